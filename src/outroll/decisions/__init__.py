@@ -1,0 +1,1 @@
+"""Threshold rules, money and calibration."""

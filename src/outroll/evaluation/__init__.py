@@ -1,0 +1,1 @@
+"""Judging scores, and the results."""

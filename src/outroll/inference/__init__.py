@@ -1,0 +1,1 @@
+"""Uncertainty: tests and intervals on a tally."""

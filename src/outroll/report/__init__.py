@@ -1,0 +1,1 @@
+"""An evaluation as terminal text, charts or a page."""

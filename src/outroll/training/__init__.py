@@ -1,0 +1,1 @@
+"""From a table to a model and its held-out scores."""
