@@ -1,0 +1,67 @@
+"""Run work that releases the GIL on all usable cores."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_this_thread = threading.local()
+
+
+def usable_cores() -> int:
+    """How many threads `in_threads` would use from here: one when called from inside it."""
+    if getattr(_this_thread, "is_working", False):
+        return 1
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def in_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """Return `[function(item) for item in items]`, computed on the usable cores.
+
+    The threads last for one call, so no pool is left to hang in a forked child. After a failure
+    or Ctrl-C no further item is begun, and the failure of the earliest item is raised.
+    """
+    queue = list(items)
+    thread_count = min(usable_cores(), len(queue))
+    if thread_count <= 1:
+        return [function(item) for item in queue]
+
+    results: dict[int, Result] = {}
+    failures: dict[int, BaseException] = {}
+    positions = iter(range(len(queue)))
+    lock = threading.Lock()
+    stop = threading.Event()
+
+    def work() -> None:
+        _this_thread.is_working = True
+        try:
+            while not stop.is_set():
+                with lock:
+                    position = next(positions, None)
+                if position is None:
+                    return
+                try:
+                    results[position] = function(queue[position])
+                except BaseException as failure:
+                    failures[position] = failure
+                    return
+        finally:
+            stop.set()
+            _this_thread.is_working = False
+
+    others = [threading.Thread(target=work) for _ in range(thread_count - 1)]
+    for thread in others:
+        thread.start()
+    work()
+    for thread in others:
+        thread.join()
+    if failures:
+        raise failures[min(failures)]
+    return [results[position] for position in range(len(queue))]
