@@ -1,0 +1,82 @@
+"""How a model was trained: what `train` adds to an evaluation. Field names are the JSON keys."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class LearnerResult:
+    """One learner's AUC inside the training rows. The highest `validation_auc` is chosen."""
+
+    name: str
+    validation_auc: float
+    training_auc: float  # on the very rows it was fitted to
+
+
+@dataclass(frozen=True)
+class FoldResult:
+    """One fold of `--folds`, judged by a learner and threshold chosen on the other folds."""
+
+    fold: int
+    rows: int
+    positives: int
+    learner: str
+    auc: float | None  # None when the fold holds one class
+    threshold: float | None  # None when the rule flags nobody
+    tp: float
+    fp: float
+    fn: float
+    tn: float
+
+
+@dataclass(frozen=True)
+class Importance:
+    """How far the chosen model's held-out AUC falls when one column is shuffled."""
+
+    column: str
+    value: float
+    low: float | None
+    high: float | None
+
+
+@dataclass(frozen=True)
+class UsedColumn:
+    column: str
+    kind: str  # "number", "category" or "date"
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    column: str
+    reason: str  # a few words, such as "an ID"
+
+
+@dataclass(frozen=True)
+class Twins:
+    """Held-out rows whose features also occur in training, and the AUC on the other rows."""
+
+    share: float
+    auc_without: float | None
+
+
+@dataclass(frozen=True)
+class TrainingSummary:
+    split: str  # for people: "shuffled 70/30 split, stratified"
+    rows: int  # that the saved model was fitted to
+    positives: int
+    validation: str  # for people: "5-fold cross-validation"
+    chosen: str
+    learners: tuple[LearnerResult, ...]
+    normalize: str
+    calibrated: bool
+    features: tuple[UsedColumn, ...]
+    left_out: tuple[LeftOut, ...]
+    importance: tuple[Importance, ...]  # largest first
+    twins: Twins
+    folds: tuple[FoldResult, ...] = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            key: list(value) if isinstance(value, tuple) else value
+            for key, value in asdict(self).items()
+        }
