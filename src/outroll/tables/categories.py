@@ -1,0 +1,124 @@
+"""Columns of categories, and what makes two spellings the same category."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from outroll.tables.names import tidy
+
+# Missing where a number, a date or a label is due; compared in lower case.
+MISSING_WORDS = frozenset(
+    {"", "na", "n/a", "n.a.", "nan", "nat", "null", "none", "nil", "missing", "k.a.", "<na>", "\\n"}
+    | {"?", ".", "-", "--", "–", "—", "#n/a", "#nv", "(blank)", "(null)"}
+)
+# Missing among words too: programs write these, and nobody calls a category so.
+_NEVER_A_CATEGORY = frozenset({"", "NaN", "nan", "NULL", "null", "<NA>", "\\N", "#N/A", "#NV"})
+
+_WHOLE_NUMBER = re.compile(r"[-+]?(0|[1-9]\d*)(\.0+|,0|,00|\.\d+[eE][-+]?\d\d?)?", re.ASCII)
+_COMMA_FRACTION = re.compile(r"-?(0,\d+|\d+,(\d\d?|\d{4,}))", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Categories:
+    """`codes` index `names`; -1 is missing. Every name occurs, and they are sorted."""
+
+    codes: NDArray[np.int32]
+    names: list[str]
+
+    def take(self, rows: NDArray[np.intp] | NDArray[np.bool_] | slice) -> "Categories":
+        return merge_spellings(self.codes[rows], self.names)
+
+
+def category_key(text: object) -> str:
+    """Equal for spellings of one category: letter case, spaces, and 1 against 1.0 aside."""
+    name = category_name(text)
+    return name.replace(",", ".") if _COMMA_FRACTION.fullmatch(name) else name.casefold()
+
+
+def category_name(value: object) -> str:
+    if isinstance(value, float | np.floating) and value.is_integer():
+        return str(int(value))
+    name = tidy(value.decode(errors="replace") if isinstance(value, bytes) else str(value))
+    if not name.isdigit() and len(name) < 40 and _WHOLE_NUMBER.fullmatch(name):
+        number = Decimal(name.replace(",", "."))
+        if number == int(number):
+            return str(int(number))
+    return name
+
+
+def is_missing_word(text: str) -> bool:
+    return text.strip().lower() in MISSING_WORDS
+
+
+def merge_spellings(codes: NDArray[np.integer], values: Sequence[object]) -> Categories:
+    """Categories from codes into `values`. Each takes its commonest spelling; None is missing."""
+    counts = _count_codes(codes, len(values))
+    spellings: dict[str, dict[str, int]] = {}
+    keys: list[str | None] = []
+    for value, count in zip(values, counts, strict=True):
+        name = "" if value is None or not count else category_name(value)
+        if name in _NEVER_A_CATEGORY:
+            keys.append(None)
+            continue
+        key = category_key(name)
+        keys.append(key)
+        tally = spellings.setdefault(key, {})
+        tally[name] = tally.get(name, 0) + count
+    ordered = sorted(spellings, key=_numbers_first)
+    places: dict[str | None, int] = {key: place for place, key in enumerate(ordered)}
+    names = [_commonest(spellings[key]) for key in ordered]
+    recoded = [places.get(key, -1) for key in keys]
+    if recoded == list(range(len(values))):
+        return Categories(codes.astype(np.int32, copy=False), names)
+    return Categories(np.array([*recoded, -1], np.int32)[codes], names)
+
+
+def join_categories(pieces: Sequence[Categories]) -> Categories:
+    if len(pieces) == 1:
+        return pieces[0]
+    names: list[str] = []
+    codes = []
+    for piece in pieces:
+        codes.append(np.where(piece.codes < 0, -1, piece.codes + len(names)))
+        names += piece.names
+    return merge_spellings(np.concatenate(codes), names)
+
+
+def categories_of_numbers(values: NDArray[np.generic]) -> Categories:
+    """Categories of a boolean, integer or float array. Labels, close together, need no sort."""
+    if values.dtype == np.bool_:
+        return merge_spellings(values.view(np.int8), ["False", "True"])
+    if len(values):
+        low, high = values.min().item(), values.max().item()
+        if high - low < 1024 and abs(low) < 2**30:
+            codes = values.astype(np.int32)
+            if values.dtype.kind != "f" or np.array_equal(codes, values):
+                if low:
+                    codes -= int(low)
+                return merge_spellings(codes, range(int(low), int(high) + 1))
+    distinct, inverse = np.unique(values, return_inverse=True)
+    if values.dtype.kind == "f":
+        return merge_spellings(inverse, list(distinct))
+    return Categories(inverse.astype(np.int32), list(map(str, distinct.tolist())))
+
+
+def _count_codes(codes: NDArray[np.integer], size: int) -> list[int]:
+    if size <= 4:  # Several times as fast as bincount, which widens the codes first.
+        return [int(np.count_nonzero(codes == code)) for code in range(size)]
+    return np.bincount(codes.astype(np.intp) + 1, minlength=size + 1)[1:].tolist()
+
+
+def _commonest(tally: dict[str, int]) -> str:
+    if len(tally) == 1:
+        return next(iter(tally))
+    return min(tally, key=lambda name: (-tally[name], name.isupper(), name))
+
+
+def _numbers_first(key: str) -> tuple[int, float, str]:
+    if key.removeprefix("-").replace(".", "", 1).isdecimal():
+        return 0, float(key), key
+    return 1, 0.0, key

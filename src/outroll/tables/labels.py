@@ -1,0 +1,177 @@
+"""Which rows are positive. The positive class is stated or conventional, never guessed."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from outroll.errors import InputError
+from outroll.tables.arrays import as_categories
+from outroll.tables.categories import Categories, category_key, category_name, is_missing_word
+from outroll.tables.names import listed, quoted
+
+_CONVENTIONS = (
+    ("1", "0"),
+    ("1", "-1"),
+    ("true", "false"),
+    ("yes", "no"),
+    ("y", "n"),
+    ("ja", "nein"),
+    ("wahr", "falsch"),
+    ("positive", "negative"),
+)
+_SAME_TRUTH = {"true": "1", "false": "0", "1": "true", "0": "false"}
+
+
+@dataclass(frozen=True)
+class Classes:
+    positive: str
+    negative: str
+
+
+@dataclass(frozen=True)
+class Labels:
+    """`is_positive` is False where the label is missing; `missing` is None when none is."""
+
+    is_positive: NDArray[np.bool_]
+    missing: NDArray[np.bool_] | None
+    classes: Classes
+
+
+def _row_number(row: int) -> str:
+    return f"row {row + 1}"
+
+
+def read_labels(
+    values: Any,
+    positive: object = None,
+    *,
+    column: str = "labels",
+    where: Callable[[int], str] = _row_number,
+) -> Labels:
+    if positive is None and (labels := _zeros_and_ones(values)) is not None:
+        return labels
+    categories = as_categories(values, column)
+    names = _class_names(categories.names, positive)
+    if len(names) > 2:
+        raise _too_many_classes(names, column, _first_odd_row(categories, names, where))
+    classes = choose_classes(names, positive, column)
+    return mark_labels(categories, classes, column=column, where=where)
+
+
+def choose_classes(names: Iterable[str], positive: object, column: str) -> Classes:
+    """The two classes among a column's distinct values. NA and the like are not classes."""
+    found = _class_names(names, positive)
+    if len(found) > 2:
+        raise _too_many_classes(found, column, "")
+    if not found:
+        raise InputError(f"There are no labels in {quoted(column)}: it is empty.")
+    by_key = {category_key(name): name for name in found}
+    if len(found) == 1:
+        raise _one_class(found[0], positive, column)
+    if positive is None:
+        for yes, no in _CONVENTIONS:
+            if by_key.keys() == {yes, no}:
+                return Classes(by_key[yes], by_key[no])
+        raise InputError(
+            f"The positive class is not given: the values found in {quoted(column)} are "
+            f"{quoted(found[0])} and {quoted(found[1])}. Name one with --positive "
+            "(in Python, positive=)."
+        )
+    key = category_key(positive)
+    chosen = by_key.pop(key, None) or by_key.pop(_SAME_TRUTH.get(key, ""), None)
+    if chosen is None:
+        raise InputError(
+            f"The positive class {quoted(positive)} does not occur in {quoted(column)}: the values "
+            f"found are {quoted(found[0])} and {quoted(found[1])}. Name one with --positive."
+        )
+    return Classes(chosen, *by_key.values())
+
+
+def mark_labels(
+    categories: Categories,
+    classes: Classes,
+    *,
+    column: str = "labels",
+    where: Callable[[int], str] = _row_number,
+) -> Labels:
+    """Labels for classes that are already settled, as in a later batch or a second file."""
+    codes = categories.codes
+    places = {category_key(name): code for code, name in enumerate(categories.names)}
+    absent = len(places)
+    is_positive = codes == places.pop(category_key(classes.positive), absent)
+    known = is_positive | (codes == places.pop(category_key(classes.negative), absent))
+    others = [code for key, code in places.items() if not is_missing_word(key)]
+    if others:
+        row = int(np.isin(codes, others).argmax())
+        raise InputError(
+            f"{quoted(column)} has a third class: {quoted(categories.names[codes[row]])} in "
+            f"{where(row)}, beside {quoted(classes.positive)} and {quoted(classes.negative)}. "
+            "Correct or remove such rows."
+        )
+    return Labels(is_positive, None if known.all() else ~known, classes)
+
+
+def _zeros_and_ones(values: Any) -> Labels | None:
+    """The commonest labels, in two passes over the array. None leaves them to the general way."""
+    if type(values).__name__ == "Series" and isinstance(values.dtype, np.dtype):
+        values = np.asarray(values)
+    if type(values) is not np.ndarray or values.ndim != 1 or values.dtype.kind not in "biuf":
+        return None
+    is_boolean = values.dtype.kind == "b"
+    is_positive = values if is_boolean else values == 1
+    positives = np.count_nonzero(is_positive)
+    if not 0 < positives < len(values):
+        return None
+    if is_boolean:
+        return Labels(is_positive, None, Classes("True", "False"))
+    if np.count_nonzero(values) != positives:
+        return None
+    return Labels(is_positive, None, Classes("1", "0"))
+
+
+def _class_names(names: Iterable[str], positive: object) -> list[str]:
+    by_key: dict[str, str] = {}
+    for name in names:
+        by_key.setdefault(category_key(name), category_name(name))
+    by_key.pop("", None)
+    stated = None if positive is None else category_key(positive)
+    real = [name for key, name in by_key.items() if key == stated or not is_missing_word(key)]
+    conventional = any(key in pair for key in by_key for pair in _CONVENTIONS)
+    # "EU" against "NA", or "Severe" against "None", are two classes; "yes" against "NA" are not.
+    return list(by_key.values()) if len(by_key) == 2 and not conventional else real
+
+
+def _first_odd_row(categories: Categories, names: list[str], where: Callable[[int], str]) -> str:
+    """Points at the first row that is in neither of the two largest classes."""
+    counts = np.bincount(categories.codes + 1, minlength=len(categories.names) + 1)[1:]
+    wanted = set(names)
+    codes = [code for code, name in enumerate(categories.names) if name in wanted]
+    odd = sorted(codes, key=lambda code: -counts[code])[2:]
+    row = int(np.isin(categories.codes, odd).argmax())
+    return (
+        f" The first odd one is {quoted(categories.names[categories.codes[row]])} in {where(row)}."
+    )
+
+
+def _too_many_classes(names: list[str], column: str, pointer: str) -> InputError:
+    return InputError(
+        f"{quoted(column)} has {len(names):,} classes, where a yes/no label has two: "
+        f"{listed(names, 8)}.{pointer} Correct such rows, or choose another column as the label."
+    )
+
+
+def _one_class(name: str, positive: object, column: str) -> InputError:
+    key = category_key(name)
+    if positive is not None:
+        lacking = "no negative rows" if key == category_key(positive) else "no positive rows"
+    else:
+        sides = {yes: "no negative rows" for yes, _ in _CONVENTIONS}
+        sides |= {no: "no positive rows" for _, no in _CONVENTIONS}
+        lacking = sides.get(key, "no rows of another")
+    return InputError(
+        f"{quoted(column)} has only one class, {quoted(name)}: there are {lacking}. "
+        "Both classes are needed."
+    )

@@ -1,0 +1,17 @@
+"""Sizes past which a file is refused. docs/files.md states them."""
+
+from outroll.errors import InputError
+
+MAX_COLUMNS = 20_000
+MAX_FIELD_CHARACTERS = 1_000_000
+MAX_LINE_CHARACTERS = 16_000_000
+MAX_WORKBOOK_BYTES = 2_000_000_000
+MAX_SHEET_CELLS = 100_000_000
+
+
+def check_width(columns: int, name: str) -> None:
+    if columns > MAX_COLUMNS:
+        raise InputError(
+            f"{name} has {columns:,} columns; the limit is {MAX_COLUMNS:,}. "
+            "Keep only the columns you need, with one row for each case."
+        )

@@ -1,0 +1,88 @@
+"""Column names: matching them, and showing them and other users' text in a message."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from outroll.errors import Finding, InputError
+
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060"))
+
+
+def tidy(text: str) -> str:
+    """The text without what a reader cannot see: outer and doubled spaces, zero-width marks."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text.translate(_INVISIBLE))
+    return " ".join(text.split())
+
+
+def name_key(name: object) -> str:
+    return tidy(str(name)).casefold()
+
+
+def quoted(text: object) -> str:
+    """Users' text for a message: short, in quotes, with control characters spelled out."""
+    text = str(text)
+    return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def listed(texts: Iterable[object], most: int = 40) -> str:
+    texts = list(texts)
+    shown = ", ".join(map(quoted, texts[:most]))
+    return shown if len(texts) <= most else f"{shown} and {len(texts) - most:,} more"
+
+
+def matching(name: object, columns: Sequence[str]) -> list[str]:
+    """The columns that `name` could mean. An exact spelling beats the others."""
+    if name in columns:
+        return [str(name)]
+    key = name_key(name)
+    return [column for column in columns if name_key(column) == key] or [
+        column for column in columns if _without_separators(column) == _without_separators(key)
+    ]
+
+
+def find_column(name: object, columns: Sequence[str], source: str) -> str:
+    found = matching(name, columns)
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise InputError(
+            f"{quoted(name)} could mean {listed(found)} in {source}. Spell it exactly."
+        )
+    message = f"{source} has no column {quoted(name)}. Its columns are {listed(columns)}."
+    if list(columns) == numbered(len(columns)):
+        message += " It has no header row, so they are numbered."
+    elif any(re.fullmatch(r"[-+]?\d+[.,]\d+", column) for column in columns):
+        message += " If its first row is data, pass --no-header."
+    elif len(columns) == 1:
+        message += " If that is several columns, say what parts them with --delimiter."
+    raise InputError(message)
+
+
+def numbered(count: int) -> list[str]:
+    return [f"column{position}" for position in range(1, count + 1)]
+
+
+def distinct_names(headings: Sequence[str], source: str) -> tuple[list[str], list[Finding]]:
+    """A name for each column. Repeated headings are all numbered, so none is taken by accident."""
+    names = [heading or f"unnamed{place}" for place, heading in enumerate(headings, 1)]
+    repeated = dict.fromkeys((name for name, times in Counter(names).items() if times > 1), 0)
+    taken = set(names)
+    for place, name in enumerate(names):
+        while name in repeated and names[place] in taken:
+            repeated[name] += 1
+            names[place] = f"{name} ({repeated[name]})"
+        taken.add(names[place])
+    if not repeated:
+        return names, []
+    message = (
+        f"{source} has several columns named {listed(repeated)}. "
+        "They are told apart by (1), (2) and so on, from the left."
+    )
+    return names, [Finding("duplicate-columns", message)]
+
+
+def _without_separators(name: str) -> str:
+    return re.sub(r"[ _]", "", name_key(name))

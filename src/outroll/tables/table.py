@@ -1,0 +1,107 @@
+"""A table as the rest of the package sees it, whatever file or frame it came from."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from outroll.errors import Finding
+from outroll.tables.categories import Categories, category_key, join_categories
+from outroll.tables.names import find_column
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+    from outroll.tables.part import Part
+
+__all__ = ["Categories", "Kind", "Table", "category_key"]
+
+Kind = Literal["number", "date", "text"]
+
+
+class Table:
+    """Rows from one or more files. A column is interpreted when it is first asked for.
+
+    Arrays that come back may be shared with the table, and are then read-only.
+    """
+
+    def __init__(
+        self,
+        parts: Sequence[Part],
+        name: str,
+        paths: Sequence[Path] = (),
+        columns: Sequence[str] | None = None,
+        rows: NDArray[np.intp] | None = None,
+    ) -> None:
+        self.name = name
+        self.paths = list(paths)
+        self.columns = list(parts[0].columns if columns is None else columns)
+        self.findings: list[Finding] = [finding for part in parts for finding in part.findings]
+        self._parts = parts
+        self._starts = np.cumsum([0, *map(len, parts)])
+        self._rows = rows
+
+    def __len__(self) -> int:
+        return int(self._starts[-1]) if self._rows is None else len(self._rows)
+
+    def find(self, name: str) -> str:
+        """The column that the user means by `name`, letter case and spaces aside."""
+        return find_column(name, self.columns, self.name)
+
+    def kind(self, column: str) -> Kind:
+        """What the column holds. Numbers or dates with a stray word among them are refused."""
+        from outroll.tables.kinds import kind_of
+
+        return kind_of(self._parts, self.find(column))
+
+    def numbers(self, column: str) -> NDArray[np.float64]:
+        """NaN where missing."""
+        return self._gather([part.numbers(self.find(column)) for part in self._parts])
+
+    def dates(self, column: str) -> NDArray[np.datetime64]:
+        """In seconds, UTC where a zone is given; NaT where missing."""
+        return self._gather([part.dates(self.find(column)) for part in self._parts])
+
+    def categories(self, column: str) -> Categories:
+        whole = join_categories([part.categories(self.find(column)) for part in self._parts])
+        return whole if self._rows is None else whole.take(self._rows)
+
+    def texts(self, column: str) -> list[str | None]:
+        """As typed; None where the cell is empty."""
+        from outroll.tables.arrow import as_text
+
+        return as_text(self._as_typed(self.find(column))).to_pylist()
+
+    def where(self, row: int) -> str:
+        """Where the user finds this row, such as "line 17 of a.csv"."""
+        row = int(row if self._rows is None else self._rows[row])
+        index = int(np.searchsorted(self._starts, row, side="right")) - 1
+        return self._parts[index].where(row - int(self._starts[index]))
+
+    def take(self, rows: ArrayLike | slice) -> Table:
+        """Some rows, by position, mask or slice. They read just as they do in the whole table."""
+        current = np.arange(len(self)) if self._rows is None else self._rows
+        if not isinstance(rows, slice):
+            rows = np.asarray(rows)
+            rows = rows if rows.dtype == np.bool_ else rows.astype(np.intp, copy=False)
+        return Table(self._parts, self.name, self.paths, self.columns, current[rows])
+
+    def to_arrow(self) -> pa.Table:
+        """Every column as typed: text files give text, leading zeros included."""
+        import pyarrow as pa
+
+        return pa.Table.from_arrays([self._as_typed(c) for c in self.columns], names=self.columns)
+
+    def _as_typed(self, column: str) -> pa.ChunkedArray:
+        from outroll.tables.arrow import from_numpy, join_columns
+
+        whole = join_columns([part.cells(column) for part in self._parts])
+        return whole if self._rows is None else whole.take(from_numpy(self._rows))
+
+    def _gather(self, pieces: list[NDArray[Any]]) -> NDArray[Any]:
+        whole = pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
+        return whole if self._rows is None else whole[self._rows]
