@@ -1,39 +1,147 @@
-"""Put finite scores in order."""
+"""Put finite scores in order: with NumPy alone when they are few, with kernels and threads when
+they are many. The results are the same either way.
+
+NumPy sorts plain values several times as fast as it sorts an index, so no index is ever sorted.
+"""
 
 from __future__ import annotations
+
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from outroll.core import kernels
+from outroll.core.ranges import Ranges
+from outroll.core.threads import in_threads
+
 COMPILE_FROM_ROWS = 1_000_000
+PACK_FROM_ROWS = 1_000  # below this, packing costs more in calls than it saves
+
+
+class SortedClass(NamedTuple):
+    """One class's scores, ascending, and the value that each row carried along."""
+
+    scores: NDArray[np.floating]
+    carried: NDArray[Any]
 
 
 def worth_compiling(rows: int) -> bool:
-    """Whether this many rows pay for loading Numba."""
-    return rows >= COMPILE_FROM_ROWS
+    """Whether this many rows pay for loading Numba. The kernels number rows in 32 bits."""
+    return COMPILE_FROM_ROWS <= rows < 2**32
 
 
 def sort_by_class(
     scores: NDArray[np.floating], is_positive: NDArray[np.bool_]
 ) -> tuple[NDArray[np.floating], NDArray[np.floating]]:
     """The scores of the positives and of the negatives, each ascending."""
-    positives, negatives = scores.compress(is_positive), scores.compress(~is_positive)
-    positives.sort()
-    negatives.sort()
-    return positives, negatives
+    if not worth_compiling(len(scores)):
+        scores = _native(scores)
+        positives, negatives = scores.compress(is_positive), scores.compress(~is_positive)
+        positives.sort()
+        negatives.sort()
+        return positives, negatives
+    ranges = Ranges(scores, is_positive)
+    dealt = ranges.deal(scores)
+    in_threads(lambda place: dealt[place].sort(), ranges.negatives + ranges.positives)
+    first_positive = ranges.positives[0].start
+    return dealt[first_positive:], dealt[:first_positive]
+
+
+def sort_by_class_carrying(
+    scores: NDArray[np.floating], is_positive: NDArray[np.bool_], values: NDArray[Any] | None = None
+) -> tuple[SortedClass, SortedClass]:
+    """The positives and the negatives by ascending score; tied rows keep their order.
+
+    Each row carries its 4- or 8-byte value, by default its row number. That is much faster than
+    indexing the values with `stable_order`, which reads memory at random.
+    """
+    if worth_compiling(len(scores)):
+        ranges = Ranges(scores, is_positive)
+        dealt, carried = ranges.deal(scores), ranges.deal(values)
+        places, first_positive = ranges.negatives + ranges.positives, ranges.positives[0].start
+        in_threads(lambda place: _sort_both(dealt[place], carried[place]), places)
+    else:
+        rows = np.concatenate([np.flatnonzero(~is_positive), np.flatnonzero(is_positive)])
+        dealt, carried = _native(scores[rows]), rows if values is None else _native(values[rows])
+        first_positive = len(rows) - int(np.count_nonzero(is_positive))
+        for place in slice(first_positive), slice(first_positive, None):
+            _sort_both(dealt[place], carried[place])
+    return (
+        SortedClass(dealt[first_positive:], carried[first_positive:]),
+        SortedClass(dealt[:first_positive], carried[:first_positive]),
+    )
+
+
+def stable_order(scores: NDArray[np.floating]) -> NDArray[np.intp]:
+    """The rows by ascending score; tied rows keep their order."""
+    if not worth_compiling(len(scores)):
+        return _order(scores)[0]
+    one_class = np.broadcast_to(False, len(scores))
+    return sort_by_class_carrying(scores, one_class)[1].carried
 
 
 def merge_classes(
     positives: NDArray[np.floating], negatives: NDArray[np.floating], compiled: bool = False
 ) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
-    """The distinct scores, descending, and how many positives and negatives have each."""
-    scores = np.unique(np.concatenate([positives, negatives]))
-    counts = np.empty((2, len(scores)), np.int64)
-    for row, members in zip(counts, (positives, negatives), strict=True):
-        row[::-1] = np.diff(members.searchsorted(scores, "right"), prepend=0)
-    return np.add(scores[::-1], 0.0, dtype=np.float64), counts
+    """From two ascending classes, the distinct scores, descending, and each class's count of them.
+
+    `counts[0]` is of the positives and `counts[1]` of the negatives. Zero has no sign.
+    """
+    rows = len(positives) + len(negatives)
+    if compiled or rows == 0:
+        scores, counts = np.empty(rows), np.empty((2, rows), np.int64)
+        if rows == 0:
+            return scores, counts
+        padded = [np.concatenate([[-np.inf], members]) for members in (positives, negatives)]
+        distinct = kernels.merge_descending(padded[0], padded[1], scores, counts[0], counts[1])
+        if distinct == rows:
+            return scores, counts
+        return scores[:distinct].copy(), counts[:, :distinct].copy()
+
+    both = np.concatenate([positives, negatives], dtype=np.float64)
+    order = both.argsort(kind="stable")[::-1]  # finds the two runs, and only merges them
+    both = both[order]
+    starts = np.flatnonzero(np.concatenate([[True], both[1:] != both[:-1]]))
+    counts = np.empty((2, len(starts)), np.int64)
+    counts[0] = np.add.reduceat(order < len(positives), starts, dtype=np.int64)
+    counts[1] = np.diff(starts, append=rows) - counts[0]
+    return both[starts] + 0.0, counts
 
 
-def stable_order(scores: NDArray[np.floating]) -> NDArray[np.intp]:
-    """The rows by ascending score; tied rows keep their order."""
-    return np.argsort(scores, kind="stable")
+def _native(values: NDArray[Any]) -> NDArray[Any]:
+    return values if values.dtype.isnative else values.astype(values.dtype.newbyteorder("="))
+
+
+def _sort_both(scores: NDArray[np.floating], carried: NDArray[Any]) -> None:
+    order, scores[:] = _order(scores)
+    carried[:] = carried.take(order)
+
+
+def _order(scores: NDArray[np.floating]) -> tuple[NDArray[np.intp], NDArray[np.floating]]:
+    """The stable order and the scores in it, by sorting integers that hold a score and its row."""
+    if len(scores) < PACK_FROM_ROWS:
+        order = scores.argsort(kind="stable")
+        return order, scores.take(order)
+
+    bits = np.add(scores, 0.0, dtype=np.float64).view(np.int64)
+    if bits.min() < 0:
+        bits ^= (bits >> 63) & np.iinfo(np.int64).max  # negative floats sort backwards
+    bits -= bits.min()
+    packed = bits.view(np.uint64)
+    row_bits = (len(scores) - 1).bit_length()
+    lost_bits = max(int(packed.max()).bit_length() + row_bits - 64, 0)
+    if lost_bits:
+        packed >>= lost_bits
+    packed <<= row_bits
+    packed |= np.arange(len(scores), dtype=np.uint64)
+    packed.sort()
+    packed &= (1 << row_bits) - 1
+    order = bits.astype(np.intp, copy=False)
+    ordered = scores.take(order)
+    if lost_bits and (ordered[1:] < ordered[:-1]).any():
+        # Scores that differ only in the lost bits are still in row order. A merge sort mends that
+        # in about one pass, as everything else is in place.
+        mended = ordered.argsort(kind="stable")
+        return order.take(mended), ordered.take(mended)
+    return order, ordered

@@ -1,0 +1,71 @@
+"""Compile a plain Python loop with Numba when it is first called.
+
+Numba's own threading layers are unsafe after a fork or from several threads, so a kernel is
+single-threaded and releases the GIL, and `threads.in_threads` spreads the calls.
+"""
+
+from __future__ import annotations
+
+import functools
+import logging  # noqa: F401  Numba needs its lock, so its fork hook must be older than ours.
+import os
+import re
+import threading
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_unregistered_helpers: list[Callable[..., Any]] = []
+_compiling = threading.Lock()
+if hasattr(os, "register_at_fork"):
+    # A child forked in the middle of a compilation would inherit locks that nobody releases.
+    os.register_at_fork(
+        before=_compiling.acquire,
+        after_in_parent=_compiling.release,
+        after_in_child=_compiling.release,
+    )
+
+
+def kernel(*signatures: str) -> Callable[[Function], Function]:
+    """Compile the function for these argument types only, and keep the result on disk.
+
+    Types are spelled as in Numba. `const float64[]` is a contiguous array that is only read, and
+    takes writable and read-only arrays alike, so neither needs a compilation of its own.
+    """
+
+    def decorate(function: Function) -> Function:
+        compiled: Callable[..., Any] | None = None
+
+        @functools.wraps(function)
+        def call(*arguments: Any) -> Any:
+            nonlocal compiled
+            if compiled is None:
+                with _compiling:
+                    compiled = compiled or _compile(function, signatures)
+            return compiled(*arguments)
+
+        return cast(Function, call)
+
+    return decorate
+
+
+def kernel_helper(function: Function) -> Function:
+    """Let kernels call this function. Keep it in their file: the disk cache watches no other."""
+    _unregistered_helpers.append(function)
+    return function
+
+
+def _compile(function: Callable[..., Any], signatures: tuple[str, ...]) -> Callable[..., Any]:
+    import numba.extending
+
+    while _unregistered_helpers:
+        numba.extending.register_jitable(forceinline=True)(_unregistered_helpers.pop())
+    types = [
+        re.sub(r"const (\w+)\[\]", r"Array(\1, 1, 'C', readonly=True)", f"({signature},)")
+        for signature in signatures
+    ]
+    try:
+        return numba.njit(types, nogil=True, cache=True)(function)
+    except (RuntimeError, OSError):  # no folder can be written, or the disk is full
+        return numba.njit(types, nogil=True)(function)

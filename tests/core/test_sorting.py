@@ -1,0 +1,84 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given
+from numpy.testing import assert_array_equal
+
+from outroll.core.sorting import merge_classes, sort_by_class, sort_by_class_carrying, stable_order
+from tests.core.score_shapes import (
+    LAYOUTS,
+    SHAPES,
+    any_rows,
+    columns,
+    each_path,  # noqa: F401
+    make_rows,
+)
+
+
+def check_every_sort(scores, is_positive, layout=np.copy):
+    order = np.argsort(scores, kind="stable")
+    values = np.linspace(1, 2, len(scores), dtype=np.float32)
+    given_scores, given_flags = layout(scores), layout(is_positive)
+    assert_array_equal(stable_order(given_scores), order, strict=True)
+
+    plain = sort_by_class(given_scores, given_flags)
+    with_rows = sort_by_class_carrying(given_scores, given_flags)
+    with_values = sort_by_class_carrying(given_scores, given_flags, layout(values))
+    for side, members in enumerate([is_positive, ~is_positive]):
+        rows = order[members[order]]
+        for result in plain[side], with_rows[side].scores, with_values[side].scores:
+            assert_array_equal(result, scores[rows], strict=True)
+        assert_array_equal(with_rows[side].carried, rows, strict=True)
+        assert_array_equal(with_values[side].carried, values[rows], strict=True)
+    assert given_scores.astype(scores.dtype).tobytes() == scores.tobytes()
+
+
+@pytest.mark.usefixtures("each_path")
+class TestSorts:
+    @pytest.mark.parametrize("shape", SHAPES)
+    def test_equal_numpys_stable_sort(self, shape):
+        check_every_sort(*make_rows(shape))
+
+    @pytest.mark.parametrize("layout", LAYOUTS)
+    @pytest.mark.parametrize("shape", ["both signs", "float32"])
+    def test_take_any_layout(self, shape, layout):
+        check_every_sort(*make_rows(shape), LAYOUTS[layout])
+
+    @pytest.mark.parametrize("share", [0, 0.001, 1])
+    def test_take_a_rare_or_absent_class(self, share):
+        check_every_sort(*make_rows("probabilities", share=share))
+
+    def test_take_no_rows(self):
+        check_every_sort(np.empty(0), np.empty(0, bool))
+
+    def test_take_any_floats(self):
+        given(any_rows)(lambda rows: check_every_sort(*columns(rows)))()
+
+
+def check_merge(scores, is_positive, compiled):
+    positives, negatives = np.sort(scores[is_positive]), np.sort(scores[~is_positive])
+    distinct, counts = merge_classes(positives, negatives, compiled)
+    expected = sorted({score + 0.0 for score in scores.tolist()}, reverse=True)
+    assert distinct.tobytes() == np.array(expected, np.float64).tobytes()  # sees a signed zero
+    assert counts.dtype == np.int64
+    tallies = Counter(positives.tolist()), Counter(negatives.tolist())
+    assert counts.tolist() == [[tally[score] for score in expected] for tally in tallies]
+
+
+@pytest.mark.parametrize("compiled", [False, True])
+@pytest.mark.parametrize("share", [0, 0.3, 1])
+@pytest.mark.parametrize("shape", SHAPES)
+def test_merge_counts_each_distinct_score(shape, share, compiled):
+    check_merge(*make_rows(shape, 1000, share), compiled)
+
+
+@pytest.mark.parametrize("compiled", [False, True])
+@given(rows=any_rows)
+def test_merge_takes_any_floats(rows, compiled):
+    check_merge(*columns(rows), compiled)
+
+
+@pytest.mark.parametrize("compiled", [False, True])
+def test_merge_takes_no_rows(compiled):
+    check_merge(np.empty(0), np.empty(0, bool), compiled)

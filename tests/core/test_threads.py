@@ -1,0 +1,45 @@
+import threading
+
+import pytest
+
+from outroll.core import threads
+from outroll.core.threads import in_threads, usable_cores
+
+
+@pytest.fixture(autouse=True)
+def three_cores(monkeypatch):
+    monkeypatch.setattr(threads.os, "sched_getaffinity", lambda _: {0, 1, 2}, raising=False)
+
+
+@pytest.mark.parametrize("count", [0, 1, 2, 500])
+def test_results_keep_the_order_of_the_items(count):
+    assert in_threads(str, iter(range(count))) == [str(item) for item in range(count)]
+
+
+def test_items_run_at_once_and_no_thread_is_left():
+    before, meeting = threading.active_count(), threading.Barrier(3, timeout=30)
+    assert sorted(in_threads(lambda _: meeting.wait(), range(3))) == [0, 1, 2]
+    assert threading.active_count() == before
+
+
+def test_a_nested_call_stays_on_its_thread():
+    def inner_threads(_):
+        return set(in_threads(lambda _: threading.get_ident(), range(9))) - {threading.get_ident()}
+
+    assert in_threads(inner_threads, range(6)) == [set()] * 6
+    assert usable_cores() == 3
+
+
+@pytest.mark.parametrize("failure", [ValueError, KeyboardInterrupt])
+def test_the_earliest_failure_is_raised_and_the_rest_is_not_begun(failure):
+    begun, meeting = [], threading.Barrier(3, timeout=30)
+
+    def fail(item):
+        begun.append(item)
+        meeting.wait()
+        raise failure(item)
+
+    with pytest.raises(failure, match=r"^0$"):
+        in_threads(fail, range(100))
+    assert sorted(begun) == [0, 1, 2]
+    assert usable_cores() == 3
