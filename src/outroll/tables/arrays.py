@@ -17,7 +17,7 @@ LARGEST_EXACT_INTEGER = 2**53
 
 def as_numbers(values: Any, name: str) -> NDArray[Any]:
     """Floats, with NaN for missing. A float32 or float64 array comes back as it is."""
-    array = _one_dimensional(values, name)
+    array = one_dimensional(values, name)
     kind = array.dtype.kind
     if array.dtype in (np.float64, np.float32):
         return array
@@ -43,7 +43,7 @@ def as_categories(values: Any, name: str) -> Categories:
         except TypeError:
             raise _nested(name) from None
         return merge_spellings(codes, list(distinct))
-    array = _one_dimensional(values, name)
+    array = one_dimensional(values, name)
     if array.dtype.kind in "biuf":
         return categories_of_numbers(array)
     if array.dtype.kind in "US" and (pair := _two_words(array)) is not None:
@@ -53,7 +53,7 @@ def as_categories(values: Any, name: str) -> Categories:
         codes = np.array([places.setdefault(item, len(places)) for item in array.tolist()], int)
     except TypeError:
         raise _nested(name) from None
-    return merge_spellings(codes, [None if _is_missing(item) else item for item in places])
+    return merge_spellings(codes, [None if is_missing(item) else item for item in places])
 
 
 def first_inexact(array: NDArray[Any]) -> int | None:
@@ -72,7 +72,7 @@ def _library(values: Any) -> str:
     return type(values).__module__.partition(".")[0]
 
 
-def _one_dimensional(values: Any, name: str) -> NDArray[Any]:
+def one_dimensional(values: Any, name: str) -> NDArray[Any]:
     array = values if type(values) is np.ndarray else _to_numpy(values, name)
     if array.ndim == 2 and array.shape[1] == 1:
         return array[:, 0]
@@ -118,12 +118,12 @@ def _two_words(array: NDArray[Any]) -> Categories | None:
     return merge_spellings(differs.view(np.int8), [array[0].item(), other.item()])
 
 
-def _is_missing(item: Any) -> bool:
+def is_missing(item: Any) -> bool:
     return item is None or type(item).__name__ in ("NAType", "NaTType")
 
 
 def _number(item: Any, name: str, row: int) -> float:
-    if _is_missing(item):
+    if is_missing(item):
         return np.nan
     if not isinstance(item, numbers.Real | Decimal | np.bool_):
         raise InputError(f"{name} must be numbers, but row {row + 1} holds {quoted(item)}.")

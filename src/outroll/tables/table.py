@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import copy
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -34,16 +35,15 @@ class Table:
         parts: Sequence[Part],
         name: str,
         paths: Sequence[Path] = (),
-        columns: Sequence[str] | None = None,
-        rows: NDArray[np.intp] | None = None,
     ) -> None:
         self.name = name
         self.paths = list(paths)
-        self.columns = list(parts[0].columns if columns is None else columns)
+        self.columns = list(parts[0].columns)
         self.findings: list[Finding] = [finding for part in parts for finding in part.findings]
         self._parts = parts
         self._starts = np.cumsum([0, *map(len, parts)])
-        self._rows = rows
+        self._rows: NDArray[np.intp] | None = None
+        self._categories: dict[str, Categories] = {}
 
     def __len__(self) -> int:
         return int(self._starts[-1]) if self._rows is None else len(self._rows)
@@ -62,12 +62,21 @@ class Table:
         """NaN where missing."""
         return self._gather([part.numbers(self.find(column)) for part in self._parts])
 
+    def glance(self, column: str) -> NDArray[np.float64]:
+        """A rough look at the first rows as numbers, to tell what a column is for."""
+        return self._parts[0].glance(self.find(column))
+
     def dates(self, column: str) -> NDArray[np.datetime64]:
         """In seconds, UTC where a zone is given; NaT where missing."""
         return self._gather([part.dates(self.find(column)) for part in self._parts])
 
     def categories(self, column: str) -> Categories:
-        whole = join_categories([part.categories(self.find(column)) for part in self._parts])
+        column = self.find(column)
+        if column not in self._categories:
+            pieces = [part.categories(column) for part in self._parts]
+            self._categories[column] = join_categories(pieces)
+            self._categories[column].codes.flags.writeable = False
+        whole = self._categories[column]
         return whole if self._rows is None else whole.take(self._rows)
 
     def texts(self, column: str) -> list[str | None]:
@@ -88,7 +97,20 @@ class Table:
         if not isinstance(rows, slice):
             rows = np.asarray(rows)
             rows = rows if rows.dtype == np.bool_ else rows.astype(np.intp, copy=False)
-        return Table(self._parts, self.name, self.paths, self.columns, current[rows])
+        taken = copy.copy(self)
+        taken._rows = current[rows]
+        return taken
+
+    def batches(self, rows: int) -> Iterator[Table]:
+        for start in range(0, len(self), rows):
+            stop = min(start + rows, len(self))
+            batch = copy.copy(self)
+            if len(self) > rows:
+                batch._rows = (
+                    np.arange(start, stop) if self._rows is None else self._rows[start:stop]
+                )
+            batch.findings = [] if start else self.findings
+            yield batch
 
     def to_arrow(self) -> pa.Table:
         """Every column as typed: text files give text, leading zeros included."""

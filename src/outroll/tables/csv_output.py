@@ -1,0 +1,61 @@
+"""CSV that a spreadsheet opens safely: text stays text, and numbers stay numbers."""
+
+import gzip
+from collections.abc import Iterable
+from typing import IO
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from outroll.tables import arrow
+
+_FORMULA = r"^[ \n]*[=+@-]|^[\t\r]"
+# Signed numbers, in any spelling that is read, and lone dashes are harmless.
+_NUMBER = (
+    r"^ *[-+] ?([$€£¥]? ?[.,]?\d[\d.,' \x{a0}\x{202f}]*([eE][-+]?\d+)? ?[%$€£¥]?"
+    r"|(?i:inf(inity)?)|-*) *$"
+)
+_HARMLESS = bytes(set(range(256)) - set(b'=+@-",;\t\r\n'))
+
+
+def write_delimited(
+    stream: IO[bytes] | gzip.GzipFile, batches: Iterable[pa.Table], delimiter: str
+) -> None:
+    for number, batch in enumerate(batches):
+        if not number:
+            stream.write(
+                _lines([arrow.from_texts([name]) for name in batch.column_names], delimiter)
+            )
+        for piece in batch.to_batches(max_chunksize=1 << 16):
+            if piece.num_rows:
+                stream.write(_lines(piece.columns, delimiter))
+
+
+def _lines(columns: list[pa.Array], delimiter: str) -> pa.Buffer:
+    """Arrow's own writer quotes all text or none, and numbers kept as typed are text."""
+    between, end = arrow.from_texts([delimiter, "\n"])
+    nothing = pc.utf8_trim_whitespace(end)
+    fields = [_fields(column) for column in columns]
+    fields[-1] = pc.binary_join_element_wise(fields[-1], end, nothing, null_handling="replace")
+    lines = pc.binary_join_element_wise(*fields, between, null_handling="replace")
+    return lines.buffers()[2][: pc.sum(pc.binary_length(lines)).as_py()]
+
+
+def _fields(column: pa.Array) -> pa.Array:
+    texts = arrow.in_one_piece(arrow.as_text(arrow.as_arrow(column))).cast(pa.string())
+    if arrow.is_number(column.type):
+        return texts
+    present = set(bytes(texts.buffers()[2] or b"").translate(None, _HARMLESS))
+    if not present:
+        return texts
+    formulas = arrow.matches(texts, _FORMULA)
+    if formulas.any():
+        formulas &= ~arrow.matches(texts, _NUMBER)
+    if formulas.any():
+        guarded = pc.binary_replace_slice(texts, 0, 0, "'")
+        texts = pc.if_else(arrow.from_numpy(formulas), guarded, texts)
+    # Semicolons too: a spreadsheet that splits on them would start a new cell there.
+    if present & set(b'",;\t\r\n'):
+        texts = pc.replace_substring(texts, '"', '""')
+        texts = pc.replace_substring_regex(texts, r'(?s)^.*[",;\t\r\n].*$', r'"\0"')
+    return texts

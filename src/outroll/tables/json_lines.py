@@ -1,0 +1,90 @@
+"""JSON Lines: one object a line. Values are kept as they are spelled, like cells of a CSV file."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from outroll.errors import InputError
+from outroll.tables import arrow
+from outroll.tables.blocks import Block
+from outroll.tables.delimited import RUN_CHARACTERS
+from outroll.tables.files import Lines
+from outroll.tables.limits import check_width
+from outroll.tables.names import tidy
+
+_decode = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str).raw_decode
+_between_objects = re.compile(r"[\s,\[\]]*")
+
+
+def is_json(start: str) -> bool:
+    return re.match(r'\s*(\[\s*)?\{\s*["}]', start) is not None
+
+
+class JsonLines:
+    """Also takes objects that are indented over several lines or wrapped in an array."""
+
+    def __init__(self, lines: Lines, start: str) -> None:
+        self._lines = lines
+        self._start = start
+
+    def place(self, line: int) -> str:
+        return f"line {line} of {self._lines.name}"
+
+    def blocks(self) -> Iterator[Block]:
+        keys: dict[str, None] = {}
+        text, line = self._start, 1
+        while text:
+            objects, places, text, line = self._parse(text, line)
+            for item in objects:
+                if not item.keys() <= keys.keys():
+                    keys |= dict.fromkeys(item)
+            check_width(len(keys), self._lines.name)
+            columns: dict[str, pa.Array] = {}
+            for key in keys:
+                name = tidy(key) or "unnamed"
+                cells = arrow.from_texts([_spelled(item.get(key)) for item in objects])
+                # Keys that differ only in spaces are one column.
+                columns[name] = cells.fill_null(columns[name]) if name in columns else cells
+            if objects and columns:
+                table = pa.Table.from_arrays(list(columns.values()), names=list(columns))
+                yield Block(table, np.array(places, np.int64))
+
+    def _parse(self, text: str, line: int) -> tuple[list[dict[str, Any]], list[int], str, int]:
+        """The objects in `text` and their lines, then the text and line to go on with."""
+        objects: list[dict[str, Any]] = []
+        places: list[int] = []
+        start = end = 0
+        while (position := _skip(text, end)) < len(text):
+            line += text.count("\n", start, position)
+            start = position
+            try:
+                item, end = _decode(text, start)
+            except (json.JSONDecodeError, RecursionError) as error:
+                unfinished = getattr(error, "pos", 0) == len(text) and objects
+                if unfinished and (more := self._lines.read(RUN_CHARACTERS)):
+                    return objects, places, text[start:] + more, line
+                item = None
+            if not isinstance(item, dict):
+                raise InputError(
+                    f"There is no complete JSON object in {self.place(line)}. "
+                    "Correct that line; if the file is truncated, copy it again."
+                )
+            objects.append(item)
+            places.append(line)
+        line += text.count("\n", start)
+        return objects, places, self._lines.read(RUN_CHARACTERS), line
+
+
+def _skip(text: str, position: int) -> int:
+    gap = _between_objects.match(text, position)
+    return gap.end() if gap else position
+
+
+def _spelled(value: Any) -> str | None:
+    if value is None or type(value) is str:
+        return value
+    return json.dumps(value, ensure_ascii=False)

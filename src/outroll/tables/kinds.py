@@ -1,0 +1,52 @@
+"""Whether a column holds numbers, dates or text."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from outroll.tables import arrow
+from outroll.tables.part import Part
+from outroll.tables.spelling import Reading
+from outroll.tables.table import Kind
+
+_FEW_WORDS = 3
+_MANY_VALUES = 20
+
+
+def kind_of(parts: Sequence[Part], column: str) -> Kind:
+    types = [part.cells(column).type for part in parts]
+    if all(map(arrow.is_date, types)):
+        return "date"
+    if any(pa.types.is_boolean(kind) or pa.types.is_nested(kind) for kind in types):
+        return "text"
+    if _holds("number", parts, column, [part.as_numbers(column) for part in parts]):
+        # Integers too long for a float are card or account numbers, not amounts.
+        overlong = any(part.first_overlong_integer(column) is not None for part in parts)
+        return "text" if overlong else "number"
+    if _holds("date", parts, column, [part.as_dates(column) for part in parts]):
+        return "date"
+    return "text"
+
+
+def _holds(kind: Kind, parts: Sequence[Part], column: str, readings: list[Reading]) -> bool:
+    """Whether every cell reads as `kind`. Where the few that do not look like slips, it raises."""
+    strays = sum(len(reading.strays) for reading in readings)
+    if not strays:
+        return True
+    values = np.concatenate([reading.values[~np.isnan(reading.values)] for reading in readings])
+    if len(values) <= 2 * strays:
+        return False
+    words: set[str] = set()
+    for part, reading in zip(parts, readings, strict=True):
+        cells = part.cells(column).take(arrow.from_numpy(reading.strays[:1000]))
+        words.update(arrow.as_text(cells).to_pylist())
+    rare = strays <= max(1, len(values) // 100)
+    if len(np.unique(values[:100_000])) > _MANY_VALUES:
+        is_slip = rare or len(words) <= _FEW_WORDS
+    else:  # A scale such as 0, 1, 2, 3+ is a set of categories.
+        is_slip = rare and not all(word.strip(" <>=≤≥+").isdecimal() for word in words)
+    if not is_slip:
+        return False
+    part, reading = next(pair for pair in zip(parts, readings, strict=True) if len(pair[1].strays))
+    raise part.stray(column, reading, kind)

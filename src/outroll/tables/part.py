@@ -1,0 +1,218 @@
+"""The rows of one file, sheet or frame, or one batch of them, and what their cells mean."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from outroll.errors import Finding, InputError
+from outroll.tables import arrow
+from outroll.tables.arrays import LARGEST_EXACT_INTEGER, first_inexact
+from outroll.tables.categories import Categories, is_missing_word, merge_spellings
+from outroll.tables.conventions import Conventions
+from outroll.tables.dates import read_dates, stored_dates
+from outroll.tables.names import quoted
+from outroll.tables.numbers import READS_BOTH_WAYS, is_number, read_numbers
+from outroll.tables.spelling import Reading
+
+# How many rows of the other columns are consulted about a doubtful value.
+_HEAD_ROWS = 10_000
+
+
+class Part:
+    """`places` holds each row's line or row number; `place` words it, as in "line {} of a.csv"."""
+
+    def __init__(
+        self,
+        columns: Sequence[str],
+        load: Callable[[str], pa.ChunkedArray],
+        places: range | NDArray[np.int64],
+        place: Callable[[int], str],
+        conventions: Conventions,
+        findings: Sequence[Finding] = (),
+    ) -> None:
+        self.columns = list(columns)
+        self.findings = list(findings)
+        self.load_head: Callable[[str, int], pa.Array] | None = None
+        """A cheaper way to a column's first rows, where the source has one."""
+        self._load = load
+        self._places = places
+        self._place = place
+        self._conventions = conventions
+        self._cells: dict[str, pa.ChunkedArray] = {}
+        self._readings: dict[tuple[object, str], Reading] = {}
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    def rename(self, old_names: dict[str, str]) -> None:
+        """Takes these names, in this order. Only for a part of which nothing has been read."""
+        load = self._load
+        self._load = lambda column: load(old_names[column])
+        self.load_head = None
+        self.columns = list(old_names)
+
+    def where(self, row: int) -> str:
+        return self._place(int(self._places[row]))
+
+    def cells(self, column: str) -> pa.ChunkedArray:
+        if column not in self._cells:
+            self._cells[column] = arrow.as_arrow(self._load(column))
+        return self._cells[column]
+
+    def text(self, column: str, row: int) -> str:
+        return arrow.as_text(self.cells(column)[row : row + 1]).to_pylist()[0] or ""
+
+    def describe(self, column: str, row: int) -> str:
+        return f"{quoted(self.text(column, row).strip())} in {self.where(row)}"
+
+    def as_numbers(self, column: str) -> Reading:
+        return self._reading(_numbers_in, column)
+
+    def as_dates(self, column: str) -> Reading:
+        return self._reading(_dates_in, column)
+
+    def numbers(self, column: str) -> NDArray[np.float64]:
+        reading = self.as_numbers(column)
+        if len(reading.strays):
+            raise self.stray(column, reading, "number")
+        if (row := self.first_overlong_integer(column)) is not None:
+            raise InputError(
+                f"{quoted(column)}: {self.describe(column, row)} has more digits than a 64-bit "
+                "float holds, so different values could become ties. Subtract a constant from "
+                "the column, or use its ranks."
+            )
+        if reading.bare_percentage is not None:
+            raise InputError(
+                f"{quoted(column)} holds percentages, but "
+                f"{self.describe(column, reading.bare_percentage)} has no % sign. "
+                "Write the column one way."
+            )
+        return self._conventions.decimal.settle(
+            column,
+            reading,
+            lambda row: self.describe(column, row),
+            lambda: self._decimal_mark(column, reading),
+        )
+
+    def glance(self, column: str) -> NDArray[np.float64]:
+        """Empty unless the column mostly holds numbers."""
+        cells = self._head(column)
+        reading = _numbers_in(cells)
+        mostly = np.count_nonzero(~np.isnan(reading.values)) > len(reading.strays)
+        return reading.values if mostly and not pa.types.is_boolean(cells.type) else np.empty(0)
+
+    def dates(self, column: str) -> NDArray[np.datetime64]:
+        reading = self.as_dates(column)
+        if len(reading.strays):
+            raise self.stray(column, reading, "date")
+        return self._conventions.date_order.settle(
+            column,
+            reading,
+            lambda row: self.describe(column, row),
+            lambda: self._date_order(column, reading),
+        )
+
+    def categories(self, column: str) -> Categories:
+        cells = self.cells(column)
+        if not arrow.is_text(cells.type):
+            return arrow.categories_of(cells)
+        codes, distinct = arrow.encode(cells)
+        values = distinct.to_pylist()
+        filled = (value for value in values if value and not is_missing_word(value))
+        numeric = self._conventions.numeric
+        if (first := next(filled, None)) is not None and numeric.get(column, True):
+            numeric[column] = is_number(first.strip()) and not len(read_numbers(distinct).strays)
+        if numeric.get(column):
+            values = [None if is_missing_word(value or "") else value for value in values]
+            self._spell_out_thousands(column, codes, distinct, values)
+        return merge_spellings(codes, values)
+
+    def stray(self, column: str, reading: Reading, expected: str) -> InputError:
+        more = len(reading.strays) - 1
+        return InputError(
+            f"{quoted(column)}: {self.describe(column, int(reading.strays[0]))} is not a {expected}"
+            + (f", nor are {more:,} more cells" if more > 1 else ", nor is one more cell" * more)
+            + ". Correct it, or empty the cell if the value is missing."
+        )
+
+    def first_overlong_integer(self, column: str) -> int | None:
+        cells = self.cells(column)
+        if pa.types.is_floating(cells.type):
+            return None
+        if pa.types.is_integer(cells.type):
+            return first_inexact(arrow.to_numpy(cells))
+        values = self.as_numbers(column).values
+        rows = np.flatnonzero((np.abs(values) >= LARGEST_EXACT_INTEGER) & np.isfinite(values))
+        if not len(rows):
+            return None
+        texts = arrow.as_text(cells.take(arrow.from_numpy(rows))).to_pylist()
+        for row, text in zip(rows.tolist(), texts, strict=True):
+            if re.fullmatch(r"\s*[-+]?\d{1,309}\s*", text) and int(text) != float(text):
+                return row
+        return None
+
+    def _head(self, column: str) -> pa.ChunkedArray:
+        if self.load_head is not None and column not in self._cells:
+            return arrow.as_arrow(self.load_head(column, _HEAD_ROWS))
+        return self.cells(column)[:_HEAD_ROWS]
+
+    def _reading(self, read: Callable[[pa.ChunkedArray], Reading], column: str) -> Reading:
+        if (read, column) not in self._readings:
+            reading = self._readings[read, column] = read(self.cells(column))
+            for values in (reading.values, reading.other_values):
+                if values is not None:
+                    values.flags.writeable = False
+        return self._readings[read, column]
+
+    def _spell_out_thousands(
+        self, column: str, codes: NDArray[np.int32], distinct: pa.Array, values: list[Any]
+    ) -> None:
+        """Keeps 1.000 apart from 1 where it means a thousand."""
+        doubtful = np.flatnonzero(arrow.matches(distinct, READS_BOTH_WAYS))
+        if len(doubtful):
+            numbers = np.zeros(len(values) + 1)
+            numbers[codes] = self.numbers(column)
+            for code in doubtful:
+                values[code] = numbers[code]
+
+    def _decimal_mark(self, column: str, reading: Reading) -> int | None:
+        proven = self._proven_elsewhere(read_numbers, column)
+        if self._conventions.point_is_usual and "." in self.text(column, reading.doubtful or 0):
+            return None if 1 in proven else 0
+        return proven.pop() if len(proven) == 1 else None
+
+    def _date_order(self, column: str, reading: Reading) -> int | None:
+        if re.match(r"\s*\d+\.", self.text(column, reading.doubtful or 0)):
+            return 0  # Those who write dates with dots put the day first.
+        proven = self._proven_elsewhere(read_dates, column)
+        return proven.pop() if len(proven) == 1 else None
+
+    def _proven_elsewhere(self, read: Callable[[Any], Reading], column: str) -> set[int]:
+        proven: set[int] = set()
+        for other in self.columns:
+            if other != column and arrow.is_text((cells := self._head(other)).type):
+                reading = read(arrow.as_text(cells))
+                if not len(reading.strays):
+                    proven.update(reading.proofs)
+        return proven
+
+
+def _numbers_in(cells: pa.ChunkedArray) -> Reading:
+    kind = cells.type
+    if pa.types.is_floating(kind):
+        return Reading(arrow.to_numpy(cells, np.nan).astype(np.float64, copy=False))
+    if pa.types.is_integer(kind) or pa.types.is_boolean(kind):
+        return Reading(arrow.to_numpy(cells.cast(pa.float64(), safe=False), np.nan))
+    if pa.types.is_decimal(kind):  # By way of text, which rounds correctly.
+        return Reading(arrow.to_numpy(cells.cast(pa.string()).cast(pa.float64()), np.nan))
+    return read_numbers(arrow.as_text(cells))
+
+
+def _dates_in(cells: pa.ChunkedArray) -> Reading:
+    if arrow.is_date(cells.type):
+        return Reading(stored_dates(cells))
+    return read_dates(arrow.as_text(cells))

@@ -1,0 +1,103 @@
+"""Outputs: written whole or not at all, and never over an input."""
+
+from __future__ import annotations
+
+import gzip
+import itertools
+import os
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from outroll.errors import InputError
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+AnyPath = str | os.PathLike[str]
+
+_NOT_WRITTEN = {".xlsx", ".xls", ".ods", ".json", ".jsonl", ".ndjson", ".html", ".zip", ".feather"}
+
+
+def check_output(path: AnyPath, inputs: Iterable[AnyPath] = ()) -> None:
+    """Refuses now what could not be written later."""
+    target = Path(os.path.realpath(path))
+    if os.fspath(path) == "-":
+        raise InputError("Output goes to a file, not to '-'. Give a file name.")
+    if os.path.isdir(target) or os.fspath(path).endswith(("/", os.sep)):
+        raise InputError(f"Cannot write {path}: it is a folder. Give a file name.")
+    if not os.path.isdir(target.parent):
+        raise InputError(f"Cannot write {path}: there is no folder {Path(path).parent}.")
+    exists = os.path.exists(path)
+    if exists and not os.path.isfile(target):
+        raise InputError(f"Cannot write {path}: it is not an ordinary file. Give a file name.")
+    if exists and any(os.path.exists(each) and os.path.samefile(each, target) for each in inputs):
+        raise InputError(f"Cannot write {path}: it is an input. Choose another name.")
+    if not os.access(target.parent, os.W_OK) or (exists and not os.access(target, os.W_OK)):
+        raise InputError(f"Cannot write {path}: permission denied. Choose another place.")
+
+
+def check_table_output(path: AnyPath, inputs: Iterable[AnyPath] = ()) -> None:
+    """`check_output`, and that the name promises a format that `write_table` writes."""
+    check_output(path, inputs)
+    if Path(path).suffix.lower() in _NOT_WRITTEN:
+        raise InputError(f"Cannot write {path}: tables are written as .csv, .tsv or .parquet.")
+
+
+@contextmanager
+def whole_file(path: AnyPath, inputs: Iterable[AnyPath] = ()) -> Iterator[Path]:
+    """Yields a temporary path with the same suffix, which becomes `path` if all goes well."""
+    check_output(path, inputs)
+    target = Path(os.path.realpath(path))
+    temporary = target.with_name(f".outroll-{os.urandom(6).hex()}{Path(path).suffix[:20]}")
+    try:
+        temporary.touch(exist_ok=False)
+        if target.exists():
+            shutil.copymode(target, temporary)
+        yield temporary
+        temporary.replace(target)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from None
+    finally:
+        if os.path.exists(temporary):
+            temporary.unlink()
+
+
+def write_table(path: AnyPath, batches: Iterable[pa.Table], inputs: Iterable[AnyPath] = ()) -> None:
+    """Parquet, TSV or CSV (gzipped too), as the name says."""
+    inputs = list(inputs)
+    check_table_output(path, inputs)
+    name = Path(path).name.lower()
+    with whole_file(path, inputs) as temporary:
+        if name.endswith((".parquet", ".pq")):
+            _write_parquet(temporary, iter(batches))
+            return
+        from outroll.tables.csv_output import write_delimited
+
+        delimiter = "\t" if name.removesuffix(".gz").endswith((".tsv", ".tab")) else ","
+        with temporary.open("wb") as stream:
+            if name.endswith(".gz"):
+                with gzip.GzipFile("", "wb", 4, stream, mtime=0) as packed:
+                    write_delimited(packed, batches, delimiter)
+            else:
+                write_delimited(stream, batches, delimiter)
+
+
+def _write_parquet(path: Path, batches: Iterator[pa.Table]) -> None:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    first = next(batches)
+    with path.open("wb") as stream, pq.ParquetWriter(stream, first.schema) as writer:
+        for batch in itertools.chain([first], batches):
+            try:
+                writer.write_table(
+                    batch if batch.schema == first.schema else batch.cast(first.schema)
+                )
+            except (pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
+                raise InputError(
+                    f"The inputs store a column with different types ({error}), "
+                    "which one Parquet file cannot hold. Write a .csv file instead."
+                ) from None
