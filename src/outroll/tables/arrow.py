@@ -5,7 +5,7 @@ than all the rest of a small run. These go by the buffers instead.
 """
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from outroll.tables.categories import Categories, categories_of_numbers, merge_spellings
 
-Column = pa.Array | pa.ChunkedArray
+Column: TypeAlias = pa.Array | pa.ChunkedArray
 
 
 def as_arrow(values: Any) -> pa.ChunkedArray:

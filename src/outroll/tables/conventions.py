@@ -35,7 +35,8 @@ class Convention:
         if self.stated is not None and 1 - self.stated in proofs:
             raise InputError(
                 f"{quoted(column)}: {proofs[1 - self.stated]} is written "
-                f"{self.ways[1 - self.stated]}, against what --decimal says. Correct the value or the flag."
+                f"{self.ways[1 - self.stated]}, against what --decimal says. "
+                "Correct the value or the flag."
             )
         if reading.doubtful is not None and column not in self._applied:
             chosen = self.stated

@@ -10,6 +10,7 @@ import itertools
 import re
 from collections import Counter
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -68,7 +69,7 @@ class Delimited:
             self._line = self._lines.count + 1
             text = self._lines.read(RUN_CHARACTERS)
 
-    def _reader(self, lines: Iterator[str], strict: bool = False) -> "csv._reader":
+    def _reader(self, lines: Iterator[str], strict: bool = False) -> Any:
         return csv.reader(
             lines, delimiter=self.delimiter, skipinitialspace=self._spaced, strict=strict
         )

@@ -124,8 +124,8 @@ def _recognise(table: Table, label: str, classes: Classes, taken: set[str]) -> t
             if described[0] != classes.positive:
                 opposite.append(column)
             elif _holds_scores(table, column):
-                tool = f"{described[1]}'s" if described[1] else "the"
-                exported[column] = f"{tool} probability of {quoted(classes.positive)}"
+                tool = f" as {described[1]} names it" if described[1] else ""
+                exported[column] = f"the probability of {quoted(classes.positive)}{tool}"
     # "p1" beside "p2" is one model of several, not a class.
     if _column_named(table, "p2") and not _column_named(table, "p0"):
         exported = {c: why for c, why in exported.items() if name_key(c) != "p1"}

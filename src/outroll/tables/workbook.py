@@ -93,7 +93,7 @@ def _read_sheet(book: Any, sheet: str, name: str, options: ReadOptions) -> Part:
     block = table_rows([column[header.first_row :] for column in texts], rows + 1, header, place)
     kept = arrow.from_numpy(block.places - 1)
     columns = {
-        column: _cells(*(each[position].take(kept) for each in (texts, floats, truths)), options)
+        column: _cells(options, *(each[position].take(kept) for each in (texts, floats, truths)))
         for position, column in header.columns.items()
     }
     conventions = new_conventions(options.decimal, point_is_usual=False)
@@ -102,7 +102,7 @@ def _read_sheet(book: Any, sheet: str, name: str, options: ReadOptions) -> Part:
     )
 
 
-def _cells(texts: pa.Array, floats: pa.Array, truths: pa.Array, options: ReadOptions) -> pa.Array:
+def _cells(options: ReadOptions, texts: pa.Array, floats: pa.Array, truths: pa.Array) -> pa.Array:
     """Numbers where the column holds nothing else, otherwise text with the numbers in full."""
     is_truth = arrow.matches(texts, "^(true|false)$")
     is_number = arrow.to_numpy(truths.is_valid()) & ~is_truth
