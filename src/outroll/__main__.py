@@ -1,0 +1,3 @@
+from outroll.cli.main import main
+
+main()

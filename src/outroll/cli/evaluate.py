@@ -1,0 +1,79 @@
+"""`outroll evaluate`."""
+
+from typing import Annotated
+
+import typer
+
+import outroll
+from outroll.cli import options as flag
+from outroll.cli.output import check_page, finish
+
+
+def command(
+    files: Annotated[
+        list[str],
+        typer.Argument(metavar="FILE...", help="Files of scores, a glob, or - for stdin."),
+    ],
+    label: flag.Label,
+    score: flag.Score = None,
+    positive: flag.Positive = None,
+    drop_missing: flag.DropMissing = False,
+    by: flag.By = None,
+    weight: flag.Weight = None,
+    cluster: flag.Cluster = None,
+    count: flag.Count = None,
+    threshold: flag.Threshold = None,
+    value: flag.Value = None,
+    fixed_cost: flag.FixedCost = 0.0,
+    prevalence: flag.Prevalence = None,
+    require: flag.Require = None,
+    confidence: flag.Confidence = 0.95,
+    seed: flag.Seed = 0,
+    beta: flag.Beta = 2.0,
+    auc_interval: flag.AucInterval = "logit",
+    fallout_range: flag.FalloutRange = "0,0.1",
+    bins: flag.Bins = 10,
+    as_json: flag.Json = False,
+    report: flag.Report = None,
+    id_column: flag.Id = None,
+    no_rows: flag.NoRows = False,
+    show_features: flag.ShowFeatures = False,
+    memory: flag.Memory = None,
+    sheet: flag.Sheet = None,
+    delimiter: flag.Delimiter = None,
+    decimal: flag.Decimal = None,
+    encoding: flag.Encoding = None,
+    no_header: flag.NoHeader = False,
+) -> None:
+    """Judge a file of scores: better than dice, which threshold, worth its cost?"""
+    check_page(report, no_rows, show_features)
+    evaluation = outroll.evaluate(
+        label,
+        score,
+        data=files[0] if len(files) == 1 else files,
+        positive=positive,
+        drop_missing=drop_missing,
+        by=by,
+        weight=weight,
+        cluster=cluster,
+        count=count,
+        threshold=threshold,
+        value=value,
+        fixed_cost=fixed_cost,
+        prevalence=prevalence,
+        require=require or (),
+        confidence=confidence,
+        seed=seed,
+        beta=beta,
+        auc_interval=auc_interval,
+        fallout_range=fallout_range,
+        bins=bins,
+        id=id_column,
+        memory=memory,
+        sheet=sheet,
+        delimiter=delimiter,
+        decimal=decimal,
+        encoding=encoding,
+        no_header=no_header,
+    )
+    finish(evaluation, as_json, report, no_rows, show_features)

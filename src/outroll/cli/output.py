@@ -1,0 +1,64 @@
+"""How commands end: the result on standard output, everything else on standard error."""
+
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import typer
+
+from outroll.errors import InputError
+from outroll.report.text import plain
+
+if TYPE_CHECKING:
+    from outroll.evaluation.results import Evaluation
+
+
+def tell(message: str) -> None:
+    """Say something that is not the result."""
+    print(plain(message), file=sys.stderr)
+
+
+def check_page(report: Path | None, no_rows: bool, show_features: bool) -> None:
+    """Refuse a page that cannot be written before the slow work, not after."""
+    if no_rows and show_features:
+        raise InputError("--no-rows and --show-features contradict each other. Give one of them.")
+    if report is None:
+        if no_rows or show_features:
+            raise InputError(
+                "--no-rows and --show-features shape the page. Add --report FILE.html."
+            )
+        return
+    from outroll.tables.writing import check_output
+
+    check_output(report)
+
+
+def finish(
+    evaluation: "Evaluation",
+    as_json: bool,
+    report: Path | None = None,
+    no_rows: bool = False,
+    show_features: bool = False,
+) -> None:
+    """Write the page, print the result, and exit with 1 if a requirement failed."""
+    if report is not None:
+        evaluation.to_html(report, rows=not no_rows, features=show_features)
+    if as_json:
+        print(json.dumps(evaluation.to_dict(), allow_nan=False))
+    elif sys.stdout.isatty():
+        from rich.console import Console
+
+        from outroll.report.terminal import WIDTH, show
+
+        show(evaluation, Console(width=min(Console().width, WIDTH + 20)))
+    else:
+        print(evaluation)
+    sys.stdout.flush()
+    if report is not None:
+        tell(f"The report is in {report}; open it in a browser.")
+    for requirement in evaluation.requirements:
+        if not requirement.met:
+            tell(f"outroll: --require {requirement.condition} failed: {requirement.found}.")
+    if not evaluation.passed:
+        raise typer.Exit(1)

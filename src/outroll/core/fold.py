@@ -1,0 +1,181 @@
+"""The fold: summarise each slice of a tally alone, then join the summaries.
+
+A slice needs to know only the amounts above it. Joining is associative, so an engine may slice
+the scores however it likes, as long as it never cuts a tie.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from outroll.core.curves import area_between
+from outroll.core.metrics import Matrix, class_scales, ratio
+from outroll.core.outline import SLACK, as_ends, crossings, first_best, ladder_cuts
+from outroll.core.placements import Moments, placements
+from outroll.core.probability_sums import ClassSums, LogitGrid
+from outroll.core.tally import NEGATIVE, POSITIVE, Array, Tally, cases, mass, running, squares
+
+# Up to this many distinct scores, the outline is the whole tally.
+WHOLE_UP_TO = 10_000
+OUTLINE_STEPS = 1024
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What a fold is to find, and the totals of all the rows. It can be pickled."""
+
+    totals: Array
+    prevalence: float | None
+    fallout_range: tuple[float, float]
+    # Thresholds whose counts the outline must give exactly.
+    thresholds: Array
+    # The outline keeps the threshold at which each of these is largest.
+    objectives: tuple[Callable[[Matrix], Array], ...]
+    bins: int
+    # None for scores that are not probabilities.
+    logit_grid: LogitGrid | None
+
+    @property
+    def scales(self) -> Array:
+        positives, negatives = mass(self.totals)
+        return class_scales(positives, negatives, self.prevalence)
+
+
+@dataclass(frozen=True)
+class Summary:
+    """All that is needed of one range of scores. Sums are not yet divided by the totals."""
+
+    above: Array
+    outline: Tally
+    # Pairs in which the positive outranks the negative; a tie is half a pair.
+    wins: float
+    placements: tuple[Moments, ...]
+    # For the dice test: the sum of t³ − t over ties, and with weights the spread of the ranks.
+    tie_cubes: float
+    rank_deviations: Array
+    precisions: float
+    partial_wins: float
+    largest_gap: float
+    probabilities: tuple[ClassSums, ...] | None
+
+
+def summarise(tally: Tally, above: Array, plan: Plan) -> Summary:
+    """Summarise a slice that is not empty and has `above` (channel, class) at higher scores."""
+    totals = mass(plan.totals).astype(np.float64)
+    masses = mass(tally.amounts).astype(np.float64, copy=False)
+    weighted = len(tally.amounts) > 1
+    sums = running(masses, mass(above))
+    placed = placements(sums, totals)
+    present = [np.flatnonzero(side != 0) for side in masses]
+    own = [side[cells] for side, cells in zip(masses, present, strict=True)]
+
+    moments = tuple(
+        Moments.of(
+            placed[kind][cells], squares(tally.amounts)[kind][cells] if weighted else own[kind]
+        )
+        for kind, cells in enumerate(present)
+    )
+    hits = present[POSITIVE]
+    tp, fp = sums[POSITIVE][hits + 1], sums[NEGATIVE][hits + 1]
+    outranked = totals[NEGATIVE] - (fp + sums[NEGATIVE][hits]) / 2
+    up, down = plan.scales
+    gaps = ratio(sums[POSITIVE], totals[POSITIVE]) - ratio(sums[NEGATIVE], totals[NEGATIVE])
+
+    probabilities = None
+    if plan.logit_grid is not None:
+        probabilities = tuple(
+            ClassSums.of(
+                kind, tally.scores[cells[::-1]], own[kind][::-1].copy(), plan.bins, plan.logit_grid
+            )
+            for kind, cells in enumerate(present)
+        )
+    return Summary(
+        above=above,
+        outline=_outline(tally, above, plan, None if weighted else sums),
+        wins=float(np.einsum("i,i", own[POSITIVE], outranked)),
+        placements=moments,
+        tie_cubes=_tie_cubes(tally),
+        rank_deviations=_rank_deviations(tally, sums, totals) if weighted else np.zeros(2),
+        precisions=float(np.einsum("i,i", own[POSITIVE], tp * up / (tp * up + fp * down))),
+        partial_wins=_partial_wins(sums, totals, plan),
+        largest_gap=float(max(gaps.max(), -gaps.min())),
+        probabilities=probabilities,
+    )
+
+
+def join(parts: Sequence[Summary], plan: Plan) -> Summary:
+    """Join the summaries of neighbouring ranges, highest first."""
+    if len(parts) == 1:
+        return parts[0]
+    sums = [part.probabilities for part in parts if part.probabilities is not None]
+    return Summary(
+        above=parts[0].above,
+        outline=_outline(Tally.concatenate([p.outline for p in parts]), parts[0].above, plan),
+        wins=math.fsum(p.wins for p in parts),
+        placements=tuple(map(Moments.join, zip(*(p.placements for p in parts), strict=True))),
+        tie_cubes=math.fsum(p.tie_cubes for p in parts),
+        rank_deviations=np.sum([p.rank_deviations for p in parts], axis=0),
+        precisions=math.fsum(p.precisions for p in parts),
+        partial_wins=math.fsum(p.partial_wins for p in parts),
+        largest_gap=max(p.largest_gap for p in parts),
+        probabilities=tuple(map(ClassSums.join, zip(*sums, strict=True))) if sums else None,
+    )
+
+
+def flagged_mass(sums: Array, plan: Plan) -> Array:
+    """How much is flagged at each cut, in the population if a prevalence was given."""
+    up, down = np.nan_to_num(plan.scales, nan=1)
+    return sums[POSITIVE] * up + sums[NEGATIVE] * down
+
+
+def percentile_masses(plan: Plan, parts: int) -> Array:
+    """The flagged masses that divide the cases into equal parts."""
+    return flagged_mass(mass(plan.totals), plan) * (np.arange(1, parts + 1) / parts - SLACK)
+
+
+def _outline(tally: Tally, above: Array, plan: Plan, counted: Array | None = None) -> Tally:
+    distinct = len(tally) if tally.merged_scores is None else tally.merged_scores.sum()
+    if distinct <= WHOLE_UP_TO:
+        return tally
+    if counted is None:
+        counted = running(cases(tally.amounts), cases(above))
+    sums = counted if len(tally.amounts) == 1 else running(mass(tally.amounts), mass(above))
+    # A cell where a level is reached stays alone, so a later join finds the same cell again.
+    alone = np.concatenate(
+        [
+            [1],
+            ladder_cuts(counted, cases(plan.totals), OUTLINE_STEPS),
+            crossings(flagged_mass(sums, plan), percentile_masses(plan, 100)),
+        ]
+    )
+    best = []
+    if plan.objectives:
+        matrices = Matrix.along(sums[:, 1:], mass(plan.totals))
+        best = [first_best(objective(matrices)) + 1 for objective in plan.objectives]
+    fixed = tally.cut(plan.thresholds)
+    return tally.merge(as_ends(len(tally), alone, alone - 1, fixed, np.array(best)))
+
+
+def _tie_cubes(tally: Tally) -> float:
+    sizes = np.add(*cases(tally.amounts))
+    ties = sizes[sizes > 1].astype(np.float64)
+    return float((ties**3 - ties).sum())
+
+
+def centred_ranks(sums: Array, totals: Array) -> Array:
+    """Each cell's mid-rank among all cases, from −0.5 at the bottom to 0.5 at the top."""
+    pooled = sums[POSITIVE] + sums[NEGATIVE]
+    return 0.5 - (pooled[:-1] + pooled[1:]) / (2 * totals.sum())
+
+
+def _rank_deviations(tally: Tally, sums: Array, totals: Array) -> Array:
+    return np.einsum("ci,i->c", squares(tally.amounts), centred_ranks(sums, totals) ** 2)
+
+
+def _partial_wins(sums: Array, totals: Array, plan: Plan) -> float:
+    low, high = np.multiply(plan.fallout_range, totals[NEGATIVE])
+    first, last = np.searchsorted(sums[NEGATIVE], [low, high])
+    within = sums[:, max(first - 1, 0) : last + 1]
+    return float(area_between(within[NEGATIVE], within[POSITIVE], low, high))

@@ -1,0 +1,95 @@
+"""Placements, the one primitive of DeLong's interval and paired test.
+
+A positive's placement is the share of negatives that it outranks; a negative's is the share of
+positives that outrank it. Ties count half. Within either class the mean placement is the AUC.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from outroll.core.metrics import ratio
+from outroll.core.tally import NEGATIVE, POSITIVE, Array, class_totals, row_amounts, squares
+
+
+def placements(sums: Array, totals: Array) -> Array:
+    """Each cell's placement as (class, cell), from the running masses around it."""
+    middle = (sums[:, :-1] + sums[:, 1:]) / 2
+    negatives, positives = totals[NEGATIVE], totals[POSITIVE]
+    return np.stack(
+        [ratio(negatives - middle[NEGATIVE], negatives), ratio(middle[POSITIVE], positives)]
+    )
+
+
+@dataclass(frozen=True)
+class Moments:
+    """Weight, mean and summed squared deviation, kept apart so that joining loses no digits."""
+
+    weight: float = 0.0
+    mean: float = 0.0
+    deviation: float = 0.0
+
+    @staticmethod
+    def of(values: Array, weights: Array) -> "Moments":
+        weight = float(weights.sum())
+        if weight == 0:
+            return Moments()
+        mean = float(np.einsum("i,i", weights, values)) / weight
+        centred = values - mean
+        return Moments(weight, mean, float(np.einsum("i,i,i", weights, centred, centred)))
+
+    @staticmethod
+    def join(parts: Sequence["Moments"]) -> "Moments":
+        between = Moments.of(np.array([p.mean for p in parts]), np.array([p.weight for p in parts]))
+        within = sum(p.deviation for p in parts)
+        return Moments(between.weight, between.mean, between.deviation + within)
+
+    def around(self, centre: float) -> float:
+        """The summed squared deviation from another centre."""
+        return self.deviation + self.weight * (self.mean - centre) ** 2
+
+
+@dataclass(frozen=True)
+class PairSums:
+    """Sums over rows for each pair of models, in the order of `itertools.combinations`."""
+
+    # (pair, class): squared deviations of the difference in placement from the difference in AUC.
+    deviations: Array
+    # (pair, channel, class, 2): the amounts that only the first, and only the second, flags.
+    disagreements: Array | None
+
+    @staticmethod
+    def of(
+        is_positive: Array,
+        weights: Array | None,
+        counts: Array | None,
+        centred: Sequence[Array],
+        flags: Sequence[Array] | None,
+    ) -> "PairSums":
+        """Sum any set of rows, given each model's placements less its AUC, and its flags."""
+        row_squares = squares(row_amounts(len(is_positive), weights, counts))
+        by_class = [row_squares * side.astype(np.float64) for side in (is_positive, ~is_positive)]
+        deviations = []
+        for a, b in combinations(centred, 2):
+            squared = np.square(a - b)
+            deviations.append([np.einsum("i,i", squared, side) for side in by_class])
+
+        def amounts(rows: Array) -> Array:
+            return class_totals(
+                is_positive[rows],
+                None if weights is None else weights[rows],
+                None if counts is None else counts[rows],
+            )
+
+        if flags is None:
+            return PairSums(np.array(deviations), None)
+        apart = [np.stack([amounts(a > b), amounts(b > a)], -1) for a, b in combinations(flags, 2)]
+        return PairSums(np.array(deviations), np.array(apart))
+
+    @staticmethod
+    def join(parts: Sequence["PairSums"]) -> "PairSums":
+        apart = [p.disagreements for p in parts if p.disagreements is not None]
+        deviations = np.sum([p.deviations for p in parts], axis=0)
+        return PairSums(deviations, np.sum(apart, axis=0) if apart else None)

@@ -1,0 +1,96 @@
+"""What one pass must collect to judge scores as probabilities."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from outroll.core.tally import POSITIVE, Array
+
+
+@dataclass(frozen=True)
+class LogitGrid:
+    """Narrow steps in log-odds. Their means and spreads stand in for the rows in a logistic fit."""
+
+    origin: float
+    step: float
+
+    @staticmethod
+    def spanning(lowest: float, highest: float) -> "LogitGrid":
+        low, high = (
+            math.log(p / (1 - p)) for p in np.clip([lowest, highest], 1e-300, 1 - 2**-53).tolist()
+        )
+        if high - low >= 16:
+            return LogitGrid(0.0, 1 / 256)
+        return LogitGrid((low + high) / 2, max((high - low) / 4096, 1e-12))
+
+
+@dataclass(frozen=True)
+class ClassSums:
+    """Sums over the cases of one class, each case counted by its weight."""
+
+    # Mass and summed score in each reliability bin, lowest bin first.
+    binned: Array
+    squared_error: float
+    log_loss: float
+    # The mass scored exactly 0 and exactly 1, which has no log-odds.
+    certain: Array
+    # The occupied steps of the logit grid, and the moments 0 to 2 of the log-odds within each.
+    steps: Array
+    moments: Array
+
+    @staticmethod
+    def of(kind: int, scores: Array, masses: Array, bins: int, grid: LogitGrid) -> "ClassSums":
+        """Sum one class over distinct scores in ascending order."""
+        edges = np.searchsorted(scores, np.arange(bins) / bins)
+        binned = np.stack([_sums_from(edges, masses), _sums_from(edges, masses * scores)])
+        complements = 1 - scores
+        errors = complements if kind == POSITIVE else scores
+        squared_error = float(np.einsum("i,i,i", masses, errors, errors))
+
+        first, last = np.searchsorted(scores, 0, side="right"), np.searchsorted(scores, 1)
+        certain = np.array([masses[:first].sum(), masses[last:].sum()])
+        masses, log_yes, log_no = (
+            masses[first:last],
+            np.log(scores[first:last]),
+            np.log(complements[first:last]),
+        )
+        log_loss = -float(np.einsum("i,i", masses, log_yes if kind == POSITIVE else log_no))
+        offsets = log_yes - log_no - grid.origin
+        steps = np.floor(offsets / grid.step)
+        starts = np.flatnonzero(np.diff(steps, prepend=-np.inf))
+        levers = masses * offsets
+        moments = np.stack(
+            [_sums_from(starts, part) for part in (masses, levers, levers * offsets)]
+        )
+        return ClassSums(binned, squared_error, log_loss, certain, steps[starts], moments)
+
+    @staticmethod
+    def join(parts: Sequence["ClassSums"]) -> "ClassSums":
+        steps, step_of = np.unique(np.concatenate([p.steps for p in parts]), return_inverse=True)
+        moments = np.concatenate([p.moments for p in parts], axis=1)
+        return ClassSums(
+            np.sum([p.binned for p in parts], axis=0),
+            math.fsum(p.squared_error for p in parts),
+            math.fsum(p.log_loss for p in parts),
+            np.sum([p.certain for p in parts], axis=0),
+            steps,
+            np.stack([np.bincount(step_of, moment, len(steps)) for moment in moments]),
+        )
+
+    def stand_ins(self) -> tuple[Array, Array]:
+        """Log-odds from the origin, and masses: two a step, which keep its mean and spread."""
+        masses, first, second = self.moments
+        mean = first / masses
+        spread = np.sqrt(np.maximum(second / masses - mean**2, 0))
+        return np.concatenate([mean - spread, mean + spread]), np.tile(masses / 2, 2)
+
+
+def _sums_from(starts: Array, values: Array) -> Array:
+    """The sums from each start to the next. Unlike `reduceat`, an empty stretch gives zero."""
+    sums = np.zeros(len(starts))
+    filled = np.diff(starts, append=len(values)) > 0
+    if filled.any():
+        sums[filled] = np.add.reduceat(values, starts[filled])
+    return sums

@@ -1,0 +1,164 @@
+"""Can the scores be read as probabilities?"""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from outroll.core.fold import Plan, Summary
+from outroll.core.metrics import ratio
+from outroll.core.tally import NEGATIVE, POSITIVE, Array, mass
+from outroll.decisions.logistic_fit import fit_line, logistic
+from outroll.inference.cells import Cells
+from outroll.inference.distributions import logit_interval, quantile
+from outroll.inference.estimate import Estimate, estimate
+from outroll.inference.proportions import proportion
+
+_OUTCOME = np.array([[1.0], [0.0]])
+
+
+@dataclass(frozen=True)
+class ReliabilityBin:
+    """The scores from `start` up to `end`; the last bin holds 1 too."""
+
+    start: float
+    end: float
+    share: float
+    mean_score: float
+    observed: Estimate
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """`intercept` is fitted with the slope held at 1. `notes` say why a figure is undefined."""
+
+    brier: Estimate
+    log_loss: Estimate
+    slope: Estimate
+    intercept: Estimate
+    ece: Estimate
+    # reliability − resolution + uncertainty + within_bins is the Brier score.
+    brier_parts: dict[str, float]
+    bins: tuple[ReliabilityBin, ...]
+    notes: tuple[str, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            **{key: getattr(self, key).to_dict() for key in ("slope", "intercept", "ece")},
+            "brier_parts": dict(self.brier_parts),
+            "bins": [vars(b) | {"observed": b.observed.to_dict()} for b in self.bins],
+            "notes": list(self.notes),
+        }
+
+
+class Calibrator:
+    """Figures come from the fold's sums over all rows, and their variances from the outline."""
+
+    def __init__(self, summary: Summary, plan: Plan, cells: Cells, confidence: float) -> None:
+        assert summary.probabilities is not None and plan.logit_grid is not None
+        self.sums, self.grid, self.plan = summary.probabilities, plan.logit_grid, plan
+        self.scores, self.cells, self.confidence = summary.outline.scores, cells, confidence
+        self.scales = plan.scales
+        self.total = float((mass(plan.totals) * self.scales).sum())
+        enough = cells.degrees >= 1 and cells.class_sizes.sum() > 2
+        self.z = quantile(confidence, cells.degrees) if enough else math.nan
+        self.method = "sandwich" if math.isinf(cells.degrees) else "cluster-robust sandwich"
+
+    def result(self) -> Calibration:
+        notes = []
+        brier = self._mean(
+            [s.squared_error for s in self.sums], (_OUTCOME - self.scores) ** 2, True
+        )
+        if self.sums[POSITIVE].certain[0] or self.sums[NEGATIVE].certain[1]:
+            log_loss = Estimate(None)
+            notes.append(
+                "The log loss is infinite: a case scored exactly 0 or 1 went the other way."
+            )
+        else:
+            chances = np.stack([self.scores, 1 - self.scores])
+            losses = -np.log(np.where(chances > 0, chances, 1))
+            log_loss = self._mean([s.log_loss for s in self.sums], losses, False)
+
+        slope, intercept = self._line()
+        if any(s.certain.any() for s in self.sums):
+            notes.append("Slope and intercept leave out scores of exactly 0 or 1: no log-odds.")
+        if slope.value is None:
+            notes.append("There is no slope: the classes do not overlap, or scores barely differ.")
+
+        bins = self._bins()
+        shares, said, seen = np.array([(b.share, b.mean_score, float(b.observed)) for b in bins]).T
+        overall = float((shares * seen).sum())
+        parts = {
+            "reliability": float((shares * (said - seen) ** 2).sum()),
+            "resolution": float((shares * (seen - overall) ** 2).sum()),
+            "uncertainty": overall * (1 - overall),
+        }
+        explained = parts["reliability"] - parts["resolution"] + parts["uncertainty"]
+        parts["within_bins"] = float(brier) - explained
+        ece = estimate((shares * np.abs(said - seen)).sum())
+        return Calibration(brier, log_loss, slope, intercept, ece, parts, bins, tuple(notes))
+
+    def _se(self, per_case: Array) -> float:
+        """The standard error of a sum over cases whose terms average zero."""
+        if self.plan.prevalence is not None:
+            # The stated prevalence fixes each class's total, so only spread within classes counts.
+            masses = self.cells.mass
+            per_case = per_case - ((masses * per_case).sum(axis=1) / masses.sum(axis=1))[:, None]
+        return math.sqrt(self.cells.variance(per_case * self.scales[:, None]))
+
+    def _mean(self, sums: list[float], per_case: Array, is_share: bool) -> Estimate:
+        mean = float((self.scales * sums).sum()) / self.total
+        reach = self.z * self._se((per_case - mean) / self.total)
+        if not reach > 1e-12 * mean or (is_share and mean >= 1):
+            return estimate(mean)
+        if is_share:
+            ends = logit_interval(mean, reach / (mean * (1 - mean)))
+        else:
+            factor = math.exp(min(reach / mean, 50))
+            ends = mean / factor, mean * factor
+        return estimate(mean, *ends, self.method)
+
+    def _bins(self) -> tuple[ReliabilityBin, ...]:
+        count = self.plan.bins
+        masses, score_sums = np.einsum("c,cij->ij", self.scales, [s.binned for s in self.sums])
+        bin_of = np.searchsorted(np.arange(1, count) / count, self.scores, side="right")
+        bins = []
+        for number in np.flatnonzero(masses).tolist():
+            inside = (bin_of == number) * self.scales[:, None]
+            bins.append(
+                ReliabilityBin(
+                    number / count,
+                    (number + 1) / count,
+                    float(masses[number] / self.total),
+                    float(score_sums[number] / masses[number]),
+                    proportion(self.cells, inside * _OUTCOME, inside, self.confidence),
+                )
+            )
+        return tuple(bins)
+
+    def _line(self) -> tuple[Estimate, Estimate]:
+        """Cox's logistic regression of the outcome on the score's log-odds."""
+        (yes_x, yes_mass), (no_x, no_mass) = (s.stand_ins() for s in self.sums)
+        if not len(yes_x) or not len(no_x):
+            return Estimate(None), Estimate(None)
+        x = np.concatenate([yes_x, no_x])
+        y = np.repeat([1.0, 0.0], [len(yes_x), len(no_x)])
+        masses = np.concatenate([yes_mass * self.scales[POSITIVE], no_mass * self.scales[NEGATIVE]])
+
+        has_odds = (self.scores > 0) & (self.scores < 1)
+        inner = np.where(has_odds, self.scores, 0.5)
+        cell_x = np.log(inner) - np.log(1 - inner) - self.grid.origin
+
+        def figure(free_slope: bool) -> Estimate:
+            line = fit_line(x, y, masses, free_slope, 0.0 if free_slope else self.grid.origin)
+            if line is None or abs(line.slope) * self.grid.step > 0.25:
+                return Estimate(None)
+            residuals = (_OUTCOME - logistic(line.level + line.slope * cell_x)) * has_odds
+            se = self._se(ratio(residuals * line.lever(cell_x), line.information))
+            value = line.slope if free_slope else line.level - self.grid.origin
+            return estimate(value, value - self.z * se, value + self.z * se, self.method, se)
+
+        yes, no = (self.scores[(side > 0) & has_odds] for side in self.cells.mass)
+        overlap = yes.max(initial=0) > no.min(initial=1) and no.max(initial=0) > yes.min(initial=1)
+        return (figure(True) if overlap else Estimate(None)), figure(False)

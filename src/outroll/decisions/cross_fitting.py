@@ -1,0 +1,24 @@
+"""What a threshold rule yields on rows that had no say in choosing the threshold."""
+
+import numpy as np
+
+from outroll.core.metrics import Matrix
+from outroll.core.tally import running
+from outroll.decisions.rules import Rule
+from outroll.inference.cells import Cells
+
+FOLDS = 10
+REPEATS = 4
+
+
+def cross_fit(cells: Cells, rule: Rule, seed: int) -> Cells:
+    """The confusion matrix when each fold is cut at the threshold that the other folds choose."""
+    rng = np.random.default_rng([seed, 6])
+    held_out = []
+    for _ in range(REPEATS):
+        for fold in cells.folds(rng, FOLDS):
+            rest = cells.mass - fold.mass
+            rest[rest < 1e-12 * cells.mass] = 0
+            cut = rule.best_cut(Matrix.along(running(rest))) if rest.any() else 0
+            held_out.append(fold.split(cut))
+    return cells.pool(held_out, REPEATS)

@@ -1,0 +1,170 @@
+"""Cases sorted into cells by class and score, and how those cells vary from sample to sample.
+
+Plain rows, weights and clusters differ only here. Intervals are written once, on top of this.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+
+from outroll.core.metrics import ratio
+from outroll.core.tally import Array, mass, squares
+
+# More clusters than this are pooled at random for the bootstrap, which keeps it quick.
+MOST_RESAMPLED_CLUSTERS = 1000
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Independent cases: the summed weights and squared weights in each (class, cell)."""
+
+    mass: Array
+    squares: Array
+
+    @staticmethod
+    def of(amounts: Array) -> "Cells":
+        return Cells(mass(amounts).astype(np.float64), squares(amounts).astype(np.float64))
+
+    @property
+    def degrees(self) -> float:
+        """Degrees of freedom of a variance."""
+        return math.inf
+
+    @property
+    def resampling(self) -> str:
+        return "bootstrap"
+
+    @cached_property
+    def class_sizes(self) -> Array:
+        """How many equally weighted, independent cases each class is worth."""
+        classes = np.eye(2)[:, :, None] * np.ones_like(self.mass)
+        return np.nan_to_num([self.size(among) for among in classes])
+
+    def size(self, among: Array) -> float:
+        """Kish's effective number of cases in the cells marked with 1."""
+        return float(ratio((self.mass * among).sum() ** 2, self.sum_of_squares(among)))
+
+    def sum_of_squares(self, per_case: Array) -> float:
+        return float((self.squares * per_case**2).sum())
+
+    def variance(self, influence: Array) -> float:
+        """The variance of a figure that moves by `influence` for each unit of mass in a cell."""
+        return self.sum_of_squares(influence)
+
+    def merge(self, ends: Array) -> "Cells":
+        """Merge neighbouring cells. An end may repeat, which leaves a cell empty."""
+        return Cells(_sums_to(ends, self.mass), _sums_to(ends, self.squares))
+
+    def split(self, cut: int) -> "Cells":
+        """The confusion matrix when the first `cut` cells are flagged."""
+        return self.merge(np.array([cut, self.mass.shape[1]]))
+
+    @cached_property
+    def _cell_sizes(self) -> Array:
+        sizes = np.nan_to_num(ratio(self.mass**2, self.squares), nan=1)
+        # Rounding error must not decide which way a random generator branches.
+        return np.where(np.abs(sizes - np.rint(sizes)) < 1e-7, np.rint(sizes), sizes)
+
+    def replicates(self, seed: int, count: int) -> Array:
+        """Bootstrap masses as (replicate, class, cell).
+
+        Giving each case a random exponential weight gives a cell of n cases a gamma(n) total,
+        so no row is needed and no replicate loses a class.
+        """
+        filled = self.mass > 0
+        sizes = self._cell_sizes[filled]
+        draws = np.random.default_rng([seed, 1]).standard_gamma(sizes, (count, len(sizes)))
+        result = np.zeros((count, *self.mass.shape))
+        result[:, filled] = draws * (self.mass[filled] / sizes)
+        return result
+
+    def folds(self, rng: np.random.Generator, count: int) -> Iterator["Cells"]:
+        """Deal the cases into folds at random."""
+        units = np.floor(self._cell_sizes + 0.5 + 1e-7).clip(1).astype(np.int64)
+        dealt = rng.multinomial(units * (self.mass > 0), np.full(count, 1 / count))
+        for share in np.moveaxis(dealt, -1, 0) / units:
+            yield Cells(self.mass * share, self.squares * share)
+
+    def pool(self, parts: Sequence[Any], repeats: int) -> "Cells":
+        """The average over repeats of parts that cover every case once in each repeat."""
+        return Cells(*np.sum([(part.mass, part.squares) for part in parts], axis=0) / repeats)
+
+
+@dataclass(frozen=True)
+class ClusteredCells(Cells):
+    """Cases that come in clusters. `members` is a sparse (cluster, class × cell) array of mass."""
+
+    members: Any
+
+    @cached_property
+    def _occupied(self) -> Array:
+        return np.flatnonzero(self.members.sum(axis=1))
+
+    @property
+    def degrees(self) -> float:
+        return len(self._occupied) - 1
+
+    @property
+    def resampling(self) -> str:
+        return "cluster bootstrap"
+
+    def by_cluster(self, per_case: Array) -> Array:
+        return self.members @ per_case.ravel()
+
+    def sum_of_squares(self, per_case: Array) -> float:
+        return float(np.square(self.by_cluster(per_case)).sum())
+
+    def variance(self, influence: Array) -> float:
+        return float(self.sum_of_squares(influence) * ratio(self.degrees + 1, self.degrees))
+
+    def merge(self, ends: Array) -> "ClusteredCells":
+        from scipy.sparse import csr_array
+
+        cells = self.mass.shape[1]
+        target = np.searchsorted(ends, np.arange(cells), side="right")
+        mapping = csr_array(
+            (np.ones(2 * cells), (np.arange(2 * cells), np.append(target, target + len(ends)))),
+            shape=(2 * cells, 2 * len(ends)),
+        )
+        plain = super().merge(ends)
+        return ClusteredCells(plain.mass, plain.squares, self.members @ mapping)
+
+    def replicates(self, seed: int, count: int) -> Array:
+        from scipy.sparse import csr_array
+
+        pools = min(len(self._occupied), MOST_RESAMPLED_CLUSTERS)
+        pool_of = np.random.default_rng([seed, 2]).permutation(len(self._occupied)) % pools
+        pooling = csr_array(
+            (np.ones(len(pool_of)), (pool_of, self._occupied)), shape=(pools, self.members.shape[0])
+        )
+        draws = (pooling @ self.members).T @ _multipliers(seed, pools, count)
+        return draws.T.reshape(count, *self.mass.shape)
+
+    def folds(self, rng: np.random.Generator, count: int) -> Iterator["Cells"]:
+        fold_of = rng.permutation(self.members.shape[0]) % count
+        for fold in range(count):
+            members = self.members.multiply((fold_of == fold)[:, None]).tocsr()
+            masses = members.sum(axis=0).reshape(self.mass.shape)
+            share = np.nan_to_num(ratio(masses, self.mass))
+            yield ClusteredCells(masses, self.squares * share, members)
+
+    def pool(self, parts: Sequence[Any], repeats: int) -> "Cells":
+        plain = super().pool(parts, repeats)
+        return ClusteredCells(plain.mass, plain.squares, sum(p.members for p in parts) / repeats)
+
+
+@lru_cache(maxsize=2)
+def _multipliers(seed: int, pools: int, count: int) -> Array:
+    return np.random.default_rng([seed, 3]).standard_exponential((pools, count))
+
+
+def _sums_to(ends: Array, values: Array) -> Array:
+    starts = np.append(0, ends[:-1])
+    filled = ends > starts
+    sums = np.zeros((2, len(ends)))
+    sums[:, filled] = np.add.reduceat(values, starts[filled], axis=-1)
+    return sums

@@ -1,0 +1,60 @@
+"""Rows that come in clusters, such as several readings of one patient (Obuchowski 1997)."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from outroll.core.tally import Array, mass, squares
+from outroll.inference.cells import ClusteredCells
+from outroll.inference.delong import Spread, welch_degrees
+
+
+@dataclass(frozen=True)
+class Clusters:
+    """Each row's cluster, class and (channel, row) amounts. Groups keep the whole's `count`."""
+
+    codes: Array
+    count: int
+    is_positive: Array
+    amounts: Array
+
+    def sums(self, per_row: Array | float) -> Array:
+        """Weighted sums of a row's value, as (class, cluster)."""
+        place = self.codes + self.count * ~self.is_positive
+        return np.bincount(place, mass(self.amounts) * per_row, 2 * self.count).reshape(2, -1)
+
+    @cached_property
+    def _masses(self) -> Array:
+        return self.sums(1.0)
+
+    @property
+    def degrees(self) -> int:
+        return int(np.count_nonzero(self._masses.sum(axis=0))) - 1
+
+    def influence(self, per_row: Array) -> Array:
+        """What each cluster adds to either class's mean of a value, as (class, cluster)."""
+        return self.sums(per_row) / self._masses.sum(axis=1, keepdims=True)
+
+    def spread(self, centred: Array) -> Spread:
+        """The variance of an AUC, or a difference of two, from placements less their mean."""
+        held = np.count_nonzero(self._masses, axis=1)
+        if held.min() < 2:
+            return Spread(math.nan, math.nan)
+        parts = self.influence(centred)
+        within = np.square(parts).sum(axis=1) * held / (held - 1)
+        between = np.einsum("i,i", *parts) * (self.degrees + 1) / self.degrees
+        degrees = min(welch_degrees(within, held), self.degrees)
+        return Spread(max(float(within.sum() + 2 * between), 0.0), degrees)
+
+    def cells(self, cell_of_row: Array, cells: int) -> ClusteredCells:
+        from scipy.sparse import csr_array
+
+        place = cell_of_row + cells * ~self.is_positive
+        row_mass = mass(self.amounts).astype(np.float64)
+        return ClusteredCells(
+            np.bincount(place, row_mass, 2 * cells).reshape(2, cells),
+            np.bincount(place, squares(self.amounts), 2 * cells).reshape(2, cells),
+            csr_array((row_mass, (self.codes, place)), shape=(self.count, 2 * cells)),
+        )

@@ -1,0 +1,87 @@
+"""Intervals for an AUC and for the difference of two (DeLong, DeLong and Clarke-Pearson 1988)."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from outroll.core.metrics import ratio
+from outroll.core.tally import Array, mass, squares
+from outroll.inference.distributions import boundary, logit_interval, quantile, two_sided_p
+from outroll.inference.estimate import Estimate, estimate
+
+# Below this a variance is the rounding error of summed weights.
+ZERO_VARIANCE = 1e-26
+
+
+class Spread(NamedTuple):
+    """A variance and its degrees of freedom. Both are NaN if a class has fewer than two cases."""
+
+    variance: float
+    degrees: float
+
+
+def welch_degrees(variances: Array, sizes: Array) -> float:
+    shares = ratio(variances, variances.sum())
+    return max(float(np.nan_to_num(1 / (shares**2 / (sizes - 1)).sum(), nan=1)), 1.0)
+
+
+def independent_spread(deviations: Array, totals: Array) -> Spread:
+    """From each class's summed squared deviations of placements, weighted by squared weights."""
+    masses = mass(totals).astype(np.float64)
+    sizes = ratio(masses**2, squares(totals))
+    if not (sizes > 1 + 1e-9).all():
+        return Spread(math.nan, math.nan)
+    variances = deviations / masses**2 * sizes / (sizes - 1)
+    return Spread(float(variances.sum()), welch_degrees(variances, sizes))
+
+
+def model_variance(auc: float, sizes: Array) -> float:
+    """The variance that Hanley and McNeil's model gives an AUC, in Newcombe's symmetric form."""
+    shape = (1 - auc) / (2 - auc) + auc / (1 + auc)
+    return float(auc * (1 - auc) * (1 + (sizes.mean() - 1) * shape) / sizes.prod())
+
+
+def auc_interval(
+    auc: float, spread: Spread, sizes: Array, confidence: float, plain: bool, name: str
+) -> Estimate:
+    """On the logit scale with Welch's t, or `plain` as pROC does it."""
+    if math.isnan(spread.variance):
+        return estimate(auc)
+    z = quantile(confidence)
+    if spread.variance < ZERO_VARIANCE or auc in (0, 1):
+
+        def plausible(true: float) -> bool:
+            return (auc - true) ** 2 <= z * z * model_variance(true, sizes)
+
+        ends = boundary(plausible, auc, 0.0), boundary(plausible, auc, 1.0)
+        return estimate(auc, *ends, "Newcombe score", 0.0)
+    se = math.sqrt(spread.variance)
+    if plain:
+        return estimate(auc, max(auc - z * se, 0), min(auc + z * se, 1), f"{name}, normal", se)
+    reach = quantile(confidence, spread.degrees) * se / (auc * (1 - auc))
+    return estimate(auc, *logit_interval(auc, reach), f"{name}, logit with Welch's t", se)
+
+
+def difference_test(
+    difference: float, se: float, degrees: float, confidence: float, method: str, limit: float
+) -> tuple[Estimate, float | None]:
+    """A difference that cannot pass ±`limit`, with its interval and p-value."""
+    if math.isnan(se) or degrees < 1:
+        return estimate(difference), None
+    reach = quantile(confidence, degrees) * se
+    ends = max(difference - reach, -limit), min(difference + reach, limit)
+    p_value = two_sided_p(difference / se, degrees) if se > 0 else 1.0
+    return estimate(difference, *ends, method, se), p_value
+
+
+def paired_test(
+    a: float, b: float, variance: float, degrees: float, sizes: Array, confidence: float, name: str
+) -> tuple[Estimate, float | None]:
+    difference, method = a - b, f"paired {name}"
+    if variance < ZERO_VARIANCE and abs(difference) < 1e-12:
+        difference = variance = 0.0
+    elif variance < ZERO_VARIANCE:
+        # A handful of rows can agree on a difference by luck; no spread is no proof.
+        variance, method = 2 * model_variance((a + b) / 2, sizes), "Hanley-McNeil, unpaired"
+    return difference_test(difference, math.sqrt(variance), degrees, confidence, method, 1.0)

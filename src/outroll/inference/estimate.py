@@ -1,0 +1,66 @@
+"""A figure with its interval."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+
+def defined(number: Any) -> float | None:
+    """A plain float, or None for what has no finite value."""
+    return float(number) if number is not None and math.isfinite(number) else None
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """`value` is None where the figure is undefined, and the ends where there is no interval.
+
+    `method` names how the interval was made. `float()` gives the value, or NaN if it is undefined.
+    """
+
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+    method: str | None = None
+    se: float | None = None
+
+    def __float__(self) -> float:
+        return math.nan if self.value is None else self.value
+
+    def __format__(self, spec: str) -> str:
+        if self.value is None:
+            return "–"
+        return format(self.value, spec) if spec else str(self)
+
+    def __str__(self) -> str:
+        if self.value is None:
+            return "–"
+        ends = "" if self.low is None else f" [{self.low:.4g}, {self.high:.4g}]"
+        return f"{self.value:.4g}{ends}"
+
+    def to_dict(self) -> dict[str, Any]:
+        known = {"value": self.value, "low": self.low, "high": self.high, "method": self.method}
+        return known if self.se is None else known | {"se": self.se}
+
+
+def estimate(
+    value: Any, low: Any = None, high: Any = None, method: str | None = None, se: Any = None
+) -> Estimate:
+    """An Estimate from raw numbers. The interval always holds the value."""
+    value, low, high = defined(value), defined(low), defined(high)
+    if value is None or low is None or high is None:
+        return Estimate(value)
+    return Estimate(value, min(low, value), max(high, value), method, defined(se))
+
+
+def shifted(figure: Estimate, by: float) -> Estimate:
+    value, low, high = (
+        None if x is None else x + by for x in (figure.value, figure.low, figure.high)
+    )
+    return Estimate(value, low, high, figure.method, figure.se)
+
+
+def side_of_zero(figure: Estimate, above: str, below: str) -> str:
+    """The verdict on a difference."""
+    if figure.low is None or figure.high is None or figure.low <= 0 <= figure.high:
+        return "undecided"
+    return above if figure.low > 0 else below
