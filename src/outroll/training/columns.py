@@ -1,0 +1,172 @@
+"""Which columns become features. Only the training rows have a say."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from outroll.errors import Finding, InputError
+from outroll.evaluation.training_summary import LeftOut
+from outroll.tables.layouts import looks_like_id
+from outroll.tables.names import listed, quoted
+from outroll.tables.table import Table
+from outroll.training.features import (
+    DATE_PARTS,
+    LARGEST,
+    CategoryFeature,
+    DateFeature,
+    Feature,
+    Floats,
+    NumberFeature,
+    read_categories,
+    read_seconds,
+)
+
+AN_ID = "an ID"
+_FREE_TEXT = "free text"
+_TOO_MANY = "too many different values"
+_CONSTANT = "the same in every row"
+_EMPTY = "empty"
+_CODE_OF_REASON = {
+    AN_ID: "id-column",
+    _FREE_TEXT: "free-text",
+    _TOO_MANY: "many-categories",
+    _CONSTANT: "constant-column",
+    _EMPTY: "constant-column",
+}
+
+# A category with more values than this keeps only those with enough rows to learn from.
+_FEW_VALUES = 30
+_ROWS_PER_VALUE = 10
+_MOST_VALUES = 250
+
+
+@dataclass
+class ColumnChoice:
+    features: list[Feature] = field(default_factory=list)
+    left_out: list[LeftOut] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+
+    @property
+    def id_columns(self) -> list[str]:
+        return [entry.column for entry in self.left_out if entry.reason == AN_ID]
+
+
+def choose_features(table: Table, candidates: Sequence[str], keep: Collection[str]) -> ColumnChoice:
+    """`keep` names the columns that are not to be taken for IDs."""
+    choice = ColumnChoice()
+    for column in candidates:
+        outcome = _feature_or_reason(table, column, column in keep, choice.findings)
+        if isinstance(outcome, str):
+            choice.left_out.append(LeftOut(column, outcome))
+        else:
+            choice.features.append(outcome)
+    if not choice.features:
+        reasons = "; ".join(f"{quoted(out.column)} is {out.reason}" for out in choice.left_out[:10])
+        raise InputError(
+            f"{table.name} has no column to learn from{': ' * bool(reasons)}{reasons}. "
+            "Add columns that describe each row"
+            + (", or name one that is no ID with --keep." if choice.id_columns else ".")
+        )
+    for reason, code in _CODE_OF_REASON.items():
+        if columns := [entry.column for entry in choice.left_out if entry.reason == reason]:
+            message = f"Left out {listed(columns)}: {reason}."
+            if reason == AN_ID:
+                message += " To learn from such a column all the same, name it with --keep."
+            choice.findings.append(Finding(code, message))
+    return choice
+
+
+def _feature_or_reason(
+    table: Table, column: str, kept: bool, findings: list[Finding]
+) -> Feature | str:
+    if not kept and looks_like_id(column):
+        return AN_ID
+    try:
+        kind = table.kind(column)
+    except InputError as error:
+        raise InputError(f"{error} To train without that column, name it with --ignore.") from None
+    if kind == "text" or (kind == "number" and _has_leading_zeros(table, column)):
+        return _category(table, column, findings)
+
+    raw = table.numbers(column) if kind == "number" else read_seconds(table, column)
+    if infinite := np.count_nonzero(np.isinf(raw)):
+        first = table.where(int(np.isinf(raw).argmax()))
+        findings.append(
+            Finding(
+                "infinite-values",
+                f"{quoted(column)} is infinite in {infinite:,} of the training rows, first in "
+                f"{first}. These values count as missing.",
+            )
+        )
+    finite = np.isfinite(raw)
+    complete = bool(finite.all())
+    present = raw if complete else raw[finite]
+    if not len(present):
+        return _EMPTY
+    low, high = np.clip([present.min(), present.max()], -LARGEST, LARGEST).tolist()
+    if low == high and complete:
+        return _CONSTANT
+    spaced = np.sort(present[:: 1 + len(present) // 20_000])
+    fill = float(np.clip(spaced[len(spaced) // 2], low, high)) if complete else None
+    if kind == "date":
+        seconds = spaced.astype(np.int64)
+        parts = [name for name, part in DATE_PARTS.items() if np.ptp(part(seconds))]
+        return DateFeature(column, low, high, fill, tuple(parts or ["time"]))
+    if not kept and _are_serial_numbers(present, spaced):
+        return AN_ID
+    return NumberFeature(column, low, high, fill)
+
+
+def _sampled_texts(table: Table, column: str, rows: int) -> list[str | None]:
+    return table.take(slice(None, None, 1 + len(table) // rows)).texts(column)
+
+
+def _has_leading_zeros(table: Table, column: str) -> bool:
+    """Digits such as 01234 are a code, like a postcode, and no amount."""
+    texts = [text.strip() for text in _sampled_texts(table, column, 500) if text]
+    return all(map(str.isdecimal, texts)) and any(t[0] == "0" and len(t) > 1 for t in texts)
+
+
+def _are_serial_numbers(numbers: Floats, ascending_sample: Floats) -> bool:
+    """Whole numbers so close together that measurements would repeat, and yet hardly any do."""
+    if (ascending_sample % 1).any() or not np.diff(ascending_sample).all():
+        return False
+    ordered = np.sort(numbers)
+    expected_repeats = len(ordered) ** 2 / (2 * (ordered[-1] - ordered[0] + 1))
+    return bool(expected_repeats >= 10 and np.diff(ordered).all())
+
+
+def _category(table: Table, column: str, findings: list[Finding]) -> Feature | str:
+    sample = _sampled_texts(table, column, 5000)
+    texts = [text for text in sample if text]
+    wordy = sum(" " in text.strip() for text in texts) > len(texts) / 2
+    mostly_filled = len(texts) > 0.95 * len(sample)
+    # Settled from the sample, so that millions of different texts are never tallied.
+    if mostly_filled and len(texts) >= 10 and len(set(texts)) > 0.95 * len(texts):
+        return _FREE_TEXT if wordy else AN_ID
+
+    categories = read_categories(table, column)
+    counts = np.bincount(categories.codes + 1, minlength=len(categories.names) + 1)
+    empty, counts = int(counts[0]), counts[1:]
+    if len(counts) + (empty > 0) < 2:
+        return _EMPTY if empty else _CONSTANT
+    if len(counts) <= _FEW_VALUES:
+        return CategoryFeature(column, tuple(categories.names), pooled=False, complete=not empty)
+
+    commonest = np.argsort(-counts, kind="stable")[:_MOST_VALUES]
+    common = np.sort(commonest[counts[commonest] >= _ROWS_PER_VALUE])
+    if counts[common].sum() < 0.1 * counts.sum():
+        if mostly_filled:
+            return _FREE_TEXT if wordy else _TOO_MANY
+        common = common[:0]
+    if pooled := len(common) < len(counts):
+        treatment = (
+            f"The {len(common):,} commonest are told apart, and the rest count as one."
+            if len(common)
+            else "Only whether it is filled in is used."
+        )
+        message = f"{quoted(column)} has {len(counts):,} different values. {treatment}"
+        findings.append(Finding("many-categories", message))
+    names = tuple(categories.names[code] for code in common)
+    return CategoryFeature(column, names, pooled, complete=not empty)

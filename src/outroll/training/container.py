@@ -1,0 +1,67 @@
+"""The bytes of a model file: a version line, a checksum, a line of JSON and packed arrays."""
+
+import hashlib
+import json
+import math
+import re
+import zlib
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+VERSION = 1
+MAGIC = b"outroll model "
+_TYPES = {"float64": "<f8", "int32": "<i4", "uint8": "u1"}
+# Several times the largest forest that training grows. It bounds what a file can make us allocate.
+_MOST_ARRAY_BYTES = 1 << 29
+
+Arrays = dict[str, NDArray[Any]]
+
+
+def pack(header: dict[str, Any], arrays: Arrays) -> bytes:
+    layout = [
+        {"name": name, "type": array.dtype.name, "shape": list(array.shape)}
+        for name, array in arrays.items()
+    ]
+    packed = b"".join(array.astype(_TYPES[array.dtype.name]).tobytes() for array in arrays.values())
+    text = json.dumps({**header, "arrays": layout}, allow_nan=False)
+    body = text.encode() + b"\n" + zlib.compress(packed, 3)
+    return b"%s%d\n%s\n%s" % (MAGIC, VERSION, _checksum(body), body)
+
+
+def version_of(first_line: bytes) -> int | None:
+    found = re.fullmatch(MAGIC + rb"([1-9]\d{0,8})\r?\n", first_line)
+    return int(found[1]) if found else None
+
+
+def unpack(after_first_line: bytes) -> tuple[dict[str, Any], Arrays]:
+    checksum, _, body = after_first_line.partition(b"\n")
+    if checksum != _checksum(body):
+        raise ValueError("it was cut short or changed, so its checksum does not match")
+    text, _, compressed = body.partition(b"\n")
+    header = json.loads(text)
+
+    layout = [(e["name"], np.dtype(_TYPES[e["type"]]), tuple(e["shape"])) for e in header["arrays"]]
+    for _, _, shape in layout:
+        if len(shape) > 2 or not all(type(length) is int and length >= 0 for length in shape):
+            raise ValueError("an array has an impossible shape")
+    size = sum(dtype.itemsize * math.prod(shape) for _, dtype, shape in layout)
+    if size > _MOST_ARRAY_BYTES:
+        raise ValueError("its arrays are too large")
+    inflater = zlib.decompressobj()
+    packed = inflater.decompress(compressed, size + 1)
+    if len(packed) != size or not inflater.eof or inflater.unused_data:
+        raise ValueError("its arrays are not of the size that it states")
+
+    arrays, offset = {}, 0
+    for name, dtype, shape in layout:
+        stored = np.frombuffer(packed, dtype, math.prod(shape), offset)
+        # The copy is aligned and in this machine's byte order.
+        arrays[name] = stored.reshape(shape).astype(dtype.newbyteorder("="))
+        offset += stored.nbytes
+    return header, arrays
+
+
+def _checksum(body: bytes) -> bytes:
+    return hashlib.sha256(body).hexdigest().encode()

@@ -1,0 +1,236 @@
+"""Trains on each division's training rows, judges on the others, and sums it all up."""
+
+import math
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from outroll.engines.rows import Rows
+from outroll.errors import Finding
+from outroll.evaluation.judge import settle_threshold
+from outroll.evaluation.options import Options
+from outroll.evaluation.training_summary import FoldResult, LeftOut, TrainingSummary, UsedColumn
+from outroll.tables.names import listed
+from outroll.training import diagnosis
+from outroll.training.columns import ColumnChoice, choose_features
+from outroll.training.features import Floats, encode, encode_table
+from outroll.training.holdout import Division, HoldOut, table_of
+from outroll.training.importance import JudgedPart, permutation_importance
+from outroll.training.learners import CHOSEN_PER_FOLD
+from outroll.training.novelty import Novelty
+from outroll.training.selection import Recipe, Selection, auc_of, select
+from outroll.training.splits import Index, Mask, validation_splits
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """The columns that may become features, and those that the user's options rule out."""
+
+    columns: Sequence[str]
+    keep: Collection[str]
+    left_out: Sequence[LeftOut]
+
+
+@dataclass(frozen=True)
+class Fit:
+    """Everything that is learnt from one set of training rows."""
+
+    columns: ColumnChoice
+    selection: Selection
+    validation: str
+    thresholds: dict[str, float]
+
+
+@dataclass(frozen=True)
+class _Trial:
+    fit: Fit
+    division: Division
+    places: Index  # of its judged rows among all judged rows
+    values: Floats
+    scores: dict[str, Floats]
+    is_twin: Mask
+    novelties: list[Finding]
+
+
+class Experiment:
+    """With one division, its fit is the `final` one. With folds, all rows are fitted once more."""
+
+    def __init__(
+        self,
+        hold_out: HoldOut,
+        candidates: Candidates,
+        recipe: Recipe,
+        options: Options,
+        report: Callable[[float], None],
+    ) -> None:
+        self._hold_out, self._candidates = hold_out, candidates
+        self._recipe, self._options = recipe, options
+        self.is_folded = len(hold_out.divisions) > 1
+        fits = len(hold_out.divisions) + self.is_folded
+        self._report = lambda share: report(share / fits)
+
+        first = (
+            Division(hold_out.judged, hold_out.judged) if self.is_folded else hold_out.divisions[0]
+        )
+        self._training = first.training
+        self.final, values = self._fit(first)
+        features = self.final.columns.features
+        self._leaks = list(
+            diagnosis.leaky_features(features, values, first.training, recipe.rng(5))
+        )
+        if self.is_folded:
+            self._trials = [self._try(part, *self._fit(part)) for part in hold_out.divisions]
+        else:
+            self._trials = [self._try(first, self.final, values)]
+        choices = {trial.fit.selection.chosen for trial in self._trials}
+        self.best = choices.pop() if choices == {self.final.selection.chosen} else CHOSEN_PER_FOLD
+
+    def _fit(self, division: Division) -> tuple[Fit, Floats]:
+        rows, recipe, options = division.training, self._recipe, self._options
+        table = table_of(rows)
+        columns = choose_features(table, self._candidates.columns, self._candidates.keep)
+        values = encode_table(columns.features, table)
+        if not self.is_folded:
+            # A test file that cannot be read should say so before the slow part, not after.
+            encode_table(columns.features, table_of(division.judged).take(slice(1)))
+        # A threshold or calibration must come from fits about as large as the final one.
+        may_sample = not self.has_rule and not any(map(recipe.calibrates, recipe.learners))
+        splits, words = validation_splits(rows, division.times, may_sample, recipe.rng(2))
+        bare = replace(rows, groups=None)
+        selection = select(bare, tuple(columns.features), values, splits, recipe, self._report)
+        judged = self._hold_out.judged
+        mass = len(judged) if judged.weights is None else float(judged.weights.sum())
+        thresholds = {
+            name: settle_threshold(selection.tuning, name, options, mass)
+            for name in recipe.learners
+        }
+        return Fit(columns, selection, words, thresholds), values
+
+    def _try(self, division: Division, fit: Fit, training_values: Floats) -> _Trial:
+        features, table = fit.columns.features, table_of(division.judged)
+        novelty = Novelty(features)
+        values = encode(features, novelty.read(table), len(table))
+        every, own = self._hold_out.judged.table_rows, division.judged.table_rows
+        assert every is not None and own is not None
+        return _Trial(
+            fit,
+            division,
+            np.searchsorted(every, own),
+            values,
+            {name: scorer.probabilities(values) for name, scorer in fit.selection.scorers.items()},
+            diagnosis.have_twins(values, training_values),
+            novelty.findings(),
+        )
+
+    @property
+    def has_rule(self) -> bool:
+        return not isinstance(self._options.threshold, float | None)
+
+    def _pooled(self, of_trial: Callable[[_Trial], np.ndarray]) -> np.ndarray:
+        joined = np.concatenate([of_trial(trial) for trial in self._trials])
+        pooled = np.empty_like(joined)
+        pooled[np.concatenate([trial.places for trial in self._trials])] = joined
+        return pooled
+
+    def _for_each_model(self, of: Callable[[_Trial, str], np.ndarray]) -> Rows:
+        def pooled(name: str) -> np.ndarray:
+            per_fold = name == CHOSEN_PER_FOLD
+            return self._pooled(lambda t: of(t, t.fit.selection.chosen if per_fold else name))
+
+        names = dict.fromkeys([*self._recipe.learners, self.best])
+        id_column = next(iter(self._shown_ids), None)
+        return replace(
+            self._hold_out.judged, scores={n: pooled(n) for n in names}, id_column=id_column
+        )
+
+    @property
+    def _shown_ids(self) -> list[str]:
+        present = table_of(self._hold_out.judged).columns
+        return [column for column in self.final.columns.id_columns if column in present]
+
+    @cached_property
+    def scored(self) -> Rows:
+        """The judged rows, each scored by fits that never saw it."""
+        return self._for_each_model(lambda trial, name: trial.scores[name])
+
+    @cached_property
+    def decided(self) -> Rows:
+        """The same rows with 1 where a score reaches the threshold that was settled without it."""
+        return self._for_each_model(
+            lambda t, name: 1.0 * (t.scores[name] >= t.fit.thresholds[name])
+        )
+
+    @property
+    def tuning(self) -> Rows:
+        tuning, chosen = self.final.selection.tuning, self.final.selection.chosen
+        scores = {
+            name: tuning.scores.get(name, tuning.scores[chosen]) for name in self.scored.scores
+        }
+        return replace(tuning, scores=scores)
+
+    def conclude(self) -> tuple[TrainingSummary, list[Finding]]:
+        recipe, final, rows = self._recipe, self.final, self.scored
+        chosen, scores = final.selection.chosen, rows.scores[self.best]
+        twins, twin_findings = diagnosis.summarise_twins(
+            self._pooled(lambda t: t.is_twin), scores, rows
+        )
+        parts = [
+            JudgedPart(t.fit.selection.scorers[t.fit.selection.chosen], t.places, t.values)
+            for t in self._trials
+        ]
+        summary = TrainingSummary(
+            split=self._hold_out.words,
+            rows=len(self._training),
+            positives=int(self._training.is_positive.sum()),
+            validation=final.validation,
+            chosen=chosen,
+            learners=tuple(final.selection.results.values()),
+            normalize=recipe.normalize,
+            calibrated=recipe.calibrates(chosen),
+            features=tuple(UsedColumn(f.column, f.kind) for f in final.columns.features),
+            left_out=(*final.columns.left_out, *self._candidates.left_out),
+            importance=permutation_importance(parts, rows, self._options.confidence, recipe.rng(6)),
+            twins=twins,
+            folds=tuple(map(_fold_result, range(1, len(parts) + 1), self._trials))
+            if self.is_folded
+            else (),
+        )
+        pairs = [(table_of(d.training), table_of(d.judged)) for d in self._hold_out.divisions]
+        held_out_auc = auc_of(scores, rows.is_positive, rows.weights)
+        assert held_out_auc is not None
+        findings = [
+            *self._leaks,
+            *twin_findings,
+            *diagnosis.shared_ids(self._shown_ids, pairs, len(rows)),
+            *diagnosis.gaps(
+                final.selection.results[chosen], held_out_auc, rows, final.selection.tuning
+            ),
+            *final.columns.findings,
+        ]
+        if rows.table is not self._training.table:
+            findings += self._trials[0].novelties
+        if uncalibrated := [n for n in recipe.learners if recipe.calibrates(n) != recipe.calibrate]:
+            message = f"Calibrated {listed(uncalibrated)}, which gives no probabilities of its own."
+            findings.append(Finding("learner-calibrated", message))
+        return summary, findings
+
+
+def _fold_result(number: int, trial: _Trial) -> FoldResult:
+    rows, name = trial.division.judged, trial.fit.selection.chosen
+    scores, threshold = trial.scores[name], trial.fit.thresholds[name]
+    cell = 2 * (scores < threshold) + ~rows.is_positive
+    tp, fp, fn, tn = np.bincount(cell, rows.weights, 4).tolist()
+    return FoldResult(
+        fold=number,
+        rows=len(rows),
+        positives=int(rows.is_positive.sum()),
+        learner=name,
+        auc=auc_of(scores, rows.is_positive, rows.weights),
+        threshold=threshold if math.isfinite(threshold) else None,
+        tp=tp,
+        fp=fp,
+        fn=fn,
+        tn=tn,
+    )

@@ -1,0 +1,117 @@
+"""A trained model: it scores new rows and can be saved. Scoring needs no learning library."""
+
+import os
+import warnings
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from outroll.errors import Finding, InputError
+from outroll.tables.options import ReadOptions
+from outroll.tables.reading import open_table
+from outroll.tables.table import Table
+from outroll.training.calibration import Calibration
+from outroll.training.check_rows import CheckRows
+from outroll.training.features import Feature, Floats, encode
+from outroll.training.fitting import Predictor
+from outroll.training.novelty import Novelty
+
+FilePath = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """The whole way from a table's columns to a probability."""
+
+    features: tuple[Feature, ...]
+    predictor: Predictor
+    calibration: Calibration | None
+    checks: CheckRows
+
+    def calibrated(self, probabilities: Floats) -> Floats:
+        return self.calibration.apply(probabilities) if self.calibration else probabilities
+
+    def probabilities(self, values: Floats) -> Floats:
+        return self.calibrated(self.predictor.probabilities(values))
+
+    def score_table(self, table: Table, novelty: Novelty) -> Floats:
+        return self.probabilities(encode(self.features, novelty.read(table), len(table)))
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """What `train` fits and `load` reads.
+
+    `data` is anything that `train` takes. Columns are matched by name, and others are ignored.
+    """
+
+    learner: str
+    label: str
+    positive: str
+    negative: str
+    threshold: float  # infinite when the threshold rule flags nobody
+    held_out: dict[str, Any]  # rows, positives, auc and the verdict against dice
+    _scorer: Scorer = field(repr=False)
+    # The files that this model came from, which no output may replace.
+    _sources: tuple[Path, ...] = field(default=(), repr=False)
+
+    @property
+    def columns(self) -> list[str]:
+        """The columns that a table needs in order to be scored."""
+        return [feature.column for feature in self._scorer.features]
+
+    def predict_proba(self, data: Any, **reading: Any) -> NDArray[np.float64]:
+        """Each row's probability of the positive class. Warns of values that training never met.
+
+        `reading` takes `sheet`, `delimiter`, `decimal`, `encoding` and `no_header`.
+        """
+        return self._probabilities(data, ReadOptions(**reading))
+
+    def predict(
+        self, data: Any, *, threshold: float | None = None, **reading: Any
+    ) -> NDArray[np.str_]:
+        """Each row's class name: the positive one where the probability reaches the threshold."""
+        cut = self._cut(threshold)
+        flagged = self._probabilities(data, ReadOptions(**reading)) >= cut
+        return np.where(flagged, self.positive, self.negative)
+
+    def score(
+        self,
+        data: Any,
+        out: FilePath,
+        *,
+        threshold: float | None = None,
+        top: int | None = None,
+        **reading: Any,
+    ) -> list[Finding]:
+        """Write `data` with its scores to a CSV or Parquet file, as `outroll score` does."""
+        from outroll.training.scoring import score_file
+
+        return score_file(self, data, Path(out), threshold, top, ReadOptions(**reading)).findings
+
+    def save(self, path: FilePath) -> None:
+        """Write a data-only file that `outroll.load` and `outroll score` read."""
+        from outroll.training.model_file import save
+
+        save(self, Path(path))
+
+    def _cut(self, threshold: float | None) -> float:
+        if threshold is None:
+            return self.threshold
+        if not isinstance(threshold, int | float | np.number) or not 0 <= float(threshold) <= 1:
+            raise InputError(
+                f"--threshold must be a probability from 0 to 1, not {threshold!r}. "
+                "A rule such as f1 needs labels: give it to `train`."
+            )
+        return float(threshold)
+
+    def _probabilities(self, data: Any, reading: ReadOptions) -> Floats:
+        novelty = Novelty(self._scorer.features)
+        table = open_table(data, reading, needs=self.columns)
+        probabilities = self._scorer.score_table(table, novelty)
+        for finding in novelty.findings():
+            warnings.warn(f"{finding.code}: {finding.message}", stacklevel=3)
+        return probabilities

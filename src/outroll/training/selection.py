@@ -1,0 +1,181 @@
+"""Fits every learner to the training rows, and chooses among them on those rows alone."""
+
+import threading
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import Any, TypeVar
+
+import numpy as np
+
+from outroll.core.auc import plain_auc, weighted_auc
+from outroll.core.threads import in_threads, usable_cores
+from outroll.engines.rows import Rows
+from outroll.errors import InputError
+from outroll.evaluation.training_summary import LearnerResult
+from outroll.training.calibration import fit_calibration
+from outroll.training.check_rows import CheckRows, agree, encode_columns, invent_columns
+from outroll.training.features import Feature, Floats, slot_sizes
+from outroll.training.fitting import Examples, FitOptions, Learner
+from outroll.training.model import Scorer
+from outroll.training.splits import Mask, Split, stratified_share
+
+Result = TypeVar("Result")
+
+# Up to this many cells, fits run side by side on one thread each. Above it they take turns and
+# use all threads, which also keeps a single copy of the data in memory.
+_SIDE_BY_SIDE_CELLS = 3_000_000
+_COMPARED_ROWS = 500
+_TRAINING_AUC_ROWS = 10_000
+
+
+@dataclass(frozen=True)
+class Recipe:
+    learners: dict[str, Learner]
+    normalize: str
+    calibrate: bool
+    seed: int
+
+    def rng(self, purpose: int) -> np.random.Generator:
+        """A stream of its own for each purpose, so that one option never shifts another's draws."""
+        return np.random.default_rng([self.seed, purpose])
+
+    def calibrates(self, name: str) -> bool:
+        return self.calibrate or not self.learners[name].gives_probabilities
+
+
+@dataclass(frozen=True)
+class Selection:
+    scorers: dict[str, Scorer]
+    results: dict[str, LearnerResult]
+    chosen: str
+    tuning: Rows  # training rows, each scored by fits that had not seen it
+
+
+def auc_of(scores: Floats, is_positive: Mask, weights: Floats | None) -> float | None:
+    if is_positive.all() or not is_positive.any():
+        return None
+    if weights is None:
+        return plain_auc(scores, is_positive)
+    return weighted_auc(scores, is_positive, weights)
+
+
+def select(
+    rows: Rows,
+    features: tuple[Feature, ...],
+    values: Floats,
+    splits: Sequence[Split],
+    recipe: Recipe,
+    report: Callable[[float], None],
+) -> Selection:
+    """`report` is told the share of the work that each finished fit was."""
+    examples = Examples(values, slot_sizes(features), rows.is_positive, rows.weights)
+    learners = recipe.learners
+    runner = _Runner(recipe, values.size, lambda: report(1 / (len(learners) * (len(splits) + 1))))
+    settings = {name: learner.settings(len(rows)) for name, learner in learners.items()}
+
+    def try_on(name: str, fold: int, options: FitOptions) -> list[Floats]:
+        seen = examples.take(splits[fold].fit).with_unit_weights()
+        unseen = values.take(splits[fold].judge, axis=1)
+        return learners[name].try_settings(seen, unseen, settings[name], options)
+
+    trials = runner.run(try_on, list(product(learners, range(len(splits)))))
+    tuning = rows.take(np.concatenate([split.judge for split in splits]))
+    fold_ends = np.cumsum([len(split.judge) for split in splits])
+    best_setting, validation_auc, unseen_scores = {}, {}, {}
+    for name in learners:
+        by_setting = np.hstack([trials[name, fold] for fold in range(len(splits))])
+        aucs = [_mean_auc(scores, tuning, fold_ends) for scores in by_setting]
+        best = int(np.argmax(aucs))
+        best_setting[name], validation_auc[name] = settings[name][best], aucs[best]
+        unseen_scores[name] = by_setting[best]
+
+    share = _TRAINING_AUC_ROWS / len(rows)
+    sample = examples
+    if share < 1:
+        in_sample = stratified_share(replace(rows, clusters=None), share, recipe.rng(3))
+        sample = examples.take(np.flatnonzero(in_sample))
+    check_columns = invent_columns(features)
+
+    def fit(name: str, _: int, options: FitOptions) -> tuple[Scorer, LearnerResult]:
+        fitted = learners[name].fit(examples.with_unit_weights(), best_setting[name], options)
+        own_scores = fitted.predictor.probabilities(sample.values)
+        step = 1 + len(sample) // _COMPARED_ROWS
+        if fitted.original != fitted.predictor.probabilities and not agree(
+            own_scores[::step], fitted.original(np.ascontiguousarray(sample.values[:, ::step]))
+        ):
+            raise InputError(
+                f"outroll's copy of the {name} model does not give the learner's own scores. "
+                "Please report this, and meanwhile choose another with --learner."
+            )
+        expected, calibration = fitted.original(encode_columns(features, check_columns)), None
+        if recipe.calibrates(name):
+            calibration = fit_calibration(unseen_scores[name], tuning.is_positive, tuning.weights)
+            expected = calibration.apply(expected)
+        checks = CheckRows(check_columns, expected.tolist())
+        training_auc = auc_of(own_scores, sample.is_positive, sample.weights)
+        assert training_auc is not None
+        result = LearnerResult(name, validation_auc[name], training_auc)
+        return Scorer(features, fitted.predictor, calibration, checks), result
+
+    final = runner.run(fit, [(name, 0) for name in learners])
+    scorers = {name: final[name, 0][0] for name in learners}
+    return Selection(
+        scorers,
+        {name: final[name, 0][1] for name in learners},
+        max(learners, key=validation_auc.__getitem__),
+        replace(tuning, scores={n: s.calibrated(unseen_scores[n]) for n, s in scorers.items()}),
+    )
+
+
+def _mean_auc(scores: Floats, rows: Rows, fold_ends: Any) -> float:
+    """The mean over folds. Pooling them would also rank one fit's scores against another's."""
+    aucs = []
+    for fold in np.split(np.arange(len(rows)), fold_ends[:-1]):
+        weights = None if rows.weights is None else rows.weights[fold]
+        aucs.append(auc_of(scores[fold], rows.is_positive[fold], weights))
+    defined = [auc for auc in aucs if auc is not None]
+    return float(np.mean(defined or [auc_of(scores, rows.is_positive, rows.weights) or 0.0]))
+
+
+class _Runner:
+    """Runs fits so that the number of threads changes no result."""
+
+    def __init__(self, recipe: Recipe, cells: int, finished_one: Callable[[], None]) -> None:
+        self.recipe, self.finished_one = recipe, finished_one
+        self.large = cells > _SIDE_BY_SIDE_CELLS
+        self.lock = threading.Lock()
+
+    def run(
+        self, work: Callable[[str, int, FitOptions], Result], tasks: list[tuple[str, int]]
+    ) -> dict[tuple[str, int], Result]:
+        seed = int(self.recipe.rng(4).integers(2**31 - 1))
+        options = FitOptions(seed, self.recipe.normalize, usable_cores() if self.large else 1)
+
+        def one(task: tuple[str, int]) -> tuple[tuple[str, int], Result]:
+            result = work(*task, options)
+            with self.lock:
+                self.finished_one()
+            return task, result
+
+        learners = self.recipe.learners
+        together = [task for task in tasks if learners[task[0]].thread_safe and not self.large]
+        with _quiet_and_repeatable():
+            results = dict(in_threads(one, together))
+            return results | dict(one(task) for task in tasks if task not in results)
+
+
+@contextmanager
+def _quiet_and_repeatable() -> Iterator[None]:
+    import scipy.linalg
+    from sklearn.exceptions import ConvergenceWarning
+    from threadpoolctl import threadpool_limits
+
+    # BLAS orders its sums by its number of threads. SciPy's copy must be loaded to be limited.
+    with threadpool_limits(1, "blas"), warnings.catch_warnings():
+        # Iterations are capped on purpose, and validation shows what a fit is worth.
+        for category in ConvergenceWarning, scipy.linalg.LinAlgWarning:
+            warnings.simplefilter("ignore", category)
+        yield

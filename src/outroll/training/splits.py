@@ -1,0 +1,119 @@
+"""Dividing rows between fitting and judging. A cluster always stays in one piece."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from outroll.engines.rows import Rows
+from outroll.training.features import Floats
+
+Index = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+_FOLDS = 5
+_CROSS_VALIDATE_UP_TO = 25_000
+_SAMPLE_ROWS = 125_000
+# A sample grows until it has this many rows of the rarer class.
+_SAMPLE_RARE_ROWS = 5_000
+
+
+@dataclass(frozen=True)
+class Split:
+    fit: Index
+    judge: Index
+
+    @staticmethod
+    def at(judged: Mask) -> "Split":
+        return Split(np.flatnonzero(~judged), np.flatnonzero(judged))
+
+
+def _shuffled_units(rows: Rows, rng: np.random.Generator) -> tuple[Index, list[Index]]:
+    """Each row's unit, which is its cluster or itself, and the units shuffled within strata.
+
+    The strata are all-positive, mixed and all-negative, so the units of either class are adjacent.
+    """
+    if rows.clusters is None:
+        unit_of_row, stratum = np.arange(len(rows)), 2 * ~rows.is_positive
+    else:
+        unit_of_row = np.unique(rows.clusters, return_inverse=True)[1]
+        share = np.bincount(unit_of_row, rows.is_positive) / np.bincount(unit_of_row)
+        stratum = (share < 1).astype(int) + (share == 0)
+    return unit_of_row, [rng.permutation(np.flatnonzero(stratum == s)) for s in range(3)]
+
+
+def stratified_share(rows: Rows, share: float, rng: np.random.Generator) -> Mask:
+    """Marks about `share` of each class, and leaves some of it on both sides where it can."""
+    unit_of_row, strata = _shuffled_units(rows, rng)
+    sizes = np.bincount(unit_of_row)
+    marked = np.zeros(len(sizes), bool)
+    for units in strata:
+        if len(units) > 1:
+            middles = np.cumsum(sizes[units]) - sizes[units] / 2
+            count = np.searchsorted(middles, share * sizes[units].sum(), side="right")
+            marked[units[: np.clip(count, 1, len(units) - 1)]] = True
+    return marked[unit_of_row]
+
+
+def stratified_folds(rows: Rows, folds: int, rng: np.random.Generator) -> list[Split]:
+    """Deals the units out in turn, so that each class is spread as evenly as it can be."""
+    unit_of_row, strata = _shuffled_units(rows, rng)
+    dealt = np.concatenate(strata)
+    fold_of_unit = np.empty(len(dealt), np.intp)
+    fold_of_unit[dealt] = np.arange(len(dealt)) % folds
+    return [Split.at(fold_of_unit[unit_of_row] == fold) for fold in range(folds)]
+
+
+def latest_share(times: Floats, share: float) -> Mask:
+    """Marks the latest rows, as near to `share` as can be without parting equal times."""
+    distinct, counts = np.unique(times, return_counts=True)
+    if len(distinct) < 2:
+        return np.zeros(len(times), bool)
+    from_here_on = len(times) - np.cumsum(counts[:-1])
+    return times >= distinct[1 + np.abs(from_here_on - share * len(times)).argmin()]
+
+
+def without_judged_clusters(rows: Rows, split: Split) -> Split:
+    """Drops from the fitting side the rows of clusters that also occur on the judging side."""
+    if rows.clusters is None:
+        return split
+    shared = np.isin(rows.clusters[split.fit], rows.clusters[split.judge])
+    return Split(split.fit[~shared], split.judge)
+
+
+def units_per_class(rows: Rows) -> tuple[int, int]:
+    """How many rows, or clusters, hold positives and how many negatives."""
+    if rows.clusters is None:
+        return int(rows.is_positive.sum()), int((~rows.is_positive).sum())
+    positives, negatives = rows.clusters[rows.is_positive], rows.clusters[~rows.is_positive]
+    return len(np.unique(positives)), len(np.unique(negatives))
+
+
+def validation_splits(
+    rows: Rows, times: Floats | None, may_sample: bool, rng: np.random.Generator
+) -> tuple[list[Split], str]:
+    """How learners are compared inside the training rows, and those words for it."""
+    if times is not None:
+        split = without_judged_clusters(rows, Split.at(latest_share(times, 0.25)))
+        if _enough_of_each_class(rows, split):
+            return [split], f"validation on the latest {len(split.judge):,} training rows"
+    if len(rows) > _CROSS_VALIDATE_UP_TO:
+        rare = min(rows.is_positive.sum(), (~rows.is_positive).sum())
+        share = max(_SAMPLE_ROWS / len(rows), _SAMPLE_RARE_ROWS / rare)
+        sample = np.arange(len(rows))
+        if may_sample and share < 1:
+            sample = sample[stratified_share(rows, share, rng)]
+        judged = stratified_share(rows.take(sample), 0.2, rng)
+        split = Split(sample[~judged], sample[judged])
+        if _enough_of_each_class(rows, split):
+            words = f"validation on {len(split.judge):,} of the training rows"
+            if len(sample) < len(rows):
+                words += f", after fitting to a sample of {len(split.fit):,}"
+            return [split], words
+    folds = min(_FOLDS, *units_per_class(rows))
+    return stratified_folds(rows, folds, rng), f"{folds}-fold cross-validation"
+
+
+def _enough_of_each_class(rows: Rows, split: Split) -> bool:
+    sides = rows.is_positive[split.fit], rows.is_positive[split.judge]
+    return all(min(side.sum(), (~side).sum()) >= 20 for side in sides)
