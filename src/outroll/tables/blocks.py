@@ -1,5 +1,6 @@
 """Runs of rows on their way from a file to a table."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -12,6 +13,10 @@ from outroll.errors import Finding, InputError
 from outroll.tables import arrow
 from outroll.tables.header import Header
 from outroll.tables.names import quoted
+
+_FOOTER_ROWS = 20
+_TOTAL = re.compile(r"(?i)((grand )?totals?|sum|summe|gesamt(summe|ergebnis)?|ergebnis):?")
+_NOTE = re.compile(r"[^\W\d]{2}.* |^[#*`©]| [^\W\d]{4}")
 
 
 @dataclass(frozen=True)
@@ -47,6 +52,31 @@ def table_rows(
     keep = np.ones(len(places), bool)
     keep[dropped] = False
     return Block(cells.filter(arrow.from_numpy(keep)), places[keep])
+
+
+def without_footer(block: Block, place: Callable[[int], str]) -> Block:
+    """A table's last rows, less the totals and notes that stand below the data."""
+    cells, end = block.cells, len(block.places)
+    while end > max(1, len(block.places) - _FOOTER_ROWS) and cells.num_columns > 1:
+        row = [(column[end - 1].as_py() or "").strip() for column in cells.itercolumns()]
+        filled = [cell for cell in row if cell]
+        position = row.index(filled[0])
+        is_total = len(filled) < len(row) and _TOTAL.fullmatch(filled[0])
+        is_note = len(filled) == 1 and position == 0 and _NOTE.search(filled[0])
+        if not (is_total or is_note):
+            break
+        above = cells.column(position)[max(0, end - 10_000) : end - 1]
+        if filled[0] in [cell.strip() for cell in above.drop_null().to_pylist()]:
+            break
+        end, first = end - 1, filled[0]
+    if end == len(block.places):
+        return block
+    message = (
+        f"From {place(int(block.places[end]))} on ({quoted(first)}) there are only totals or "
+        "notes, which are left out."
+    )
+    findings = [*block.findings, Finding("footer-skipped", message)]
+    return Block(cells[:end], block.places[:end], findings)
 
 
 def under_no_heading(value: str, place: str) -> InputError:

@@ -19,7 +19,7 @@ import pyarrow.csv
 
 from outroll.errors import Finding, InputError
 from outroll.tables import arrow
-from outroll.tables.blocks import Block, table_rows, under_no_heading
+from outroll.tables.blocks import Block, table_rows, under_no_heading, without_footer
 from outroll.tables.files import Lines
 from outroll.tables.header import HEAD_ROWS, find_header
 from outroll.tables.limits import MAX_FIELD_CHARACTERS, check_width
@@ -53,21 +53,24 @@ class Delimited:
         usual = Counter(map(len, head[self._header.first_row :])).most_common(1)
         self._width = max(self._needed, usual[0][0] if usual else 0)
         check_width(self._width, lines.name)
-        self._findings = list(self._header.findings)
-        self._has_short_rows = False
+        self._short_row: tuple[int, Finding] | None = None
 
     def place(self, line: int) -> str:
         return f"line {line} of {self._lines.name}"
 
     def blocks(self) -> Iterator[Block]:
+        findings = list(self._header.findings)
         text = self._start or self._lines.read(RUN_CHARACTERS)
         while text:
             columns, places = self._parse_regular(text) or self._parse_irregular(text)
             block = table_rows(columns, places, self._header, self.place)
-            yield Block(block.cells, block.places, self._findings)
-            self._findings = []
             self._line = self._lines.count + 1
-            text = self._lines.read(RUN_CHARACTERS)
+            if not (text := self._lines.read(RUN_CHARACTERS)):
+                block = without_footer(block, self.place)
+            if self._short_row and self._short_row[0] in block.places:
+                findings.append(self._short_row[1])
+            yield Block(block.cells, block.places, findings + block.findings)
+            findings = []
 
     def _reader(self, lines: Iterator[str], strict: bool = False) -> Any:
         return csv.reader(
@@ -155,19 +158,18 @@ class Delimited:
     def _fitted(self, row: list[str], line: int) -> list[str]:
         if extra := [cell for cell in row[self._width :] if cell.strip()]:
             raise under_no_heading(extra[0], self.place(line))
-        if len(row) < self._needed and not self._has_short_rows and "".join(row).strip():
+        if len(row) < self._needed and not self._short_row and "".join(row).strip():
             counts = f"{len(row)} of {self._needed} fields"
             if self._lines.ends_abruptly and line == self._lines.count:
                 raise InputError(
                     f"{self._lines.name} looks truncated: it ends in line {line}, after {counts}. "
                     "Copy or export it again, or remove that line."
                 )
-            self._has_short_rows = True
             message = (
                 f"Some rows have fewer fields than the header, the first in {self.place(line)} "
                 f"({counts}). Their last columns are read as empty."
             )
-            self._findings.append(Finding("short-rows", message))
+            self._short_row = line, Finding("short-rows", message)
         return row[: self._width] + [""] * (self._width - len(row))
 
     def _too_long(self, line: int) -> InputError:

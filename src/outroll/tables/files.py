@@ -23,6 +23,8 @@ Format = Literal["parquet", "workbook", "text"]
 
 _SAMPLE_BYTES = 1 << 20
 _SAMPLES_SEARCHED = 256
+# A zero byte in the first line, or several control characters close together.
+_BINARY = re.compile(r"\A[^\n]*\0|\A%PDF-|([\x02-\x08\x0e-\x19][^\x02-\x08\x0e-\x19]{0,60}){5}")
 
 
 @dataclass(frozen=True)
@@ -137,8 +139,15 @@ class Lines:
         text = (text + rest).rstrip("\x1a")
         if not self.count:
             text = text.lstrip("\ufeff")
-        if "\0" in text:
-            raise not_a_table(self.name)
+            if _BINARY.search(text[:4096]):
+                raise not_a_table(self.name)
+        if "\0" in text:  # Fixed-width exports pad with a few; a crash leaves whole blocks.
+            if (hole := text.find("\0" * 256)) >= 0:
+                raise InputError(
+                    f"{self._line_at(text, hole)} is damaged: it holds a run of zero bytes. "
+                    "Copy or export the file again."
+                )
+            text = text.replace("\0", " ")
         if len(rest) == MAX_LINE_CHARACTERS:
             raise InputError(
                 f"{self._line_at(text, len(text))} is longer than the limit of "
@@ -179,9 +188,10 @@ def _encoding_of(stream: IO[bytes], name: str) -> str:
         sample = stream.read(_SAMPLE_BYTES)
         if not sample or not sample.isascii():
             break
-    if len(sample) == _SAMPLE_BYTES:  # Ends it between characters, in UTF-16 too.
+    if len(sample) == _SAMPLE_BYTES:  # Ends it between characters.
         end = sample.rfind(b"\n") + 1
-        sample = sample[: end + end % 2] if b"\0" in sample else sample + stream.readline(1 << 16)
+        wide = sample.startswith((b"\xff\xfe", b"\xfe\xff"))
+        sample = sample[: end + end % 2] if wide else sample + stream.readline(1 << 16)
     stream.seek(0)
     if sample.isascii():
         return "utf_8"

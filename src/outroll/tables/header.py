@@ -1,5 +1,6 @@
 """Finds the table in a grid of cells: past title rows and empty columns, with or without header."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,6 +15,9 @@ from outroll.tables.numbers import is_number
 HEAD_ROWS = 1000
 _TITLE_ROWS = 50
 _SAMPLE_ROWS = 30
+_UNIT = re.compile(
+    r"[-–=_:]+|\(.*\)|\[.*\]|(in )?([%$€£¥]|EUR|USD|GBP|CHF|k?g|[ckm]?m|°C|years|days|Jahre|Tage)"
+)
 
 
 @dataclass(frozen=True)
@@ -52,7 +56,9 @@ def find_header(head: Sequence[Sequence[str]], name: str, no_header: bool) -> He
     # Cells to the right of the header's end belong to no column: such rows are refused later.
     used = [place for place in used if place < len(head[start])]
     names, findings = distinct_names([tidy(headings.get(place, "")) for place in used], name)
-    return Header(start + 1, dict(zip(used, names, strict=True)), headings, findings)
+    below = rows.get(start + 1)
+    first_row = start + (2 if below and body.are_units(below) else 1)
+    return Header(first_row, dict(zip(used, names, strict=True)), headings, findings)
 
 
 class _Body:
@@ -84,6 +90,11 @@ class _Body:
         return any(
             seen[row[place].lower()] > 1 for place, seen in self.repeated.items() if place in row
         )
+
+    def are_units(self, row: dict[int, str]) -> bool:
+        """Whether the row only gives units, or rules a line under the header."""
+        looks_so = all(_UNIT.fullmatch(cell) for cell in row.values())
+        return looks_so and not self.has_figures(row) and not self.recurs(row)
 
     def is_data(self, row: dict[int, str]) -> bool:
         if not self.has_figures(row) or self.words_over_figures(row):
@@ -117,14 +128,10 @@ def _first_row(rows: dict[int, dict[int, str]], body: _Body) -> tuple[int, bool]
                 start = index
         elif plain_words and body.words_over_figures(row) and not body.recurs(row):
             fits = len(row) >= len(rows[start]) or len(row) >= body.width
-            if fits and row != rows[start] and not _are_units(row):
+            if fits and row != rows[start] and not body.are_units(row):
                 start = index
     return start, not body.is_data(rows[start])
 
 
 def _is_figure(cell: str) -> bool:
     return any(map(str.isdigit, cell[:40])) and (is_number(cell) or is_date(cell))
-
-
-def _are_units(row: dict[int, str]) -> bool:
-    return all(cell[0] in "([" for cell in row.values())

@@ -21,7 +21,8 @@ _between_objects = re.compile(r"[\s,\[\]]*")
 
 
 def is_json(start: str) -> bool:
-    return re.match(r'\s*(\[\s*)?\{\s*["}]', start) is not None
+    """Also after a line of something else, which is then refused by its number."""
+    return re.match(r'([^,;\t\n]*\n)?\s*(\[\s*)?\{\s*("[^"]*"\s*:|\})', start) is not None
 
 
 class JsonLines:

@@ -6,12 +6,15 @@ import numpy as np
 import pyarrow as pa
 
 from outroll.tables import arrow
+from outroll.tables.dates import read_dates
+from outroll.tables.numbers import read_numbers
 from outroll.tables.part import Part
 from outroll.tables.spelling import Reading
 from outroll.tables.table import Kind
 
 _FEW_WORDS = 3
 _MANY_VALUES = 20
+_SAMPLE_ROWS = 1000
 
 
 def kind_of(parts: Sequence[Part], column: str) -> Kind:
@@ -20,6 +23,8 @@ def kind_of(parts: Sequence[Part], column: str) -> Kind:
         return "date"
     if any(pa.types.is_boolean(kind) or pa.types.is_nested(kind) for kind in types):
         return "text"
+    if all(_plainly_text(part.cells(column)) for part in parts):
+        return "text"
     if _holds("number", parts, column, [part.as_numbers(column) for part in parts]):
         # Integers too long for a float are card or account numbers, not amounts.
         overlong = any(part.first_overlong_integer(column) is not None for part in parts)
@@ -27,6 +32,15 @@ def kind_of(parts: Sequence[Part], column: str) -> Kind:
     if _holds("date", parts, column, [part.as_dates(column) for part in parts]):
         return "date"
     return "text"
+
+
+def _plainly_text(cells: pa.ChunkedArray) -> bool:
+    """Spares reading a long column of words twice over, as numbers and as dates."""
+    if len(cells) <= 10 * _SAMPLE_ROWS or not arrow.is_text(cells.type):
+        return False
+    rows = np.linspace(0, len(cells) - 1, _SAMPLE_ROWS).astype(np.intp)
+    sample = arrow.as_text(cells.take(arrow.from_numpy(rows)))
+    return all(len(read(sample).strays) > 0.6 * _SAMPLE_ROWS for read in (read_numbers, read_dates))
 
 
 def _holds(kind: Kind, parts: Sequence[Part], column: str, readings: list[Reading]) -> bool:

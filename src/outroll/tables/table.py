@@ -79,6 +79,12 @@ class Table:
         whole = self._categories[column]
         return whole if self._rows is None else whole.take(self._rows)
 
+    def typed_categories(self, column: str) -> Categories:
+        """Like `categories`, but a cell reads the same whatever else is in its column."""
+        from outroll.tables.arrow import categories_of
+
+        return categories_of(self._as_typed(self.find(column)))
+
     def texts(self, column: str) -> list[str | None]:
         """As typed; None where the cell is empty."""
         from outroll.tables.arrow import as_text

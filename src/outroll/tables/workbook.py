@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from outroll.errors import InputError
 from outroll.tables import arrow
-from outroll.tables.blocks import table_rows
+from outroll.tables.blocks import table_rows, without_footer
 from outroll.tables.conventions import new_conventions
 from outroll.tables.files import File, damaged
 from outroll.tables.header import HEAD_ROWS, Header, find_header
@@ -91,15 +91,15 @@ def _read_sheet(book: Any, sheet: str, name: str, options: ReadOptions) -> Part:
     header: Header = find_header(_head(texts), name, options.no_header)
     rows = np.arange(header.first_row, len(texts[0]))
     block = table_rows([column[header.first_row :] for column in texts], rows + 1, header, place)
+    block = without_footer(block, place)
     kept = arrow.from_numpy(block.places - 1)
     columns = {
         column: _cells(options, *(each[position].take(kept) for each in (texts, floats, truths)))
         for position, column in header.columns.items()
     }
     conventions = new_conventions(options.decimal, point_is_usual=False)
-    return Part(
-        list(columns), columns.__getitem__, block.places, place, conventions, header.findings
-    )
+    findings = header.findings + block.findings
+    return Part(list(columns), columns.__getitem__, block.places, place, conventions, findings)
 
 
 def _cells(options: ReadOptions, texts: pa.Array, floats: pa.Array, truths: pa.Array) -> pa.Array:
