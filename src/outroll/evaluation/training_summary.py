@@ -22,7 +22,7 @@ class FoldResult:
     positives: int
     learner: str
     auc: float | None  # None when the fold holds one class
-    threshold: float | None  # None when the rule flags nobody
+    threshold: float
     tp: float
     fp: float
     fn: float

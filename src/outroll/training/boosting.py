@@ -93,7 +93,7 @@ def _copy_trees(dump: dict[str, Any], sizes: list[int]) -> Trees:
     roots = [add(tree["tree_structure"]) for tree in dump["tree_info"]]
     slot, value, left, right, missing_left, members_at = zip(*nodes, strict=True)
     return Trees(
-        boosted=True,
+        span=None,
         roots=np.array(roots, np.int32),
         slot=np.array(slot, np.int32),
         value=np.array(value, np.float64),

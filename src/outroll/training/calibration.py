@@ -36,7 +36,7 @@ def fit_calibration(
     """Fit to scores that the learner gave to rows it had not seen."""
     from scipy.optimize import minimize
 
-    # A forest's 0 means "under one vote in a hundred", not "impossible".
+    # A learner that counts votes means "hardly any" by 0, not "impossible".
     margin = 5e-3 if ((probabilities == 0) | (probabilities == 1)).any() else 1e-9
     log_odds = _log_odds(probabilities, margin)
     # Targets just short of 0 and 1 keep the slope finite when the classes do not overlap.

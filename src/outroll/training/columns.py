@@ -18,7 +18,6 @@ from outroll.training.features import (
     Feature,
     Floats,
     NumberFeature,
-    read_categories,
     read_seconds,
 )
 
@@ -146,7 +145,7 @@ def _category(table: Table, column: str, findings: list[Finding]) -> Feature | s
     if mostly_filled and len(texts) >= 10 and len(set(texts)) > 0.95 * len(texts):
         return _FREE_TEXT if wordy else AN_ID
 
-    categories = read_categories(table, column)
+    categories = table.typed_categories(column)
     counts = np.bincount(categories.codes + 1, minlength=len(categories.names) + 1)
     empty, counts = int(counts[0]), counts[1:]
     if len(counts) + (empty > 0) < 2:

@@ -1,6 +1,5 @@
 """Trains on each division's training rows, judges on the others, and sums it all up."""
 
-import math
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,7 +11,7 @@ from outroll.errors import Finding
 from outroll.evaluation.judge import settle_threshold
 from outroll.evaluation.options import Options
 from outroll.evaluation.training_summary import FoldResult, LeftOut, TrainingSummary, UsedColumn
-from outroll.tables.names import listed
+from outroll.tables.names import listed, matching
 from outroll.training import diagnosis
 from outroll.training.columns import ColumnChoice, choose_features
 from outroll.training.features import Floats, encode, encode_table
@@ -31,6 +30,7 @@ class Candidates:
     columns: Sequence[str]
     keep: Collection[str]
     left_out: Sequence[LeftOut]
+    ids: Sequence[str]  # those among `left_out` that name a row or a customer
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,14 @@ class _Trial:
     scores: dict[str, Floats]
     is_twin: Mask
     novelties: list[Finding]
+
+    @property
+    def chosen(self) -> str:
+        return self.fit.selection.chosen
+
+    @property
+    def flagged(self) -> Mask:
+        return self.scores[self.chosen] >= self.fit.thresholds[self.chosen]
 
 
 class Experiment:
@@ -84,7 +92,7 @@ class Experiment:
             self._trials = [self._try(part, *self._fit(part)) for part in hold_out.divisions]
         else:
             self._trials = [self._try(first, self.final, values)]
-        choices = {trial.fit.selection.chosen for trial in self._trials}
+        choices = {trial.chosen for trial in self._trials}
         self.best = choices.pop() if choices == {self.final.selection.chosen} else CHOSEN_PER_FOLD
 
     def _fit(self, division: Division) -> tuple[Fit, Floats]:
@@ -96,7 +104,7 @@ class Experiment:
             # A test file that cannot be read should say so before the slow part, not after.
             encode_table(columns.features, table_of(division.judged).take(slice(1)))
         # A threshold or calibration must come from fits about as large as the final one.
-        may_sample = not self.has_rule and not any(map(recipe.calibrates, recipe.learners))
+        may_sample = not self._has_rule and not any(map(recipe.calibrates, recipe.learners))
         splits, words = validation_splits(rows, division.times, may_sample, recipe.rng(2))
         bare = replace(rows, groups=None)
         selection = select(bare, tuple(columns.features), values, splits, recipe, self._report)
@@ -125,60 +133,46 @@ class Experiment:
         )
 
     @property
-    def has_rule(self) -> bool:
+    def _has_rule(self) -> bool:
         return not isinstance(self._options.threshold, float | None)
 
-    def _pooled(self, of_trial: Callable[[_Trial], np.ndarray]) -> np.ndarray:
-        joined = np.concatenate([of_trial(trial) for trial in self._trials])
+    def _pooled(self, by_trial: list[np.ndarray]) -> np.ndarray:
+        joined = np.concatenate(by_trial)
         pooled = np.empty_like(joined)
         pooled[np.concatenate([trial.places for trial in self._trials])] = joined
         return pooled
 
-    def _for_each_model(self, of: Callable[[_Trial, str], np.ndarray]) -> Rows:
-        def pooled(name: str) -> np.ndarray:
-            per_fold = name == CHOSEN_PER_FOLD
-            return self._pooled(lambda t: of(t, t.fit.selection.chosen if per_fold else name))
-
-        names = dict.fromkeys([*self._recipe.learners, self.best])
-        id_column = next(iter(self._shown_ids), None)
-        return replace(
-            self._hold_out.judged, scores={n: pooled(n) for n in names}, id_column=id_column
-        )
-
-    @property
-    def _shown_ids(self) -> list[str]:
+    @cached_property
+    def _ids(self) -> list[str]:
+        """The judged table's ID columns, the one that the user named first."""
+        named = self._candidates.ids
         present = table_of(self._hold_out.judged).columns
-        return [column for column in self.final.columns.id_columns if column in present]
+        return [
+            name for name in (*named, *self.final.columns.id_columns) if matching(name, present)
+        ]
 
     @cached_property
     def scored(self) -> Rows:
         """The judged rows, each scored by fits that never saw it."""
-        return self._for_each_model(lambda trial, name: trial.scores[name])
-
-    @cached_property
-    def decided(self) -> Rows:
-        """The same rows with 1 where a score reaches the threshold that was settled without it."""
-        return self._for_each_model(
-            lambda t, name: 1.0 * (t.scores[name] >= t.fit.thresholds[name])
-        )
+        trials = self._trials
+        scores = {n: self._pooled([t.scores[n] for t in trials]) for n in self._recipe.learners}
+        if self.best == CHOSEN_PER_FOLD:
+            scores[self.best] = self._pooled([t.scores[t.chosen] for t in trials])
+        return replace(self._hold_out.judged, scores=scores, id_column=next(iter(self._ids), None))
 
     @property
-    def tuning(self) -> Rows:
-        tuning, chosen = self.final.selection.tuning, self.final.selection.chosen
-        scores = {
-            name: tuning.scores.get(name, tuning.scores[chosen]) for name in self.scored.scores
-        }
-        return replace(tuning, scores=scores)
+    def flagged(self) -> Mask:
+        """Where the best model's score reaches the threshold that was settled without that row."""
+        return self._pooled([trial.flagged for trial in self._trials])
 
     def conclude(self) -> tuple[TrainingSummary, list[Finding]]:
         recipe, final, rows = self._recipe, self.final, self.scored
         chosen, scores = final.selection.chosen, rows.scores[self.best]
         twins, twin_findings = diagnosis.summarise_twins(
-            self._pooled(lambda t: t.is_twin), scores, rows
+            self._pooled([trial.is_twin for trial in self._trials]), scores, rows
         )
         parts = [
-            JudgedPart(t.fit.selection.scorers[t.fit.selection.chosen], t.places, t.values)
-            for t in self._trials
+            JudgedPart(t.fit.selection.scorers[t.chosen], t.places, t.values) for t in self._trials
         ]
         summary = TrainingSummary(
             split=self._hold_out.words,
@@ -203,7 +197,7 @@ class Experiment:
         findings = [
             *self._leaks,
             *twin_findings,
-            *diagnosis.shared_ids(self._shown_ids, pairs, len(rows)),
+            *diagnosis.shared_ids(self._ids, pairs, len(rows)),
             *diagnosis.gaps(
                 final.selection.results[chosen], held_out_auc, rows, final.selection.tuning
             ),
@@ -218,9 +212,9 @@ class Experiment:
 
 
 def _fold_result(number: int, trial: _Trial) -> FoldResult:
-    rows, name = trial.division.judged, trial.fit.selection.chosen
+    rows, name = trial.division.judged, trial.chosen
     scores, threshold = trial.scores[name], trial.fit.thresholds[name]
-    cell = 2 * (scores < threshold) + ~rows.is_positive
+    cell = 2 * ~trial.flagged + ~rows.is_positive
     tp, fp, fn, tn = np.bincount(cell, rows.weights, 4).tolist()
     return FoldResult(
         fold=number,
@@ -228,7 +222,7 @@ def _fold_result(number: int, trial: _Trial) -> FoldResult:
         positives=int(rows.is_positive.sum()),
         learner=name,
         auc=auc_of(scores, rows.is_positive, rows.weights),
-        threshold=threshold if math.isfinite(threshold) else None,
+        threshold=threshold,
         tp=tp,
         fp=fp,
         fn=fn,

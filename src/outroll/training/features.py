@@ -14,7 +14,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from outroll.errors import InputError
-from outroll.tables.arrow import categories_of
 from outroll.tables.names import listed, matching
 from outroll.tables.table import Categories, Table, category_key
 
@@ -44,11 +43,6 @@ def read_seconds(table: Table, column: str) -> Floats:
     """A date column as seconds since 1970, NaN where it is empty."""
     dates = table.dates(column)
     return np.where(np.isnat(dates), np.nan, dates.astype(np.int64))
-
-
-def read_categories(table: Table, column: str) -> Categories:
-    """Each cell by its own spelling, so that a row reads the same alone as among others."""
-    return categories_of(table._as_typed(column))
 
 
 @dataclass(frozen=True)
@@ -126,7 +120,7 @@ class CategoryFeature:
         return {short: codes[key] for key, short in bare.items() if claims[short] == 1} | codes
 
     def read(self, table: Table, column: str) -> Categories:
-        return read_categories(table, column)
+        return table.typed_categories(column)
 
     def codes_of(self, names: Sequence[str]) -> Floats:
         other = len(self.names)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from outroll.training.features import Floats
 from outroll.training.fitting import Examples, FitOptions, Fitted, Learner
-from outroll.training.trees import MAX_DEPTH, Trees
+from outroll.training.trees import MAX_DEPTH, Trees, onto
 
 _MOST_CUTS = 1023
 _ROWS_FOR_CUTS = 100_000
@@ -54,7 +54,7 @@ class _Ranks:
                 ranks[slot] = np.where(np.isnan(column), np.nan, np.searchsorted(table, column))
         return ranks.T
 
-    def copy_trees(self, trees: list[Any]) -> Trees:
+    def copy_trees(self, trees: list[Any], span: tuple[float, float]) -> Trees:
         """scikit-learn's trees, with each split put back in terms of the slot's own values."""
 
         def joined(name: str) -> NDArray[Any]:
@@ -79,7 +79,7 @@ class _Ranks:
             else:
                 value[splits] = table[last_left]
         return Trees(
-            boosted=False,
+            span=span,
             roots=roots.astype(np.int32),
             slot=slot.astype(np.int32),
             value=value,
@@ -120,8 +120,10 @@ class _GrownTrees(Learner):
         estimator, ranks, trees = self._grow(examples, setting, options, trial=False)
         if "n_jobs" in estimator.get_params():
             estimator.set_params(n_jobs=1)  # threads would add the votes in any order
+        span = _span(examples)
         return Fitted(
-            ranks.copy_trees(trees), lambda values: estimator.predict_proba(ranks.of(values))[:, 1]
+            ranks.copy_trees(trees, span),
+            lambda values: onto(span, estimator.predict_proba(ranks.of(values))[:, 1]),
         )
 
     def try_settings(
@@ -134,7 +136,13 @@ class _GrownTrees(Learner):
             leaves, shares = tree.apply(rows), tree.value[:, 0, 1]
             for total, least in zip(votes, settings, strict=True):
                 total += shares[_stopping_nodes(tree, least)[leaves]]
-        return list(votes / len(trees))
+        return list(onto(_span(examples), votes / len(trees)))
+
+
+def _span(examples: Examples) -> tuple[float, float]:
+    """A pure leaf is no certainty: one vote in a hundred goes to the overall share of positives."""
+    share = float(np.average(examples.is_positive, weights=examples.weights))
+    return share / 100, 0.99 + share / 100
 
 
 def _stopping_nodes(tree: Any, least: int) -> NDArray[np.intp]:

@@ -52,7 +52,7 @@ class Model:
     label: str
     positive: str
     negative: str
-    threshold: float  # infinite when the threshold rule flags nobody
+    threshold: float
     held_out: dict[str, Any]  # rows, positives, auc and the verdict against dice
     _scorer: Scorer = field(repr=False)
     # The files that this model came from, which no output may replace.

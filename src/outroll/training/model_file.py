@@ -97,7 +97,7 @@ def to_bytes(model: Model) -> bytes:
         "label": model.label,
         "positive": model.positive,
         "negative": model.negative,
-        "threshold": model.threshold if math.isfinite(model.threshold) else None,
+        "threshold": model.threshold,
         "held_out": model.held_out,
         "features": [
             {"column": feature.column, "kind": feature.kind}
@@ -121,8 +121,11 @@ def to_bytes(model: Model) -> bytes:
 def _describe_predictor(model: Model) -> tuple[dict[str, Any], Arrays]:
     predictor = model._scorer.predictor
     if isinstance(predictor, Trees):
-        kind = "boosted-trees" if predictor.boosted else "averaged-trees"
-        return {"kind": kind}, {name: getattr(predictor, name) for name in _TREE_ARRAYS}
+        arrays = {name: getattr(predictor, name) for name in _TREE_ARRAYS}
+        if predictor.span is None:
+            return {"kind": "boosted-trees"}, arrays
+        low, high = predictor.span
+        return {"kind": "averaged-trees", "low": low, "high": high}, arrays
     if isinstance(predictor, Network):
         arrays = {name: getattr(predictor.scaling, name) for name in _SCALING_ARRAYS}
         for layer, (weights, bias) in enumerate(
@@ -154,7 +157,7 @@ def _parse(after_first_line: bytes) -> Model:
     learner, label, positive, negative = (
         _typed(header[key], str) for key in ("learner", "label", "positive", "negative")
     )
-    threshold = math.inf if header["threshold"] is None else _number(header["threshold"], math.inf)
+    threshold = _number(header["threshold"])
     return Model(
         learner, label, positive, negative, threshold, _typed(header["held_out"], dict), scorer
     )
@@ -195,11 +198,14 @@ def _parse_predictor(entry: dict[str, Any], arrays: Arrays, sizes: list[int]) ->
             [array(f"weights_{layer}") for layer in layers],
             [array(f"bias_{layer}") for layer in layers],
         )
-    else:
-        boosted = {"boosted-trees": True, "averaged-trees": False}[entry["kind"]]
+    elif entry["kind"] in ("boosted-trees", "averaged-trees"):
+        averaged = entry["kind"] == "averaged-trees"
+        span = (_number(entry["low"]), _number(entry["high"])) if averaged else None
         predictor = Trees(
-            boosted, **{name: array(name, dtype) for name, dtype in _TREE_ARRAYS.items()}
+            span, **{name: array(name, dtype) for name, dtype in _TREE_ARRAYS.items()}
         )
+    else:
+        raise ValueError("its predictor is of an unknown kind")
     predictor.check(sizes)
     return predictor
 

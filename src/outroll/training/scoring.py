@@ -9,15 +9,16 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from outroll.engines.rows import Rows
 from outroll.errors import Finding, InputError
+from outroll.report.progress import progress
 from outroll.tables.arrow import from_numpy, from_texts
 from outroll.tables.names import matching, quoted
 from outroll.tables.options import ReadOptions
-from outroll.tables.reading import read_batches
-from outroll.tables.table import Table
+from outroll.tables.reading import estimate_rows, read_batches
 from outroll.tables.writing import check_table_output, write_table
 from outroll.training.features import Floats, slot_sizes
-from outroll.training.model import Model
+from outroll.training.model import FilePath, Model
 from outroll.training.novelty import Novelty
 from outroll.training.splits import Mask
 
@@ -33,7 +34,7 @@ class ScoringOutcome:
     findings: list[Finding] = field(default_factory=list)
 
 
-def scored_columns(model: Model, probabilities: Floats, flagged: Mask) -> dict[str, pa.Array]:
+def _scored_columns(model: Model, probabilities: Floats, flagged: Mask) -> dict[str, pa.Array]:
     names = from_texts([model.negative, model.positive])
     return {
         "Scored Labels": names.take(from_numpy(flagged.view(np.int8))),
@@ -41,7 +42,9 @@ def scored_columns(model: Model, probabilities: Floats, flagged: Mask) -> dict[s
     }
 
 
-def append_columns(table: pa.Table, columns: dict[str, pa.Array]) -> tuple[pa.Table, list[Finding]]:
+def _append_columns(
+    table: pa.Table, columns: dict[str, pa.Array]
+) -> tuple[pa.Table, list[Finding]]:
     """An input column of the same name is kept under another, so that the names mean the new."""
     names, findings = table.column_names, []
     for new in columns:
@@ -55,6 +58,14 @@ def append_columns(table: pa.Table, columns: dict[str, pa.Array]) -> tuple[pa.Ta
     return pa.Table.from_arrays([*table.columns, *columns.values()], [*names, *columns]), findings
 
 
+def write_held_out(path: FilePath, model: Model, rows: Rows, name: str, flagged: Mask) -> None:
+    assert rows.table is not None and rows.table_rows is not None
+    columns = _scored_columns(model, rows.scores[name], flagged)
+    columns["Correct"] = from_numpy(flagged == rows.is_positive)
+    scored, _ = _append_columns(rows.table.take(rows.table_rows).to_arrow(), columns)
+    write_table(path, [scored], model._sources)
+
+
 def score_file(
     model: Model,
     data: Any,
@@ -62,9 +73,7 @@ def score_file(
     threshold: float | None,
     top: int | None,
     reading: ReadOptions,
-    report: Callable[[int], None] = lambda rows: None,
 ) -> ScoringOutcome:
-    """`report` is told the number of rows in each finished batch."""
     if top is not None and (not isinstance(top, numbers.Integral) or top < 1):
         raise InputError(f"--top must be a whole number of rows, 1 or more, not {top!r}.")
     outcome = ScoringOutcome(model._cut(threshold))
@@ -72,34 +81,35 @@ def score_file(
     scorer = model._scorer
     novelty = Novelty(scorer.features)
 
-    def scored_batches() -> Iterator[tuple[pa.Table, Floats]]:
+    def scored_batches(advance: Callable[[int], None]) -> Iterator[tuple[pa.Table, Floats]]:
         rows = max(1, _CELLS_PER_BATCH // max(16, len(slot_sizes(scorer.features))))
-        batch: Table
         for batch in read_batches(data, reading, rows=rows, needs=model.columns):
             if not outcome.rows:
                 check_table_output(out, batch.paths)
             probabilities = scorer.score_table(batch, novelty)
             flagged = probabilities >= outcome.threshold
-            scored, renamed = append_columns(
-                batch.to_arrow(), scored_columns(model, probabilities, flagged)
+            scored, renamed = _append_columns(
+                batch.to_arrow(), _scored_columns(model, probabilities, flagged)
             )
             outcome.rows += len(batch)
             outcome.flagged += int(flagged.sum())
             outcome.findings += [*batch.findings, *renamed]
             yield scored, probabilities
-            report(len(batch))
+            advance(len(batch))
 
-    if top is None:
-        write_table(out, (scored for scored, _ in scored_batches()))
-    else:
-        ranked, tied_out = _highest(scored_batches(), top)
-        write_table(out, [ranked])
-        if tied_out:
-            message = (
-                f"The last row of the list has the same probability as {tied_out:,} more that did "
-                "not fit. Among equals, the earlier rows were taken."
-            )
-            outcome.findings.append(Finding("tie-at-top", message))
+    tied_out = 0
+    with progress("Scoring", estimate_rows(data, reading)) as advance:
+        if top is None:
+            write_table(out, (scored for scored, _ in scored_batches(advance)))
+        else:
+            ranked, tied_out = _highest(scored_batches(advance), top)
+            write_table(out, [ranked])
+    if tied_out:
+        message = (
+            f"The last row of the list has the same probability as {tied_out:,} more that did "
+            "not fit. Among equals, the earlier rows were taken."
+        )
+        outcome.findings.append(Finding("tie-at-top", message))
     outcome.written = min(outcome.rows, top or outcome.rows)
     outcome.findings = [*dict.fromkeys(outcome.findings), *novelty.findings()]
     return outcome

@@ -1,9 +1,7 @@
 """`outroll.train`: from a table to a judged model."""
 
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from outroll.errors import Finding, InputError
@@ -12,22 +10,25 @@ from outroll.evaluation.judge import judge_rows
 from outroll.evaluation.options import Options
 from outroll.evaluation.results import Evaluation
 from outroll.evaluation.training_summary import LeftOut
-from outroll.tables.arrow import from_numpy
+from outroll.report.progress import progress
+from outroll.tables.layouts import looks_like_id
 from outroll.tables.names import quoted
 from outroll.tables.options import ReadOptions
 from outroll.tables.reading import open_table
 from outroll.tables.table import Table
-from outroll.tables.writing import check_output, check_table_output, write_table
 from outroll.training import holdout
+from outroll.training.columns import AN_ID
 from outroll.training.experiment import Candidates, Experiment
 from outroll.training.learners import LearnerChoice, choose_learners
 from outroll.training.matrix_learners import NORMALIZATIONS
 from outroll.training.model import FilePath, Model
-from outroll.training.scoring import append_columns, scored_columns
+from outroll.training.outputs import check_outputs
+from outroll.training.scoring import write_held_out
 from outroll.training.selection import Recipe
 
 _ROLE_WORDS = {
     "label": "the label",
+    "id": AN_ID,
     "weight": "the weight",
     "cluster": "the cluster",
     "split_by": "what the split goes by",
@@ -65,6 +66,7 @@ def train(
     save: FilePath | None = None,
     scored: FilePath | None = None,
     report: FilePath | None = None,
+    id: str | None = None,
     positive: Any = None,
     drop_missing: bool = False,
     weight: str | None = None,
@@ -102,6 +104,7 @@ def train(
         folds: cross-validate with this many folds, so that every row is judged once.
         normalize: "zscore", "minmax" or "none", for the learners that are not trees.
         calibrate: make the probabilities match observed rates, by a fit out of fold.
+        id: the column that names rows on the page. It is not learnt from.
         save, scored, report: where to write the model, the held-out rows and the HTML page.
 
     The other keywords mean what they do in `outroll.evaluate`. A `threshold` rule is settled on
@@ -139,8 +142,8 @@ def train(
     table = read(data, sheet)
     test_table = None if test is None else read(test, test_sheet)
     inputs = (*table.paths, *(test_table.paths if test_table is not None else ()))
-    _check_outputs(save, scored, report, inputs)
-    named = {"label": label, "weight": weight, "cluster": cluster, "split_by": split_by}
+    check_outputs({"--save": save, "--scored": scored, "--report": report}, inputs)
+    named = {"label": label, "id": id, "weight": weight, "cluster": cluster, "split_by": split_by}
     roles = {role: table.find(name) for role, name in named.items() if name is not None}
     candidates = _candidates(table, roles, _columns(table, ignore), _columns(table, keep))
 
@@ -167,8 +170,10 @@ def train(
     else:
         hold_out = holdout.shuffled(rows, classes, share, recipe.rng(1))
 
-    experiment = Experiment(hold_out, candidates, recipe, options, lambda share: None)
-    summary, noticed = experiment.conclude()
+    with progress("Training", 1.0) as advance:
+        experiment = Experiment(hold_out, candidates, recipe, options, advance)
+        advance(0, "Weighing the columns")
+        summary, noticed = experiment.conclude()
     evaluation = judge_rows(
         experiment.scored,
         classes,
@@ -178,7 +183,7 @@ def train(
         findings=[*findings, *hold_out.findings, *noticed],
         inputs=inputs,
         best=experiment.best,
-        tuning=None if experiment.is_folded else experiment.tuning,
+        tuning=None if experiment.is_folded else experiment.final.selection.tuning,
         training=summary,
     )
     model = Model(
@@ -194,7 +199,7 @@ def train(
     if save is not None:
         model.save(save)
     if scored is not None:
-        _write_scored(scored, model, experiment, inputs)
+        write_held_out(scored, model, experiment.scored, experiment.best, experiment.flagged)
     if report is not None:
         evaluation.to_html(report)
     return Run(evaluation, model)
@@ -216,19 +221,10 @@ def _candidates(
         if column in reasons:
             raise InputError(f"--keep cannot take {quoted(column)}: it is {reasons[column]}.")
     left_out = [LeftOut(name, reason) for name, reason in reasons.items() if name != roles["label"]]
-    return Candidates([column for column in table.columns if column not in reasons], keep, left_out)
-
-
-def _check_outputs(
-    save: FilePath | None, scored: FilePath | None, report: FilePath | None, inputs: Sequence[Path]
-) -> None:
-    places: dict[str, str] = {}
-    for flag, path in {"--save": save, "--scored": scored, "--report": report}.items():
-        if path is None:
-            continue
-        (check_table_output if flag == "--scored" else check_output)(path, inputs)
-        if (other := places.setdefault(os.path.realpath(path), flag)) != flag:
-            raise InputError(f"{other} and {flag} both name {path}. Give each a file of its own.")
+    ids = [roles["id"]] if "id" in roles else []
+    ids += [name for name in ignore if looks_like_id(name) and name not in ids]
+    columns = [column for column in table.columns if column not in reasons]
+    return Candidates(columns, keep, left_out, ids)
 
 
 def _headline(evaluation: Evaluation) -> dict[str, Any]:
@@ -241,13 +237,3 @@ def _headline(evaluation: Evaluation) -> dict[str, Any]:
         "dice": best.dice.verdict,
         "confusion": best.confusion,
     }
-
-
-def _write_scored(
-    path: FilePath, model: Model, experiment: Experiment, inputs: Sequence[Path]
-) -> None:
-    rows = experiment.scored
-    flagged = experiment.decided.scores[experiment.best] > 0
-    columns = scored_columns(model, rows.scores[experiment.best], flagged)
-    columns["Correct"] = from_numpy(flagged == rows.is_positive)
-    write_table(path, [append_columns(holdout.table_of(rows).to_arrow(), columns)[0]], inputs)

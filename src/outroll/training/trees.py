@@ -18,11 +18,16 @@ _WALKS_PER_BLOCK = 200_000
 _ROWS_PER_TASK = 4096
 
 
+def onto(span: tuple[float, float], shares: Floats) -> Floats:
+    return span[0] + (span[1] - span[0]) * shares
+
+
 @dataclass(frozen=True, eq=False)
 class Trees:
     """Every array but `roots` and `members` has one entry a node. See docs/model-file.md."""
 
-    boosted: bool  # leaves add up to log-odds; otherwise they are probabilities to average
+    # None: leaves add up to log-odds. Else their mean, from 0 to 1, is mapped onto this range.
+    span: tuple[float, float] | None
     roots: NDArray[np.int32]
     slot: NDArray[np.int32]  # −1 at a leaf
     value: Floats  # a leaf's output, or the largest number that goes left
@@ -35,7 +40,7 @@ class Trees:
     def probabilities(self, values: Floats) -> Floats:
         compiled = values.shape[1] * len(self.roots) >= _COMPILE_FROM
         totals = self.leaf_totals(values, compiled)
-        return sigmoid(totals) if self.boosted else totals / len(self.roots)
+        return sigmoid(totals) if self.span is None else onto(self.span, totals / len(self.roots))
 
     def splits_on(self, slots: slice) -> bool:
         return bool(((self.slot >= slots.start) & (self.slot < slots.stop)).any())
@@ -90,6 +95,8 @@ class Trees:
 
     def check(self, sizes: list[int]) -> None:
         """Raise ValueError unless every walk stays inside the arrays and ends at a leaf."""
+        if self.span is not None and not 0 <= self.span[0] <= self.span[1] <= 1:
+            raise ValueError("its probabilities leave the range from 0 to 1")
         count = len(self.slot)
         per_node = (self.value, self.left, self.right, self.missing_left, self.members_at)
         if any(array.shape != (count,) for array in (self.slot, *per_node)):
@@ -116,7 +123,7 @@ class Trees:
         size, start = np.array(sizes)[self.slot[splits]], self.members_at[splits]
         if ((size > 0) != (start >= 0)).any() or (start + size > len(self.members)).any():
             raise ValueError("a category split points outside its table")
-        lowest, highest = (-1e30, 1e30) if self.boosted else (0, 1)
+        lowest, highest = (-1e30, 1e30) if self.span is None else (0, 1)
         leaves = self.value[~splits]
         if np.isnan(self.value).any() or (leaves < lowest).any() or (leaves > highest).any():
             raise ValueError("a node's value is out of range")

@@ -1,0 +1,50 @@
+"""`outroll demo`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import outroll
+from outroll.cli import options as flag
+from outroll.cli.output import finish, tell
+
+_VALUE = "tp=120,fp=-8"
+_INTRODUCTION = """\
+A bike shop has 10,000 customers, and one in ten buys a bike. Whom should it
+write to, if a buyer earns 120 and a wasted letter costs 8?
+The data is synthetic: generated just now, and describing no real people.
+"""
+
+
+def command(
+    report: Annotated[
+        Path, typer.Option("--report", metavar="FILE.html", help="Where to write the page.")
+    ] = Path("outroll-demo.html"),
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            "--out", metavar="FILE", help="Also write the table, to try other commands on."
+        ),
+    ] = None,
+    seed: flag.Seed = 0,
+    as_json: flag.Json = False,
+) -> None:
+    """Run the bike-shop example from start to finish, on synthetic customers."""
+    from outroll.tables.reading import open_table
+    from outroll.tables.writing import write_table
+    from outroll.training.outputs import check_outputs
+    from outroll.training.synthetic import LABEL, bike_shop
+
+    check_outputs({"--out": out, "--report": report})
+    print(_INTRODUCTION, file=sys.stderr if as_json else sys.stdout, flush=True)
+    table = open_table(bike_shop())
+    table.name = "synthetic bike-shop customers"
+    run = outroll.train(table, LABEL, threshold="profit", value=_VALUE, seed=seed)
+    if out is not None:
+        write_table(out, [table.to_arrow()])
+    finish(run.evaluation, as_json, report, show_features=True)
+    if out is not None:
+        tell(f"The synthetic table is in {out}.")
+    tell(f"Next: outroll train {out or 'YOUR-TABLE.csv'} --label {LABEL if out else 'COLUMN'}")

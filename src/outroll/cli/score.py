@@ -1,0 +1,57 @@
+"""`outroll score`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import outroll
+from outroll.cli import options as flag
+from outroll.cli.output import tell
+from outroll.report.text import plain, threshold_text
+from outroll.tables.names import quoted
+from outroll.tables.options import ReadOptions
+
+
+def command(
+    model_file: Annotated[
+        Path, typer.Argument(metavar="MODEL", help="A file from `outroll train --save`.")
+    ],
+    table: Annotated[
+        str, typer.Argument(metavar="TABLE", help="The new rows: a file, a glob, or - for stdin.")
+    ],
+    out: Annotated[
+        Path, typer.Option("--out", metavar="FILE", help="The .csv or .parquet file to write.")
+    ],
+    threshold: Annotated[
+        float | None,
+        typer.Option("--threshold", metavar="P", help="Use this instead of the model's own."),
+    ] = None,
+    top: Annotated[
+        int | None,
+        typer.Option("--top", metavar="N", help="Write only the N likeliest rows, highest first."),
+    ] = None,
+    sheet: flag.Sheet = None,
+    delimiter: flag.Delimiter = None,
+    decimal: flag.Decimal = None,
+    encoding: flag.Encoding = None,
+    no_header: flag.NoHeader = False,
+) -> None:
+    """Score new rows with a saved model, appending Scored Labels and Scored Probabilities."""
+    from outroll.training.scoring import score_file
+
+    reading = ReadOptions(sheet, delimiter, decimal, encoding, no_header)
+    model = outroll.load(model_file)
+    outcome = score_file(model, table, out, threshold, top, reading)
+    rows = f"{outcome.rows:,} row{'s' * (outcome.rows != 1)}"
+    written = "the scores" if top is None else f"the top {outcome.written:,}"
+    print(
+        plain(
+            f"Scored {rows} with {model.learner}: {outcome.flagged:,} {quoted(model.positive)} "
+            f"(the positive class) at the threshold {threshold_text(outcome.threshold)}."
+        ),
+        plain(f"Wrote {written} to {out}."),
+        sep="\n",
+    )
+    for finding in outcome.findings:
+        tell(f"{finding.code}: {finding.message}")

@@ -1,0 +1,160 @@
+"""`outroll train`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import outroll
+from outroll.cli import options as flag
+from outroll.cli.output import check_page, finish, tell
+from outroll.report.text import threshold_text
+
+
+def _option(panel: str, name: str, metavar: str | None, text: str) -> Any:
+    return typer.Option(name, metavar=metavar, help=text, rich_help_panel=panel)
+
+
+Ignore = Annotated[
+    list[str] | None, _option("Learning", "--ignore", "COL", "Do not learn from it. Repeatable.")
+]
+Keep = Annotated[
+    list[str] | None,
+    _option("Learning", "--keep", "COL", "Learn from it although it looks like an ID."),
+]
+Learner = Annotated[
+    list[str] | None,
+    _option(
+        "Learning",
+        "--learner",
+        "NAME",
+        "boosted-trees, forest, tree, logistic or neural-net. Repeatable. Default: all.",
+    ),
+]
+Normalize = Annotated[
+    str, _option("Learning", "--normalize", "KIND", "zscore, minmax or none; trees need none.")
+]
+Calibrate = Annotated[
+    bool, _option("Learning", "--calibrate", None, "Make the probabilities match observed rates.")
+]
+TestSize = Annotated[
+    float | None, _option("Hold-out", "--test-size", "P", "The share to hold out. Default: 0.3.")
+]
+Test = Annotated[str | None, _option("Hold-out", "--test", "FILE", "Judge by this table instead.")]
+TestSheet = Annotated[
+    str | None,
+    _option(
+        "Hold-out", "--test-sheet", "NAME", "The test rows' sheet, in --test or else in TABLE."
+    ),
+]
+SplitBy = Annotated[
+    str | None, _option("Hold-out", "--split-by", "COL", "Hold out the latest rows by this date.")
+]
+Folds = Annotated[
+    int | None, _option("Hold-out", "--folds", "K", "Cross-validate a small table instead.")
+]
+Save = Annotated[
+    Path | None, _option("Output", "--save", "MODEL", "Save the chosen model for `outroll score`.")
+]
+Scored = Annotated[
+    Path | None, _option("Output", "--scored", "FILE", "Write the held-out rows with their scores.")
+]
+
+
+def command(
+    table: Annotated[
+        str, typer.Argument(metavar="TABLE", help="One row a case: CSV, Parquet or a workbook.")
+    ],
+    label: flag.Label,
+    positive: flag.Positive = None,
+    drop_missing: flag.DropMissing = False,
+    by: flag.By = None,
+    weight: flag.Weight = None,
+    cluster: flag.Cluster = None,
+    ignore: Ignore = None,
+    keep: Keep = None,
+    learner: Learner = None,
+    normalize: Normalize = "zscore",
+    calibrate: Calibrate = False,
+    test_size: TestSize = None,
+    test: Test = None,
+    test_sheet: TestSheet = None,
+    split_by: SplitBy = None,
+    folds: Folds = None,
+    threshold: flag.Threshold = None,
+    value: flag.Value = None,
+    fixed_cost: flag.FixedCost = 0.0,
+    prevalence: flag.Prevalence = None,
+    require: flag.Require = None,
+    confidence: flag.Confidence = 0.95,
+    seed: flag.Seed = 0,
+    beta: flag.Beta = 2.0,
+    auc_interval: flag.AucInterval = "logit",
+    fallout_range: flag.FalloutRange = "0,0.1",
+    bins: flag.Bins = 10,
+    save: Save = None,
+    scored: Scored = None,
+    as_json: flag.Json = False,
+    report: flag.Report = None,
+    id_column: flag.Id = None,
+    no_rows: flag.NoRows = False,
+    show_features: flag.ShowFeatures = False,
+    sheet: flag.Sheet = None,
+    delimiter: flag.Delimiter = None,
+    decimal: flag.Decimal = None,
+    encoding: flag.Encoding = None,
+    no_header: flag.NoHeader = False,
+) -> None:
+    """Train on part of a table, choose the best learner, and judge it on the other rows."""
+    from outroll.training.outputs import check_outputs
+
+    check_page(report, no_rows, show_features)
+    outputs = {"--save": save, "--scored": scored, "--report": report}
+    check_outputs(outputs, [name for name in (table, test) if name])
+    run = outroll.train(
+        table,
+        label,
+        positive=positive,
+        drop_missing=drop_missing,
+        by=by,
+        weight=weight,
+        cluster=cluster,
+        ignore=ignore,
+        keep=keep,
+        learners=learner,
+        normalize=normalize,
+        calibrate=calibrate,
+        test_size=test_size,
+        test=test,
+        test_sheet=test_sheet,
+        split_by=split_by,
+        folds=folds,
+        threshold=threshold,
+        value=value,
+        fixed_cost=fixed_cost,
+        prevalence=prevalence,
+        require=require,
+        confidence=confidence,
+        seed=seed,
+        beta=beta,
+        auc_interval=auc_interval,
+        fallout_range=fallout_range,
+        bins=bins,
+        save=save,
+        scored=scored,
+        id=id_column,
+        sheet=sheet,
+        delimiter=delimiter,
+        decimal=decimal,
+        encoding=encoding,
+        no_header=no_header,
+    )
+    try:
+        finish(run.evaluation, as_json, report, no_rows, show_features)
+    finally:
+        # Also after a failed --require, so that nobody is surprised by the files.
+        if save is not None:
+            cut = threshold_text(run.model.threshold)
+            tell(f"The {run.model.learner} model is in {save}, with the threshold {cut}.")
+        if scored is not None:
+            tell(f"The held-out rows and their scores are in {scored}.")

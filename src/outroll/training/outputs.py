@@ -1,0 +1,20 @@
+"""Refuses, before the slow work, output files that could not be written after it."""
+
+import os
+from collections.abc import Mapping, Sequence
+
+from outroll.errors import InputError
+from outroll.tables.writing import AnyPath, check_output, check_table_output
+
+_TABLE_FLAGS = ("--scored", "--out")
+
+
+def check_outputs(paths: Mapping[str, AnyPath | None], inputs: Sequence[AnyPath] = ()) -> None:
+    """`paths` goes from each flag to its file, if it was given."""
+    flag_of_file: dict[str, str] = {}
+    for flag, path in paths.items():
+        if path is None:
+            continue
+        (check_table_output if flag in _TABLE_FLAGS else check_output)(path, inputs)
+        if (other := flag_of_file.setdefault(os.path.realpath(path), flag)) != flag:
+            raise InputError(f"{other} and {flag} both name {path}. Give each a file of its own.")
