@@ -7,6 +7,8 @@ whichever way it is counted, so the fastest way is chosen from the size and from
 from __future__ import annotations
 
 import math
+from bisect import bisect_left
+from itertools import pairwise, starmap
 
 import numpy as np
 from numpy.typing import NDArray
@@ -91,19 +93,38 @@ def _by_search(scores: Scores, is_positive: Flags) -> int:
 
 def _if_sorted(scores: Scores, is_positive: Flags) -> int | None:
     """One pass, if the scores ascend or descend."""
-    if scores[0] > scores[-1]:
-        scores, is_positive = scores[::-1], is_positive[::-1]
-    spaced = scores[:: len(scores) // 1000 + 1]
+    sign = 1.0 if scores[0] <= scores[-1] else -1.0
+    spaced = sign * scores[:: len(scores) // 1000 + 1]
     if (spaced[1:] < spaced[:-1]).any():
         return None
-    total, previous, counts = 0, -math.inf, [0, 0, 0]
-    for rows in chunks(slice(0, len(scores))):
-        chunk = plain(scores[rows]), plain(is_positive[rows], np.bool_)
-        wins, *counts = kernels.doubled_wins_ascending(*chunk, previous, *counts)
-        if wins < 0:
+
+    def signed(score: float) -> float:
+        return sign * float(score)
+
+    # Each thread's rows must begin with a step up, so that no tie is cut.
+    firsts = [signed(scores[share.start]) for share in shares(len(scores))]
+    edges = sorted({0, len(scores), *(bisect_left(scores, first, key=signed) for first in firsts)})
+    if any(signed(scores[edge - 1]) >= signed(scores[edge]) for edge in edges[1:-1]):
+        return None
+
+    def count(share: slice) -> tuple[int, int, int] | None:
+        total, previous, counts = 0, -math.inf, [0, 0, 0]
+        for rows in chunks(share):
+            chunk = plain(scores[rows]), plain(is_positive[rows], np.bool_)
+            wins, *counts = kernels.doubled_wins_ascending(*chunk, sign, previous, *counts)
+            if wins < 0:
+                return None
+            total, previous = total + wins, signed(chunk[0][-1])
+        return total, share.stop - share.start - counts[0], counts[0]
+
+    total = all_positives = all_negatives = 0
+    for part in in_threads(count, starmap(slice, pairwise(edges))):
+        if part is None:
             return None
-        total, previous = total + wins, chunk[0][-1]
-    return total
+        wins, positives, negatives = part
+        total += wins + 2 * positives * all_negatives
+        all_positives, all_negatives = all_positives + positives, all_negatives + negatives
+    return total if sign > 0 else 2 * all_positives * all_negatives - total
 
 
 def _if_few_distinct(scores: Scores, is_positive: Flags) -> int | None:

@@ -140,10 +140,11 @@ def doubled_wins(ordered: Floats, guide: Guide, scores: Floats, cells: Guide) ->
     return int(total)
 
 
-@kernel("const float64[], const boolean[], float64, int64, int64, int64")
+@kernel("const float64[], const boolean[], float64, float64, int64, int64, int64")
 def doubled_wins_ascending(
     scores: Floats,
     is_positive: Flags,
+    sign: float,
     previous: float,
     negatives: int,
     tied_negatives: int,
@@ -151,12 +152,12 @@ def doubled_wins_ascending(
 ) -> tuple[int, int, int, int]:
     """The positives' doubled wins in the pairs that these rows complete, or -1 at a descent.
 
-    The three counts, of all earlier negatives and of the rows tied with `previous`, are returned
-    for the next chunk.
+    Scores are multiplied by `sign`. The three counts, of all earlier negatives and of the rows tied
+    with `previous`, are returned for the next chunk.
     """
     total = 0
     for row in range(len(scores)):
-        score, positive = scores[row], int(is_positive[row])
+        score, positive = sign * scores[row], int(is_positive[row])
         if score < previous:
             return -1, 0, 0, 0
         still_tied = -int(score == previous)

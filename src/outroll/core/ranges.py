@@ -16,7 +16,7 @@ CHUNK_ROWS = 1 << 17
 RANGE_ROWS = 1 << 16
 MOST_RANGES = 1024  # with more, the places being written no longer stay in the cache
 SAMPLES_A_RANGE = 32
-CUT_CELLS = 1 << 18
+CUT_CELLS = 1 << 12, 1 << 15, 1 << 18  # the fewest that keep the cuts apart are the fastest
 
 
 def chunks(rows: slice) -> Iterator[slice]:
@@ -64,7 +64,10 @@ class Ranges:
         sampled = sample(scores, wanted * SAMPLES_A_RANGE)
         cuts = np.unique(sampled[SAMPLES_A_RANGE::SAMPLES_A_RANGE])
         count = len(cuts) + 1
-        padded_cuts, guide = guided(cuts, min(CUT_CELLS, len(scores) // 8 + 1))
+        for cells in CUT_CELLS:
+            padded_cuts, guide = guided(cuts, cells)
+            if np.count_nonzero(np.diff(guide)) >= 0.98 * len(cuts):
+                break
         self._shares = shares(len(scores))
         self._bins = np.empty(len(scores), np.uint16)
 
