@@ -99,11 +99,16 @@ def _to_numpy(values: Any, name: str) -> NDArray[Any]:
         array = np.asarray(values)
     except (ValueError, TypeError):
         raise _nested(name) from None
-    if isinstance(values, list | tuple) and array.ndim == 1 and len(array):
-        # NumPy turns a mixed list into text, and rounds large integers that stand beside floats.
-        kind = array.dtype.kind
-        if kind in "US" or (kind == "f" and (np.abs(array) >= LARGEST_EXACT_INTEGER).any()):
-            return np.array(values, dtype=object)
+    is_list = isinstance(values, list | tuple)
+    if is_list and array.dtype.kind in "US":  # NumPy turns all of a mixed list into text.
+        return np.array(values, dtype=object)
+    # It also rounds large integers that stand beside floats or missing values.
+    stored = str(values.dtype if hasattr(values, "dtype") else getattr(values, "type", ""))
+    may_round = array.dtype.kind == "f" and (is_list or "int" in stored.lower())
+    if may_round and (np.abs(array) >= LARGEST_EXACT_INTEGER).any():
+        return np.array(
+            values.to_pylist() if hasattr(values, "to_pylist") else list(values), object
+        )
     return array
 
 

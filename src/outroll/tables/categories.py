@@ -1,7 +1,8 @@
 """Columns of categories, and what makes two spellings the same category."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -18,7 +19,10 @@ MISSING_WORDS = frozenset(
 # Missing among words too: programs write these, and nobody calls a category so.
 _NEVER_A_CATEGORY = frozenset({"", "NaN", "nan", "NULL", "null", "<NA>", "\\N", "#N/A", "#NV"})
 
-_WHOLE_NUMBER = re.compile(r"[-+]?(0|[1-9]\d*)(\.0+|,0|,00|\.\d+[eE][-+]?\d\d?)?", re.ASCII)
+_WHOLE_NUMBER = re.compile(
+    r"[-+]?(0,0+|(0|[1-9]\d*)(\.0+|,00?|,0{4,}|\.\d+[eE][-+]?\d\d?)?)", re.ASCII
+)
+_PLAIN = re.compile(r"\w[-\w]*", re.ASCII)
 _COMMA_FRACTION = re.compile(r"-?(0,\d+|\d+,(\d\d?|\d{4,}))", re.ASCII)
 
 
@@ -35,11 +39,12 @@ class Categories:
 
 def category_key(text: object) -> str:
     """Equal for spellings of one category: letter case, spaces, and 1 against 1.0 aside."""
-    name = category_name(text)
-    return name.replace(",", ".") if _COMMA_FRACTION.fullmatch(name) else name.casefold()
+    return _key_of(category_name(text))
 
 
 def category_name(value: object) -> str:
+    if type(value) is str and _PLAIN.fullmatch(value):
+        return value
     if isinstance(value, float | np.floating) and value.is_integer():
         return str(int(value))
     name = tidy(value.decode(errors="replace") if isinstance(value, bytes) else str(value))
@@ -57,20 +62,17 @@ def is_missing_word(text: str) -> bool:
 def merge_spellings(codes: NDArray[np.integer], values: Sequence[object]) -> Categories:
     """Categories from codes into `values`. Each takes its commonest spelling; None is missing."""
     counts = _count_codes(codes, len(values))
-    spellings: dict[str, dict[str, int]] = {}
-    keys: list[str | None] = []
-    for value, count in zip(values, counts, strict=True):
-        name = "" if value is None or not count else category_name(value)
-        if name in _NEVER_A_CATEGORY:
-            keys.append(None)
-            continue
-        key = category_key(name)
-        keys.append(key)
-        tally = spellings.setdefault(key, {})
-        tally[name] = tally.get(name, 0) + count
-    ordered = sorted(spellings, key=_numbers_first)
-    places: dict[str | None, int] = {key: place for place, key in enumerate(ordered)}
-    names = [_commonest(spellings[key]) for key in ordered]
+    spellings = [
+        "" if value is None or not count else category_name(value)
+        for value, count in zip(values, counts, strict=True)
+    ]
+    keys = [None if name in _NEVER_A_CATEGORY else _key_of(name) for name in spellings]
+    chosen = {key: name for key, name in zip(keys, spellings, strict=True) if key is not None}
+    if len(chosen) < len(keys) - keys.count(None):
+        chosen = _commonest_spellings(keys, spellings, counts)
+    ordered = _numbers_first(chosen)
+    places: dict[str | None, int] = dict(zip(ordered, range(len(ordered)), strict=True))
+    names = [chosen[key] for key in ordered]
     recoded = [places.get(key, -1) for key in keys]
     if recoded == list(range(len(values))):
         return Categories(codes.astype(np.int32, copy=False), names)
@@ -112,13 +114,26 @@ def _count_codes(codes: NDArray[np.integer], size: int) -> list[int]:
     return np.bincount(codes.astype(np.intp) + 1, minlength=size + 1)[1:].tolist()
 
 
-def _commonest(tally: dict[str, int]) -> str:
-    if len(tally) == 1:
-        return next(iter(tally))
-    return min(tally, key=lambda name: (-tally[name], name.isupper(), name))
+def _key_of(name: str) -> str:
+    if "," in name and _COMMA_FRACTION.fullmatch(name):
+        return name.replace(",", ".")
+    return name.casefold()
 
 
-def _numbers_first(key: str) -> tuple[int, float, str]:
-    if key.removeprefix("-").replace(".", "", 1).isdecimal():
-        return 0, float(key), key
-    return 1, 0.0, key
+def _commonest_spellings(
+    keys: list[str | None], spellings: list[str], counts: list[int]
+) -> dict[str, str]:
+    totals: Counter[tuple[str, str]] = Counter()
+    for key, name, count in zip(keys, spellings, counts, strict=True):
+        if key is not None:
+            totals[key, name] += count
+    best_first = sorted(totals, key=lambda pair: (-totals[pair], pair[1].isupper(), pair[1]))
+    return dict(reversed(best_first))
+
+
+def _numbers_first(keys: Iterable[str]) -> list[str]:
+    numbers: list[str] = []
+    words: list[str] = []
+    for key in sorted(keys):
+        (numbers if key.removeprefix("-").replace(".", "", 1).isdecimal() else words).append(key)
+    return sorted(numbers, key=float) + words

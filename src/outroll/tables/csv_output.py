@@ -56,6 +56,8 @@ def _fields(column: pa.Array) -> pa.Array:
         texts = pc.if_else(arrow.from_numpy(formulas), guarded, texts)
     # Semicolons too: a spreadsheet that splits on them would start a new cell there.
     if present & set(b'",;\t\r\n'):
-        texts = pc.replace_substring(texts, '"', '""')
-        texts = pc.replace_substring_regex(texts, r'(?s)^.*[",;\t\r\n].*$', r'"\0"')
+        special = arrow.from_numpy(arrow.matches(texts, r'[",;\t\r\n]'))
+        inside = pc.replace_substring(texts, '"', '""')
+        quote = arrow.from_texts(['"'])[0]
+        texts = pc.if_else(special, pc.binary_join_element_wise(quote, quote, inside), texts)
     return texts

@@ -24,7 +24,9 @@ Format = Literal["parquet", "workbook", "text"]
 _SAMPLE_BYTES = 1 << 20
 _SAMPLES_SEARCHED = 256
 # A zero byte in the first line, or several control characters close together.
-_BINARY = re.compile(r"\A[^\n]*\0|\A%PDF-|([\x02-\x08\x0e-\x19][^\x02-\x08\x0e-\x19]{0,60}){5}")
+_BINARY = re.compile(
+    r"\A[^\n]*\0|\A%PDF-|\A.PNG\n|([\x02-\x08\x0e-\x19][^\x02-\x08\x0e-\x19]{0,60}){5}"
+)
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""JSON Lines: one object a line. Values are kept as they are spelled, like cells of a CSV file."""
+"""JSON Lines: one object a line. Values become text, and are read like cells of a CSV file."""
 
 import json
 import re
@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.json
 
 from outroll.errors import InputError
 from outroll.tables import arrow
 from outroll.tables.blocks import Block
 from outroll.tables.delimited import RUN_CHARACTERS
 from outroll.tables.files import Lines
-from outroll.tables.limits import check_width
+from outroll.tables.limits import MAX_COLUMNS, check_width
 from outroll.tables.names import tidy
 
 _decode = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str).raw_decode
@@ -39,20 +40,30 @@ class JsonLines:
         keys: dict[str, None] = {}
         text, line = self._start, 1
         while text:
-            objects, places, text, line = self._parse(text, line)
-            for item in objects:
-                if not item.keys() <= keys.keys():
-                    keys |= dict.fromkeys(item)
+            lines = text.count("\n")
+            if found := _parse_regular(text, lines):
+                places = np.arange(line, line + lines)
+                text, line = self._lines.read(RUN_CHARACTERS), line + lines
+            else:
+                objects, starts, text, line = self._parse(text, line)
+                places = np.array(starts, np.int64)
+                present = dict.fromkeys(key for item in objects for key in item)
+                check_width(len(present), self._lines.name)
+                found = {
+                    key: arrow.from_texts([_spelled(item.get(key)) for item in objects])
+                    for key in present
+                }
+            keys |= dict.fromkeys(found)
             check_width(len(keys), self._lines.name)
-            columns: dict[str, pa.Array] = {}
+            columns: dict[str, arrow.Column] = {}
             for key in keys:
                 name = tidy(key) or "unnamed"
-                cells = arrow.from_texts([_spelled(item.get(key)) for item in objects])
+                cells = found[key] if key in found else pa.nulls(len(places), pa.string())
                 # Keys that differ only in spaces are one column.
                 columns[name] = cells.fill_null(columns[name]) if name in columns else cells
-            if objects and columns:
+            if len(places) and columns:
                 table = pa.Table.from_arrays(list(columns.values()), names=list(columns))
-                yield Block(table, np.array(places, np.int64))
+                yield Block(table, places)
 
     def _parse(self, text: str, line: int) -> tuple[list[dict[str, Any]], list[int], str, int]:
         """The objects in `text` and their lines, then the text and line to go on with."""
@@ -78,6 +89,26 @@ class JsonLines:
             places.append(line)
         line += text.count("\n", start)
         return objects, places, self._lines.read(RUN_CHARACTERS), line
+
+
+def _parse_regular(text: str, lines: int) -> dict[str, arrow.Column] | None:
+    """At Arrow's speed, where each line has one flat object and each key one type."""
+    try:
+        first = json.loads(text[: text.index("\n")])
+        # Left to itself, Arrow would rewrite texts that look like dates.
+        schema = pa.schema((key, pa.string()) for key, item in first.items() if type(item) is str)
+        options = pa.json.ParseOptions(explicit_schema=schema)
+        table = pa.json.read_json(pa.BufferReader(text.encode()), parse_options=options)
+    except (ValueError, AttributeError, RecursionError, pa.ArrowException):
+        return None
+    if table.num_rows != lines or table.num_columns > MAX_COLUMNS:
+        return None
+    for column in table.itercolumns():
+        if pa.types.is_nested(column.type) or arrow.is_date(column.type):
+            return None
+        if pa.types.is_floating(column.type) and (abs(arrow.to_numpy(column)) >= 2**53).any():
+            return None  # Perhaps long integers, which Arrow has rounded.
+    return {key: table[key].cast(pa.string()) for key in [*first, *table.column_names]}
 
 
 def _skip(text: str, position: int) -> int:

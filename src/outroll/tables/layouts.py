@@ -32,7 +32,8 @@ _SCORE_NAME = re.compile(
     r"scor|prob|pred|confiden|propens|risk|likelihood|logit|wahrscheinlich|^p$|^[yp]_?hat$"
 )
 _ID_NAME = re.compile(
-    r"(?i:(^|[ _.-])(id|uuid|guid|key|nr|no)\.?$|^id[ _.-]|^(index|idx|row ?(id|names?|number)|#)$"
+    r"(?i:(^|[ _.-])(id|uuid|guid|nr\.?|no\.)$|[ _.-](key|no)$"
+    r"|^id[ _.-]|^(index|idx|row ?(id|names?|number)|#)$"
     r"|^unnamed(1|: \d+)$|^__index_level_\d+__$|^(customer|user|client|patient|account|kunden)id$"
     r"|^kunden-?(nr\.?|nummer)$)|[a-z](ID|Id)$"
 )

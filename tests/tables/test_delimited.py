@@ -1,0 +1,198 @@
+import gzip
+import random
+
+import pytest
+
+from outroll.errors import InputError
+from outroll.tables.limits import MAX_COLUMNS, MAX_FIELD_CHARACTERS
+from outroll.tables.options import ReadOptions
+from outroll.tables.reading import open_table
+
+PLAIN = "y,s\nyes,0.9\nno,0.6\nyes,0.5\nno,0.1\n"
+BODY = PLAIN.removeprefix("y,s\n")
+GERMAN = PLAIN.replace(",", ";").replace(".", ",")
+ORDINARY = {
+    "plain": PLAIN,
+    "tabs": PLAIN.replace(",", "\t"),
+    "pipes": PLAIN.replace(",", "|"),
+    "spaces": PLAIN.replace(",", "   "),
+    "semicolons": GERMAN,
+    "crlf": PLAIN.replace("\n", "\r\n"),
+    "cr": PLAIN.replace("\n", "\r"),
+    "doubled cr": PLAIN.replace("\n", "\r\r\n"),
+    "mixed line ends": PLAIN.replace("\n", "\r\n", 2),
+    "no last line end": PLAIN.rstrip(),
+    "end-of-file mark": PLAIN + "\x1a",
+    "sep line": "sep=;\n" + GERMAN,
+    "title": "Scores\n\n" + PLAIN,
+    "title with a comma": "Scores, March\n" + PLAIN,
+    "title with a comma over semicolons": "Scores, March, all\n" + GERMAN,
+    "padded title": "Scores;\n;\n" + GERMAN,
+    "export details": "Exported,2024-03-01\nRows,4\n\n" + PLAIN,
+    "export details close above": "Exported,2024-03-01\nBy,Ann\n" + PLAIN,
+    "comments": "# a\n# b\n" + PLAIN,
+    "units": "y,s\n,[%]\n" + BODY,
+    "empty rows": PLAIN.replace("\n", "\n,\n\n  \n"),
+    "empty columns": "".join(f",{line.replace(',', ',,')},,\n" for line in PLAIN.split()),
+    "delimiter after each row": "y,s\n" + BODY.replace("\n", ",\n"),
+    "spaces around": PLAIN.replace(",", " , "),
+    "quoted after a space": 'y, "s"\n"yes", "0.9"\n"no", "0.6"\n"yes", "0.5"\n"no", "0.1"\n',
+    "quoted decimal commas": 'y,s\nyes,"0,9"\nno,"0,6"\nyes,"0,5"\nno,"0,1"\n',
+    "header again": PLAIN.replace("yes,0.5", "y,s\nyes,0.5"),
+    "padded with zero bytes": PLAIN.replace("no,", "no\0\0,"),
+    "utf-8 with mark": PLAIN.encode("utf-8-sig"),
+    "utf-16": PLAIN.encode("utf-16"),
+    "utf-16 big-endian": ("\ufeff" + PLAIN).encode("utf-16-be"),
+    "gzip": gzip.compress(PLAIN.encode("utf-16")),
+}
+
+
+def codes(table):
+    return [finding.code for finding in table.findings]
+
+
+@pytest.mark.parametrize("content", ORDINARY.values(), ids=ORDINARY)
+def test_ordinary_file_reads_as_the_clean_one(read, content):
+    table = read(content)
+    labels = table.categories("y")
+    assert table.columns == ["y", "s"]
+    assert (labels.names, labels.codes.tolist()) == (["no", "yes"], [1, 0, 1, 0])
+    assert table.numbers("s").tolist() == [0.9, 0.6, 0.5, 0.1]
+    assert table.findings == []
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+@pytest.mark.parametrize("word", ["Käufer", "é", "€", "Größe", "São", "Œuvre", "±½", "ÄÖÜ"])
+def test_short_texts_keep_their_letters(write, encoding, word):
+    assert open_table(write(f"{word};s\n1;2\n", encoding=encoding)).columns == [word, "s"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+def test_first_accent_far_down(write, encoding):
+    path = write("c,s\n" + "north,0.5\n" * 150_000 + "Süd,0.5\n" * 150_000, encoding=encoding)
+    assert open_table(path).categories("c").names == ["north", "Süd"]
+
+
+def test_other_encodings_are_named(write):
+    path = write("名前,s\n東京,1\n", encoding="shift-jis")
+    assert open_table(path, ReadOptions(encoding="shift-jis")).texts("名前") == ["東京"]
+    with pytest.raises(InputError, match=r"Line 1 .*--encoding"):
+        open_table(path, ReadOptions(encoding="utf-8"))
+
+
+def test_lines_are_counted_past_titles_gaps_and_line_breaks(read):
+    table = read('sep=,\nTitle\n\nn,y,s\n"a\nb",1,0.5\n\nc,0,0.2\n,,\nd,1,0.3\n')
+    assert [table.where(row) for row in range(3)] == [f"line {n} of t.csv" for n in (5, 8, 10)]
+    assert table.take([2, 0]).take([0]).where(0) == "line 10 of t.csv"
+    assert table.texts("n") == ["a\nb", "c", "d"]
+
+
+def test_line_breaks_in_quotes_across_runs(read, short_runs):
+    table = read("n,s\n" + "".join(f'"{"a" * (i % 50)}\n""b"",\nc",{i}\n' for i in range(200)))
+    assert table.numbers("s").tolist() == list(range(200))
+    assert table.where(199) == "line 599 of t.csv"
+
+
+@pytest.mark.parametrize(
+    ("row", "complaint"), [("1,oops", "'oops' in line 900000"), ("1,0,5", "fields in line 900000")]
+)
+def test_bad_row_far_down(read, row, complaint):
+    with pytest.raises(InputError, match=complaint):
+        read("y,s\n" + "0,0.5\n" * 899_998 + row + "\n1,0.5\n").kind("s")
+
+
+@pytest.mark.parametrize(
+    ("content", "complaint"),
+    [
+        ("", "is empty"),
+        ("\n \n,,\n", "is empty"),
+        ("y,s\n", "only a header"),
+        ("y,s\n,\n\n", "only a header"),
+        (random.Random(0).randbytes(3000), "binary"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "binary"),
+        (PLAIN.encode("utf-16-le"), "--encoding"),
+        (PLAIN + "\0" * 4096, "damaged"),
+        (gzip.compress(PLAIN.encode())[:-12], "truncated gzip"),
+        (PLAIN + "ye", "truncated: it ends in line 6"),
+        (PLAIN + 'yes,"0.\n', "quote opens in line 6"),
+        ('y,s\n"yes,0.9\nno,0.6\n"yes",0.5\n', "quote opens in line 2"),
+        ('n,y,s\na,1,0.1\n",0,0.2\nb,1,0.3\n",0,0.4\n', "quote opens in line 3"),
+        ("y,s\n1,0,9\n0,0,6\n1,0,5\n", "too many fields in line 2"),
+        ("y,s\n1,0.9\n0,0.2\n1,0.3\n0,0,1\n1,0,4\n", "too many fields in line 5"),
+        (",".join(f"c{i}" for i in range(MAX_COLUMNS + 1)) + "\n", "limit is 20,000"),
+        (PLAIN + "x" * (MAX_FIELD_CHARACTERS + 1) + ",1\n", "line 6 .* limit of 1,000,000"),
+    ],
+    ids=lambda value: value[:20] if isinstance(value, str) else "bytes",
+)
+def test_refusals(read, content, complaint):
+    with pytest.raises(InputError, match=complaint):
+        read(content)
+
+
+def test_rows_that_start_with_a_hash_are_rows(read):
+    assert read("id,s\n#1,0.9\n2,0.2\n#3,0.1\n").texts("id") == ["#1", "2", "#3"]
+
+
+def test_quotes_inside_a_field_are_text(read):
+    table = read('n,s\n5" disk,1\n"Big" Joe,2\n\t\nx,3\n')
+    assert table.texts("n") == ['5" disk', "Big Joe", "x"]
+
+
+def test_short_rows_are_filled_and_reported(read):
+    table = read("y,s,note\n1,0.9,a\n0,0.2\n1,0.3\n")
+    assert table.texts("note") == ["a", None, None]
+    assert codes(table) == ["short-rows"]
+    assert "line 3" in table.findings[0].message
+
+
+@pytest.mark.parametrize("footer", ["Total,,2.1\n", "\nSource: our shop\n", "Sum,,2\n# end\n"])
+def test_totals_and_notes_below_are_left_out_and_reported(read, footer):
+    table = read("id,y,s\n1,yes,0.9\n2,no,0.6\n" + footer)
+    assert table.numbers("id").tolist() == [1, 2]
+    assert codes(table) == ["footer-skipped"]
+
+
+def test_a_last_row_with_gaps_is_no_footer(read):
+    assert len(read("y,s\nnot bought,0.1\nbought,0.9\nnot bought,\n")) == 3
+    assert len(read("firm,y,s\nShell,0,0.1\nTotal,1,0.9\n")) == 2
+
+
+@pytest.mark.parametrize("content", [BODY, "1,0.9\n0,0.6\n1,0.5\n0,0.1\n"])
+def test_no_header(read, content):
+    stated, noticed = read(content, no_header=True), read(content)
+    for table in (stated, noticed):
+        assert table.numbers("column2").tolist() == [0.9, 0.6, 0.5, 0.1]
+    assert (codes(stated), codes(noticed)) == ([], ["no-header"])
+
+
+@pytest.mark.parametrize("header", ["0,1,2", "y,0,1", "y,2022,2023", ",a,b"])
+def test_headers_that_look_like_data(read, header):
+    table = read(header + "\n1,0.2,0.8\n0,0.6,0.4\n1,0.1,0.9\n")
+    assert table.columns == [name or "unnamed1" for name in header.split(",")]
+    assert len(table) == 3
+
+
+def test_a_bad_first_row_is_not_taken_for_the_header(read):
+    with pytest.raises(InputError, match="'oops' in line 2"):
+        read("y,s\nyes,oops\n" + BODY).numbers("s")
+
+
+def test_text_full_of_other_delimiters(read):
+    assert read("tags,s\na;b;c,0.5\nd;e;f,0.2\ng;h;i,0.1\n").columns == ["tags", "s"]
+    assert read("name;a;b\nRay, Bob;0,5;1,5\nNg, Cy;0,2;2,5\n").columns == ["name", "a", "b"]
+    assert read("a:b\n1:2\n", delimiter=":").columns == ["a", "b"]
+
+
+def test_names_match_loosely_and_repeats_are_not_taken_by_accident(read):
+    table = read(" Yearly  Income ,s,s,a,A\n1,2,3,4,5\n")
+    assert table.find("yearly income") == "Yearly Income"
+    assert table.numbers("A").tolist() == [5]
+    assert codes(table) == ["duplicate-columns"]
+    with pytest.raises(InputError, match=r"no column 's'.*'s \(1\)', 's \(2\)'"):
+        table.find("s")
+
+
+@pytest.mark.parametrize("option", [{"delimiter": ";;"}, {"decimal": "x"}, {"encoding": "zip"}])
+def test_bad_options(option):
+    with pytest.raises(InputError, match=f"--{next(iter(option))}"):
+        ReadOptions(**option)

@@ -1,0 +1,243 @@
+import datetime
+import decimal
+import io
+import json
+import subprocess
+import sys
+
+import duckdb
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from numpy.testing import assert_array_equal
+
+from outroll.errors import InputError
+from outroll.tables.options import ReadOptions
+from outroll.tables.reading import estimate_rows, open_table, read_batches
+
+NAME = 'a "b"; [c].d'
+COLUMNS = {
+    "y": ["Yes", "No", None, " yes", "Yes"],
+    NAME: [0.30000000000000004, None, 1e-300, -0.0, 1.234],
+    "n": [3, 1, 2, None, 1],
+    "ok": [True, False, None, True, True],
+    "day": [datetime.date(2024, 1, day) for day in range(1, 6)],
+}
+
+
+def parquet(folder):
+    pq.write_table(pa.table(COLUMNS), folder / "it's [1].parquet", row_group_size=2)
+    return folder / "it's [1].parquet"
+
+
+def json_file(folder, **style):
+    rows = pa.table(COLUMNS).to_pylist()
+    pieces = [json.dumps(each, default=str, **style) for each in ([rows] if style else rows)]
+    (folder / "t.jsonl").write_text("\n".join(pieces))
+    return folder / "t.jsonl"
+
+
+SOURCES = {
+    "dict": lambda folder: COLUMNS,
+    "records": lambda folder: pa.table(COLUMNS).to_pylist(),
+    "pandas": lambda folder: pd.DataFrame(COLUMNS, index=list("edcba")),
+    "pandas nullable": lambda folder: pd.DataFrame(COLUMNS).convert_dtypes(),
+    "pandas categories": lambda folder: pd.DataFrame(COLUMNS).astype("category"),
+    "polars": lambda folder: pl.DataFrame(COLUMNS),
+    "polars categories": lambda folder: pl.DataFrame(COLUMNS).cast({"y": pl.Categorical}),
+    "polars lazy": lambda folder: pl.LazyFrame(COLUMNS),
+    "arrow": lambda folder: pa.concat_tables([pa.table(COLUMNS)] * 3)[3:13][2:7],
+    "duckdb": lambda folder: duckdb.connect().from_arrow(pa.table(COLUMNS)),
+    "parquet": parquet,
+    "json lines": json_file,
+    "json array": lambda folder: json_file(folder, indent=2),
+}
+
+
+def spelled(tables, column):
+    found = [table.categories(column) for table in tables]
+    return [
+        each.names[code].lower() if code >= 0 else None for each in found for code in each.codes
+    ]
+
+
+@pytest.mark.parametrize("source", SOURCES.values(), ids=SOURCES)
+@pytest.mark.parametrize("rows", [None, 2])
+def test_every_source_reads_alike(tmp_path, source, rows):
+    data = source(tmp_path)
+    tables = list(read_batches(data, rows=rows)) if rows else [open_table(data)]
+    assert tables[0].columns == list(COLUMNS)
+    assert [tables[0].kind(c) for c in COLUMNS] == ["text", "number", "number", "text", "date"]
+    assert spelled(tables, "y") == ["yes", "no", None, "yes", "yes"]
+    assert spelled(tables, "n") == ["3", "1", "2", None, "1"]
+    assert spelled(tables, "ok") == ["true", "false", None, "true", "true"]
+    numbers = np.concatenate([table.numbers(NAME) for table in tables])
+    assert_array_equal(numbers, np.array(COLUMNS[NAME], float))
+    assert tables[-1].dates("day")[-1] == np.datetime64("2024-01-05")
+    assert [text for table in tables for text in table.texts("y")] == COLUMNS["y"]
+
+
+@pytest.mark.parametrize("source", SOURCES.values(), ids=SOURCES)
+def test_batches_of_some_columns(tmp_path, source):
+    batches = list(read_batches(source(tmp_path), columns=[NAME.upper(), "Y"], rows=2))
+    assert [batch.to_arrow().shape for batch in batches] == [(2, 2), (2, 2), (1, 2)]
+    assert batches[2].numbers(NAME).tolist() == [1.234]
+    assert spelled(batches, "y") == ["yes", "no", None, "yes", "yes"]
+    with pytest.raises(InputError, match=r"no column 'z'.*'day'"):
+        list(read_batches(source(tmp_path), columns=["z"]))
+
+
+def test_stored_types():
+    table = open_table(
+        pa.table(
+            {
+                "money": [decimal.Decimal("0.30"), None],
+                "single": pa.array([0.1, 0.2], pa.float32()),
+                "moment": [pd.Timestamp("2024-01-01 01:00", tz="Europe/Berlin"), None],
+                "list": [[1], [2]],
+                "nothing": [None, None],
+            }
+        )
+    )
+    assert_array_equal(table.numbers("money"), [0.3, np.nan])
+    assert table.numbers("single")[0] == float(np.float32(0.1))
+    assert table.dates("moment")[0] == np.datetime64("2024-01-01T00:00")
+    assert (table.kind("list"), table.texts("list")) == ("text", ["[1]", "[2]"])
+    assert np.isnan(table.numbers("nothing")).all()
+    assert table.categories("nothing").names == []
+
+
+def test_floats_are_not_copied():
+    scores = np.linspace(0, 1, 100)
+    assert np.shares_memory(open_table({"s": scores}).numbers("s"), scores)
+    assert scores.flags.writeable
+
+
+def test_parquet_columns_load_only_when_asked_for(tmp_path):
+    noise = np.random.default_rng(0).random(100_000)
+    pq.write_table(pa.table({f"c{i}": noise for i in range(20)}), tmp_path / "t.parquet")
+    before = pa.total_allocated_bytes()
+    table = open_table(tmp_path / "t.parquet")
+    assert_array_equal(table.numbers("c7"), noise)
+    assert all(len(table.glance(column)) for column in table.columns)
+    assert pa.total_allocated_bytes() - before < 3 * noise.nbytes
+
+
+@pytest.mark.parametrize(
+    ("data", "complaint"),
+    [
+        ({"a": [1], "b": [1, 2]}, "equally many rows"),
+        ({"a": []}, "no rows"),
+        (pd.DataFrame(), "no rows"),
+        (np.zeros((3, 2)), "Cannot read a table from ndarray"),
+        (None, "Cannot read a table"),
+        ([], "list of files is empty"),
+        ("nowhere.csv", "There is no file nowhere.csv"),
+        ("nowhere*.csv", "No file matches"),
+        (".", "is a folder"),
+        ("scheme://nowhere/t.csv", "downloads nothing"),
+    ],
+)
+def test_refusals(data, complaint):
+    with pytest.raises(InputError, match=complaint):
+        open_table(data)
+
+
+def test_truncated_parquet(write, tmp_path):
+    with pytest.raises(InputError, match="truncated Parquet"):
+        open_table(write(parquet(tmp_path).read_bytes()[:-20], "cut"))
+
+
+def test_several_files_each_in_its_own_dialect(write, tmp_path):
+    write("y,s\nyes,0.9\n", "a.csv")
+    write("y,s\n", "b.csv")
+    write("Title\nS;Y\n0,2;no\n0,4;YES\n", "c.csv")
+    pq.write_table(pa.table({"y": ["no"], "s": [0.1]}), tmp_path / "d.parquet")
+    table = open_table(str(tmp_path / "*"))
+    assert table.numbers("s").tolist() == [0.9, 0.2, 0.4, 0.1]
+    assert table.categories("y").codes.tolist() == [1, 0, 1, 0]
+    assert table.to_arrow()["s"].to_pylist() == ["0.9", "0,2", "0,4", "0.1"]
+    assert [table.where(2), table.where(3)] == ["line 4 of c.csv", "row 1 of d.parquet"]
+    assert len(table.paths) == 4
+    batches = list(read_batches(tmp_path / "*", columns=["s"]))
+    assert [batch.numbers("s").tolist() for batch in batches] == [[0.9], [0.2, 0.4], [0.1]]
+
+
+def test_files_that_do_not_go_together(write):
+    first = write("y,s\n1,0.9\n", "a.csv")
+    with pytest.raises(InputError, match=r"b\.csv lacks 's', which a\.csv has"):
+        open_table([first, write("y,p\n1,0.9\n", "b.csv")])
+    with pytest.raises(InputError, match="given twice"):
+        open_table([first, first.parent / "*.csv"])
+
+
+def test_standard_input_can_be_read_twice(monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO("ä;s\n1;0,5\n".encode("cp1252"))))
+    assert estimate_rows("-") == 1
+    assert open_table("-").numbers("s").tolist() == [0.5]
+    assert next(read_batches("-")).where(0) == "line 2 of standard input"
+
+
+def test_json_lines_with_gaps_and_mixed_types(read, short_runs):
+    rows = ['{"y": 1, "s": 0.5}'] * 40 + ["", '{"s": "n/a", "y": "0", "id": 12345678901234567891}']
+    table = read("\n".join(rows))
+    assert table.categories("y").names == ["0", "1"]
+    assert table.texts("id")[-2:] == [None, "12345678901234567891"]
+    assert table.where(40) == "line 42 of t.csv"
+    with pytest.raises(InputError, match="no complete JSON object in line 43"):
+        read("\n".join([*rows, '{"y": 1, "s"']))
+
+
+def test_batches_keep_the_decimal_mark_they_settled_on(write):
+    batches = read_batches(write("x;y\n0,5;a\n1.234;b\n"), rows=1)
+    assert [batch.numbers("x")[0] for batch in batches] == [0.5, 1234]
+
+
+@pytest.mark.parametrize(
+    ("content", "method"),
+    [
+        ('x,y\n1.234,a\n"1.234,5",b\n', "numbers"),
+        ("x,y\n13/01/2024,a\n01/02/2024,a\n01/13/2024,b\n", "dates"),
+    ],
+)
+def test_a_later_batch_that_contradicts_is_reported(write, content, method):
+    *earlier, last = read_batches(write(content), rows=1)
+    for batch in earlier:
+        getattr(batch, method)("x")
+    with pytest.raises(InputError, match=f"line {len(earlier) + 2} of"):
+        getattr(last, method)("x")
+
+
+def test_memory_bounds_a_batch(write, short_runs):
+    path = write("y,s\n" + "1,0.5\n" * 5000)
+    sizes = [len(batch) for batch in read_batches(path, ReadOptions(), memory=100_000)]
+    assert sum(sizes) == 5000
+    assert max(sizes) < 1000
+
+
+def test_estimates(write, tmp_path):
+    assert estimate_rows(parquet(tmp_path)) == estimate_rows(COLUMNS) == 5
+    assert estimate_rows(write("y,s\n" + "1,0.5\n" * 10**6)) == pytest.approx(10**6, rel=0.01)
+    assert estimate_rows(duckdb.connect().sql("select 1")) is None
+
+
+def test_small_inputs_load_no_heavy_library(write, tmp_path):
+    script = """
+import sys
+import numpy as np
+from outroll.tables import arrays, labels, layouts, reading, writing
+labels.read_labels(np.array(["yes", "no"]))
+assert "pyarrow" not in sys.modules
+for path in sys.argv[2:]:
+    table = reading.open_table(path)
+    for column in table.columns:
+        table.kind(column), table.categories(column), table.texts(column)
+    writing.write_table(sys.argv[1], [table.take([0]).to_arrow()])
+print(sorted({"pandas", "polars", "numba", "duckdb", "scipy"} & set(sys.modules)))
+"""
+    paths = [write("y;s;d\nä;5 %;1.2.2024\n;\n"), parquet(tmp_path), json_file(tmp_path)]
+    command = [sys.executable, "-c", script, tmp_path / "out.csv", *paths]
+    assert subprocess.check_output(command, text=True) == "[]\n"

@@ -1,0 +1,74 @@
+import csv
+import os
+
+import pyarrow as pa
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from outroll.errors import InputError
+from outroll.tables.reading import open_table
+from outroll.tables.writing import check_output, whole_file, write_table
+
+
+def written(path, columns):
+    write_table(path, [pa.table(columns)])
+    with path.open(newline="", encoding="utf-8") as stream:
+        return list(csv.reader(stream))
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.tsv", "t.csv.gz", "t.parquet"])
+def test_batches_come_back_as_they_went(tmp_path, name):
+    batch = pa.table({"id": ["007", None], "note": ['a,"b"\nc', "ä"], "s": [0.1 + 0.2, -1e-300]})
+    write_table(tmp_path / name, iter([batch, batch[1:]]))
+    table = open_table(tmp_path / name)
+    assert table.texts("id") == ["007", None, None]
+    assert table.texts("note") == ['a,"b"\nc', "ä", "ä"]
+    assert table.numbers("s").tolist() == [0.1 + 0.2, -1e-300, -1e-300]
+
+
+def test_formulas_stay_text_and_numbers_stay_numbers(tmp_path):
+    formulas = ["=1+1", "+A1", "-2+3", "@SUM(A1)", " =1", "\t=1", "-inf(1)"]
+    numbers = ["-5", "+1.5", "-1,5", "-1e-3", "-1.234,50 €", "-3 %", "-", "a=b"]
+    rows = written(tmp_path / "t.csv", {"=name": formulas + numbers, "n": [-1] * 15})
+    assert [row[0] for row in rows] == ["'=name", *("'" + text for text in formulas), *numbers]
+    assert {row[1] for row in rows[1:]} == {"-1"}
+
+
+@given(st.lists(st.text(st.sampled_from("a1 ,;\"'\n\r\tä€")).map("x".__add__), min_size=1))
+def test_any_text_survives_pythons_own_reader(tmp_path_factory, texts):
+    rows = written(tmp_path_factory.mktemp("out") / "t.csv", {"a": texts, "b": texts})
+    assert rows[1:] == [[text, text] for text in texts]
+
+
+def test_a_failure_leaves_the_old_file_and_nothing_else(write, tmp_path):
+    def batches():
+        yield pa.table({"a": [1]})
+        raise KeyboardInterrupt
+
+    path = write("old")
+    with pytest.raises(KeyboardInterrupt):
+        write_table(path, batches())
+    assert path.read_text() == "old"
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_full_disk_is_one_message(tmp_path):
+    with pytest.raises(InputError, match="No space left"), whole_file(tmp_path / "t.csv"):
+        raise OSError(28, "No space left on device")
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_refused_outputs(write, tmp_path):
+    source = write("y,s\n")
+    (tmp_path / "link.csv").symlink_to(source)
+    os.link(source, tmp_path / "same.csv")
+    for name in ("t.csv", "link.csv", "same.csv"):
+        with pytest.raises(InputError, match="it is an input"):
+            check_output(tmp_path / name, [source])
+    with pytest.raises(InputError, match="is a folder"):
+        check_output(tmp_path)
+    with pytest.raises(InputError, match="there is no folder"):
+        check_output(tmp_path / "nowhere" / "t.csv")
+    with pytest.raises(InputError, match=r"\.csv, \.tsv or \.parquet"):
+        write_table(tmp_path / "t.xlsx", [])
