@@ -1,6 +1,7 @@
 """The `outroll` program."""
 
 import io
+import signal
 import sys
 from importlib import import_module
 from typing import Annotated
@@ -12,6 +13,14 @@ from outroll.cli.output import tell
 from outroll.errors import InputError
 
 COMMANDS = ("demo", "train", "evaluate", "score", "playground")
+
+
+class Interrupted(BaseException):
+    """Ctrl-C or a request to end. Typer would swallow a KeyboardInterrupt without a word."""
+
+
+def _interrupt(number: int, frame: object) -> None:
+    raise Interrupted(number)
 
 
 def _print_version(asked: bool) -> None:
@@ -33,7 +42,10 @@ def _program(
 
 def main(arguments: list[str] | None = None) -> None:
     """Exit status: 0 done, 1 a --require condition failed, 2 bad input or usage."""
-    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments is None:
+        arguments = sys.argv[1:]
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, _interrupt)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     app = typer.Typer(
@@ -48,6 +60,9 @@ def main(arguments: list[str] | None = None) -> None:
         app.command(name)(import_module(f"outroll.cli.{name}").command)
     try:
         app(arguments, prog_name="outroll")
+    except Interrupted as interruption:
+        tell("outroll: interrupted. No temporary or half-written file is left.")
+        sys.exit(128 + interruption.args[0])
     except InputError as error:
         for row in f"outroll: {error}".split("\n"):
             tell(row)

@@ -49,7 +49,8 @@ def finish(
     elif sys.stdout.isatty():
         from rich.console import Console
 
-        from outroll.report.terminal import WIDTH, show
+        from outroll.report.layout import WIDTH
+        from outroll.report.terminal import show
 
         show(evaluation, Console(width=min(Console().width, WIDTH + 20)))
     else:

@@ -55,20 +55,23 @@ def dominance(
     order = np.argsort(places, kind="stable")
     places, leader = places[order], (order < len(a_above))
     change = np.flatnonzero(leader[1:] != leader[:-1])
-    return "cross", [_meeting(a, b, places[i], places[i + 1]) for i in change]
+    return "cross", _meetings(a, b, places[change], places[change + 1])
 
 
-def _meeting(
-    a: tuple[Array, Array, Array], b: tuple[Array, Array, Array], left: float, right: float
-) -> float:
-    """Where the lead that one curve has at `left` is lost."""
+def _meetings(
+    a: tuple[Array, Array, Array], b: tuple[Array, Array, Array], left: Array, right: Array
+) -> list[float]:
+    """Where the lead that one curve has at each `left` is lost, by bisecting them all at once."""
 
-    def gap(at: float) -> float:
-        place = np.array([at])
-        return float(height(a[0], a[1], place)[0] - height(b[0], b[1], place)[0])
+    def gap(at: Array) -> Array:
+        return height(a[0], a[1], at) - height(b[0], b[1], at)
 
     lead = np.sign(gap(left))
-    while right - left > 1e-7:
+    while (is_open := right - left > 1e-7).any():
         middle = (left + right) / 2
-        left, right = (middle, right) if gap(middle) * lead > 1e-12 else (left, middle)
-    return round(float(right), 6)
+        holds = gap(middle) * lead > 1e-12
+        left, right = (
+            np.where(is_open & holds, middle, left),
+            np.where(is_open & ~holds, middle, right),
+        )
+    return [round(place, 6) for place in right.tolist()]

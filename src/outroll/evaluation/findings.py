@@ -69,10 +69,7 @@ def _few_cases(evaluation: "Evaluation") -> Iterator[Finding]:
 
 def _accuracy_trap(evaluation: "Evaluation") -> Iterator[Finding]:
     best = evaluation.best
-    positives, negatives = best._ranked.masses
-    share = best._options.prevalence or positives / (positives + negatives)
-    majority = evaluation.positive_label if share > 0.5 else evaluation.negative_label
-    accuracy, free = best.metrics["accuracy"], max(share, 1 - share)
+    accuracy, (majority, free) = best.metrics["accuracy"], evaluation._majority
     if (float(accuracy) if accuracy.low is None else accuracy.low) <= free:
         verdict = "no better" if float(accuracy) <= free else "not clearly better"
         yield Finding(

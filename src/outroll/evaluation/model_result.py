@@ -2,6 +2,7 @@
 
 import math
 import numbers
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -214,7 +215,7 @@ class ModelResult:
             "calibration": calibration,
             "calibration_left_out": None if calibration else self._why_no_calibration,
             "curves": sweep.Curves.of(ranked.outline.merge(ends), self._options).to_dict(),
-            "roc_band": self.roc_band and dict(self.roc_band),
+            "roc_band": deepcopy(self.roc_band),
             "net_benefit": self.net_benefit,
         }
 

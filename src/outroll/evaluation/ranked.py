@@ -59,6 +59,10 @@ class Ranked:
             self._row_scores = rows.scores[name].astype(np.float64)
 
     @property
+    def prevalence(self) -> float:
+        return self.options.prevalence or float(self.masses[0] / self.masses.sum())
+
+    @property
     def profit_rule(self) -> Rule:
         return Rule("profit", "profit", None, None, self.options.prevalence, self.options.values)
 

@@ -143,6 +143,12 @@ class Evaluation(Judged):
 
         return plot(self, kind, model)
 
+    @property
+    def _majority(self) -> tuple[str, float]:
+        """The commoner class, and the accuracy of always answering it."""
+        share = self.best._ranked.prevalence
+        return (self.positive_label, share) if share > 0.5 else (self.negative_label, 1 - share)
+
     def __str__(self) -> str:
         from outroll.report.terminal import as_text
 

@@ -54,7 +54,7 @@ def estimate(
 
 def shifted(figure: Estimate, by: float) -> Estimate:
     value, low, high = (
-        None if x is None else x + by for x in (figure.value, figure.low, figure.high)
+        None if x is None else float(x + by) for x in (figure.value, figure.low, figure.high)
     )
     return Estimate(value, low, high, figure.method, figure.se)
 

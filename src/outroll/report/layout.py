@@ -9,6 +9,9 @@ from rich.text import Text
 
 from outroll.report.text import plain
 
+WIDTH = 80
+NARROWEST_TEXT = 13
+
 
 def line(text: str, style: str = "") -> Text:
     return Text(plain(text), style=style)
@@ -19,11 +22,32 @@ def section(title: str, *body: RenderableType | None) -> RenderableType:
     return Group(Text(), line(title, "bold"), Padding(Group(*parts), (0, 0, 0, 2), expand=False))
 
 
-def grid(header: Sequence[str], rows: Iterable[Sequence[str]], align: str) -> Table:
-    """`align` has an l or an r for each column. Text wraps if it must; nothing is cut off."""
-    table = Table(box=None, pad_edge=False, header_style="dim", show_header=any(header))
-    for title, side in zip(header, align, strict=True):
-        table.add_column(line(title), justify="left" if side == "l" else "right", overflow="fold")
-    for row in rows:
-        table.add_row(*map(line, row))
-    return table
+def grid(header: Sequence[str], rows: Iterable[Sequence[str]], align: str) -> RenderableType:
+    """`align` has an l (text) or an r (numbers) for each column.
+
+    Text wraps if it must, but a number is never broken: the columns that do not fit go into a
+    second table, which repeats the first column.
+    """
+    columns = list(zip(header, *rows, strict=True))
+    widths = [
+        max(map(len, texts)) if side == "r" else min(max(map(len, texts)), NARROWEST_TEXT)
+        for texts, side in zip(columns, align, strict=True)
+    ]
+    parts = [[0]]
+    for place in range(1, len(columns)):
+        if sum(widths[shown] + 2 for shown in [*parts[-1], place]) > WIDTH:
+            parts.append([0])
+        parts[-1].append(place)
+
+    tables: list[RenderableType] = []
+    for places in parts:
+        table = Table(box=None, pad_edge=False, header_style="dim", show_header=any(header))
+        for place in places:
+            if align[place] == "r":
+                table.add_column(line(header[place]), justify="right", no_wrap=True)
+            else:
+                table.add_column(line(header[place]), overflow="fold")
+        for row in zip(*(columns[place][1:] for place in places), strict=True):
+            table.add_row(*map(line, row))
+        tables += [Text(), table]
+    return Group(*tables[1:])

@@ -10,10 +10,9 @@ from rich.text import Text
 from outroll.evaluation import verdicts
 from outroll.evaluation.results import Evaluation
 from outroll.report import terminal_model, terminal_several
-from outroll.report.layout import grid, line, section
+from outroll.report.layout import WIDTH, grid, line, section
 from outroll.tables.names import quoted
 
-WIDTH = 80
 _COLOURS = {"good": "green", "bad": "red", "undecided": "yellow"}
 
 

@@ -39,6 +39,7 @@ def _matrix(evaluation: Evaluation) -> RenderableType:
             f"Chosen by the rule {choice.rule} on {rows}. Thresholds from {choice.low:.4g} to "
             f"{choice.high:.4g} do about as well."
         )
+    majority, free = evaluation._majority
     return section(
         f"{quoted(model.name)} at threshold {threshold_text(model.threshold)}",
         how,
@@ -47,6 +48,7 @@ def _matrix(evaluation: Evaluation) -> RenderableType:
             [(f"truly {yes}", tp, fn), (f"truly {no}", fp, tn)],
             "lrr",
         ),
+        line(f"Always answering {quoted(majority)} would have an accuracy of {free:.1%}.", "dim"),
     )
 
 
@@ -77,12 +79,10 @@ def _metrics(model: ModelResult, interval: str) -> RenderableType:
 
 def _ranking(model: ModelResult, interval: str) -> RenderableType:
     start, end = model._options.fallout_range
-    positives, negatives = model._ranked.masses
-    share = model._options.prevalence or positives / (positives + negatives)
     by_dice = {
         "AUC": (model.auc, 0.5),
         "Gini": (model.gini, 0.0),
-        "Average precision": (model.average_precision, share),
+        "Average precision": (model.average_precision, model._ranked.prevalence),
         f"Partial AUC ({start:g} to {end:g})": (model.partial_auc, (end**2 - start**2) / 2),
         "KS": (model.ks, 0.0),
     }
@@ -100,12 +100,10 @@ def _ranking(model: ModelResult, interval: str) -> RenderableType:
 
 def _threshold_table(model: ModelResult) -> RenderableType:
     pairs = list(zip(model.thresholds, model.dice.thresholds, strict=True))
-    # Very large counts leave no room for FN and TN, which follow from the totals.
-    cells = _CELLS if model._ranked.masses.max() < 1e4 else _CELLS[:2]
     rows = [
         (
             _short_threshold(own["threshold"]),
-            *(amount(own[cell]) for cell in cells),
+            *(amount(own[cell]) for cell in _CELLS),
             *(number(own[rate], 3) for rate in ("recall", "fallout", "precision")),
             amount(dice["tp"]),
             amount(dice["fp"]),
@@ -114,7 +112,7 @@ def _threshold_table(model: ModelResult) -> RenderableType:
     ]
     header = [
         "from",
-        *map(str.upper, cells),
+        *map(str.upper, _CELLS),
         "recall",
         "fallout",
         "precision",

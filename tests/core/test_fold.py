@@ -1,0 +1,60 @@
+"""However the scores are sliced, the fold gives the same result, and its outline is exact."""
+
+import numpy as np
+import pytest
+
+import outroll
+from outroll.core import fold
+from outroll.engines import ranking
+from tests.samples import assert_same, blurred, confusion, scored
+
+ROWS = 30_000
+WEIGHTS = np.random.default_rng(2).exponential(size=ROWS)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"threshold": "f1", "prevalence": 0.02},
+        {"threshold": "top=777", "value": "tp=9,fp=-2", "weight": WEIGHTS},
+        {"threshold": "fallout<=0.05", "count": np.ceil(WEIGHTS * 3)},
+    ],
+    ids=["plain", "prevalence", "weights", "counts"],
+)
+@pytest.mark.parametrize("several", [False, True])
+def test_slicing_changes_nothing(monkeypatch, options, several):
+    labels, scores = scored(ROWS, decimals=5)
+    scores[::3] = 0.25
+    models = {"a": scores, "b": blurred(scores) * 7} if several else scores
+    results = []
+    for rows in (10**9, 12_000, 701):
+        monkeypatch.setattr(ranking, "SLICE_ROWS", rows)
+        results.append(outroll.evaluate(labels, models, **options).to_dict())
+    assert_same(results[0], results[1])
+    assert_same(results[0], results[2])
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+@pytest.mark.parametrize("weight", [None, WEIGHTS], ids=["plain", "weights"])
+def test_counts_are_exact_on_the_outline_and_between(dtype, weight):
+    labels, scores = scored(ROWS)
+    model = outroll.evaluate(labels, scores.astype(dtype), weight=weight).best
+    stored, kept = scores.astype(dtype).astype(float), model.curves().threshold
+    assert 2000 < len(kept) < 10_000
+    for threshold in [*kept[::97], *stored[:30], *np.arange(101) / 100, 0.123456, -1, 2]:
+        expected = confusion(labels, stored, threshold, 1 if weight is None else weight)
+        assert model.at(threshold).confusion == pytest.approx(expected, rel=1e-12)
+
+
+def test_intervals_from_the_outline_match_those_from_the_whole_tally(monkeypatch):
+    def widths():
+        model = outroll.evaluate(*scored(ROWS)).best
+        figures = model.brier, model.log_loss, model.calibration.slope, model.average_precision
+        return [figure.high - figure.low for figure in figures]
+
+    outlined = widths()
+    monkeypatch.setattr(fold, "WHOLE_UP_TO", ROWS)
+    whole = widths()
+    assert outlined[:3] == pytest.approx(whole[:3], rel=0.005)
+    assert outlined[3] == pytest.approx(whole[3], rel=0.1), "bootstrap noise"
