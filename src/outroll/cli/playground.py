@@ -1,0 +1,20 @@
+"""`outroll playground`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from outroll.cli.output import tell
+
+
+def command(
+    out: Annotated[
+        Path, typer.Option("--out", metavar="FILE.html", help="Where to write the page.")
+    ] = Path("outroll-playground.html"),
+) -> None:
+    """Write a page for learning how threshold, overlap and ROC curve relate."""
+    from outroll.report.playground import write_playground
+
+    write_playground(out)
+    tell(f"The playground is in {out}; open it in a browser.")

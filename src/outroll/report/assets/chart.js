@@ -1,0 +1,109 @@
+// One chart on the page: a Vega view that fits its box, and whose data sets can be swapped.
+
+const TALLEST_CHART = { roc: 350, profit: 300, overlap: 215, other: 250 };
+const BAR_HEIGHT = 25;
+// A chart that is out of sight catches up once the reader pauses this many milliseconds.
+const CATCH_UP_AFTER = 120;
+
+/** Columns of one length as rows, without those that have an undefined value. */
+function rowsOf(parts) {
+  return parts.flatMap((columns) => {
+    const entries = Object.entries(columns);
+    const length = entries.find(([, column]) => Array.isArray(column))?.[1].length ?? 1;
+    const rowAt = (_, step) => {
+      const row = { step };
+      for (const [key, column] of entries) row[key] = Array.isArray(column) ? column[step] : column;
+      return row;
+    };
+    const isDefined = (value) => value !== null && !Number.isNaN(value);
+    return Array.from({ length }, rowAt).filter((row) => Object.values(row).every(isDefined));
+  });
+}
+
+class Chart {
+  static all = [];
+
+  /** Resolves when every chart in sight has been redrawn. */
+  static drawn() {
+    return Promise.all(Chart.all.map((chart) => chart.running));
+  }
+
+  static async inside(box) {
+    const holder = box.appendChild(make("div", { ariaHidden: true }));
+    // `ast` has Vega interpret its expressions, since the page's security policy forbids eval.
+    const options = { mode: "vega", renderer: "svg", ast: true };
+    const extras = { actions: false, defaultStyle: false, hover: false, tooltip: false };
+    const { view } = await vegaEmbed(holder, payload.specs[box.dataset.chart], { ...options, ...extras });
+    return new Chart(box, view);
+  }
+
+  constructor(box, view) {
+    this.box = box;
+    this.view = view;
+    this.kind = box.dataset.chart;
+    const spec = payload.specs[this.kind];
+    this.names = spec.data.filter((set) => !set.source).map((set) => set.name);
+    this.padding = { left: this.kind === "importance" ? 135 : 58, right: 14, top: 10, bottom: 44 };
+    this.sets = {};
+    this.signals = {};
+    this.inSight = true;
+    this.running = Promise.resolve();
+    Chart.all.push(this);
+
+    new ResizeObserver(() => box.clientWidth !== this.width && this.fit()).observe(box);
+    new IntersectionObserver((entries) => {
+      this.inSight = entries.at(-1).isIntersecting;
+      if (this.inSight) this.draw();
+    }).observe(box);
+    addEventListener("beforeprint", () => this.draw());
+  }
+
+  /** Replace all data sets but those in `kept`. */
+  show({ sets, xSpan, ySpan }, kept = []) {
+    for (const name of this.names) if (!kept.includes(name)) this.sets[name] = sets[name] ?? [];
+    Object.assign(this.signals, { xSpan, ySpan });
+    if (this.kind === "importance") this.height = BAR_HEIGHT * sets.bars[0].x.length;
+    if (this.kind === "profit") {
+      this.padding.left = 40 + 7 * Math.max(...ySpan.map((end) => money(end).length));
+    }
+    this.fit();
+  }
+
+  move(sets) {
+    for (const name of this.names) if (name in sets) this.sets[name] = sets[name];
+    this.schedule();
+  }
+
+  fit() {
+    this.width = this.box.clientWidth;
+    if (!this.width) return;
+    const shape = payload.shapes[this.kind] ?? 0.66;
+    const room = Math.max(this.width - this.padding.left - this.padding.right, 60);
+    const tallest = TALLEST_CHART[this.kind] ?? TALLEST_CHART.other;
+    const height = this.height ?? Math.round(Math.min(Math.max(room * shape, 200), tallest));
+    const width = shape === 1 ? Math.min(height, room) : room;
+    Object.assign(this.signals, { width, height, padding: { ...this.padding } });
+    this.schedule();
+  }
+
+  schedule() {
+    clearTimeout(this.timer);
+    if (this.inSight) this.draw();
+    else this.timer = setTimeout(() => this.draw(), CATCH_UP_AFTER);
+  }
+
+  /** Vega takes one change at a time, so changes gather until the last has been drawn. */
+  draw() {
+    this.running = this.running.then(() => {
+      const [sets, signals] = [this.sets, this.signals].map(Object.entries);
+      if (!sets.length && !signals.length) return undefined;
+      [this.sets, this.signals] = [{}, {}];
+      for (const [name, parts] of sets) this.view.data(name, rowsOf(parts));
+      for (const [name, value] of signals) this.view.signal(name, value);
+      return this.view.runAsync();
+    });
+  }
+}
+
+const charts = {};
+for (const box of findAll("[data-chart]")) charts[box.dataset.chart] = await Chart.inside(box);

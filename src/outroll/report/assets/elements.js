@@ -1,0 +1,38 @@
+// Finding and filling elements. Text only ever goes in as text, never as markup.
+
+const find = (selector, within = document) => within.querySelector(selector);
+const findAll = (selector, within = document) => [...within.querySelectorAll(selector)];
+
+function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
+function setPart(within, part, text) {
+  const element = find(`[data-part="${part}"]`, within);
+  if (element) setText(element, text);
+}
+
+function setShown(element, shown) {
+  if (element.hidden === shown) element.hidden = !shown;
+}
+
+function showAll(selector, shown) {
+  for (const element of findAll(selector)) setShown(element, shown);
+}
+
+function make(tag, properties = {}, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+}
+
+// In a notebook's frame a plain link to "#money" would load the notebook's own address.
+for (const link of findAll('a[href^="#"]')) {
+  link.addEventListener("click", (event) => {
+    event.preventDefault();
+    const target = find(link.getAttribute("href"));
+    target.tabIndex = -1;
+    target.focus({ preventScroll: true });
+    target.scrollIntoView();
+  });
+}

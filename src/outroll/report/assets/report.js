@@ -1,0 +1,15 @@
+// Open at the best model and its own threshold.
+
+chooseModel(payload.best);
+await Chart.drawn();
+
+// Cards keep the height they open with, so that the slider does not move under the pointer.
+function holdVerdicts() {
+  const verdicts = find(".verdicts");
+  verdicts.style.minHeight = "";
+  verdicts.style.minHeight = `${verdicts.offsetHeight}px`;
+}
+
+holdVerdicts();
+addEventListener("resize", holdVerdicts);
+document.body.dataset.ready = "";

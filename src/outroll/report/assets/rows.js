@@ -1,0 +1,60 @@
+// The sample of scored rows, with what the threshold predicts for each.
+
+const className = (isPositive) => payload.classes[isPositive ? 0 : 1];
+const textCell = (text) => make("td", { className: "text" }, text);
+let shownRows = [];
+
+function showRows({ rows }) {
+  shownRows = rows.map((row) => ({ row, predicted: textCell(""), mark: textCell("") }));
+  for (const box of findAll("[data-rows]")) {
+    const header = find("thead tr", box);
+    const names = rows[0].features.map(([name]) => make("th", { className: "text", scope: "col" }, name));
+    header.replaceChildren(...[...header.cells].slice(0, 5), ...names);
+    const own = shownRows.filter(({ row }) => row.reason === box.dataset.rows);
+    const lines = own.map(({ row, predicted, mark }) =>
+      make(
+        "tr",
+        {},
+        make("th", { scope: "row" }, row.id),
+        textCell(className(row.isPositive)),
+        make("td", { title: String(row.score) }, shortNumber(row.score)),
+        predicted,
+        mark,
+        ...row.features.map(([, text]) => textCell(text)),
+      ),
+    );
+    find("tbody", box).replaceChildren(...lines);
+  }
+}
+
+function showPredictions({ threshold }) {
+  for (const { row, predicted, mark } of shownRows) {
+    const isFlagged = row.score >= threshold;
+    const isRight = isFlagged === row.isPositive;
+    setText(predicted, className(isFlagged));
+    setText(mark, isRight ? "✓ right" : "✕ wrong");
+    mark.className = `text mark ${isRight ? "good" : "bad"}`;
+  }
+}
+
+function downloadRows() {
+  const { model, threshold } = state.point;
+  const names = model.rows[0].features.map(([name]) => name);
+  const rows = model.rows.map(({ id, reason, isPositive, score, features }) => [
+    id,
+    reason,
+    className(isPositive),
+    score,
+    threshold,
+    className(score >= threshold),
+    ...features.map(([, text]) => text),
+  ]);
+  const header = ["id", "shown_as", "label", "score", "threshold", "predicted", ...names];
+  downloadCsv("rows.csv", [header, ...rows]);
+}
+
+if (find("#rows")) {
+  onModel(showRows);
+  onPoint(showPredictions);
+  find("#download-rows").addEventListener("click", downloadRows);
+}

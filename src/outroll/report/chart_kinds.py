@@ -1,0 +1,86 @@
+"""The kinds of chart: what is on their axes and what they are compared with."""
+
+from dataclasses import dataclass
+
+DICE, EVERYBODY, NOBODY, PERFECT = "Dice", "Flag everybody", "Flag nobody", "Perfect"
+DICE_RECALL, DICE_PRECISION = "Dice: recall, fallout", "Dice: precision"
+# Dash patterns, since every line of reference is grey.
+GUIDES = {
+    DICE: (6, 4),
+    EVERYBODY: (1.5, 3),
+    NOBODY: (1, 0),
+    PERFECT: (1.5, 3),
+    DICE_RECALL: (6, 4),
+    DICE_PRECISION: (1.5, 3),
+}
+# Okabe and Ito's colours, which stay apart for colour-blind readers. page.css has their dark twins.
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#3d3d3d")
+METRIC_LINES = {"precision": "Precision", "recall": "Recall", "f1": "F1", "fallout": "Fallout"}
+
+
+@dataclass(frozen=True)
+class Axis:
+    title: str
+    format: str = "~%"
+    scale: str = "linear"
+
+
+@dataclass(frozen=True)
+class Kind:
+    title: str
+    x: Axis
+    y: Axis
+    guides: tuple[str, ...] = (DICE,)
+    # Whether the page draws all models in it at once.
+    overlaid: bool = True
+    interpolate: str = "linear"
+    # Height over width.
+    shape: float = 0.66
+
+
+_THRESHOLD, _FLAGGED = Axis("Threshold", "~g"), Axis("Share of cases flagged")
+
+KINDS = {
+    "roc": Kind(
+        "ROC curve",
+        Axis("Fallout (false positive rate)"),
+        Axis("Recall (true positive rate)"),
+        shape=1.0,
+    ),
+    "scores": Kind(
+        "Scores of both classes",
+        Axis("Score", "~g"),
+        Axis("Share of class (root scale)", scale="sqrt"),
+        overlaid=False,
+    ),
+    "precision-recall": Kind(
+        "Precision and recall", Axis("Recall"), Axis("Precision"), interpolate="step-before"
+    ),
+    "gains": Kind("Cumulative gains", _FLAGGED, Axis("Share of positives found"), (DICE, PERFECT)),
+    "lift": Kind("Lift", _FLAGGED, Axis("Lift", "~g")),
+    "metrics": Kind(
+        "Metrics against threshold",
+        _THRESHOLD,
+        Axis("Value"),
+        (DICE_RECALL, DICE_PRECISION),
+        overlaid=False,
+        interpolate="step-before",
+    ),
+    "calibration": Kind(
+        "Calibration",
+        Axis("Mean score", "~g"),
+        Axis("Share that is positive"),
+        (DICE, PERFECT),
+        overlaid=False,
+    ),
+    "net-benefit": Kind(
+        "Net benefit", _THRESHOLD, Axis("Net benefit per case", "~g"), (DICE, EVERYBODY, NOBODY)
+    ),
+    "profit": Kind("Profit", _FLAGGED, Axis("Profit", ",~r"), (DICE, EVERYBODY, NOBODY)),
+    "importance": Kind(
+        "Which features matter", Axis("Fall in AUC when shuffled", "~g"), Axis(""), (), False
+    ),
+}
+
+# The playground's picture of the scores, in cases so that the prevalence shows.
+OVERLAP = Kind("Scores of both classes", Axis("Score", "~g"), Axis("Cases", ",~r"), (), False)
