@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from outroll.core.metrics import ratio
 from outroll.core.tally import Array
 
 
@@ -18,10 +17,7 @@ def area_between(x: Array, y: Array, low: float, high: float) -> Any:
 
 def height(x: Array, y: Array, at: Array) -> Array:
     """The curve's height at each place; on a vertical step, its top."""
-    before = np.searchsorted(x, at, side="right") - 1
-    after = np.minimum(before + 1, len(x) - 1)
-    along = np.nan_to_num(ratio(at - x[before], x[after] - x[before]))
-    return y[before] + along * (y[after] - y[before])
+    return np.interp(at, x, y)
 
 
 def _ceiling(x: Array, y: Array, straight: Array, at: Array) -> Array:

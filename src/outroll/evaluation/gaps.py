@@ -83,10 +83,10 @@ def _figure(model: ModelResult, key: str, confidence: float) -> tuple[Estimate, 
         ranked.cells_at(model.threshold),
         replace(ranked.options, confidence=confidence),
     )
-    figure = OperatingPoint(model.threshold, cells, options, whole=False).metrics[key]
+    metric = next(metric for metric in metric_table(options.beta) if metric.key == key)
+    figure = OperatingPoint(model.threshold, cells, options, whole=False)._estimate(metric)
     if not isinstance(cells, ClusteredCells):
         return figure, None
-    metric = next(metric for metric in metric_table(options.beta) if metric.key == key)
     step = 1e-7 * cells.mass.sum()
     nudged = Matrix.of(cells.mass + step * np.eye(4).reshape(4, 2, 2))
     moved = metric.compute(nudged.restated(None if metric.within_classes else options.prevalence))

@@ -22,7 +22,7 @@ from outroll.evaluation.point import OperatingPoint
 from outroll.evaluation.ranked import Ranked
 from outroll.evaluation.worth import Money, appraise
 from outroll.inference import dice
-from outroll.inference.estimate import Estimate, estimate, shifted
+from outroll.inference.estimate import Estimate, shifted
 
 # Closer together where the curve is steep.
 BAND_FALLOUTS = np.concatenate([np.arange(10) / 500, np.arange(2, 101) / 100])
@@ -250,9 +250,6 @@ class ModelResult:
         bootstrap, (start, end) = ranked.curve_bootstrap(), self._options.fallout_range
         precision = min(float(ratio(summary.precisions, ranked.masses[0])), 1.0)
         partial = min(ranked.share_of_pairs(summary.partial_wins), end - start)
-        gap = min(summary.largest_gap, 1.0)
-        gap_reach = bootstrap.reach * bootstrap.largest_gaps().std()
-        gap_ends = max(gap - gap_reach, 0), min(gap + gap_reach, 1)
 
         band = None
         if self.auc.low is not None:
@@ -267,8 +264,6 @@ class ModelResult:
         return _CurveFigures(
             bootstrap.around(precision, bootstrap.average_precisions(self._options.prevalence)),
             bootstrap.around(partial, bootstrap.partial_areas(start, end), end - start),
-            estimate(gap, *gap_ends, f"{ranked.cells.resampling}, normal")
-            if band
-            else estimate(gap),
+            bootstrap.largest_gap(min(summary.largest_gap, 1.0)),
             band,
         )

@@ -10,6 +10,7 @@ import numpy as np
 
 from outroll.core.curves import area_between, height
 from outroll.core.metrics import Matrix, fallout, precision, ratio, recall
+from outroll.core.outline import first_best
 from outroll.core.tally import Array, running
 from outroll.inference.cells import Cells
 from outroll.inference.distributions import logit_interval, quantile, two_sided_p
@@ -111,9 +112,20 @@ class CurveBootstrap(Bootstrap):
         precisions = np.nan_to_num(precision(self.matrices.restated(prevalence))[:, 1:], copy=False)
         return np.einsum("ri,ri->r", np.diff(self.rates[1]), precisions)
 
-    def largest_gaps(self) -> Array:
+    def largest_gap(self, value: float) -> Estimate:
+        """The interval of the KS statistic. It reaches further down, as a maximum flatters."""
+        if self.cells.class_sizes.min() <= 1 + 1e-9:
+            return estimate(value)
         fallouts, recalls = self.rates
-        return np.abs(recalls - fallouts).max(axis=1)
+        gaps, seen = recalls - fallouts, Matrix.along(running(self.cells.mass))
+        largest = np.abs(gaps).max(axis=1)
+        where_seen = np.abs(gaps[:, first_best(np.abs(recall(seen) - fallout(seen)))])
+        # The excess grows with the noise's variance to the power 2/3. Replicates have twice the
+        # sample's variance, so they show only what doubling adds.
+        excess = (largest - where_seen).mean() / (2 ** (2 / 3) - 1)
+        reach = self.reach * largest.std()
+        low, high = max(value - excess - reach, 0), min(value + reach, 1)
+        return estimate(value, low, high, f"{self.cells.resampling}, bias-corrected")
 
     def recall_band(self, at: Array) -> Array:
         """The interval of the recall at each fallout, as (2, len(at))."""
