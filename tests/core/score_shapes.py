@@ -69,6 +69,7 @@ def columns(rows):
 def take_path(patch, cores):
     """Send small inputs the way of large ones, on this many threads; with 0, never."""
     patch.setattr(sorting, "COMPILE_FROM_ROWS", 1 if cores else 2**62)
+    patch.setattr(sorting, "LOADING_PAYS_AFTER", 1)
     patch.setattr(sorting, "PACK_FROM_ROWS", 2)
     patch.setattr(ranges, "CHUNK_ROWS", 700)
     patch.setattr(ranges, "RANGE_ROWS", 300)

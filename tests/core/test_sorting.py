@@ -5,7 +5,15 @@ import pytest
 from hypothesis import given
 from numpy.testing import assert_array_equal
 
-from outroll.core.sorting import merge_classes, sort_by_class, sort_by_class_carrying, stable_order
+from outroll.core import sorting
+from outroll.core.sorting import (
+    doubled_ranks,
+    merge_classes,
+    sort_by_class,
+    sort_by_class_carrying,
+    stable_order,
+    use_kernels,
+)
 from tests.core.score_shapes import (
     LAYOUTS,
     SHAPES,
@@ -82,3 +90,24 @@ def test_merge_takes_any_floats(rows, compiled):
 @pytest.mark.parametrize("compiled", [False, True])
 def test_merge_takes_no_rows(compiled):
     check_merge(np.empty(0), np.empty(0, bool), compiled)
+
+
+@given(rows=any_rows)
+def test_doubled_ranks_equal_brute_force(rows):
+    scores, is_positive = columns(rows)
+    classes = np.sort(scores[is_positive]), np.sort(scores[~is_positive])
+    for ranks, own, other in zip(doubled_ranks(*classes), classes, classes[::-1], strict=True):
+        assert ranks.tolist() == [(other < x).sum() + (other <= x).sum() for x in own]
+
+
+def test_numba_is_wanted_for_one_huge_call_or_a_loop_of_large_ones(monkeypatch):
+    monkeypatch.setattr(sorting, "COMPILE_FROM_ROWS", 100)
+    monkeypatch.setattr(sorting, "_rows_sorted_slowly", 0)
+    monkeypatch.setattr(sorting.compiling, "is_loaded", lambda: False)
+    for _ in range(20):
+        sort_by_class(*make_rows("probabilities", 99))
+    assert [use_kernels(rows) for rows in (99, 799, 800)] == [False, False, True]
+    for _ in range(3):
+        assert not use_kernels(200)
+        sort_by_class(*make_rows("probabilities", 200))
+    assert [use_kernels(rows) for rows in (99, 200)] == [False, True]

@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from outroll.core import threads
-from outroll.core.threads import in_threads, usable_cores
+from outroll.core.threads import in_threads, single_threaded, usable_cores
 
 
 @pytest.fixture(autouse=True)
@@ -27,6 +27,14 @@ def test_a_nested_call_stays_on_its_thread():
         return set(in_threads(lambda _: threading.get_ident(), range(9))) - {threading.get_ident()}
 
     assert in_threads(inner_threads, range(6)) == [set()] * 6
+    assert usable_cores() == 3
+
+
+def test_single_threaded_holds_until_its_outermost_block_ends():
+    with single_threaded():
+        with single_threaded():
+            assert usable_cores() == 1
+        assert set(in_threads(lambda _: threading.get_ident(), range(9))) == {threading.get_ident()}
     assert usable_cores() == 3
 
 

@@ -11,6 +11,7 @@ from sklearn.metrics import roc_auc_score
 import outroll
 from outroll import InputError
 from outroll.evaluation import auc as auc_module
+from tests.core.score_shapes import take_path
 
 LABELS, SCORES = [0, 1, 1, 0, 1], [7.0, 7.0, 4.0, 1.0, 9.0]
 CONTAINERS = [
@@ -49,7 +50,7 @@ def test_any_numpy_type(dtype):
 
 
 def test_booleans_whose_bytes_are_not_one(monkeypatch):
-    monkeypatch.setattr("outroll.core.sorting.COMPILE_FROM_ROWS", 1)
+    take_path(monkeypatch, 3)
     labels = (np.array(LABELS, np.uint8) * 255).view(bool)
     for rows in [0, 1, 2, 3, 4], [3, 2, 1, 0, 4]:
         assert outroll.auc(labels[rows], np.array(SCORES)[rows]) == 0.75

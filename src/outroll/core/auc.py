@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from outroll.core import kernels
 from outroll.core.ranges import CHUNK_ROWS, Ranges, chunks, guided, plain, sample, shares
-from outroll.core.sorting import sort_by_class, sort_by_class_carrying, worth_compiling
+from outroll.core.sorting import sort_by_class, sort_by_class_carrying, tie_ends, use_kernels
 from outroll.core.threads import in_threads
 
 Scores = NDArray[np.floating]
@@ -33,7 +33,7 @@ def plain_auc(scores: Scores, is_positive: Flags) -> float:
 
 def doubled_wins(scores: Scores, is_positive: Flags) -> int:
     """Two for each pair in which the positive scores higher, and one for each tied pair."""
-    if not worth_compiling(len(scores)):
+    if not use_kernels(len(scores)):
         return _by_search(scores, is_positive)
     for shortcut in _if_sorted, _if_few_distinct:
         if (wins := shortcut(scores, is_positive)) is not None:
@@ -52,7 +52,7 @@ def weighted_auc(scores: Scores, is_positive: Flags, weights: NDArray[np.floatin
     np.cumsum(negative_weights, out=below[1:])
 
     def wins_and_losses(rows: slice) -> tuple[float, float]:
-        first, past = _tie_ends(negatives.scores, positives.scores[rows])
+        first, past = tie_ends(negatives.scores, positives.scores[rows])
         beaten = below.take(first) + below.take(past)
         weight = positive_weights[rows]
         return (weight * beaten).sum(), (weight * (2 * below[-1] - beaten)).sum()
@@ -70,23 +70,12 @@ def _rescaled(weights: NDArray[np.floating]) -> NDArray[np.float64]:
     return np.ldexp(widened, -exponent) if abs(exponent) > 100 else widened
 
 
-def _tie_ends(ordered: Scores, scores: Scores) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """How many of `ordered` lie below each of the ascending scores, and how many at or below."""
-    first = ordered.searchsorted(scores)
-    is_tied = ordered.take(first, mode="clip") == scores
-    if not np.count_nonzero(is_tied):
-        return first, first
-    past = first.copy()
-    past[is_tied] = ordered.searchsorted(scores[is_tied], "right")
-    return first, past
-
-
 def _by_search(scores: Scores, is_positive: Flags) -> int:
     positives, negatives = sort_by_class(scores, is_positive)
     few, many = (
         (positives, negatives) if len(positives) < len(negatives) else (negatives, positives)
     )
-    first, past = _tie_ends(many, few)
+    first, past = tie_ends(many, few)
     wins = int(first.sum()) + int(past.sum())
     return wins if few is positives else 2 * len(few) * len(many) - wins
 

@@ -10,6 +10,7 @@ import functools
 import logging  # noqa: F401  Numba needs its lock, so its fork hook must be older than ours.
 import os
 import re
+import sys
 import threading
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -25,6 +26,11 @@ if hasattr(os, "register_at_fork"):
         after_in_parent=_compiling.release,
         after_in_child=_compiling.release,
     )
+
+
+def is_loaded() -> bool:
+    """Whether this process has already paid for importing Numba."""
+    return "numba" in sys.modules
 
 
 def kernel(*signatures: str) -> Callable[[Function], Function]:

@@ -13,7 +13,7 @@ import numpy as np
 from outroll.core.curves import area_between
 from outroll.core.metrics import Matrix, class_scales, ratio
 from outroll.core.outline import SLACK, as_ends, crossings, first_best, ladder_cuts
-from outroll.core.placements import Moments, placements
+from outroll.core.placements import Moments
 from outroll.core.probability_sums import ClassSums, LogitGrid
 from outroll.core.tally import NEGATIVE, POSITIVE, Array, Tally, cases, mass, running, squares
 
@@ -64,30 +64,34 @@ class Summary:
 def summarise(tally: Tally, above: Array, plan: Plan) -> Summary:
     """Summarise a slice that is not empty and has `above` (channel, class) at higher scores."""
     totals = mass(plan.totals).astype(np.float64)
-    masses = mass(tally.amounts).astype(np.float64, copy=False)
-    weighted = len(tally.amounts) > 1
-    sums = running(masses, mass(above))
-    placed = placements(sums, totals)
+    masses, weighted = mass(tally.amounts), len(tally.amounts) > 1
+    # Integers are summed before they are widened: that is exact, and several times as fast.
+    sums = running(masses, mass(above)).astype(np.float64, copy=False)
+    # Each class is worked out only at the cells where it is present.
     present = [np.flatnonzero(side != 0) for side in masses]
-    own = [side[cells] for side, cells in zip(masses, present, strict=True)]
-
+    own = [masses[kind].take(cells).astype(np.float64) for kind, cells in enumerate(present)]
+    hits, misses = present
+    before, after = sums.take(hits, axis=1), sums.take(hits + 1, axis=1)
+    outranked = totals[NEGATIVE] - (before[NEGATIVE] + after[NEGATIVE]) / 2
+    outranking = (sums[POSITIVE, :-1] + sums[POSITIVE, 1:]).take(misses)
+    placed = ratio(outranked, totals[NEGATIVE]), ratio(outranking, 2 * totals[POSITIVE])
     moments = tuple(
         Moments.of(
-            placed[kind][cells], squares(tally.amounts)[kind][cells] if weighted else own[kind]
+            placed[kind], squares(tally.amounts)[kind].take(cells) if weighted else own[kind]
         )
         for kind, cells in enumerate(present)
     )
-    hits = present[POSITIVE]
-    tp, fp = sums[POSITIVE][hits + 1], sums[NEGATIVE][hits + 1]
-    outranked = totals[NEGATIVE] - (fp + sums[NEGATIVE][hits]) / 2
-    up, down = plan.scales
-    gaps = ratio(sums[POSITIVE], totals[POSITIVE]) - ratio(sums[NEGATIVE], totals[NEGATIVE])
+    (tp, fp), (up, down) = after, plan.scales
 
     probabilities = None
     if plan.logit_grid is not None:
         probabilities = tuple(
             ClassSums.of(
-                kind, tally.scores[cells[::-1]], own[kind][::-1].copy(), plan.bins, plan.logit_grid
+                kind,
+                tally.scores.take(cells)[::-1].copy(),
+                own[kind][::-1].copy(),
+                plan.bins,
+                plan.logit_grid,
             )
             for kind, cells in enumerate(present)
         )
@@ -100,7 +104,7 @@ def summarise(tally: Tally, above: Array, plan: Plan) -> Summary:
         rank_deviations=_rank_deviations(tally, sums, totals) if weighted else np.zeros(2),
         precisions=float(np.einsum("i,i", own[POSITIVE], tp * up / (tp * up + fp * down))),
         partial_wins=_partial_wins(sums, totals, plan),
-        largest_gap=float(max(gaps.max(), -gaps.min())),
+        largest_gap=_largest_gap([before, after, sums[:, [0, -1]]], totals),
         probabilities=probabilities,
     )
 
@@ -158,10 +162,16 @@ def _outline(tally: Tally, above: Array, plan: Plan, counted: Array | None = Non
     return tally.merge(as_ends(len(tally), alone, alone - 1, fixed, np.array(best)))
 
 
+def _largest_gap(corners: Sequence[Array], totals: Array) -> float:
+    """Recall less fallout turns only next to a positive, so those sums and the ends suffice."""
+    tp, fp = np.concatenate(corners, axis=1)
+    return float(np.abs(ratio(tp, totals[POSITIVE]) - ratio(fp, totals[NEGATIVE])).max())
+
+
 def _tie_cubes(tally: Tally) -> float:
     sizes = np.add(*cases(tally.amounts))
     ties = sizes[sizes > 1].astype(np.float64)
-    return float((ties**3 - ties).sum())
+    return float((ties * ties * ties - ties).sum())
 
 
 def centred_ranks(sums: Array, totals: Array) -> Array:

@@ -51,19 +51,19 @@ class ClassSums:
 
         first, last = np.searchsorted(scores, 0, side="right"), np.searchsorted(scores, 1)
         certain = np.array([masses[:first].sum(), masses[last:].sum()])
-        masses, log_yes, log_no = (
-            masses[first:last],
-            np.log(scores[first:last]),
-            np.log(complements[first:last]),
-        )
+        masses = masses[first:last]
+        log_yes, log_no = np.log(scores[first:last]), np.log(complements[first:last])
         log_loss = -float(np.einsum("i,i", masses, log_yes if kind == POSITIVE else log_no))
-        offsets = log_yes - log_no - grid.origin
-        steps = np.floor(offsets / grid.step)
-        starts = np.flatnonzero(np.diff(steps, prepend=-np.inf))
-        levers = masses * offsets
-        moments = np.stack(
-            [_sums_from(starts, part) for part in (masses, levers, levers * offsets)]
-        )
+        # Arrays that are done with are written over, which keeps the work in the cache.
+        offsets = np.subtract(log_yes, log_no, out=log_yes)
+        offsets -= grid.origin
+        steps = np.floor(np.divide(offsets, grid.step, out=log_no), out=log_no)
+        is_start = np.ones(len(steps), np.bool_)
+        np.not_equal(steps[1:], steps[:-1], out=is_start[1:])
+        starts = np.flatnonzero(is_start)
+        levers = np.multiply(masses, offsets, out=complements[first:last])
+        offsets *= levers
+        moments = np.stack([np.add.reduceat(part, starts) for part in (masses, levers, offsets)])
         return ClassSums(binned, squared_error, log_loss, certain, steps[starts], moments)
 
     @staticmethod
@@ -90,7 +90,7 @@ class ClassSums:
 def _sums_from(starts: Array, values: Array) -> Array:
     """The sums from each start to the next. Unlike `reduceat`, an empty stretch gives zero."""
     sums = np.zeros(len(starts))
-    filled = np.diff(starts, append=len(values)) > 0
+    filled = starts < np.append(starts[1:], len(values))
     if filled.any():
         sums[filled] = np.add.reduceat(values, starts[filled])
     return sums

@@ -11,12 +11,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from outroll.core import kernels
+from outroll.core import compiling, kernels
 from outroll.core.ranges import Ranges
 from outroll.core.threads import in_threads
 
 COMPILE_FROM_ROWS = 1_000_000
+LOADING_PAYS_AFTER = 8  # times that many rows
 PACK_FROM_ROWS = 1_000  # below this, packing costs more in calls than it saves
+
+_rows_sorted_slowly = 0
 
 
 class SortedClass(NamedTuple):
@@ -27,15 +30,26 @@ class SortedClass(NamedTuple):
 
 
 def worth_compiling(rows: int) -> bool:
-    """Whether this many rows pay for loading Numba. The kernels number rows in 32 bits."""
+    """Whether calls on this many rows can come to load Numba. Kernels number rows in 32 bits."""
     return COMPILE_FROM_ROWS <= rows < 2**32
+
+
+def use_kernels(rows: int) -> bool:
+    """Whether to use the kernels now.
+
+    Loading Numba takes most of a second. One call on a million rows never earns that back, but a
+    loop of them does, so the rows that large calls have already sorted without it count too.
+    """
+    pays = rows + _rows_sorted_slowly >= LOADING_PAYS_AFTER * COMPILE_FROM_ROWS
+    return worth_compiling(rows) and (pays or compiling.is_loaded())
 
 
 def sort_by_class(
     scores: NDArray[np.floating], is_positive: NDArray[np.bool_]
 ) -> tuple[NDArray[np.floating], NDArray[np.floating]]:
     """The scores of the positives and of the negatives, each ascending."""
-    if not worth_compiling(len(scores)):
+    if not use_kernels(len(scores)):
+        _count_slow_rows(len(scores))
         scores = _native(scores)
         positives, negatives = scores.compress(is_positive), scores.compress(~is_positive)
         positives.sort()
@@ -56,12 +70,13 @@ def sort_by_class_carrying(
     Each row carries its 4- or 8-byte value, by default its row number. That is much faster than
     indexing the values with `stable_order`, which reads memory at random.
     """
-    if worth_compiling(len(scores)):
+    if use_kernels(len(scores)):
         ranges = Ranges(scores, is_positive)
         dealt, carried = ranges.deal(scores), ranges.deal(values)
         places, first_positive = ranges.negatives + ranges.positives, ranges.positives[0].start
         in_threads(lambda place: _sort_both(dealt[place], carried[place]), places)
     else:
+        _count_slow_rows(len(scores))
         rows = np.concatenate([np.flatnonzero(~is_positive), np.flatnonzero(is_positive)])
         dealt, carried = _native(scores[rows]), rows if values is None else _native(values[rows])
         first_positive = len(rows) - int(np.count_nonzero(is_positive))
@@ -75,7 +90,8 @@ def sort_by_class_carrying(
 
 def stable_order(scores: NDArray[np.floating]) -> NDArray[np.intp]:
     """The rows by ascending score; tied rows keep their order."""
-    if not worth_compiling(len(scores)):
+    if not use_kernels(len(scores)):
+        _count_slow_rows(len(scores))
         return _order(scores)[0]
     one_class = np.broadcast_to(False, len(scores))
     return sort_by_class_carrying(scores, one_class)[1].carried
@@ -88,25 +104,68 @@ def merge_classes(
 
     `counts[0]` is of the positives and `counts[1]` of the negatives. Zero has no sign.
     """
-    rows = len(positives) + len(negatives)
-    if compiled or rows == 0:
-        scores, counts = np.empty(rows), np.empty((2, rows), np.int64)
-        if rows == 0:
-            return scores, counts
-        padded = [np.concatenate([[-np.inf], members]) for members in (positives, negatives)]
-        distinct = kernels.merge_descending(padded[0], padded[1], scores, counts[0], counts[1])
-        if distinct == rows:
-            return scores, counts
-        return scores[:distinct].copy(), counts[:, :distinct].copy()
+    merge = _merge_by_kernel if compiled else _merge_by_search
+    return merge(positives, negatives)
 
-    both = np.concatenate([positives, negatives], dtype=np.float64)
-    order = both.argsort(kind="stable")[::-1]  # finds the two runs, and only merges them
-    both = both[order]
-    starts = np.flatnonzero(np.concatenate([[True], both[1:] != both[:-1]]))
-    counts = np.empty((2, len(starts)), np.int64)
-    counts[0] = np.add.reduceat(order < len(positives), starts, dtype=np.int64)
-    counts[1] = np.diff(starts, append=rows) - counts[0]
-    return both[starts] + 0.0, counts
+
+def tie_ends(
+    ordered: NDArray[np.floating], scores: NDArray[np.floating]
+) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """How many of `ordered` lie below each of the ascending scores, and how many at or below."""
+    first = ordered.searchsorted(scores)
+    if not len(ordered) or not np.count_nonzero(tied := ordered.take(first, mode="clip") == scores):
+        return first, first
+    past = first.copy()
+    past[tied] = ordered.searchsorted(scores[tied], "right")
+    return first, past
+
+
+def doubled_ranks(
+    one: NDArray[np.floating], other: NDArray[np.floating]
+) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """For each score of two ascending arrays: 2 for each lower score of the other, 1 for a tie."""
+    if len(one) > len(other):
+        return doubled_ranks(other, one)[::-1]
+    first, past = tie_ends(other, one)
+    steps = np.bincount(np.concatenate([first, past]), minlength=len(other) + 1)
+    return first + past, steps[:-1].cumsum()
+
+
+def _merge_by_kernel(
+    positives: NDArray[np.floating], negatives: NDArray[np.floating]
+) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
+    rows = len(positives) + len(negatives)
+    scores, counts = np.empty(rows), np.empty((2, rows), np.int64)
+    padded = [np.concatenate([[-np.inf], members]) for members in (positives, negatives)]
+    distinct = kernels.merge_descending(padded[0], padded[1], scores, counts[0], counts[1])
+    if distinct == rows:
+        return scores, counts
+    return scores[:distinct].copy(), counts[:, :distinct].copy()
+
+
+def _merge_by_search(
+    positives: NDArray[np.floating], negatives: NDArray[np.floating]
+) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
+    rows = len(positives) + len(negatives)
+    few, many = sorted([positives, negatives], key=len)
+    places = rows - 1 - many.searchsorted(few) - np.arange(len(few))
+    is_many = np.ones(rows, np.bool_)
+    is_many[places] = False
+    scores = np.empty(rows)
+    scores[places], scores[is_many] = few, many[::-1]
+    scores += 0.0
+    counts = np.array([~is_many, is_many] if few is positives else [is_many, ~is_many], np.int64)
+    is_last = scores[1:] != scores[:-1]
+    if is_last.all():
+        return scores, counts
+    ends = np.append(np.flatnonzero(is_last), rows - 1)
+    return scores.take(ends), np.diff(counts.cumsum(axis=1).take(ends, axis=1), prepend=0)
+
+
+def _count_slow_rows(rows: int) -> None:
+    global _rows_sorted_slowly
+    if worth_compiling(rows):
+        _rows_sorted_slowly += rows
 
 
 def _native(values: NDArray[Any]) -> NDArray[Any]:

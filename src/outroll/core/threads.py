@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -15,11 +16,22 @@ _this_thread = threading.local()
 
 def usable_cores() -> int:
     """How many threads `in_threads` would use from here: one when called from inside it."""
-    if getattr(_this_thread, "is_working", False):
+    if getattr(_this_thread, "is_alone", False):
         return 1
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+@contextmanager
+def single_threaded() -> Iterator[None]:
+    """Keep this thread's work on this thread, where something else already fills the cores."""
+    before = getattr(_this_thread, "is_alone", False)
+    _this_thread.is_alone = True
+    try:
+        yield
+    finally:
+        _this_thread.is_alone = before
 
 
 def in_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
@@ -39,8 +51,8 @@ def in_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> lis
     lock = threading.Lock()
     stop = threading.Event()
 
+    @single_threaded()
     def work() -> None:
-        _this_thread.is_working = True
         try:
             while not stop.is_set():
                 with lock:
@@ -54,7 +66,6 @@ def in_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> lis
                     return
         finally:
             stop.set()
-            _this_thread.is_working = False
 
     others = [threading.Thread(target=work) for _ in range(thread_count - 1)]
     for thread in others:

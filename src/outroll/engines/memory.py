@@ -8,9 +8,19 @@ import numpy as np
 
 from outroll.core.fold import Plan, Summary
 from outroll.core.placements import PairSums
+from outroll.core.ranges import chunks
+from outroll.core.sorting import use_kernels
 from outroll.core.tally import Array, Tally, class_totals
+from outroll.core.threads import in_threads
 from outroll.engines.base import MISTAKES_SHOWN, SAMPLE_SHOWN, Census, Engine, Example
-from outroll.engines.ranking import OrderedRows, Ranking, rank
+from outroll.engines.ranking import (
+    SLICE_ROWS,
+    NumberedClasses,
+    OrderedRows,
+    Ranking,
+    rank,
+    rank_for_placements,
+)
 from outroll.engines.rows import Rows
 from outroll.errors import InputError
 
@@ -32,12 +42,16 @@ class MemoryEngine(Engine):
     @cached_property
     def _rankings(self) -> dict[str, Ranking]:
         rows = self.rows
-        # Comparisons need each row's place anyway, so one index sort serves them and the fold.
-        build = OrderedRows if len(rows.scores) > 1 else rank
-        return {
-            name: build(scores, rows.is_positive, rows.weights, rows.counts)
-            for name, scores in rows.scores.items()
-        }
+        # Comparisons need each row's place anyway, so one sort serves them and the fold.
+        build = rank_for_placements if len(rows.scores) > 1 else rank
+
+        def ranking(scores: Array) -> Ranking:
+            return build(scores, rows.is_positive, rows.weights, rows.counts)
+
+        # The kernels fill the cores with one model. Without them, each model takes a core.
+        side_by_side = len(rows) > SLICE_ROWS and not use_kernels(len(rows))
+        spread = in_threads if side_by_side else map
+        return dict(zip(rows.scores, spread(ranking, rows.scores.values()), strict=True))
 
     def summarise(self, model: str, plan: Plan) -> Summary:
         return self._rankings[model].summarise(plan)
@@ -50,8 +64,10 @@ class MemoryEngine(Engine):
 
     def placements(self, model: str) -> Array:
         ranking, rows = self._rankings[model], self.rows
-        if not isinstance(ranking, OrderedRows):
-            ranking = OrderedRows(rows.scores[model], rows.is_positive, rows.weights, rows.counts)
+        if not isinstance(ranking, NumberedClasses | OrderedRows):
+            ranking = rank_for_placements(
+                rows.scores[model], rows.is_positive, rows.weights, rows.counts
+            )
         return ranking.placements(self.census.totals)
 
     def flags(self, model: str, threshold: float) -> Array:
@@ -59,9 +75,19 @@ class MemoryEngine(Engine):
 
     def pair_sums(self, aucs: Sequence[float], thresholds: Sequence[float] | None) -> PairSums:
         rows = self.rows
-        centred = [self.placements(name) - auc for name, auc in zip(rows.scores, aucs, strict=True)]
+        placed = [self.placements(name) for name in rows.scores]
         flags = None if thresholds is None else list(map(self.flags, rows.scores, thresholds))
-        return PairSums.of(rows.is_positive, rows.weights, rows.counts, centred, flags)
+
+        def of_chunk(chunk: slice) -> PairSums:
+            return PairSums.of(
+                rows.is_positive[chunk],
+                None if rows.weights is None else rows.weights[chunk],
+                None if rows.counts is None else rows.counts[chunk],
+                [one[chunk] - auc for one, auc in zip(placed, aucs, strict=True)],
+                flags and [one[chunk] for one in flags],
+            )
+
+        return PairSums.join(in_threads(of_chunk, chunks(slice(0, len(rows)))))
 
     def groups(self) -> dict[str, Engine]:
         groups = self.rows.groups

@@ -12,8 +12,16 @@ from typing import Any
 import numpy as np
 
 from outroll.core import fold
+from outroll.core.metrics import ratio
 from outroll.core.placements import placements
-from outroll.core.sorting import merge_classes, sort_by_class, stable_order, worth_compiling
+from outroll.core.sorting import (
+    doubled_ranks,
+    merge_classes,
+    sort_by_class,
+    sort_by_class_carrying,
+    stable_order,
+    use_kernels,
+)
 from outroll.core.tally import Array, Tally, class_totals, mass, row_amounts, running
 from outroll.core.threads import in_threads
 
@@ -53,27 +61,46 @@ def rank(scores: Array, is_positive: Array, weights: Array | None, counts: Array
     return OrderedRows(scores, is_positive, weights, counts)
 
 
+def rank_for_placements(
+    scores: Array, is_positive: Array, weights: Array | None, counts: Array | None
+) -> "NumberedClasses | OrderedRows":
+    if weights is None and counts is None:
+        return NumberedClasses(scores, is_positive)
+    return OrderedRows(scores, is_positive, weights, counts)
+
+
 class SortedClasses(Ranking):
     """Plain rows need no index sort: each class's scores are sorted alone."""
 
     def __init__(self, scores: Array, is_positive: Array) -> None:
-        self._classes = sort_by_class(scores, is_positive)
-        self._compiled = worth_compiling(len(scores))
+        self._compiled = use_kernels(len(scores))
+        self._classes = self._sort(scores, is_positive)
         lowest = min(side[0] for side in self._classes if len(side))
         pivots = np.concatenate([[lowest], *(s[SLICE_ROWS::SLICE_ROWS] for s in self._classes)])
         pivots = np.unique(pivots)[::-1]
+        self._pivots = pivots
         self._bounds = np.array([[len(s), *np.searchsorted(s, pivots)] for s in self._classes])
+
+    def _sort(self, scores: Array, is_positive: Array) -> tuple[Array, Array]:
+        return sort_by_class(scores, is_positive)
+
+    def _slice(self, classes: tuple[Array, Array], number: int) -> list[Array]:
+        return [
+            side[bounds[number + 1] : bounds[number]]
+            for side, bounds in zip(classes, self._bounds, strict=True)
+        ]
 
     @property
     def slice_amounts(self) -> Array:
         return -np.diff(self._bounds)[None]
 
     def tally(self, number: int) -> Tally:
-        positives, negatives = (
-            side[bounds[number + 1] : bounds[number]]
-            for side, bounds in zip(self._classes, self._bounds, strict=True)
-        )
+        # Only the lowest score of a slice can be a huge tie: merge one copy, and count the rest.
+        sides = self._slice(self._classes, number)
+        tied = [side.searchsorted(self._pivots[number], "right") for side in sides]
+        positives, negatives = (side[max(n - 1, 0) :] for side, n in zip(sides, tied, strict=True))
         scores, counts = merge_classes(positives, negatives, self._compiled)
+        counts[:, -1] = tied
         return Tally(scores, counts[None])
 
     def split_at(self, threshold: float) -> Array:
@@ -82,8 +109,34 @@ class SortedClasses(Ranking):
         return np.array([[[len(s) - n, n] for s, n in zip(self._classes, below, strict=True)]])
 
 
+class NumberedClasses(SortedClasses):
+    """Plain rows that carry their row numbers through the sort, for placements."""
+
+    def _sort(self, scores: Array, is_positive: Array) -> tuple[Array, Array]:
+        positives, negatives = sort_by_class_carrying(scores, is_positive)
+        self._rows = positives.carried, negatives.carried
+        return positives.scores, negatives.scores
+
+    def placements(self, totals: Array, above: Array | int = 0) -> Array:
+        """Each row's placement, in the order the rows came in."""
+        all_positives, all_negatives = mass(totals)
+        # What lies at or above each slice's lowest score.
+        ends = mass(running(self.slice_amounts, above))[:, 1:]
+        result = np.empty(sum(map(len, self._rows)))
+
+        def place(number: int) -> None:
+            of_positives, of_negatives = doubled_ranks(*self._slice(self._classes, number))
+            positives, negatives = self._slice(self._rows, number)
+            tp, fp = ends[:, number]
+            result[positives] = ratio(2 * (all_negatives - fp) + of_positives, 2 * all_negatives)
+            result[negatives] = ratio(2 * tp - of_negatives, 2 * all_positives)
+
+        in_threads(place, range(ends.shape[-1]))
+        return result
+
+
 class OrderedRows(Ranking):
-    """Rows that keep their identity: for weights, counts and placements."""
+    """Rows in one order, for weights and counts."""
 
     def __init__(
         self, scores: Array, is_positive: Array, weights: Array | None, counts: Array | None

@@ -1,0 +1,28 @@
+import numpy as np
+import pytest
+
+from outroll.core.tally import class_totals
+from outroll.engines import ranking
+from outroll.engines.ranking import NumberedClasses, OrderedRows
+from tests.core.score_shapes import SHAPES, each_path, make_rows  # noqa: F401
+
+
+@pytest.mark.usefixtures("each_path")
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("share", [0.01, 0.7])
+class TestPlacements:
+    def test_equal_brute_force_also_for_a_range_of_the_scores(self, shape, share, monkeypatch):
+        monkeypatch.setattr(ranking, "SLICE_ROWS", 150)
+        scores, is_positive = make_rows(shape, 1500, share)
+        positives, negatives = scores[is_positive, None], scores[~is_positive]
+        credits = (positives > negatives) / 2 + (positives >= negatives) / 2
+        expected = np.empty(len(scores))
+        expected[is_positive], expected[~is_positive] = credits.mean(axis=1), credits.mean(axis=0)
+
+        totals = class_totals(is_positive, None, None)
+        for low, high in np.sort(scores)[[[0, -1], [400, 1000]]]:
+            within = (scores >= low) & (scores <= high)
+            above = class_totals(is_positive[scores > high], None, None)
+            rows = scores[within], is_positive[within]
+            for ranked in NumberedClasses(*rows), OrderedRows(*rows, None, None):
+                assert ranked.placements(totals, above).tolist() == expected[within].tolist()
