@@ -38,6 +38,7 @@ ORDINARY = {
     "spaces around": PLAIN.replace(",", " , "),
     "quoted after a space": 'y, "s"\n"yes", "0.9"\n"no", "0.6"\n"yes", "0.5"\n"no", "0.1"\n',
     "quoted decimal commas": 'y,s\nyes,"0,9"\nno,"0,6"\nyes,"0,5"\nno,"0,1"\n',
+    "single quotes": PLAIN.replace("yes", "'yes'"),
     "header again": PLAIN.replace("yes,0.5", "y,s\nyes,0.5"),
     "padded with zero bytes": PLAIN.replace("no,", "no\0\0,"),
     "utf-8 with mark": PLAIN.encode("utf-8-sig"),
@@ -175,6 +176,18 @@ def test_headers_that_look_like_data(read, header):
 def test_a_bad_first_row_is_not_taken_for_the_header(read):
     with pytest.raises(InputError, match="'oops' in line 2"):
         read("y,s\nyes,oops\n" + BODY).numbers("s")
+
+
+def test_a_bad_first_row_of_new_words_is_not_either(read):
+    assert read("n,t,s\nAnn,Ulm,oops\nBob,Rom,0.2\nCy,Hof,0.3\nDi,Aue,1\n").columns == list("nts")
+
+
+def test_rows_that_equal_a_header_of_numbers_stay(read):
+    assert len(read("0,1\n1,1\n0,1\n")) == 2
+
+
+def test_a_table_above_the_table_is_reported(read):
+    assert codes(read("y,old\n1,0.5\n0,0.2\n\ny,new\n1,0.3\n0,0.7\n")) == ["rows-skipped"]
 
 
 def test_text_full_of_other_delimiters(read):

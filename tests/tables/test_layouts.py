@@ -56,6 +56,12 @@ def test_a_file_that_only_borrows_pycarets_names_is_not_converted():
     scores, findings = choose({"prediction_label": PREDICTED, "prediction_score": YES})
     assert scores == YES
     assert "score-converted" not in findings
+    strict = {
+        "prediction_label": ["yes", "no", "no", "no"],
+        "prediction_score": [0.8, 0.6, 0.3, 0.1],
+    }
+    assert choose(strict)[0] == [0.8, 0.6, 0.3, 0.1]
+    assert choose(strict | {"prediction_score": [0.9, 0.4, 0.7, 0.9]})[0] == YES
 
 
 def test_azure():

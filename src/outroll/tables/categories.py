@@ -23,6 +23,7 @@ _WHOLE_NUMBER = re.compile(
     r"[-+]?(0,0+|(0|[1-9]\d*)(\.0+|,00?|,0{4,}|\.\d+[eE][-+]?\d\d?)?)", re.ASCII
 )
 _PLAIN = re.compile(r"\w[-\w]*", re.ASCII)
+_IN_QUOTES = re.compile(r"""=?(['"])([^'"]+)\1""")
 _COMMA_FRACTION = re.compile(r"-?(0,\d+|\d+,(\d\d?|\d{4,}))", re.ASCII)
 
 
@@ -48,6 +49,8 @@ def category_name(value: object) -> str:
     if isinstance(value, float | np.floating) and value.is_integer():
         return str(int(value))
     name = tidy(value.decode(errors="replace") if isinstance(value, bytes) else str(value))
+    if enclosed := _IN_QUOTES.fullmatch(name):
+        name = enclosed[2].strip()
     if not name.isdigit() and len(name) < 40 and _WHOLE_NUMBER.fullmatch(name):
         number = Decimal(name.replace(",", "."))
         if number == int(number):

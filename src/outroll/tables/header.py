@@ -9,7 +9,7 @@ from outroll.errors import Finding, InputError
 from outroll.tables.categories import is_missing_word
 from outroll.tables.dates import is_date
 from outroll.tables.limits import check_width
-from outroll.tables.names import distinct_names, numbered, tidy
+from outroll.tables.names import distinct_names, listed, numbered, tidy
 from outroll.tables.numbers import is_number
 
 HEAD_ROWS = 1000
@@ -27,7 +27,7 @@ class Header:
     columns: dict[int, str]
     """The names of the columns in use, by position."""
     headings: dict[int, str]
-    """The header's cells as typed; empty without a header."""
+    """The header's cells, by which a repeat of it further down is known. May be empty."""
     findings: list[Finding]
 
 
@@ -43,6 +43,15 @@ def find_header(head: Sequence[Sequence[str]], name: str, no_header: bool) -> He
     check_width(max(map(len, rows.values())), name)
     body = _Body(list(rows.values()))
     start, is_header = _first_row(rows, body)
+    above = [row for index, row in rows.items() if index < start and len(row) >= body.width]
+    findings = []
+    above = [row for row in above if not body.is_note(row)]
+    if sum(map(body.is_data, above)) > 1:
+        message = (
+            f"The table in {name} is taken to begin with {listed(rows[start].values(), 3)}. The "
+            "rows above are left out, though some look like data. Give each table its own file."
+        )
+        findings.append(Finding("rows-skipped", message))
     used = sorted({place for index, row in rows.items() if index >= start for place in row})
     if no_header or not is_header:
         message = (
@@ -51,14 +60,18 @@ def find_header(head: Sequence[Sequence[str]], name: str, no_header: bool) -> He
         )
         places = range(used[0], used[-1] + 1)
         columns = dict(zip(places, numbered(len(places)), strict=True))
-        return Header(start, columns, {}, [] if no_header else [Finding("no-header", message)])
+        if not no_header:
+            findings.append(Finding("no-header", message))
+        return Header(start, columns, {}, findings)
     headings = rows[start]
     # Cells to the right of the header's end belong to no column: such rows are refused later.
     used = [place for place in used if place < len(head[start])]
-    names, findings = distinct_names([tidy(headings.get(place, "")) for place in used], name)
+    names, repeats = distinct_names([tidy(headings.get(place, "")) for place in used], name)
     below = rows.get(start + 1)
     first_row = start + (2 if below and body.are_units(below) else 1)
-    return Header(first_row, dict(zip(used, names, strict=True)), headings, findings)
+    if all(map(_is_figure, headings.values())):
+        headings = {}  # A row of data may equal this header.
+    return Header(first_row, dict(zip(used, names, strict=True)), headings, findings + repeats)
 
 
 class _Body:
@@ -91,6 +104,10 @@ class _Body:
             seen[row[place].lower()] > 1 for place, seen in self.repeated.items() if place in row
         )
 
+    def is_note(self, row: dict[int, str]) -> bool:
+        """Whether the row is the like of "Exported, 2024-03-01"."""
+        return len(row) == 2 and not _is_figure(row[min(row)]) and not self.recurs(row)
+
     def are_units(self, row: dict[int, str]) -> bool:
         """Whether the row only gives units, or rules a line under the header."""
         looks_so = all(_UNIT.fullmatch(cell) for cell in row.values())
@@ -100,8 +117,9 @@ class _Body:
         if not self.has_figures(row) or self.words_over_figures(row):
             return False
         # pandas numbers its columns, and other tools name them after years or classes.
-        if list(row.values()) == [str(number) for number in range(len(row))]:
-            return False
+        figures = [cell for cell in row.values() if _is_figure(cell)]
+        if len(figures) > 1 and figures == list(map(str, range(len(figures)))):
+            return self.recurs(row)
         return self.recurs(row) or all(
             _is_figure(cell) or len(self.repeated.get(place, ())) > 0.5 * self._height(place)
             for place, cell in row.items()
@@ -128,6 +146,8 @@ def _first_row(rows: dict[int, dict[int, str]], body: _Body) -> tuple[int, bool]
                 start = index
         elif plain_words and body.words_over_figures(row) and not body.recurs(row):
             fits = len(row) >= len(rows[start]) or len(row) >= body.width
+            # Right under a full header of three or more, it is rather a bad row of data.
+            fits &= index > start + 1 or len(rows[start]) < max(3, body.width)
             if fits and row != rows[start] and not body.are_units(row):
                 start = index
     return start, not body.is_data(rows[start])

@@ -218,13 +218,14 @@ def _pycaret(
 ) -> tuple[ScoreColumn, list[Finding]]:
     scores = table.numbers(column)
     labels = mark_labels(table.categories(predicted), classes, column=predicted, where=table.where)
-    # The predicted class's probability is high where "no" is predicted with confidence. A file
-    # that only borrows the names has its low scores there, and must be left as it is.
+    # At threshold t, PyCaret's score is at least t where it says yes and above 1 − t where it says
+    # no. A file that only borrows the names has its lowest scores there, and is left as it is.
     where_no = scores[~labels.is_positive & ~np.isnan(scores)]
     where_yes = scores[labels.is_positive & ~np.isnan(scores)]
-    if len(where_no) and where_no.max() < min(0.5, where_yes.min(initial=1)):
+    too_low = where_no.min(initial=1) + where_yes.min(initial=1) < 0.99
+    if too_low or (len(where_no) and where_no.max() < min(0.5, where_yes.min(initial=1))):
         message = (
-            f"{quoted(column)} is low wherever {quoted(classes.negative)} is predicted, so it is "
+            f"{quoted(column)} is low where {quoted(classes.negative)} is predicted, so it is "
             f"read as the probability of {quoted(classes.positive)}, not converted as PyCaret's."
         )
         return ScoreColumn(column, [column]), [Finding("score-column", message)]
