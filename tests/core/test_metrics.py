@@ -107,3 +107,8 @@ def test_other_scores_get_deciles_and_dice_that_flag_as_many():
     assert [row["tp"] + row["fp"] for row in model.dice.thresholds] == pytest.approx(flagged)
     assert (model.choice.rule, model.calibration, model.brier.value) == ("youden", None, None)
     assert "not probabilities" in model.to_dict()["calibration_left_out"]
+
+
+def test_a_rating_scale_gets_a_row_for_every_rating():
+    model = outroll.evaluate([0, 1] * 3, [1, 2, 3, 4, 5, 5], count=[90, 5, 1, 1, 1, 2]).best
+    assert [row["threshold"] for row in model.thresholds] == [1, 2, 3, 4, 5]

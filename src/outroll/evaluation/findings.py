@@ -112,7 +112,7 @@ def _odd_scores(model: ModelResult) -> Iterator[Finding]:
     if not hard and (fault := _miscalibration(model)):
         yield Finding(
             "miscalibrated",
-            f"Do not read the scores of {name} as probabilities: {fault}. "
+            f"As probabilities, the scores of {name} are off: {fault}. "
             "The ranking, and so the AUC, is not affected.",
         )
 

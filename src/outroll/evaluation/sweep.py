@@ -61,9 +61,11 @@ def listed(numbers: Array) -> list[Any]:
 
 
 def table_thresholds(ranked: Ranked, parts: int = 10) -> Array:
-    """Even steps for probabilities, else the scores at even steps of the cases. Ascending."""
+    """Even steps for probabilities, else of the cases; a short scale whole. Ascending."""
     if ranked.is_probability:
         return np.arange(parts + 1) / parts
+    if len(ranked.outline) <= parts + 1:
+        return ranked.outline.scores[::-1]
     flagged = flagged_mass(running(ranked.cells.mass), ranked.plan)
     cuts = crossings(flagged, percentile_masses(ranked.plan, parts))
     return np.unique(ranked.outline.thresholds[[1, *cuts, -1]])

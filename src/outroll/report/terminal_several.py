@@ -67,7 +67,7 @@ def _comparisons(evaluation: Evaluation) -> Iterator[RenderableType]:
         "Differences in AUC",
         grid(header, rows, "llrrrl"),
         *(line(_dominance(pair)) for pair in pairs),
-        line(f"{_methods([p.auc_difference for p in pairs])}p is Holm-adjusted.{rest}", "dim"),
+        line(f"{_methods([p.auc_difference for p in pairs])}Only p is Holm-adjusted.{rest}", "dim"),
     )
     profits = [(pair, pair.profit) for pair in pairs if pair.profit is not None]
     if profits:
