@@ -73,3 +73,10 @@ def test_no_slope_without_overlap(scores):
     calibration = outroll.evaluate([0, 0, 1, 1], scores).best.calibration
     assert calibration.slope.value is None
     assert calibration.intercept.value is not None
+
+
+def test_a_handful_of_positives_gives_no_narrow_slope():
+    scores = np.random.default_rng(0).random(5000)
+    assert outroll.evaluate(np.arange(5000) < 1, scores).best.calibration.slope.low is None
+    alike = np.isin(scores, np.sort(scores)[3000:3002])
+    assert outroll.evaluate(alike, scores).best.calibration.slope.se > 0.2

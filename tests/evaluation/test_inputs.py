@@ -105,3 +105,10 @@ def test_a_sound_model_has_no_findings():
     assert codes(outroll.evaluate(*scored(2000, share=0.5))) == set()
     assert codes(outroll.evaluate(*scored(50, share=0.5, separation=2.5))) == {"few-cases"}
     assert "nothing-flagged" in codes(outroll.evaluate(*scored(2000), threshold=50))
+
+
+def test_the_largest_float_is_a_score_like_any_other():
+    scores = np.nan_to_num([-np.inf, np.inf, 3, 1])
+    ev = outroll.evaluate([1, 0, 0, 1], scores, value="tp=1,fp=-9", threshold="profit")
+    assert json.loads(json.dumps(ev.to_dict(), allow_nan=False))["models"][0]["threshold"] is None
+    assert ev.best.confusion == {"tp": 0, "fp": 0, "fn": 2, "tn": 2}

@@ -39,3 +39,18 @@ def test_users_text_stays_text():
     text = str(ev)
     assert "[bold red]x[/]\\x1b[2J" in text and "[/i]" in text and ":smile:" in text
     assert not {"\x1b", "\u202e"} & set(text)
+
+
+def test_a_narrow_interval_does_not_print_as_certainty():
+    ev = outroll.evaluate([0, 1], [0.2, 0.8], count=[10**6, 10**6])
+    assert "0.99999" in str(ev.best.auc)
+    assert "1.000 to 1.000" not in str(ev)
+    assert "100.0% to 100.0%" not in str(ev)
+
+
+def test_profit_reliability_and_net_benefit_are_shown():
+    ev = outroll.evaluate(*scored(900), value="tp=120,fp=-80")
+    text, model = str(ev), ev.best
+    assert f"{model.at(0.3).profit.value:,.0f}" in text.partition("Profit by threshold")[2]
+    assert f"{model.calibration.bins[2].observed:.3f}" in text.partition("Reliability")[2]
+    assert f"{model.net_benefit['model'][20]:.3f}" in text.partition("Net benefit")[2]

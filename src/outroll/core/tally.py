@@ -4,6 +4,7 @@ Amounts are arrays of shape (channel, class, ...). Without weights there is one 
 counts. With weights there are three: cases, summed weights ("mass") and summed squared weights.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -26,6 +27,12 @@ def mass(amounts: Array) -> Array:
 
 def squares(amounts: Array) -> Array:
     return amounts[-1]
+
+
+def is_even(totals: Array) -> bool:
+    """Whether all the cases behind some totals have the same weight."""
+    count, weight, square = (float(part(totals).sum()) for part in (cases, mass, squares))
+    return math.isclose(weight**2, square * count, rel_tol=1e-11)
 
 
 def row_amounts(rows: int, weights: Array | None, counts: Array | None) -> Array:
@@ -79,7 +86,7 @@ class Tally:
     @property
     def thresholds(self) -> Array:
         """The threshold that flags no cell, one cell, two cells and so on."""
-        return np.concatenate([np.nextafter(self.scores[:1], np.inf), self.scores])
+        return np.append(math.nextafter(self.scores[0], math.inf), self.scores)
 
     def cut(self, thresholds: Array | float) -> Any:
         """How many cells have a score at or above each threshold."""

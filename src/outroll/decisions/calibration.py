@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from outroll.core.fold import Plan, Summary
-from outroll.core.metrics import ratio
-from outroll.core.tally import NEGATIVE, POSITIVE, Array, mass
+from outroll.core.tally import NEGATIVE, POSITIVE, Array, cases, is_even, mass
 from outroll.decisions.logistic_fit import fit_line, logistic
 from outroll.inference.cells import Cells
 from outroll.inference.distributions import logit_interval, quantile
@@ -154,9 +153,15 @@ class Calibrator:
             line = fit_line(x, y, masses, free_slope, 0.0 if free_slope else self.grid.origin)
             if line is None or abs(line.slope) * self.grid.step > 0.25:
                 return Estimate(None)
-            residuals = (_OUTCOME - logistic(line.level + line.slope * cell_x)) * has_odds
-            se = self._se(ratio(residuals * line.lever(cell_x), line.information))
             value = line.slope if free_slope else line.level - self.grid.origin
+            if self.cells.class_sizes.min() <= 1 + 1e-9:
+                return estimate(value)
+            residuals = (_OUTCOME - logistic(line.level + line.slope * cell_x)) * has_odds
+            se = self._se(residuals * line.lever(cell_x) / line.information)
+            if self.plan.prevalence is None and is_even(self.plan.totals):
+                # With few cases the sandwich runs small, so the model's own error is a floor.
+                case_mass = self.total / float(cases(self.plan.totals).sum())
+                se = max(se, math.sqrt(case_mass / line.information))
             return estimate(value, value - self.z * se, value + self.z * se, self.method, se)
 
         yes, no = (self.scores[(side > 0) & has_odds] for side in self.cells.mass)

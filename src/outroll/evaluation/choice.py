@@ -8,6 +8,7 @@ import numpy as np
 from outroll.decisions.rules import Rule
 from outroll.evaluation.ranked import Ranked
 from outroll.inference.bootstrap import MatrixBootstrap
+from outroll.inference.estimate import defined
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Choice:
     shortfall: str | None
 
     def to_dict(self) -> dict[str, Any]:
-        return dict(vars(self))
+        return {k: defined(v) if isinstance(v, float) else v for k, v in vars(self).items()}
 
 
 def choose(ranked: Ranked, rule: Rule, chosen_on: str) -> Choice:

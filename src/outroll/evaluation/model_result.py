@@ -22,7 +22,7 @@ from outroll.evaluation.point import OperatingPoint
 from outroll.evaluation.ranked import Ranked
 from outroll.evaluation.worth import Money, appraise
 from outroll.inference import dice
-from outroll.inference.estimate import Estimate, shifted
+from outroll.inference.estimate import Estimate, defined, shifted
 
 # Closer together where the curve is steep.
 BAND_FALLOUTS = np.concatenate([np.arange(10) / 500, np.arange(2, 101) / 100])
@@ -205,7 +205,7 @@ class ModelResult:
             "ks": self.ks.to_dict(),
             "brier": self.brier.to_dict(),
             "log_loss": self.log_loss.to_dict(),
-            "threshold": self.threshold,
+            "threshold": defined(self.threshold),
             "choice": self.choice and self.choice.to_dict(),
             **self._point.to_dict(),
             "cross_fitted": self.cross_fitted and self.cross_fitted.to_dict(),

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, NamedTuple
 
 from outroll.evaluation.model_result import ModelResult
-from outroll.inference.estimate import Estimate
+from outroll.inference.estimate import Estimate, digits_apart
 from outroll.tables.names import listed, quoted
 
 if TYPE_CHECKING:
@@ -37,13 +37,14 @@ def dice_verdict(evaluation: "Evaluation", model: ModelResult) -> Verdict:
         "worse": ("bad", f"{name} is worse than dice."),
         "undecided": ("undecided", f"Undecided: these rows cannot tell {name} from dice."),
     }[model.dice.verdict]
-    likely = "" if auc.low is None else f" (likely {auc.low:.1%} to {auc.high:.1%})"
+    percent = f".{digits_apart(auc, 1, '%')}%"
+    likely = "" if auc.low is None else f" (likely {auc.low:{percent}} to {auc.high:{percent}})"
     return Verdict(
         tone,
         headline,
         f"Given one {quoted(evaluation.positive_label)} and one "
-        f"{quoted(evaluation.negative_label)}, it puts them in the right order {auc:.1%} of the "
-        f"time{likely}. Dice manage 50%; {p_text(model.dice.p_value)}.",
+        f"{quoted(evaluation.negative_label)}, it puts them in the right order {auc:{percent}} "
+        f"of the time{likely}. Dice manage 50%; {p_text(model.dice.p_value)}.",
     )
 
 

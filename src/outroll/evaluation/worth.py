@@ -7,7 +7,7 @@ from typing import Any
 from outroll.decisions.money import Values
 from outroll.evaluation.point import OperatingPoint
 from outroll.evaluation.ranked import Ranked
-from outroll.inference.estimate import Estimate, side_of_zero
+from outroll.inference.estimate import Estimate, defined, side_of_zero
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,8 @@ class Money:
     best_profit: float
 
     def to_dict(self) -> dict[str, Any]:
-        return {k: v.to_dict() if hasattr(v, "to_dict") else v for k, v in vars(self).items()}
+        parts = {k: v.to_dict() if hasattr(v, "to_dict") else v for k, v in vars(self).items()}
+        return parts | {"best_threshold": defined(self.best_threshold)}
 
 
 def appraise(ranked: Ranked, point: OperatingPoint, cross_fitted: Estimate | None) -> Money | None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from outroll.core.fold import Summary, centred_ranks
-from outroll.core.tally import Array, Tally, cases, mass, running, squares
+from outroll.core.tally import Array, Tally, cases, is_even, mass, running
 from outroll.inference.clusters import Clusters
 from outroll.inference.distributions import boundary, two_sided_p
 
@@ -25,9 +25,7 @@ class Test(NamedTuple):
 
 def independent_test(auc: float, summary: Summary, totals: Array, seed: int) -> Test:
     masses, sizes = mass(totals).astype(np.float64), cases(totals)
-    if not math.isclose(
-        masses.sum() ** 2, squares(totals).sum() * float(sizes.sum()), rel_tol=1e-11
-    ):
+    if not is_even(totals):
         variance = (summary.rank_deviations / masses**2).sum()
         return Test(_normal_p(auc - 0.5, variance), "weighted rank test")
 

@@ -34,8 +34,9 @@ class Estimate:
     def __str__(self) -> str:
         if self.value is None:
             return "–"
-        ends = "" if self.low is None else f" [{self.low:.4g}, {self.high:.4g}]"
-        return f"{self.value:.4g}{ends}"
+        digits = digits_apart(self, 4, "g")
+        ends = "" if self.low is None else f" [{self.low:.{digits}g}, {self.high:.{digits}g}]"
+        return f"{self.value:.{digits}g}{ends}"
 
     def to_dict(self) -> dict[str, Any]:
         known = {"value": self.value, "low": self.low, "high": self.high, "method": self.method}
@@ -50,6 +51,16 @@ def estimate(
     if value is None or low is None or high is None:
         return Estimate(value)
     return Estimate(value, min(low, value), max(high, value), method, defined(se))
+
+
+def digits_apart(figure: Estimate, fewest: int, style: str) -> int:
+    """Enough digits that a narrow interval does not print as certainty."""
+    if figure.low == figure.high:
+        return fewest
+    for digits in range(fewest, 12):
+        if f"{figure.low:.{digits}{style}}" != f"{figure.high:.{digits}{style}}":
+            return digits
+    return fewest
 
 
 def shifted(figure: Estimate, by: float) -> Estimate:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from rich.console import RenderableType
 
 from outroll.core.metrics import metric_table
+from outroll.decisions.calibration import Calibration
 from outroll.evaluation.model_result import ModelResult
 from outroll.evaluation.results import Evaluation
 from outroll.evaluation.verdicts import money_text
@@ -15,6 +16,7 @@ from outroll.report.text import amount, ends, number, threshold_text
 from outroll.tables.names import quoted
 
 _CELLS = ("tp", "fp", "fn", "tn")
+_RISKS = (0.02, 0.05, 0.1, 0.2, 0.3, 0.5)
 
 
 def sections(evaluation: Evaluation) -> Iterator[RenderableType]:
@@ -25,7 +27,12 @@ def sections(evaluation: Evaluation) -> Iterator[RenderableType]:
     yield _threshold_table(model)
     if model.money is not None:
         yield _money(model.money, interval)
+        yield _profit_curve(model)
     yield _calibration(model, interval)
+    if model.calibration is not None:
+        yield _reliability(model.calibration, interval)
+    if (curve := model.net_benefit) is not None:
+        yield _net_benefit(curve)
 
 
 def _matrix(evaluation: Evaluation) -> RenderableType:
@@ -187,6 +194,39 @@ def _calibration(model: ModelResult, interval: str) -> RenderableType:
         ),
         _methods({title: figure for title, (figure, _) in described.items()}),
     )
+
+
+def _profit_curve(model: ModelResult) -> RenderableType:
+    thresholds = [row["threshold"] for row in model.thresholds]
+    profits = [money_text(model.at(threshold).profit.value) for threshold in thresholds]
+    header = ["from", *map(_short_threshold, thresholds)]
+    align = "l" + "r" * len(thresholds)
+    return section("Profit by threshold", grid(header, [["profit", *profits]], align))
+
+
+def _reliability(calibration: Calibration, interval: str) -> RenderableType:
+    rows = [
+        (
+            f"{part.start:.3g} to {part.end:.3g}",
+            f"{part.share:.1%}",
+            number(part.mean_score, 3),
+            number(part.observed.value, 3),
+            ends(part.observed),
+        )
+        for part in calibration.bins
+    ]
+    header = ["scores", "of cases", "mean score", "positive", interval]
+    return section("Reliability", grid(header, rows, "lrrrr"))
+
+
+def _net_benefit(curve: Mapping[str, list[float]]) -> RenderableType:
+    places = [curve["threshold"].index(risk) for risk in _RISKS]
+    rows = [
+        [key.replace("_", " "), *(number(curve[key][place], 3) for place in places)]
+        for key in ("model", "treat_all")
+    ]
+    header = ["treat from a risk of", *(f"{risk:.0%}" for risk in _RISKS)]
+    return section("Net benefit over treating none", grid(header, rows, "l" + "r" * len(_RISKS)))
 
 
 def _with_ends(figure: Estimate) -> tuple[str, str]:

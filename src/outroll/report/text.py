@@ -2,7 +2,7 @@
 
 import unicodedata
 
-from outroll.inference.estimate import Estimate
+from outroll.inference.estimate import Estimate, digits_apart
 
 UNDEFINED = "–"
 
@@ -44,4 +44,5 @@ def threshold_text(threshold: float) -> str:
 def ends(figure: Estimate, digits: int = 3) -> str:
     if figure.low is None:
         return ""
+    digits = digits_apart(figure, digits, "f")
     return f"{number(figure.low, digits)} to {number(figure.high, digits)}"
