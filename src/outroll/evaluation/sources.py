@@ -1,16 +1,15 @@
-"""From what the user passed to an engine over checked rows."""
+"""From what the user passed to an engine over checked rows. The engine is chosen here."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from pathlib import Path
+from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from outroll.core.tally import Array
-from outroll.engines.base import Engine
 from outroll.engines.memory import MemoryEngine
 from outroll.errors import Finding, InputError
-from outroll.evaluation.intake import Columns, checked, row_number
+from outroll.evaluation.intake import MOST_GROUPS, Columns, checked, row_number
+from outroll.evaluation.request import Request, Source, id_column, score_names
 from outroll.tables.arrays import as_categories, as_numbers
 from outroll.tables.labels import Classes, read_labels
 from outroll.tables.names import quoted
@@ -19,43 +18,70 @@ from outroll.tables.options import ReadOptions
 if TYPE_CHECKING:
     from outroll.tables.table import Table
 
+__all__ = ["Request", "Source", "open_source"]
 
-@dataclass(frozen=True)
-class Request:
-    """The arguments of `evaluate` that say which rows to judge."""
-
-    labels: Any
-    scores: Any
-    data: Any
-    reading: ReadOptions
-    positive: Any
-    drop_missing: bool
-    # Whichever of weight, count, cluster and by were given: a column's name or its values.
-    roles: Mapping[str, Any]
-    id_column: str | None
-    memory: str | int | None
+# An input that takes less than this is not worth asking the system how much is free.
+_SURELY_FITS = 200_000_000
 
 
-@dataclass(frozen=True)
-class Source:
-    engine: Engine
-    classes: Classes
-    origin: Mapping[str, Any]
-    findings: Sequence[Finding]
-    inputs: Sequence[Path]
-
-
-@contextmanager
-def open_source(request: Request) -> Iterator[Source]:
+def open_source(request: Request) -> AbstractContextManager[Source]:
     """Whatever an engine keeps on disk is gone when the block ends."""
+    if request.data is None and (request.reading != ReadOptions() or request.id_column is not None):
+        raise InputError("id, sheet, delimiter, decimal, encoding and no_header need data=.")
+    if any(kind.__module__.startswith("pyspark.") for kind in type(request.data).__mro__):
+        from outroll.evaluation.spark_source import open_on_spark
+
+        return open_on_spark(request)
+    if (on_disk := _on_disk_if_needed(request)) is not None:
+        return on_disk
     table = None
     if request.data is not None:
         from outroll.tables.reading import open_table
 
-        table = open_table(request.data, request.reading)
-    elif request.reading != ReadOptions() or request.id_column is not None:
-        raise InputError("id, sheet, delimiter, decimal, encoding and no_header need data=.")
-    yield _in_memory(request, table)
+        table = open_table(request.data, request.reading, needs=request.named_columns)
+    return nullcontext(_in_memory(request, table))
+
+
+def _on_disk_if_needed(request: Request) -> AbstractContextManager[Source] | None:
+    if request.data is None and request.memory is None:
+        return None
+    from outroll.engines.budget import SHARE_OF_AVAILABLE, Budget
+    from outroll.engines.costs import Workload
+    from outroll.evaluation.sizing import files_in, is_relation, size_of
+
+    files, is_bounded = files_in(request.data), request.memory is not None
+    if not (files or is_relation(request.data) or is_bounded):
+        return None
+    size, roles = size_of(request, files), request.roles
+    workload = Workload(
+        size.rows,
+        request.model_count,
+        has_amounts="weight" in roles or "count" in roles,
+        has_clusters="cluster" in roles,
+        groups=min(MOST_GROUPS + 1, size.rows) if "by" in roles else 0,
+        reader_bytes=size.reader_bytes,
+    )
+    obstacle = size.obstacle
+    if "cluster" in roles:
+        obstacle = "--cluster"
+    elif not request.names_every_column:
+        obstacle = obstacle or "columns that are given as arrays"
+    all_columns = is_bounded and obstacle is None
+    needed = workload.in_memory(size.whole_table_bytes if all_columns else size.table_bytes)
+    if not is_bounded and needed < _SURELY_FITS:
+        return None
+    budget = Budget.of(request.memory)
+    if needed <= budget.free:
+        return None
+    if obstacle is None:
+        if needed <= replace(workload, groups=0).least_on_disk:
+            raise budget.too_small(needed)
+        from outroll.evaluation.disk_source import open_on_disk
+
+        return open_on_disk(request, files, workload, budget)
+    if not is_bounded and needed * SHARE_OF_AVAILABLE <= budget.free:
+        return None
+    raise budget.too_small(needed, f"for {obstacle}, as all rows must then be in memory at once")
 
 
 def _in_memory(request: Request, table: "Table | None") -> Source:
@@ -74,7 +100,8 @@ def _in_memory(request: Request, table: "Table | None") -> Source:
     label_values = fetch("labels", request.labels)
     label = titles.get("labels", "labels")
     labels = read_labels(label_values, request.positive, column=label, where=where)
-    scores, findings = _scores(request.scores, table, titles.get("labels"), labels.classes)
+    others = tuple(name for name in request.roles.values() if isinstance(name, str))
+    scores, findings = _scores(request.scores, table, titles.get("labels"), labels.classes, others)
     given = {role: fetch(role, values) for role, values in request.roles.items()}
 
     lengths = {name: len(getattr(v, "codes", v)) for name, v in [*scores.items(), *given.items()]}
@@ -96,29 +123,15 @@ def _in_memory(request: Request, table: "Table | None") -> Source:
     )
 
 
-def id_column(table: "Table", named: str | None) -> str | None:
-    from outroll.tables.layouts import looks_like_id
-
-    return table.find(named) if named else next(filter(looks_like_id, table.columns), None)
-
-
-def score_names(given: Any) -> list[str] | None:
-    """The columns that `scores` names, if that is all it does."""
-    names = [] if given is None else [given] if isinstance(given, str) else given
-    if isinstance(names, list | tuple) and all(isinstance(name, str) for name in names):
-        return list(names)
-    return None
-
-
 def _scores(
-    given: Any, table: "Table | None", label: str | None, classes: Classes
+    given: Any, table: "Table | None", label: str | None, classes: Classes, others: tuple[str, ...]
 ) -> tuple[dict[str, Array], list[Finding]]:
     if table is not None and (names := score_names(given)) is not None:
         from outroll.tables.layouts import choose_scores
 
         if label is None:
             raise InputError("To take scores from data by name, name the labels' column too.")
-        columns, findings = choose_scores(table, label, classes, names)
+        columns, findings = choose_scores(table, label, classes, names, others=others)
         return {column.name: column.read(table) for column in columns}, findings
     if given is None or (isinstance(given, Mapping) and not given):
         raise InputError('No scores were given. Pass an array, or several as {"name": array}.')
@@ -128,7 +141,7 @@ def _scores(
     scores, findings = {}, []
     for name, values in given.items():
         if table is not None and isinstance(values, str):
-            read, more = _scores(values, table, label, classes)
+            read, more = _scores(values, table, label, classes, others)
             (values,), findings = read.values(), findings + more
         scores[str(name)] = as_numbers(values, f"The scores {quoted(name)}")
     if len(scores) < len(given):

@@ -1,0 +1,109 @@
+"""How much memory the process may take, and how much of it is taken."""
+
+import math
+import numbers
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from outroll.errors import InputError
+from outroll.tables.names import quoted
+
+MB = 10**6
+# Without a stated bound, the rest is left to the page cache and to other programs.
+SHARE_OF_AVAILABLE = 0.6
+# Resident size differs a little between runs, and a size that we name must work in the next one.
+_JITTER = 10 * MB
+
+_SIZE = re.compile(r"(\d+(?:\.\d*)?|\.\d+) *(?:([kmgt])(i?))?b?", re.ASCII | re.IGNORECASE)
+# The limit, the usage, and the statistic that says how much of the usage is idle page cache.
+_CGROUP_2 = ("memory.max", "memory.current", "inactive_file")
+_CGROUP_1 = ("memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file")
+
+
+@dataclass(frozen=True)
+class Budget:
+    """In bytes. `limit` is what the user stated for the whole process, if anything."""
+
+    limit: int | None
+    resident: int
+    free: int
+
+    @staticmethod
+    def of(memory: str | int | None) -> "Budget":
+        limit = None if memory is None else parse_size(memory)
+        resident, available = resident_bytes(), available_bytes()
+        if limit is None:
+            return Budget(None, resident, int(available * SHARE_OF_AVAILABLE))
+        return Budget(limit, resident, min(limit - resident, available))
+
+    def total_for(self, extra: int) -> str:
+        """The --memory that leaves `extra` bytes free."""
+        return size_text(self.resident + extra + _JITTER)
+
+    def too_small(self, extra: int, reason: str = "for this input") -> InputError:
+        least = self.total_for(extra)
+        if self.limit is None or self.limit - self.resident >= extra:
+            return InputError(
+                f"Too little memory is free {reason}: it takes {least}. "
+                "Close other programs, or use a larger machine."
+            )
+        return InputError(
+            f"--memory {size_text(self.limit)} is too little {reason}; the process holds "
+            f"{size_text(self.resident)} already. The least that works is --memory {least}."
+        )
+
+
+def parse_size(given: str | int) -> int:
+    """Bytes from "2GB", "512 MiB" or a number. A GB is 10⁹ bytes and a GiB 2³⁰."""
+    size = 0.0
+    if isinstance(given, numbers.Real) and not isinstance(given, bool):
+        size = float(given)
+    elif isinstance(given, str) and (found := _SIZE.fullmatch(given.strip())):
+        number, prefix, binary = found.groups("")
+        size = float(number) * (1024 if binary else 1000) ** " kmgt".index(prefix.lower() or " ")
+    if not 1 <= size < math.inf:
+        raise InputError(f"--memory takes a size such as 2GB or 800MB, not {quoted(given)}.")
+    return round(size)
+
+
+def size_text(size: int) -> str:
+    """Rounded up, in a form that `parse_size` reads."""
+    if size < MB:
+        return f"{size}B"
+    if size < 1000 * MB:
+        return f"{math.ceil(size / MB)}MB"
+    return f"{math.ceil(size / (10 * MB)) / 100:g}GB"
+
+
+def resident_bytes() -> int:
+    import psutil
+
+    return psutil.Process().memory_info().rss
+
+
+def available_bytes() -> int:
+    """What the machine has free, or less where a container or service limits this process."""
+    import psutil
+
+    return min([psutil.virtual_memory().available, *cgroup_headrooms(Path("/"))])
+
+
+def cgroup_headrooms(root: Path) -> Iterator[int]:
+    """The room under each limit on this process's control group and on those above it."""
+    memberships, mount = root / "proc/self/cgroup", root / "sys/fs/cgroup"
+    for line in memberships.read_text().splitlines() if memberships.exists() else ():
+        _, controllers, name = line.split(":", 2)
+        if controllers and "memory" not in controllers.split(","):
+            continue
+        limit, usage, idle = _CGROUP_1 if controllers else _CGROUP_2
+        own = Path(name.lstrip("/"))
+        for group in own, *own.parents:
+            folder = mount / controllers / group
+            try:
+                room = int((folder / limit).read_text()) - int((folder / usage).read_text())
+                statistics = dict(map(str.split, (folder / "memory.stat").read_text().splitlines()))
+            except (OSError, ValueError):  # Not visible from here, or "max".
+                continue
+            yield room + int(statistics.get(idle, 0))

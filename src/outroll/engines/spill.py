@@ -1,0 +1,57 @@
+"""The one temporary file of the disk engine.
+
+It has no name, so the system takes it back however the process ends. It is read rather than
+mapped, since mapped pages would count as resident.
+"""
+
+import errno
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from outroll.core.tally import Array
+from outroll.engines.budget import size_text
+from outroll.errors import InputError
+
+
+class SpillFile:
+    def __init__(self, expected_bytes: int) -> None:
+        self.size, self._expected_bytes = 0, expected_bytes
+        with self._disk_errors():
+            self._file = tempfile.TemporaryFile(prefix="outroll-")  # noqa: SIM115
+
+    def close(self) -> None:
+        with suppress(OSError):  # What a full disk has left in the buffer is not wanted.
+            self._file.close()
+
+    def reserve(self, size: int) -> int:
+        """The offset of that many bytes, to be written later."""
+        self.size += size
+        return self.size - size
+
+    def append(self, values: Array) -> int:
+        offset = self.reserve(values.nbytes)
+        self.write(offset, values)
+        return offset
+
+    def write(self, offset: int, values: Array) -> None:
+        with self._disk_errors():
+            self._file.seek(offset)
+            self._file.write(values.data)
+
+    def read_into(self, offset: int, values: Array) -> None:
+        with self._disk_errors():
+            self._file.seek(offset)
+            if self._file.readinto(values.data) != values.nbytes:
+                raise OSError(errno.EIO, "The file is shorter than what was written")
+
+    @contextmanager
+    def _disk_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise InputError(
+                f"Cannot keep the sorted rows in {tempfile.gettempdir()}: {error.strerror}. They "
+                f"take about {size_text(max(self._expected_bytes, self.size))}. Make room there, "
+                "or name another folder in the variable TMPDIR. No temporary file is left."
+            ) from None

@@ -1,0 +1,83 @@
+"""What one pass learns about rows that it cannot keep."""
+
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from outroll.core.ranges import chunks
+from outroll.core.tally import Array, class_totals
+from outroll.engines.base import Census
+from outroll.engines.rows import Rows
+from outroll.tables.categories import category_key
+
+_ODD = np.uint64(0x9E3779B97F4A7C15)
+
+
+@dataclass
+class Survey:
+    """Rows kept and their census, for each group's key and for all rows under None."""
+
+    rows: Counter[str | None] = field(default_factory=Counter)
+    censuses: dict[str | None, Census] = field(default_factory=dict)
+    checksum: int = 0
+
+    def add(self, rows: Rows) -> None:
+        if not len(rows):
+            return
+        self.checksum += checksum(rows)
+        for key, members in [(None, rows), *split_by_group(rows)]:
+            totals = class_totals(members.is_positive, members.weights, members.counts)
+            ranges = {m: (float(s.min()), float(s.max())) for m, s in members.scores.items()}
+            self._include(key, len(members), Census(totals, ranges))
+
+    @staticmethod
+    def join(parts: Iterable["Survey"]) -> "Survey":
+        whole = Survey()
+        for part in parts:
+            whole.checksum += part.checksum
+            for key, census in part.censuses.items():
+                whole._include(key, part.rows[key], census)
+        return whole
+
+    def _include(self, key: str | None, rows: int, census: Census) -> None:
+        self.rows[key] += rows
+        if (earlier := self.censuses.get(key)) is not None:
+            ranges = {
+                model: (min(low, earlier.ranges[model][0]), max(high, earlier.ranges[model][1]))
+                for model, (low, high) in census.ranges.items()
+            }
+            census = Census(earlier.totals + census.totals, ranges)
+        self.censuses[key] = census
+
+
+def split_by_group(rows: Rows) -> Iterator[tuple[str, Rows]]:
+    """The key and the rows, in their order, of each group that has any."""
+    if rows.groups is None:
+        return
+    codes, names = rows.groups.codes.astype(np.uint16), rows.groups.names
+    order = np.argsort(codes, kind="stable")
+    ends = np.cumsum(np.bincount(codes, minlength=len(names)))
+    ungrouped = replace(rows, groups=None)
+    for name, members in zip(names, np.split(order, ends[:-1]), strict=True):
+        if len(members):
+            yield category_key(name), ungrouped.take(members)
+
+
+def checksum(rows: Rows) -> int:
+    """The sum of a hash of each row. Modulo 2⁶⁴ it is the same in any order and any batches."""
+    numbers = [c for c in (*rows.scores.values(), rows.weights, rows.counts) if c is not None]
+    if rows.groups is not None:
+        keys = [zlib.crc32(category_key(name).encode()) for name in rows.groups.names]
+        numbers.append(np.array(keys, np.uint64)[rows.groups.codes])
+    total = 0
+    for chunk in chunks(slice(0, len(rows))):
+        hashes: Array = rows.is_positive[chunk] * _ODD
+        for column in numbers:
+            hashes ^= column[chunk].view(np.uint64)
+            hashes *= _ODD
+            hashes ^= hashes >> 32
+        total += int(hashes.sum())
+    return total
