@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from outroll.core.tally import class_totals, row_amounts
-from outroll.engines.ranking import OrderedRows
+from outroll.engines.ranking import rank_for_placements
 from outroll.engines.rows import Rows
 from outroll.evaluation.training_summary import Importance
 from outroll.inference.clusters import Clusters
@@ -21,7 +21,7 @@ from outroll.training.trees import Trees
 
 # The AUC does not depend on the classes' shares, so each is thinned on its own.
 _ROWS_PER_CLASS = 2_500
-_SHUFFLED_ROWS = 6_000
+_SHUFFLED_ROWS = 5_000
 _MOST_REPEATS = 10
 
 
@@ -88,7 +88,7 @@ def permutation_importance(
 
     def mean_placements(scores: list[Floats]) -> Floats:
         by_repeat = np.hstack([part.reshape(repeats, -1) for part in scores])
-        ranked = (OrderedRows(repeat, is_positive, weights, None) for repeat in by_repeat)
+        ranked = (rank_for_placements(repeat, is_positive, weights, None) for repeat in by_repeat)
         return np.mean([ranking.placements(totals) for ranking in ranked], axis=0)
 
     before = mean_placements([shuffler.unshuffled for shuffler in shufflers])

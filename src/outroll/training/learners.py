@@ -1,5 +1,6 @@
 """The learners by name, and what `learners=` may hold."""
 
+import os
 from collections.abc import Iterable, Mapping
 from importlib import import_module
 from typing import Any
@@ -57,6 +58,10 @@ def choose_learners(choice: LearnerChoice) -> tuple[dict[str, Learner], list[Fin
 
 
 def _lightgbm_problem() -> str | None:
+    # OpenMP reads this as it loads. Threads that spin while they wait make a fit dozens of times
+    # slower as soon as another program wants the cores.
+    is_unset = "OMP_WAIT_POLICY" not in os.environ
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")
     try:
         import_module("lightgbm")
     except OSError:
@@ -64,4 +69,7 @@ def _lightgbm_problem() -> str | None:
             "boosted-trees cannot run, because LightGBM did not find its OpenMP library. Install "
             "it with `brew install libomp` on macOS or `apt install libgomp1` on Debian."
         )
+    finally:
+        if is_unset:
+            os.environ.pop("OMP_WAIT_POLICY", None)
     return None

@@ -24,9 +24,10 @@ from outroll.training.splits import Mask, Split, stratified_share
 
 Result = TypeVar("Result")
 
-# Up to this many cells, fits run side by side on one thread each. Above it they take turns and
-# use all threads, which also keeps a single copy of the data in memory.
-_SIDE_BY_SIDE_CELLS = 3_000_000
+# Fits run side by side on one thread each. Past these many cells they take turns and use all
+# threads: a lone fit as soon as that pays, several only to keep one copy of the data in memory.
+_THREADED_CELLS_ALONE = 500_000
+_THREADED_CELLS = 3_000_000
 _COMPARED_ROWS = 500
 _TRAINING_AUC_ROWS = 10_000
 
@@ -145,14 +146,15 @@ class _Runner:
 
     def __init__(self, recipe: Recipe, cells: int, finished_one: Callable[[], None]) -> None:
         self.recipe, self.finished_one = recipe, finished_one
-        self.large = cells > _SIDE_BY_SIDE_CELLS
+        self.cells = cells
         self.lock = threading.Lock()
 
     def run(
         self, work: Callable[[str, int, FitOptions], Result], tasks: list[tuple[str, int]]
     ) -> dict[tuple[str, int], Result]:
         seed = int(self.recipe.rng(4).integers(2**31 - 1))
-        options = FitOptions(seed, self.recipe.normalize, usable_cores() if self.large else 1)
+        large = self.cells > (_THREADED_CELLS if len(tasks) > 1 else _THREADED_CELLS_ALONE)
+        options = FitOptions(seed, self.recipe.normalize, usable_cores() if large else 1)
 
         def one(task: tuple[str, int]) -> tuple[tuple[str, int], Result]:
             result = work(*task, options)
@@ -161,7 +163,7 @@ class _Runner:
             return task, result
 
         learners = self.recipe.learners
-        together = [task for task in tasks if learners[task[0]].thread_safe and not self.large]
+        together = [task for task in tasks if learners[task[0]].thread_safe and not large]
         with _quiet_and_repeatable():
             results = dict(in_threads(one, together))
             return results | dict(one(task) for task in tasks if task not in results)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from outroll.core.threads import in_threads
+from outroll.core.threads import in_threads, usable_cores
 from outroll.training.calibration import sigmoid
 from outroll.training.features import Floats
 from outroll.training.tree_kernel import add_leaves
@@ -74,12 +74,14 @@ class Trees:
         return nodes.reshape(len(self.roots), rows)
 
     def _walk_compiled(self, values: Floats, totals: Floats) -> None:
+        step = int(np.clip(-(-len(totals) // usable_cores()), 1, _ROWS_PER_TASK))
+
         def walk(start: int) -> None:
             add_leaves(
                 values,
                 len(totals),
                 start,
-                totals[start : start + _ROWS_PER_TASK],
+                totals[start : start + step],
                 self.roots,
                 self.slot,
                 self.value,
@@ -91,7 +93,7 @@ class Trees:
                 MAX_DEPTH,
             )
 
-        in_threads(walk, range(0, len(totals), _ROWS_PER_TASK))
+        in_threads(walk, range(0, len(totals), step))
 
     def check(self, sizes: list[int]) -> None:
         """Raise ValueError unless every walk stays inside the arrays and ends at a leaf."""
