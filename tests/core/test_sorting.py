@@ -11,7 +11,7 @@ from outroll.core.sorting import (
     merge_classes,
     sort_by_class,
     sort_by_class_carrying,
-    stable_order,
+    sort_rows,
     use_kernels,
 )
 from tests.core.score_shapes import (
@@ -28,7 +28,9 @@ def check_every_sort(scores, is_positive, layout=np.copy):
     order = np.argsort(scores, kind="stable")
     values = np.linspace(1, 2, len(scores), dtype=np.float32)
     given_scores, given_flags = layout(scores), layout(is_positive)
-    assert_array_equal(stable_order(given_scores), order, strict=True)
+    ordered = sort_rows(given_scores)
+    assert_array_equal(ordered.carried, order, strict=True)
+    assert_array_equal(ordered.scores, scores[order], strict=True)
 
     plain = sort_by_class(given_scores, given_flags)
     with_rows = sort_by_class_carrying(given_scores, given_flags)

@@ -97,7 +97,7 @@ def summarise(tally: Tally, above: Array, plan: Plan) -> Summary:
         )
     return Summary(
         above=above,
-        outline=_outline(tally, above, plan, None if weighted else sums),
+        outline=_outline(tally, above, plan, sums),
         wins=float(np.einsum("i,i", own[POSITIVE], outranked)),
         placements=moments,
         tie_cubes=_tie_cubes(tally),
@@ -139,13 +139,15 @@ def percentile_masses(plan: Plan, parts: int) -> Array:
     return flagged_mass(mass(plan.totals), plan) * (np.arange(1, parts + 1) / parts - SLACK)
 
 
-def _outline(tally: Tally, above: Array, plan: Plan, counted: Array | None = None) -> Tally:
+def _outline(tally: Tally, above: Array, plan: Plan, sums: Array | None = None) -> Tally:
     distinct = len(tally) if tally.merged_scores is None else tally.merged_scores.sum()
     if distinct <= WHOLE_UP_TO:
         return tally
-    if counted is None:
-        counted = running(cases(tally.amounts), cases(above))
-    sums = counted if len(tally.amounts) == 1 else running(mass(tally.amounts), mass(above))
+    if sums is None:
+        sums = running(mass(tally.amounts), mass(above))
+    counted = sums
+    if len(tally.amounts) > 1:
+        counted = running(cases(tally.amounts).astype(np.int64), cases(above))
     # A cell where a level is reached stays alone, so a later join finds the same cell again.
     alone = np.concatenate(
         [

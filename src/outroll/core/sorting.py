@@ -22,8 +22,8 @@ PACK_FROM_ROWS = 1_000  # below this, packing costs more in calls than it saves
 _rows_sorted_slowly = 0
 
 
-class SortedClass(NamedTuple):
-    """One class's scores, ascending, and the value that each row carried along."""
+class SortedRows(NamedTuple):
+    """Scores, ascending, and the value that each row carried along."""
 
     scores: NDArray[np.floating]
     carried: NDArray[Any]
@@ -64,11 +64,11 @@ def sort_by_class(
 
 def sort_by_class_carrying(
     scores: NDArray[np.floating], is_positive: NDArray[np.bool_], values: NDArray[Any] | None = None
-) -> tuple[SortedClass, SortedClass]:
+) -> tuple[SortedRows, SortedRows]:
     """The positives and the negatives by ascending score; tied rows keep their order.
 
     Each row carries its 4- or 8-byte value, by default its row number. That is much faster than
-    indexing the values with `stable_order`, which reads memory at random.
+    indexing the values afterwards, which reads memory at random.
     """
     if use_kernels(len(scores)):
         ranges = Ranges(scores, is_positive)
@@ -83,18 +83,18 @@ def sort_by_class_carrying(
         for place in slice(first_positive), slice(first_positive, None):
             _sort_both(dealt[place], carried[place])
     return (
-        SortedClass(dealt[first_positive:], carried[first_positive:]),
-        SortedClass(dealt[:first_positive], carried[:first_positive]),
+        SortedRows(dealt[first_positive:], carried[first_positive:]),
+        SortedRows(dealt[:first_positive], carried[:first_positive]),
     )
 
 
-def stable_order(scores: NDArray[np.floating]) -> NDArray[np.intp]:
-    """The rows by ascending score; tied rows keep their order."""
-    if not use_kernels(len(scores)):
-        _count_slow_rows(len(scores))
-        return _order(scores)[0]
-    one_class = np.broadcast_to(False, len(scores))
-    return sort_by_class_carrying(scores, one_class)[1].carried
+def sort_rows(scores: NDArray[np.floating]) -> SortedRows:
+    """The scores ascending, carrying their row numbers; tied rows keep their order."""
+    if use_kernels(len(scores)):
+        return sort_by_class_carrying(scores, np.broadcast_to(False, len(scores)))[1]
+    _count_slow_rows(len(scores))
+    order, ordered = _order(_native(scores))
+    return SortedRows(ordered, order)
 
 
 def merge_classes(

@@ -1,6 +1,6 @@
 """The engine for rows that fit in memory."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -11,7 +11,7 @@ from outroll.core.placements import PairSums
 from outroll.core.ranges import chunks
 from outroll.core.sorting import use_kernels
 from outroll.core.tally import Array, Tally, class_totals
-from outroll.core.threads import in_threads
+from outroll.core.threads import Result, in_threads
 from outroll.engines.base import MISTAKES_SHOWN, SAMPLE_SHOWN, Census, Engine, Example
 from outroll.engines.ranking import (
     SLICE_ROWS,
@@ -35,8 +35,20 @@ class MemoryEngine(Engine):
             rows, cluster_count = replace(rows, clusters=codes), len(names)
         self.rows, self.cluster_count = rows, cluster_count
         self.census = Census(
-            class_totals(rows.is_positive, rows.weights, rows.counts),
+            np.sum(self._in_chunks(lambda chunk: class_totals(*self._amounts(chunk))), axis=0),
             {name: (float(s.min()), float(s.max())) for name, s in rows.scores.items()},
+        )
+
+    def _in_chunks(self, function: Callable[[slice], Result]) -> list[Result]:
+        """Sums over the rows go a chunk at a time, so that what they build stays in the cache."""
+        return in_threads(function, chunks(slice(0, len(self.rows))))
+
+    def _amounts(self, chunk: slice) -> tuple[Array, Array | None, Array | None]:
+        rows = self.rows
+        return (
+            rows.is_positive[chunk],
+            None if rows.weights is None else rows.weights[chunk],
+            None if rows.counts is None else rows.counts[chunk],
         )
 
     @cached_property
@@ -80,14 +92,12 @@ class MemoryEngine(Engine):
 
         def of_chunk(chunk: slice) -> PairSums:
             return PairSums.of(
-                rows.is_positive[chunk],
-                None if rows.weights is None else rows.weights[chunk],
-                None if rows.counts is None else rows.counts[chunk],
+                *self._amounts(chunk),
                 [one[chunk] - auc for one, auc in zip(placed, aucs, strict=True)],
                 flags and [one[chunk] for one in flags],
             )
 
-        return PairSums.join(in_threads(of_chunk, chunks(slice(0, len(rows)))))
+        return PairSums.join(self._in_chunks(of_chunk))
 
     def groups(self) -> dict[str, Engine]:
         groups = self.rows.groups

@@ -19,7 +19,7 @@ from outroll.core.sorting import (
     merge_classes,
     sort_by_class,
     sort_by_class_carrying,
-    stable_order,
+    sort_rows,
     use_kernels,
 )
 from outroll.core.tally import Array, Tally, class_totals, mass, row_amounts, running
@@ -141,12 +141,12 @@ class OrderedRows(Ranking):
     def __init__(
         self, scores: Array, is_positive: Array, weights: Array | None, counts: Array | None
     ) -> None:
-        self._order = stable_order(scores)
+        self._scores, self._order = sort_rows(scores)
         columns: list[Any] = in_threads(
             lambda column: None if column is None else column[self._order],
-            [scores, is_positive, weights, counts],
+            [is_positive, weights, counts],
         )
-        self._scores, self._is_positive, self._weights, self._counts = columns
+        self._is_positive, self._weights, self._counts = columns
         starts = np.unique(np.searchsorted(self._scores, self._scores[::SLICE_ROWS]))
         self._slices = [slice(a, b) for a, b in pairwise([*starts, len(scores)])][::-1]
 
