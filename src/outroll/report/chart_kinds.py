@@ -38,7 +38,7 @@ class Kind:
     shape: float = 0.66
 
 
-_THRESHOLD, _FLAGGED = Axis("Threshold", "~g"), Axis("Share of cases flagged")
+_THRESHOLD, _FLAGGED = Axis("Threshold", ",~r"), Axis("Share of cases flagged")
 
 KINDS = {
     "roc": Kind(
@@ -49,7 +49,7 @@ KINDS = {
     ),
     "scores": Kind(
         "Scores of both classes",
-        Axis("Score", "~g"),
+        Axis("Score", ",~r"),
         Axis("Share of class (root scale)", scale="sqrt"),
         overlaid=False,
     ),
@@ -57,7 +57,7 @@ KINDS = {
         "Precision and recall", Axis("Recall"), Axis("Precision"), interpolate="step-before"
     ),
     "gains": Kind("Cumulative gains", _FLAGGED, Axis("Share of positives found"), (DICE, PERFECT)),
-    "lift": Kind("Lift", _FLAGGED, Axis("Lift", "~g")),
+    "lift": Kind("Lift", _FLAGGED, Axis("Lift", ",~r")),
     "metrics": Kind(
         "Metrics against threshold",
         _THRESHOLD,
@@ -68,19 +68,19 @@ KINDS = {
     ),
     "calibration": Kind(
         "Calibration",
-        Axis("Mean score", "~g"),
+        Axis("Mean score", ",~r"),
         Axis("Share that is positive"),
         (DICE, PERFECT),
         overlaid=False,
     ),
     "net-benefit": Kind(
-        "Net benefit", _THRESHOLD, Axis("Net benefit per case", "~g"), (DICE, EVERYBODY, NOBODY)
+        "Net benefit", _THRESHOLD, Axis("Net benefit per case", ",~r"), (DICE, EVERYBODY, NOBODY)
     ),
     "profit": Kind("Profit", _FLAGGED, Axis("Profit", ",~r"), (DICE, EVERYBODY, NOBODY)),
     "importance": Kind(
-        "Which features matter", Axis("Fall in AUC when shuffled", "~g"), Axis(""), (), False
+        "Which features matter", Axis("Fall in AUC when shuffled", ",~r"), Axis(""), (), False
     ),
 }
 
 # The playground's picture of the scores, in cases so that the prevalence shows.
-OVERLAP = Kind("Scores of both classes", Axis("Score", "~g"), Axis("Cases", ",~r"), (), False)
+OVERLAP = Kind("Scores of both classes", Axis("Score", ",~r"), Axis("Cases", ",~r"), (), False)

@@ -48,6 +48,7 @@ def _build() -> ChartKit:
 
     # The page sets the size and leaves room for the axes, so no step of the slider lays out anew.
     frame = {"width": 300, "height": 200, "autosize": "none", "background": "transparent"}
+    frame["config"] = {"font": "system-ui, sans-serif", "aria": False}
     specs = {
         name: vl_convert.vegalite_to_vega(chart(name, PAGE_LOOK).to_dict(validate=False) | frame)
         for name in (*KINDS, "overlap")

@@ -1,11 +1,11 @@
-"""Every chart as an Altair specification without data.
+"""Every chart as an Altair specification.
 
-A chart reads named data sets, and its axes span the parameters `xSpan` and `ySpan`. `plot` fills
-them in once. The page swaps them as the reader goes, and a slider step touches only those named
-`marker`, `cut` and `corners`.
+For the page, a chart reads named data sets and its axes span the parameters `xSpan` and `ySpan`.
+The page swaps them as the reader goes; a slider step touches only `marker`, `cut` and `corners`.
+`plot` puts a `Filling` in their place.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,7 +18,7 @@ _DASHES = ((1, 0), (8, 3), (3, 2), (8, 3, 2, 3))
 
 @dataclass(frozen=True)
 class Look:
-    """Colours and lettering. `series` are the values of the field of that name, in colour order."""
+    """Colours. `series` are the values of the field of that name, in colour order."""
 
     series: Sequence[str]
     colours: Sequence[str] = COLOURS
@@ -28,7 +28,6 @@ class Look:
     surface: str = "#ffffff"
     positive: str = COLOURS[0]
     negative: str = COLOURS[4]
-    font: str = "Helvetica, Arial, 'Liberation Sans', sans-serif"
     legends: bool = True
 
 
@@ -42,14 +41,20 @@ PAGE_LOOK = Look(
     surface="var(--card)",
     positive="var(--positive)",
     negative="var(--negative)",
-    font="system-ui, sans-serif",
     legends=False,
 )
 
 
-def chart(name: str, look: Look, spans: Sequence[Sequence[float]] = ((0, 1), (0, 1))) -> Any:
-    kind = OVERLAP if name == "overlap" else KINDS[name]
-    parts = _Parts(kind, look)
+@dataclass(frozen=True)
+class Filling:
+    """The rows of each data set, and the ends of the x and y axes."""
+
+    rows: Mapping[str, list[dict[str, Any]]]
+    spans: Mapping[str, list[float]]
+
+
+def chart(name: str, look: Look, filling: Filling | None = None) -> Any:
+    parts = _Parts(OVERLAP if name == "overlap" else KINDS[name], look, filling)
     layers = {
         "roc": parts.roc,
         "scores": parts.scores,
@@ -58,43 +63,29 @@ def chart(name: str, look: Look, spans: Sequence[Sequence[float]] = ((0, 1), (0,
         "calibration": parts.calibration,
         "importance": parts.importance,
     }.get(name, parts.curves)()
-    params = [
-        alt.param(name=key, value=list(span))
-        for key, span in zip(("xSpan", "ySpan"), spans, strict=True)
-    ]
-    return alt.LayerChart(layer=layers, config=_config(look)).add_params(*params)
-
-
-def _config(look: Look) -> Any:
-    lettering = {"labelColor": look.muted, "labelFontSize": 12, "titleFontSize": 12}
-    return {
-        "font": look.font,
-        "aria": False,
-        "view": {"stroke": None},
-        "axis": lettering
-        | {"titleColor": look.ink, "titleFontWeight": 500, "titlePadding": 8, "labelPadding": 6}
-        | {"gridColor": look.grid, "domain": False, "ticks": False, "tickCount": 5},
-        "legend": lettering
-        | {"disable": not look.legends, "labelColor": look.ink, "labelLimit": 260, "title": None}
-        | {"symbolType": "stroke", "symbolSize": 500, "symbolStrokeWidth": 2, "symbolOpacity": 1}
-        | {"symbolLimit": 0},
-    }
+    layered = alt.LayerChart(layer=layers, view=alt.ViewBackground(stroke=None))
+    if filling is not None:
+        return layered
+    return layered.add_params(*(alt.param(name=f"{axis}Span", value=[0, 1]) for axis in "xy"))
 
 
 class _Parts:
-    def __init__(self, kind: Kind, look: Look) -> None:
-        self.kind, self.look = kind, look
-        self.x, self.y = _position(alt.X, "x", kind.x), _position(alt.Y, "y", kind.y)
+    """Styles are set on each part, since a chart with a `config` cannot be set beside another."""
+
+    def __init__(self, kind: Kind, look: Look, filling: Filling | None) -> None:
+        self.kind, self.look, self.filling = kind, look, filling
+        self.x = self._position("x", kind.x, labelFlush=False, labelSeparation=4)
+        self.y = self._position("y", kind.y)
 
     def curves(self) -> list[Any]:
         return [self._guides(), *self._lines(self.look.series), self._marker(self.look.series)]
 
     def roc(self) -> list[Any]:
         look, colour = self.look, self._colour(self.look.series)
-        dice_band = _from("dice_band").mark_area(color=look.muted, opacity=0.13, clip=True)
-        band = _from("band").mark_area(opacity=0.18)
-        rolls = _from("rolls").mark_line(color=look.muted, strokeWidth=1, opacity=0.75)
-        crosses = _from("crosses").encode(self.x, self.y)
+        dice_band = self._from("dice_band").mark_area(color=look.muted, opacity=0.13, clip=True)
+        band = self._from("band").mark_area(opacity=0.18)
+        rolls = self._from("rolls").mark_line(color=look.muted, strokeWidth=1, opacity=0.75)
+        crosses = self._from("crosses").encode(self.x, self.y)
         return [
             dice_band.encode(self.x, self.y, y2="y2:Q"),
             band.encode(self.x, self.y, y2="y2:Q", color=colour),
@@ -116,8 +107,8 @@ class _Parts:
 
     def calibration(self) -> list[Any]:
         colour = self._colour(self.look.series)
-        bins = _from("bins").encode(self.x, self.y, color=colour)
-        ranges = _from("ranges").mark_rule(opacity=0.55, strokeWidth=1.5)
+        bins = self._from("bins").encode(self.x, self.y, color=colour)
+        ranges = self._from("ranges").mark_rule(opacity=0.55, strokeWidth=1.5)
         return [
             self._guides(),
             self._cut(),
@@ -130,12 +121,12 @@ class _Parts:
         """Positives stand on the axis and negatives hang from it. What is not flagged is pale."""
         look = self.look
         unsigned = f"format(abs(datum.value), '{self.kind.y.format}')"
-        self.y = _position(alt.Y, "y", self.kind.y, labelExpr=unsigned, labelOverlap="greedy")
-        bars = _from("bars").mark_rect(
+        self.y = self._position("y", self.kind.y, labelExpr=unsigned, labelOverlap="greedy")
+        bars = self._from("bars").mark_rect(
             color=alt.expr(f"datum.y > 0 ? '{look.positive}' : '{look.negative}'"), xOffset=0.5
         )
-        veil = _from("cut").mark_rect(color=look.surface, opacity=0.58, clip=True, x2=0)
-        corners = _from("corners").mark_text(
+        veil = self._from("cut").mark_rect(color=look.surface, opacity=0.58, clip=True, x2=0)
+        corners = self._from("corners").mark_text(
             x=alt.expr("datum.flagged ? width - 4 : 4"),
             y=alt.expr("datum.positive ? 10 : height - 10"),
             align=alt.expr("datum.flagged ? 'right' : 'left'"),
@@ -153,8 +144,8 @@ class _Parts:
         ]
 
     def importance(self) -> list[Any]:
-        axis = alt.Axis(title=None, labelLimit=125 if not self.look.legends else 260)
-        bars = _from("bars").encode(self.x, alt.Y("text:N", sort=None, axis=axis))
+        axis = self._axis(title=None, labelLimit=260 if self.look.legends else 125)
+        bars = self._from("bars").encode(self.x, alt.Y("text:N", sort=None, axis=axis))
         return [
             bars.mark_bar(color=self.look.positive, opacity=0.8, height=14),
             bars.mark_rule(color=self.look.ink, strokeWidth=1.5).encode(x="low:Q", x2="high:Q"),
@@ -163,12 +154,13 @@ class _Parts:
     def _colour(self, series: Sequence[str]) -> Any:
         colours = self.look.colours
         cycled = [colours[place % len(colours)] for place in range(len(series))]
-        return alt.Color("series:N", scale=alt.Scale(domain=list(series), range=cycled))
+        scale = alt.Scale(domain=list(series), range=cycled)
+        return alt.Color("series:N", scale=scale, legend=self._legend(symbolStrokeWidth=2))
 
     def _lines(self, series: Sequence[str]) -> list[Any]:
         """Models other than the one in view are `faint`. Dashes take over when colours run out."""
         dashes = str([list(dash) for dash in _DASHES])
-        line = _from("lines").mark_line(
+        line = self._from("lines").mark_line(
             interpolate=self.kind.interpolate,
             strokeJoin="round",
             strokeWidth=alt.expr("datum.faint ? 1.25 : 2.25"),
@@ -184,34 +176,43 @@ class _Parts:
         dash = alt.StrokeDash(
             "guide:N",
             scale=alt.Scale(domain=names, range=[list(GUIDES[name]) for name in names]),
-            legend=alt.Legend(symbolStrokeColor=self.look.muted, symbolStrokeWidth=1.25),
+            legend=self._legend(symbolStrokeColor=self.look.muted, symbolStrokeWidth=1.25),
         )
-        line = _from("guides").mark_line(color=self.look.muted, strokeWidth=1.25, clip=True)
+        line = self._from("guides").mark_line(color=self.look.muted, strokeWidth=1.25, clip=True)
         return line.encode(self.x, self.y, strokeDash=dash, detail="line:N", order="step:Q")
 
     def _marker(self, series: Sequence[str]) -> Any:
-        dot = _from("marker").mark_circle(
+        dot = self._from("marker").mark_circle(
             size=150, opacity=1, stroke=self.look.surface, strokeWidth=2
         )
         return dot.encode(self.x, self.y, color=self._colour(series))
 
     def _cut(self) -> Any:
-        return _from("cut").mark_rule(color=self.look.ink, strokeWidth=1.5).encode(self.x)
+        return self._from("cut").mark_rule(color=self.look.ink, strokeWidth=1.5).encode(self.x)
 
+    def _from(self, name: str) -> Any:
+        if self.filling is None:
+            return alt.Chart(alt.NamedData(name))
+        return alt.Chart({"values": self.filling.rows.get(name, [])})
 
-def _from(name: str) -> Any:
-    return alt.Chart(alt.NamedData(name))
+    def _position(self, field: str, axis: Axis, **labels: Any) -> Any:
+        span = {"expr": f"{field}Span"} if self.filling is None else self.filling.spans[field]
+        channel: Any = alt.X if field == "x" else alt.Y
+        return channel(
+            f"{field}:Q",
+            scale={"domain": span, "type": axis.scale, "nice": False, "zero": False},
+            axis=self._axis(title=axis.title, format=axis.format, tickCount=5, **labels),
+            stack=None,
+        )
 
+    def _axis(self, **particular: Any) -> Any:
+        look = self.look
+        labels = {"labelColor": look.muted, "labelFontSize": 12, "labelPadding": 6}
+        title = {"titleColor": look.ink, "titleFontSize": 12, "titleFontWeight": 500}
+        lines = {"gridColor": look.grid, "domain": False, "ticks": False}
+        return {**labels, **title, "titlePadding": 8, **lines, **particular}
 
-def _position(channel: Any, field: str, axis: Axis, **labels: Any) -> Any:
-    return channel(
-        f"{field}:Q",
-        scale={
-            "domain": {"expr": f"{field}Span"},
-            "type": axis.scale,
-            "nice": False,
-            "zero": False,
-        },
-        axis={"title": axis.title, "format": axis.format, **labels},
-        stack=None,
-    )
+    def _legend(self, **particular: Any) -> Any:
+        labels = {"title": None, "labelColor": self.look.ink, "labelFontSize": 12}
+        symbols = {"symbolType": "stroke", "symbolSize": 500, "symbolOpacity": 1, "symbolLimit": 0}
+        return {**labels, "labelLimit": 260, **symbols, **particular} if self.look.legends else None

@@ -27,7 +27,6 @@ _TEMPLATES = Environment(
     loader=FileSystemLoader(_HERE / "templates"),
     autoescape=True,
     undefined=StrictUndefined,
-    trim_blocks=True,
     lstrip_blocks=True,
     finalize=lambda value: plain(value) if type(value) is str else value,
 )

@@ -49,6 +49,8 @@ def _edges(ranked: Ranked) -> tuple[Array, bool]:
         low, high = bulk_low, bulk_high
     size = max(abs(low), abs(high))
     rough = max(high / BARS - low / BARS, size * 1e-12, 1e-300) if high > low else size / 10 or 1
+    if (scores == np.rint(scores)).all():
+        rough = max(rough, 1)
     power = math.floor(math.log10(rough))
     digit = next(digit for digit in (1, 2, 5, 10) if digit * 10.0**power >= rough)
     step = digit * 10.0**power

@@ -9,7 +9,7 @@ from outroll.evaluation import verdicts
 from outroll.evaluation.model_result import ModelResult
 from outroll.report.chart_kinds import METRIC_LINES
 from outroll.report.document import document, save
-from outroll.report.page_data import GROUP_RATES, page_data, shown_groups
+from outroll.report.page_data import GROUP_RATES, best_first, page_data, shown_groups
 from outroll.report.page_text import PLAIN_NUMBERS
 from outroll.tables.writing import check_output
 
@@ -50,6 +50,7 @@ def _page(evaluation: "Evaluation", rows: bool, features: bool) -> str:
         _SCRIPTS,
         page_data(evaluation, rows, features),
         evaluation=evaluation,
+        models=best_first(evaluation),
         options=options,
         verdicts=verdicts,
         metrics=metric_table(options.beta),

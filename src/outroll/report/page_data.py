@@ -31,7 +31,7 @@ def page_data(evaluation: "Evaluation", rows: bool, features: bool) -> dict[str,
     options, training = evaluation.best._options, evaluation.training
     whole, groups = _whole_tallies(evaluation), shown_groups(evaluation)
     models = []
-    for place, model in enumerate(evaluation.models):
+    for place, model in enumerate(best_first(evaluation)):
         thresholds = stops(model)
         members = [evaluation.groups[name][model.name] for name in groups]
         models.append(
@@ -51,9 +51,8 @@ def page_data(evaluation: "Evaluation", rows: bool, features: bool) -> dict[str,
     importance = training.importance if training else ()
     return {
         "models": models,
-        "best": evaluation.models.index(evaluation.best),
         "classes": [evaluation.positive_label, evaluation.negative_label],
-        "quotedClasses": [quoted(evaluation.positive_label), quoted(evaluation.negative_label)],
+        "quotedPositive": quoted(evaluation.positive_label),
         "classSizes": evaluation.best._ranked.cells.class_sizes.round().clip(1).tolist(),
         "prevalence": options.prevalence,
         "beta": options.beta,
@@ -67,6 +66,11 @@ def page_data(evaluation: "Evaluation", rows: bool, features: bool) -> dict[str,
     }
 
 
+def best_first(evaluation: "Evaluation") -> list[ModelResult]:
+    """The order of the models on the page, which gives them their colours."""
+    return sorted(evaluation.models, key=lambda model: model is not evaluation.best)
+
+
 def shown_groups(evaluation: "Evaluation") -> list[str]:
     """The largest, in their own order."""
     groups = evaluation.groups
@@ -77,7 +81,7 @@ def shown_groups(evaluation: "Evaluation") -> list[str]:
 def _whole_tallies(evaluation: "Evaluation") -> set[str]:
     """The models whose every score goes into the page, so that any typed threshold is exact."""
     names, room = set(), TALLY_CELLS
-    for model in sorted(evaluation.models, key=lambda model: model is not evaluation.best):
+    for model in best_first(evaluation):
         outline = model._ranked.outline
         if outline.distinct.max() == 1 and (size := len(outline) * len(outline.amounts)) <= room:
             names.add(model.name)

@@ -10,7 +10,7 @@ from outroll.errors import InputError
 from outroll.evaluation.model_result import ModelResult
 from outroll.report.chart_data import Columns, Drawing, Drawings, importance_drawing
 from outroll.report.chart_kinds import KINDS
-from outroll.report.charts import Look, chart
+from outroll.report.charts import Filling, Look, chart
 from outroll.report.text import amount, plain
 from outroll.tables.names import quoted
 
@@ -44,17 +44,12 @@ def plot(evaluation: "Evaluation", kind: str = "roc", model: str | None = None) 
         sets["corners"] = [_corners(evaluation, models[0])]
 
     lows, highs = zip(*(drawing.y_span for drawing in drawings.values()), strict=True)
-    spans = [list(map(float, span)) for span in (first.x_span, (min(lows), max(highs)))]
-    result = chart(name, Look(list(drawings)), spans)
-    datasets = {
-        layer.data.name: [row for part in sets.get(layer.data.name, []) for row in _rows(part)]
-        for layer in result.layer
-    }
+    spans = {"x": list(map(float, first.x_span)), "y": [float(min(lows)), float(max(highs))]}
+    rows = {key: [row for part in parts for row in _rows(part)] for key, parts in sets.items()}
     width = SQUARE_WIDTH if KINDS[name].shape == 1 else WIDTH
-    bars = BAR_HEIGHT * len(datasets["bars"]) if name == "importance" else None
-    return result.properties(
-        datasets=datasets, width=width, height=bars or round(width * KINDS[name].shape), padding=10
-    )
+    height = BAR_HEIGHT * len(rows["bars"]) if name == "importance" else width * KINDS[name].shape
+    filled = chart(name, Look(list(drawings)), Filling(rows, spans))
+    return filled.properties(width=width, height=round(height))
 
 
 def _drawn(name: str, models: Sequence[ModelResult]) -> dict[str, Drawing]:
@@ -89,7 +84,7 @@ def _corners(evaluation: "Evaluation", model: ModelResult) -> Columns:
             f"{tp} {yes} found",
             f"{fp} {no} flagged",
             f"{fn} {yes} missed",
-            f"{tn} {no} left",
+            f"{tn} {no} left alone",
         ],
         "positive": [True, False, True, False],
         "flagged": [True, True, False, False],

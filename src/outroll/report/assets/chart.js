@@ -43,7 +43,7 @@ class Chart {
     this.kind = box.dataset.chart;
     const spec = payload.specs[this.kind];
     this.names = spec.data.filter((set) => !set.source).map((set) => set.name);
-    this.padding = { left: this.kind === "importance" ? 135 : 58, right: 14, top: 10, bottom: 44 };
+    this.padding = { left: this.kind === "importance" ? 135 : 68, right: 20, top: 10, bottom: 44 };
     this.sets = {};
     this.signals = {};
     this.inSight = true;
@@ -64,7 +64,7 @@ class Chart {
     Object.assign(this.signals, { xSpan, ySpan });
     if (this.kind === "importance") this.height = BAR_HEIGHT * sets.bars[0].x.length;
     if (this.kind === "profit") {
-      this.padding.left = 40 + 7 * Math.max(...ySpan.map((end) => money(end).length));
+      this.padding.left = 42 + 7 * Math.max(...ySpan.map((end) => money(end).length));
     }
     this.fit();
   }

@@ -40,7 +40,7 @@ onPoint(({ model, threshold, matrix, population, metrics }) => {
   const [left, right] = model.charts.scores.xSpan;
   const x = Math.min(Math.max(threshold, left), right);
   const cut = [{ x }];
-  charts.scores.move({ cut, corners: [cornersOf(matrix, YES, NO)] });
+  charts.scores.move({ cut, corners: [cornersOf(matrix)] });
   const lines = Object.entries(payload.metricLines);
   charts.metrics.move({ cut, marker: lines.map(([key, series]) => ({ series, x, y: metrics[key] })) });
   if (!model.isProbability) return;

@@ -17,8 +17,8 @@ function showMetrics(elements, metrics, intervals = {}, ofDice = {}) {
 }
 
 /** The four counts, for the corners of a chart of scores. */
-function cornersOf(m, yes, no) {
-  const texts = [`${yes} found`, `${no} flagged`, `${yes} missed`, `${no} left`];
+function cornersOf(m) {
+  const texts = ["found", "false alarms", "missed", "left alone"];
   return {
     text: CELLS.map((cell, place) => `${amount(m[cell])} ${texts[place]}`),
     positive: [true, false, true, false],

@@ -66,7 +66,7 @@ function showThreshold() {
   const matrix = { tp, fp, fn: positives - tp, tn: negatives - fp };
   showMatrix(find("#matrix"), matrix);
   showMetrics(findAll("[data-metric]"), metricsOf(matrix));
-  const corners = [cornersOf(matrix, "buyers", "others")];
+  const corners = [cornersOf(matrix)];
   charts.overlap.move({ cut: [{ x: chosen.threshold }], corners });
   charts.roc.move({ marker: [{ series: "0", x: fallout, y: recall }] });
   for (const [name, value] of Object.entries(chosen)) {

@@ -1,6 +1,6 @@
-// Open at the best model and its own threshold.
+// Open at the best model, which is listed first.
 
-chooseModel(payload.best);
+chooseModel(0);
 await Chart.drawn();
 
 // Cards keep the height they open with, so that the slider does not move under the pointer.

@@ -1,7 +1,10 @@
 // The sample of scored rows, with what the threshold predicts for each.
 
+const FIXED_COLUMNS = 5;
 const className = (isPositive) => payload.classes[isPositive ? 0 : 1];
 const textCell = (text) => make("td", { className: "text" }, text);
+// Rounded down, so that a score never seems to reach a threshold that it misses.
+const scoreText = numberFormat({ maximumSignificantDigits: 4, roundingMode: "floor" });
 let shownRows = [];
 
 function showRows({ rows }) {
@@ -9,7 +12,7 @@ function showRows({ rows }) {
   for (const box of findAll("[data-rows]")) {
     const header = find("thead tr", box);
     const names = rows[0].features.map(([name]) => make("th", { className: "text", scope: "col" }, name));
-    header.replaceChildren(...[...header.cells].slice(0, 5), ...names);
+    header.replaceChildren(...[...header.cells].slice(0, FIXED_COLUMNS), ...names);
     const own = shownRows.filter(({ row }) => row.reason === box.dataset.rows);
     const lines = own.map(({ row, predicted, mark }) =>
       make(
@@ -17,7 +20,7 @@ function showRows({ rows }) {
         {},
         make("th", { scope: "row" }, row.id),
         textCell(className(row.isPositive)),
-        make("td", { title: String(row.score) }, shortNumber(row.score)),
+        make("td", { title: String(row.score) }, scoreText(row.score)),
         predicted,
         mark,
         ...row.features.map(([, text]) => textCell(text)),

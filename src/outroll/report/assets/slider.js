@@ -9,7 +9,8 @@ function showTicks({ stops, table }) {
   const box = find("#ticks");
   const ticks = [];
   let free = -Infinity;
-  for (const { threshold } of table.model) {
+  const labelled = stops.length <= 12 ? stops : table.model.map((row) => row.threshold);
+  for (const threshold of labelled) {
     const along = stops.indexOf(threshold) / Math.max(stops.length - 1, 1);
     if (along * box.clientWidth < free) continue;
     free = along * box.clientWidth + TICK_ROOM;

@@ -10,7 +10,6 @@ const modelFollowers = [];
 const pointFollowers = [];
 const onModel = (follow) => modelFollowers.push(follow);
 const onPoint = (follow) => pointFollowers.push(follow);
-const [YES, NO] = payload.quotedClasses;
 
 /** The part of `selector` that belongs to the model in view. */
 const ofModel = (selector, model) =>

@@ -1,14 +1,15 @@
 // The threshold's outcome in words, and every metric.
 
 function story({ matrix, threshold }) {
+  const yes = payload.quotedPositive;
   const { tp, fp } = matrix;
   const [all, real] = [totalOf(matrix), positivesOf(matrix)].map(amount);
   if (tp + fp === 0) {
-    return `No score reaches ${shortNumber(threshold)}, so nobody is flagged, and all ${real} ${YES} are missed.`;
+    return `No score reaches ${shortNumber(threshold)}, so nobody is flagged, and all ${real} ${yes} are missed.`;
   }
   const ofDice = byDice(matrix, flaggedShare(matrix)).tp;
   return (
-    `The model flags ${amount(tp + fp)} of ${all} cases as ${YES}, and so finds ${amount(tp)} of ` +
+    `The model flags ${amount(tp + fp)} of ${all} cases as ${yes}, and so finds ${amount(tp)} of ` +
     `the ${real} real ones. Dice flagging as many would find about ` +
     `${ofDice >= 10 ? noDecimals(ofDice) : twoDigits(ofDice)}.`
   );
@@ -17,9 +18,8 @@ function story({ matrix, threshold }) {
 let metricElements = [];
 
 onModel((model) => {
-  metricElements = [".tiles", ofModel("#figures", model)].flatMap((within) =>
-    findAll("[data-metric]", typeof within === "string" ? find(within) : within),
-  );
+  const places = [find(".tiles"), ofModel("#figures", model)];
+  metricElements = places.flatMap((within) => findAll("[data-metric]", within));
 });
 
 onPoint((point) => {
