@@ -85,6 +85,7 @@ def test_azure_labels_that_differ_from_ours(third, reason):
 def test_plain_files():
     assert choose({"ID": [1, 2, 3, 4], "town": list("abcd"), "model": YES})[0] == YES
     assert choose({"age": [30, 40, 50, 60], "Score": YES})[0] == YES
+    assert choose({"age": [30, 40, 50, 60], "Score": [*YES[:3], 1e999]})[0][:3] == YES[:3]
     assert choose({"w": NO, "model": YES}, others=("w",))[0] == YES
     assert choose({"old": NO, "new": YES}, ["NEW"]) == (YES, {})
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
+from outroll.errors import InputError
 from outroll.tables import arrow
 from outroll.tables.dates import read_dates
 from outroll.tables.numbers import read_numbers
@@ -63,4 +64,4 @@ def _holds(kind: Kind, parts: Sequence[Part], column: str, readings: list[Readin
     if not is_slip:
         return False
     part, reading = next(pair for pair in zip(parts, readings, strict=True) if len(pair[1].strays))
-    raise part.stray(column, reading, kind)
+    raise InputError(f"{part.stray(column, reading, kind)} --ignore leaves the column out.")

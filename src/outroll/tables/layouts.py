@@ -165,7 +165,7 @@ def _recognise(table: Table, label: str, classes: Classes, taken: set[str]) -> t
 
 def _sample(table: Table, column: str) -> NDArray[np.float64]:
     values = table.glance(column)
-    return values[~np.isnan(values)]
+    return values[np.isfinite(values)]
 
 
 def _holds_scores(table: Table, column: str) -> bool:
