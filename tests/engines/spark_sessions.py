@@ -41,7 +41,7 @@ def local_session(folder, master="local[2,2]", **settings):
 
     folders = {"spark.local.dir": str(folder), "spark.sql.warehouse.dir": str(folder / "warehouse")}
     builder = SparkSession.builder.config(map=SETTINGS | folders | settings)
-    session = (builder.master(master) if master else builder).getOrCreate()
+    session = builder.master(master).getOrCreate()
     try:
         yield session
     finally:

@@ -31,6 +31,9 @@ class Scanner(ABC):
     ) -> list[Result]:
         """`work(number, batches)` for each partition in order, perhaps in other processes."""
 
+    def check_room_for_all_columns(self) -> None:  # noqa: B027  Most have no limit.
+        """Refuses if a scan of every column would take more memory than there is."""
+
     def spell_places(self, text: str) -> str:
         """Complete what `Table.where` said during the last scan, if it could not know enough."""
         return text
@@ -77,6 +80,8 @@ class Rescanner:
         return list(self._examples[group, features][model])
 
     def _find_examples(self, group: str | None, features: bool) -> dict[str, list[Example]]:
+        if features:
+            self._scanner.check_room_for_all_columns()
         id_column = self._checker.id_column
         columns = None if features else [*self._checker.columns, *filter(None, [id_column])]
         wanted = np.unique(np.arange(SAMPLE_SHOWN) * self.survey.rows[group] // SAMPLE_SHOWN)

@@ -10,8 +10,10 @@ from outroll.engines.costs import Workload
 from outroll.engines.disk import DiskEngine, RunWriter
 from outroll.engines.rescan import Result, Scanner
 from outroll.engines.spill import SpillFile
+from outroll.errors import InputError
 from outroll.evaluation.recipe import HEAD_ROWS, settle_recipe
 from outroll.evaluation.request import Request, Source
+from outroll.evaluation.sizing import A_PARQUET_COLUMN
 from outroll.evaluation.streaming import Checked, Inspection, odd_labels_named
 from outroll.report.progress import progress
 from outroll.tables.conventions import new_conventions
@@ -36,6 +38,11 @@ class LocalScanner(Scanner):
     options: ReadOptions
     rows: int
     batch_rows: int
+    too_wide: InputError | None = None
+
+    def check_room_for_all_columns(self) -> None:
+        if self.too_wide is not None:
+            raise self.too_wide
 
     def scan(
         self, columns: Sequence[str] | None, work: Callable[[int, Iterator[Table]], Result]
@@ -68,6 +75,11 @@ def open_on_disk(
     workload = replace(workload, groups=recipe.head_groups + ("by" in recipe.roles))
     run_rows = _run_rows(workload, budget)
     scanner = replace(scanner, batch_rows=min(run_rows // 4, _BATCH_ROWS))
+    if files and files[0].format() == "parquet":
+        with_features = workload.least_on_disk + len(head.columns) * A_PARQUET_COLUMN
+        if with_features > budget.free:
+            reason = "to show all the columns of the example rows"
+            scanner = replace(scanner, too_wide=budget.too_small(with_features, reason))
 
     amount_columns = len({"weight", "count"} & set(recipe.roles))
     with closing(SpillFile(workload.spilled_bytes(amount_columns))) as spill:

@@ -16,6 +16,8 @@ from outroll.tables.options import ReadOptions
 _SAMPLE_BYTES = 1 << 18
 # A cell as read, and once more as a number or a code.
 _A_CELL = 32
+# Its reader's buffer, a dictionary and a page.
+A_PARQUET_COLUMN = 4 * MB
 # Python's own CSV parser, on a run of short cells.
 _TEXT_READER = 200 * MB
 
@@ -95,7 +97,7 @@ def _parquet_size(file: File, rows: int, columns: int) -> Size:
     stored = sum(metadata.row_group(g).total_byte_size for g in range(metadata.num_row_groups))
     table = rows * min(columns, metadata.num_columns) * _A_CELL
     whole = rows * metadata.num_columns * _A_CELL + stored
-    return Size(rows, table, whole, min(4 * MB * columns, 2 * stored))
+    return Size(rows, table, whole, min(A_PARQUET_COLUMN * columns, 2 * stored))
 
 
 def _relation_size(relation: Any) -> Size:
