@@ -2,7 +2,8 @@
 
 outroll gets NumPy arrays with int64 labels and checks them inside the timing. Each peer gets the
 form it prefers, built outside the timing. Times are medians after one call to warm up, so they
-leave out the imports; the rows marked "first call" show those.
+leave out the imports; the row marked "first call" shows those. On a million rows the first few
+calls use NumPy alone and the later ones the kernels, as in any program that loops.
 """
 
 from __future__ import annotations

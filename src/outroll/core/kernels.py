@@ -68,10 +68,10 @@ def fill_guide(ordered: Floats, guide: Guide) -> None:
     """Turn zeros into the number of scores below each cell, which is where a lookup starts."""
     lowest, highest, shift = _grid(ordered, guide)
     for row in range(len(ordered) - PADDING):
-        guide[_cell(ordered[row], lowest, highest, shift) + uint64(1)] = row + 1
-    below = guide[0]
+        guide[_cell(ordered[row], lowest, highest, shift) + uint64(1)] += 1
+    below = uint64(0)
     for cell in range(len(guide)):
-        below = max(below, guide[cell])
+        below += guide[cell]
         guide[cell] = below
 
 
