@@ -210,3 +210,13 @@ def test_odd_names_and_values_stay_text(run, write):
     assert status == 0
     assert "[/bold]" in out
     assert "\x1b" not in out + run("evaluate", path, "--label", "z")[2]
+
+
+def test_standard_input_is_not_overwritten(write):
+    source = write(as_text(synthetic_rows()))
+    program = [sys.executable, "-c", "from outroll.cli.main import main; main()"]
+    command = [*program, "train", "-", "--label", "bought", "--scored", source]
+    with source.open() as stream:
+        done = subprocess.run(command, stdin=stream, capture_output=True, text=True)
+    assert done.returncode == 2
+    assert "it is the standard input" in done.stderr

@@ -31,7 +31,6 @@ ORDINARY = {
     "export details": "Exported,2024-03-01\nRows,4\n\n" + PLAIN,
     "export details close above": "Exported,2024-03-01\nBy,Ann\n" + PLAIN,
     "comments": "# a\n# b\n" + PLAIN,
-    "units": "y,s\n,[%]\n" + BODY,
     "empty rows": PLAIN.replace("\n", "\n,\n\n  \n"),
     "empty columns": "".join(f",{line.replace(',', ',,')},,\n" for line in PLAIN.split()),
     "delimiter after each row": "y,s\n" + BODY.replace("\n", ",\n"),
@@ -146,7 +145,9 @@ def test_short_rows_are_filled_and_reported(read):
     assert "line 3" in table.findings[0].message
 
 
-@pytest.mark.parametrize("footer", ["Total,,2.1\n", "\nSource: our shop\n", "Sum,,2\n# end\n"])
+@pytest.mark.parametrize(
+    "footer", ["Total,,2.1\n", "Total,1,2.1\n", "\nSource: our shop\n", "Sum,,2\n# end\n"]
+)
 def test_totals_and_notes_below_are_left_out_and_reported(read, footer):
     table = read("id,y,s\n1,yes,0.9\n2,no,0.6\n" + footer)
     assert table.numbers("id").tolist() == [1, 2]
@@ -155,7 +156,7 @@ def test_totals_and_notes_below_are_left_out_and_reported(read, footer):
 
 def test_a_last_row_with_gaps_is_no_footer(read):
     assert len(read("y,s\nnot bought,0.1\nbought,0.9\nnot bought,\n")) == 3
-    assert len(read("firm,y,s\nShell,0,0.1\nTotal,1,0.9\n")) == 2
+    assert len(read("firm,y,s\nShell,no,0.1\nTotal,yes,0.9\n")) == 2
 
 
 @pytest.mark.parametrize("content", [BODY, "1,0.9\n0,0.6\n1,0.5\n0,0.1\n"])
@@ -188,6 +189,17 @@ def test_rows_that_equal_a_header_of_numbers_stay(read):
 
 def test_a_table_above_the_table_is_reported(read):
     assert codes(read("y,old\n1,0.5\n0,0.2\n\ny,new\n1,0.3\n0,0.7\n")) == ["rows-skipped"]
+
+
+@pytest.mark.parametrize("units", [",[%]", "-,-"])
+def test_a_row_of_units_is_left_out_and_reported(read, units):
+    table = read(f"y,s\n{units}\n{BODY}")
+    assert (len(table), codes(table)) == (4, ["rows-skipped"])
+
+
+def test_row_names_as_r_writes_them(read):
+    table = read('"y","s"\n"1",1,0.5\n"2",0,0.2\n"3",1,0.7\n')
+    assert table.numbers("s").tolist() == [0.5, 0.2, 0.7]
 
 
 def test_text_full_of_other_delimiters(read):

@@ -110,6 +110,24 @@ def test_stored_types():
     assert table.categories("nothing").names == []
 
 
+def test_types_that_only_pandas_or_polars_have():
+    frame = pd.DataFrame(
+        {"band": pd.cut([1, 9], [0, 5, 10]), "month": pd.PeriodIndex(["2022-03", None], freq="M")},
+        index=pd.Index(["Ann", "Bob"], name="customer"),
+    )
+    table = open_table(frame)
+    assert table.texts("customer") == ["Ann", "Bob"]
+    assert table.categories("band").names == ["(0, 5]", "(5, 10]"]
+    assert table.dates("month")[0] == np.datetime64("2022-03-01")
+    with pytest.raises(InputError, match="A Series is not a table"):
+        open_table(frame.iloc[0])
+    wide, wait = pl.Series([1, 2], dtype=pl.Int128), [datetime.timedelta(days=7), None]
+    table = open_table(pl.DataFrame({"wide": wide, "record": [{"a": "x"}] * 2, "wait": wait}))
+    assert table.numbers("wide").tolist() == [1, 2]
+    assert table.take([1]).texts("record") == ["{'a': 'x'}"]
+    assert table.texts("wait") == ["7 days, 0:00:00", None]
+
+
 def test_floats_are_not_copied():
     scores = np.linspace(0, 1, 100)
     assert np.shares_memory(open_table({"s": scores}).numbers("s"), scores)

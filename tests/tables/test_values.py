@@ -33,6 +33,9 @@ def column(*cells):
         ("−12.5", -12.5),
         (" +.5 ", 0.5),
         ("007", 7),
+        (" $-   ", 0),
+        (" -   € ", 0),
+        ("#DIV/0!", np.nan),
         ("-Inf", -np.inf),
         ("NA", np.nan),
         ("?", np.nan),
@@ -79,6 +82,7 @@ def test_the_file_settles_the_decimal_mark(read, content, values):
         ('x,y\n"1,234",a\n', 1234, 1.234),
         ('x,y\n1.234,"0,5"\n', 1.234, 1234),
         ("x;y;z\n1.234;0,5;0.5\n", 1.234, 1234),
+        ("x,y\n1.234 €,a\n", 1.234, 1234),
     ],
 )
 def test_an_unsettled_decimal_mark_needs_the_flag(read, content, with_point, with_comma):
@@ -86,6 +90,18 @@ def test_an_unsettled_decimal_mark_needs_the_flag(read, content, with_point, wit
         read(content).numbers("x")
     assert read(content, decimal=".").numbers("x").tolist() == [with_point]
     assert read(content, decimal=",").numbers("x").tolist() == [with_comma]
+
+
+@pytest.mark.parametrize("content", ["x,y\n1.057,a\n343,b\n", "x;version\n1.057;2.1\n343;2.2\n"])
+def test_three_digits_beside_whole_numbers_are_not_taken_for_a_fraction(read, content):
+    with pytest.raises(InputError, match="--decimal"):
+        read(content).numbers("x")
+
+
+def test_two_digit_years_that_may_come_first():
+    with pytest.raises(InputError, match="year could come first or last"):
+        column("22-03-20", "23-01-05", "22-12-28").dates("x")
+    assert column("20-03-22", "05-01-23").dates("x")[1] == np.datetime64("2023-01-05")
 
 
 def test_contradictions_are_refused(read):
@@ -112,6 +128,10 @@ def test_integers_too_long_for_a_float(spell):
         (["1", "2,5", "NA", ""], "number"),
         (["2024-01-31", "?", "5 Jan 2024"], "date"),
         (["NA", "EU"], "text"),
+        (["09.2023", "10.2021", ""], "date"),
+        (["21042023", "01122022"], "date"),
+        (["9.2023", "1.5"], "number"),
+        (["01067", "04109", "80331", "SW1A 1AA"], "text"),
         (["0", "1", "2"] * 50 + ["3+"], "text"),
         (["1", "2", "3"] * 9 + ["other"] * 5, "text"),
         ([*map(str, range(70)), *(f"PC {n}" for n in range(25))], "text"),
@@ -151,6 +171,9 @@ def test_a_slip_does_not_turn_a_column_into_text(cells, complaint):
         ("01.03.24 14:30", "2024-03-01T14:30"),
         ("31/01/65", "1965-01-31"),
         ("1/31/2024 12:05:09 AM", "2024-01-31T00:05:09"),
+        ("03.2024", "2024-03-01"),
+        ("Mar-24", "2024-03-01"),
+        ("21042023", "2023-04-21"),
         ("01-Mar-24", "2024-03-01"),
         ("Friday, March 1st, 2024", "2024-03-01"),
         ("1. März 2024", "2024-03-01"),

@@ -41,6 +41,20 @@ def test_any_text_survives_pythons_own_reader(tmp_path_factory, texts):
     assert rows[1:] == [[text, text] for text in texts]
 
 
+def test_guarded_categories_read_back_as_they_were(tmp_path):
+    written(tmp_path / "t.csv", {"c": ["++", "-5 to 0"], "n": [1, 2]})
+    assert open_table(tmp_path / "t.csv").categories("c").names == ["++", "-5 to 0"]
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.parquet"])
+def test_an_output_keeps_its_inputs_decimal_commas(read, tmp_path, name):
+    typed = read("income;town\n31.000;Süd\n", decimal=",").to_arrow()
+    write_table(tmp_path / name, [typed.append_column("p", pa.array([0.25]))])
+    table = open_table(tmp_path / name)
+    assert table.texts("income") == ["31.000"]
+    assert (table.numbers("income")[0], table.numbers("p")[0]) == (31_000, 0.25)
+
+
 def test_a_failure_leaves_the_old_file_and_nothing_else(write, tmp_path):
     def batches():
         yield pa.table({"a": [1]})

@@ -5,6 +5,7 @@ than all the rest of a small run. These go by the buffers instead.
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -110,10 +111,10 @@ def as_text(column: Column) -> Column:
         return pc.utf8_capitalize(column.cast(pa.string()))
     if pa.types.is_timestamp(kind):
         return pc.replace_substring_regex(column.cast(pa.string()), r"\.0+($|[Z+-])", r"\1")
-    try:
-        return column.cast(pa.string())
-    except (pa.ArrowNotImplementedError, pa.ArrowInvalid):  # Lists, records and raw bytes.
-        return from_texts([None if item is None else str(item) for item in column.to_pylist()])
+    if not pa.types.is_duration(kind):
+        with suppress(pa.ArrowNotImplementedError, pa.ArrowInvalid):  # Lists, records, raw bytes.
+            return column.cast(pa.string())
+    return from_texts([None if item is None else str(item) for item in column.to_pylist()])
 
 
 def categories_of(column: Column) -> Categories:

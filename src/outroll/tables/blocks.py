@@ -13,6 +13,7 @@ from outroll.errors import Finding, InputError
 from outroll.tables import arrow
 from outroll.tables.header import Header
 from outroll.tables.names import quoted
+from outroll.tables.numbers import is_number
 
 _FOOTER_ROWS = 20
 _TOTAL = re.compile(r"(?i)((grand )?totals?|sum|summe|gesamt(summe|ergebnis)?|ergebnis):?")
@@ -61,7 +62,8 @@ def without_footer(block: Block, place: Callable[[int], str]) -> Block:
         row = [(column[end - 1].as_py() or "").strip() for column in cells.itercolumns()]
         filled = [cell for cell in row if cell]
         position = row.index(filled[0])
-        is_total = len(filled) < len(row) and _TOTAL.fullmatch(filled[0])
+        only_figures = all(map(is_number, filled[1:]))
+        is_total = (len(filled) < len(row) or only_figures) and _TOTAL.fullmatch(filled[0])
         is_note = len(filled) == 1 and position == 0 and _NOTE.search(filled[0])
         if not (is_total or is_note):
             break

@@ -15,6 +15,7 @@ from outroll.tables.names import tidy
 MISSING_WORDS = frozenset(
     {"", "na", "n/a", "n.a.", "nan", "nat", "null", "none", "nil", "missing", "k.a.", "<na>", "\\n"}
     | {"?", ".", "-", "--", "–", "—", "#n/a", "#nv", "(blank)", "(null)"}
+    | {"#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!", "#wert!", "#bezug!", "#zahl!"}
 )
 # Missing among words too: programs write these, and nobody calls a category so.
 _NEVER_A_CATEGORY = frozenset({"", "NaN", "nan", "NULL", "null", "<NA>", "\\N", "#N/A", "#NV"})
@@ -51,6 +52,8 @@ def category_name(value: object) -> str:
     name = tidy(value.decode(errors="replace") if isinstance(value, bytes) else str(value))
     if enclosed := _IN_QUOTES.fullmatch(name):
         name = enclosed[2].strip()
+    elif name.startswith(("'=", "'+", "'-", "'@")):  # As written to be safe in a spreadsheet.
+        name = name[1:]
     if not name.isdigit() and len(name) < 40 and _WHOLE_NUMBER.fullmatch(name):
         number = Decimal(name.replace(",", "."))
         if number == int(number):

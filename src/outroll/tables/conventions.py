@@ -10,6 +10,9 @@ from outroll.errors import InputError
 from outroll.tables.names import quoted
 from outroll.tables.spelling import Reading
 
+# Marks an Arrow table, and so a Parquet file, whose text columns have decimal commas.
+DECIMAL_COMMAS = b"outroll.decimal_commas"
+
 
 @dataclass
 class Convention:
@@ -71,6 +74,8 @@ class Conventions:
     date_order: Convention
     point_is_usual: bool
     """Whether 1.234 is a fraction unless something speaks against it."""
+    is_json: bool = False
+    has_commas: bool | None = None
     numeric: dict[str, bool] = field(default_factory=dict)
     """Whether a column holds numbers, so that NA in it is missing rather than a category."""
 

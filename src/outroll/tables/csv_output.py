@@ -1,5 +1,6 @@
 """CSV that a spreadsheet opens safely: text stays text, and numbers stay numbers."""
 
+import codecs
 import gzip
 from collections.abc import Iterable
 from typing import IO
@@ -8,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from outroll.tables import arrow
+from outroll.tables.conventions import DECIMAL_COMMAS
 
 _FORMULA = r"^[ \n]*[=+@-]|^[\t\r]"
 # Signed numbers, in any spelling that is read, and lone dashes are harmless.
@@ -23,28 +25,33 @@ def write_delimited(
 ) -> None:
     for number, batch in enumerate(batches):
         if not number:
+            # Cells such as 31.000 are kept as typed, so the file must keep their convention.
+            commas = DECIMAL_COMMAS in (batch.schema.metadata or {})
+            if commas:
+                stream.write(codecs.BOM_UTF8)
+                delimiter = delimiter.replace(",", ";")
             stream.write(
                 _lines([arrow.from_texts([name]) for name in batch.column_names], delimiter)
             )
         for piece in batch.to_batches(max_chunksize=1 << 16):
             if piece.num_rows:
-                stream.write(_lines(piece.columns, delimiter))
+                stream.write(_lines(piece.columns, delimiter, commas))
 
 
-def _lines(columns: list[pa.Array], delimiter: str) -> pa.Buffer:
+def _lines(columns: list[pa.Array], delimiter: str, commas: bool = False) -> pa.Buffer:
     """Arrow's own writer quotes all text or none, and numbers kept as typed are text."""
     between, end = arrow.from_texts([delimiter, "\n"])
     nothing = pc.utf8_trim_whitespace(end)
-    fields = [_fields(column) for column in columns]
+    fields = [_fields(column, commas) for column in columns]
     fields[-1] = pc.binary_join_element_wise(fields[-1], end, nothing, null_handling="replace")
     lines = pc.binary_join_element_wise(*fields, between, null_handling="replace")
     return lines.buffers()[2][: pc.sum(pc.binary_length(lines)).as_py()]
 
 
-def _fields(column: pa.Array) -> pa.Array:
+def _fields(column: pa.Array, commas: bool) -> pa.Array:
     texts = arrow.in_one_piece(arrow.as_text(arrow.as_arrow(column))).cast(pa.string())
     if arrow.is_number(column.type):
-        return texts
+        return pc.replace_substring(texts, ".", ",") if commas else texts
     present = set(bytes(texts.buffers()[2] or b"").translate(None, _HARMLESS))
     if not present:
         return texts

@@ -36,7 +36,7 @@ _ZONE = r"Z|UTC|GMT|[-+]\d\d:?(?:\d\d)?"
 _CLOCK = rf"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?[ \x{{202f}}]?(?:[AaPp][Mm])? ?(?:{_ZONE})?"
 _MONTH = "(?i:" + "|".join(sorted({name[:3] for name in _MONTHS})) + ")"
 _COULD_BE_DATE = (
-    rf"^\d{{1,4}}[-/.] ?\d\d?(?:[-/.] ?\d{{1,4}}|$)|^\d\d?/\d{{4}}$|^\d{{8}}$|{_MONTH}.*\d\d"
+    rf"^\d{{1,4}}[-/.] ?\d\d?(?:[-/.] ?\d{{1,4}}|$)|^\d\d?[/.]\d{{4}}$|^\d{{8}}$|{_MONTH}.*\d\d"
 )
 _TIME = re.compile(r"(\d+):(\d+)(?::(\d+))?[.,\d]*\s?([ap]m)? ?(?:([-+])(\d\d):?(\d\d)?)?")
 _EPOCH = datetime.date(1970, 1, 1).toordinal()
@@ -47,6 +47,9 @@ def read_day(text: str) -> tuple[float, float]:
     """Days since 1970 with the day first and with the month first; NaN where there is none."""
     text = _WEEKDAY.sub("", text.lower())
     match re.split(r"[-/., ]+", re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", text).strip("., ")):
+        case [digits] if len(digits) == 8 and digits[4:6] in ("19", "20"):
+            first, second, year = digits[:2], digits[2:4], digits[4:]
+            return _day(year, second, first), _day(year, first, second)
         case [digits] if len(digits) == 8:
             both = _day(digits[:4], digits[4:6], digits[6:])
         case [year, month, day] if len(year) == 4 and year.isdecimal():
@@ -59,7 +62,9 @@ def read_day(text: str) -> tuple[float, float]:
             return _day(year, second, first), _day(year, first, second)
         case [year, month] if len(year) == 4 and len(month) == 2 and "-" in text:
             both = _day(year, month, "1")
-        case [month, year] if len(year) == 4 and (month in _MONTHS or "/" in text):
+        case [month, year] if len(year) == 4 and (month in _MONTHS or "-" not in text):
+            both = _day(year, month, "1")
+        case [month, year] if month in _MONTHS and "-" in text:  # Excel's Mar-22.
             both = _day(year, month, "1")
         case _:
             both = np.nan
@@ -90,6 +95,17 @@ def read_dates(texts: Column) -> Reading:
     stamps = np.where(np.isnan(moments), _NAT, moments).astype(np.int64).view("datetime64[s]")
     filled = np.append(to_numpy(distinct.is_valid()), False)
     return weigh(stamps[codes, 0], stamps[codes, 1], filled[codes])
+
+
+def could_be_year_first(texts: Column) -> bool:
+    """Whether the likes of 22-03-20 make better sense with the year in front."""
+    pattern = r"^\s*(?P<a>\d\d)[-/](?P<b>\d\d)[-/](?P<c>\d\d)(?:[ T]|$)"
+    if not matches(texts[:1000], pattern).any():
+        return False
+    found = pc.extract_regex(texts, pattern).drop_null()
+    first, middle, last = (to_numpy(pc.struct_field(found, n).cast(pa.int64())) for n in "abc")
+    valid = middle.max() <= 12 and last.min() >= 1 and last.max() <= 31
+    return bool(valid and np.ptp(first) < np.ptp(last))
 
 
 def stored_dates(column: Column) -> np.ndarray:

@@ -45,6 +45,8 @@ class Delimited:
             )
         )
         head, ends = self._head(start)
+        if start.startswith('"') and _has_row_names(head, start):
+            head[0].insert(0, "")
         self._header = find_header(head, lines.name, options.no_header)
         skipped = ends[self._header.first_row - 1] if self._header.first_row else 0
         self._start = start.split("\n", skipped)[-1]
@@ -183,6 +185,17 @@ class Delimited:
             f"A quote opens in {self.place(line)} and is not closed where its field ends. "
             "Close or remove it; if the file is truncated, copy it again."
         )
+
+
+def _has_row_names(head: list[list[str]], text: str) -> bool:
+    """R's write.table starts each row with its quoted name, and gives that column no heading."""
+    rows = head[1:]
+    return (
+        len(rows) > 2
+        and all(len(row) == len(head[0]) + 1 and row[-1] for row in rows)
+        and len({row[0] for row in rows}) == len(rows)
+        and text.partition("\n")[2].startswith('"1"')
+    )
 
 
 def _find_delimiter(text: str) -> str:

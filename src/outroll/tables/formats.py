@@ -74,6 +74,7 @@ def _read_text(
         reader = JsonLines(lines, start) if is_json(start) else Delimited(lines, start, options)
         point_is_usual = isinstance(reader, JsonLines) or reader.delimiter == ","
         conventions = new_conventions(options.decimal, point_is_usual=point_is_usual)
+        conventions.is_json = isinstance(reader, JsonLines)
         if batch is not None:
             blocks = regroup(reader.blocks(), *batch)
         else:

@@ -82,7 +82,12 @@ def _open_frame(data: Any) -> tuple[list[Any], int, Callable[[int], Any]]:
     if isinstance(data, Mapping):
         return list(data), _common_length(data), list(data.values()).__getitem__
     if hasattr(data, "iloc") and data.ndim == 2:  # Unlike Narwhals, this allows repeated names.
+        named = [name for name in data.index.names if name is not None and name not in data]
+        if named:
+            data = data.reset_index(named)
         return list(data.columns), len(data), lambda place: data.iloc[:, place]
+    if hasattr(data, "iloc"):
+        raise InputError("A Series is not a table. For one row, pass frame.iloc[[row]].")
     import narwhals
 
     frame = narwhals.from_native(data, pass_through=True)
@@ -90,7 +95,9 @@ def _open_frame(data: Any) -> tuple[list[Any], int, Callable[[int], Any]]:
         frame = frame.collect()
     if isinstance(frame, narwhals.DataFrame):
         return frame.columns, len(frame), lambda place: frame[:, place].to_native()
-    if hasattr(data, "__arrow_c_stream__") and not isinstance(frame, narwhals.Series):
+    if hasattr(data, "__arrow_c_stream__") and not isinstance(
+        frame, narwhals.Series | pa.ChunkedArray
+    ):
         return _open_frame(pa.RecordBatchReader.from_stream(data).read_all())
     raise InputError(
         f"Cannot read a table from {type(data).__name__}. Pass a path, a pandas, Polars or Arrow "
@@ -112,11 +119,19 @@ def _common_length(columns: Mapping[Any, Any]) -> int:
 
 def _column(values: Any, name: str) -> arrow.Column:
     library = type(values).__module__.partition(".")[0]
-    if library in ("pyarrow", "polars"):
-        return arrow.as_arrow(values)
+    if library == "pyarrow":
+        return values
     try:
+        if library == "polars":
+            return values.to_arrow() if values.dtype.is_nested() else arrow.as_arrow(values)
         if library == "pandas":
-            return pa.array(values, from_pandas=True)
+            array = pa.array(values, from_pandas=True)
+            stored = getattr(array.type, "value_type", array.type)
+            if not isinstance(stored, pa.BaseExtensionType):
+                return array
+            # Intervals and periods mean what they print, not what they store.
+            texts = zip(map(str, values), values.isna(), strict=True)
+            return arrow.from_texts([None if missing else text for text, missing in texts])
         values = one_dimensional(values, f"Column {quoted(name)}")
         if values.dtype.kind in "biuf" and values.dtype.isnative:
             return arrow.from_numpy(values)

@@ -66,9 +66,17 @@ def find_header(head: Sequence[Sequence[str]], name: str, no_header: bool) -> He
     headings = rows[start]
     # Cells to the right of the header's end belong to no column: such rows are refused later.
     used = [place for place in used if place < len(head[start])]
-    names, repeats = distinct_names([tidy(headings.get(place, "")) for place in used], name)
-    below = rows.get(start + 1)
-    first_row = start + (2 if below and body.are_units(below) else 1)
+    names, repeats = distinct_names(
+        [tidy(headings.get(place, "")).removesuffix(" 00:00:00") for place in used], name
+    )
+    first_row = start + 1
+    if (below := rows.get(first_row)) and body.are_units(below):
+        first_row += 1
+        message = (
+            f"The row under the header of {name} holds only units or dashes "
+            f"({listed(below.values(), 3)}), and is left out."
+        )
+        findings.append(Finding("rows-skipped", message))
     if all(map(_is_figure, headings.values())):
         headings = {}  # A row of data may equal this header.
     return Header(first_row, dict(zip(used, names, strict=True)), headings, findings + repeats)

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from outroll.errors import InputError
 from outroll.tables import arrow
 from outroll.tables.dates import read_dates
-from outroll.tables.numbers import read_numbers
+from outroll.tables.numbers import read_numbers, without_missing
 from outroll.tables.part import Part
 from outroll.tables.spelling import Reading
 from outroll.tables.table import Kind
@@ -16,6 +15,7 @@ from outroll.tables.table import Kind
 _FEW_WORDS = 3
 _MANY_VALUES = 20
 _SAMPLE_ROWS = 1000
+_DATE_IN_DIGITS = r"^([01]?\d\.|[0-3]\d[0-3]\d)(19|20)\d\d$"
 
 
 def kind_of(parts: Sequence[Part], column: str) -> Kind:
@@ -26,6 +26,8 @@ def kind_of(parts: Sequence[Part], column: str) -> Kind:
         return "text"
     if all(_plainly_text(part.cells(column)) for part in parts):
         return "text"
+    if all(_dates_in_digits(part, column) for part in parts):
+        return "date"
     if _holds("number", parts, column, [part.as_numbers(column) for part in parts]):
         # Integers too long for a float are card or account numbers, not amounts.
         overlong = any(part.first_overlong_integer(column) is not None for part in parts)
@@ -42,6 +44,24 @@ def _plainly_text(cells: pa.ChunkedArray) -> bool:
     rows = np.linspace(0, len(cells) - 1, _SAMPLE_ROWS).astype(np.intp)
     sample = arrow.as_text(cells.take(arrow.from_numpy(rows)))
     return all(len(read(sample).strays) > 0.6 * _SAMPLE_ROWS for read in (read_numbers, read_dates))
+
+
+def _dates_in_digits(part: Part, column: str) -> bool:
+    """09.2023 and 21042023 also read as numbers, which would put them in the wrong order."""
+    cells = part.cells(column)
+    if not arrow.is_text(cells.type):
+        return False
+    for some in (cells[:_SAMPLE_ROWS], cells):
+        texts = without_missing(arrow.as_text(some)).drop_null()
+        if not arrow.matches(texts, _DATE_IN_DIGITS).all():
+            return False
+    return len(texts) > 0 and not len(part.as_dates(column).strays)
+
+
+def _has_codes(parts: Sequence[Part], column: str) -> bool:
+    """Leading zeros mark postcodes and the like, among which letters are no slip."""
+    texts = (arrow.as_text(part.cells(column)) for part in parts)
+    return any(arrow.matches(each, r"^0\d{3,}$").any() for each in texts)
 
 
 def _holds(kind: Kind, parts: Sequence[Part], column: str, readings: list[Reading]) -> bool:
@@ -61,7 +81,7 @@ def _holds(kind: Kind, parts: Sequence[Part], column: str, readings: list[Readin
         is_slip = rare or len(words) <= _FEW_WORDS
     else:  # A scale such as 0, 1, 2, 3+ is a set of categories.
         is_slip = rare and not all(word.strip(" <>=≤≥+").isdecimal() for word in words)
-    if not is_slip:
+    if not is_slip or (kind == "number" and _has_codes(parts, column)):
         return False
     part, reading = next(pair for pair in zip(parts, readings, strict=True) if len(pair[1].strays))
-    raise InputError(f"{part.stray(column, reading, kind)} --ignore leaves the column out.")
+    raise part.stray(column, reading, kind)

@@ -27,6 +27,8 @@ _DRESSED = (
     rf"(-?){_GAP}(?:(%)|{_CURRENCY})?(\)?)$"
 )
 _INFINITE = r"(?i)^[-+]?(inf|infinity|∞)$"
+_ZERO = f"^(?:(?:{_CURRENCY}){_GAP}-|-{_GAP}(?:{_CURRENCY}))$"
+_accountants_zero = re.compile(_ZERO).match
 _dressed, _infinite = re.compile(_DRESSED).match, re.compile(_INFINITE).match
 
 
@@ -45,6 +47,8 @@ _CONVENTIONS = [
 def read_number(text: str) -> tuple[float, float]:
     """The value with a decimal point and with a decimal comma; NaN where it has none."""
     found = _dressed(text)
+    if found is None and _accountants_zero(text):
+        return 0.0, 0.0
     if found is None:
         value = (-math.inf if text[0] == "-" else math.inf) if _infinite(text) else math.nan
         return value, value
@@ -77,7 +81,7 @@ def read_numbers(texts: Column) -> Reading:
         return reading
     codes, distinct = encode(texts)
     distinct = without_missing(distinct)
-    candidates = matches(distinct, _DRESSED) | matches(distinct, _INFINITE)
+    candidates = matches(distinct, _DRESSED) | matches(distinct, f"{_ZERO}|{_INFINITE}")
     values = np.full((len(distinct) + 1, 2), np.nan)
     if candidates.any():
         spellings = distinct.filter(from_numpy(candidates)).to_pylist()

@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 
 from outroll.errors import InputError
 from outroll.tables import arrow
-from outroll.tables.conventions import new_conventions
+from outroll.tables.conventions import DECIMAL_COMMAS, new_conventions
 from outroll.tables.files import File, damaged
 from outroll.tables.limits import check_width
 from outroll.tables.names import distinct_names, find_column, tidy
@@ -21,9 +21,10 @@ _BUFFER_BYTES = 1 << 20
 class Parquet:
     def __init__(self, file: File, options: ReadOptions) -> None:
         self._file = file
-        self._conventions = new_conventions(options.decimal)
         with self._open() as reader:
             self._metadata, self._schema = reader.metadata, reader.schema_arrow
+        commas = DECIMAL_COMMAS in (self._schema.metadata or {})
+        self._conventions = new_conventions(options.decimal or ("," if commas else None))
         stored = self._schema.names
         check_width(len(stored), file.name)
         if len(set(stored)) < len(stored):

@@ -13,7 +13,7 @@ from outroll.tables import arrow
 from outroll.tables.arrays import LARGEST_EXACT_INTEGER, first_inexact
 from outroll.tables.categories import Categories, is_missing_word, merge_spellings
 from outroll.tables.conventions import Conventions
-from outroll.tables.dates import read_dates, stored_dates
+from outroll.tables.dates import could_be_year_first, read_dates, stored_dates
 from outroll.tables.names import quoted
 from outroll.tables.numbers import READS_BOTH_WAYS, is_number, read_numbers
 from outroll.tables.spelling import Reading
@@ -109,6 +109,13 @@ class Part:
         reading = self.as_dates(column)
         if len(reading.strays):
             raise self.stray(column, reading, "date")
+        cells = self.cells(column)
+        if arrow.is_text(cells.type) and could_be_year_first(arrow.as_text(cells)):
+            row = int(np.argmax(~np.isnan(reading.values)))
+            raise InputError(
+                f"{quoted(column)}: {self.describe(column, row)} is ambiguous: the year could "
+                "come first or last. Write it with four digits, as in 2024-02-01."
+            )
         return self._conventions.date_order.settle(
             column,
             reading,
@@ -130,6 +137,18 @@ class Part:
             values = [None if is_missing_word(value or "") else value for value in values]
             self._spell_out_thousands(column, codes, distinct, values)
         return merge_spellings(codes, values)
+
+    def has_decimal_commas(self) -> bool:
+        """Whether numbers are written with commas, so that an output should follow suit."""
+        conventions = self._conventions
+        if conventions.has_commas is None:
+            stated = conventions.decimal.stated
+            conventions.has_commas = stated == 1 or (
+                stated is None
+                and not conventions.point_is_usual
+                and self._proven_elsewhere(read_numbers, "") == {1}
+            )
+        return conventions.has_commas
 
     def stray(self, column: str, reading: Reading, expected: str) -> InputError:
         more = len(reading.strays) - 1
@@ -181,7 +200,14 @@ class Part:
 
     def _decimal_mark(self, column: str, reading: Reading) -> int | None:
         proven = self._proven_elsewhere(read_numbers, column)
-        if self._conventions.point_is_usual and "." in self.text(column, reading.doubtful or 0):
+        doubtful = self.text(column, reading.doubtful or 0)
+        as_fraction = 0 if "." in doubtful else 1
+        # 1.057 beside 343, or 1.057 €, is more likely a thousand, whatever else the file holds.
+        certain = reading.values[reading.values == reading.other_values]
+        beside_whole = not self._conventions.is_json and (np.abs(certain) >= 10).any()
+        if beside_whole or (as_fraction == 0 and "€" in doubtful):
+            return 1 - as_fraction if proven == {1 - as_fraction} else None
+        if self._conventions.point_is_usual and as_fraction == 0:
             return None if 1 in proven else 0
         return proven.pop() if len(proven) == 1 else None
 

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from outroll.errors import Finding
 from outroll.tables.categories import Categories, category_key, join_categories
+from outroll.tables.conventions import DECIMAL_COMMAS
 from outroll.tables.names import find_column
 
 if TYPE_CHECKING:
@@ -122,7 +123,9 @@ class Table:
         """Every column as typed: text files give text, leading zeros included."""
         import pyarrow as pa
 
-        return pa.Table.from_arrays([self._as_typed(c) for c in self.columns], names=self.columns)
+        table = pa.Table.from_arrays([self._as_typed(c) for c in self.columns], names=self.columns)
+        commas = all(part.has_decimal_commas() for part in self._parts)
+        return table.replace_schema_metadata({DECIMAL_COMMAS: b"yes"}) if commas else table
 
     def _as_typed(self, column: str) -> pa.ChunkedArray:
         from outroll.tables.arrow import from_numpy, join_columns

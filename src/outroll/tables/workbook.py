@@ -111,6 +111,7 @@ def _cells(options: ReadOptions, texts: pa.Array, floats: pa.Array, truths: pa.A
         whole = (np.abs(values) < 2**53).all() and (values == np.round(values)).all()
         return floats.cast(pa.int64()) if whole else floats
     texts = pc.replace_substring_regex(texts, r"^(\d{4}-\d\d-\d\d) 00:00:00$", r"\1")
+    texts = pc.replace_substring_regex(texts, r"^1899-12-31 (\d\d:)", r"\1")  # A time of day.
     is_truth = is_truth & arrow.to_numpy(truths.is_valid())
     texts = pc.if_else(arrow.from_numpy(is_truth), pc.ascii_upper(texts), texts)
     if not is_number.any():

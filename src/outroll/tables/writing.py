@@ -35,8 +35,17 @@ def check_output(path: AnyPath, inputs: Iterable[AnyPath] = ()) -> None:
         raise InputError(f"Cannot write {path}: it is not an ordinary file. Give a file name.")
     if exists and any(os.path.exists(each) and os.path.samefile(each, target) for each in inputs):
         raise InputError(f"Cannot write {path}: it is an input. Choose another name.")
+    if exists and _is_standard_input(target):
+        raise InputError(f"Cannot write {path}: it is the standard input. Choose another name.")
     if not os.access(target.parent, os.W_OK) or (exists and not os.access(target, os.W_OK)):
         raise InputError(f"Cannot write {path}: permission denied. Choose another place.")
+
+
+def _is_standard_input(path: Path) -> bool:
+    try:
+        return os.path.samestat(os.fstat(0), path.stat())
+    except OSError:
+        return False
 
 
 def check_table_output(path: AnyPath, inputs: Iterable[AnyPath] = ()) -> None:
