@@ -15,6 +15,7 @@ GUIDES = {
 }
 # Okabe and Ito's colours, which stay apart for colour-blind readers. page.css has their dark twins.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#3d3d3d")
+MOVING_SETS = ("marker", "cut", "corners")
 METRIC_LINES = {"precision": "Precision", "recall": "Recall", "f1": "F1", "fallout": "Fallout"}
 
 

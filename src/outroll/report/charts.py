@@ -1,17 +1,27 @@
 """Every chart as an Altair specification.
 
 For the page, a chart reads named data sets and its axes span the parameters `xSpan` and `ySpan`.
-The page swaps them as the reader goes; a slider step touches only `marker`, `cut` and `corners`.
+The page swaps them as the reader goes; a slider step touches only the `MOVING_SETS`.
 `plot` puts a `Filling` in their place.
 """
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import Any
 
 import altair as alt
 
-from outroll.report.chart_kinds import COLOURS, GUIDES, KINDS, METRIC_LINES, OVERLAP, Axis, Kind
+from outroll.report.chart_kinds import (
+    COLOURS,
+    GUIDES,
+    KINDS,
+    METRIC_LINES,
+    MOVING_SETS,
+    OVERLAP,
+    Axis,
+    Kind,
+)
 
 _DASHES = ((1, 0), (8, 3), (3, 2), (8, 3, 2, 3))
 
@@ -73,7 +83,7 @@ class _Parts:
     """Styles are set on each part, since a chart with a `config` cannot be set beside another."""
 
     def __init__(self, kind: Kind, look: Look, filling: Filling | None) -> None:
-        self.kind, self.look, self.filling = kind, look, filling
+        self.kind, self.look, self.filling, self.numbers = kind, look, filling, count()
         self.x = self._position("x", kind.x, labelFlush=False, labelSeparation=4)
         self.y = self._position("y", kind.y)
 
@@ -191,9 +201,11 @@ class _Parts:
         return self._from("cut").mark_rule(color=self.look.ink, strokeWidth=1.5).encode(self.x)
 
     def _from(self, name: str) -> Any:
-        if self.filling is None:
-            return alt.Chart(alt.NamedData(name))
-        return alt.Chart({"values": self.filling.rows.get(name, [])})
+        if self.filling is not None:
+            return alt.Chart({"values": self.filling.rows.get(name, [])})
+        # The name becomes a class, by which the style sheet lifts the mark off the curves.
+        mark = f"moving_{next(self.numbers)}" if name in MOVING_SETS else alt.Undefined
+        return alt.Chart(alt.NamedData(name), name=mark)
 
     def _position(self, field: str, axis: Axis, **labels: Any) -> Any:
         span = {"expr": f"{field}Span"} if self.filling is None else self.filling.spans[field]

@@ -14,14 +14,14 @@ from markupsafe import Markup
 
 from outroll import __version__
 from outroll.report import page_text
-from outroll.report.chart_kinds import COLOURS, GUIDES, KINDS
+from outroll.report.chart_kinds import COLOURS, GUIDES, KINDS, MOVING_SETS
 from outroll.report.chart_kit import chart_kit
 from outroll.report.text import plain
 from outroll.tables.writing import whole_file
 
 _HERE = Path(__file__).parent
 _STYLES = ("theme", "layout", "parts", "print")
-_SHARED_SCRIPTS = ("elements", "payload", "format", "figures", "chart", "matrix", "dice")
+_SHARED_SCRIPTS = ("elements", "sight", "payload", "format", "figures", "chart", "matrix", "dice")
 
 _TEMPLATES = Environment(
     loader=FileSystemLoader(_HERE / "templates"),
@@ -41,7 +41,12 @@ def document(
     kit = chart_kit()
     program = "\n".join(_asset(f"{name}.js") for name in (*_SHARED_SCRIPTS, *scripts))
     shapes = {name: kind.shape for name, kind in KINDS.items()}
-    shared = {"specs": kit.specs, "shapes": shapes, "plainNumbers": page_text.PLAIN_NUMBERS}
+    shared = {
+        "specs": kit.specs,
+        "shapes": shapes,
+        "movingSets": MOVING_SETS,
+        "plainNumbers": page_text.PLAIN_NUMBERS,
+    }
     data = json.dumps({**payload, **shared}, allow_nan=False, separators=(",", ":"))
     # Nothing is fetched, and only our two scripts run.
     policy = (

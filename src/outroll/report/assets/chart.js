@@ -2,8 +2,6 @@
 
 const TALLEST_CHART = { roc: 350, profit: 300, overlap: 215, other: 250 };
 const BAR_HEIGHT = 25;
-// A chart that is out of sight catches up once the reader pauses this many milliseconds.
-const CATCH_UP_AFTER = 120;
 
 /** Columns of one length as rows, without those that have an undefined value. */
 function rowsOf(parts) {
@@ -46,16 +44,12 @@ class Chart {
     this.padding = { left: this.kind === "importance" ? 135 : 68, right: 20, top: 10, bottom: 44 };
     this.sets = {};
     this.signals = {};
-    this.inSight = true;
+    this.schedule = whenInSight(box, () => this.draw());
+    this.rows = {};
     this.running = Promise.resolve();
     Chart.all.push(this);
 
     new ResizeObserver(() => box.clientWidth !== this.width && this.fit()).observe(box);
-    new IntersectionObserver((entries) => {
-      this.inSight = entries.at(-1).isIntersecting;
-      if (this.inSight) this.draw();
-    }).observe(box);
-    addEventListener("beforeprint", () => this.draw());
   }
 
   /** Replace all data sets but those in `kept`. */
@@ -86,22 +80,31 @@ class Chart {
     this.schedule();
   }
 
-  schedule() {
-    clearTimeout(this.timer);
-    if (this.inSight) this.draw();
-    else this.timer = setTimeout(() => this.draw(), CATCH_UP_AFTER);
-  }
-
   /** Vega takes one change at a time, so changes gather until the last has been drawn. */
   draw() {
     this.running = this.running.then(() => {
       const [sets, signals] = [this.sets, this.signals].map(Object.entries);
       if (!sets.length && !signals.length) return undefined;
       [this.sets, this.signals] = [{}, {}];
-      for (const [name, parts] of sets) this.view.data(name, rowsOf(parts));
+      for (const [name, parts] of sets) this.replace(name, rowsOf(parts));
       for (const [name, value] of signals) this.view.signal(name, value);
       return this.view.runAsync();
     });
+  }
+
+  /** A marker is changed in place, which spares Vega making its element anew. */
+  replace(name, rows) {
+    const old = this.rows[name];
+    if (!payload.movingSets.includes(name) || old?.length !== rows.length) {
+      this.rows[name] = rows;
+      this.view.data(name, rows);
+      return;
+    }
+    const changes = this.view.changeset();
+    rows.forEach((row, place) => {
+      for (const [key, value] of Object.entries(row)) changes.modify(old[place], key, value);
+    });
+    this.view.change(name, changes);
   }
 }
 

@@ -4,7 +4,9 @@ const find = (selector, within = document) => within.querySelector(selector);
 const findAll = (selector, within = document) => [...within.querySelectorAll(selector)];
 
 function setText(element, text) {
-  if (element.textContent !== text) element.textContent = text;
+  // Keeping the text node is much less work for the browser than replacing it.
+  const node = element.firstChild ?? element.appendChild(new Text());
+  if (node.data !== text) node.data = text;
 }
 
 function setPart(within, part, text) {

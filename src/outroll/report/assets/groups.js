@@ -28,5 +28,5 @@ function showGroups({ model, threshold, isOwn }) {
 
 if (find("#groups")) {
   onModel(prepareGroups);
-  onPoint(showGroups);
+  onPoint(showGroups, "#groups");
 }

@@ -91,25 +91,33 @@ function moneyWords({ model, intervals }, sums) {
   };
 }
 
-function showMoney(point) {
-  const { model, population, metrics, intervals, isOwn } = point;
-  const sums = hasValues() ? sumsAt(population) : {};
+const isAsJudged = (point) => hasOwnValues() && point.isOwn;
+const sumsIfAny = (point) => (hasValues() ? sumsAt(point.population) : {});
+
+function showVerdicts(point) {
+  showAll("[data-as-judged]", isAsJudged(point));
+  showAll("[data-restore]", payload.values !== null && !isAsJudged(point));
+  setShown(find("#money-now"), !isAsJudged(point));
+}
+
+function showOutlook(point) {
+  const card = find("#money-now");
+  const words = moneyWords(point, sumsIfAny(point));
+  setShown(find("a", card), payload.values === null && !hasValues());
+  setPart(card, "headline", words.headline);
+  setPart(card, "detail", words.detail);
+}
+
+function showSums(point) {
+  const { model, metrics, intervals } = point;
+  const sums = sumsIfAny(point);
   for (const row of findAll("[data-money]")) {
     const key = row.dataset.money;
     const format = (value) => money(value, key === "gain");
     setPart(row, "value", format(sums[key]));
     setPart(row, "interval", hasOwnValues() ? intervalText(intervals[key], format) : "");
   }
-  const isAsJudged = hasOwnValues() && isOwn;
-  showAll("[data-as-judged]", isAsJudged);
-  showAll("[data-restore]", payload.values !== null && !isAsJudged);
-  const card = find("#money-now");
-  const words = moneyWords(point, sums);
-  setShown(card, !isAsJudged);
-  setShown(find("a", card), payload.values === null && !hasValues());
-  setPart(card, "headline", words.headline);
-  setPart(card, "detail", words.detail);
-  setText(find("#money-note"), isAsJudged ? "" : words.note);
+  setText(find("#money-note"), isAsJudged(point) ? "" : moneyWords(point, sums).note);
   find("#jump").disabled = !hasValues();
   if (hasValues()) {
     charts.profit.move({ marker: [{ ...model.whose, x: metrics.flagged, y: sums.profit }] });
@@ -123,11 +131,13 @@ function takeValues() {
   showAll("[data-own-values]", hasOwnValues());
   showAll("[data-other-values]", !hasOwnValues());
   showProfitCurve(state.point.model);
-  showMoney(state.point);
+  chooseThreshold(state.point.threshold);
 }
 
 onModel(showProfitCurve);
-onPoint(showMoney);
+onPoint(showVerdicts);
+onPoint(showOutlook, "#money-verdict");
+onPoint(showSums, "#money");
 for (const input of moneyFields) input.addEventListener("input", takeValues);
 find("#jump").addEventListener("click", () => chooseThreshold(bestThreshold(state.point.model)));
 for (const button of findAll("[data-restore]")) {

@@ -2,13 +2,13 @@
 
 const FIXED_COLUMNS = 5;
 const className = (isPositive) => payload.classes[isPositive ? 0 : 1];
-const textCell = (text) => make("td", { className: "text" }, text);
+const textCell = (text, style = "") => make("td", { className: `text ${style}` }, text);
 // Rounded down, so that a score never seems to reach a threshold that it misses.
 const scoreText = numberFormat({ maximumSignificantDigits: 4, roundingMode: "floor" });
 let shownRows = [];
 
 function showRows({ rows }) {
-  shownRows = rows.map((row) => ({ row, predicted: textCell(""), mark: textCell("") }));
+  shownRows = rows.map((row) => ({ row, predicted: textCell(""), mark: textCell("", "mark") }));
   for (const box of findAll("[data-rows]")) {
     const header = find("thead tr", box);
     const names = rows[0].features.map(([name]) => make("th", { className: "text", scope: "col" }, name));
@@ -36,7 +36,8 @@ function showPredictions({ threshold }) {
     const isRight = isFlagged === row.isPositive;
     setText(predicted, className(isFlagged));
     setText(mark, isRight ? "✓ right" : "✕ wrong");
-    mark.className = `text mark ${isRight ? "good" : "bad"}`;
+    mark.classList.toggle("good", isRight);
+    mark.classList.toggle("bad", !isRight);
   }
 }
 
@@ -58,6 +59,6 @@ function downloadRows() {
 
 if (find("#rows")) {
   onModel(showRows);
-  onPoint(showPredictions);
+  onPoint(showPredictions, "#rows");
   find("#download-rows").addEventListener("click", downloadRows);
 }

@@ -72,7 +72,8 @@ field.addEventListener("keydown", (event) => {
   event.preventDefault();
   chooseThreshold(next() ?? threshold);
 });
-slider.addEventListener("input", () => chooseThreshold(state.point.model.stops[slider.value]));
+slider.addEventListener("input", () => slideTo(state.point.model.stops[slider.value]));
+slider.addEventListener("change", catchUp);
 find("#reset").addEventListener("click", () => chooseThreshold(state.point.model.threshold));
 find("#model")?.addEventListener("change", (event) => chooseModel(Number(event.target.value)));
 for (const row of findAll("[data-choice]")) {

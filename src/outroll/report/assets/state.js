@@ -9,15 +9,25 @@ const state = {
 const modelFollowers = [];
 const pointFollowers = [];
 const onModel = (follow) => modelFollowers.push(follow);
-const onPoint = (follow) => pointFollowers.push(follow);
+
+/** A follower that names its section may lag while the slider moves and the section is unseen. */
+function onPoint(follow, section) {
+  const work = () => follow(state.point);
+  pointFollowers.push(section ? whenInSight(find(section), work) : work);
+}
 
 /** The part of `selector` that belongs to the model in view. */
 const ofModel = (selector, model) =>
   find(`${selector} [data-model="${payload.models.indexOf(model)}"]`);
 
-function chooseThreshold(threshold, model = state.point.model) {
+function slideTo(threshold, model = state.point.model) {
   state.point = pointAt(model, exactThreshold(model, threshold));
-  for (const follow of pointFollowers) follow(state.point);
+  for (const follow of pointFollowers) follow();
+}
+
+function chooseThreshold(threshold, model) {
+  slideTo(threshold, model);
+  catchUp();
 }
 
 function chooseModel(place) {

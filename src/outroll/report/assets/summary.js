@@ -15,18 +15,14 @@ function story({ matrix, threshold }) {
   );
 }
 
-let metricElements = [];
-
-onModel((model) => {
-  const places = [find(".tiles"), ofModel("#figures", model)];
-  metricElements = places.flatMap((within) => findAll("[data-metric]", within));
-});
-
 onPoint((point) => {
-  const { metrics, intervals, population, threshold, isOwn } = point;
   setText(find("#story"), story(point));
+  showMetrics(findAll(".tiles [data-metric]"), point.metrics, point.intervals);
+}, ".first");
+
+onPoint(({ model, metrics, intervals, population, threshold, isOwn }) => {
   const ofDice = metricsOf(byDice(population, metrics.flagged), null, payload.beta);
-  showMetrics(metricElements, metrics, intervals, ofDice);
+  showMetrics(findAll("[data-metric]", ofModel("#figures", model)), metrics, intervals, ofDice);
   setText(find("[data-threshold]"), shortNumber(threshold));
   showAll("[data-own-threshold]", isOwn);
-});
+}, "#figures");

@@ -28,7 +28,7 @@ onPoint(({ model, threshold, matrix }) => {
     const { cells } = tableBody(source).rows[0];
     [`now ${name}`, ...figures].forEach((text, place) => setText(cells[place], text));
   }
-});
+}, "#thresholds");
 
 find("#download-thresholds").addEventListener("click", () => {
   const { name, table } = state.point.model;

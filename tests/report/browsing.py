@@ -1,0 +1,118 @@
+"""Reading a page as a person would, and turning what it shows back into numbers."""
+
+import base64
+import csv
+import gzip
+import json
+import re
+
+CELLS = ("tp", "fp", "fn", "tn")
+
+_AT_EVERY_STOP = """(every) => {
+  const slider = document.querySelector("#slider");
+  const texts = (selector, key, part) => Object.fromEntries(
+    [...document.querySelectorAll(selector)].map((element) => [
+      element.dataset[key],
+      (part ? element.querySelector(`[data-part=${part}]`) : element).textContent,
+    ]),
+  );
+  const metrics = "#figures [data-model]:not([hidden]) [data-metric]";
+  const seen = [];
+  for (let stop = 0; stop <= Number(slider.max); stop += every) {
+    slider.value = stop;
+    slider.dispatchEvent(new Event("input"));
+    slider.dispatchEvent(new Event("change"));
+    seen.push({
+      threshold: document.querySelector("#threshold").value,
+      counts: texts("#matrix [data-cell]", "cell"),
+      values: { ...texts(metrics, "metric", "value"), ...texts("[data-money]", "money", "value") },
+      intervals: {
+        ...texts(metrics, "metric", "interval"),
+        ...texts("[data-money]", "money", "interval"),
+      },
+    });
+  }
+  return seen;
+}"""
+
+
+class Reader:
+    def __init__(self, browser, path, width=1440, ready="body[data-ready]", **options):
+        self.complaints = []
+        self.page = page = browser.new_page(viewport={"width": width, "height": 900}, **options)
+        page.set_default_timeout(20_000)
+        page.on("console", lambda message: self.complaints.append(message.text))
+        page.on("pageerror", lambda error: self.complaints.append(str(error)))
+        page.on("request", lambda r: r.url == path.as_uri() or self.complaints.append(r.url))
+        page.goto(path.as_uri())
+        page.wait_for_selector(ready)
+
+    def text(self, selector):
+        """What is visible there, on one line."""
+        return " ".join(self.page.locator(selector).inner_text().split())
+
+    def counts(self, matrix="#matrix"):
+        return {cell: number(self.text(f"{matrix} [data-cell={cell}]")) for cell in CELLS}
+
+    @property
+    def threshold(self):
+        return float(self.page.input_value("#threshold"))
+
+    def type_threshold(self, threshold):
+        self.page.fill("#threshold", str(threshold))
+        self.page.press("#threshold", "Enter")
+
+    def at_stops(self, every=1):
+        return self.page.evaluate(_AT_EVERY_STOP, every)
+
+    def table(self, selector):
+        return self.page.locator(f"{selector} tbody tr").evaluate_all(
+            "rows => rows.filter(row => row.checkVisibility())"
+            ".map(row => [...row.cells].map(cell => cell.innerText.trim()))"
+        )
+
+    def download(self, button):
+        with self.page.expect_download() as download:
+            self.page.click(button)
+        with open(download.value.path(), encoding="utf-8-sig", newline="") as file:
+            return list(csv.DictReader(file))
+
+    def marker(self, kind):
+        """Where a chart's dot lies, as shares of the plot's width and height."""
+        chart = self.page.locator(f"[data-chart={kind}]")
+        chart.scroll_into_view_if_needed()
+        self.page.wait_for_timeout(200)
+        return chart.evaluate("""chart => {
+          const frame = chart.querySelector("path.background").getBBox();
+          const dot = [...chart.querySelectorAll(".mark-symbol path")].at(-1);
+          const { e, f } = dot.transform.baseVal[0].matrix;
+          return [e / frame.width, 1 - f / frame.height];
+        }""")
+
+
+def number(text):
+    if text == "–":
+        return None
+    digits = text.replace(",", "").replace("−", "-").lstrip("≈<>")
+    return float(digits[:-1]) / 100 if digits.endswith("%") else float(digits)
+
+
+def spells(text, value):
+    """Whether the text is the value, rounded to the digits shown."""
+    if value is None or text == "–":
+        return value is None and text == "–"
+    digits, _, exponent = text.replace("−", "-").rstrip("%").partition("e")
+    unit = 10.0 ** (int(exponent or 0) - len(digits.partition(".")[2]) - 2 * text.endswith("%"))
+    reach = 1 if text[0] in "<>" else 0.5001
+    return abs(number(text) - value) <= reach * unit + 1e-7 * abs(value)
+
+
+def spells_interval(text, figure):
+    if figure.low is None or not text:
+        return figure.low is None and not text
+    return all(map(spells, text.split(" to "), (figure.low, figure.high)))
+
+
+def payload_of(path):
+    packed = re.search(r'id="payload"[^>]*>([^<]*)<', path.read_text(encoding="utf-8"))[1]
+    return json.loads(gzip.decompress(base64.b64decode(packed)))
