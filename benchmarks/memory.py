@@ -289,7 +289,7 @@ def commands() -> Iterator[Row]:
             f"{label},{score!r}\n" for label, score in zip(labels, scores.tolist(), strict=True)
         )
         path.write_text("label,score\n" + "".join(lines))
-        command = [Path(sys.executable).with_name("outroll"), "evaluate", path]
+        command: list[str | Path] = [Path(sys.executable).with_name("outroll"), "evaluate", path]
         command += ["--label", "label", "--score", "score"]
         ours = measure_command(command, runs=9)
         printed = json.loads(subprocess.check_output([*command, "--json"]))
