@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import outroll
-from tests.samples import bike_shop, blurred, confusion, scored
+from tests.samples import bike_shop, blurred, codes, confusion, scored
 
 
 def test_gain_break_even_and_verdict():
@@ -108,3 +108,37 @@ def test_prevalence_restates_as_if_the_classes_had_been_drawn_so():
 def test_bad_values_are_refused(options):
     with pytest.raises(outroll.InputError, match=r"--value|--fixed-cost"):
         outroll.evaluate([0, 1], [0, 1], **options)
+
+
+@pytest.mark.parametrize(
+    ("threshold", "value"),
+    [(2, "tp=1,fp=-200"), (0, "tp=200,fp=-1"), ("top=5000", "tp=9,fp=-1"), ("profit", "fp=-1")],
+)
+@pytest.mark.parametrize("cost", [0, 50])
+def test_a_threshold_that_ignores_the_scores_gains_exactly_nothing(threshold, value, cost):
+    money = outroll.evaluate(
+        *scored(100), threshold=threshold, value=value, fixed_cost=cost
+    ).best.money
+    gain = money.cross_fitted_gain or money.gain
+    assert (gain.value, gain.low, gain.high, money.verdict) == (-cost, -cost, -cost, "not worth it")
+
+
+def test_beating_dice_at_a_loss_is_pointed_out():
+    ev = outroll.evaluate(
+        [1, 1, 0, 0],
+        [0.9, 0.1, 0.9, 0.1],
+        count=[150, 50, 850, 950],
+        threshold="top=50%",
+        value="tp=10,fp=-8",
+        require="worth-it",
+    )
+    assert ev.best.money.gain.low > 0 > ev.best.money.profit.high
+    assert "loses-money" in codes(ev)
+    assert "flagging nobody earns more" in str(ev)
+    assert not ev.passed
+
+
+def test_the_verdict_names_a_rival_that_earns_more():
+    labels, scores = scored(2000)
+    ev = outroll.evaluate(labels, {"a": scores / 10, "b": blurred(scores)}, value="tp=10,fp=-1")
+    assert "'a' ranks best, but earns less." in str(ev)

@@ -104,3 +104,13 @@ def test_an_outline_shows_no_crossing_that_is_not_there():
     assert outroll.evaluate(labels, {"a": scores, "b": improved}).comparisons[0].dominance == "b"
     slightly = scores + 1e-5 * labels
     assert outroll.evaluate(labels, {"a": scores, "b": slightly}).comparisons[0].dominance == "b"
+
+
+def test_a_class_that_lies_wholly_in_a_tie_is_no_certainty():
+    sample = {"labels": [1, 0, 0], "scores": {"a": [0, 0, -1], "b": [0, 0, 1]}}
+    ev = outroll.evaluate(**sample, count=[10, 4950, 50])
+    assert ev["a"].auc.low < 0.45
+    assert (ev["a"].dice.p_value, ev.comparisons[0].verdict) == (1, "undecided")
+    like_proc = outroll.evaluate(**sample, count=[10, 4950, 50], auc_interval="normal")
+    assert like_proc.comparisons[0].p_value < 1e-9
+    assert like_proc.comparisons[0].auc_difference.se == ev.comparisons[0].auc_difference.se

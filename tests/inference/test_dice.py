@@ -80,3 +80,33 @@ def test_the_luckiest_of_many_dice_is_flagged():
     ev = outroll.evaluate(np.arange(200) < 60, {str(k): rng.random(200) for k in range(40)})
     assert ev.best.dice.verdict == "better"
     assert "best-of-many" in codes(ev)
+
+
+@pytest.mark.parametrize("design", ["weight", "row clusters", "repeated rows"])
+@pytest.mark.parametrize(("positives", "untied"), [(10, 0.01), (100, 0.005), (30, 0.1)])
+def test_noise_that_mostly_ties_is_rarely_decided(positives, untied, design):
+    rng, rows, decided = np.random.default_rng(0), 2000, 0
+    cluster = np.repeat(np.arange(rows), 8 if design == "repeated rows" else 1)
+    for _ in range(40):
+        scores = np.where(rng.random(rows) < untied, rng.random(rows), 0)[cluster]
+        options = (
+            {"weight": rng.uniform(1, 3, rows)} if design == "weight" else {"cluster": cluster}
+        )
+        dice = outroll.evaluate(cluster < positives, scores, **options).best.dice
+        decided += dice.verdict != "undecided"
+    assert decided <= stats.binom.ppf(0.99, 40, 0.05)
+
+
+def test_a_real_signal_among_ties_is_still_found_in_a_few_large_clusters():
+    rng = np.random.default_rng(0)
+    labels = rng.random(6000) < 0.2
+    flags = rng.random(6000) < np.where(labels, 0.15, 0.05)
+    assert (
+        outroll.evaluate(labels, flags, cluster=np.arange(6000) % 12).best.dice.verdict == "better"
+    )
+
+
+def test_a_gate_is_not_passed_by_the_luckiest_dice():
+    rng = np.random.default_rng(3)
+    models = {str(k): rng.random(200) for k in range(40)}
+    assert not outroll.evaluate(np.arange(200) < 60, models, require="better-than-dice").passed

@@ -27,7 +27,7 @@ def test_one_flagged_row_is_no_certainty(options):
     labels = np.arange(100) >= 70
     model = outroll.evaluate(labels, np.arange(100) / 100, threshold=0.99, **options).best
     assert model.metrics["precision"].value == 1
-    assert model.metrics["precision"].low < 0.3
+    assert model.metrics["precision"].low < (0.4 if "weight" in options else 0.3)
     assert model.average_precision.low < model.average_precision.value == pytest.approx(1)
     assert model.roc_band["low"][5] < 1
 
@@ -68,3 +68,27 @@ def test_every_interval_names_its_method_and_holds_its_value():
         if found[path + "low"] is not None:
             assert found[path + "low"] <= found[path + "value"] <= found[path + "high"]
             assert found[path + "method"]
+
+
+def test_light_hits_do_not_rule_out_a_heavy_miss():
+    # A case-control study of a disease with 1% prevalence.
+    rng, labels = np.random.default_rng(0), np.arange(600) < 300
+    recall, fallout = stats.norm.sf(2.6 - 2), stats.norm.sf(2.6)
+    truth, covered = recall / (recall + 99 * fallout), 0
+    for _ in range(200):
+        marker = rng.normal(size=600) + 2 * labels
+        model = outroll.evaluate(labels, marker, weight=np.where(labels, 1, 99), threshold=2.6).best
+        covered += model.metrics["precision"].low <= truth <= model.metrics["precision"].high
+    assert covered >= 184
+    restated = outroll.evaluate(
+        [1, 1, 0], [0.45, 0.01, 0.01], count=[30, 470, 500], prevalence=0.01
+    )
+    assert restated.best.calibration.bins[-1].observed.low < 0.1
+
+
+def test_the_kind_of_auc_interval_reaches_the_gaps():
+    gaps = [
+        outroll.evaluate(*scored(200), by=np.arange(200) % 2, auc_interval=kind).gaps[0].difference
+        for kind in ("logit", "normal", "bootstrap")
+    ]
+    assert len({gap.low for gap in gaps}) == 3

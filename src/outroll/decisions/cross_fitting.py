@@ -20,5 +20,6 @@ def cross_fit(cells: Cells, rule: Rule, seed: int) -> Cells:
             rest = cells.mass - fold.mass
             rest[rest < 1e-12 * cells.mass] = 0
             cut = rule.best_cut(Matrix.along(running(rest))) if rest.any() else 0
-            held_out.append(fold.split(cut))
+            flags_everybody = cut and not rest[:, cut:].any()
+            held_out.append(fold.split(rest.shape[1] if flags_everybody else cut))
     return cells.pool(held_out, REPEATS)

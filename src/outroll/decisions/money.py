@@ -76,4 +76,5 @@ class Values:
 
 def net_benefit(m: Matrix, threshold: Any) -> Any:
     """True positives per case, less false ones at the odds the threshold implies (Vickers 2006)."""
-    return (m.tp - m.fp * threshold / (1 - threshold)) / m.total
+    # Rounded, so that an exact zero does not come out as 1e-18.
+    return np.round((m.tp - m.fp * threshold / (1 - threshold)) / m.total, 15) + 0.0

@@ -66,10 +66,10 @@ def compare(models: Sequence[ModelResult]) -> tuple[Comparison, ...]:
         delong.paired_test(
             a._ranked.auc,
             b._ranked.auc,
-            spread.variance,
-            first.cells.degrees,
-            first.cells.class_sizes,
+            spread,
+            first.cells,
             options.confidence,
+            options.auc_interval == "normal",
             first.delong_name,
         )
         for (a, b), spread in zip(pairs, spreads, strict=True)

@@ -40,6 +40,12 @@ def examine(evaluation: "Evaluation", best_was_given: bool) -> Iterator[Finding]
                 f"{quoted(pair.a)} and {quoted(pair.b)} rank every pair alike, as far as the AUC "
                 "can tell. Their difference is 0, and p = 1 by convention.",
             )
+    if best.money is not None and best.money._loses_to_nobody:
+        yield Finding(
+            "loses-money",
+            f"Flagging so many with {quoted(best.name)} earns more than picking them by dice, but "
+            "less than flagging nobody. Flag fewer, or use --threshold profit.",
+        )
     if not best_was_given:
         yield from _best_of_many(evaluation)
 
@@ -50,12 +56,12 @@ def _few_cases(evaluation: "Evaluation") -> Iterator[Finding]:
     size, name = min(
         zip(sizes, (evaluation.positive_label, evaluation.negative_label), strict=True)
     )
-    unit = "rows" if ranked.clusters is None else "clusters"
+    unit = "row" if ranked.clusters is None else "cluster"
     if evaluation.best.auc.low is None:
         yield Finding(
             "few-cases",
-            f"There is only one case of {quoted(name)}. The AUC's interval needs at least two "
-            f"{unit} of each class, so it is left out.",
+            f"There is in effect only one {unit} of {quoted(name)}. The AUC's interval needs at "
+            f"least two {unit}s of each class, so it is left out.",
         )
     elif size < FEW_CASES - 1e-6:
         plain = ranked.clusters is None and len(ranked.totals) == 1
@@ -103,7 +109,9 @@ def _odd_scores(model: ModelResult) -> Iterator[Finding]:
             f"{scores[0]:g}. If there are probabilities behind them, pass those.",
         )
     if model.auc.se == 0:
-        cause = "all scores are equal" if len(scores) == 1 else "the classes do not overlap"
+        cause = "all scores are equal" if len(scores) == 1 else "every cluster gives the same"
+        if not 1e-9 < float(model.auc) < 1 - 1e-9:
+            cause = "the classes do not overlap"
         yield Finding(
             "zero-variance",
             f"The AUC of {name} has zero variance, as {cause}. DeLong's interval is not "

@@ -3,7 +3,7 @@
 import math
 import numbers
 from copy import deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -70,8 +70,12 @@ class ModelResult:
         """The confusion matrix and metrics when scores at or above `threshold` are flagged."""
         if not isinstance(threshold, numbers.Real) or math.isnan(threshold):
             raise InputError(f"at() takes a number, not {threshold!r}. Rules go to threshold=.")
-        cells = self._ranked.cells_at(float(threshold))
-        return OperatingPoint(float(threshold), cells, self._options, len(self._ranked.totals) == 1)
+        ranked, threshold = self._ranked, float(threshold)
+        cells = ranked.cells_at(threshold)
+        blind = ranked.is_probability and not 0 < threshold <= 1
+        if self.choice and self.choice.rule == "profit" and threshold == self.threshold:
+            blind = blind or not cells.mass[:, 0].any()
+        return OperatingPoint(threshold, cells, self._options, len(ranked.totals) == 1, blind)
 
     def curves(self, every_score: bool = False) -> sweep.Curves:
         """ROC, precision-recall, gains, lift and profit as arrays. Every point is exact.
@@ -87,11 +91,7 @@ class ModelResult:
     @cached_property
     def auc(self) -> Estimate:
         """The chance that a random positive outscores a random negative; ties count half."""
-        by_formula = self._ranked.auc_estimate(self._options.confidence)
-        if self._options.auc_interval != "bootstrap" or not by_formula.se:
-            return by_formula
-        bootstrap = self._ranked.curve_bootstrap()
-        return replace(bootstrap.around(self._ranked.auc, bootstrap.areas()), se=by_formula.se)
+        return self._ranked.auc_estimate(self._options.confidence)
 
     @property
     def gini(self) -> Estimate:
@@ -177,7 +177,7 @@ class ModelResult:
         if self._rule is None:
             return None
         cells = cross_fit(self._ranked.cells, self._rule, self._options.seed)
-        return OperatingPoint(None, cells, self._options, whole=False)
+        return OperatingPoint(None, cells, self._options, False, not cells.mass.any(axis=0).all())
 
     @cached_property
     def money(self) -> Money | None:

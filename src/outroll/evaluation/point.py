@@ -21,12 +21,18 @@ class OperatingPoint:
     """
 
     def __init__(
-        self, threshold: float | None, cells: Cells, options: Options, whole: bool
+        self,
+        threshold: float | None,
+        cells: Cells,
+        options: Options,
+        whole: bool,
+        blind: bool = False,
     ) -> None:
+        """`blind` says that nobody, or everybody, is flagged whatever the scores are."""
         self.threshold = threshold
         self._cells, self._options = cells, options
         self._matrix = Matrix.of(cells.mass)
-        self._bootstrap = MatrixBootstrap(cells, options.seed, options.confidence)
+        self._bootstrap = MatrixBootstrap(cells, options.seed, options.confidence, blind)
         self.tp, self.fp, self.fn, self.tn = map(int if whole else float, self._matrix)
 
     @property

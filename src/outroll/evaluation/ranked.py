@@ -1,5 +1,6 @@
 """One model's scores after the fold: the common ground of all its figures."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -131,14 +132,18 @@ class Ranked:
             spread = self.clusters.spread(self.row_placements)
         plain = self.options.auc_interval == "normal"
         sizes = self.cells.class_sizes
-        return delong.auc_interval(self.auc, spread, sizes, confidence, plain, self.delong_name)
+        found = delong.auc_interval(self.auc, spread, sizes, confidence, plain, self.delong_name)
+        if self.options.auc_interval != "bootstrap" or not found.se:
+            return found
+        bootstrap = replace(self.curve_bootstrap(), confidence=confidence)
+        return replace(bootstrap.around(self.auc, bootstrap.areas()), se=found.se)
 
     def dice_test(self) -> dice.Test:
         if self.clusters is None:
             return dice.independent_test(self.auc, self.summary, self.totals, self.options.seed)
         tally = self.engine.whole_tally(self.name)
         ranks = dice.pooled_ranks(tally)[tally.cut(self._row_scores) - 1]
-        return dice.clustered_test(self.auc, self.clusters, ranks)
+        return dice.clustered_test(self.auc, self.clusters, ranks, self.outline, self.options.seed)
 
 
 def is_probability(span: Array) -> bool:

@@ -12,12 +12,14 @@ from outroll.inference.estimate import Estimate
 
 if TYPE_CHECKING:
     from outroll.evaluation.model_result import ModelResult
+    from outroll.evaluation.results import Evaluation
 
 _COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 _OF_RANKING = ("auc", "gini", "average_precision", "partial_auc", "ks")
 _OF_CALIBRATION = ("brier", "log_loss", "slope", "intercept", "ece")
 _OF_MATRIX = tuple(metric.key for metric in metric_table(1))
 _OF_MONEY = ("profit", "gain")
+_UNDONE_BY = {("better-than-dice", "best-of-many"), ("worth-it", "loses-money")}
 _FIGURES = (*_OF_RANKING, *_OF_MATRIX, *_OF_CALIBRATION, *_OF_MONEY)
 
 
@@ -39,7 +41,11 @@ class Condition:
     comparison: str = ""
     bound: float = 0.0
 
-    def check(self, model: "ModelResult") -> Requirement:
+    def check(self, evaluation: "Evaluation") -> Requirement:
+        model = evaluation.best
+        for finding in evaluation.findings:
+            if (self.figure, finding.code) in _UNDONE_BY:
+                return Requirement(self.text, False, f"see the finding {finding.code}")
         if self.figure == "better-than-dice":
             return self._verdict(model.dice.verdict, "better")
         if self.figure == "worth-it":
@@ -82,6 +88,8 @@ def parse_condition(given: str, has_values: bool) -> Condition:
             'figure with a bound, in quotes: "auc.low>=0.75". '
             f"The figures, each with .low and .high, are {', '.join(_FIGURES)}."
         )
+    if condition.figure == "ece" and condition.end != "value":
+        raise InputError(f"--require {text} cannot hold, as the ECE has no interval. Bound ece.")
     if condition.figure in ("worth-it", *_OF_MONEY) and not has_values:
         raise InputError(f"--require {text} needs to know what is earned: add --value tp=..,fp=..")
     return condition

@@ -100,7 +100,7 @@ class Evaluation(Judged):
     @cached_property
     def requirements(self) -> tuple[Requirement, ...]:
         """The outcome of each condition in `require`, for the best model."""
-        return tuple(condition.check(self.best) for condition in self.best._options.conditions)
+        return tuple(condition.check(self) for condition in self.best._options.conditions)
 
     @property
     def passed(self) -> bool:

@@ -51,11 +51,14 @@ def dice_verdict(evaluation: "Evaluation", model: ModelResult) -> Verdict:
 def best_model_verdict(evaluation: "Evaluation") -> Verdict | None:
     best = evaluation.best.name
     rivals: dict[str, list[str]] = {"behind": [], "ahead": [], "undecided": []}
+    richer = []
     for pair in evaluation.comparisons:
         if best in (pair.a, pair.b):
             side, rival = ("a", pair.b) if pair.a == best else ("b", pair.a)
             place = {side: "behind", "undecided": "undecided"}.get(pair.verdict, "ahead")
             rivals[place].append(rival)
+            if pair.profit is not None and pair.profit.verdict not in (side, "undecided"):
+                richer.append(rival)
     if not any(rivals.values()):
         return None
 
@@ -68,6 +71,8 @@ def best_model_verdict(evaluation: "Evaluation") -> Verdict | None:
     ):
         if rivals[place]:
             details.append(f"{opening} {listed(rivals[place], 6)}.")
+    if richer:
+        details.append(f"But {listed(richer, 6)} clearly earns more, each at its threshold.")
     if rivals["ahead"]:
         return Verdict("bad", f"{name} was chosen, but is not the best here.", " ".join(details))
     if rivals["undecided"]:
@@ -75,6 +80,8 @@ def best_model_verdict(evaluation: "Evaluation") -> Verdict | None:
         return Verdict(
             "undecided", f"{name} {lead}; the best model is undecided.", " ".join(details)
         )
+    if richer:
+        return Verdict("undecided", f"{name} ranks best, but earns less.", " ".join(details))
     return Verdict("good", f"{name} is the best model.", " ".join(details))
 
 
@@ -96,6 +103,11 @@ def money_verdict(evaluation: "Evaluation", model: ModelResult) -> Verdict | Non
         f"It earns {money_text(money.profit.value)}{cost}, where {baseline} earns "
         f"{money_text(money.baseline_profit)}: a gain of "
     )
+    if money._loses_to_nobody:
+        tone, headline = (
+            "undecided",
+            f"{headline[:-1]} against dice, but flagging nobody earns more.",
+        )
     if money.cross_fitted_gain is None:
         return Verdict(tone, headline, f"{detail}{_likely_money(money.gain)}.")
     return Verdict(

@@ -34,6 +34,11 @@ class Money:
     best_threshold: float
     best_profit: float
 
+    @property
+    def _loses_to_nobody(self) -> bool:
+        """Under a `top` rule a model can beat the dice and still be a loss."""
+        return self.verdict == "worth it" and float(self.profit) - self.fixed_cost < self.nobody
+
     def to_dict(self) -> dict[str, Any]:
         parts = {k: v.to_dict() if hasattr(v, "to_dict") else v for k, v in vars(self).items()}
         return parts | {"best_threshold": defined(self.best_threshold)}
@@ -47,12 +52,13 @@ def appraise(ranked: Ranked, point: OperatingPoint, cross_fitted: Estimate | Non
     everybody, nobody = float(values.everybody(matrix)), float(values.nobody(matrix))
     expected = cross_fitted or point.gain
     lead = (float(expected) + options.fixed_cost) / matrix.total
+    is_nil = expected.low == expected.high == 0
     best = ranked.profit_rule.best_cut(ranked.matrices)
     return Money(
         profit=point.profit,
         gain=point.gain,
         cross_fitted_gain=cross_fitted,
-        verdict=side_of_zero(expected, "worth it", "not worth it"),
+        verdict="not worth it" if is_nil else side_of_zero(expected, "worth it", "not worth it"),
         break_even=math.ceil(options.fixed_cost / lead - 1e-9) if lead > 0 else None,
         baseline="dice" if options.limited else "everybody" if everybody > nobody else "nobody",
         baseline_profit=float(values.baseline(matrix, options.limited)),

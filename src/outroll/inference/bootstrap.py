@@ -64,12 +64,16 @@ class Bootstrap:
         return estimate(value, low, high, self.cells.resampling)
 
 
+@dataclass(frozen=True)
 class MatrixBootstrap(Bootstrap):
-    """For the figures of one confusion matrix."""
+    """For the figures of one confusion matrix. If `blind`, an empty column must stay empty."""
+
+    blind: bool = False
 
     @cached_property
     def matrices(self) -> Matrix:
-        return Matrix.of(self.draw(MATRIX_REPLICATES, np.full(2, 0.5)))
+        possible = self.cells.mass.any(axis=0) | (not self.blind)
+        return Matrix.of(self.draw(MATRIX_REPLICATES, np.where(possible, 0.5, 0)))
 
     def interval(self, figure: Callable[[Matrix], Any]) -> Estimate:
         return self.percentile(figure(Matrix.of(self.cells.mass)), figure(self.matrices))

@@ -8,7 +8,7 @@ import numpy as np
 
 from outroll.core.tally import Array, mass, squares
 from outroll.inference.cells import ClusteredCells
-from outroll.inference.delong import Spread, welch_degrees
+from outroll.inference.delong import Spread, unseen_share, welch_degrees
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,26 @@ class Clusters:
         within = np.square(parts).sum(axis=1) * held / (held - 1)
         between = np.einsum("i,i", *parts) * (self.degrees + 1) / self.degrees
         degrees = min(welch_degrees(within, held), self.degrees)
-        return Spread(max(float(within.sum() + 2 * between), 0.0), degrees)
+        return Spread(
+            max(float(within.sum() + 2 * between), 0.0), degrees, unseen_share(within, held)
+        )
+
+    def effective_sizes(self, per_row: Array) -> Array:
+        """How many independent cases each class is worth, given how alike a value is in clusters.
+
+        The likeness is measured over both classes, so a class that shows no spread borrows it.
+        """
+        side, row_squares = ~self.is_positive * 1, squares(self.amounts)
+        totals = self._masses.sum(axis=1)
+        centred = per_row - (self.sums(per_row).sum(axis=1) / totals)[side]
+        alone = np.bincount(side, row_squares, 2)
+        together = np.square(self._masses).sum(axis=1) - alone
+        spread = float((row_squares * centred**2).sum())
+        likeness = 1.0
+        if spread > 1e-20 * alone.sum() and together.sum() > 1e-9 * alone.sum():
+            shared = np.square(self.sums(centred)).sum() - spread
+            likeness = np.clip(shared / together.sum() / (spread / alone.sum()), 0, 1)
+        return totals**2 / (alone + likeness * together)
 
     def cells(self, cell_of_row: Array, cells: int) -> ClusteredCells:
         from scipy.sparse import csr_array

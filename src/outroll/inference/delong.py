@@ -1,12 +1,14 @@
 """Intervals for an AUC and for the difference of two (DeLong, DeLong and Clarke-Pearson 1988)."""
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from outroll.core.metrics import ratio
 from outroll.core.tally import Array, mass, squares
+from outroll.inference.cells import Cells
 from outroll.inference.distributions import boundary, logit_interval, quantile, two_sided_p
 from outroll.inference.estimate import Estimate, estimate
 
@@ -19,6 +21,16 @@ class Spread(NamedTuple):
 
     variance: float
     degrees: float
+    # See `unseen_share`.
+    unseen: float = 0.0
+
+
+def unseen_share(variances: Array, sizes: Array) -> float:
+    """What two unseen cases would add, per unit of squared deviation, to a class with no spread.
+
+    Ten positives that all lie in one large tie do not show that the eleventh will.
+    """
+    return float((2 / sizes[variances < ZERO_VARIANCE] ** 2).sum())
 
 
 def welch_degrees(variances: Array, sizes: Array) -> float:
@@ -33,7 +45,9 @@ def independent_spread(deviations: Array, totals: Array) -> Spread:
     if not (sizes > 1 + 1e-9).all():
         return Spread(math.nan, math.nan)
     variances = deviations / masses**2 * sizes / (sizes - 1)
-    return Spread(float(variances.sum()), welch_degrees(variances, sizes))
+    return Spread(
+        float(variances.sum()), welch_degrees(variances, sizes), unseen_share(variances, sizes)
+    )
 
 
 def model_variance(auc: float, sizes: Array) -> float:
@@ -59,8 +73,11 @@ def auc_interval(
     se = math.sqrt(spread.variance)
     if plain:
         return estimate(auc, max(auc - z * se, 0), min(auc + z * se, 1), f"{name}, normal", se)
-    reach = quantile(confidence, spread.degrees) * se / (auc * (1 - auc))
-    return estimate(auc, *logit_interval(auc, reach), f"{name}, logit with Welch's t", se)
+    # An unseen case may be placed anywhere from 0 to 1.
+    widened = math.sqrt(spread.variance + spread.unseen * ((auc - 0.5) ** 2 + 1 / 12))
+    reach = quantile(confidence, spread.degrees) * widened / (auc * (1 - auc))
+    method = f"{name}, logit with Welch's t" + (", widened" if spread.unseen else "")
+    return estimate(auc, *logit_interval(auc, reach), method, se)
 
 
 def difference_test(
@@ -76,12 +93,18 @@ def difference_test(
 
 
 def paired_test(
-    a: float, b: float, variance: float, degrees: float, sizes: Array, confidence: float, name: str
+    a: float, b: float, spread: Spread, cells: Cells, confidence: float, plain: bool, name: str
 ) -> tuple[Estimate, float | None]:
-    difference, method = a - b, f"paired {name}"
+    difference, variance, method = a - b, spread.variance, f"paired {name}"
+    sizes, degrees = cells.class_sizes, cells.degrees
     if variance < ZERO_VARIANCE and abs(difference) < 1e-12:
         difference = variance = 0.0
     elif variance < ZERO_VARIANCE:
         # A handful of rows can agree on a difference by luck; no spread is no proof.
         variance, method = 2 * model_variance((a + b) / 2, sizes), "Hanley-McNeil, unpaired"
+    elif spread.unseen and not plain:
+        widened = math.sqrt(variance + spread.unseen * (difference**2 + 1 / 6))
+        method += ", widened"
+        found, p_value = difference_test(difference, widened, degrees, confidence, method, 1.0)
+        return replace(found, se=math.sqrt(variance)), p_value
     return difference_test(difference, math.sqrt(variance), degrees, confidence, method, 1.0)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from outroll.core.fold import Summary, centred_ranks
-from outroll.core.tally import Array, Tally, cases, is_even, mass, running
+from outroll.core.tally import Array, Tally, cases, is_even, mass, running, squares
 from outroll.inference.clusters import Clusters
 from outroll.inference.distributions import boundary, two_sided_p
 
@@ -14,6 +14,8 @@ from outroll.inference.distributions import boundary, two_sided_p
 NORMAL_FROM = 25
 # ... if this many of them can be expected outside the largest tie.
 NORMAL_FROM_UNTIED = 10
+# With weights or clusters the variance comes from the cases seen, which takes more of them.
+SPREAD_SEEN_FROM_UNTIED = 30
 EXACT_UP_TO_STEPS = 2e7
 PERMUTATIONS = 19_999
 
@@ -27,7 +29,8 @@ def independent_test(auc: float, summary: Summary, totals: Array, seed: int) -> 
     masses, sizes = mass(totals).astype(np.float64), cases(totals)
     if not is_even(totals):
         variance = (summary.rank_deviations / masses**2).sum()
-        return Test(_normal_p(auc - 0.5, variance), "weighted rank test")
+        test = Test(_normal_p(auc - 0.5, variance), "weighted rank test")
+        return _mind_the_tie(test, summary.outline, masses**2 / squares(totals), seed)
 
     rare, common = sorted(map(int, sizes))
     total = rare + common
@@ -44,11 +47,30 @@ def independent_test(auc: float, summary: Summary, totals: Array, seed: int) -> 
     return Test(_permutation_p(ties, rare, distance, seed), "Mann-Whitney, permutation")
 
 
-def clustered_test(auc: float, clusters: Clusters, ranks: Array) -> Test:
+def clustered_test(auc: float, clusters: Clusters, ranks: Array, outline: Tally, seed: int) -> Test:
     """Each cluster's share of AUC − 0.5 is as likely negative as positive if scores are dice."""
     positives, negatives = clusters.influence(ranks)
     variance = np.square(positives - negatives).sum()
-    return Test(_normal_p(auc - 0.5, variance), "clustered rank test")
+    test = Test(_normal_p(auc - 0.5, variance), "clustered rank test")
+    return _mind_the_tie(test, outline, clusters.effective_sizes(ranks), seed)
+
+
+def _mind_the_tie(test: Test, outline: Tally, sizes: Array, seed: int) -> Test:
+    """Where most cases tie, a small class can lie wholly in the tie by luck and show no spread.
+
+    So a plain sample of the same effective `sizes` must also pass a permutation test.
+    """
+    shares = mass(outline.amounts) / mass(outline.amounts).sum(axis=1, keepdims=True)
+    sizes = np.floor(sizes + 0.5 + 1e-7).clip(1)
+    pooled = np.floor(running((shares * sizes[:, None]).sum(axis=0)) + 0.5 + 1e-7)
+    ties, rare = np.diff(pooled).astype(np.int64), int(sizes.argmin())
+    untied = 1 - ties.max() / sizes.sum()
+    if untied >= 0.5 or sizes[rare] * untied >= SPREAD_SEEN_FROM_UNTIED:
+        return test
+    mean_rank = (shares[rare] * (_doubled_ranks(ties) - sizes.sum() - 1)).sum() / 2
+    drawn = int(sizes[rare])
+    p_value = _permutation_p(ties, drawn, abs(mean_rank) * drawn, seed) if untied else 1.0
+    return max(test, Test(p_value, f"{test.method}, permutation"), key=lambda t: t.p_value)
 
 
 def band(sizes: Array, confidence: float) -> float:
@@ -91,7 +113,7 @@ def _exact_p(ties: Array, drawn: int, distance: float) -> float:
                 float(math.comb(size, taken)) * before[:-taken, : -taken * rank]
             )
     away = np.abs(np.arange(ways.shape[1]) - drawn * (total + 1))
-    return float(ways[drawn, away >= 2 * distance - 0.25].sum() / ways[drawn].sum())
+    return min(float(ways[drawn, away >= 2 * distance - 0.25].sum() / ways[drawn].sum()), 1.0)
 
 
 def _permutation_p(ties: Array, drawn: int, distance: float, seed: int) -> float:

@@ -68,7 +68,7 @@ def _sample(evaluation: Evaluation) -> str:
             sentences.append(f"{opening} {quoted(origin[role])}.")
     if prevalence is not None:
         sentences.append(
-            f"The counts are the sample's; all other figures are restated for a population with "
+            f"Counts are the sample's. Precision, money and the like are restated for "
             f"{prevalence * 100:g}% positives."
         )
     return " ".join(sentences)

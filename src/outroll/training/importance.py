@@ -96,7 +96,7 @@ def permutation_importance(
     for column in dict.fromkeys(column for shuffler in shufflers for column in shuffler.slots):
         lost = before - mean_placements([shuffler.without(column) for shuffler in shufflers])
         drop = float(np.average(lost, weights=is_positive * (1 if weights is None else weights)))
-        variance, degrees = clusters.spread(lost - drop)
+        variance, degrees, _ = clusters.spread(lost - drop)
         interval, _ = difference_test(drop, math.sqrt(variance), degrees, confidence, "", 1.0)
         results.append(Importance(column, drop, interval.low, interval.high))
     return tuple(sorted(results, key=lambda result: -result.value))
