@@ -13,7 +13,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+import outroll
 from outroll.cli.main import main
+from outroll.tables.reading import open_table
 
 EXPORTS = [
     ("azureml_score_model_pima", ["--label", "class"], 0.8503),
@@ -210,6 +212,21 @@ def test_odd_names_and_values_stay_text(run, write):
     assert status == 0
     assert "[/bold]" in out
     assert "\x1b" not in out + run("evaluate", path, "--label", "z")[2]
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.parquet"])
+@pytest.mark.parametrize("flags", [[], ["--top", "150"]])
+def test_a_scored_file_with_decimal_commas_scores_the_same_again(run, write, tmp_path, name, flags):
+    rows = [[row[2].removesuffix(" €"), row[4]] for row in formatted(synthetic_rows(), ",.")]
+    source, model, out = write(as_text(rows, ";")), tmp_path / "m.outroll", tmp_path / name
+    training = ["--label", "bought", "--learner", "logistic", "--save", model]
+    assert run("train", source, *training, "--decimal", ",", "--scored", out)[0] == 0
+    assert open_table(out).numbers("Income").min() >= 10_000
+    assert run("score", model, source, "--decimal", ",", "--out", out, *flags)[0] == 0
+    scored = open_table(out)
+    assert sorted(scored.texts("Income")) == sorted(row[0] for row in rows[1:])
+    again = outroll.load(model).predict_proba(out)
+    assert again.reshape(150, -1)[:, -1] == pytest.approx(scored.numbers("Scored Probabilities"))
 
 
 def test_standard_input_is_not_overwritten(write):

@@ -108,5 +108,6 @@ def test_unclear_scores(columns, named, complaint):
 
 def test_names_of_ids():
     ids = ["ID", "customerID", "PassengerId", "user_id", "Unnamed: 0", "Kunden-Nr.", "patientid"]
+    ids += ["CustomerNumber", "account number", "PatientNo", "Kundennummer"]
     assert all(map(looks_like_id, ids))
     assert not any(map(looks_like_id, ["paid", "VALID", "Humidity", "price index", "No", "Key"]))

@@ -98,6 +98,19 @@ def test_three_digits_beside_whole_numbers_are_not_taken_for_a_fraction(read, co
         read(content).numbers("x")
 
 
+def test_a_known_spelling_settles_only_what_the_file_leaves_open(read):
+    known = read("d;x;n\n13/01/2024;0,5;1\n")
+    known.dates("d"), known.numbers("x"), known.numbers("n")
+    assert [known.spelling("d", "date"), *(known.spelling(c, "number") for c in "xn")] == [
+        0,
+        1,
+        None,
+    ]
+    assert column("03/04/2022").dates("x", usual=0)[0] == np.datetime64("2022-04-03")
+    assert column("03/04/2022", "12/31/2022").dates("x", usual=0)[0] == np.datetime64("2022-03-04")
+    assert read("x;y\n1.234;a\n").numbers("x", usual=1).tolist() == [1234]
+
+
 def test_two_digit_years_that_may_come_first():
     with pytest.raises(InputError, match="year could come first or last"):
         column("22-03-20", "23-01-05", "22-12-28").dates("x")

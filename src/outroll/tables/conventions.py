@@ -24,12 +24,19 @@ class Convention:
     _proofs: dict[str, dict[int, str]] = field(default_factory=dict)
     _applied: dict[str, tuple[int, str]] = field(default_factory=dict)
 
+    def way_of(self, column: str) -> int | None:
+        if column in self._applied:
+            return self._applied[column][0]
+        proofs = self._proofs.get(column, {})
+        return next(iter(proofs)) if len(proofs) == 1 else self.stated
+
     def settle(
         self,
         column: str,
         reading: Reading,
         cell: Callable[[int], str],
         from_other_columns: Callable[[], int | None],
+        usual: int | None = None,
     ) -> NDArray[Any]:
         """The column's values. `cell` describes a row's value and place, for messages."""
         proofs = self._proofs.setdefault(column, {})
@@ -45,6 +52,8 @@ class Convention:
             chosen = self.stated
             if chosen is None:
                 chosen = next(iter(proofs)) if proofs else from_other_columns()
+            if chosen is None:
+                chosen = usual
             if chosen is None:
                 raise InputError(
                     f"{quoted(column)}: {cell(reading.doubtful)} is ambiguous. It could be written "

@@ -34,8 +34,9 @@ _SCORE_NAME = re.compile(
 _ID_NAME = re.compile(
     r"(?i:(^|[ _.-])(id|uuid|guid|nr\.?|no\.)$|[ _.-](key|no)$"
     r"|^id[ _.-]|^(index|idx|row ?(id|names?|number)|#)$"
-    r"|^unnamed(1|: \d+)$|^__index_level_\d+__$|^(customer|user|client|patient|account|kunden)id$"
-    r"|^kunden-?(nr\.?|nummer)$)|[a-z](ID|Id)$"
+    r"|^unnamed(1|: \d+)$|^__index_level_\d+__$"
+    r"|^(customer|user|client|patient|account|member|order|invoice|policy|kunden)"
+    r"[ _.-]?(id|number|num|no|nr|nummer)\.?$)|[a-z](ID|Id)$"
 )
 
 

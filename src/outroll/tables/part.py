@@ -75,7 +75,7 @@ class Part:
     def as_dates(self, column: str) -> Reading:
         return self._reading(_dates_in, column)
 
-    def numbers(self, column: str) -> NDArray[np.float64]:
+    def numbers(self, column: str, usual: int | None = None) -> NDArray[np.float64]:
         reading = self.as_numbers(column)
         if len(reading.strays):
             raise self.stray(column, reading, "number")
@@ -96,6 +96,7 @@ class Part:
             reading,
             lambda row: self.describe(column, row),
             lambda: self._decimal_mark(column, reading),
+            usual,
         )
 
     def glance(self, column: str) -> NDArray[np.float64]:
@@ -105,7 +106,7 @@ class Part:
         mostly = np.count_nonzero(~np.isnan(reading.values)) > len(reading.strays)
         return reading.values if mostly and not pa.types.is_boolean(cells.type) else np.empty(0)
 
-    def dates(self, column: str) -> NDArray[np.datetime64]:
+    def dates(self, column: str, usual: int | None = None) -> NDArray[np.datetime64]:
         reading = self.as_dates(column)
         if len(reading.strays):
             raise self.stray(column, reading, "date")
@@ -121,6 +122,7 @@ class Part:
             reading,
             lambda row: self.describe(column, row),
             lambda: self._date_order(column, reading),
+            usual,
         )
 
     def categories(self, column: str) -> Categories:
@@ -137,6 +139,10 @@ class Part:
             values = [None if is_missing_word(value or "") else value for value in values]
             self._spell_out_thousands(column, codes, distinct, values)
         return merge_spellings(codes, values)
+
+    def spelling(self, column: str, kind: str) -> int | None:
+        conventions = self._conventions
+        return (conventions.date_order if kind == "date" else conventions.decimal).way_of(column)
 
     def has_decimal_commas(self) -> bool:
         """Whether numbers are written with commas, so that an output should follow suit."""

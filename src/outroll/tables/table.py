@@ -59,17 +59,25 @@ class Table:
 
         return kind_of(self._parts, self.find(column))
 
-    def numbers(self, column: str) -> NDArray[np.float64]:
-        """NaN where missing."""
-        return self._gather([part.numbers(self.find(column)) for part in self._parts])
+    def numbers(self, column: str, usual: int | None = None) -> NDArray[np.float64]:
+        """NaN where missing. `usual` is the `spelling` to assume where the file leaves it open."""
+        return self._gather([part.numbers(self.find(column), usual) for part in self._parts])
 
     def glance(self, column: str) -> NDArray[np.float64]:
         """A rough look at the first rows as numbers, to tell what a column is for."""
         return self._parts[0].glance(self.find(column))
 
-    def dates(self, column: str) -> NDArray[np.datetime64]:
+    def dates(self, column: str, usual: int | None = None) -> NDArray[np.datetime64]:
         """In seconds, UTC where a zone is given; NaT where missing."""
-        return self._gather([part.dates(self.find(column)) for part in self._parts])
+        return self._gather([part.dates(self.find(column), usual) for part in self._parts])
+
+    def spelling(self, column: str, kind: Kind) -> int | None:
+        """How a column that has been read is written, or None where it does not show.
+
+        0 is a decimal point or day first; 1 is a decimal comma or month first.
+        """
+        ways = {part.spelling(self.find(column), kind) for part in self._parts} - {None}
+        return ways.pop() if len(ways) == 1 else None
 
     def categories(self, column: str) -> Categories:
         column = self.find(column)
