@@ -24,7 +24,7 @@ def command(
         Path, typer.Option("--out", metavar="FILE", help="The .csv or .parquet file to write.")
     ],
     threshold: Annotated[
-        float | None,
+        str | None,
         typer.Option("--threshold", metavar="P", help="Use this instead of the model's own."),
     ] = None,
     top: Annotated[

@@ -7,8 +7,10 @@ import numpy as np
 
 from outroll.errors import Finding, InputError
 from outroll.evaluation.training_summary import LeftOut
+from outroll.tables.categories import is_missing_word
 from outroll.tables.layouts import looks_like_id
 from outroll.tables.names import listed, quoted
+from outroll.tables.numbers import is_number
 from outroll.tables.table import Table
 from outroll.training.features import (
     DATE_PARTS,
@@ -26,13 +28,17 @@ _FREE_TEXT = "free text"
 _TOO_MANY = "too many different values"
 _CONSTANT = "the same in every row"
 _EMPTY = "empty"
+_EARLIER_SCORES = "written by an earlier scoring"
 _CODE_OF_REASON = {
     AN_ID: "id-column",
     _FREE_TEXT: "free-text",
     _TOO_MANY: "many-categories",
     _CONSTANT: "constant-column",
     _EMPTY: "constant-column",
+    _EARLIER_SCORES: "earlier-scores",
 }
+
+_SCORED = ("Scored Labels", "Scored Probabilities", "Correct")
 
 # A category with more values than this keeps only those with enough rows to learn from.
 _FEW_VALUES = 30
@@ -49,6 +55,11 @@ class ColumnChoice:
     @property
     def id_columns(self) -> list[str]:
         return [entry.column for entry in self.left_out if entry.reason == AN_ID]
+
+    @property
+    def finely_divided(self) -> list[str]:
+        """Columns with a few rows a value, as a customer's code has."""
+        return [entry.column for entry in self.left_out if entry.reason == _TOO_MANY]
 
 
 def choose_features(table: Table, candidates: Sequence[str], keep: Collection[str]) -> ColumnChoice:
@@ -70,7 +81,7 @@ def choose_features(table: Table, candidates: Sequence[str], keep: Collection[st
     for reason, code in _CODE_OF_REASON.items():
         if columns := [entry.column for entry in choice.left_out if entry.reason == reason]:
             message = f"Left out {listed(columns)}: {reason}."
-            if reason == AN_ID:
+            if reason in (AN_ID, _EARLIER_SCORES):
                 message += " To learn from such a column all the same, name it with --keep."
             choice.findings.append(Finding(code, message))
     return choice
@@ -80,13 +91,18 @@ def _feature_or_reason(
     table: Table, column: str, kept: bool, findings: list[Finding]
 ) -> Feature | str:
     if not kept and looks_like_id(column):
-        return AN_ID
+        # "Has ID" with its handful of answers is none.
+        sample = _sampled_texts(table, column, 500)
+        if len(sample) < 50 or len(set(sample)) > 5:
+            return AN_ID
+    if not kept and column.removesuffix(" (earlier)") in _SCORED and _SCORED[0] in table.columns:
+        return _EARLIER_SCORES
     try:
         kind = table.kind(column)
     except InputError as error:
         raise InputError(f"{error} To train without that column, name it with --ignore.") from None
-    if kind == "text" or (kind == "number" and _has_leading_zeros(table, column)):
-        return _category(table, column, findings)
+    if kind == "text" or (kind == "number" and _holds_codes(table, column)):
+        return _category(table, column, kept, findings)
 
     raw = table.numbers(column) if kind == "number" else read_seconds(table, column)
     if infinite := np.count_nonzero(np.isinf(raw)):
@@ -121,10 +137,12 @@ def _sampled_texts(table: Table, column: str, rows: int) -> list[str | None]:
     return table.take(slice(None, None, 1 + len(table) // rows)).texts(column)
 
 
-def _has_leading_zeros(table: Table, column: str) -> bool:
-    """Digits such as 01234 are a code, like a postcode, and no amount."""
-    texts = [text.strip() for text in _sampled_texts(table, column, 500) if text]
-    return all(map(str.isdecimal, texts)) and any(t[0] == "0" and len(t) > 1 for t in texts)
+def _holds_codes(table: Table, column: str) -> bool:
+    """Digits such as 01234 that keep coming back are a code, like a postcode, and no amount."""
+    sample = _sampled_texts(table, column, 500)
+    texts = [text.strip() for text in sample if text and not is_missing_word(text)]
+    padded = all(map(str.isdecimal, texts)) and any(t[0] == "0" and len(t) > 1 for t in texts)
+    return padded and len(set(texts)) <= max(_FEW_VALUES, len(texts) / 2)
 
 
 def _are_serial_numbers(numbers: Floats, ascending_sample: Floats) -> bool:
@@ -136,14 +154,14 @@ def _are_serial_numbers(numbers: Floats, ascending_sample: Floats) -> bool:
     return bool(expected_repeats >= 10 and np.diff(ordered).all())
 
 
-def _category(table: Table, column: str, findings: list[Finding]) -> Feature | str:
+def _category(table: Table, column: str, kept: bool, findings: list[Finding]) -> Feature | str:
     sample = _sampled_texts(table, column, 5000)
     texts = [text for text in sample if text]
     wordy = sum(" " in text.strip() for text in texts) > len(texts) / 2
     mostly_filled = len(texts) > 0.95 * len(sample)
     # Settled from the sample, so that millions of different texts are never tallied.
     if mostly_filled and len(texts) >= 10 and len(set(texts)) > 0.95 * len(texts):
-        return _FREE_TEXT if wordy else AN_ID
+        return _FREE_TEXT if wordy else _TOO_MANY if kept else AN_ID
 
     categories = table.typed_categories(column)
     counts = np.bincount(categories.codes + 1, minlength=len(categories.names) + 1)
@@ -153,6 +171,13 @@ def _category(table: Table, column: str, findings: list[Finding]) -> Feature | s
     if len(counts) <= _FEW_VALUES:
         return CategoryFeature(column, tuple(categories.names), pooled=False, complete=not empty)
 
+    words = [name for name in categories.names[-50:] if not is_number(name)]
+    if 0 < len(words) <= 3 and sum(map(is_number, categories.names[:50])) > _FEW_VALUES - 3:
+        message = (
+            f"{quoted(column)} is not read as numbers, because it also holds {listed(words)}. "
+            "If that means a missing value, empty those cells: the model will be better for it."
+        )
+        findings.append(Finding("not-numbers", message))
     commonest = np.argsort(-counts, kind="stable")[:_MOST_VALUES]
     common = np.sort(commonest[counts[commonest] >= _ROWS_PER_VALUE])
     if counts[common].sum() < 0.1 * counts.sum():
@@ -161,7 +186,7 @@ def _category(table: Table, column: str, findings: list[Finding]) -> Feature | s
         common = common[:0]
     if pooled := len(common) < len(counts):
         treatment = (
-            f"The {len(common):,} commonest are told apart, and the rest count as one."
+            f"All but the commonest {len(common):,} count as one."
             if len(common)
             else "Only whether it is filled in is used."
         )

@@ -40,7 +40,6 @@ class Fit:
     columns: ColumnChoice
     selection: Selection
     validation: str
-    thresholds: dict[str, float]
 
 
 @dataclass(frozen=True)
@@ -56,10 +55,6 @@ class _Trial:
     @property
     def chosen(self) -> str:
         return self.fit.selection.chosen
-
-    @property
-    def flagged(self) -> Mask:
-        return self.scores[self.chosen] >= self.fit.thresholds[self.chosen]
 
 
 class Experiment:
@@ -96,7 +91,7 @@ class Experiment:
         self.best = choices.pop() if choices == {self.final.selection.chosen} else CHOSEN_PER_FOLD
 
     def _fit(self, division: Division) -> tuple[Fit, Floats]:
-        rows, recipe, options = division.training, self._recipe, self._options
+        rows, recipe = division.training, self._recipe
         table = table_of(rows)
         columns = choose_features(table, self._candidates.columns, self._candidates.keep)
         values = encode_table(columns.features, table)
@@ -108,13 +103,7 @@ class Experiment:
         splits, words = validation_splits(rows, division.times, may_sample, recipe.rng(2))
         bare = replace(rows, groups=None)
         selection = select(bare, tuple(columns.features), values, splits, recipe, self._report)
-        judged = self._hold_out.judged
-        mass = len(judged) if judged.weights is None else float(judged.weights.sum())
-        thresholds = {
-            name: settle_threshold(selection.tuning, name, options, mass)
-            for name in recipe.learners
-        }
-        return Fit(columns, selection, words, thresholds), values
+        return Fit(columns, selection, words), values
 
     def _try(self, division: Division, fit: Fit, training_values: Floats) -> _Trial:
         features, table = fit.columns.features, table_of(division.judged)
@@ -160,11 +149,6 @@ class Experiment:
             scores[self.best] = self._pooled([t.scores[t.chosen] for t in trials])
         return replace(self._hold_out.judged, scores=scores, id_column=next(iter(self._ids), None))
 
-    @property
-    def flagged(self) -> Mask:
-        """Where the best model's score reaches the threshold that was settled without that row."""
-        return self._pooled([trial.flagged for trial in self._trials])
-
     def conclude(self) -> tuple[TrainingSummary, list[Finding]]:
         recipe, final, rows = self._recipe, self.final, self.scored
         chosen, scores = final.selection.chosen, rows.scores[self.best]
@@ -174,6 +158,7 @@ class Experiment:
         parts = [
             JudgedPart(t.fit.selection.scorers[t.chosen], t.places, t.values) for t in self._trials
         ]
+        folds = enumerate(self._trials if self.is_folded else (), 1)
         summary = TrainingSummary(
             split=self._hold_out.words,
             rows=len(self._training),
@@ -187,9 +172,7 @@ class Experiment:
             left_out=(*final.columns.left_out, *self._candidates.left_out),
             importance=permutation_importance(parts, rows, self._options.confidence, recipe.rng(6)),
             twins=twins,
-            folds=tuple(map(_fold_result, range(1, len(parts) + 1), self._trials))
-            if self.is_folded
-            else (),
+            folds=tuple(_fold_result(n, trial, self._options, rows) for n, trial in folds),
         )
         pairs = [(table_of(d.training), table_of(d.judged)) for d in self._hold_out.divisions]
         held_out_auc = auc_of(scores, rows.is_positive, rows.weights)
@@ -197,7 +180,7 @@ class Experiment:
         findings = [
             *self._leaks,
             *twin_findings,
-            *diagnosis.shared_ids(self._ids, pairs, len(rows)),
+            *diagnosis.shared_ids([*self._ids, *final.columns.finely_divided], pairs, len(rows)),
             *diagnosis.gaps(
                 final.selection.results[chosen], held_out_auc, rows, final.selection.tuning
             ),
@@ -211,10 +194,11 @@ class Experiment:
         return summary, findings
 
 
-def _fold_result(number: int, trial: _Trial) -> FoldResult:
-    rows, name = trial.division.judged, trial.chosen
-    scores, threshold = trial.scores[name], trial.fit.thresholds[name]
-    cell = 2 * ~trial.flagged + ~rows.is_positive
+def _fold_result(number: int, trial: _Trial, options: Options, judged: Rows) -> FoldResult:
+    rows, name, scores = trial.division.judged, trial.chosen, trial.scores[trial.chosen]
+    mass = len(judged) if judged.weights is None else float(judged.weights.sum())
+    threshold = settle_threshold(trial.fit.selection.tuning, name, options, mass)
+    cell = 2 * (scores < threshold) + ~rows.is_positive
     tp, fp, fn, tn = np.bincount(cell, rows.weights, 4).tolist()
     return FoldResult(
         fold=number,

@@ -22,6 +22,8 @@ Floats = NDArray[np.float64]
 # Far beyond any measurement, yet sums of squares stay finite.
 LARGEST = 1e100
 DAY = 86_400
+SPELLINGS = {"number": ("point", "comma"), "date": ("day-first", "month-first")}
+_TRUTHS = (("true", "1", "yes", "wahr", "vrai"), ("false", "0", "no", "falsch", "faux"))
 
 
 def _months(seconds: NDArray[np.int64]) -> NDArray[np.datetime64]:
@@ -54,6 +56,8 @@ class NumberFeature:
     high: float
     # The training median if no training row was empty: learners then know nothing of gaps.
     fill: float | None
+    # Settles a value such as 1.234 where a new file does not: an index into SPELLINGS[kind].
+    spelling: int | None = None
 
     @property
     def sizes(self) -> list[int]:
@@ -80,6 +84,7 @@ class DateFeature:
     high: float
     fill: float | None
     parts: tuple[str, ...]
+    spelling: int | None = None
 
     @property
     def sizes(self) -> list[int]:
@@ -117,7 +122,14 @@ class CategoryFeature:
         # Spreadsheets and pandas turn 01234 into 1234. That still counts, where it is unambiguous.
         bare = {key: key.lstrip("0") or "0" for key in codes if key.isdecimal()}
         claims = Counter(bare.values())
-        return {short: codes[key] for key, short in bare.items() if claims[short] == 1} | codes
+        alike = {short: codes[key] for key, short in bare.items() if claims[short] == 1}
+        # They also spell a yes/no column in their own way.
+        sides = [[key for key in codes if key in words] for words in _TRUTHS]
+        if len(codes) == 2 and all(sides):
+            alike = {
+                w: codes[key] for [key], words in zip(sides, _TRUTHS, strict=True) for w in words
+            }
+        return alike | codes
 
     def read(self, table: Table, column: str) -> Categories:
         return table.typed_categories(column)

@@ -7,6 +7,7 @@ import numpy as np
 
 from outroll.engines.rows import Rows
 from outroll.errors import Finding, InputError
+from outroll.tables.categories import is_missing_word
 from outroll.tables.labels import Classes
 from outroll.tables.names import listed, quoted
 from outroll.tables.table import Table, category_key
@@ -83,8 +84,10 @@ def latest(rows: Rows, classes: Classes, share: float, column: str) -> HoldOut:
 
 
 def check_test_classes(test: Table, label: str, classes: Classes) -> None:
-    found = test.categories(label).names
-    if set(map(category_key, found)) != {category_key(name) for name in vars(classes).values()}:
+    wanted = {category_key(name) for name in vars(classes).values()}
+    names = test.categories(label).names
+    found = [name for name in names if category_key(name) in wanted or not is_missing_word(name)]
+    if set(map(category_key, found)) != wanted:
         raise InputError(
             f"In the test rows ({test.name}), {quoted(label)} holds {listed(found) or 'nothing'}, "
             f"but training has {quoted(classes.positive)} and {quoted(classes.negative)}. "

@@ -1,6 +1,7 @@
 """A trained model: it scores new rows and can be saved. Scoring needs no learning library."""
 
 import os
+import re
 import warnings
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -70,13 +71,15 @@ class Model:
         """
         return self._probabilities(data, ReadOptions(**reading))
 
-    def predict(
-        self, data: Any, *, threshold: float | None = None, **reading: Any
-    ) -> NDArray[np.str_]:
-        """Each row's class name: the positive one where the probability reaches the threshold."""
+    def predict(self, data: Any, *, threshold: float | None = None, **reading: Any) -> NDArray[Any]:
+        """Each row's class: the positive one where the probability reaches the threshold.
+
+        Classes such as 1 and 0 come as integers, and True and False as booleans, so that they
+        compare equal to a frame's label column.
+        """
         cut = self._cut(threshold)
         flagged = self._probabilities(data, ReadOptions(**reading)) >= cut
-        return np.where(flagged, self.positive, self.negative)
+        return np.where(flagged, *_as_values(self.positive, self.negative))
 
     def score(
         self,
@@ -98,15 +101,17 @@ class Model:
 
         save(self, Path(path))
 
-    def _cut(self, threshold: float | None) -> float:
-        if threshold is None:
-            return self.threshold
-        if not isinstance(threshold, int | float | np.number) or not 0 <= float(threshold) <= 1:
+    def _cut(self, threshold: float | str | None) -> float:
+        try:
+            cut = self.threshold if threshold is None else float(threshold)
+        except (TypeError, ValueError):
+            cut = np.nan
+        if threshold is not None and not 0 <= cut <= 1:
             raise InputError(
-                f"--threshold must be a probability from 0 to 1, not {threshold!r}. "
+                f"--threshold must be a probability from 0 to 1, such as 0.7, not {threshold!r}. "
                 "A rule such as f1 needs labels: give it to `train`."
             )
-        return float(threshold)
+        return cut
 
     def _probabilities(self, data: Any, reading: ReadOptions) -> Floats:
         novelty = Novelty(self._scorer.features)
@@ -115,3 +120,11 @@ class Model:
         for finding in novelty.findings():
             warnings.warn(f"{finding.code}: {finding.message}", stacklevel=3)
         return probabilities
+
+
+def _as_values(*names: str) -> list[Any]:
+    if {name.lower() for name in names} == {"true", "false"}:
+        return [name.lower() == "true" for name in names]
+    if all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", name) for name in names):
+        return list(map(int, names))
+    return list(names)

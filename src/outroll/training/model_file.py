@@ -23,6 +23,7 @@ from outroll.training.container import Arrays
 from outroll.training.features import (
     DATE_PARTS,
     LARGEST,
+    SPELLINGS,
     CategoryFeature,
     DateFeature,
     Feature,
@@ -99,11 +100,7 @@ def to_bytes(model: Model) -> bytes:
         "negative": model.negative,
         "threshold": model.threshold,
         "held_out": model.held_out,
-        "features": [
-            {"column": feature.column, "kind": feature.kind}
-            | {name: getattr(feature, name) for name in _FEATURE_FIELDS[feature.kind]}
-            for feature in scorer.features
-        ],
+        "features": list(map(_describe_feature, scorer.features)),
         "predictor": predictor,
         "calibration": scorer.calibration and vars(scorer.calibration),
         "checks": vars(scorer.checks),
@@ -116,6 +113,16 @@ def to_bytes(model: Model) -> bytes:
             f"The {model.learner} model was not saved: {error}. Choose another with --learner."
         ) from None
     return data
+
+
+def _describe_feature(feature: Feature) -> dict[str, Any]:
+    entry = {
+        name: getattr(feature, name) for name in ("column", "kind", *_FEATURE_FIELDS[feature.kind])
+    }
+    if not isinstance(feature, CategoryFeature):
+        way = feature.spelling
+        entry["spelling"] = None if way is None else SPELLINGS[feature.kind][way]
+    return entry
 
 
 def _describe_predictor(model: Model) -> tuple[dict[str, Any], Arrays]:
@@ -173,12 +180,13 @@ def _parse_feature(entry: dict[str, Any]) -> Feature:
     limit = {"number": LARGEST, "date": _LARGEST_SECONDS}[kind]
     low, high = _number(entry["low"], limit), _number(entry["high"], limit)
     fill = None if entry["fill"] is None else _number(entry["fill"], limit)
+    spelling = None if entry["spelling"] is None else SPELLINGS[kind].index(entry["spelling"])
     if kind == "number":
-        return NumberFeature(column, low, high, fill)
+        return NumberFeature(column, low, high, fill, spelling)
     parts = tuple(_typed(entry["parts"], list))
     if not parts or not set(parts) <= set(DATE_PARTS):
         raise ValueError("a date has unknown parts")
-    return DateFeature(column, low, high, fill, parts)
+    return DateFeature(column, low, high, fill, parts, spelling)
 
 
 def _parse_predictor(entry: dict[str, Any], arrays: Arrays, sizes: list[int]) -> Trees | Network:

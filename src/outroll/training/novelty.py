@@ -11,6 +11,8 @@ from outroll.tables.table import Categories, Table
 from outroll.training.features import CategoryFeature, Feature, Floats, RawColumn, read_columns
 
 _EXAMPLES = 5
+# Rows outside the training range by however little. That is news only if most of them are.
+_OUTSIDE = "shifted-column"
 
 
 class Novelty:
@@ -19,11 +21,13 @@ class Novelty:
     def __init__(self, features: Sequence[Feature]) -> None:
         self.features = features
         self._rows: Counter[tuple[str, int]] = Counter()
+        self._total = 0
         self._first: dict[tuple[str, int], str] = {}
         self._examples: dict[int, dict[str, None]] = {}
 
     def read(self, table: Table) -> Iterator[RawColumn]:
         """The features' columns, counted on the way."""
+        self._total += len(table)
         for index, raw in enumerate(read_columns(self.features, table)):
             for code, odd in self._odd_rows(index, raw).items():
                 if count := int(np.count_nonzero(odd)):
@@ -45,15 +49,25 @@ class Novelty:
                         examples[raw.names[code]] = None
             return odd
         assert not isinstance(raw, Categories)
-        reach = (feature.high - feature.low) / 2
-        odd = {"out-of-range": (raw < feature.low - reach) | (raw > feature.high + reach)}
+        low, high = feature.low, feature.high
+        floor = low - (high - low)
+        if feature.kind == "number" and low > 0:
+            floor = max(floor, low / 10)  # such as thousands where training had units
+        odd = {"out-of-range": (raw < floor) | (raw > high + (high - low))}
+        if feature.kind == "number":
+            odd[_OUTSIDE] = (raw < low) | (raw > high)
         return odd if feature.fill is None else odd | {"new-gaps": np.isnan(raw)}
 
     def findings(self) -> list[Finding]:
         return [
             Finding(code, self._message(code, index))
             for code, index in sorted(self._rows, key=lambda key: key[::-1])
+            if code != _OUTSIDE or self._is_shifted(index)
         ]
+
+    def _is_shifted(self, index: int) -> bool:
+        outside, far = self._rows[_OUTSIDE, index], self._rows["out-of-range", index]
+        return outside > max(4, self._total / 2) >= far
 
     def _message(self, code: str, index: int) -> str:
         feature, count = self.features[index], self._rows[code, index]
@@ -69,6 +83,11 @@ class Novelty:
             how_often = "seldom or never" if feature.pooled else "never"
             return f"{column} has values that training {how_often} saw, in {rows}: {values}."
         low, high = _shown(np.array([feature.low, feature.high]), feature.kind)
+        if code == _OUTSIDE:
+            return (
+                f"{column} lies outside the training range, {low} to {high}, in most rows: {rows}. "
+                "Check that its unit is the same."
+            )
         return (
             f"{column} lies far outside the training range, {low} to {high}, in {rows}. "
             "Those scores are guesses."

@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from outroll.errors import InputError
 from outroll.tables.writing import AnyPath, check_output, check_table_output
 
 _TABLE_FLAGS = ("--scored", "--out")
+_TABLE_SUFFIXES = (".csv", ".tsv", ".parquet", ".xlsx", ".xls", ".ods")
 
 
 def check_outputs(paths: Mapping[str, AnyPath | None], inputs: Sequence[AnyPath] = ()) -> None:
@@ -16,5 +18,10 @@ def check_outputs(paths: Mapping[str, AnyPath | None], inputs: Sequence[AnyPath]
         if path is None:
             continue
         (check_table_output if flag in _TABLE_FLAGS else check_output)(path, inputs)
+        if flag == "--save" and Path(path).suffix.lower() in _TABLE_SUFFIXES:
+            raise InputError(
+                f"--save writes a model, but {path} is a name for a table. Use one like "
+                "model.outroll; --scored writes the held-out rows."
+            )
         if (other := flag_of_file.setdefault(os.path.realpath(path), flag)) != flag:
             raise InputError(f"{other} and {flag} both name {path}. Give each a file of its own.")

@@ -55,11 +55,14 @@ def _append_columns(
             names[names.index(old)] = renamed
             message = f"The input's own {quoted(old)} is written as {quoted(renamed)}."
             findings.append(Finding("renamed-column", message))
-    return pa.Table.from_arrays([*table.columns, *columns.values()], [*names, *columns]), findings
+    # The metadata says how the input writes its numbers, which the output must follow.
+    arrays, metadata = [*table.columns, *columns.values()], table.schema.metadata
+    return pa.Table.from_arrays(arrays, [*names, *columns], metadata=metadata), findings
 
 
-def write_held_out(path: FilePath, model: Model, rows: Rows, name: str, flagged: Mask) -> None:
+def write_held_out(path: FilePath, model: Model, rows: Rows, name: str, threshold: float) -> None:
     assert rows.table is not None and rows.table_rows is not None
+    flagged = rows.scores[name] >= threshold
     columns = _scored_columns(model, rows.scores[name], flagged)
     columns["Correct"] = from_numpy(flagged == rows.is_positive)
     scored, _ = _append_columns(rows.table.take(rows.table_rows).to_arrow(), columns)
@@ -70,7 +73,7 @@ def score_file(
     model: Model,
     data: Any,
     out: Path,
-    threshold: float | None,
+    threshold: float | str | None,
     top: int | None,
     reading: ReadOptions,
 ) -> ScoringOutcome:

@@ -39,8 +39,8 @@ def bike_shop(rows: int = 10_000, seed: int = 0) -> dict[str, NDArray[Any]]:
         + 0.15 * education
         + np.array([0.0, 0.7, -0.4])[region]
         + np.array([0.0, 1.1, 0.9, -0.2, -0.8])[commute]
-        + 1.8 * ((region == 2) & (income > 65) & ~married)
-        + 1.5 * ((age > 58) & (region == 1))
+        + 6.0 * ((region == 2) & (income > 65) & ~married)
+        + 4.0 * ((age > 58) & (region == 1))
         + rng.logistic(size=rows)
     )
     buys = np.zeros(rows, bool)

@@ -131,6 +131,12 @@ def train(
         raise InputError(
             f"--normalize is {normalize!r}; choose one of {', '.join(NORMALIZATIONS)}."
         )
+    named = {"label": label, "id": id, "weight": weight, "cluster": cluster, "split_by": split_by}
+    for role, name in (named | {"by": by}).items():
+        if not isinstance(name, str | int | None) or label is None:
+            raise InputError(
+                f"train takes `{role}` as a column's name. Put its values in the table."
+            )
     if test_sheet is not None and test is None:
         test = data
     holdout.check_choice(test_size, test, split_by, folds)
@@ -143,7 +149,6 @@ def train(
     test_table = None if test is None else read(test, test_sheet)
     inputs = (*table.paths, *(test_table.paths if test_table is not None else ()))
     check_outputs({"--save": save, "--scored": scored, "--report": report}, inputs)
-    named = {"label": label, "id": id, "weight": weight, "cluster": cluster, "split_by": split_by}
     roles = {role: table.find(name) for role, name in named.items() if name is not None}
     candidates = _candidates(table, roles, _columns(table, ignore), _columns(table, keep))
 
@@ -191,7 +196,7 @@ def train(
         label=roles["label"],
         positive=classes.positive,
         negative=classes.negative,
-        threshold=experiment.final.thresholds[summary.chosen],
+        threshold=evaluation[summary.chosen].threshold,
         held_out=_headline(evaluation),
         _scorer=experiment.final.selection.scorers[summary.chosen],
         _sources=inputs,
@@ -199,7 +204,7 @@ def train(
     if save is not None:
         model.save(save)
     if scored is not None:
-        write_held_out(scored, model, experiment.scored, experiment.best, experiment.flagged)
+        write_held_out(scored, model, experiment.scored, experiment.best, evaluation.best.threshold)
     if report is not None:
         evaluation.to_html(report)
     return Run(evaluation, model)

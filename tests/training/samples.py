@@ -1,0 +1,60 @@
+"""Synthetic tables for the training tests."""
+
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+import outroll
+
+LEARNERS = ("boosted-trees", "forest", "tree", "logistic", "neural-net")
+
+
+def customers(rows=400, seed=0):
+    """A column of every kind, with gaps. Only `noise` has no bearing on `bought`."""
+    rng = np.random.default_rng(seed)
+    age, spend = rng.integers(18, 80, rows), rng.lognormal(4, 1, rows).round(2)
+    postcode = rng.choice(["01234", "04109", "80331"], rows)
+    plan = rng.choice(["1", "2", "3+", "None", "family"], rows)
+    joined = np.datetime64("2021-01-01") + rng.integers(0, 1000, rows)
+    no_spend = rng.random(rows) < 0.1
+    log_odds = (
+        (age - 50) / 12
+        + (np.log(spend) - 4) * 0.7
+        + 1.0 * (postcode == "01234")
+        + 1.0 * np.isin(plan, ["None", "2"])
+        + 1.0 * ~np.is_busday(joined)
+        + 1.5 * no_spend
+        - 2
+    )
+    return pd.DataFrame(
+        {
+            "customer_id": [f"{number:06}" for number in range(seed * rows, (seed + 1) * rows)],
+            "age": age,
+            "spend": np.where(no_spend, np.nan, spend),
+            "postcode": postcode,
+            "plan": np.where(rng.random(rows) < 0.05, None, plan),
+            "joined": joined.astype(str),
+            "noise": rng.normal(size=rows).round(4),
+            "bought": np.where(log_odds + rng.logistic(size=rows) > 0, "yes", "no"),
+        }
+    )
+
+
+@cache
+def trained(learner, calibrate=False):
+    return outroll.train(customers(), "bought", learners=[learner], calibrate=calibrate)
+
+
+def quick(data, label="bought", **options):
+    return outroll.train(data, label, **{"learners": ["logistic"], **options})
+
+
+def messages(run, code):
+    return [finding.message for finding in run.evaluation.findings if finding.code == code]
+
+
+def held_out(folder, data, label="bought", **options):
+    """The run and the rows that `scored` wrote."""
+    path = folder / "scored.parquet"
+    return quick(data, label, scored=path, **options), pd.read_parquet(path)

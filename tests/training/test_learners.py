@@ -1,0 +1,181 @@
+import numpy as np
+import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import LinearSVC
+from sklearn.tree import ExtraTreeClassifier
+
+import outroll
+from outroll.training import learners, matrix_learners, selection
+from outroll.training.fitting import Examples, FitOptions
+from outroll.training.learners import BUILT_IN, choose_learners
+from tests.training.samples import LEARNERS, customers, held_out, messages, quick
+
+pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+OPTIONS = FitOptions(seed=0, normalize="zscore")
+
+
+def awkward(rows, seed):
+    """Gaps, digits beyond float32, huge and tiny scales, and codes that only new rows have."""
+    rng = np.random.default_rng(seed)
+    z = rng.normal(size=(4, rows))
+    codes = rng.integers(0, 9 if seed else 7, rows)
+    values = np.array([z[0], 1.7e9 + z[1], z[2] * 1e60, z[3] * 1e-12, codes])
+    is_positive = z.sum(axis=0) + codes % 3 + rng.normal(size=rows) > 1
+    values[0, rng.random(rows) < 0.2] = np.nan
+    if seed:
+        values[1, ::9] = np.nan
+    return Examples(values, [0, 0, 0, 0, 9], is_positive, None)
+
+
+@pytest.mark.parametrize("name", LEARNERS)
+def test_the_stored_copy_scores_as_the_library_does_and_alike_in_any_batch(name):
+    training, new = awkward(600, seed=0), awkward(300, seed=1)
+    learner = BUILT_IN[name]
+    fitted = learner.fit(training, learner.settings(600)[-1], OPTIONS)
+    scores = fitted.predictor.probabilities(new.values)
+    fitted.predictor.check(new.sizes)
+    np.testing.assert_allclose(scores, fitted.original(new.values), rtol=0, atol=1e-12)
+    assert roc_auc_score(new.is_positive, scores) > 0.75
+    alone = [fitted.predictor.probabilities(new.values[:, [row]])[0] for row in range(40)]
+    assert alone == scores[:40].tolist()
+    assert (fitted.predictor.probabilities(np.tile(new.values, 30))[-300:] == scores).all()
+
+
+@pytest.mark.parametrize("name", ["boosted-trees", "tree"])
+def test_both_tree_walkers_agree_exactly(name):
+    trees = BUILT_IN[name].fit(awkward(600, seed=0), 30, OPTIONS).predictor
+    values = awkward(5000, seed=1).values
+    values[3, :50] = trees.value[trees.slot == 3][0]  # exactly on a split
+    assert (trees.leaf_totals(values, True) == trees.leaf_totals(values, False)).all()
+
+
+@pytest.mark.parametrize(("name", "settings"), [("boosted-trees", [5, 20]), ("tree", [200, 80])])
+def test_settings_tried_in_one_fit_equal_fits_of_their_own(name, settings):
+    training, unseen, learner = awkward(600, seed=0), awkward(200, seed=1).values, BUILT_IN[name]
+    together = learner.try_settings(training, unseen, settings, OPTIONS)
+    apart = [learner.fit(training, setting, OPTIONS).original(unseen) for setting in settings]
+    np.testing.assert_allclose(together, apart, rtol=0, atol=1e-12)
+    assert not np.allclose(*together)
+
+
+def test_a_sparse_matrix_gives_the_fit_of_a_dense_one(monkeypatch):
+    rng = np.random.default_rng(0)
+    codes = rng.integers(0, 40, 500)
+    values = np.array([codes, np.where(codes == 3, np.nan, rng.normal(size=500))])
+    examples = Examples(values, [42, 0], codes + rng.normal(0, 10, 500) > 20, None)
+    dense = BUILT_IN["logistic"].fit(examples, 0, OPTIONS).predictor.probabilities(values)
+    monkeypatch.setattr(matrix_learners, "_MOST_DENSE_CELLS", 0)
+    sparse = BUILT_IN["logistic"].fit(examples, 0, OPTIONS).predictor.probabilities(values)
+    np.testing.assert_allclose(sparse, dense, atol=1e-9)
+
+
+@pytest.mark.parametrize("normalize", ["zscore", "minmax", "none"])
+def test_logistic_equals_scikit_learn_scaled_on_the_training_rows_only(tmp_path, normalize):
+    from sklearn.preprocessing import MinMaxScaler
+
+    table = customers()[["customer_id", "age", "noise", "bought"]]
+    _, scored = held_out(tmp_path, table, normalize=normalize)
+    training = table[~table.customer_id.isin(scored.customer_id)]
+    scaler = {"zscore": StandardScaler(), "minmax": MinMaxScaler(), "none": None}[normalize]
+    peer = make_pipeline(scaler, LogisticRegression(solver="newton-cg", tol=1e-10))
+    peer.fit(training[["age", "noise"]], training.bought)
+    expected = peer.predict_proba(scored[["age", "noise"]])[:, 1]
+    np.testing.assert_allclose(scored["Scored Probabilities"], expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("name", LEARNERS)
+def test_weights_reach_the_fit(name):
+    rng = np.random.default_rng(0)
+    x, heavy = rng.normal(size=400), rng.random(400) < 0.3
+    # The few heavy rows say the opposite of the many light ones.
+    examples = Examples(x[np.newaxis], [0], (x > 0) == heavy, np.where(heavy, 50.0, 1.0))
+    learner = BUILT_IN[name]
+    fitted = learner.fit(examples.with_unit_weights(), learner.settings(400)[0], OPTIONS)
+    scores = fitted.predictor.probabilities(x[np.newaxis])
+    assert scores[x > 0].mean() > 0.7 > 0.3 > scores[x < 0].mean()
+
+
+def test_the_number_of_threads_changes_nothing(monkeypatch):
+    from outroll.core import threads
+
+    def document():
+        run = quick(customers(), learners=["boosted-trees", "tree", "logistic"], threshold="f1")
+        return run.evaluation.to_dict()
+
+    monkeypatch.setattr(threads, "usable_cores", lambda: 3)
+    side_by_side = document()
+    monkeypatch.setattr(threads, "usable_cores", lambda: 1)
+    monkeypatch.setattr(selection, "usable_cores", lambda: 3)
+    monkeypatch.setattr(selection, "_THREADED_CELLS", 0)
+    assert document() == side_by_side
+
+
+def test_a_dict_joins_the_built_in_learners_and_a_list_is_taken_as_given():
+    assert list(choose_learners({"mine": GaussianNB()})[0]) == [*LEARNERS, "mine"]
+    assert list(choose_learners(["tree", {"mine": GaussianNB()}])[0]) == ["tree", "mine"]
+    assert list(choose_learners("forest")[0]) == ["forest"]
+
+
+def test_an_own_learner_is_compared_and_scores_but_cannot_be_saved(tmp_path):
+    mine = GaussianNB()
+    run, scored = held_out(tmp_path, customers(), learners=[{"mine": mine}])
+    assert run.evaluation.best.name == "mine" and run.evaluation.best.auc.value > 0.7
+    np.testing.assert_allclose(run.model.predict_proba(scored), scored["Scored Probabilities"])
+    assert not hasattr(mine, "classes_")
+    with pytest.raises(outroll.InputError, match="cannot be saved: 'mine' is a learner of your"):
+        run.model.save(tmp_path / "mine.outroll")
+    assert not (tmp_path / "mine.outroll").exists()
+
+
+def test_an_own_learner_without_a_seed_gets_one():
+    aucs = {
+        quick(customers(), learners=[{"t": ExtraTreeClassifier()}]).evaluation.best.auc
+        for _ in "ab"
+    }
+    assert len(aucs) == 1
+
+
+def test_an_own_learner_without_probabilities_is_calibrated():
+    run = quick(customers(), learners=[{"svm": LinearSVC()}])
+    assert run.evaluation.best.auc.value > 0.7 and run.evaluation.best.brier.value < 0.2
+    assert "'svm'" in messages(run, "learner-calibrated")[0]
+
+
+def test_weights_reach_a_pipeline_and_are_refused_where_they_cannot_be_used():
+    table = customers().assign(w=lambda t: np.where(t.bought == "yes", 20, 1))
+    pipeline = make_pipeline(StandardScaler(), LogisticRegression())
+    model = quick(table, learners=[{"p": pipeline}], weight="w").model
+    assert model.predict_proba(table).mean() > 0.65
+    with pytest.raises(outroll.InputError, match="'knn' takes no sample weights"):
+        quick(table, learners=[{"knn": KNeighborsClassifier()}], weight="w")
+
+
+@pytest.mark.parametrize(
+    ("choice", "words"),
+    [
+        (["boost"], "no learner 'boost'. Choose from: boosted-trees, forest"),
+        ({"forest": GaussianNB()}, "another name"),
+        ({"mine": StandardScaler()}, "not a scikit-learn classifier"),
+        ({"mine": GaussianNB}, "not a scikit-learn classifier"),
+        (GaussianNB(), "a name"),
+    ],
+)
+def test_bad_learners_are_refused(choice, words):
+    with pytest.raises(outroll.InputError, match=words):
+        choose_learners(choice)
+
+
+def test_a_missing_openmp_library_is_named(monkeypatch):
+    def fail(name):
+        raise OSError("Library not loaded: @rpath/libomp.dylib")
+
+    monkeypatch.setattr(learners, "import_module", fail)
+    chosen, [finding] = choose_learners(None)
+    assert list(chosen) == list(LEARNERS[1:]) and "brew install libomp" in finding.message
+    with pytest.raises(outroll.InputError, match="libomp"):
+        choose_learners(["boosted-trees"])
