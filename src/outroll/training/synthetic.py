@@ -41,7 +41,7 @@ def bike_shop(rows: int = 10_000, seed: int = 0) -> dict[str, NDArray[Any]]:
         + np.array([0.0, 1.1, 0.9, -0.2, -0.8])[commute]
         + 6.0 * ((region == 2) & (income > 65) & ~married)
         + 4.0 * ((age > 58) & (region == 1))
-        + rng.logistic(size=rows)
+        + rng.logistic(scale=0.85, size=rows)
     )
     buys = np.zeros(rows, bool)
     buys[np.argsort(-appetite, kind="stable")[: rows // 10]] = True
