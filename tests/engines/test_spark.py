@@ -33,6 +33,7 @@ with local_session(Path(sys.argv[1]), sys.argv[2], **settings) as session:
     frame = session.createDataFrame(TABLE).coalesce(2)
     result = outroll.evaluate("bought", data=frame, **QUESTION).to_dict()
     Path(sys.argv[1], "result.json").write_text(json.dumps([type(frame).__module__, result]))
+    session.stop()  # A Connect client that outlives its server waits for it for many minutes.
 """
 
 
@@ -152,7 +153,7 @@ def elsewhere(folder, master, settings):
         env=environment | {"SPARK_HOME": str(folder / "home")},
         capture_output=True,
         text=True,
-        timeout=400,
+        timeout=240,
     )
     assert done.returncode == 0, done.stderr[-3000:]
     module, result = json.loads((folder / "result.json").read_text())

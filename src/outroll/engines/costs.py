@@ -12,11 +12,11 @@ from outroll.engines.ranking import SLICE_ROWS
 from outroll.engines.runs import FENCE_ROWS
 
 # Libraries that load later, the bootstrap, and the page.
-_RESULTS = 150 * MB
-_NUMBA = 200 * MB
+_RESULTS = 110 * MB
+_NUMBA = 160 * MB
 _A_THREAD = 32 * MB
 # What the results keep of one model in one group, and of each distinct score up to a limit.
-_A_RESULT, _A_CELL, _MOST_CELLS = MB // 2, 200, 10_000
+_A_RESULT, _A_CELL, _MOST_CELLS = MB // 2, 150, 10_000
 _A_SEGMENT = 600
 _RUN_SIZES = [1 << power for power in range(23, 16, -1)]
 
@@ -34,7 +34,7 @@ class Workload:
     def in_memory(self, table_bytes: int) -> int:
         kept = 16 if self._is_plain else 48
         per_row = self._working_bytes + kept * self.models * (2 if self.groups else 1)
-        per_row += 200 * self.models * self.has_clusters
+        per_row += 100 * self.models * self.has_clusters
         return self._fixed(self.rows) + table_bytes + self.rows * per_row
 
     def on_disk(self, run_rows: int) -> int:
