@@ -56,6 +56,9 @@ def test_it_fits_the_screen_and_the_controls_stay_in_view(read, trained, width, 
     for place in ("h1", "#curves", "#origin"):
         page.locator(place).scroll_into_view_if_needed()
         assert all(0 <= control.bounding_box()["y"] < 880 for control in controls)
+    scrolled = page.evaluate("scrollY")
+    controls[1].focus()
+    assert page.evaluate("scrollY") == scrolled
 
     lettering, card = page.evaluate("""() => [
       getComputedStyle(document.querySelector(".chart text")).fill,
