@@ -91,7 +91,7 @@ def auc_by(tool: str, labels: np.ndarray, scores: np.ndarray, weights: np.ndarra
     if tool == "rapidstats":
         from rapidstats.metrics import roc_auc
 
-        columns = [
+        columns: list[Any] = [
             None if values is None else pl.Series(values) for values in (flags, scores, weights)
         ]
         return lambda: roc_auc(*columns)
