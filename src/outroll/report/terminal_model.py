@@ -26,7 +26,7 @@ def sections(evaluation: Evaluation) -> Iterator[RenderableType]:
     yield _ranking(model, interval)
     yield _threshold_table(model)
     if model.money is not None:
-        yield _money(model.money, interval)
+        yield _money(model.money, interval, bool(model.choice and model.choice.rule == "profit"))
         yield _profit_curve(model)
     yield _calibration(model, interval)
     if model.calibration is not None:
@@ -134,7 +134,7 @@ def _short_threshold(threshold: float) -> str:
     return exact if len(exact) <= 8 else f"~{threshold:.4g}"
 
 
-def _money(money: Money, interval: str) -> RenderableType:
+def _money(money: Money, interval: str, is_tuned: bool) -> RenderableType:
     def row(title: str, figure: Estimate) -> tuple[str, str, str]:
         span = (
             "" if figure.low is None else f"{money_text(figure.low)} to {money_text(figure.high)}"
@@ -158,7 +158,7 @@ def _money(money: Money, interval: str) -> RenderableType:
             if money.break_even is None
             else f"The fixed cost is earned back after {money.break_even:,} cases."
         )
-    if money.best_profit > float(money.profit) + 1e-9 * abs(money.best_profit):
+    if not is_tuned and money.best_profit > float(money.profit) + 1e-9 * abs(money.best_profit):
         notes.append(
             f"With hindsight the best threshold is {_short_threshold(money.best_threshold)}, for a "
             f"profit of {money_text(money.best_profit)}; --threshold profit chooses one fairly."
