@@ -24,8 +24,10 @@ def number(value: float | None, digits: int = 4) -> str:
     """A figure that is not zero never shows as zero."""
     if value is None:
         return UNDEFINED
-    if value and not 10**-digits <= abs(value) < 1e6:
+    if value and not 1e-6 <= abs(value) < 1e6:
         return f"{value:.1e}"
+    while value and not round(value, digits):
+        digits += 1
     return f"{value:.{digits}f}"
 
 
