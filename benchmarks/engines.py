@@ -161,12 +161,12 @@ def billion(folder: Path) -> Iterator[Row]:
 
 def hard_inputs(folder: Path) -> Iterator[Row]:
     """With the page, under 1GB and under the least that outroll itself says will work."""
-    files = write_rows(folder, 30 * MILLION, hard=True)
+    files = write_rows(folder, 20 * MILLION, hard=True)
     for name, flags in HARD_INPUTS.items():
         given = [*flags.split(), "--report", str(folder / "page.html")]
         refusal = run_outroll(files, "1MB", *given).problem or ""
         for memory in "1GB", *re.findall(r"works is --memory (\S+)\.", refusal):
-            yield peak_row(f"30M rows, {name}", memory, run_outroll(files, memory, *given))
+            yield peak_row(f"20M rows, {name}", memory, run_outroll(files, memory, *given))
 
 
 def on_spark(files: Sequence[Path], ours: bool) -> Callable[[], float]:
