@@ -136,3 +136,13 @@ def test_output_from_a_decimal_comma_file_reads_back_the_same(model, tmp_path, t
     model.score(tmp_path / "new.csv", tmp_path / "out.csv", top=top)
     written = pd.read_csv(tmp_path / "out.csv", sep=";", decimal=",")
     assert (model.predict_proba(tmp_path / "out.csv") == written["Scored Probabilities"]).all()
+
+
+@pytest.mark.parametrize("pattern", ["%d/%m/%Y", "%m/%d/%Y"])
+def test_a_lone_ambiguous_date_is_read_as_in_training(tmp_path, pattern):
+    def respelled(table):
+        return table.assign(joined=pd.to_datetime(table.joined).dt.strftime(pattern))
+
+    quick(respelled(customers()), save=tmp_path / "m.outroll")
+    model, row = outroll.load(tmp_path / "m.outroll"), customers(1).assign(joined="2022-04-03")
+    assert model.predict_proba(respelled(row)) == trained("logistic").model.predict_proba(row)

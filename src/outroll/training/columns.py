@@ -124,13 +124,14 @@ def _feature_or_reason(
         return _CONSTANT
     spaced = np.sort(present[:: 1 + len(present) // 20_000])
     fill = float(np.clip(spaced[len(spaced) // 2], low, high)) if complete else None
+    spelling = table.spelling(column, kind)
     if kind == "date":
         seconds = spaced.astype(np.int64)
         parts = [name for name, part in DATE_PARTS.items() if np.ptp(part(seconds))]
-        return DateFeature(column, low, high, fill, tuple(parts or ["time"]))
+        return DateFeature(column, low, high, fill, tuple(parts or ["time"]), spelling)
     if not kept and _are_serial_numbers(present, spaced):
         return AN_ID
-    return NumberFeature(column, low, high, fill)
+    return NumberFeature(column, low, high, fill, spelling)
 
 
 def _sampled_texts(table: Table, column: str, rows: int) -> list[str | None]:

@@ -41,9 +41,9 @@ DATE_PARTS: dict[str, Callable[[NDArray[np.int64]], NDArray[np.number]]] = {
 }
 
 
-def read_seconds(table: Table, column: str) -> Floats:
+def read_seconds(table: Table, column: str, usual: int | None = None) -> Floats:
     """A date column as seconds since 1970, NaN where it is empty."""
-    dates = table.dates(column)
+    dates = table.dates(column, usual=usual)
     return np.where(np.isnat(dates), np.nan, dates.astype(np.int64))
 
 
@@ -64,7 +64,7 @@ class NumberFeature:
         return [0]
 
     def read(self, table: Table, column: str) -> Floats:
-        return table.numbers(column)
+        return table.numbers(column, usual=self.spelling)
 
     def encode(self, raw: Floats) -> list[Floats]:
         if (np.abs(raw) <= LARGEST).all():
@@ -91,7 +91,7 @@ class DateFeature:
         return [0] * len(self.parts)
 
     def read(self, table: Table, column: str) -> Floats:
-        return read_seconds(table, column)
+        return read_seconds(table, column, self.spelling)
 
     def encode(self, raw: Floats) -> list[Floats]:
         if self.fill is not None:
