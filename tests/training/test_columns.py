@@ -136,3 +136,9 @@ def test_the_columns_of_an_earlier_scoring_are_not_learnt_from(tmp_path):
     first = quick(customers(), scored=tmp_path / "scored.csv")
     again = quick(tmp_path / "scored.csv")
     assert again.model.columns == first.model.columns and messages(again, "earlier-scores")
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_largest_floats_overflow_nothing():
+    [feature, _] = choice_for([-1e308, 0.0, 1e308]).features
+    assert (feature.low, feature.fill, feature.high) == (-1e100, 0, 1e100)

@@ -116,14 +116,14 @@ def _feature_or_reason(
         )
     finite = np.isfinite(raw)
     complete = bool(finite.all())
-    present = raw if complete else raw[finite]
+    present = np.clip(raw if complete else raw[finite], -LARGEST, LARGEST)
     if not len(present):
         return _EMPTY
-    low, high = np.clip([present.min(), present.max()], -LARGEST, LARGEST).tolist()
+    low, high = float(present.min()), float(present.max())
     if low == high and complete:
         return _CONSTANT
     spaced = np.sort(present[:: 1 + len(present) // 20_000])
-    fill = float(np.clip(spaced[len(spaced) // 2], low, high)) if complete else None
+    fill = float(spaced[len(spaced) // 2]) if complete else None
     spelling = table.spelling(column, kind)
     if kind == "date":
         seconds = spaced.astype(np.int64)

@@ -126,7 +126,8 @@ def _single(
 ) -> HoldOut:
     findings = []
     if dropped:
-        note = f"{dropped:,} training rows were dropped because their cluster is also held out."
+        rows = "1 training row was" if dropped == 1 else f"{dropped:,} training rows were"
+        note = f"{rows} dropped, because the same cluster is also held out."
         findings.append(Finding("rows-dropped", note))
         remedy = f"{note} {remedy}"
     _need_units(division.training, classes, 2, f"It takes 2. {remedy}", "The training rows have")
