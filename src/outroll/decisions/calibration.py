@@ -157,7 +157,7 @@ class Calibrator:
             if self.cells.class_sizes.min() <= 1 + 1e-9:
                 return estimate(value)
             residuals = (_OUTCOME - logistic(line.level + line.slope * cell_x)) * has_odds
-            se = self._se(residuals * line.lever(cell_x) / line.information)
+            se = self._se(residuals * line.lever(cell_x)) / line.information
             if self.plan.prevalence is None and is_even(self.plan.totals):
                 # With few cases the sandwich runs small, so the model's own error is a floor.
                 case_mass = self.total / float(cases(self.plan.totals).sum())
