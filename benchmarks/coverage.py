@@ -162,7 +162,7 @@ def noise_decided(positives: int, runs: int) -> float:
     return sum(ev.best.dice.verdict != "undecided" for ev in samples) / runs
 
 
-def main(runs: int = 2000) -> None:
+def main(runs: int = 1000) -> None:
     cases = [(design, positives) for design in DESIGNS for positives in POSITIVES]
     with ProcessPoolExecutor() as pool:
         columns = [pool.submit(coverage, *case, runs) for case in cases]
