@@ -145,3 +145,15 @@ def test_equals_proc(shared):
         for model in case["models"]:
             result = outroll.auc(table[case["label"]], table[model["name"]], case["positive"])
             assert result == pytest.approx(model["auc"], abs=1e-12), case["file"]
+
+
+@pytest.mark.parametrize("bad", [np.nan, np.inf, -np.inf])
+@pytest.mark.parametrize("row", [0, 77_777, 100_000, 199_999])
+@pytest.mark.parametrize("shape", ["ascending", "descending", "few distinct"])
+def test_the_one_pass_ways_refuse_scores_that_are_not_finite(monkeypatch, shape, row, bad):
+    monkeypatch.setattr("outroll.core.auc.use_kernels", lambda rows: True)
+    rows = np.arange(200_000, dtype=float)
+    scores = {"ascending": rows, "descending": -rows, "few distinct": rows % 7}[shape]
+    scores[row] = bad
+    with pytest.raises(outroll.InputError, match=f"score in row {row + 1}\\."):
+        outroll.auc(np.arange(200_000) % 3 == 0, scores)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import math
 from bisect import bisect_left
+from collections.abc import Callable
 from itertools import pairwise, starmap
 
 import numpy as np
@@ -20,25 +21,30 @@ from outroll.core.threads import in_threads
 
 Scores = NDArray[np.floating]
 Flags = NDArray[np.bool_]
+Check = Callable[[], None]
 
 TIE_SAMPLE = 1 << 14
 HASH_SLOTS = 1 << 17
 
 
-def plain_auc(scores: Scores, is_positive: Flags) -> float:
+def plain_auc(scores: Scores, is_positive: Flags, check: Check = lambda: None) -> float:
     """The share of positive-negative pairs that the positive wins, with half credit for a tie."""
     positives = int(np.count_nonzero(is_positive))
-    return doubled_wins(scores, is_positive) / (2 * positives * (len(scores) - positives))
+    return doubled_wins(scores, is_positive, check) / (2 * positives * (len(scores) - positives))
 
 
-def doubled_wins(scores: Scores, is_positive: Flags) -> int:
-    """Two for each pair in which the positive scores higher, and one for each tied pair."""
-    if not use_kernels(len(scores)):
-        return _by_search(scores, is_positive)
-    for shortcut in _if_sorted, _if_few_distinct:
+def doubled_wins(scores: Scores, is_positive: Flags, check: Check = lambda: None) -> int:
+    """Two for each pair in which the positive scores higher, and one for each tied pair.
+
+    `check` refuses scores that are not finite. The one-pass ways spare it its own trip through
+    memory: they test each chunk while it is in the cache, and give up on a bad one.
+    """
+    is_large = use_kernels(len(scores))
+    for shortcut in (_if_sorted, _if_few_distinct) if is_large else ():
         if (wins := shortcut(scores, is_positive)) is not None:
             return wins
-    return _by_ranges(scores, is_positive)
+    check()
+    return (_by_ranges if is_large else _by_search)(scores, is_positive)
 
 
 def weighted_auc(scores: Scores, is_positive: Flags, weights: NDArray[np.floating]) -> float:
@@ -101,7 +107,7 @@ def _if_sorted(scores: Scores, is_positive: Flags) -> int | None:
         for rows in chunks(share):
             chunk = plain(scores[rows]), plain(is_positive[rows], np.bool_)
             wins, *counts = kernels.doubled_wins_ascending(*chunk, sign, previous, *counts)
-            if wins < 0:
+            if wins < 0 or not np.isfinite(chunk[0]).all():
                 return None
             total, previous = total + wins, signed(chunk[0][-1])
         return total, share.stop - share.start - counts[0], counts[0]
@@ -126,7 +132,7 @@ def _if_few_distinct(scores: Scores, is_positive: Flags) -> int | None:
         slots, counts = np.full(HASH_SLOTS, np.nan), np.zeros(2 * HASH_SLOTS, np.int64)
         for rows in chunks(share):
             chunk = plain(scores[rows]), plain(is_positive[rows], np.bool_)
-            if not kernels.count_by_hash(*chunk, slots, counts):
+            if not np.isfinite(chunk[0]).all() or not kernels.count_by_hash(*chunk, slots, counts):
                 return None
         used = np.flatnonzero(~np.isnan(slots))
         return slots[used], counts.reshape(-1, 2)[used]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -52,9 +53,10 @@ def auc(labels: Any, scores: Any, positive: object = None, weights: Any = None) 
             where = lambda row: _row_number(kept[row])  # noqa: E731
 
     is_positive = _is_positive(labels, positive, where)
-    _check_finite("score", scores, where)
+    check = partial(_check_finite, "score", scores, where)
     if weights is None:
-        return plain_auc(scores, is_positive)
+        return plain_auc(scores, is_positive, check)
+    check()
     return weighted_auc(scores, is_positive, weights)
 
 
