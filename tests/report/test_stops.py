@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 import outroll
 from outroll.report.histogram import histogram
-from outroll.report.stops import is_exact, stops
+from outroll.report.stops import stops
 from tests.samples import confusion, scored
 
 
@@ -25,7 +25,7 @@ def test_many_scores_have_exact_stops_that_never_rescan(monkeypatch, scale):
     monkeypatch.delattr(type(model._ranked.engine), "split_at")
     thresholds = stops(model)
     assert {0.123456} <= set(thresholds) and len(thresholds) < 200
-    assert is_exact(model._ranked, thresholds).all()
+    assert model._ranked.is_exact(thresholds).all()
     for threshold in thresholds:
         assert model.at(threshold).confusion == confusion(labels, scores, threshold)
 

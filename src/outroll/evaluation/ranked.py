@@ -82,15 +82,16 @@ class Ranked:
         """The confusion matrix at each of the outline's thresholds."""
         return Matrix.along(running(self.cells.mass))
 
+    def is_exact(self, thresholds: Array | float) -> Array:
+        """Whether the outline has the counts at each threshold."""
+        outline, cuts = self.outline, self.outline.cut(thresholds)
+        single_below = np.append(outline.distinct, 1)[cuts] == 1
+        on_a_score = outline.scores[cuts - 1] == thresholds
+        return single_below | on_a_score | np.isin(thresholds, self.plan.thresholds)
+
     def cells_at(self, threshold: float) -> Cells:
-        cut = self.outline.cut(threshold)
-        if (
-            cut == len(self.outline)
-            or self.outline.distinct[cut] == 1
-            or threshold == self.outline.scores[cut - 1]
-            or threshold in self.plan.thresholds
-        ):
-            return self.cells.split(cut)
+        if self.is_exact(threshold):
+            return self.cells.split(self.outline.cut(threshold))
         if self.clusters is None:
             return Cells.of(self.engine.split_at(self.name, threshold))
         return self.clusters.cells(~self.row_flags(threshold) * 1, 2)

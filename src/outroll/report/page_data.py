@@ -12,7 +12,7 @@ from outroll.evaluation.model_result import ModelResult
 from outroll.evaluation.point import OperatingPoint
 from outroll.report.chart_data import Drawing, Drawings, importance_drawing
 from outroll.report.chart_kinds import COLOURS, KINDS, METRIC_LINES
-from outroll.report.stops import is_exact, stops
+from outroll.report.stops import stops
 from outroll.report.text import plain
 from outroll.tables.names import quoted
 
@@ -113,7 +113,7 @@ def _intervals(point: OperatingPoint) -> list[Any]:
 
 def _groups(members: list[ModelResult], thresholds: Array) -> dict[str, Any]:
     """Counts at the stops where every group has them, and intervals at the model's threshold."""
-    known = thresholds[np.all([is_exact(m._ranked, thresholds) for m in members], axis=0)]
+    known = thresholds[np.all([m._ranked.is_exact(thresholds) for m in members], axis=0)]
     counted = []
     for member in members:
         ranked = member._ranked

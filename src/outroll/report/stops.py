@@ -33,13 +33,6 @@ def stops(model: ModelResult) -> Array:
     return np.unique([*fixed, *(_threshold_at(ranked, cut) for cut in cuts.tolist())])
 
 
-def is_exact(ranked: Ranked, thresholds: Array) -> Array:
-    """Whether the outline has the counts at each threshold."""
-    outline = ranked.outline
-    single_below = np.append(outline.distinct, 1)[outline.cut(thresholds)] == 1
-    return single_below | np.isin(thresholds, [*outline.scores, *ranked.plan.thresholds])
-
-
 def _spread_cuts(ranked: Ranked) -> Array:
     cells, flagged = len(ranked.outline), ranked.matrices.flagged
     if cells <= EVERY_SCORE_UP_TO:
