@@ -1,0 +1,120 @@
+"""Describes the public surface of the installed outroll, in the form of surface.json."""
+
+import ast
+import inspect
+import re
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+
+import numpy as np
+import typer
+
+import outroll
+from outroll.cli.main import COMMANDS
+from tests.samples import leaves
+from tests.training.samples import customers
+
+
+@cache
+def runs():
+    """Between them these fill every part of the JSON document."""
+    table = customers().assign(shop=np.arange(400) % 50, w=1 + np.arange(400) % 3)
+    options = {"learners": ["logistic", "tree"], "by": "postcode", "weight": "w", "cluster": "shop"}
+    options |= {"value": "tp=9,fp=-4", "threshold": "profit", "require": "auc>0.5"}
+    scores = {"y": [0, 1] * 20, "s": np.arange(40) / 40, "n": [2] * 40}
+    return (
+        outroll.train(table, "bought", folds=2, **options),
+        outroll.evaluate("y", "s", data=scores, count="n"),
+    )
+
+
+def objects():
+    run = runs()[0]
+    evaluation, best = run.evaluation, run.evaluation.best
+    return {
+        "Run": run,
+        "Model": run.model,
+        "Evaluation": evaluation,
+        "group": evaluation.groups["01234"],
+        "model result": best,
+        "operating point": best.at(0.5),
+        "curves": best.curves(),
+        "Estimate": best.auc,
+        "dice": best.dice,
+        "choice": best.choice,
+        "money": best.money,
+        "values": best.money.values,
+        "calibration": best.calibration,
+        "reliability bin": best.calibration.bins[0],
+        "comparison": evaluation.comparisons[0],
+        "profit comparison": evaluation.comparisons[0].profit,
+        "gap": evaluation.gaps[0],
+        "finding": evaluation.findings[0],
+        "requirement": evaluation.requirements[0],
+        "training": evaluation.training,
+    }
+
+
+def attributes():
+    return {
+        title: sorted(name for name in dir(one) if not name.startswith("_"))
+        for title, one in objects().items()
+    }
+
+
+def signatures():
+    functions = {name: getattr(outroll, name) for name in outroll.__all__ if name != "InputError"}
+    del functions["Evaluation"]  # Only outroll makes one.
+    methods = {
+        "Model": ("predict", "predict_proba", "save", "score"),
+        "Evaluation": ("plot", "to_dict", "to_html"),
+        "model result": ("at", "curves"),
+    }
+    for title, names in methods.items():
+        functions |= {f"{title}.{name}": getattr(objects()[title], name) for name in names}
+    return {
+        name: [
+            f"{p.kind.description} {p.replace(annotation=p.empty)}"
+            for p in inspect.signature(function).parameters.values()
+        ]
+        for name, function in functions.items()
+    }
+
+
+def flags():
+    """Each flag, or argument by its place, with its default and whether it repeats."""
+    found = {}
+    for name in COMMANDS:
+        app = typer.Typer(add_completion=False)
+        app.command()(import_module(f"outroll.cli.{name}").command)
+        found[name] = [
+            " ".join(
+                [
+                    *(p.opts if p.opts[0].startswith("-") else [f"argument {place}"]),
+                    "required" if p.required else f"default {p.default}",
+                    *["repeats"] * (p.multiple or p.nargs != 1),
+                    *["takes no value"] * getattr(p, "is_flag", False),
+                ]
+            )
+            for place, p in enumerate(typer.main.get_command(app).params, 1)
+        ]
+    return found
+
+
+def json_keys():
+    run, evaluation = runs()
+    documents = {"result": [run.evaluation.to_dict(), evaluation.to_dict()]}
+    paths = {re.sub(r"/\d+", "", path) for path in leaves(documents | run.model.held_out)}
+    # A group repeats the keys of the whole.
+    in_groups = {path.replace("/groups", "") for path in paths if "/groups/" in path}
+    return {
+        "document": sorted(p[8:] for p in paths if p.startswith("/result") and "/groups/" not in p),
+        "group": sorted({path.split("/")[2] for path in in_groups}),
+        "held_out": sorted(path[1:] for path in paths if not path.startswith("/result")),
+    }
+
+
+def source_nodes():
+    for path in Path(outroll.__file__).parent.rglob("*.py"):
+        yield from ast.walk(ast.parse(path.read_text(encoding="utf-8")))
