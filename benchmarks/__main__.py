@@ -8,7 +8,7 @@ import platform
 from importlib import import_module, metadata
 from pathlib import Path
 
-from outroll.core.threads import usable_cores
+from outroll.core.fast.threads import usable_cores
 
 NAMES = ("memory", "engines", "training", "page")
 PACKAGES = (

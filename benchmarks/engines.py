@@ -31,7 +31,7 @@ from benchmarks.harness import (
     significant,
     verdict,
 )
-from outroll.core.threads import in_threads
+from outroll.core.fast.threads import in_threads
 from outroll.engines.budget import parse_size, size_text
 
 Row = Sequence[str]

@@ -87,10 +87,10 @@ def scoring(rows: int, by_lightgbm: bool) -> Callable[[], Any]:
     """Both score the same rows with the same trees. LightGBM is handed them already encoded."""
     import lightgbm  # noqa: F401 (before outroll loads it, so that its threads wait as they usually do)
 
+    from outroll.models.features import encode_table, slot_sizes
     from outroll.tables.reading import open_table
-    from outroll.training import boosting
-    from outroll.training.features import encode_table, slot_sizes
-    from outroll.training.fitting import Examples, FitOptions
+    from outroll.training.learners import boosting
+    from outroll.training.learners.base import FitOptions, TrainingSet
 
     frame, training = table(rows), table(50_000)
     model = outroll.train(training, "y", test=training[:2000], learners=["boosted-trees"]).model
@@ -98,7 +98,7 @@ def scoring(rows: int, by_lightgbm: bool) -> Callable[[], Any]:
         return lambda: model.predict_proba(frame)[::97]
     features = model._scorer.features
     values = encode_table(features, open_table(training))
-    examples = Examples(values, slot_sizes(features), training["y"].to_numpy(), None)
+    examples = TrainingSet(values, slot_sizes(features), training["y"].to_numpy(), None)
     trees = len(model._scorer.predictor.roots)
     booster = boosting._boost(examples, trees, FitOptions(0, "none"))
     matrix = np.ascontiguousarray(encode_table(features, open_table(frame)).T)

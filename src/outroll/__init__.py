@@ -4,26 +4,26 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from outroll.errors import InputError
+from outroll.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from outroll.evaluation.auc import auc
-    from outroll.evaluation.evaluate import evaluate
-    from outroll.evaluation.results import Evaluation
+    from outroll.api.auc import auc
+    from outroll.api.evaluate import evaluate
+    from outroll.api.train import train
     from outroll.inference.estimate import Estimate
-    from outroll.training.model_file import load
-    from outroll.training.train import train
+    from outroll.models.model_file import load
+    from outroll.results.assessment import Evaluation
 
-__version__ = "0.1.0"
 __all__ = ["Estimate", "Evaluation", "InputError", "auc", "evaluate", "load", "train"]
 
 # Each name loads on first use, so that a command pays only for the libraries it needs.
 _HOMES = {
     "Estimate": "inference.estimate",
-    "Evaluation": "evaluation.results",
-    "auc": "evaluation.auc",
-    "evaluate": "evaluation.evaluate",
-    "load": "training.model_file",
-    "train": "training.train",
+    "Evaluation": "results.assessment",
+    "auc": "api.auc",
+    "evaluate": "api.evaluate",
+    "load": "models.model_file",
+    "train": "api.train",
 }
 
 

@@ -1,6 +1,6 @@
 import pandas as pd
 
-from outroll.training import synthetic
+from outroll.api import synthetic
 from tests.training.commands import run_command
 
 

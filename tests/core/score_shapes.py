@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import strategies as st
 
-from outroll.core import ranges, sorting, threads
+from outroll.core.fast import ranges, sorting, threads
 
 LARGEST = np.finfo(float).max
 

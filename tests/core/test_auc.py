@@ -109,7 +109,7 @@ def test_weighted_digits_do_not_depend_on_path_or_threads(shape, monkeypatch):
 
 @pytest.mark.parametrize("shape", ["both signs", "heavy ties", "ascending", "one spike"])
 def test_real_chunk_sizes_against_rank_sums(shape, monkeypatch):
-    monkeypatch.setattr("outroll.core.sorting.COMPILE_FROM_ROWS", 1)
+    monkeypatch.setattr("outroll.core.fast.sorting.COMPILE_FROM_ROWS", 1)
     scores, is_positive = make_rows(shape, 600_000)
     positives = int(is_positive.sum())
     wins = Fraction(rankdata(scores)[is_positive].sum()) - positives * (positives + 1) // 2

@@ -15,7 +15,7 @@ PRELUDE = """
 import os, sys, threading
 import numpy as np
 import outroll
-from outroll.core import sorting
+from outroll.core.fast import sorting
 
 random = np.random.default_rng(0)
 labels, scores = random.random(200_000) < 0.3, random.random(200_000)

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from numpy.testing import assert_array_equal
 
-from outroll.core import sorting
-from outroll.core.sorting import (
+from outroll.core.fast import sorting
+from outroll.core.fast.sorting import (
     doubled_ranks,
     merge_classes,
     sort_by_class,

@@ -2,8 +2,8 @@ import threading
 
 import pytest
 
-from outroll.core import threads
-from outroll.core.threads import in_threads, single_threaded, usable_cores
+from outroll.core.fast import threads
+from outroll.core.fast.threads import in_threads, single_threaded, usable_cores
 
 
 @pytest.fixture(autouse=True)

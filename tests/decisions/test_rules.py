@@ -7,8 +7,8 @@ from sklearn.metrics import roc_curve
 
 import outroll
 from outroll.engines.rows import Rows
-from outroll.evaluation.judge import judge_rows
-from outroll.evaluation.options import Options
+from outroll.results.judge import judge_rows
+from outroll.results.options import Options
 from outroll.tables.labels import Classes
 from tests.samples import codes, scored, tied_samples
 

@@ -4,7 +4,8 @@ import pyarrow.parquet
 import pytest
 
 import outroll
-from outroll.engines import costs, runs
+from outroll.engines import footprint
+from outroll.engines.disk import runs
 from tests.engines.agreement import engine_of
 from tests.engines.spark_sessions import local_session, spark_environment
 
@@ -15,8 +16,8 @@ def on_disk(monkeypatch):
 
     def evaluate(*arguments, run_rows=4096, **options):
         with monkeypatch.context() as patch:
-            patch.setattr(costs.Workload, "in_memory", lambda *_: 2**60)
-            patch.setattr(costs, "_RUN_SIZES", [run_rows])
+            patch.setattr(footprint.Workload, "in_memory", lambda *_: 2**60)
+            patch.setattr(footprint, "_RUN_SIZES", [run_rows])
             patch.setattr(runs, "FENCE_ROWS", 64)
             evaluation = outroll.evaluate(*arguments, **options)
         assert engine_of(evaluation).name == "temporary files"
@@ -39,7 +40,7 @@ def on_spark(spark, monkeypatch):
     """`outroll.evaluate`, with ranges so small that a test's rows fill several."""
 
     def evaluate(*arguments, **options):
-        monkeypatch.setattr("outroll.engines.spark.RANGE_ROWS", 8000)
+        monkeypatch.setattr("outroll.engines.spark.engine.RANGE_ROWS", 8000)
         evaluation = outroll.evaluate(*arguments, **options)
         assert engine_of(evaluation).name == "Spark"
         return evaluation

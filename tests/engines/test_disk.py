@@ -19,7 +19,7 @@ import pytest
 import outroll
 from outroll.engines import budget
 from outroll.engines.budget import MB, parse_size
-from outroll.evaluation import disk_source
+from outroll.intake import disk as disk_source
 from tests.engines.agreement import ROWS, assert_same, engine_of, synthetic, with_cell
 
 TABLE = synthetic()
@@ -77,7 +77,9 @@ def test_what_fits_the_bound_runs_in_memory_clusters_too(file):
 
 def test_a_small_input_loads_nothing_for_large_ones(file):
     code = "import outroll, sys; outroll.evaluate('bought', 'smooth', data=sys.argv[1]);"
-    code += "print({'psutil', 'duckdb', 'pyspark', 'outroll.engines.disk'} & set(sys.modules))"
+    code += (
+        "print({'psutil', 'duckdb', 'pyspark', 'outroll.engines.disk.engine'} & set(sys.modules))"
+    )
     assert subprocess.check_output([sys.executable, "-c", code, file], text=True) == "set()\n"
 
 

@@ -5,9 +5,9 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from outroll.engines import runs
-from outroll.engines.runs import Segment, Stretch
-from outroll.engines.spill import SpillFile
+from outroll.engines.disk import runs
+from outroll.engines.disk.runs import Segment, Stretch
+from outroll.engines.disk.spill import SpillFile
 
 ROWS, MOST = 20_000, 700
 SHAPES = {

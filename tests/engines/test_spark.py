@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import outroll
-from outroll.engines.spark_ranges import ScoreRanges
+from outroll.engines.spark.ranges import ScoreRanges
 from tests.engines.agreement import ROWS, assert_same, synthetic
 from tests.engines.spark_sessions import spark_environment
 
@@ -21,11 +21,11 @@ QUESTION = {"scores": ["smooth", "lumpy"], "weight": "weight", "value": "tp=50,f
 ELSEWHERE = """
 import json, sys
 from pathlib import Path
-import outroll.engines.spark
+import outroll.engines.spark.engine
 from tests.engines.spark_sessions import local_session
 from tests.engines.test_spark import QUESTION, TABLE
 
-outroll.engines.spark.RANGE_ROWS = 12_000
+outroll.engines.spark.engine.RANGE_ROWS = 12_000
 settings = json.loads(sys.argv[3])
 with local_session(Path(sys.argv[1]), sys.argv[2], **settings) as session:
     if port := settings.get("spark.connect.grpc.binding.port"):
@@ -58,7 +58,7 @@ def test_mllib_predictions_are_taken_as_they_come(spark, on_spark):
 
 
 def test_retried_tasks_change_no_digit(spark, on_spark, monkeypatch, tmp_path):
-    from outroll.engines import spark_pieces
+    from outroll.engines.spark import pieces as spark_pieces
 
     run = spark_pieces._run
 
@@ -80,8 +80,8 @@ def test_retried_tasks_change_no_digit(spark, on_spark, monkeypatch, tmp_path):
 
 
 def test_the_driver_gets_summaries_and_nothing_stays_cached(spark, monkeypatch):
-    monkeypatch.setattr("outroll.engines.spark.RANGE_ROWS", 100_000)
-    monkeypatch.setattr("outroll.engines.spark.FAN", 4)
+    monkeypatch.setattr("outroll.engines.spark.engine.RANGE_ROWS", 100_000)
+    monkeypatch.setattr("outroll.engines.spark.engine.FAN", 4)
     frame = spark.range(0, 1_000_000, numPartitions=2).selectExpr(
         "id % 3 = 0 as `a.b`", "double(hash(id)) + 1e8 * int(id % 3 = 0) as `s``; --`"
     )
@@ -100,7 +100,7 @@ def test_the_driver_gets_summaries_and_nothing_stays_cached(spark, monkeypatch):
 
 
 def test_all_groups_take_one_job(spark, on_spark, monkeypatch):
-    from outroll.engines.spark import Strata
+    from outroll.engines.spark.engine import Strata
 
     folds, fold = [], Strata._fold
     monkeypatch.setattr(Strata, "_fold", lambda *a: folds.append(len(a[2])) or fold(*a))

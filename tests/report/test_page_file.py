@@ -6,9 +6,9 @@ import pyarrow.parquet as pq
 import pytest
 
 import outroll
-from outroll.engines import costs
-from outroll.report import chart_kit
-from outroll.report.page_data import GROUPS_SHOWN
+from outroll.engines import footprint
+from outroll.report.charts import kit as chart_kit
+from outroll.report.page.data import GROUPS_SHOWN
 from tests.report.browsing import payload_of
 from tests.samples import blurred, scored
 
@@ -70,9 +70,9 @@ def test_the_page_is_the_same_when_the_rows_stay_on_disk(tmp_path, monkeypatch):
     pq.write_table(pa.table({"y": labels, "p": scores}), tmp_path / "scores.parquet")
     pages = []
     for needed in (0, 2**60):
-        monkeypatch.setattr(costs.Workload, "in_memory", lambda *_, needed=needed: needed)
+        monkeypatch.setattr(footprint.Workload, "in_memory", lambda *_, needed=needed: needed)
         evaluation = outroll.evaluate("y", "p", data=tmp_path / "scores.parquet")
-        assert (evaluation.best._ranked.engine.name == "memory") == (needed == 0)
+        assert (evaluation.best.basis.engine.name == "memory") == (needed == 0)
         evaluation.to_html(tmp_path / "page.html")
         pages.append(payload_of(tmp_path / "page.html")["models"][0])
     for key in ("stops", "positives", "negatives", "intervals", "rows", "charts"):

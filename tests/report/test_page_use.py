@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import outroll
-from outroll.training.synthetic import bike_shop
+from outroll.api.synthetic import bike_shop
 from tests.samples import confusion, scored
 
 MARKUP = "</script><img src=x onerror=alert(1)>"

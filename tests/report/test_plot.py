@@ -6,7 +6,7 @@ from sklearn import metrics
 from sklearn.calibration import calibration_curve
 
 import outroll
-from outroll.report.chart_kinds import KINDS
+from outroll.report.charts.kinds import KINDS
 from tests.samples import blurred, confusion, scored
 
 LABELS, SCORES = scored(300, decimals=2)

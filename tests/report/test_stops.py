@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import outroll
-from outroll.report.histogram import histogram
-from outroll.report.stops import stops
+from outroll.report.charts.histogram import histogram
+from outroll.report.page.stops import stops
 from tests.samples import confusion, scored
 
 
@@ -22,10 +22,10 @@ def test_many_scores_have_exact_stops_that_never_rescan(monkeypatch, scale):
     labels, scores = scored(60_000)
     scores = np.log(scores) * scale if scale < 0 else scores
     model = outroll.evaluate(labels, scores, threshold=0.123456, value="tp=9,fp=-2").best
-    monkeypatch.delattr(type(model._ranked.engine), "split_at")
+    monkeypatch.delattr(type(model.basis.engine), "split_at")
     thresholds = stops(model)
     assert {0.123456} <= set(thresholds) and len(thresholds) < 200
-    assert model._ranked.is_exact(thresholds).all()
+    assert model.basis.is_exact(thresholds).all()
     for threshold in thresholds:
         assert model.at(threshold).confusion == confusion(labels, scores, threshold)
 
@@ -48,7 +48,7 @@ def test_many_scores_have_exact_stops_that_never_rescan(monkeypatch, scale):
 def test_bars_hold_exactly_the_scores_between_their_edges(rows, reshape):
     labels, scores = scored(rows)
     scores = reshape(scores)
-    edges, heights, trimmed = histogram(outroll.evaluate(labels, scores).best._ranked)
+    edges, heights, trimmed = histogram(outroll.evaluate(labels, scores).best.basis)
     assert not trimmed and edges[0] <= scores.min() and scores.max() <= edges[-1]
     for side, height in zip((labels, ~labels), heights, strict=True):
         density = np.histogram(scores[side], edges, density=True)[0]
@@ -58,6 +58,6 @@ def test_bars_hold_exactly_the_scores_between_their_edges(rows, reshape):
 def test_an_outlier_does_not_squeeze_the_bars():
     labels, scores = scored(1000)
     scores[0] = 1e9
-    edges, heights, trimmed = histogram(outroll.evaluate(labels, scores).best._ranked)
+    edges, heights, trimmed = histogram(outroll.evaluate(labels, scores).best.basis)
     assert trimmed and edges[-1] < 2
     assert heights.sum(axis=1) == pytest.approx([1, 1])

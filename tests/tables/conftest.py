@@ -22,5 +22,5 @@ def read(write):
 @pytest.fixture
 def short_runs(monkeypatch):
     """Makes a small file span many of the runs in which text is parsed."""
-    for module in ("delimited", "formats", "json_lines"):
-        monkeypatch.setattr(f"outroll.tables.{module}.RUN_CHARACTERS", 300)
+    for module in ("delimited", "dispatch", "json_lines"):
+        monkeypatch.setattr(f"outroll.tables.formats.{module}.RUN_CHARACTERS", 300)

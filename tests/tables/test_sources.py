@@ -246,7 +246,8 @@ def test_small_inputs_load_no_heavy_library(write, tmp_path):
     script = """
 import sys
 import numpy as np
-from outroll.tables import arrays, labels, layouts, reading, writing
+from outroll.tables.values import arrays
+from outroll.tables import labels, exports, reading, writing
 labels.read_labels(np.array(["yes", "no"]))
 assert "pyarrow" not in sys.modules
 for path in sys.argv[2:]:

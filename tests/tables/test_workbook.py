@@ -84,7 +84,7 @@ def test_damaged_and_foreign_archives(workbook, write, tmp_path):
 
 
 def test_limit_on_unpacked_size(workbook, monkeypatch):
-    monkeypatch.setattr("outroll.tables.workbook.MAX_WORKBOOK_BYTES", 1000)
+    monkeypatch.setattr("outroll.tables.formats.workbook.MAX_WORKBOOK_BYTES", 1000)
     with pytest.raises(InputError, match="limit for a workbook"):
         open_table(workbook(Data=SCORES))
 

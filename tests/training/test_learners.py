@@ -10,9 +10,11 @@ from sklearn.svm import LinearSVC
 from sklearn.tree import ExtraTreeClassifier
 
 import outroll
-from outroll.training import learners, matrix_learners, selection
-from outroll.training.fitting import Examples, FitOptions
-from outroll.training.learners import BUILT_IN, choose_learners
+from outroll.training import selection
+from outroll.training.learners import catalogue as learners
+from outroll.training.learners import matrix as matrix_learners
+from outroll.training.learners.base import FitOptions, TrainingSet
+from outroll.training.learners.catalogue import BUILT_IN, choose_learners
 from tests.training.samples import LEARNERS, customers, held_out, messages, quick
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
@@ -29,7 +31,7 @@ def awkward(rows, seed):
     values[0, rng.random(rows) < 0.2] = np.nan
     if seed:
         values[1, ::9] = np.nan
-    return Examples(values, [0, 0, 0, 0, 9], is_positive, None)
+    return TrainingSet(values, [0, 0, 0, 0, 9], is_positive, None)
 
 
 @pytest.mark.parametrize("name", LEARNERS)
@@ -67,7 +69,7 @@ def test_a_sparse_matrix_gives_the_fit_of_a_dense_one(monkeypatch):
     rng = np.random.default_rng(0)
     codes = rng.integers(0, 40, 500)
     values = np.array([codes, np.where(codes == 3, np.nan, rng.normal(size=500))])
-    examples = Examples(values, [42, 0], codes + rng.normal(0, 10, 500) > 20, None)
+    examples = TrainingSet(values, [42, 0], codes + rng.normal(0, 10, 500) > 20, None)
     dense = BUILT_IN["logistic"].fit(examples, 0, OPTIONS).predictor.probabilities(values)
     monkeypatch.setattr(matrix_learners, "_MOST_DENSE_CELLS", 0)
     sparse = BUILT_IN["logistic"].fit(examples, 0, OPTIONS).predictor.probabilities(values)
@@ -93,7 +95,7 @@ def test_weights_reach_the_fit(name):
     rng = np.random.default_rng(0)
     x, heavy = rng.normal(size=400), rng.random(400) < 0.3
     # The few heavy rows say the opposite of the many light ones.
-    examples = Examples(x[np.newaxis], [0], (x > 0) == heavy, np.where(heavy, 50.0, 1.0))
+    examples = TrainingSet(x[np.newaxis], [0], (x > 0) == heavy, np.where(heavy, 50.0, 1.0))
     learner = BUILT_IN[name]
     fitted = learner.fit(examples.with_unit_weights(), learner.settings(400)[0], OPTIONS)
     scores = fitted.predictor.probabilities(x[np.newaxis])
@@ -101,7 +103,7 @@ def test_weights_reach_the_fit(name):
 
 
 def test_the_number_of_threads_changes_nothing(monkeypatch):
-    from outroll.core import threads
+    from outroll.core.fast import threads
 
     def document():
         run = quick(customers(), learners=["boosted-trees", "tree", "logistic"], threshold="f1")

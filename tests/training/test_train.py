@@ -8,9 +8,9 @@ import pytest
 from sklearn.metrics import f1_score, roc_auc_score
 
 import outroll
+from outroll.api.synthetic import bike_shop
+from outroll.models.platt import fit_calibration, sigmoid
 from outroll.training import splits
-from outroll.training.calibration import fit_calibration, sigmoid
-from outroll.training.synthetic import bike_shop
 from tests.training.samples import LEARNERS, customers, held_out, messages, quick, trained
 
 TWO = ["tree", "logistic"]

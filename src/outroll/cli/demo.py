@@ -32,10 +32,10 @@ def command(
     as_json: flag.Json = False,
 ) -> None:
     """Run the bike-shop example from start to finish, on synthetic customers."""
+    from outroll.api.outputs import check_outputs
+    from outroll.api.synthetic import LABEL, bike_shop
     from outroll.tables.reading import open_table
     from outroll.tables.writing import write_table
-    from outroll.training.outputs import check_outputs
-    from outroll.training.synthetic import LABEL, bike_shop
 
     check_outputs({"--out": out, "--report": report})
     print(_INTRODUCTION, file=sys.stderr if as_json else sys.stdout, flush=True)

@@ -8,9 +8,9 @@ from typing import Annotated
 
 import typer
 
-from outroll import __version__
 from outroll.cli.output import tell
 from outroll.errors import InputError
+from outroll.version import __version__
 
 COMMANDS = ("demo", "train", "evaluate", "score", "playground")
 

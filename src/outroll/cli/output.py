@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING
 import typer
 
 from outroll.errors import InputError
-from outroll.report.text import plain
+from outroll.text import printable
 
 if TYPE_CHECKING:
-    from outroll.evaluation.results import Evaluation
+    from outroll.results.assessment import Evaluation
 
 
 def tell(message: str) -> None:
     """Say something that is not the result."""
-    print(plain(message), file=sys.stderr)
+    print(printable(message), file=sys.stderr)
 
 
 def check_page(report: Path | None, no_rows: bool, show_features: bool) -> None:
@@ -49,8 +49,8 @@ def finish(
     elif sys.stdout.isatty():
         from rich.console import Console
 
-        from outroll.report.layout import WIDTH
-        from outroll.report.terminal import show
+        from outroll.report.terminal.report import show
+        from outroll.report.terminal.shapes import WIDTH
 
         show(evaluation, Console(width=min(Console().width, WIDTH + 20)))
     else:

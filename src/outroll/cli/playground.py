@@ -14,7 +14,7 @@ def command(
     ] = Path("outroll-playground.html"),
 ) -> None:
     """Write a page for learning how threshold, overlap and ROC curve relate."""
-    from outroll.report.playground import write_playground
+    from outroll.report.page.playground import write_playground
 
     write_playground(out)
     tell(f"The playground is in {out}; open it in a browser.")

@@ -8,9 +8,9 @@ import typer
 import outroll
 from outroll.cli import options as flag
 from outroll.cli.output import tell
-from outroll.report.text import plain, threshold_text
-from outroll.tables.names import quoted
+from outroll.report.formats import threshold_text
 from outroll.tables.options import ReadOptions
+from outroll.text import printable, quoted
 
 
 def command(
@@ -38,7 +38,7 @@ def command(
     no_header: flag.NoHeader = False,
 ) -> None:
     """Score new rows with a saved model, appending Scored Labels and Scored Probabilities."""
-    from outroll.training.scoring import score_file
+    from outroll.models.scoring import score_file
 
     reading = ReadOptions(sheet, delimiter, decimal, encoding, no_header)
     model = outroll.load(model_file)
@@ -46,11 +46,11 @@ def command(
     rows = f"{outcome.rows:,} row{'s' * (outcome.rows != 1)}"
     written = "the scores" if top is None else f"the top {outcome.written:,}"
     print(
-        plain(
+        printable(
             f"Scored {rows} with {model.learner}: {outcome.flagged:,} {quoted(model.positive)} "
             f"(the positive class) at the threshold {threshold_text(outcome.threshold)}."
         ),
-        plain(f"Wrote {written} to {out}."),
+        printable(f"Wrote {written} to {out}."),
         sep="\n",
     )
     for finding in outcome.findings:

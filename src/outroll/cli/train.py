@@ -8,7 +8,7 @@ import typer
 import outroll
 from outroll.cli import options as flag
 from outroll.cli.output import check_page, finish, tell
-from outroll.report.text import threshold_text
+from outroll.report.formats import threshold_text
 
 
 def _option(panel: str, name: str, metavar: str | None, text: str) -> Any:
@@ -106,7 +106,7 @@ def command(
     no_header: flag.NoHeader = False,
 ) -> None:
     """Train on part of a table, choose the best learner, and judge it on the other rows."""
-    from outroll.training.outputs import check_outputs
+    from outroll.api.outputs import check_outputs
 
     check_page(report, no_rows, show_features)
     outputs = {"--save": save, "--scored": scored, "--report": report}

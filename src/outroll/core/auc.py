@@ -14,10 +14,10 @@ from itertools import pairwise, starmap
 import numpy as np
 from numpy.typing import NDArray
 
-from outroll.core import kernels
-from outroll.core.ranges import CHUNK_ROWS, Ranges, chunks, guided, plain, sample, shares
-from outroll.core.sorting import sort_by_class, sort_by_class_carrying, tie_ends, use_kernels
-from outroll.core.threads import in_threads
+from outroll.core.fast import kernels
+from outroll.core.fast.ranges import CHUNK_ROWS, Ranges, chunks, for_kernel, guided, sample, shares
+from outroll.core.fast.sorting import sort_by_class, sort_by_class_carrying, tie_ends, use_kernels
+from outroll.core.fast.threads import in_threads
 
 Scores = NDArray[np.floating]
 Flags = NDArray[np.bool_]
@@ -105,7 +105,7 @@ def _if_sorted(scores: Scores, is_positive: Flags) -> int | None:
     def count(share: slice) -> tuple[int, int, int] | None:
         total, previous, counts = 0, -math.inf, [0, 0, 0]
         for rows in chunks(share):
-            chunk = plain(scores[rows]), plain(is_positive[rows], np.bool_)
+            chunk = for_kernel(scores[rows]), for_kernel(is_positive[rows], np.bool_)
             wins, *counts = kernels.doubled_wins_ascending(*chunk, sign, previous, *counts)
             if wins < 0 or not np.isfinite(chunk[0]).all():
                 return None
@@ -131,7 +131,7 @@ def _if_few_distinct(scores: Scores, is_positive: Flags) -> int | None:
     def count(share: slice) -> tuple[Scores, NDArray[np.int64]] | None:
         slots, counts = np.full(HASH_SLOTS, np.nan), np.zeros(2 * HASH_SLOTS, np.int64)
         for rows in chunks(share):
-            chunk = plain(scores[rows]), plain(is_positive[rows], np.bool_)
+            chunk = for_kernel(scores[rows]), for_kernel(is_positive[rows], np.bool_)
             if not np.isfinite(chunk[0]).all() or not kernels.count_by_hash(*chunk, slots, counts):
                 return None
         used = np.flatnonzero(~np.isnan(slots))
@@ -172,6 +172,6 @@ def _wins_over(few: Scores, many: Scores) -> int:
     ordered, guide = guided(few, min(4 * len(few), len(few) + len(many), 4 * CHUNK_ROWS))
     cells = np.empty(min(len(many), CHUNK_ROWS), np.uint32)
     return sum(
-        kernels.doubled_wins(ordered, guide, plain(many[rows]), cells)
+        kernels.doubled_wins(ordered, guide, for_kernel(many[rows]), cells)
         for rows in chunks(slice(0, len(many)))
     )

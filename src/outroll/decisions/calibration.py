@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from outroll.core.fold import Plan, Summary
+from outroll.core.logistic import fit_line, logistic
 from outroll.core.tally import NEGATIVE, POSITIVE, Array, cases, is_even, mass
-from outroll.decisions.logistic_fit import fit_line, logistic
 from outroll.inference.cells import Cells
 from outroll.inference.distributions import logit_interval, quantile
 from outroll.inference.estimate import Estimate, estimate

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from outroll.errors import InputError
-from outroll.tables.names import quoted
+from outroll.text import quoted
 
 MB = 10**6
 # Without a stated bound, the rest is left to the page cache and to other programs.

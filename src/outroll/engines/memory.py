@@ -6,12 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
+from outroll.core.fast.ranges import chunks
+from outroll.core.fast.sorting import use_kernels
+from outroll.core.fast.threads import Result, in_threads
 from outroll.core.fold import Plan, Summary
 from outroll.core.placements import PairSums
-from outroll.core.ranges import chunks
-from outroll.core.sorting import use_kernels
 from outroll.core.tally import Array, Tally, class_totals
-from outroll.core.threads import Result, in_threads
 from outroll.engines.base import MISTAKES_SHOWN, SAMPLE_SHOWN, Census, Engine, Example
 from outroll.engines.ranking import (
     SLICE_ROWS,

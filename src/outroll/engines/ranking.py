@@ -12,9 +12,7 @@ from typing import Any
 import numpy as np
 
 from outroll.core import fold
-from outroll.core.metrics import ratio
-from outroll.core.placements import placements
-from outroll.core.sorting import (
+from outroll.core.fast.sorting import (
     doubled_ranks,
     merge_classes,
     sort_by_class,
@@ -22,8 +20,10 @@ from outroll.core.sorting import (
     sort_rows,
     use_kernels,
 )
+from outroll.core.fast.threads import in_threads
+from outroll.core.metrics import ratio
+from outroll.core.placements import placements
 from outroll.core.tally import Array, Tally, class_totals, mass, row_amounts, running
-from outroll.core.threads import in_threads
 
 SLICE_ROWS = 1 << 16
 

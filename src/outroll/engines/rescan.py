@@ -14,8 +14,8 @@ from outroll.engines.base import MISTAKES_SHOWN, SAMPLE_SHOWN, Engine, Example
 from outroll.engines.rows import Rows
 from outroll.engines.survey import Survey, checksum
 from outroll.errors import InputError
-from outroll.tables.categories import category_key
 from outroll.tables.table import Table
+from outroll.tables.values.categories import category_key
 
 Result = TypeVar("Result")
 

@@ -8,7 +8,8 @@ import numpy as np
 from outroll.core.tally import Array
 
 if TYPE_CHECKING:
-    from outroll.tables.table import Categories, Table
+    from outroll.tables.table import Table
+    from outroll.tables.values.categories import Categories
 
 
 @dataclass(frozen=True)

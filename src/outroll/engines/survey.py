@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from outroll.core.ranges import chunks
+from outroll.core.fast.ranges import chunks
 from outroll.core.tally import Array, class_totals
 from outroll.engines.base import Census
 from outroll.engines.rows import Rows
-from outroll.tables.categories import category_key
+from outroll.tables.values.categories import category_key
 
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 

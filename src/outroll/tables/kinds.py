@@ -5,12 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from outroll.tables import arrow
-from outroll.tables.dates import read_dates
-from outroll.tables.numbers import read_numbers, without_missing
-from outroll.tables.part import Part
-from outroll.tables.spelling import Reading
-from outroll.tables.table import Kind
+from outroll.tables.part import ColumnKind, Part
+from outroll.tables.values import arrow
+from outroll.tables.values.dates import read_dates
+from outroll.tables.values.interpretation import Interpretation
+from outroll.tables.values.numbers import read_numbers, without_missing
 
 _FEW_WORDS = 3
 _MANY_VALUES = 20
@@ -18,7 +17,7 @@ _SAMPLE_ROWS = 1000
 _DATE_IN_DIGITS = r"^([01]?\d\.|[0-3]\d[0-3]\d)(19|20)\d\d$"
 
 
-def kind_of(parts: Sequence[Part], column: str) -> Kind:
+def kind_of(parts: Sequence[Part], column: str) -> ColumnKind:
     types = [part.cells(column).type for part in parts]
     if all(map(arrow.is_date, types)):
         return "date"
@@ -64,7 +63,9 @@ def _has_codes(parts: Sequence[Part], column: str) -> bool:
     return any(arrow.matches(each, r"^0\d{3,}$").any() for each in texts)
 
 
-def _holds(kind: Kind, parts: Sequence[Part], column: str, readings: list[Reading]) -> bool:
+def _holds(
+    kind: ColumnKind, parts: Sequence[Part], column: str, readings: list[Interpretation]
+) -> bool:
     """Whether every cell reads as `kind`. Where the few that do not look like slips, it raises."""
     strays = sum(len(reading.strays) for reading in readings)
     if not strays:

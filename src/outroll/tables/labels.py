@@ -8,9 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from outroll.errors import InputError
-from outroll.tables.arrays import as_categories
-from outroll.tables.categories import Categories, category_key, category_name, is_missing_word
-from outroll.tables.names import listed, quoted
+from outroll.tables.values.arrays import as_categories
+from outroll.tables.values.categories import (
+    Categories,
+    category_key,
+    category_name,
+    is_missing_word,
+)
+from outroll.text import listed, quoted, row_number
 
 _CONVENTIONS = (
     ("1", "0"),
@@ -40,16 +45,12 @@ class Labels:
     classes: Classes
 
 
-def _row_number(row: int) -> str:
-    return f"row {row + 1}"
-
-
 def read_labels(
     values: Any,
     positive: object = None,
     *,
     column: str = "labels",
-    where: Callable[[int], str] = _row_number,
+    where: Callable[[int], str] = row_number,
 ) -> Labels:
     if positive is None and (labels := _zeros_and_ones(values)) is not None:
         return labels
@@ -95,7 +96,7 @@ def mark_labels(
     classes: Classes,
     *,
     column: str = "labels",
-    where: Callable[[int], str] = _row_number,
+    where: Callable[[int], str] = row_number,
 ) -> Labels:
     """Labels for classes that are already settled, as in a later batch or a second file."""
     codes = categories.codes

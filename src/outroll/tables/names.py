@@ -1,13 +1,21 @@
-"""Column names: matching them, and showing them and other users' text in a message."""
+"""Column names: tidying them, matching them and telling them apart."""
 
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from outroll.errors import Finding, InputError
+from outroll.text import listed, quoted
 
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060"))
+_ID_NAME = re.compile(
+    r"(?i:(^|[ _.-])(id|uuid|guid|nr\.?|no\.)$|[ _.-](key|no)$"
+    r"|^id[ _.-]|^(index|idx|row ?(id|names?|number)|#)$"
+    r"|^unnamed(1|: \d+)$|^__index_level_\d+__$"
+    r"|^(customer|user|client|patient|account|member|order|invoice|policy|kunden)"
+    r"[ _.-]?(id|number|num|no|nr|nummer)\.?$)|[a-z](ID|Id)$"
+)
 
 
 def tidy(text: str) -> str:
@@ -21,16 +29,8 @@ def name_key(name: object) -> str:
     return tidy(str(name)).casefold()
 
 
-def quoted(text: object) -> str:
-    """Users' text for a message: short, in quotes, with control characters spelled out."""
-    text = str(text)
-    return repr(text if len(text) <= 60 else text[:57] + "...")
-
-
-def listed(texts: Iterable[object], most: int = 40) -> str:
-    texts = list(texts)
-    shown = ", ".join(map(quoted, texts[:most]))
-    return shown if len(texts) <= most else f"{shown} and {len(texts) - most:,} more"
+def looks_like_id(column_name: str) -> bool:
+    return _ID_NAME.search(column_name.strip()) is not None
 
 
 def matching(name: object, columns: Sequence[str]) -> list[str]:

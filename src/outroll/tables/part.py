@@ -2,21 +2,23 @@
 
 import re
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
 from outroll.errors import Finding, InputError
-from outroll.tables import arrow
-from outroll.tables.arrays import LARGEST_EXACT_INTEGER, first_inexact
-from outroll.tables.categories import Categories, is_missing_word, merge_spellings
-from outroll.tables.conventions import Conventions
-from outroll.tables.dates import could_be_year_first, read_dates, stored_dates
-from outroll.tables.names import quoted
-from outroll.tables.numbers import READS_BOTH_WAYS, is_number, read_numbers
-from outroll.tables.spelling import Reading
+from outroll.tables.values import arrow
+from outroll.tables.values.arrays import LARGEST_EXACT_INTEGER, first_inexact
+from outroll.tables.values.categories import Categories, is_missing_word, merge_spellings
+from outroll.tables.values.conventions import Conventions
+from outroll.tables.values.dates import could_be_year_first, read_dates, stored_dates
+from outroll.tables.values.interpretation import Interpretation
+from outroll.tables.values.numbers import READS_BOTH_WAYS, is_number, read_numbers
+from outroll.text import quoted
+
+ColumnKind = Literal["number", "date", "text"]
 
 # How many rows of the other columns are consulted about a doubtful value.
 _HEAD_ROWS = 10_000
@@ -43,7 +45,7 @@ class Part:
         self._place = place
         self._conventions = conventions
         self._cells: dict[str, pa.ChunkedArray] = {}
-        self._readings: dict[tuple[object, str], Reading] = {}
+        self._readings: dict[tuple[object, str], Interpretation] = {}
 
     def __len__(self) -> int:
         return len(self._places)
@@ -69,10 +71,10 @@ class Part:
     def describe(self, column: str, row: int) -> str:
         return f"{quoted(self.text(column, row).strip())} in {self.where(row)}"
 
-    def as_numbers(self, column: str) -> Reading:
+    def as_numbers(self, column: str) -> Interpretation:
         return self._reading(_numbers_in, column)
 
-    def as_dates(self, column: str) -> Reading:
+    def as_dates(self, column: str) -> Interpretation:
         return self._reading(_dates_in, column)
 
     def numbers(self, column: str, usual: int | None = None) -> NDArray[np.float64]:
@@ -156,7 +158,7 @@ class Part:
             )
         return conventions.has_commas
 
-    def stray(self, column: str, reading: Reading, expected: str) -> InputError:
+    def stray(self, column: str, reading: Interpretation, expected: str) -> InputError:
         more = len(reading.strays) - 1
         return InputError(
             f"{quoted(column)}: {self.describe(column, int(reading.strays[0]))} is not a {expected}"
@@ -185,7 +187,9 @@ class Part:
             return arrow.as_arrow(self.load_head(column, _HEAD_ROWS))
         return self.cells(column)[:_HEAD_ROWS]
 
-    def _reading(self, read: Callable[[pa.ChunkedArray], Reading], column: str) -> Reading:
+    def _reading(
+        self, read: Callable[[pa.ChunkedArray], Interpretation], column: str
+    ) -> Interpretation:
         if (read, column) not in self._readings:
             reading = self._readings[read, column] = read(self.cells(column))
             for values in (reading.values, reading.other_values):
@@ -204,7 +208,7 @@ class Part:
             for code in doubtful:
                 values[code] = numbers[code]
 
-    def _decimal_mark(self, column: str, reading: Reading) -> int | None:
+    def _decimal_mark(self, column: str, reading: Interpretation) -> int | None:
         proven = self._proven_elsewhere(read_numbers, column)
         doubtful = self.text(column, reading.doubtful or 0)
         as_fraction = 0 if "." in doubtful else 1
@@ -217,13 +221,13 @@ class Part:
             return None if 1 in proven else 0
         return proven.pop() if len(proven) == 1 else None
 
-    def _date_order(self, column: str, reading: Reading) -> int | None:
+    def _date_order(self, column: str, reading: Interpretation) -> int | None:
         if re.match(r"\s*\d+\.", self.text(column, reading.doubtful or 0)):
             return 0  # Those who write dates with dots put the day first.
         proven = self._proven_elsewhere(read_dates, column)
         return proven.pop() if len(proven) == 1 else None
 
-    def _proven_elsewhere(self, read: Callable[[Any], Reading], column: str) -> set[int]:
+    def _proven_elsewhere(self, read: Callable[[Any], Interpretation], column: str) -> set[int]:
         proven: set[int] = set()
         for other in self.columns:
             if other != column and arrow.is_text((cells := self._head(other)).type):
@@ -233,18 +237,18 @@ class Part:
         return proven
 
 
-def _numbers_in(cells: pa.ChunkedArray) -> Reading:
+def _numbers_in(cells: pa.ChunkedArray) -> Interpretation:
     kind = cells.type
     if pa.types.is_floating(kind):
-        return Reading(arrow.to_numpy(cells, np.nan).astype(np.float64, copy=False))
+        return Interpretation(arrow.to_numpy(cells, np.nan).astype(np.float64, copy=False))
     if pa.types.is_integer(kind) or pa.types.is_boolean(kind):
-        return Reading(arrow.to_numpy(cells.cast(pa.float64(), safe=False), np.nan))
+        return Interpretation(arrow.to_numpy(cells.cast(pa.float64(), safe=False), np.nan))
     if pa.types.is_decimal(kind):  # By way of text, which rounds correctly.
-        return Reading(arrow.to_numpy(cells.cast(pa.string()).cast(pa.float64()), np.nan))
+        return Interpretation(arrow.to_numpy(cells.cast(pa.string()).cast(pa.float64()), np.nan))
     return read_numbers(arrow.as_text(cells))
 
 
-def _dates_in(cells: pa.ChunkedArray) -> Reading:
+def _dates_in(cells: pa.ChunkedArray) -> Interpretation:
     if arrow.is_date(cells.type):
-        return Reading(stored_dates(cells))
+        return Interpretation(stored_dates(cells))
     return read_dates(arrow.as_text(cells))

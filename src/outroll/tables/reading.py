@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 from outroll.errors import InputError
 from outroll.tables.files import File, find_files
-from outroll.tables.names import find_column, listed, matching
+from outroll.tables.names import find_column, matching
 from outroll.tables.options import ReadOptions
 from outroll.tables.table import Table
+from outroll.text import listed
 
 if TYPE_CHECKING:
     from outroll.tables.part import Part
@@ -31,10 +32,10 @@ def open_table(data: Any, options: ReadOptions = _DEFAULTS, *, needs: Sequence[s
         return data
     files = _files_in(data)
     if not files:
-        from outroll.tables.frames import NAME, read_frame
+        from outroll.tables.formats.frames import NAME, read_frame
 
         return _with_rows(Table([read_frame(data, options)], NAME))
-    from outroll.tables.formats import read_file
+    from outroll.tables.formats.dispatch import read_file
 
     parts: list[Part] = []
     for file in files:
@@ -77,11 +78,11 @@ def read_batches(
 def estimate_rows(data: Any, options: ReadOptions = _DEFAULTS) -> int | None:
     """Exact for Parquet and frames, rough for text files, None where it would take a full read."""
     if files := _files_in(data):
-        from outroll.tables.formats import count_rows
+        from outroll.tables.formats.dispatch import count_rows
 
         counts = [count_rows(file, options) for file in files]
         return None if None in counts else sum(filter(None, counts))
-    from outroll.tables.frames import is_relation
+    from outroll.tables.formats.frames import is_relation
 
     if isinstance(data, dict):
         return len(open_table(data, options))
@@ -96,8 +97,8 @@ def _batches(
     size: int,
     needs: Sequence[str],
 ) -> Iterator[Table]:
-    from outroll.tables.formats import read_file_batches
-    from outroll.tables.frames import NAME, is_relation, relation_batches
+    from outroll.tables.formats.dispatch import read_file_batches
+    from outroll.tables.formats.frames import NAME, is_relation, relation_batches
 
     files = _files_in(data)
     if is_relation(data):

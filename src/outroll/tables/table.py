@@ -5,24 +5,20 @@ from __future__ import annotations
 import copy
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from outroll.errors import Finding
-from outroll.tables.categories import Categories, category_key, join_categories
-from outroll.tables.conventions import DECIMAL_COMMAS
 from outroll.tables.names import find_column
+from outroll.tables.values.categories import Categories, join_categories
+from outroll.tables.values.conventions import DECIMAL_COMMAS
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from outroll.tables.part import Part
-
-__all__ = ["Categories", "Kind", "Table", "category_key"]
-
-Kind = Literal["number", "date", "text"]
+    from outroll.tables.part import ColumnKind, Part
 
 
 class Table:
@@ -53,7 +49,7 @@ class Table:
         """The column that the user means by `name`, letter case and spaces aside."""
         return find_column(name, self.columns, self.name)
 
-    def kind(self, column: str) -> Kind:
+    def kind(self, column: str) -> ColumnKind:
         """What the column holds. Numbers or dates with a stray word among them are refused."""
         from outroll.tables.kinds import kind_of
 
@@ -71,7 +67,7 @@ class Table:
         """In seconds, UTC where a zone is given; NaT where missing."""
         return self._gather([part.dates(self.find(column), usual) for part in self._parts])
 
-    def spelling(self, column: str, kind: Kind) -> int | None:
+    def spelling(self, column: str, kind: ColumnKind) -> int | None:
         """How a column that has been read is written, or None where it does not show.
 
         0 is a decimal point or day first; 1 is a decimal comma or month first.
@@ -90,13 +86,13 @@ class Table:
 
     def typed_categories(self, column: str) -> Categories:
         """Like `categories`, but a cell reads the same whatever else is in its column."""
-        from outroll.tables.arrow import categories_of
+        from outroll.tables.values.arrow import categories_of
 
         return categories_of(self._as_typed(self.find(column)))
 
     def texts(self, column: str) -> list[str | None]:
         """As typed; None where the cell is empty."""
-        from outroll.tables.arrow import as_text
+        from outroll.tables.values.arrow import as_text
 
         return as_text(self._as_typed(self.find(column))).to_pylist()
 
@@ -136,7 +132,7 @@ class Table:
         return table.replace_schema_metadata({DECIMAL_COMMAS: b"yes"}) if commas else table
 
     def _as_typed(self, column: str) -> pa.ChunkedArray:
-        from outroll.tables.arrow import from_numpy, join_columns
+        from outroll.tables.values.arrow import from_numpy, join_columns
 
         whole = join_columns([part.cells(column) for part in self._parts])
         return whole if self._rows is None else whole.take(from_numpy(self._rows))

@@ -83,7 +83,7 @@ def write_table(path: AnyPath, batches: Iterable[pa.Table], inputs: Iterable[Any
         if name.endswith((".parquet", ".pq")):
             _write_parquet(temporary, iter(batches))
             return
-        from outroll.tables.csv_output import write_delimited
+        from outroll.tables.formats.csv_output import write_delimited
 
         delimiter = "\t" if name.removesuffix(".gz").endswith((".tsv", ".tab")) else ","
         with temporary.open("wb") as stream:

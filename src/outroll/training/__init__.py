@@ -1,1 +1,1 @@
-"""From a table to a model and its held-out scores."""
+"""Fitting, choosing among the fits, and scoring the held-out rows."""

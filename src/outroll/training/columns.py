@@ -6,13 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from outroll.errors import Finding, InputError
-from outroll.evaluation.training_summary import LeftOut
-from outroll.tables.categories import is_missing_word
-from outroll.tables.layouts import looks_like_id
-from outroll.tables.names import listed, quoted
-from outroll.tables.numbers import is_number
-from outroll.tables.table import Table
-from outroll.training.features import (
+from outroll.models.features import (
     DATE_PARTS,
     LARGEST,
     CategoryFeature,
@@ -22,6 +16,12 @@ from outroll.training.features import (
     NumberFeature,
     read_seconds,
 )
+from outroll.results.training_summary import LeftOut
+from outroll.tables.names import looks_like_id
+from outroll.tables.table import Table
+from outroll.tables.values.categories import is_missing_word
+from outroll.tables.values.numbers import is_number
+from outroll.text import listed, quoted
 
 AN_ID = "an ID"
 _FREE_TEXT = "free text"

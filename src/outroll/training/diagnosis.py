@@ -7,11 +7,12 @@ from numpy.typing import NDArray
 
 from outroll.engines.rows import Rows
 from outroll.errors import Finding
-from outroll.evaluation.training_summary import LearnerResult, Twins
 from outroll.inference.delong import model_variance
-from outroll.tables.names import matching, quoted
+from outroll.models.features import Feature, Floats, slot_ranges
+from outroll.results.training_summary import LearnerResult, Twins
+from outroll.tables.names import matching
 from outroll.tables.table import Table
-from outroll.training.features import Feature, Floats, slot_ranges
+from outroll.text import quoted
 from outroll.training.selection import auc_of
 from outroll.training.splits import Mask
 

@@ -8,17 +8,18 @@ import numpy as np
 
 from outroll.engines.rows import Rows
 from outroll.errors import Finding
-from outroll.evaluation.judge import settle_threshold
-from outroll.evaluation.options import Options
-from outroll.evaluation.training_summary import FoldResult, LeftOut, TrainingSummary, UsedColumn
-from outroll.tables.names import listed, matching
+from outroll.models.features import Floats, encode, encode_table
+from outroll.models.novelty import Novelty
+from outroll.results.judge import settle_threshold
+from outroll.results.options import Options
+from outroll.results.training_summary import FoldResult, LeftOut, TrainingSummary, UsedColumn
+from outroll.tables.names import matching
+from outroll.text import listed
 from outroll.training import diagnosis
 from outroll.training.columns import ColumnChoice, choose_features
-from outroll.training.features import Floats, encode, encode_table
 from outroll.training.holdout import Division, HoldOut, table_of
 from outroll.training.importance import JudgedPart, permutation_importance
-from outroll.training.learners import CHOSEN_PER_FOLD
-from outroll.training.novelty import Novelty
+from outroll.training.learners.catalogue import CHOSEN_PER_FOLD
 from outroll.training.selection import Recipe, Selection, auc_of, select
 from outroll.training.splits import Index, Mask, validation_splits
 

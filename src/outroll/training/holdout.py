@@ -7,12 +7,12 @@ import numpy as np
 
 from outroll.engines.rows import Rows
 from outroll.errors import Finding, InputError
-from outroll.tables.categories import is_missing_word
+from outroll.models.features import Floats, read_seconds
 from outroll.tables.labels import Classes
-from outroll.tables.names import listed, quoted
-from outroll.tables.table import Table, category_key
+from outroll.tables.table import Table
+from outroll.tables.values.categories import category_key, is_missing_word
+from outroll.text import listed, quoted
 from outroll.training import splits
-from outroll.training.features import Floats, read_seconds
 from outroll.training.splits import Split
 
 DEFAULT_TEST_SIZE = 0.3

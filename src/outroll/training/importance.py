@@ -9,15 +9,15 @@ import numpy as np
 from outroll.core.tally import class_totals, row_amounts
 from outroll.engines.ranking import rank_for_placements
 from outroll.engines.rows import Rows
-from outroll.evaluation.training_summary import Importance
 from outroll.inference.clusters import Clusters
 from outroll.inference.delong import difference_test
-from outroll.training.calibration import sigmoid
-from outroll.training.features import Floats, slot_ranges
-from outroll.training.model import Scorer
-from outroll.training.network import Network
+from outroll.models.features import Floats, slot_ranges
+from outroll.models.network import Network
+from outroll.models.platt import sigmoid
+from outroll.models.trained import Scorer
+from outroll.models.trees import Trees
+from outroll.results.training_summary import Importance
 from outroll.training.splits import Index
-from outroll.training.trees import Trees
 
 # The AUC does not depend on the classes' shares, so each is thinned on its own.
 _ROWS_PER_CLASS = 2_500

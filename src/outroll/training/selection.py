@@ -11,15 +11,15 @@ from typing import Any, TypeVar
 import numpy as np
 
 from outroll.core.auc import plain_auc, weighted_auc
-from outroll.core.threads import in_threads, usable_cores
+from outroll.core.fast.threads import in_threads, usable_cores
 from outroll.engines.rows import Rows
 from outroll.errors import InputError
-from outroll.evaluation.training_summary import LearnerResult
-from outroll.training.calibration import fit_calibration
-from outroll.training.check_rows import CheckRows, agree, encode_columns, invent_columns
-from outroll.training.features import Feature, Floats, slot_sizes
-from outroll.training.fitting import Examples, FitOptions, Learner
-from outroll.training.model import Scorer
+from outroll.models.check_rows import CheckRows, agree, encode_columns, invent_columns
+from outroll.models.features import Feature, Floats, slot_sizes
+from outroll.models.platt import fit_calibration
+from outroll.models.trained import Scorer
+from outroll.results.training_summary import LearnerResult
+from outroll.training.learners.base import FitOptions, Learner, TrainingSet
 from outroll.training.splits import Mask, Split, stratified_share
 
 Result = TypeVar("Result")
@@ -72,7 +72,7 @@ def select(
     report: Callable[[float], None],
 ) -> Selection:
     """`report` is told the share of the work that each finished fit was."""
-    examples = Examples(values, slot_sizes(features), rows.is_positive, rows.weights)
+    examples = TrainingSet(values, slot_sizes(features), rows.is_positive, rows.weights)
     learners = recipe.learners
     runner = _Runner(recipe, values.size, lambda: report(1 / (len(learners) * (len(splits) + 1))))
     settings = {name: learner.settings(len(rows)) for name, learner in learners.items()}

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from outroll.engines.rows import Rows
-from outroll.training.features import Floats
+from outroll.models.features import Floats
 
 Index = NDArray[np.intp]
 Mask = NDArray[np.bool_]

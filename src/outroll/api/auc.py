@@ -1,0 +1,136 @@
+"""`outroll.auc`: one number, with the input checked, as fast as can be."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from outroll.core.auc import plain_auc, weighted_auc
+from outroll.core.fast.ranges import chunks, shares
+from outroll.core.fast.threads import in_threads
+from outroll.errors import InputError
+from outroll.tables.labels import read_labels
+from outroll.tables.values.arrays import as_categories, as_numbers
+from outroll.text import row_number
+
+THREADS_FROM_ROWS = 1_000_000
+
+
+def auc(labels: Any, scores: Any, positive: object = None, weights: Any = None) -> float:
+    """The area under the ROC curve: the chance that a positive row outscores a negative one.
+
+    It is exact. A tie earns half credit, dice get 0.5, and a result under 0.5 is not flipped.
+    For an interval and a verdict, use `outroll.evaluate`.
+
+    >>> auc([0, 1, 1, 0, 1], [7, 7, 4, 1, 9])
+    0.75
+
+    Args:
+        labels: Two classes, as a list or a NumPy, pandas, Polars or Arrow array.
+        scores: Finite numbers, higher for rows more likely to be positive.
+        positive: The positive class. Needed unless the pair is conventional: 1/0, 1/-1,
+            true/false, yes/no, y/n, ja/nein, wahr/falsch or positive/negative.
+        weights: What each row counts for. A row of weight zero is absent.
+
+    Raises:
+        InputError: For a missing label, a missing or infinite score or weight, a negative weight,
+            other than two classes, or columns of different lengths.
+    """
+    scores = as_numbers(scores, "scores")
+    if type(labels) is not np.ndarray or labels.ndim != 1:
+        labels = _as_column(labels)
+    _check_length("labels", len(labels if isinstance(labels, np.ndarray) else labels.codes), scores)
+    where = row_number
+    if weights is not None:
+        weights = as_numbers(weights, "weights")
+        _check_length("weights", len(weights), scores)
+        if _check_weights(weights) == 0:
+            kept = np.flatnonzero(weights)
+            labels, scores, weights = labels.take(kept), scores[kept], weights[kept]
+            where = lambda row: row_number(kept[row])  # noqa: E731
+
+    is_positive = _is_positive(labels, positive, where)
+    check = partial(_check_finite, "score", scores, where)
+    if weights is None:
+        return plain_auc(scores, is_positive, check)
+    check()
+    return weighted_auc(scores, is_positive, weights)
+
+
+def _as_column(labels: Any) -> Any:
+    """Labels as a NumPy array where that is free, and otherwise as categories."""
+    if type(labels).__name__ == "Series" and isinstance(labels.dtype, np.dtype):
+        array = np.asarray(labels)
+        if array.dtype.kind in "biuf":
+            return array
+    return as_categories(labels, "labels")
+
+
+def _check_length(name: str, length: int, scores: NDArray[Any]) -> None:
+    if length != len(scores):
+        raise InputError(
+            f"There are {length:,} {name} but {len(scores):,} scores. Each row needs one of each."
+        )
+    if length == 0:
+        raise InputError("There are no rows: labels and scores are empty.")
+
+
+def _check_weights(weights: NDArray[np.floating]) -> float:
+    """Refuse bad weights, and return the least."""
+    _check_finite("weight", weights, row_number)
+    least = float(weights.min())
+    if least < 0:
+        row = int((weights < 0).argmax())
+        raise InputError(
+            f"Negative weight in {row_number(row)}: {weights[row]:g}. Weights must be 0 or more."
+        )
+    if least == 0 and not weights.any():
+        raise InputError(
+            "Every weight is zero, so no row is left. Give some rows a weight above 0."
+        )
+    return least
+
+
+def _check_finite(name: str, values: NDArray[np.floating], where: Callable[[int], str]) -> None:
+    if _holds_everywhere(lambda rows: np.isfinite(values[rows]).all(), len(values)):
+        return
+    row = int(np.isfinite(values).argmin())
+    fault = "Missing (NaN)" if np.isnan(values[row]) else "Infinite"
+    raise InputError(f"{fault} {name} in {where(row)}. Correct or remove such rows.")
+
+
+def _is_positive(labels: Any, positive: object, where: Callable[[int], str]) -> NDArray[np.bool_]:
+    if positive is None or (type(positive) in (int, bool) and positive == 1):
+        flags = _zeros_and_ones(labels)
+        if flags is not None and 0 < np.count_nonzero(flags) < len(flags):
+            return flags
+    read = read_labels(labels, positive, where=where)
+    if read.missing is not None:
+        row = int(read.missing.argmax())
+        raise InputError(f"Missing label in {where(row)}. Correct or remove such rows.")
+    return read.is_positive
+
+
+def _zeros_and_ones(labels: Any) -> NDArray[np.bool_] | None:
+    """The commonest labels, read from memory once and on all cores."""
+    if not isinstance(labels, np.ndarray) or labels.dtype.kind not in "biuf":
+        return None
+    if labels.dtype.kind == "b":
+        return labels
+    flags = np.empty(len(labels), np.bool_)
+
+    def marks_all(rows: slice) -> bool:
+        ones = np.count_nonzero(np.equal(labels[rows], 1, out=flags[rows]))
+        return bool(ones == np.count_nonzero(labels[rows] != 0))
+
+    return flags if _holds_everywhere(marks_all, len(labels)) else None
+
+
+def _holds_everywhere(test: Callable[[slice], Any], rows: int) -> bool:
+    if rows < THREADS_FROM_ROWS:
+        return bool(test(slice(0, rows)))
+    return all(in_threads(lambda share: all(map(test, chunks(share))), shares(rows)))

@@ -1,0 +1,119 @@
+"""`outroll.evaluate`."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from outroll.intake.sources import Request, open_source
+from outroll.results.assessment import Evaluation
+from outroll.results.judge import judge
+from outroll.results.options import Options
+from outroll.tables.options import ReadOptions
+
+
+def evaluate(
+    labels: Any,
+    scores: Any = None,
+    *,
+    data: Any = None,
+    positive: Any = None,
+    threshold: float | str | None = None,
+    confidence: float = 0.95,
+    seed: int = 0,
+    drop_missing: bool = False,
+    value: str | Mapping[str, float] | None = None,
+    fixed_cost: float = 0.0,
+    prevalence: float | None = None,
+    by: Any = None,
+    weight: Any = None,
+    cluster: Any = None,
+    count: Any = None,
+    require: str | Iterable[str] = (),
+    beta: float = 2.0,
+    auc_interval: str = "logit",
+    fallout_range: str | Sequence[float] = (0.0, 0.1),
+    bins: int = 10,
+    report: str | os.PathLike[str] | None = None,
+    id: str | None = None,
+    memory: str | int | None = None,
+    sheet: str | None = None,
+    delimiter: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    no_header: bool = False,
+) -> Evaluation:
+    """Judge one or more models' scores against the true labels.
+
+    Args:
+        labels: The true classes, or their column's name in `data`.
+        scores: An array or a column's name; for several models, a list of names or a dict of
+            arrays. Higher means more likely positive. Left out, it is looked for in `data`.
+        data: A file, glob or list of files, or a pandas, Polars, Arrow, DuckDB or Spark table.
+        positive: The positive class, unless it is conventional, like 1, true or yes.
+        threshold: A number, or a rule: "f1", "youden", "profit", "precision>=0.8",
+            "recall>=0.9", "fallout<=0.05", "top=500" or "top=10%". The default is 0.5 for
+            probabilities and "youden" for other scores.
+        confidence: The level of every interval and test.
+        seed: Fixes the bootstrap, the permutations and the cross-fitting.
+        drop_missing: Leave out rows with a missing label or score instead of refusing.
+        value: What one case in each cell earns, such as {"tp": 120, "fp": -8}.
+        fixed_cost: What the model itself costs.
+        prevalence: Restate the figures for a population with this share of positives.
+        by: Groups to report separately. This and the next three are arrays or column names.
+        weight: Sampling weights.
+        cluster: The patient or customer that each row belongs to.
+        count: How many cases each row stands for.
+        require: Conditions such as "auc.low>=0.75"; see `Evaluation.passed`.
+        beta: How many times recall counts in F-beta.
+        auc_interval: "logit", "normal" (as in pROC) or "bootstrap".
+        fallout_range: The part of the ROC curve for the partial AUC.
+        bins: The number of bins of the reliability curve.
+        report: Where to write the page; see `Evaluation.to_html`.
+        id: The column that names the rows shown on the page.
+        memory: A bound on the whole process, such as "2GB".
+        sheet, delimiter, decimal, encoding, no_header: For files that do not settle these.
+
+    Raises:
+        InputError: The input cannot be used; the message says why and what to do.
+    """
+    options = Options.parse(
+        threshold=threshold,
+        confidence=confidence,
+        seed=seed,
+        value=value,
+        fixed_cost=fixed_cost,
+        prevalence=prevalence,
+        require=require,
+        beta=beta,
+        auc_interval=auc_interval,
+        fallout_range=fallout_range,
+        bins=bins,
+    )
+    roles = {"weight": weight, "count": count, "cluster": cluster, "by": by}
+    request = Request(
+        labels=labels,
+        scores=scores,
+        data=data,
+        reading=ReadOptions(sheet, delimiter, decimal, encoding, no_header),
+        positive=positive,
+        drop_missing=drop_missing,
+        roles={role: given for role, given in roles.items() if given is not None},
+        id_column=id,
+        memory=memory,
+    )
+    if report is not None:
+        from outroll.tables.writing import check_output
+
+        check_output(report)
+    with open_source(request) as source:
+        evaluation = judge(
+            source.engine,
+            source.classes,
+            options,
+            origin=source.origin,
+            findings=source.findings,
+            inputs=source.inputs,
+        )
+    if report is not None:
+        evaluation.to_html(report)
+    return evaluation

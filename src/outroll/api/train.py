@@ -1,0 +1,244 @@
+"""`outroll.train`: from a table to a judged model."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from outroll.api.outputs import check_outputs
+from outroll.errors import Finding, InputError
+from outroll.intake.checks import read_rows
+from outroll.models.scoring import write_held_out
+from outroll.models.trained import FilePath, Model
+from outroll.progress import progress
+from outroll.results.assessment import Evaluation
+from outroll.results.judge import judge_rows
+from outroll.results.options import Options
+from outroll.results.training_summary import LeftOut
+from outroll.tables.names import looks_like_id
+from outroll.tables.options import ReadOptions
+from outroll.tables.reading import open_table
+from outroll.tables.table import Table
+from outroll.text import quoted
+from outroll.training import holdout
+from outroll.training.columns import AN_ID
+from outroll.training.experiment import Candidates, Experiment
+from outroll.training.learners.catalogue import LearnerChoice, choose_learners
+from outroll.training.learners.matrix import NORMALIZATIONS
+from outroll.training.selection import Recipe
+
+_ROLE_WORDS = {
+    "label": "the label",
+    "id": AN_ID,
+    "weight": "the weight",
+    "cluster": "the cluster",
+    "split_by": "what the split goes by",
+}
+
+
+@dataclass(frozen=True)
+class Run:
+    """`evaluation` judges every learner on held-out rows; `model` is the chosen one."""
+
+    evaluation: Evaluation
+    model: Model
+
+    def __str__(self) -> str:
+        return str(self.evaluation)
+
+    def _repr_html_(self) -> str:
+        return self.evaluation._repr_html_()
+
+
+def train(
+    data: Any,
+    label: str,
+    *,
+    ignore: str | Iterable[str] | None = (),
+    keep: str | Iterable[str] | None = (),
+    learners: LearnerChoice = None,
+    test_size: float | None = None,
+    test: Any = None,
+    test_sheet: str | None = None,
+    split_by: str | None = None,
+    folds: int | None = None,
+    normalize: str = "zscore",
+    calibrate: bool = False,
+    save: FilePath | None = None,
+    scored: FilePath | None = None,
+    report: FilePath | None = None,
+    id: str | None = None,
+    positive: Any = None,
+    drop_missing: bool = False,
+    weight: str | None = None,
+    cluster: str | None = None,
+    by: str | None = None,
+    threshold: float | str | None = None,
+    confidence: float = 0.95,
+    seed: int = 0,
+    value: str | Mapping[str, float] | None = None,
+    fixed_cost: float = 0.0,
+    prevalence: float | None = None,
+    require: str | Iterable[str] | None = (),
+    beta: float = 2.0,
+    auc_interval: str = "logit",
+    fallout_range: str | Sequence[float] = (0.0, 0.1),
+    bins: int = 10,
+    sheet: str | None = None,
+    delimiter: str | None = None,
+    decimal: str | None = None,
+    encoding: str | None = None,
+    no_header: bool = False,
+) -> Run:
+    """Train learners on part of a table, choose one on that part, and judge all on the rest.
+
+    `data` is a path or a pandas, Polars or Arrow frame, and `label` names its yes/no column.
+
+    Args:
+        ignore: columns not to learn from. IDs, free text and constants are left out anyway.
+        keep: columns to learn from although they look like IDs.
+        learners: names out of boosted-trees, forest, tree, logistic and neural-net; all if not
+            given. A dict of scikit-learn classifiers joins those five, or goes inside the list.
+        test_size: the share of rows to hold out, 0.3 if not given.
+        test: a table to judge by instead; `test_sheet` is its sheet in a workbook.
+        split_by: a date or number column; the latest rows are held out.
+        folds: cross-validate with this many folds, so that every row is judged once.
+        normalize: "zscore", "minmax" or "none", for the learners that are not trees.
+        calibrate: make the probabilities match observed rates, by a fit out of fold.
+        id: the column that names rows on the page. It is not learnt from.
+        save, scored, report: where to write the model, the held-out rows and the HTML page.
+
+    The other keywords mean what they do in `outroll.evaluate`. A `threshold` rule is settled on
+    out-of-fold scores of the training rows, and `weight` and `cluster` also reach the fitting.
+    """
+    options = Options.parse(
+        threshold=threshold,
+        confidence=confidence,
+        seed=seed,
+        value=value,
+        fixed_cost=fixed_cost,
+        prevalence=prevalence,
+        require=require,
+        beta=beta,
+        auc_interval=auc_interval,
+        fallout_range=fallout_range,
+        bins=bins,
+    )
+    if isinstance(options.threshold, float) and not 0 <= options.threshold <= 1:
+        raise InputError(
+            f"--threshold is {threshold}, but learners give probabilities from 0 to 1."
+        )
+    if normalize not in NORMALIZATIONS:
+        raise InputError(
+            f"--normalize is {normalize!r}; choose one of {', '.join(NORMALIZATIONS)}."
+        )
+    named = {"label": label, "id": id, "weight": weight, "cluster": cluster, "split_by": split_by}
+    for role, name in (named | {"by": by}).items():
+        if not isinstance(name, str | int | None) or label is None:
+            raise InputError(
+                f"train takes `{role}` as a column's name. Put its values in the table."
+            )
+    if test_sheet is not None and test is None:
+        test = data
+    holdout.check_choice(test_size, test, split_by, folds)
+
+    def read(source: Any, sheet_name: str | None) -> Table:
+        reading = ReadOptions(sheet_name, delimiter, decimal, encoding, no_header)
+        return open_table(source, reading, needs=[label])
+
+    table = read(data, sheet)
+    test_table = None if test is None else read(test, test_sheet)
+    inputs = (*table.paths, *(test_table.paths if test_table is not None else ()))
+    check_outputs({"--save": save, "--scored": scored, "--report": report}, inputs)
+    roles = {role: table.find(name) for role, name in named.items() if name is not None}
+    candidates = _candidates(table, roles, _columns(table, ignore), _columns(table, keep))
+
+    intake: dict[str, Any] = {"drop_missing": drop_missing, "weight": weight, "cluster": cluster}
+    rows, classes, findings = read_rows(table, label, positive=positive, by=by, **intake)
+    chosen_learners, skipped = choose_learners(learners)
+    recipe = Recipe(chosen_learners, normalize, bool(calibrate), options.seed)
+    findings = [*table.findings, *findings, *skipped]
+    share = float(test_size or holdout.DEFAULT_TEST_SIZE)
+    if test_table is not None:
+        holdout.check_test_classes(test_table, label, classes)
+        test_rows, _, dropped = read_rows(
+            test_table, label, positive=classes.positive, by=by, **intake
+        )
+        findings += [
+            Finding(found.code, f"Test rows: {found.message}")
+            for found in (*test_table.findings, *dropped)
+        ]
+        hold_out = holdout.given(rows, test_rows, classes, cluster)
+    elif split_by is not None:
+        hold_out = holdout.latest(rows, classes, share, roles["split_by"])
+    elif folds is not None:
+        hold_out = holdout.folded(rows, classes, int(folds), recipe.rng(1))
+    else:
+        hold_out = holdout.shuffled(rows, classes, share, recipe.rng(1))
+
+    with progress("Training", 1.0) as advance:
+        experiment = Experiment(hold_out, candidates, recipe, options, advance)
+        advance(0, "Weighing the columns")
+        summary, noticed = experiment.conclude()
+    evaluation = judge_rows(
+        experiment.scored,
+        classes,
+        options,
+        origin={"file": table.name, "split": hold_out.words, "by": by and table.find(by)}
+        | {role: roles.get(role) for role in ("label", "weight", "cluster")},
+        findings=[*findings, *hold_out.findings, *noticed],
+        inputs=inputs,
+        best=experiment.best,
+        tuning=None if experiment.is_folded else experiment.final.selection.tuning,
+        training=summary,
+    )
+    model = Model(
+        learner=summary.chosen,
+        label=roles["label"],
+        positive=classes.positive,
+        negative=classes.negative,
+        threshold=evaluation[summary.chosen].threshold,
+        held_out=_headline(evaluation),
+        _scorer=experiment.final.selection.scorers[summary.chosen],
+        _sources=inputs,
+    )
+    if save is not None:
+        model.save(save)
+    if scored is not None:
+        write_held_out(scored, model, experiment.scored, experiment.best, evaluation.best.threshold)
+    if report is not None:
+        evaluation.to_html(report)
+    return Run(evaluation, model)
+
+
+def _columns(table: Table, names: str | Iterable[str] | None) -> list[str]:
+    return [table.find(name) for name in ([names] if isinstance(names, str) else names or ())]
+
+
+def _candidates(
+    table: Table, roles: dict[str, str], ignore: list[str], keep: list[str]
+) -> Candidates:
+    reasons = dict.fromkeys(ignore, "ignored on request")
+    for role, column in roles.items():
+        if role != "label" and column == roles["label"]:
+            raise InputError(f"{quoted(column)} is the label, so it cannot be {_ROLE_WORDS[role]}.")
+        reasons[column] = _ROLE_WORDS[role]
+    for column in keep:
+        if column in reasons:
+            raise InputError(f"--keep cannot take {quoted(column)}: it is {reasons[column]}.")
+    left_out = [LeftOut(name, reason) for name, reason in reasons.items() if name != roles["label"]]
+    ids = [roles["id"]] if "id" in roles else []
+    ids += [name for name in ignore if looks_like_id(name) and name not in ids]
+    columns = [column for column in table.columns if column not in reasons]
+    return Candidates(columns, keep, left_out, ids)
+
+
+def _headline(evaluation: Evaluation) -> dict[str, Any]:
+    best = evaluation.best
+    return {
+        "rows": evaluation.rows,
+        "positives": evaluation.positives,
+        "confidence": evaluation.confidence,
+        "auc": {"value": best.auc.value, "low": best.auc.low, "high": best.auc.high},
+        "dice": best.dice.verdict,
+        "confusion": best.confusion,
+    }

@@ -1,0 +1,1 @@
+"""Kernels, sorting and threads."""

@@ -1,0 +1,1 @@
+"""Rows that fit on one machine's disk."""

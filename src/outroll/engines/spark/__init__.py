@@ -1,0 +1,1 @@
+"""Rows on a Spark cluster."""

@@ -1,0 +1,149 @@
+"""The engine for rows on a Spark cluster. This part runs on the driver and sees only summaries."""
+
+import math
+import pickle
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from outroll.core import fold
+from outroll.core.metrics import ratio
+from outroll.core.placements import PairSums
+from outroll.core.tally import Array, cases, mass
+from outroll.engines.base import Engine
+from outroll.engines.rescan import Rescanner, StreamedEngine
+from outroll.engines.spark.pieces import collect, exchange, transform
+from outroll.engines.spark.ranges import ScoreRanges
+from outroll.engines.spark.tasks import Counting, Folding, Pairing, Stored, group_code
+from outroll.engines.survey import Survey
+from outroll.errors import InputError
+
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame
+
+# About as many rows as one task sorts at a time.
+RANGE_ROWS = 2_000_000
+# The workers join this many ranges' summaries before any goes to the driver.
+FAN = 256
+
+# Scores drawn at random, by group (None for all rows) and model.
+Samples = Mapping[tuple[str | None, str], Array]
+
+
+class Strata:
+    """All rows as one stratum, or all the groups.
+
+    Groups are asked about in turn, but one job for each would take minutes. They are all asked the
+    same, so the first question is answered for every one of them.
+    """
+
+    def __init__(
+        self,
+        pieces: "DataFrame",
+        amount_names: Sequence[str],
+        survey: Survey,
+        samples: Samples,
+        groups: Sequence[str | None],
+    ) -> None:
+        self.groups = list(groups)
+        self._pieces, self._samples = pieces, samples
+        self._models = list(survey.censuses[None].ranges)
+        self._totals = [survey.censuses[group].totals for group in groups]
+        codes = {group_code(key): stratum for stratum, key in enumerate(groups) if key is not None}
+        self._stored = Stored(amount_names, len(self._models), codes or None)
+        self._partitions = math.ceil(survey.rows[None] / RANGE_ROWS)
+        self._ranges: dict[str, ScoreRanges] = {}
+        self._summaries: dict[str, tuple[bytes, list[fold.Summary]]] = {}
+        self._pair_sums: dict[tuple[float, ...], list[PairSums]] = {}
+
+    def summaries(self, model: str, plan: fold.Plan) -> list[fold.Summary]:
+        """Each stratum's, by this plan with its own totals."""
+        plans = [replace(plan, totals=totals) for totals in self._totals]
+        question = pickle.dumps(plans[0])
+        if model not in self._summaries or self._summaries[model][0] != question:
+            self._summaries[model] = question, self._fold(model, plans)
+        return self._summaries[model][1]
+
+    def pair_sums(self, thresholds: Sequence[float] | None) -> list[PairSums]:
+        """Each stratum's, around the AUCs in its summaries."""
+        if (question := tuple(thresholds or ())) not in self._pair_sums:
+            self._pair_sums[question] = self._pair(thresholds)
+        return self._pair_sums[question]
+
+    def _counted_ranges(self, model: str) -> ScoreRanges:
+        if model in self._ranges:
+            return self._ranges[model]
+        ranges = ScoreRanges([self._samples.get((g, model), np.empty(0)) for g in self.groups])
+        amounts = np.array(self._totals)
+        if len(ranges) > len(self.groups):
+            amounts = np.zeros((len(ranges), *amounts.shape[1:]), amounts.dtype)
+            job = Counting(self._stored, self._models.index(model), ranges, FAN)
+            counts = exchange(transform(self._pieces, job.count), math.ceil(len(ranges) / FAN))
+            for keys, counted in collect(transform(counts, job.add)):
+                amounts[keys] = counted
+        ranges.set_amounts(amounts)
+        self._ranges[model] = ranges
+        return ranges
+
+    def _fold(self, model: str, plans: Sequence[fold.Plan]) -> list[fold.Summary]:
+        ranges = self._counted_ranges(model)
+        job = Folding(self._stored, self._models.index(model), ranges, plans, FAN)
+        dealt = exchange(transform(self._pieces, job.deal), self._partitions)
+        summaries = transform(dealt, job.summarise)
+        if len(ranges) > FAN:
+            bundles = exchange(summaries, math.ceil(len(ranges) / FAN))
+            summaries = transform(bundles, job.join_bundles)
+        joined = [summary for _, summary in job.join(collect(summaries))]
+        self._check([cases(summary.outline.amounts).sum(axis=-1) for summary in joined])
+        return joined
+
+    def _pair(self, thresholds: Sequence[float] | None) -> list[PairSums]:
+        wins = np.array([[s.wins for s in self._summaries[model][1]] for model in self._models])
+        pairs = np.array([mass(totals).astype(np.float64).prod() for totals in self._totals])
+        ranges = [self._ranges[model] for model in self._models]
+        job = Pairing(self._stored, ranges, self._totals, ratio(wins, pairs).T, thresholds)
+        rows = exchange(transform(self._pieces, job.deal), self._partitions)
+        for model in range(len(self._models) - 1):
+            rows = exchange(transform(rows, partial(job.pass_on, model)), self._partitions)
+        found = np.zeros((len(self.groups), 2))
+        parts: list[list[PairSums]] = [[] for _ in self.groups]
+        for stratum, some_cases, sums in collect(transform(rows, job.compare)):
+            found[stratum] += some_cases
+            parts[stratum].append(sums)
+        self._check(list(found))
+        return list(map(PairSums.join, parts))
+
+    def _check(self, found_cases: Sequence[Array]) -> None:
+        if not np.array_equal(found_cases, [cases(totals) for totals in self._totals]):
+            raise InputError(
+                "Spark computed the rows of data a second time and got different ones. "
+                "Write the frame to a table, and evaluate that."
+            )
+
+
+class SparkEngine(StreamedEngine):
+    name = "Spark"
+
+    def __init__(
+        self, rescanner: Rescanner, strata: Strata, by_group: Strata | None, group: str | None
+    ) -> None:
+        super().__init__(rescanner, group)
+        self._strata, self._by_group = strata, by_group
+        self._stratum = strata.groups.index(group)
+
+    def groups(self) -> dict[str, Engine]:
+        if self._by_group is None:
+            return {}
+        return {
+            name: SparkEngine(self.rescanner, self._by_group, None, key)
+            for name, key in self.group_keys.items()
+        }
+
+    def summarise(self, model: str, plan: fold.Plan) -> fold.Summary:
+        return self._strata.summaries(model, plan)[self._stratum]
+
+    def pair_sums(self, aucs: Sequence[float], thresholds: Sequence[float] | None) -> PairSums:
+        return self._strata.pair_sums(thresholds)[self._stratum]

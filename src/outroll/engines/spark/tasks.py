@@ -1,0 +1,213 @@
+"""What Spark's workers do with checked rows. Each task is a function of its input alone."""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
+
+import numpy as np
+import pyarrow as pa
+
+from outroll.core import fold
+from outroll.core.placements import PairSums
+from outroll.core.tally import Array, cases, class_totals
+from outroll.engines.ranking import rank, rank_for_placements
+from outroll.engines.rows import Rows
+from outroll.engines.spark.pieces import (
+    Columns,
+    Parcel,
+    amount_columns,
+    concatenate,
+    objects_by_key,
+    rows_by_key,
+)
+from outroll.engines.spark.ranges import ScoreRanges
+from outroll.engines.survey import split_by_group
+from outroll.engines.ties import summarise_tie, tie_placements
+
+Batches = Iterator[pa.RecordBatch]
+# Rows are dealt this many at a time at least, so that pieces are not tiny.
+_DEALT_ROWS = 1 << 20
+
+
+def group_code(key: str) -> int:
+    """The key of a group's pieces, on which tasks agree without having seen the other groups."""
+    return int.from_bytes(hashlib.blake2b(key.encode(), digest_size=7).digest())
+
+
+def store(rows: Rows) -> Iterator[Parcel]:
+    for key, members in split_by_group(rows) if rows.groups else [("", rows)]:
+        given = {"is_positive": members.is_positive}
+        given |= {f"score{model}": scores for model, scores in enumerate(members.scores.values())}
+        amounts = {"weights": members.weights, "counts": members.counts}
+        given |= {name: values for name, values in amounts.items() if values is not None}
+        yield Parcel.of_rows(np.array([group_code(key)]), np.array([len(members)]), given)
+
+
+@dataclass(frozen=True)
+class Stored:
+    """How to read the pieces that `store` made. Without `strata`, all groups are one stratum."""
+
+    amount_names: Sequence[str]
+    models: int
+    strata: Mapping[int, int] | None
+
+    def names(self, *models: int) -> list[str]:
+        return [*self.amount_names, *(f"score{model}" for model in models or range(self.models))]
+
+    def chunks(self, batches: Batches) -> Iterator[tuple[int, Columns]]:
+        labelled = (
+            (0 if self.strata is None else self.strata[code], chunk)
+            for code, chunks in rows_by_key(batches, self.names())
+            for chunk in chunks
+        )
+        for stratum, same in groupby(labelled, itemgetter(0)):
+            waiting: list[Columns] = []
+            for _, chunk in same:
+                waiting.append(chunk)
+                if sum(len(held["is_positive"]) for held in waiting) >= _DEALT_ROWS:
+                    yield stratum, concatenate(waiting)
+                    waiting = []
+            if waiting:
+                yield stratum, concatenate(waiting)
+
+
+@dataclass(frozen=True)
+class Counting:
+    """The amounts in each range. Partitions are added up on the workers, `fan` ranges to a key."""
+
+    stored: Stored
+    model: int
+    ranges: ScoreRanges
+    fan: int
+
+    def count(self, _: int, batches: Batches) -> Iterator[Parcel]:
+        chunks = self.stored.chunks(batches)
+        counted = _added(self.ranges.count(s, rows, f"score{self.model}") for s, rows in chunks)
+        if counted is not None:
+            keys, amounts = counted
+            for bundle in np.unique(keys // self.fan).tolist():
+                within = slice(*np.searchsorted(keys, np.array([bundle, bundle + 1]) * self.fan))
+                yield Parcel.of_object(bundle, (keys[within], amounts[within]))
+
+    @staticmethod
+    def add(_: int, batches: Batches) -> Iterator[Parcel]:
+        for bundle, counts in objects_by_key(batches):
+            yield Parcel.of_object(bundle, _added(counts))
+
+
+def _added(counts: Iterable[tuple[Array, Array]]) -> tuple[Array, Array] | None:
+    total = None
+    for keys, amounts in counts:
+        if total is not None:
+            both = np.union1d(total[0], keys)
+            sums = np.zeros((len(both), *amounts.shape[1:]), amounts.dtype)
+            for some, more in (total, (keys, amounts)):
+                sums[np.searchsorted(both, some)] += more
+            keys, amounts = both, sums
+        total = keys, amounts
+    return total
+
+
+@dataclass(frozen=True)
+class Folding:
+    """One model's summaries, each with the key of its highest range; a plan for each stratum."""
+
+    stored: Stored
+    model: int
+    ranges: ScoreRanges
+    plans: Sequence[fold.Plan]
+    fan: int
+
+    def deal(self, _: int, batches: Batches) -> Iterator[Parcel]:
+        for stratum, rows in self.stored.chunks(batches):
+            wanted = {name: rows[name] for name in self.stored.names(self.model)}
+            yield self.ranges.deal(stratum, wanted, f"score{self.model}", spread=None)
+
+    def summarise(self, _: int, batches: Batches) -> Iterator[Parcel]:
+        ranges = self.ranges
+        for key, chunks in rows_by_key(batches, self.stored.names(self.model)):
+            above, plan = ranges.above[key], self.plans[ranges.strata[key]]
+            if ranges.is_tie(key):
+                summary = summarise_tie(ranges.ties[key], ranges.amounts[key], above, plan)
+            elif (rows := _as_counted(ranges, key, chunks)) is not None:
+                ranking = rank(rows[f"score{self.model}"], *amount_columns(rows))
+                summary = ranking.summarise(plan, above)
+            else:
+                continue
+            yield Parcel.of_object(key // self.fan, (key, summary))
+
+    def join_bundles(self, _: int, batches: Batches) -> Iterator[Parcel]:
+        for bundle, summaries in objects_by_key(batches):
+            for joined in self.join(summaries):
+                yield Parcel.of_object(bundle, joined)
+
+    def join(self, summaries: Iterable[tuple[int, fold.Summary]]) -> list[tuple[int, fold.Summary]]:
+        """Join neighbours as far as they are of one stratum."""
+        joined = []
+        ordered = sorted(summaries, key=itemgetter(0))
+        for stratum, same in groupby(ordered, lambda keyed: int(self.ranges.strata[keyed[0]])):
+            keys, parts = zip(*same, strict=True)
+            joined.append((keys[0], fold.join(parts, self.plans[stratum])))
+        return joined
+
+
+@dataclass(frozen=True)
+class Pairing:
+    """Rows go through one shuffle for each model, which puts a placement in place of its score.
+
+    `aucs` is (stratum, model).
+    """
+
+    stored: Stored
+    ranges: Sequence[ScoreRanges]
+    totals: Sequence[Array]
+    aucs: Array
+    thresholds: Sequence[float] | None
+
+    def deal(self, partition: int, batches: Batches) -> Iterator[Parcel]:
+        for stratum, rows in self.stored.chunks(batches):
+            for model, threshold in enumerate(self.thresholds or ()):
+                rows[f"flag{model}"] = rows[f"score{model}"] >= threshold
+            yield self.ranges[0].deal(stratum, rows, "score0", spread=partition)
+
+    def pass_on(self, model: int, partition: int, batches: Batches) -> Iterator[Parcel]:
+        for stratum, rows in self._placed(model, batches):
+            yield self.ranges[model + 1].deal(stratum, rows, f"score{model + 1}", spread=partition)
+
+    def compare(self, _: int, batches: Batches) -> Iterator[Parcel]:
+        """Each stratum's sums, with the cases that went into them."""
+        models = range(self.stored.models)
+        for stratum, rows in self._placed(models[-1], batches):
+            centred, columns = [rows[f"score{model}"] for model in models], amount_columns(rows)
+            sums = PairSums.of(*columns, centred, [rows[name] for name in self._flags] or None)
+            yield Parcel.of_object(stratum, (stratum, cases(class_totals(*columns)), sums))
+
+    @property
+    def _flags(self) -> list[str]:
+        return [f"flag{model}" for model in range(len(self.thresholds or ()))]
+
+    def _placed(self, model: int, batches: Batches) -> Iterator[tuple[int, Columns]]:
+        ranges, score = self.ranges[model], f"score{model}"
+        for spread_key, chunks in rows_by_key(batches, [*self.stored.names(), *self._flags]):
+            key = spread_key % len(ranges)
+            stratum, above = int(ranges.strata[key]), ranges.above[key]
+            totals, auc = self.totals[stratum], self.aucs[stratum, model]
+            if ranges.is_tie(key):
+                for chunk in chunks:
+                    tied = tie_placements(chunk["is_positive"], ranges.amounts[key], above, totals)
+                    yield stratum, chunk | {score: tied - auc}
+            elif (rows := _as_counted(ranges, key, chunks)) is not None:
+                placed = rank_for_placements(rows[score], *amount_columns(rows)).placements(
+                    totals, above
+                )
+                yield stratum, rows | {score: placed - auc}
+
+
+def _as_counted(ranges: ScoreRanges, key: int, chunks: Iterable[Columns]) -> Columns | None:
+    """None if Spark has computed the rows anew and differently. The driver then misses them."""
+    rows = concatenate(chunks)
+    is_positive, _, counts = amount_columns(rows)
+    found = cases(class_totals(is_positive, None, counts))
+    return rows if np.array_equal(found, cases(ranges.amounts[key])) else None

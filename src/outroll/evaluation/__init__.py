@@ -1,1 +1,0 @@
-"""Judging scores, and the results."""

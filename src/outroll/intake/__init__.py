@@ -1,0 +1,1 @@
+"""From a caller's data to checked rows and an engine."""

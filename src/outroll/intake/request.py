@@ -1,0 +1,74 @@
+"""Which rows the user asks to have judged, and the form in which any engine hands them on."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from outroll.engines.base import Engine
+from outroll.errors import Finding
+from outroll.tables.labels import Classes
+from outroll.tables.options import ReadOptions
+
+if TYPE_CHECKING:
+    from outroll.tables.table import Table
+
+
+@dataclass(frozen=True)
+class Request:
+    """The arguments of `evaluate` that say which rows to judge."""
+
+    labels: Any
+    scores: Any
+    data: Any
+    reading: ReadOptions
+    positive: Any
+    drop_missing: bool
+    # Whichever of weight, count, cluster and by were given: a column's name or its values.
+    roles: Mapping[str, Any]
+    id_column: str | None
+    memory: str | int | None
+
+    @property
+    def _given(self) -> list[Any]:
+        if isinstance(self.scores, Mapping):
+            scores = list(self.scores.values())
+        else:
+            scores = [self.scores] if (names := score_names(self.scores)) is None else names
+        return [self.labels, *scores, *self.roles.values()]
+
+    @property
+    def named_columns(self) -> list[str]:
+        return [given for given in self._given if isinstance(given, str)]
+
+    @property
+    def names_every_column(self) -> bool:
+        """Whether all is to come from `data`, and nothing is given as an array beside it."""
+        return len(self.named_columns) == len(self._given)
+
+    @property
+    def model_count(self) -> int:
+        return max(1, len(self._given) - 1 - len(self.roles))
+
+
+@dataclass(frozen=True)
+class Source:
+    engine: Engine
+    classes: Classes
+    origin: Mapping[str, Any]
+    findings: Sequence[Finding]
+    inputs: Sequence[Path]
+
+
+def id_column(table: "Table", named: str | None) -> str | None:
+    from outroll.tables.names import looks_like_id
+
+    return table.find(named) if named else next(filter(looks_like_id, table.columns), None)
+
+
+def score_names(given: Any) -> list[str] | None:
+    """The columns that `scores` names, if that is all it does."""
+    names = [] if given is None else [given] if isinstance(given, str) else given
+    if isinstance(names, list | tuple) and all(isinstance(name, str) for name in names):
+        return list(names)
+    return None

@@ -1,0 +1,128 @@
+"""From a Spark frame to the Spark engine."""
+
+from collections import defaultdict
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from pyspark import StorageLevel
+from pyspark.sql import DataFrame
+
+from outroll.core.tally import Array
+from outroll.engines.spark import engine as spark
+from outroll.engines.spark.pieces import Parcel
+from outroll.engines.spark.ranges import SAMPLES_A_RANGE
+from outroll.engines.spark.scanner import OUTCOME_KEY, SparkScanner
+from outroll.engines.spark.tasks import store
+from outroll.engines.survey import split_by_group
+from outroll.errors import Finding, InputError
+from outroll.intake.batches import Checked, Inspection, odd_labels_named
+from outroll.intake.reader import Recipe, settle_recipe
+from outroll.intake.request import Request, Source, score_names
+from outroll.tables.names import find_column, matching
+from outroll.tables.table import Table
+from outroll.tables.values.categories import category_key
+from outroll.text import quoted
+
+_Drawn = dict[tuple[str | None, str], list[Array]]
+
+
+@contextmanager
+def open_on_spark(request: Request) -> Iterator[Source]:
+    scanner = SparkScanner(_frame(request), request.reading.decimal)
+    if score_names(request.scores) == []:
+        usual = list(filter(scanner.is_vector, matching("probability", scanner.columns)))
+        request = replace(request, scores=usual[:1])
+    named = request.scores.values() if isinstance(request.scores, Mapping) else request.scores
+    columns = [find_column(n, scanner.columns, scanner.name) for n in score_names(named) or named]
+    # MLlib numbers the classes 0 and 1, and gives their probabilities in that order.
+    element = 0 if category_key(request.positive) in ("0", "false") else 1
+    scanner.elements = dict.fromkeys(filter(scanner.is_vector, columns), element)
+
+    recipe = settle_recipe(request, scanner, scanner.on_head)
+    findings = [*scanner.findings, *recipe.findings, *_vector_findings(scanner.elements, recipe)]
+    recipe = replace(recipe, findings=findings)
+    share = min(SAMPLES_A_RANGE / spark.RANGE_ROWS, 1)
+    pieces = scanner.stream(recipe.columns, partial(_inspect, recipe, share))
+    pieces.persist(StorageLevel.DISK_ONLY)
+    try:
+        with odd_labels_named(scanner, recipe, request.positive):
+            results = scanner.results(pieces, lambda _: (Inspection(), _Drawn()))
+        checked = Checked(scanner, recipe, [inspection for inspection, _ in results])
+        rescanner = checked.rescanner
+        amounts = [f"{role}s" for role in ("weight", "count") if role in recipe.roles]
+        strata = partial(
+            spark.Strata,
+            pieces.where(f"key != {OUTCOME_KEY}"),
+            ["is_positive", *amounts],
+            rescanner.survey,
+            _samples([drawn for _, drawn in results]),
+        )
+        by_group = strata(list(rescanner.group_keys.values())) if rescanner.group_keys else None
+        yield checked.source(spark.SparkEngine(rescanner, strata([None]), by_group, None))
+    finally:
+        pieces.unpersist()
+
+
+def _frame(request: Request) -> DataFrame:
+    data: Any = request.data
+    frame = data.to_spark() if hasattr(type(data), "to_spark") else data  # pandas on Spark
+    if not isinstance(frame, DataFrame):
+        raise InputError(f"Cannot read a table from {type(data).__name__}. Pass a DataFrame.")
+    if frame.isStreaming:
+        raise InputError("A streaming frame has no end. Write it to a table, and evaluate that.")
+    if "cluster" in request.roles:
+        raise InputError(
+            "--cluster is not available on Spark: it needs all rows in memory at once. If they "
+            "fit, pass data=frame.toArrow(). Without it, the intervals take rows as independent."
+        )
+    if request.memory is not None:
+        raise InputError(
+            "--memory cannot bound Spark, which has settings of its own, such as "
+            "spark.executor.pyspark.memory. Leave it out."
+        )
+    if not request.names_every_column:
+        raise InputError(
+            "The rows of a Spark frame cannot be matched with an array. Give the labels, scores, "
+            "weights, counts and groups by the names of their columns."
+        )
+    return frame
+
+
+def _vector_findings(elements: Mapping[str, int], recipe: Recipe) -> list[Finding]:
+    positive = recipe.classes.positive
+    if {*map(category_key, vars(recipe.classes).values())} in ({"0", "1"}, {"false", "true"}):
+        code, reason = "score-column", f"the one for {quoted(positive)}"
+    else:
+        code = "score-of-other-class"
+        reason = f"which is right only if the model was trained with {quoted(positive)} as class 1"
+    return [
+        Finding(code, f"The scores are element {element} of the vector {quoted(name)}, {reason}.")
+        for name, element in elements.items()
+    ]
+
+
+def _inspect(
+    recipe: Recipe, share: float, partition: int, batches: Iterator[Table]
+) -> Generator[Parcel, None, tuple[Inspection, _Drawn]]:
+    """Check and keep a partition's rows, and draw that share of the scores to cut ranges by."""
+    inspection, random = Inspection(), np.random.default_rng(partition)
+    drawn: _Drawn = defaultdict(list)
+    for rows in filter(len, inspection.check(recipe, batches)):
+        some = rows.take(random.integers(len(rows), size=random.binomial(len(rows), share)))
+        for group, members in [(None, some), *split_by_group(some)]:
+            for model, scores in members.scores.items():
+                drawn[group, model].append(scores)
+        yield from store(rows)
+    return inspection, {key: [np.concatenate(parts)] for key, parts in drawn.items()}
+
+
+def _samples(partitions: Sequence[_Drawn]) -> spark.Samples:
+    joined: _Drawn = defaultdict(list)
+    for drawn in partitions:
+        for key, parts in drawn.items():
+            joined[key] += parts
+    return {key: np.concatenate(parts) for key, parts in joined.items()}

@@ -1,0 +1,188 @@
+"""How a table's columns become the numbers that a learner sees.
+
+Each feature fills one or more *slots*. Encoded rows are a float64 array of shape (slots, rows).
+A number slot holds the value or NaN; a category slot holds a code from 0 to its size − 1.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from outroll.errors import InputError
+from outroll.tables.names import matching
+from outroll.tables.table import Table
+from outroll.tables.values.categories import Categories, category_key
+from outroll.text import listed
+
+Floats = NDArray[np.float64]
+
+# Far beyond any measurement, yet sums of squares stay finite.
+LARGEST = 1e100
+DAY = 86_400
+SPELLINGS = {"number": ("point", "comma"), "date": ("day-first", "month-first")}
+_TRUTHS = (("true", "1", "yes", "wahr", "vrai"), ("false", "0", "no", "falsch", "faux"))
+
+
+def _months(seconds: NDArray[np.int64]) -> NDArray[np.datetime64]:
+    return seconds.astype("datetime64[s]").astype("datetime64[M]")
+
+
+DATE_PARTS: dict[str, Callable[[NDArray[np.int64]], NDArray[np.number]]] = {
+    "time": lambda seconds: seconds / DAY,
+    "month": lambda seconds: _months(seconds).astype(np.int64) % 12 + 1,
+    "day": lambda seconds: (
+        seconds // DAY - _months(seconds).astype("datetime64[D]").astype(np.int64) + 1
+    ),
+    "weekday": lambda seconds: (seconds // DAY + 3) % 7,  # 1 January 1970 was a Thursday
+    "hour": lambda seconds: seconds % DAY // 3600,
+}
+
+
+def read_seconds(table: Table, column: str, usual: int | None = None) -> Floats:
+    """A date column as seconds since 1970, NaN where it is empty."""
+    dates = table.dates(column, usual=usual)
+    return np.where(np.isnat(dates), np.nan, dates.astype(np.int64))
+
+
+@dataclass(frozen=True)
+class NumberFeature:
+    kind: ClassVar[str] = "number"
+
+    column: str
+    low: float
+    high: float
+    # The training median if no training row was empty: learners then know nothing of gaps.
+    fill: float | None
+    # Settles a value such as 1.234 where a new file does not: an index into SPELLINGS[kind].
+    spelling: int | None = None
+
+    @property
+    def sizes(self) -> list[int]:
+        return [0]
+
+    def read(self, table: Table, column: str) -> Floats:
+        return table.numbers(column, usual=self.spelling)
+
+    def encode(self, raw: Floats) -> list[Floats]:
+        if (np.abs(raw) <= LARGEST).all():
+            return [raw]
+        gap = np.nan if self.fill is None else self.fill
+        return [np.where(np.isfinite(raw), np.clip(raw, -LARGEST, LARGEST), gap)]
+
+
+@dataclass(frozen=True)
+class DateFeature:
+    """`low`, `high` and `fill` are seconds since 1970."""
+
+    kind: ClassVar[str] = "date"
+
+    column: str
+    low: float
+    high: float
+    fill: float | None
+    parts: tuple[str, ...]
+    spelling: int | None = None
+
+    @property
+    def sizes(self) -> list[int]:
+        return [0] * len(self.parts)
+
+    def read(self, table: Table, column: str) -> Floats:
+        return read_seconds(table, column, self.spelling)
+
+    def encode(self, raw: Floats) -> list[Floats]:
+        if self.fill is not None:
+            raw = np.where(np.isnan(raw), self.fill, raw)
+        missing = np.isnan(raw)
+        seconds = np.where(missing, 0, raw).astype(np.int64)
+        return [np.where(missing, np.nan, DATE_PARTS[part](seconds)) for part in self.parts]
+
+
+@dataclass(frozen=True)
+class CategoryFeature:
+    """Codes count through `names`; then comes one for any other value, then one for none."""
+
+    kind: ClassVar[str] = "category"
+
+    column: str
+    names: tuple[str, ...]
+    pooled: bool  # training had rare values that are not among the names
+    complete: bool  # no training row was empty
+
+    @property
+    def sizes(self) -> list[int]:
+        return [len(self.names) + 2]
+
+    @cached_property
+    def _code_of_key(self) -> dict[str, int]:
+        codes = {category_key(name): code for code, name in enumerate(self.names)}
+        # Spreadsheets and pandas turn 01234 into 1234. That still counts, where it is unambiguous.
+        bare = {key: key.lstrip("0") or "0" for key in codes if key.isdecimal()}
+        claims = Counter(bare.values())
+        alike = {short: codes[key] for key, short in bare.items() if claims[short] == 1}
+        # They also spell a yes/no column in their own way.
+        sides = [[key for key in codes if key in words] for words in _TRUTHS]
+        if len(codes) == 2 and all(sides):
+            alike = {
+                w: codes[key] for [key], words in zip(sides, _TRUTHS, strict=True) for w in words
+            }
+        return alike | codes
+
+    def read(self, table: Table, column: str) -> Categories:
+        return table.typed_categories(column)
+
+    def codes_of(self, names: Sequence[str]) -> Floats:
+        other = len(self.names)
+        return np.array([self._code_of_key.get(category_key(name), other) for name in names], float)
+
+    def encode(self, raw: Categories) -> list[Floats]:
+        # A missing value's code is −1, which picks the appended entry.
+        return [np.append(self.codes_of(raw.names), len(self.names) + 1)[raw.codes]]
+
+
+Feature = NumberFeature | DateFeature | CategoryFeature
+RawColumn = Floats | Categories
+
+
+def slot_sizes(features: Sequence[Feature]) -> list[int]:
+    """For each slot, how many codes it has; 0 for a number."""
+    return [size for feature in features for size in feature.sizes]
+
+
+def slot_ranges(features: Sequence[Feature]) -> list[slice]:
+    """The slots that each feature fills."""
+    ends = np.cumsum([len(feature.sizes) for feature in features]).tolist()
+    return [slice(start, end) for start, end in zip([0, *ends], ends, strict=False)]
+
+
+def match_columns(features: Sequence[Feature], table: Table) -> list[str]:
+    """The table's spelling of each feature's column. One refusal names all that are absent."""
+    absent = [feature.column for feature in features if not matching(feature.column, table.columns)]
+    if absent:
+        raise InputError(
+            f"{table.name} lacks the column{'s' * (len(absent) > 1)} {listed(absent)}, which the "
+            f"model needs. Its columns are {listed(table.columns)}."
+        )
+    return [table.find(feature.column) for feature in features]
+
+
+def read_columns(features: Sequence[Feature], table: Table) -> Iterator[RawColumn]:
+    columns = match_columns(features, table)
+    return (feature.read(table, column) for feature, column in zip(features, columns, strict=True))
+
+
+def encode(features: Sequence[Feature], columns: Iterable[RawColumn], rows: int) -> Floats:
+    values = np.empty((len(slot_sizes(features)), rows))
+    for feature, raw, slots in zip(features, columns, slot_ranges(features), strict=True):
+        for target, source in zip(values[slots], feature.encode(raw), strict=True):  # type: ignore[arg-type]
+            target[:] = source
+    return values
+
+
+def encode_table(features: Sequence[Feature], table: Table) -> Floats:
+    return encode(features, read_columns(features, table), len(table))

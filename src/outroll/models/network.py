@@ -1,0 +1,100 @@
+"""Layers of weights as plain arrays. Logistic regression is a network of one layer."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from outroll.core.fast.threads import in_threads
+from outroll.models.features import Floats
+from outroll.models.platt import sigmoid
+
+# With inputs and weights under this, no sum in MAX_LAYERS layers can overflow.
+_LARGEST = 1e30
+MAX_LAYERS = 4
+_CELLS_PER_BLOCK = 1 << 16
+
+
+@dataclass(frozen=True, eq=False)
+class Scaling:
+    """One entry a slot; those of category slots are not used."""
+
+    center: Floats
+    scale: Floats
+    fill: Floats
+
+    def apply(self, slot: int, numbers: Floats) -> Floats:
+        filled = np.where(np.isnan(numbers), self.fill[slot], numbers)
+        with np.errstate(over="ignore"):
+            return np.clip((filled - self.center[slot]) / self.scale[slot], -_LARGEST, _LARGEST)
+
+
+def input_starts(sizes: list[int]) -> list[int]:
+    """Where each slot's inputs start, then their total.
+
+    A number gives two inputs, its scaled value and whether it is missing; a category one a code.
+    """
+    return np.cumsum([0, *(size or 2 for size in sizes)]).tolist()
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    sizes: list[int]
+    scaling: Scaling
+    weights: list[Floats]  # (inputs, outputs) for each layer
+    biases: list[Floats]
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return input_starts(self.sizes)
+
+    def probabilities(self, values: Floats) -> Floats:
+        step = max(1, _CELLS_PER_BLOCK // max(len(bias) for bias in self.biases))
+        blocks = [values[:, start : start + step] for start in range(0, values.shape[1], step)]
+        return sigmoid(np.concatenate([np.empty(0), *in_threads(self._log_odds, blocks)]))
+
+    def _log_odds(self, values: Floats) -> Floats:
+        return self.finish(self.first_layer(values))
+
+    def first_layer(self, values: Floats) -> Floats:
+        # Inputs are added one at a time, here and in `finish`. A BLAS product would order its
+        # sums by the size of the batch, and a row would score differently alone.
+        units = np.repeat(self.biases[0][:, np.newaxis], values.shape[1], axis=1)
+        for slot, column in enumerate(values):
+            units += self.contribution(slot, column)
+        return units
+
+    def contribution(self, slot: int, column: Floats) -> Floats:
+        """What one slot adds to the first layer, as (units, rows)."""
+        first, start = self.weights[0].T, self._starts[slot]
+        if self.sizes[slot]:
+            return first[:, start + column.astype(np.intp)]
+        added = first[:, [start]] * self.scaling.apply(slot, column)
+        added[:, np.isnan(column)] += first[:, [start + 1]]
+        return added
+
+    def finish(self, units: Floats) -> Floats:
+        """The log-odds, given the first layer's sums."""
+        for weights, bias in zip(self.weights[1:], self.biases[1:], strict=True):
+            inputs = np.maximum(units, 0)
+            units = np.repeat(bias[:, np.newaxis], inputs.shape[1], axis=1)
+            for outgoing, signal in zip(weights, inputs, strict=True):
+                units += outgoing[:, np.newaxis] * signal
+        return units[0]
+
+    def check(self, sizes: list[int]) -> None:
+        """Raise ValueError unless the layers fit together and every output is a number."""
+        scaling = (self.scaling.center, self.scaling.scale, self.scaling.fill)
+        if any(array.shape != (len(sizes),) or not np.isfinite(array).all() for array in scaling):
+            raise ValueError("the scaling does not fit the features")
+        if (self.scaling.scale <= 0).any():
+            raise ValueError("a scale is not positive")
+        inputs = input_starts(sizes)[-1]
+        for weights, bias in zip(self.weights, self.biases, strict=True):
+            if bias.ndim != 1 or not len(bias) or weights.shape != (inputs, len(bias)):
+                raise ValueError("the layers do not fit together")
+            if not ((np.abs(weights) <= _LARGEST).all() and (np.abs(bias) <= _LARGEST).all()):
+                raise ValueError("a weight is out of range")
+            inputs = len(bias)
+        if inputs != 1:
+            raise ValueError("the last layer has more than one output")

@@ -1,0 +1,131 @@
+"""Decision trees as plain arrays, and how rows walk down them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from outroll.core.fast.threads import in_threads, usable_cores
+from outroll.models.features import Floats
+from outroll.models.platt import sigmoid
+from outroll.models.tree_kernel import add_leaves
+
+MAX_DEPTH = 64
+
+# Rows × trees from which loading Numba pays for itself.
+_COMPILE_FROM = 300_000
+_WALKS_PER_BLOCK = 200_000
+_ROWS_PER_TASK = 4096
+
+
+def onto(span: tuple[float, float], shares: Floats) -> Floats:
+    return span[0] + (span[1] - span[0]) * shares
+
+
+@dataclass(frozen=True, eq=False)
+class Trees:
+    """Every array but `roots` and `members` has one entry a node. See docs/model-file.md."""
+
+    # None: leaves add up to log-odds. Else their mean, from 0 to 1, is mapped onto this range.
+    span: tuple[float, float] | None
+    roots: NDArray[np.int32]
+    slot: NDArray[np.int32]  # −1 at a leaf
+    value: Floats  # a leaf's output, or the largest number that goes left
+    left: NDArray[np.int32]
+    right: NDArray[np.int32]
+    missing_left: NDArray[np.uint8]
+    members_at: NDArray[np.int32]  # where a category split's entries start in `members`, else −1
+    members: NDArray[np.uint8]  # 1 for each code that goes left
+
+    def probabilities(self, values: Floats) -> Floats:
+        compiled = values.shape[1] * len(self.roots) >= _COMPILE_FROM
+        totals = self.leaf_totals(values, compiled)
+        return sigmoid(totals) if self.span is None else onto(self.span, totals / len(self.roots))
+
+    def splits_on(self, slots: slice) -> bool:
+        return bool(((self.slot >= slots.start) & (self.slot < slots.stop)).any())
+
+    def leaf_totals(self, values: Floats, compiled: bool) -> Floats:
+        """Each row's leaves, added in the order of the trees so that both ways agree exactly."""
+        totals = np.zeros(values.shape[1])
+        if compiled:
+            self._walk_compiled(values.ravel(), totals)
+        else:
+            step = max(1, _WALKS_PER_BLOCK // len(self.roots))
+            for start in range(0, len(totals), step):
+                for leaves in self._leaves(values[:, start : start + step]):
+                    totals[start : start + step] += self.value[leaves]
+        return totals
+
+    def _leaves(self, values: Floats) -> NDArray[np.int32]:
+        """The leaf that each row reaches in each tree, as (trees, rows)."""
+        rows = values.shape[1]
+        nodes = np.repeat(self.roots, rows)
+        walking = np.flatnonzero(self.slot[nodes] >= 0)
+        while len(walking):
+            at = nodes[walking]
+            seen = values[self.slot[at], walking % rows]
+            goes_left = np.where(np.isnan(seen), self.missing_left[at], seen <= self.value[at])
+            by_code = np.flatnonzero(self.members_at[at] >= 0)
+            entries = self.members_at[at[by_code]] + seen[by_code].astype(np.intp)
+            goes_left[by_code] = self.members[entries]
+            nodes[walking] = at = np.where(goes_left, self.left[at], self.right[at])
+            walking = walking[self.slot[at] >= 0]
+        return nodes.reshape(len(self.roots), rows)
+
+    def _walk_compiled(self, values: Floats, totals: Floats) -> None:
+        step = int(np.clip(-(-len(totals) // usable_cores()), 1, _ROWS_PER_TASK))
+
+        def walk(start: int) -> None:
+            add_leaves(
+                values,
+                len(totals),
+                start,
+                totals[start : start + step],
+                self.roots,
+                self.slot,
+                self.value,
+                self.left,
+                self.right,
+                self.missing_left,
+                self.members_at,
+                self.members,
+                MAX_DEPTH,
+            )
+
+        in_threads(walk, range(0, len(totals), step))
+
+    def check(self, sizes: list[int]) -> None:
+        """Raise ValueError unless every walk stays inside the arrays and ends at a leaf."""
+        if self.span is not None and not 0 <= self.span[0] <= self.span[1] <= 1:
+            raise ValueError("its probabilities leave the range from 0 to 1")
+        count = len(self.slot)
+        per_node = (self.value, self.left, self.right, self.missing_left, self.members_at)
+        if any(array.shape != (count,) for array in (self.slot, *per_node)):
+            raise ValueError("the tree arrays differ in length")
+        if self.roots.ndim != 1 or self.members.ndim != 1 or not len(self.roots):
+            raise ValueError("there are no trees")
+        if self.slot.max(initial=-1) >= len(sizes):
+            raise ValueError("a split names a slot that does not exist")
+        if self.members.max(initial=0) > 1 or self.missing_left.max(initial=0) > 1:
+            raise ValueError("a flag is neither 0 nor 1")
+
+        splits = self.slot >= 0
+        entered = np.concatenate([self.roots, self.left[splits], self.right[splits]])
+        if not np.array_equal(np.sort(entered), np.arange(count)):
+            raise ValueError("the nodes do not form trees")
+        level, reached = self.roots, 0
+        for _ in range(MAX_DEPTH + 1):
+            reached += len(level)
+            level = level[splits[level]]
+            level = np.concatenate([self.left[level], self.right[level]])
+        if reached != count:
+            raise ValueError("a tree is too deep or runs in a circle")
+
+        size, start = np.array(sizes)[self.slot[splits]], self.members_at[splits]
+        if ((size > 0) != (start >= 0)).any() or (start + size > len(self.members)).any():
+            raise ValueError("a category split points outside its table")
+        lowest, highest = (-1e30, 1e30) if self.span is None else (0, 1)
+        leaves = self.value[~splits]
+        if np.isnan(self.value).any() or (leaves < lowest).any() or (leaves > highest).any():
+            raise ValueError("a node's value is out of range")

@@ -1,0 +1,211 @@
+"""What each kind of chart shows of one model, as the data sets that specs.py names."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from outroll.core import metrics
+from outroll.core.metrics import Matrix
+from outroll.core.outline import as_ends, coarse_ends
+from outroll.core.tally import Array
+from outroll.decisions.money import net_benefit
+from outroll.report.charts import kinds
+from outroll.report.charts.histogram import Histogram, histogram
+from outroll.results import sweep
+from outroll.results.model_result import ModelResult
+from outroll.results.training_summary import Importance
+
+CURVE_STEPS = 128
+# Crosses closer than this, as a share of the ROC chart's side, share one label.
+LABEL_DISTANCE = 0.05
+FEATURES_DRAWN = 20
+
+# Columns of one length; a single value stands for a column full of it.
+Points = dict[str, Any]
+
+
+@dataclass
+class Drawing:
+    """`sets` stay as they are. `moving` are those at the model's threshold."""
+
+    sets: dict[str, list[Points]]
+    moving: dict[str, list[Points]] = field(default_factory=dict)
+    x_span: Sequence[float] | Array = (0, 1)
+    y_span: Sequence[float] = (0, 1)
+
+
+class Drawings:
+    def __init__(self, model: ModelResult, series: str, line: int) -> None:
+        """`series` picks the colour, and `line` is the model's place among those drawn."""
+        self.model, self.basis, self.whose = model, model.basis, {"series": series, "line": line}
+        outline, prevalence = self.basis.outline, model._options.prevalence
+        tenths = outline.cut(np.append(sweep.table_thresholds(self.basis), model.threshold))
+        self.cuts = np.append(0, as_ends(len(outline), coarse_ends(outline, CURVE_STEPS), tenths))
+        self.restated = self.basis.matrices.restated(prevalence)
+        self.along = self.restated.at(self.cuts)
+        self.now = self.restated.at(outline.cut(np.array([model.threshold])))
+        self.base_rate = float(self.now.positives[0] / self.now.total[0])
+
+    def of(self, kind: str) -> Drawing | None:
+        """None if this model has no such chart."""
+        drawing: Drawing | None = getattr(self, f"_{kind.replace('-', '_')}")()
+        return drawing
+
+    @cached_property
+    def histogram(self) -> Histogram:
+        return histogram(self.basis)
+
+    def _curve(self, x: Callable[[Matrix], Array], y: Callable[[Matrix], Array]) -> Drawing:
+        return Drawing(
+            {"lines": [self.whose | {"x": x(self.along), "y": y(self.along)}]},
+            {"marker": [self.whose | {"x": x(self.now), "y": y(self.now)}]},
+        )
+
+    def _roc(self) -> Drawing:
+        drawing, band = self._curve(metrics.fallout, metrics.recall), self.model.roc_band
+        reach = self.model.dice.band or 0
+        drawing.sets |= {
+            "guides": [_guide(kinds.DICE, [0, 1], [0, 1])],
+            "dice_band": [{"x": [0, 1], "y": [-reach, 1 - reach], "y2": [reach, 1 + reach]}],
+            "crosses": [self._crosses()],
+        }
+        if band is not None:
+            ends = {"x": band["fallout"], "y": band["low"], "y2": band["high"]}
+            drawing.sets["band"] = [self.whose | ends]
+        return drawing
+
+    def _crosses(self) -> Points:
+        rows = [row for row in self.model.thresholds[1:] if row["threshold"] < 1 or not self._is_p]
+        places, texts, labelled = [], [], complex(0, 0)
+        for row in reversed(rows):
+            places.append(place := complex(row["fallout"], row["recall"]))
+            has_room = abs(place - labelled) > LABEL_DISTANCE and place.real < 0.93
+            texts.append(f"{row['threshold']:.3g}" if has_room else "")
+            labelled = place if has_room else labelled
+        return {"x": np.real(places), "y": np.imag(places), "text": texts}
+
+    @property
+    def _is_p(self) -> bool:
+        return self.basis.is_probability
+
+    def _precision_recall(self) -> Drawing:
+        drawing = self._curve(metrics.recall, metrics.precision)
+        # Flagging nobody has no precision; the first step reaches back to the axis.
+        precisions = drawing.sets["lines"][0]["y"]
+        precisions[0] = precisions[1]
+        drawing.sets["guides"] = [_guide(kinds.DICE, [0, 1], self.base_rate)]
+        return drawing
+
+    def _gains(self) -> Drawing:
+        drawing = self._curve(metrics.flagged_share, metrics.recall)
+        drawing.sets["guides"] = [
+            _guide(kinds.DICE, [0, 1], [0, 1]),
+            _guide(kinds.PERFECT, [0, self.base_rate, 1], [0, 1, 1]),
+        ]
+        return drawing
+
+    def _lift(self) -> Drawing:
+        drawing = self._curve(metrics.flagged_share, metrics.lift)
+        drawing.sets["guides"] = [_guide(kinds.DICE, [0, 1], 1)]
+        drawing.y_span = 0, 1.05 * np.nanmax(metrics.lift(self.restated))
+        return drawing
+
+    def _profit(self) -> Drawing | None:
+        values, money = self.model._options.values, self.model.money
+        if values is None or money is None:
+            return None
+        drawing = self._curve(metrics.flagged_share, values.profit)
+        drawing.sets["guides"] = [
+            _guide(kinds.DICE, [0, 1], [money.nobody, money.everybody]),
+            _guide(kinds.EVERYBODY, [0, 1], money.everybody),
+            _guide(kinds.NOBODY, [0, 1], money.nobody),
+        ]
+        drawing.y_span = _padded(values.profit(self.restated))
+        return drawing
+
+    def _scores(self) -> Drawing:
+        edges, (positives, negatives), _ = self.histogram
+        span, even = edges[[0, -1]], 1 / (len(edges) - 1)
+        bars = [{"x": edges[:-1], "x2": edges[1:], "y": side} for side in (positives, -negatives)]
+        # Dice spread both classes evenly over whatever range they roll in.
+        guides = [_guide(kinds.DICE, span, side * even) | {"line": side} for side in (1, -1)]
+        top, bottom = (1.5 * max(side.max(), even) for side in (positives, negatives))
+        reach = max(top, bottom)
+        return Drawing(
+            {"bars": bars, "guides": guides},
+            self._cut(span),
+            span,
+            (-max(bottom, reach / 3), max(top, reach / 3)),
+        )
+
+    def _metrics(self) -> Drawing:
+        span, outline = self.histogram.edges[[0, -1]], self.basis.outline
+        inner = outline.thresholds[self.cuts]
+        inner = inner[(inner > span[0]) & (inner < span[1])]
+        # The ends of a trimmed axis may lie inside a merged cell; they are only drawn, never read.
+        x = np.unique([*span, *inner, *(sweep.HUNDREDTHS if self._is_p else ())])
+        along, moving = self.restated.at(outline.cut(x)), self._cut(span)
+        table = {metric.key: metric.compute for metric in metrics.metric_table(1)}
+        lines, moving["marker"] = [], []
+        for line, (key, title) in enumerate(kinds.METRIC_LINES.items()):
+            whose = {"series": title, "line": line}
+            lines.append(whose | {"x": x, "y": table[key](along)})
+            moving["marker"].append(whose | moving["cut"][0] | {"y": table[key](self.now)})
+        # Beside scores that are not probabilities, dice flag as many as the model does.
+        by_dice = (span, [1, 0]) if self._is_p else (x, metrics.flagged_share(along))
+        guides = [
+            _guide(kinds.DICE_RECALL, *by_dice),
+            _guide(kinds.DICE_PRECISION, span, self.base_rate),
+        ]
+        return Drawing({"lines": lines, "guides": guides}, moving, span)
+
+    def _calibration(self) -> Drawing | None:
+        if self.model.calibration is None:
+            return None
+        bins = self.model.calibration.bins
+        x, seen = [part.mean_score for part in bins], [part.observed for part in bins]
+        points = self.whose | {"x": x, "y": [figure.value for figure in seen]}
+        ranges = {"x": x, "y": [figure.low for figure in seen], "y2": [f.high for f in seen]}
+        guides = [_guide(kinds.DICE, [0, 1], self.base_rate), _guide(kinds.PERFECT, [0, 1], [0, 1])]
+        sets = {"lines": [points], "bins": [points], "ranges": [self.whose | ranges]}
+        return Drawing(sets | {"guides": guides}, self._cut(np.array([0, 1])))
+
+    def _net_benefit(self) -> Drawing | None:
+        curve, threshold = self.model.net_benefit, self.model.threshold
+        if curve is None:
+            return None
+        x, everybody = np.array(curve["threshold"]), np.array(curve["treat_all"])
+        guides = [
+            _guide(kinds.DICE, x, (1 - x) * everybody),
+            _guide(kinds.EVERYBODY, x, everybody),
+            _guide(kinds.NOBODY, [0, 1], 0),
+        ]
+        span, marker = (-0.3 * self.base_rate, 1.05 * self.base_rate), []
+        if 0 <= threshold < 1 and (benefit := net_benefit(self.now, threshold))[0] >= span[0]:
+            marker = [self.whose | {"x": [threshold], "y": benefit}]
+        lines = [self.whose | {"x": x, "y": curve["model"]}]
+        return Drawing({"lines": lines, "guides": guides}, {"marker": marker}, y_span=span)
+
+    def _cut(self, span: Array) -> dict[str, list[Points]]:
+        return {"cut": [{"x": np.clip([self.model.threshold], *span)}]}
+
+
+def importance_drawing(importance: Sequence[Importance]) -> Drawing:
+    shown = importance[:FEATURES_DRAWN]
+    x = [one.value for one in shown]
+    low = [one.value if one.low is None else one.low for one in shown]
+    high = [one.value if one.high is None else one.high for one in shown]
+    bars = {"text": [one.column for one in shown], "x": x, "low": low, "high": high}
+    return Drawing({"bars": [bars]}, x_span=_padded(np.array([0, *low, *high])))
+
+
+def _guide(name: str, x: Any, y: Any) -> Points:
+    return {"guide": name, "line": 0, "x": x, "y": y}
+
+
+def _padded(numbers: Array) -> tuple[float, float]:
+    room = 0.06 * float(np.ptp(numbers)) or 1.0
+    return float(numbers.min()) - room, float(numbers.max()) + room

@@ -1,0 +1,58 @@
+"""What a page needs to draw charts: Vega's JavaScript, and every chart compiled for it.
+
+Neither depends on the data, and making them takes seconds, so they are kept beside Python's own
+compiled files for as long as the libraries and the charts stay the same.
+"""
+
+import hashlib
+import json
+from contextlib import suppress
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from outroll.errors import InputError
+from outroll.report.charts.kinds import KINDS
+from outroll.tables.writing import whole_file
+
+_HERE = Path(__file__).parent
+_SOURCES = ("specs.py", "kinds.py", "kit.py")
+_NOTICE = "/*! Vega, (c) University of Washington Interactive Data Lab, BSD 3-Clause licence */\n"
+
+
+class ChartKit(NamedTuple):
+    script: str
+    specs: dict[str, Any]
+
+
+@cache
+def chart_kit(folder: Path = _HERE / "__pycache__") -> ChartKit:
+    versions = [metadata.version(package).encode() for package in ("altair", "vl-convert-python")]
+    made_from = b"\0".join([*versions, *((_HERE / name).read_bytes() for name in _SOURCES)])
+    path = folder / f"chart_kit.{hashlib.sha256(made_from).hexdigest()[:16]}.json"
+    with suppress(OSError, ValueError):
+        return ChartKit(*json.loads(path.read_bytes()))
+    kit = _build()
+    with suppress(OSError, InputError):  # an installation that cannot be written to
+        folder.mkdir(exist_ok=True)
+        with whole_file(path) as temporary:
+            temporary.write_text(json.dumps(kit), encoding="ascii")
+    return kit
+
+
+def _build() -> ChartKit:
+    import vl_convert
+
+    from outroll.report.charts.specs import PAGE_LOOK, chart
+
+    # The page sets the size and leaves room for the axes, so no step of the slider lays out anew.
+    frame = {"width": 300, "height": 200, "autosize": "none", "background": "transparent"}
+    frame["config"] = {"font": "system-ui, sans-serif", "aria": False}
+    specs = {
+        name: vl_convert.vegalite_to_vega(chart(name, PAGE_LOOK).to_dict(validate=False) | frame)
+        for name in (*KINDS, "overlap")
+    }
+    for spec in specs.values():
+        del spec["$schema"]
+    return ChartKit(_NOTICE + vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;"), specs)

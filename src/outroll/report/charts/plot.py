@@ -1,0 +1,100 @@
+"""`Evaluation.plot`: a chart with its data inside, for a notebook or a paper."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from outroll.errors import InputError
+from outroll.report.charts.data import Drawing, Drawings, Points, importance_drawing
+from outroll.report.charts.kinds import KINDS
+from outroll.report.charts.specs import Filling, Look, chart
+from outroll.report.formats import amount
+from outroll.results.model_result import ModelResult
+from outroll.text import printable, quoted
+
+if TYPE_CHECKING:
+    from outroll.results.assessment import Evaluation
+
+WIDTH, SQUARE_WIDTH, BAR_HEIGHT = 420, 340, 24
+_OF_ONE_MODEL = ("scores", "metrics", "importance")
+# These would hide each other if every model had them.
+_DETAILS = ("band", "crosses", "ranges", "cut")
+
+
+def plot(evaluation: "Evaluation", kind: str = "roc", model: str | None = None) -> Any:
+    """All models, or the named one. A kind that shows only one model shows the best by default."""
+    name = str(kind).strip().lower().replace("_", "-")
+    if name not in KINDS:
+        raise InputError(f"There is no chart {quoted(kind)}; there are {', '.join(KINDS)}.")
+    models: Sequence[ModelResult] = evaluation.models
+    if model is not None or name in _OF_ONE_MODEL:
+        models = [evaluation.best if model is None else evaluation[model]]
+    drawings = _importance(evaluation, models[0]) if name == "importance" else _drawn(name, models)
+
+    first, *others = drawings.values()
+    sets = first.sets | first.moving
+    for other in others:
+        for key in ("lines", "marker", "bins"):
+            sets[key] = sets.get(key, []) + (other.sets | other.moving).get(key, [])
+    if others:
+        sets = {key: parts for key, parts in sets.items() if key not in _DETAILS}
+    if name == "scores":
+        sets["corners"] = [_corners(evaluation, models[0])]
+
+    lows, highs = zip(*(drawing.y_span for drawing in drawings.values()), strict=True)
+    spans = {"x": list(map(float, first.x_span)), "y": [float(min(lows)), float(max(highs))]}
+    rows = {key: [row for part in parts for row in _rows(part)] for key, parts in sets.items()}
+    width = SQUARE_WIDTH if KINDS[name].shape == 1 else WIDTH
+    height = BAR_HEIGHT * len(rows["bars"]) if name == "importance" else width * KINDS[name].shape
+    filled = chart(name, Look(list(drawings)), Filling(rows, spans))
+    return filled.properties(width=width, height=round(height))
+
+
+def _drawn(name: str, models: Sequence[ModelResult]) -> dict[str, Drawing]:
+    """By the models' entries in the legend."""
+    drawings: dict[str, Drawing] = {}
+    for model in models:
+        entry = printable(model.name) + (f" (AUC {model.auc:.3f})" if name == "roc" else "")
+        if drawing := Drawings(model, entry, len(drawings)).of(name):
+            drawings[entry] = drawing
+    if drawings:
+        return drawings
+    if name == "profit":
+        raise InputError(
+            'The profit chart needs to know what is earned: evaluate with value="tp=..,fp=..".'
+        )
+    raise InputError(f"The {name} chart needs probabilities. {models[0]._why_no_calibration}")
+
+
+def _importance(evaluation: "Evaluation", model: ModelResult) -> dict[str, Drawing]:
+    if evaluation.training is None or not evaluation.training.importance:
+        raise InputError("The importance chart needs features: plot the evaluation of a train().")
+    if model is not evaluation.best:
+        raise InputError(f"Importance is measured for {quoted(evaluation.best.name)} only.")
+    return {model.name: importance_drawing(evaluation.training.importance)}
+
+
+def _corners(evaluation: "Evaluation", model: ModelResult) -> Points:
+    yes, no = quoted(evaluation.positive_label), quoted(evaluation.negative_label)
+    tp, fp, fn, tn = (amount(model.confusion[cell]) for cell in ("tp", "fp", "fn", "tn"))
+    return {
+        "text": [
+            f"{tp} {yes} found",
+            f"{fp} {no} flagged",
+            f"{fn} {yes} missed",
+            f"{tn} {no} left alone",
+        ],
+        "positive": [True, False, True, False],
+        "flagged": [True, True, False, False],
+    }
+
+
+def _rows(columns: Points) -> Iterator[dict[str, Any]]:
+    """Without those that have an undefined value."""
+    filled = np.broadcast_arrays(*(np.array(c, dtype=object) for c in columns.values()))
+    for step, values in enumerate(zip(*filled, strict=True)):
+        row = [value.item() if isinstance(value, np.generic) else value for value in values]
+        if not any(v is None or (isinstance(v, float) and math.isnan(v)) for v in row):
+            yield dict(zip(columns, row, strict=True), step=step)

@@ -1,0 +1,81 @@
+"""Put templates, styles, scripts and data together as one HTML file that needs nothing else."""
+
+import base64
+import gzip
+import hashlib
+import json
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from outroll.report.charts.kinds import COLOURS, GUIDES, KINDS, MOVING_SETS
+from outroll.report.charts.kit import chart_kit
+from outroll.report.page import filters
+from outroll.tables.writing import whole_file
+from outroll.text import printable
+from outroll.version import __version__
+
+_HERE = Path(__file__).parent
+_STYLES = ("theme", "layout", "parts", "print")
+_SHARED_SCRIPTS = ("elements", "sight", "payload", "format", "figures", "chart", "matrix", "dice")
+
+_TEMPLATES = Environment(
+    loader=FileSystemLoader(_HERE / "templates"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    lstrip_blocks=True,
+    finalize=lambda value: printable(value) if type(value) is str else value,
+)
+_TEMPLATES.filters |= filters.FILTERS
+_TEMPLATES.globals |= {"kinds": KINDS, "guides": GUIDES, "colours": len(COLOURS)}
+
+
+def document(
+    template: str, scripts: Sequence[str], payload: Mapping[str, Any], **context: Any
+) -> str:
+    """`scripts` are files in assets/. They share one scope and run in the order given."""
+    kit = chart_kit()
+    program = "\n".join(_asset(f"{name}.js") for name in (*_SHARED_SCRIPTS, *scripts))
+    shapes = {name: kind.shape for name, kind in KINDS.items()}
+    shared = {
+        "specs": kit.specs,
+        "shapes": shapes,
+        "movingSets": MOVING_SETS,
+        "plainNumbers": filters.PLAIN_NUMBERS,
+    }
+    data = json.dumps({**payload, **shared}, allow_nan=False, separators=(",", ":"))
+    # Nothing is fetched, and only our two scripts run.
+    policy = (
+        f"default-src 'none'; script-src {_digest(kit.script)} {_digest(program)}; "
+        "style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'"
+    )
+    return _TEMPLATES.get_template(template).render(
+        policy=Markup(policy),
+        styles=Markup("\n".join(_asset(f"{name}.css") for name in _STYLES)),
+        library=_packed(kit.script),
+        program=Markup(program),
+        payload=_packed(data),
+        version=__version__,
+        **context,
+    )
+
+
+def save(html: str, path: str | os.PathLike[str], inputs: Iterable[Path] = ()) -> None:
+    with whole_file(path, inputs) as temporary:
+        temporary.write_bytes(html.encode())
+
+
+def _asset(name: str) -> str:
+    return (_HERE / "assets" / name).read_text(encoding="utf-8")
+
+
+def _packed(text: str) -> Markup:
+    return Markup(base64.b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode())
+
+
+def _digest(script: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}'"

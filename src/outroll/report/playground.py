@@ -1,9 +1,0 @@
-"""A page for learning, made of the report's parts."""
-
-import os
-
-from outroll.report.document import document, save
-
-
-def write_playground(path: str | os.PathLike[str]) -> None:
-    save(document("playground.html", ["playground"], {}), path)

@@ -1,0 +1,247 @@
+"""The terminal's sections on the best model."""
+
+from collections.abc import Iterator, Mapping
+
+from rich.console import RenderableType
+
+from outroll.core.metrics import metric_table
+from outroll.decisions.calibration import Calibration
+from outroll.inference.estimate import Estimate
+from outroll.report.formats import amount, ends, number, threshold_text
+from outroll.report.terminal.shapes import grid, line, section
+from outroll.report.wording import money_text
+from outroll.results.assessment import Evaluation
+from outroll.results.model_result import ModelResult
+from outroll.results.worth import Money
+from outroll.text import quoted
+
+_CELLS = ("tp", "fp", "fn", "tn")
+_RISKS = (0.02, 0.05, 0.1, 0.2, 0.3, 0.5)
+
+
+def sections(evaluation: Evaluation) -> Iterator[RenderableType]:
+    model, interval = evaluation.best, f"{evaluation.confidence * 100:g}% interval"
+    yield _matrix(evaluation)
+    yield _metrics(model, interval)
+    yield _ranking(model, interval)
+    yield _threshold_table(model)
+    if model.money is not None:
+        yield _money(model.money, interval, bool(model.choice and model.choice.rule == "profit"))
+        yield _profit_curve(model)
+    yield _calibration(model, interval)
+    if model.calibration is not None:
+        yield _reliability(model.calibration, interval)
+    if (curve := model.net_benefit) is not None:
+        yield _net_benefit(curve)
+
+
+def _matrix(evaluation: Evaluation) -> RenderableType:
+    model = evaluation.best
+    tp, fp, fn, tn = (f"{cell.upper()} {amount(model.confusion[cell])}" for cell in _CELLS)
+    yes, no = evaluation.positive_label, evaluation.negative_label
+    how = None
+    if choice := model.choice:
+        rows = "these rows" if choice.chosen_on == "these rows" else "out-of-fold training scores"
+        how = line(
+            f"Chosen by the rule {choice.rule} on {rows}. Thresholds from {choice.low:.4g} to "
+            f"{choice.high:.4g} do about as well."
+        )
+    majority, free = evaluation._majority
+    return section(
+        f"{quoted(model.name)} at threshold {threshold_text(model.threshold)}",
+        how,
+        grid(
+            ["", f"predicted {yes}", f"predicted {no}"],
+            [(f"truly {yes}", tp, fn), (f"truly {no}", fp, tn)],
+            "lrr",
+        ),
+        line(f"Always answering {quoted(majority)} would have an accuracy of {free:.1%}.", "dim"),
+    )
+
+
+def _metrics(model: ModelResult, interval: str) -> RenderableType:
+    table, expected = metric_table(model._options.beta), model.cross_fitted
+    figures = {metric.title: model.metrics[metric.key] for metric in table}
+    if expected is None:
+        rows = [
+            (metric.title, number(figure.value), ends(figure), metric.meaning)
+            for metric, figure in zip(table, figures.values(), strict=True)
+        ]
+        return section("Metrics", grid(["", "", interval, ""], rows, "lrrl"), _methods(figures))
+    both = [
+        (m.title, *(text for p in (model, expected) for text in _with_ends(p.metrics[m.key])))
+        for m in table
+    ]
+    return section(
+        "Metrics",
+        grid(["", "these rows", interval, "new rows", interval], both, "lrrrr"),
+        line(
+            "The threshold was chosen on these rows, which flatters them. What to expect on new "
+            "rows is cross-fitted.",
+            "dim",
+        ),
+        _methods(figures),
+    )
+
+
+def _ranking(model: ModelResult, interval: str) -> RenderableType:
+    start, end = model._options.fallout_range
+    by_dice = {
+        "AUC": (model.auc, 0.5),
+        "Gini": (model.gini, 0.0),
+        "Average precision": (model.average_precision, model.basis.prevalence),
+        f"Partial AUC ({start:g} to {end:g})": (model.partial_auc, (end**2 - start**2) / 2),
+        "KS": (model.ks, 0.0),
+    }
+    rows = [(title, *_with_ends(f), number(dice)) for title, (f, dice) in by_dice.items()]
+    return section(
+        "Over all thresholds",
+        grid(["", "", interval, "dice"], rows, "lrrr"),
+        _methods({title: figure for title, (figure, _) in by_dice.items()}),
+        line(
+            f"The AUC's standard error is {number(model.auc.se)}. Dice test: {model.dice.method}.",
+            "dim",
+        ),
+    )
+
+
+def _threshold_table(model: ModelResult) -> RenderableType:
+    pairs = list(zip(model.thresholds, model.dice.thresholds, strict=True))
+    rows = [
+        (
+            _short_threshold(own["threshold"]),
+            *(amount(own[cell]) for cell in _CELLS),
+            *(number(own[rate], 3) for rate in ("recall", "fallout", "precision")),
+            amount(dice["tp"]),
+            amount(dice["fp"]),
+        )
+        for own, dice in pairs
+    ]
+    header = [
+        "from",
+        *map(str.upper, _CELLS),
+        "recall",
+        "fallout",
+        "precision",
+        "dice TP",
+        "dice FP",
+    ]
+    return section("By threshold, beside dice", grid(header, rows, "r" * len(header)))
+
+
+def _short_threshold(threshold: float) -> str:
+    exact = threshold_text(threshold)
+    return exact if len(exact) <= 8 else f"~{threshold:.4g}"
+
+
+def _money(money: Money, interval: str, is_tuned: bool) -> RenderableType:
+    def row(title: str, figure: Estimate) -> tuple[str, str, str]:
+        span = (
+            "" if figure.low is None else f"{money_text(figure.low)} to {money_text(figure.high)}"
+        )
+        return title, money_text(figure.value), span
+
+    figures = {"Profit": money.profit, "Flagging everybody": Estimate(money.everybody)}
+    figures["Flagging nobody"] = Estimate(money.nobody)
+    if money.baseline == "dice":
+        figures["As many picked by dice"] = Estimate(money.baseline_profit)
+    if money.fixed_cost:
+        figures["Fixed cost"] = Estimate(money.fixed_cost)
+    figures["Gain over no model"] = money.gain
+    if money.cross_fitted_gain is not None:
+        figures["Gain on new rows (cross-fitted)"] = money.cross_fitted_gain
+
+    notes = []
+    if money.fixed_cost:
+        notes.append(
+            "The fixed cost is never earned back at this threshold."
+            if money.break_even is None
+            else f"The fixed cost is earned back after {money.break_even:,} cases."
+        )
+    if not is_tuned and money.best_profit > float(money.profit) + 1e-9 * abs(money.best_profit):
+        notes.append(
+            f"With hindsight the best threshold is {_short_threshold(money.best_threshold)}, for a "
+            f"profit of {money_text(money.best_profit)}; --threshold profit chooses one fairly."
+        )
+    worth = ", ".join(f"{cell} {v:g}" for cell, v in money.values.to_dict().items() if v)
+    return section(
+        f"Money ({worth})",
+        grid(["", "", interval], [row(*pair) for pair in figures.items()], "lrr"),
+        line(" ".join(notes)) if notes else None,
+        _methods(figures),
+    )
+
+
+def _calibration(model: ModelResult, interval: str) -> RenderableType:
+    calibration = model.calibration
+    if calibration is None:
+        return section("Probabilities", line(f"Left out. {model._why_no_calibration}"))
+    described = {
+        "Brier score": (calibration.brier, "mean squared error; lower is better"),
+        "Log loss": (calibration.log_loss, "lower is better"),
+        "Slope": (calibration.slope, "1 is right; under 1 is too extreme"),
+        "Intercept": (calibration.intercept, "0 is right; under 0 is too high"),
+        "ECE": (calibration.ece, "mean gap between score and outcome"),
+    }
+    rows = [(title, *_with_ends(figure), text) for title, (figure, text) in described.items()]
+    parts = ", ".join(f"{k.replace('_', ' ')} {v:.4f}" for k, v in calibration.brier_parts.items())
+    return section(
+        "Probabilities",
+        grid(["", "", interval, ""], rows, "lrrl"),
+        line(
+            f"Brier's parts: {parts}. " + " ".join(calibration.notes),
+            "dim",
+        ),
+        _methods({title: figure for title, (figure, _) in described.items()}),
+    )
+
+
+def _profit_curve(model: ModelResult) -> RenderableType:
+    thresholds = [row["threshold"] for row in model.thresholds]
+    profits = [money_text(model.at(threshold).profit.value) for threshold in thresholds]
+    header = ["from", *map(_short_threshold, thresholds)]
+    align = "l" + "r" * len(thresholds)
+    return section("Profit by threshold", grid(header, [["profit", *profits]], align))
+
+
+def _reliability(calibration: Calibration, interval: str) -> RenderableType:
+    rows = [
+        (
+            f"{part.start:.3g} to {part.end:.3g}",
+            f"{part.share:.1%}",
+            number(part.mean_score, 3),
+            number(part.observed.value, 3),
+            ends(part.observed),
+        )
+        for part in calibration.bins
+    ]
+    header = ["scores", "of cases", "mean score", "positive", interval]
+    return section("Reliability", grid(header, rows, "lrrrr"))
+
+
+def _net_benefit(curve: Mapping[str, list[float]]) -> RenderableType:
+    places = [curve["threshold"].index(risk) for risk in _RISKS]
+    rows = [
+        [key.replace("_", " "), *(number(curve[key][place], 3) for place in places)]
+        for key in ("model", "treat_all")
+    ]
+    header = ["treat from a risk of", *(f"{risk:.0%}" for risk in _RISKS)]
+    return section("Net benefit over treating none", grid(header, rows, "l" + "r" * len(_RISKS)))
+
+
+def _with_ends(figure: Estimate) -> tuple[str, str]:
+    return number(figure.value), ends(figure)
+
+
+def _methods(figures: Mapping[str, Estimate]) -> RenderableType | None:
+    """Names each interval's method; the commonest goes last, for all the rest."""
+    users: dict[str, list[str]] = {}
+    for title, figure in figures.items():
+        if figure.method:
+            users.setdefault(figure.method, []).append(title.partition(" (")[0])
+    if not users:
+        return None
+    *others, commonest = sorted(users, key=lambda method: len(users[method]))
+    named = [f"{method} for {', '.join(users[method])}" for method in others]
+    closing = f"{commonest} for the others" if named else commonest
+    return line(f"Intervals: {'; '.join([*named, closing])}.", "dim")

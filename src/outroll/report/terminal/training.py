@@ -1,0 +1,74 @@
+"""The terminal's sections on how a model was trained."""
+
+from rich.console import RenderableType
+
+from outroll.report.formats import UNDEFINED, amount
+from outroll.report.terminal.shapes import grid, line, section
+from outroll.results.training_summary import TrainingSummary
+
+_COLUMNS_SHOWN = 15
+
+
+def training_sections(summary: TrainingSummary) -> list[RenderableType]:
+    folds = [_folds(summary)] if summary.folds else []
+    return [_learners(summary), *folds, _importance(summary)]
+
+
+def _fixed(value: float | None) -> str:
+    return UNDEFINED if value is None else f"{value:z.3f}"
+
+
+def _learners(summary: TrainingSummary) -> RenderableType:
+    fitted = "The model to keep is then fitted to all" if summary.folds else "Fitted to"
+    sentences = (
+        f"Split: {summary.split}. {fitted} {summary.rows:,} rows, {summary.positives:,} of them "
+        f"positive. Chosen by {summary.validation}: {summary.chosen}"
+        f"{', calibrated out of fold' if summary.calibrated else ''}."
+    )
+    rows = [
+        (
+            learner.name,
+            _fixed(learner.validation_auc),
+            _fixed(learner.training_auc),
+            "chosen" if learner.name == summary.chosen else "",
+        )
+        for learner in summary.learners
+    ]
+    header = ["learner", "validation AUC", "training AUC", ""]
+    return section("Training", line(sentences), grid(header, rows, "lrrl"))
+
+
+def _folds(summary: TrainingSummary) -> RenderableType:
+    rows = [
+        (
+            str(fold.fold),
+            f"{fold.rows:,}",
+            fold.learner,
+            _fixed(fold.auc),
+            _fixed(fold.threshold),
+            *map(amount, (fold.tp, fold.fp, fold.fn, fold.tn)),
+        )
+        for fold in summary.folds
+    ]
+    header = ["fold", "rows", "learner", "AUC", "threshold", "TP", "FP", "FN", "TN"]
+    note = line("Each fold's learner and threshold were chosen on the other folds.")
+    return section("Folds", note, grid(header, rows, "rrlrrrrrr"))
+
+
+def _importance(summary: TrainingSummary) -> RenderableType:
+    rows = [
+        (
+            entry.column,
+            _fixed(entry.value),
+            "" if entry.low is None else f"{_fixed(entry.low)} to {_fixed(entry.high)}",
+        )
+        for entry in summary.importance[:_COLUMNS_SHOWN]
+    ]
+    hidden = len(summary.importance) - len(rows)
+    left_out = ", ".join(f"{out.column} ({out.reason})" for out in summary.left_out)
+    return section(
+        "Which columns matter",
+        grid(["column", "AUC lost when shuffled", "interval"], rows, "lrr"),
+        line(f"{hidden:,} more matter less; --json lists them.") if hidden else None,
+        line(f"Left out: {left_out}.") if left_out else None,
+    )

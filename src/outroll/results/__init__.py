@@ -1,0 +1,1 @@
+"""From tallies to frozen figures, verdicts and findings."""

@@ -1,0 +1,163 @@
+"""What a reader should know before acting on the figures."""
+
+import math
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from outroll.errors import Finding
+from outroll.inference.distributions import holm, quantile
+from outroll.results.model_result import ModelResult
+from outroll.text import quoted
+
+if TYPE_CHECKING:
+    from outroll.results.assessment import Evaluation
+
+FEW_CASES = 30
+# Miscalibration is reported when it is both beyond chance and large enough to matter.
+CALIBRATION_CONFIDENCE = 0.99
+NOTABLE_LOG_RATIO = 0.1
+NOTABLE_GAP = 0.05
+
+
+def examine(evaluation: "Evaluation", best_was_given: bool) -> Iterator[Finding]:
+    best = evaluation.best
+    yield from _few_cases(evaluation)
+    yield from _accuracy_trap(evaluation)
+    # After training the others are rejected candidates, and their faults are nobody's worry.
+    for model in [best] if best_was_given else evaluation.models:
+        yield from _odd_scores(model)
+    for model in evaluation.models:
+        if model.choice and model.choice.shortfall:
+            yield Finding(
+                "rule-not-met",
+                f"{quoted(model.name)} cannot meet {model.choice.rule}: {model.choice.shortfall}. "
+                "Its figures are for the threshold that comes closest.",
+            )
+    for pair in evaluation.comparisons:
+        if pair.auc_difference.se == 0:
+            yield Finding(
+                "same-ranking",
+                f"{quoted(pair.a)} and {quoted(pair.b)} rank every pair alike, as far as the AUC "
+                "can tell. Their difference is 0, and p = 1 by convention.",
+            )
+    if best.money is not None and best.money._loses_to_nobody:
+        yield Finding(
+            "loses-money",
+            f"Flagging so many with {quoted(best.name)} earns more than picking them by dice, but "
+            "less than flagging nobody. Flag fewer, or use --threshold profit.",
+        )
+    if not best_was_given:
+        yield from _best_of_many(evaluation)
+
+
+def _few_cases(evaluation: "Evaluation") -> Iterator[Finding]:
+    basis = evaluation.best.basis
+    sizes = basis.cells.class_sizes
+    size, name = min(
+        zip(sizes, (evaluation.positive_label, evaluation.negative_label), strict=True)
+    )
+    unit = "row" if basis.clusters is None else "cluster"
+    if evaluation.best.auc.low is None:
+        yield Finding(
+            "few-cases",
+            f"There is in effect only one {unit} of {quoted(name)}. The AUC's interval needs at "
+            f"least two {unit}s of each class, so it is left out.",
+        )
+    elif size < FEW_CASES - 1e-6:
+        plain = basis.clusters is None and len(basis.totals) == 1
+        amount = "There are only" if plain else "The sample is worth only about"
+        yield Finding(
+            "few-cases",
+            f"{amount} {size:.0f} cases of {quoted(name)}. The intervals are wide and only "
+            "approximate; collect more before relying on a figure.",
+        )
+
+
+def _accuracy_trap(evaluation: "Evaluation") -> Iterator[Finding]:
+    best = evaluation.best
+    accuracy, (majority, free) = best.metrics["accuracy"], evaluation._majority
+    if (float(accuracy) if accuracy.low is None else accuracy.low) <= free:
+        verdict = "no better" if float(accuracy) <= free else "not clearly better"
+        yield Finding(
+            "accuracy-trap",
+            f"Always answering {quoted(majority)} is right {free:.1%} of the time. The model's "
+            f"accuracy of {accuracy:.1%} is {verdict}, so judge it by recall, precision or money.",
+        )
+    if best.confusion["tp"] + best.confusion["fp"] == 0 and best.choice is None:
+        highest = best.basis.outline.scores[0]
+        yield Finding(
+            "nothing-flagged",
+            f"No score reaches the threshold {best.threshold:g}; the highest is {highest:g}. "
+            "Choose a lower one, or a rule such as --threshold f1.",
+        )
+
+
+def _odd_scores(model: ModelResult) -> Iterator[Finding]:
+    name, scores = quoted(model.name), model.basis.outline.scores.tolist()
+    if model.dice.verdict == "worse" or float(model.auc) < 0.3:
+        yield Finding(
+            "inverted-scores",
+            f"{name} gives the positive class the lower scores; reversed, its AUC would be "
+            f"{1 - float(model.auc):.3f}. Check --positive, and that a higher score means more "
+            "likely. Nothing was flipped.",
+        )
+    hard = len(scores) == 2 and all(score.is_integer() for score in scores)
+    if hard:
+        yield Finding(
+            "hard-labels",
+            f"The scores in {name} look like predicted classes: they are only {scores[1]:g} and "
+            f"{scores[0]:g}. If there are probabilities behind them, pass those.",
+        )
+    if model.auc.se == 0:
+        cause = "all scores are equal" if len(scores) == 1 else "every cluster gives the same"
+        if not 1e-9 < float(model.auc) < 1 - 1e-9:
+            cause = "the classes do not overlap"
+        yield Finding(
+            "zero-variance",
+            f"The AUC of {name} has zero variance, as {cause}. DeLong's interval is not "
+            "informative then, so Newcombe's score interval is shown.",
+        )
+    if not hard and (fault := _miscalibration(model)):
+        yield Finding(
+            "miscalibrated",
+            f"As probabilities, the scores of {name} are off: {fault}. "
+            "The ranking, and so the AUC, is not affected.",
+        )
+
+
+def _miscalibration(model: ModelResult) -> str | None:
+    calibration = model.calibration
+    if calibration is None:
+        return None
+    degrees = max(model.basis.cells.degrees, 1)
+    limit = quantile(CALIBRATION_CONFIDENCE, degrees)
+    intercept, slope = calibration.intercept, calibration.slope
+    if intercept.se and abs(float(intercept)) > max(limit * intercept.se, NOTABLE_LOG_RATIO):
+        said = sum(part.share * part.mean_score for part in calibration.bins)
+        seen = sum(part.share * float(part.observed) for part in calibration.bins)
+        return f"they average {said:.3g}, but {seen:.3g} of the cases are positive"
+    if slope.se and abs(float(slope) - 1) > max(limit * slope.se, NOTABLE_LOG_RATIO):
+        fault = "too extreme" if float(slope) < 1 else "too cautious"
+        return f"they are {fault} (calibration slope {slope:.2f}, where 1 is right)"
+
+    widen = quantile(1 - (1 - CALIBRATION_CONFIDENCE) / len(calibration.bins), degrees) / quantile(
+        model._options.confidence, degrees
+    )
+    for part in calibration.bins:
+        seen, ends = float(part.observed), (part.observed.low, part.observed.high)
+        end = ends[part.mean_score > seen]
+        reach = math.inf if end is None else widen * abs(end - seen)
+        if abs(part.mean_score - seen) > max(reach, NOTABLE_GAP) and part.share >= 0.02:
+            return f"of the cases scored about {part.mean_score:.2f}, {seen:.2f} are positive"
+    return None
+
+
+def _best_of_many(evaluation: "Evaluation") -> Iterator[Finding]:
+    models, best = evaluation.models, evaluation.best
+    adjusted = holm([model.dice.p_value for model in models])[models.index(best)]
+    if best.dice.verdict == "better" and adjusted and adjusted >= 1 - evaluation.confidence:
+        yield Finding(
+            "best-of-many",
+            f"{quoted(best.name)} was picked as the best of {len(models)} on these same rows. "
+            f"Allowing for that, its lead over dice could be luck (p = {adjusted:.2g}).",
+        )

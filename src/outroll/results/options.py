@@ -1,0 +1,102 @@
+"""The choices that `evaluate` and `train` share, checked before any slow work."""
+
+import math
+import numbers
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from outroll.decisions.money import Values
+from outroll.decisions.rules import Rule, parse_threshold
+from outroll.errors import InputError
+from outroll.results.requirements import Condition, parse_condition
+
+AUC_INTERVALS = ("logit", "normal", "bootstrap")
+
+
+@dataclass(frozen=True)
+class Options:
+    # None leaves it to the scores: 0.5 for probabilities, else Youden's rule.
+    threshold: float | Rule | None
+    confidence: float
+    seed: int
+    values: Values | None
+    fixed_cost: float
+    prevalence: float | None
+    conditions: tuple[Condition, ...]
+    beta: float
+    auc_interval: str
+    fallout_range: tuple[float, float]
+    bins: int
+
+    @property
+    def limited(self) -> bool:
+        """Whether only so many cases can be flagged, with a model or without."""
+        return isinstance(self.threshold, Rule) and self.threshold.kind == "top"
+
+    @staticmethod
+    def parse(
+        *,
+        threshold: float | str | None = None,
+        confidence: float = 0.95,
+        seed: int = 0,
+        value: str | Mapping[str, float] | None = None,
+        fixed_cost: float = 0.0,
+        prevalence: float | None = None,
+        require: str | Iterable[str] | None = (),
+        beta: float = 2.0,
+        auc_interval: str = "logit",
+        fallout_range: str | Sequence[float] = (0.0, 0.1),
+        bins: int = 10,
+    ) -> "Options":
+        values = None if value is None else Values.parse(value)
+        if prevalence is not None:
+            prevalence = _number("--prevalence", prevalence, 1e-12, 1 - 1e-12, "between 0 and 1")
+        fixed_cost = _number("--fixed-cost", fixed_cost or 0, 0, 1e30, "of 0 or more")
+        if fixed_cost and values is None:
+            raise InputError("--fixed-cost needs to know what is earned: add --value tp=..,fp=..")
+        if auc_interval not in AUC_INTERVALS:
+            raise InputError(
+                f"--auc-interval is {auc_interval!r}; choose one of {', '.join(AUC_INTERVALS)}."
+            )
+        rule = None if threshold is None else parse_threshold(threshold, prevalence, values)
+        conditions = [require] if isinstance(require, str) else require or ()
+        return Options(
+            threshold=rule,
+            confidence=_number("--confidence", confidence, 0.5, 0.999, "from 0.5 to 0.999"),
+            seed=_whole("--seed", seed, 0, 2**32 - 1),
+            values=values,
+            fixed_cost=fixed_cost,
+            prevalence=prevalence,
+            conditions=tuple(parse_condition(text, values is not None) for text in conditions),
+            beta=_number("--beta", beta, 1e-6, 1e6, "above 0"),
+            auc_interval=auc_interval,
+            fallout_range=_fallout_range(fallout_range),
+            bins=_whole("--bins", bins, 1, 1000),
+        )
+
+
+def _number(flag: str, given: Any, least: float, most: float, wanted: str) -> float:
+    if not isinstance(given, numbers.Real) or not least <= float(given) <= most:
+        raise InputError(f"{flag} is {given!r}; it must be a number {wanted}.")
+    return float(given)
+
+
+def _whole(flag: str, given: Any, least: int, most: int) -> int:
+    if not isinstance(given, numbers.Integral) or not least <= int(given) <= most:
+        raise InputError(
+            f"{flag} is {given!r}; it must be a whole number from {least} to {most:,}."
+        )
+    return int(given)
+
+
+def _fallout_range(given: str | Sequence[float]) -> tuple[float, float]:
+    try:
+        low, high = map(float, given.split(",") if isinstance(given, str) else given)
+    except (TypeError, ValueError):
+        low = high = math.nan
+    if not 0 <= low < high <= 1:
+        raise InputError(
+            f"--fallout-range is {given!r}; give a start and a larger end from 0 to 1, like 0,0.1."
+        )
+    return low, high

@@ -1,0 +1,122 @@
+"""A model's figures over many thresholds: the threshold table, the dice's table, the curves."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from outroll.core import metrics
+from outroll.core.fold import flagged_mass, percentile_masses
+from outroll.core.metrics import Matrix
+from outroll.core.outline import crossings
+from outroll.core.tally import Array, Tally, mass, running
+from outroll.decisions.money import net_benefit
+from outroll.inference.estimate import defined
+from outroll.results.basis import HUNDREDTHS, Basis
+from outroll.results.options import Options
+
+
+@dataclass(frozen=True, eq=False)
+class Curves:
+    """Arrays with one entry a threshold, from flagging nobody to flagging everybody.
+
+    ROC is recall against fallout, precision-recall is precision against recall, cumulative gains
+    is recall against flagged, and lift is lift against flagged. Undefined entries are NaN.
+    """
+
+    threshold: Array
+    tp: Array
+    fp: Array
+    recall: Array
+    fallout: Array
+    precision: Array
+    flagged: Array
+    lift: Array
+    profit: Array | None
+
+    @staticmethod
+    def of(tally: Tally, options: Options) -> "Curves":
+        sums = running(mass(tally.amounts))
+        sample = Matrix.along(sums)
+        restated = sample.restated(options.prevalence)
+        return Curves(
+            threshold=tally.thresholds,
+            tp=sums[0],
+            fp=sums[1],
+            recall=metrics.recall(sample),
+            fallout=metrics.fallout(sample),
+            precision=metrics.precision(restated),
+            flagged=metrics.flagged_share(restated),
+            lift=metrics.lift(restated),
+            profit=options.values.profit(restated) if options.values else None,
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        return {key: None if part is None else listed(part) for key, part in vars(self).items()}
+
+
+def listed(numbers: Array) -> list[Any]:
+    """As JSON takes them."""
+    return numbers.tolist() if numbers.dtype.kind == "i" else list(map(defined, numbers.tolist()))
+
+
+def table_thresholds(basis: Basis, parts: int = 10) -> Array:
+    """Even steps for probabilities, else of the cases; a short scale whole. Ascending."""
+    if basis.is_probability:
+        return np.arange(parts + 1) / parts
+    if len(basis.outline) <= parts + 1:
+        return basis.outline.scores[::-1]
+    flagged = flagged_mass(running(basis.cells.mass), basis.plan)
+    cuts = crossings(flagged, percentile_masses(basis.plan, parts))
+    return np.unique(basis.outline.thresholds[[1, *cuts, -1]])
+
+
+def threshold_table(basis: Basis) -> list[dict[str, Any]]:
+    thresholds = table_thresholds(basis)
+    matrices = basis.matrices.at(basis.outline.cut(thresholds))
+    return _rows(thresholds, matrices, basis.options, whole=len(basis.totals) == 1)
+
+
+def dice_table(basis: Basis) -> list[dict[str, Any]]:
+    """What uniform scores give on average. Beside other scores, dice flag as many as they do."""
+    thresholds = table_thresholds(basis)
+    if basis.is_probability:
+        part, whole = np.arange(10, -1, -1), 10
+    else:
+        matrices = basis.matrices.at(basis.outline.cut(thresholds))
+        part, whole = matrices.flagged, matrices.total
+    positives, negatives = basis.masses
+    expected = (
+        side * share / whole for share in (part, whole - part) for side in (positives, negatives)
+    )
+    return _rows(thresholds, Matrix(*expected), basis.options, whole=False)
+
+
+def net_benefit_curve(basis: Basis) -> dict[str, list[Any]] | None:
+    """Against treating all; treating none is 0 throughout."""
+    if not basis.is_probability:
+        return None
+    risks, restated = HUNDREDTHS[:-1], basis.matrices.restated(basis.options.prevalence)
+    return {
+        "threshold": listed(risks),
+        "model": listed(net_benefit(restated.at(basis.outline.cut(risks)), risks)),
+        "treat_all": listed(net_benefit(restated.at(-1), risks)),
+        "treat_none": [0.0] * len(risks),
+    }
+
+
+def _rows(thresholds: Array, m: Matrix, options: Options, whole: bool) -> list[dict[str, Any]]:
+    columns = {
+        "threshold": thresholds,
+        **{
+            cell: counts.astype(np.int64) if whole else counts
+            for cell, counts in m._asdict().items()
+        },
+        "recall": metrics.recall(m),
+        "fallout": metrics.fallout(m),
+        "precision": metrics.precision(m.restated(options.prevalence)),
+    }
+    return [
+        dict(zip(columns, row, strict=True))
+        for row in zip(*map(listed, columns.values()), strict=True)
+    ]

@@ -1,0 +1,136 @@
+"""Runs of rows on their way from a file to a table."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from outroll.errors import Finding, InputError
+from outroll.tables.formats.header import Header
+from outroll.tables.values import arrow
+from outroll.tables.values.numbers import is_number
+from outroll.text import quoted
+
+_FOOTER_ROWS = 20
+_TOTAL = re.compile(r"(?i)((grand )?totals?|sum|summe|gesamt(summe|ergebnis)?|ergebnis):?")
+_NOTE = re.compile(r"[^\W\d]{2}.* |^[#*`©]| [^\W\d]{4}")
+
+
+@dataclass(frozen=True)
+class Block:
+    cells: pa.Table
+    places: NDArray[np.int64]
+    """The line or sheet row of each row."""
+    findings: list[Finding] = field(default_factory=list)
+
+
+def table_rows(
+    columns: Sequence[arrow.Column],
+    places: NDArray[np.int64],
+    header: Header,
+    place: Callable[[int], str],
+) -> Block:
+    """The header's columns from a grid of text, less empty rows and repeats of the header."""
+    for position, column in enumerate(columns):
+        if position not in header.columns and column.null_count < len(column):
+            filled = ~_blank(column)
+            if filled.any():
+                row = int(filled.argmax())
+                raise under_no_heading(column[row].as_py(), place(int(places[row])))
+    cells = pa.Table.from_arrays(
+        [columns[position] for position in header.columns], names=list(header.columns.values())
+    )
+    dropped = _rows_equal_to(cells, [""] * cells.num_columns)
+    if header.headings:
+        headings = [header.headings.get(position, "") for position in header.columns]
+        dropped = np.append(dropped, _rows_equal_to(cells, headings))
+    if not len(dropped):
+        return Block(cells, places)
+    keep = np.ones(len(places), bool)
+    keep[dropped] = False
+    return Block(cells.filter(arrow.from_numpy(keep)), places[keep])
+
+
+def without_footer(block: Block, place: Callable[[int], str]) -> Block:
+    """A table's last rows, less the totals and notes that stand below the data."""
+    cells, end = block.cells, len(block.places)
+    while end > max(1, len(block.places) - _FOOTER_ROWS) and cells.num_columns > 1:
+        row = [(column[end - 1].as_py() or "").strip() for column in cells.itercolumns()]
+        filled = [cell for cell in row if cell]
+        position = row.index(filled[0])
+        only_figures = all(map(is_number, filled[1:]))
+        is_total = (len(filled) < len(row) or only_figures) and _TOTAL.fullmatch(filled[0])
+        is_note = len(filled) == 1 and position == 0 and _NOTE.search(filled[0])
+        if not (is_total or is_note):
+            break
+        above = cells.column(position)[max(0, end - 10_000) : end - 1]
+        if filled[0] in [cell.strip() for cell in above.drop_null().to_pylist()]:
+            break
+        end, first = end - 1, filled[0]
+    if end == len(block.places):
+        return block
+    message = (
+        f"From {place(int(block.places[end]))} on ({quoted(first)}) there are only totals or "
+        "notes, which are left out."
+    )
+    findings = [*block.findings, Finding("footer-skipped", message)]
+    return Block(cells[:end], block.places[:end], findings)
+
+
+def under_no_heading(value: str, place: str) -> InputError:
+    return InputError(
+        f"There are too many fields in {place}: {quoted(value)} stands under no heading. "
+        "Remove it, or put quotes around a value that holds the delimiter."
+    )
+
+
+def join_blocks(blocks: Sequence[Block]) -> Block:
+    return Block(
+        pa.concat_tables([block.cells for block in blocks], promote_options="default"),
+        np.concatenate([block.places for block in blocks]),
+        [finding for block in blocks for finding in block.findings],
+    )
+
+
+def regroup(blocks: Iterable[Block], rows: int, size: int) -> Iterator[Block]:
+    """Blocks of `rows` rows, or of fewer where they would take more than `size` bytes."""
+    waiting: list[Block] = []
+    count = held = 0
+    for block in blocks:
+        waiting.append(block)
+        count, held = count + len(block.places), held + block.cells.nbytes
+        while count >= rows or (count and held >= size):
+            whole = join_blocks(waiting)
+            yield Block(whole.cells[:rows], whole.places[:rows], whole.findings)
+            waiting = [Block(whole.cells[rows:], whole.places[rows:])]
+            count, held = len(waiting[0].places), waiting[0].cells.nbytes
+    if count:
+        yield join_blocks(waiting)
+
+
+def _blank(column: arrow.Column) -> NDArray[np.bool_]:
+    return arrow.to_numpy(pc.binary_length(pc.utf8_trim_whitespace(column))) == 0
+
+
+def _rows_equal_to(cells: pa.Table, texts: list[str]) -> NDArray[np.intp]:
+    rows = np.arange(cells.num_rows)
+    for column, text in zip(cells.itercolumns(), texts, strict=True):
+        if not len(rows):
+            break
+        if len(rows) < cells.num_rows:
+            column = column.take(arrow.from_numpy(rows))
+        if text:
+            found = arrow.to_numpy(pc.ends_with(column, text), False)
+            if found.any():
+                trimmed = pc.utf8_trim(column, " \ufeff")
+                found = found & arrow.to_numpy(
+                    pc.equal(trimmed, arrow.from_texts([text])[0]), False
+                )
+            rows = rows[found]
+        else:
+            rows = rows[_blank(column)]
+    return rows

@@ -1,0 +1,223 @@
+"""CSV and its relatives.
+
+Arrow parses runs of lines that are all alike. A run with anything else in it (a short row, a line
+break inside quotes) goes to Python's parser, which keeps count of the lines.
+"""
+
+import csv
+import io
+import itertools
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from outroll.errors import Finding, InputError
+from outroll.tables.formats.blocks import Block, table_rows, under_no_heading, without_footer
+from outroll.tables.formats.header import HEAD_ROWS, find_header
+from outroll.tables.formats.lines import Lines
+from outroll.tables.limits import MAX_FIELD_CHARACTERS, check_width
+from outroll.tables.options import ReadOptions
+from outroll.tables.values import arrow
+from outroll.tables.values.numbers import is_number
+
+RUN_CHARACTERS = 4 << 20
+_DELIMITERS = "\t;,|"
+
+
+class Delimited:
+    def __init__(self, lines: Lines, start: str, options: ReadOptions) -> None:
+        csv.field_size_limit(max(csv.field_size_limit(), MAX_FIELD_CHARACTERS))
+        self._lines = lines
+        self._line = 1
+        hint = re.match(r'"?sep=(.)"?[,;\t]*\n', start, re.IGNORECASE)
+        if hint:
+            start, self._line = start[hint.end() :], 2
+        self.delimiter = options.delimiter or (hint[1] if hint else _find_delimiter(start))
+        self._spaced = self.delimiter == " " or bool(
+            re.search(
+                re.escape(self.delimiter) + ' +"[^"\n' + self.delimiter + "]", start[:100_000]
+            )
+        )
+        head, ends = self._head(start)
+        if start.startswith('"') and _has_row_names(head, start):
+            head[0].insert(0, "")
+        self._header = find_header(head, lines.name, options.no_header)
+        skipped = ends[self._header.first_row - 1] if self._header.first_row else 0
+        self._start = start.split("\n", skipped)[-1]
+        self._line += skipped
+        self._needed = max(self._header.columns) + 1
+        usual = Counter(map(len, head[self._header.first_row :])).most_common(1)
+        self._width = max(self._needed, usual[0][0] if usual else 0)
+        check_width(self._width, lines.name)
+        self._short_row: tuple[int, Finding] | None = None
+
+    def place(self, line: int) -> str:
+        return f"line {line} of {self._lines.name}"
+
+    def blocks(self) -> Iterator[Block]:
+        findings = list(self._header.findings)
+        text = self._start or self._lines.read(RUN_CHARACTERS)
+        while text:
+            columns, places = self._parse_regular(text) or self._parse_irregular(text)
+            block = table_rows(columns, places, self._header, self.place)
+            self._line = self._lines.count + 1
+            if not (text := self._lines.read(RUN_CHARACTERS)):
+                block = without_footer(block, self.place)
+            if self._short_row and self._short_row[0] in block.places:
+                findings.append(self._short_row[1])
+            yield Block(block.cells, block.places, findings + block.findings)
+            findings = []
+
+    def _reader(self, lines: Iterator[str], strict: bool = False) -> Any:
+        return csv.reader(
+            lines, delimiter=self.delimiter, skipinitialspace=self._spaced, strict=strict
+        )
+
+    def _head(self, text: str) -> tuple[list[list[str]], list[int]]:
+        """The first rows, and the line on which each ends."""
+        reader = self._reader(io.StringIO(text))
+        rows, ends = [], [0]
+        try:
+            for row in itertools.islice(reader, HEAD_ROWS):
+                rows.append(row)
+                ends.append(reader.line_num)
+        except csv.Error:
+            raise self._too_long(self._line + ends[-1]) from None
+        return rows, ends[1:]
+
+    def _parse_regular(self, text: str) -> tuple[list[arrow.Column], np.ndarray] | None:
+        if self._spaced:
+            return None
+        names = list(map(str, range(self._width)))
+        try:
+            grid = pa.csv.read_csv(
+                pa.BufferReader(text.encode()),
+                pa.csv.ReadOptions(column_names=names, use_threads=len(text) > 1 << 20),
+                pa.csv.ParseOptions(
+                    delimiter=self.delimiter,
+                    newlines_in_values='"' in text,
+                    ignore_empty_lines=False,
+                ),
+                pa.csv.ConvertOptions(
+                    check_utf8=False,
+                    column_types=dict.fromkeys(names, pa.string()),
+                    null_values=[""],
+                    strings_can_be_null=True,
+                ),
+            )
+        except pa.ArrowInvalid:
+            return None
+        lines = self._lines.count + 1 - self._line
+        if grid.num_rows != lines or "\n" in (grid.columns[-1][-1].as_py() or ""):
+            return None
+        for column in grid.itercolumns():
+            if column.nbytes > MAX_FIELD_CHARACTERS + 4 * lines and (
+                pc.max(pc.binary_length(column)).as_py() > MAX_FIELD_CHARACTERS
+            ):
+                return None
+        return grid.columns, np.arange(self._line, self._line + lines)
+
+    def _parse_irregular(self, text: str) -> tuple[list[arrow.Column], np.ndarray]:
+        rows, places = [], []
+        for line, row in self._records(text):
+            if len(row) != self._width:
+                row = self._fitted(row, line)
+            rows.append(row)
+            places.append(line)
+        columns = [arrow.from_texts(column) for column in zip(*rows, strict=True)]
+        return columns, np.array(places, np.int64)
+
+    def _records(self, text: str) -> Iterator[tuple[int, list[str]]]:
+        """Each row with its first line. The last may run on past `text`, inside quotes."""
+        lines = io.StringIO(text).readlines()
+        reader = self._reader(itertools.chain(lines, iter(self._lines.read, "")), strict=True)
+        while (index := reader.line_num) < len(lines):
+            line = self._line + index
+            try:
+                row = next(reader)
+            except csv.Error as error:
+                if "limit" in str(error):
+                    raise self._too_long(line) from None
+                if reader.line_num > index + 1 or "end of data" in str(error):
+                    raise self._open_quote(line) from None
+                row = next(self._reader(iter([lines[index]])))  # Such as "Big" Joe.
+            if reader.line_num > index + 1 and self._swallows_rows(row, reader.line_num - index):
+                raise self._open_quote(line)
+            yield line, row
+
+    def _swallows_rows(self, row: list[str], lines: int) -> bool:
+        """Whether two stray quotes, such as ditto marks, have made one field of several rows."""
+        pieces = self.delimiter.join(row).split("\n")
+        whole = (piece.count(self.delimiter) == self._width - 1 for piece in pieces)
+        return (lines > 2 or self._width > 3) and self._width > 1 and all(whole)
+
+    def _fitted(self, row: list[str], line: int) -> list[str]:
+        if extra := [cell for cell in row[self._width :] if cell.strip()]:
+            raise under_no_heading(extra[0], self.place(line))
+        if len(row) < self._needed and not self._short_row and "".join(row).strip():
+            counts = f"{len(row)} of {self._needed} fields"
+            if self._lines.ends_abruptly and line == self._lines.count:
+                raise InputError(
+                    f"{self._lines.name} looks truncated: it ends in line {line}, after {counts}. "
+                    "Copy or export it again, or remove that line."
+                )
+            message = (
+                f"Some rows have fewer fields than the header, the first in {self.place(line)} "
+                f"({counts}). Their last columns are read as empty."
+            )
+            self._short_row = line, Finding("short-rows", message)
+        return row[: self._width] + [""] * (self._width - len(row))
+
+    def _too_long(self, line: int) -> InputError:
+        return InputError(
+            f"A field in {self.place(line)} is longer than the limit of {MAX_FIELD_CHARACTERS:,} "
+            "characters. Shorten it, or close the quote that opens there."
+        )
+
+    def _open_quote(self, line: int) -> InputError:
+        return InputError(
+            f"A quote opens in {self.place(line)} and is not closed where its field ends. "
+            "Close or remove it; if the file is truncated, copy it again."
+        )
+
+
+def _has_row_names(head: list[list[str]], text: str) -> bool:
+    """R's write.table starts each row with its quoted name, and gives that column no heading."""
+    rows = head[1:]
+    return (
+        len(rows) > 2
+        and all(len(row) == len(head[0]) + 1 and row[-1] for row in rows)
+        and len({row[0] for row in rows}) == len(rows)
+        and text.partition("\n")[2].startswith('"1"')
+    )
+
+
+def _find_delimiter(text: str) -> str:
+    """The one that cuts the lines most evenly, and into the cleanest cells."""
+    lines = list(itertools.islice(filter(str.strip, io.StringIO(text[: 1 << 20])), 100))
+    merits = {mark: _merit(lines, mark) for mark in _DELIMITERS if mark in text}
+    if any(merits.values()):
+        return max(merits, key=merits.__getitem__)
+    return " " if _merit(lines, " ") > 2.9 else ","
+
+
+def _merit(lines: list[str], delimiter: str) -> float:
+    try:
+        rows = list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
+    except csv.Error:
+        return 0
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    if not widths:
+        return 0
+    cells = [cell for row in rows for cell in row[:20]]
+    unclean = sum(
+        not is_number(cell.strip()) for cell in cells if re.search(r'[\t;,|]|^[^"]*"$', cell)
+    )
+    even = max(widths.values()) / len(rows)
+    return widths.total() / len(rows) + even + 1 - unclean / len(cells)

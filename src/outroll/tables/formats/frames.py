@@ -1,0 +1,141 @@
+"""Tables given in Python: pandas, Polars and Arrow frames, DuckDB relations, dicts of columns."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from outroll.errors import InputError
+from outroll.tables.limits import check_width
+from outroll.tables.names import distinct_names, find_column, tidy
+from outroll.tables.options import ReadOptions
+from outroll.tables.part import Part
+from outroll.tables.values import arrow
+from outroll.tables.values.arrays import is_missing, one_dimensional
+from outroll.tables.values.conventions import new_conventions
+from outroll.text import quoted
+
+NAME = "data"
+
+
+def is_relation(data: Any) -> bool:
+    return type(data).__name__ == "DuckDBPyRelation"
+
+
+def read_frame(data: Any, options: ReadOptions) -> Part:
+    headings, rows, load = _open_frame(data)
+    check_width(len(headings), NAME)
+    names, findings = distinct_names([tidy(str(heading)) for heading in headings], NAME)
+    places = {name: place for place, name in enumerate(names)}
+    return Part(
+        names,
+        lambda name: _column(load(places[name]), name),
+        range(1, rows + 1),
+        "row {}".format,
+        new_conventions(options.decimal),
+        findings,
+    )
+
+
+def relation_batches(
+    relation: Any, options: ReadOptions, columns: Sequence[str] | None, rows: int, size: int
+) -> Iterator[Part]:
+    names, findings = distinct_names(list(map(tidy, relation.columns)), NAME)
+    conventions = new_conventions(options.decimal)
+    start = 1
+    with _query_errors():
+        if columns is not None:
+            wanted = list(dict.fromkeys(find_column(c, names, NAME) for c in columns))
+            # By position, so that no name becomes part of a query.
+            relation = relation.project(", ".join(f"#{names.index(c) + 1}" for c in wanted))
+            names = wanted
+        for batch in relation.to_arrow_reader(max(1, min(rows, size // (16 * len(names))))):
+            cells = dict(zip(names, batch.columns, strict=True))
+            places = range(start, start + batch.num_rows)
+            yield Part(names, cells.__getitem__, places, "row {}".format, conventions, findings)
+            start, findings = places.stop, []
+
+
+@contextmanager
+def _query_errors() -> Iterator[None]:
+    import duckdb
+
+    try:
+        yield
+    except (duckdb.Error, OSError) as error:
+        raise InputError(f"DuckDB could not run the relation: {error}") from None
+
+
+def _open_frame(data: Any) -> tuple[list[Any], int, Callable[[int], Any]]:
+    """The headings, the number of rows, and a way to get a column by position."""
+    if is_relation(data):
+        with _query_errors():
+            data = data.to_arrow_table()
+    if isinstance(data, pa.Table | pa.RecordBatch):
+        return data.column_names, data.num_rows, data.column
+    if isinstance(data, np.ndarray) and data.dtype.names:
+        data = {name: data[name] for name in data.dtype.names}
+    if isinstance(data, list) and data and all(isinstance(row, Mapping) for row in data):
+        keys = dict.fromkeys(key for row in data for key in row)
+        data = {key: [row.get(key) for row in data] for key in keys}
+    if isinstance(data, Mapping):
+        return list(data), _common_length(data), list(data.values()).__getitem__
+    if hasattr(data, "iloc") and data.ndim == 2:  # Unlike Narwhals, this allows repeated names.
+        named = [name for name in data.index.names if name is not None and name not in data]
+        if named:
+            data = data.reset_index(named)
+        return list(data.columns), len(data), lambda place: data.iloc[:, place]
+    if hasattr(data, "iloc"):
+        raise InputError("A Series is not a table. For one row, pass frame.iloc[[row]].")
+    import narwhals
+
+    frame = narwhals.from_native(data, pass_through=True)
+    if isinstance(frame, narwhals.LazyFrame) and frame.implementation.is_polars():
+        frame = frame.collect()
+    if isinstance(frame, narwhals.DataFrame):
+        return frame.columns, len(frame), lambda place: frame[:, place].to_native()
+    if hasattr(data, "__arrow_c_stream__") and not isinstance(
+        frame, narwhals.Series | pa.ChunkedArray
+    ):
+        return _open_frame(pa.RecordBatchReader.from_stream(data).read_all())
+    raise InputError(
+        f"Cannot read a table from {type(data).__name__}. Pass a path, a pandas, Polars or Arrow "
+        "frame, a DuckDB relation or a dict of columns."
+    )
+
+
+def _common_length(columns: Mapping[Any, Any]) -> int:
+    lengths = {}
+    for name, values in columns.items():
+        if isinstance(values, str) or not hasattr(values, "__len__"):
+            raise InputError(f"Column {quoted(name)} must be a list or an array of values.")
+        lengths[len(values)] = name
+    if len(lengths) > 1:
+        sizes = ", ".join(f"{quoted(name)} has {length:,}" for length, name in lengths.items())
+        raise InputError(f"The columns must have equally many rows, but {sizes}.")
+    return next(iter(lengths), 0)
+
+
+def _column(values: Any, name: str) -> arrow.Column:
+    library = type(values).__module__.partition(".")[0]
+    if library == "pyarrow":
+        return values
+    try:
+        if library == "polars":
+            return values.to_arrow() if values.dtype.is_nested() else arrow.as_arrow(values)
+        if library == "pandas":
+            array = pa.array(values, from_pandas=True)
+            stored = getattr(array.type, "value_type", array.type)
+            if not isinstance(stored, pa.BaseExtensionType):
+                return array
+            # Intervals and periods mean what they print, not what they store.
+            texts = zip(map(str, values), values.isna(), strict=True)
+            return arrow.from_texts([None if missing else text for text, missing in texts])
+        values = one_dimensional(values, f"Column {quoted(name)}")
+        if values.dtype.kind in "biuf" and values.dtype.isnative:
+            return arrow.from_numpy(values)
+        return pa.array(values, from_pandas=True)
+    except (pa.ArrowException, OverflowError, TypeError):  # Mixed types: each cell as it prints.
+        return arrow.from_texts([None if is_missing(item) else str(item) for item in values])

@@ -1,0 +1,96 @@
+"""Parquet files. Only the columns that are asked for are read."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from outroll.errors import InputError
+from outroll.tables.files import File, damaged
+from outroll.tables.limits import check_width
+from outroll.tables.names import distinct_names, find_column, tidy
+from outroll.tables.options import ReadOptions
+from outroll.tables.part import Part
+from outroll.tables.values import arrow
+from outroll.tables.values.conventions import DECIMAL_COMMAS, new_conventions
+
+_BUFFER_BYTES = 1 << 20
+
+
+class Parquet:
+    def __init__(self, file: File, options: ReadOptions) -> None:
+        self._file = file
+        with self._open() as reader:
+            self._metadata, self._schema = reader.metadata, reader.schema_arrow
+        commas = DECIMAL_COMMAS in (self._schema.metadata or {})
+        self._conventions = new_conventions(options.decimal or ("," if commas else None))
+        stored = self._schema.names
+        check_width(len(stored), file.name)
+        if len(set(stored)) < len(stored):
+            raise InputError(f"{file.name} has several columns of one name. Rename them.")
+        names, self._findings = distinct_names(list(map(tidy, stored)), file.name)
+        self._stored = dict(zip(names, stored, strict=True))
+        self.rows: int = self._metadata.num_rows
+
+    def whole(self) -> Part:
+        def load(column: str) -> pa.ChunkedArray:
+            with self._open() as reader:
+                return reader.read([self._stored[column]]).column(self._stored[column])
+
+        def load_head(column: str, rows: int) -> pa.Array:
+            stored = self._stored[column]
+            with self._open() as reader:
+                return next(reader.iter_batches(rows, columns=[stored])).column(stored)
+
+        places = range(1, self.rows + 1)
+        part = Part(
+            list(self._stored), load, places, self._place, self._conventions, self._findings
+        )
+        part.load_head = load_head
+        return part
+
+    def batches(self, columns: Sequence[str] | None, rows: int, size: int) -> Iterator[Part]:
+        names = list(self._stored)
+        if columns is not None:
+            names = list(dict.fromkeys(find_column(c, names, self._file.name) for c in columns))
+        stored = [self._stored[name] for name in names]
+        # Text labels stay codes into a dictionary, unless all columns are wanted as they are.
+        texts = [name for name in stored if arrow.is_text(self._schema.field(name).type)]
+        rows = max(1, min(rows, size // self._row_bytes(stored)))
+        start = 1
+        with self._open(None if columns is None else texts) as reader:
+            for batch in reader.iter_batches(rows, columns=stored):
+                cells = {name: batch.column(self._stored[name]) for name in names}
+                places = range(start, start + batch.num_rows)
+                findings = self._findings if start == 1 else []
+                yield Part(
+                    names, cells.__getitem__, places, self._place, self._conventions, findings
+                )
+                start = places.stop
+
+    def _row_bytes(self, stored: list[str]) -> int:
+        if not self.rows:
+            return 1
+        group = self._metadata.row_group(0)
+        chunks = map(group.column, range(group.num_columns))
+        wanted = set(stored)
+        size = sum(c.total_uncompressed_size for c in chunks if c.path_in_schema in wanted)
+        return max(1, 8 * len(stored), size // max(1, group.num_rows))
+
+    def _place(self, row: int) -> str:
+        return f"row {row} of {self._file.name}"
+
+    @contextmanager
+    def _open(self, dictionaries: list[str] | None = None) -> Iterator[pq.ParquetFile]:
+        try:
+            with pa.OSFile(str(self._file.path)) as source:
+                yield pq.ParquetFile(
+                    source,
+                    metadata=getattr(self, "_metadata", None),
+                    read_dictionary=dictionaries,
+                    buffer_size=_BUFFER_BYTES,
+                    pre_buffer=False,
+                )
+        except (pa.ArrowInvalid, pa.ArrowNotImplementedError, OSError):
+            raise damaged(self._file.name, "Parquet") from None

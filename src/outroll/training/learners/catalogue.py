@@ -1,0 +1,75 @@
+"""The learners by name, and what `learners=` may hold."""
+
+import os
+from collections.abc import Iterable, Mapping
+from importlib import import_module
+from typing import Any
+
+from outroll.errors import Finding, InputError
+from outroll.training.learners.base import Learner
+from outroll.training.learners.boosting import BoostedTrees
+from outroll.training.learners.forests import Forest, SingleTree
+from outroll.training.learners.matrix import Logistic, NeuralNet, OwnLearner
+
+BUILT_IN: dict[str, Learner] = {
+    "boosted-trees": BoostedTrees(),
+    "forest": Forest(),
+    "tree": SingleTree(),
+    "logistic": Logistic(),
+    "neural-net": NeuralNet(),
+}
+# Under --folds, the name for "in each fold, the learner chosen on the other folds".
+CHOSEN_PER_FOLD = "chosen-per-fold"
+
+LearnerChoice = str | Mapping[str, Any] | Iterable[str | Mapping[str, Any]] | None
+
+
+def choose_learners(choice: LearnerChoice) -> tuple[dict[str, Learner], list[Finding]]:
+    """Nothing means every built-in learner, and a dict joins them. A list is taken as it is."""
+    by_default = not choice or isinstance(choice, Mapping)
+    entries: list[Any]
+    if by_default:
+        entries = [*BUILT_IN, choice or {}]
+    else:
+        entries = list(choice) if isinstance(choice, list | tuple) else [choice]
+
+    learners: dict[str, Learner] = {}
+    for entry in entries:
+        if isinstance(entry, Mapping):
+            for name, estimator in entry.items():
+                if not isinstance(name, str) or name in (*BUILT_IN, *learners, CHOSEN_PER_FOLD):
+                    raise InputError(f"Give your learner another name than {name!r}.")
+                learners[name] = OwnLearner(name, estimator)
+        elif isinstance(entry, str) and (name := entry.strip().lower()) in BUILT_IN:
+            learners[name] = BUILT_IN[name]
+        elif isinstance(entry, str):
+            raise InputError(f"There is no learner {entry!r}. Choose from: {', '.join(BUILT_IN)}.")
+        else:
+            raise InputError('Give a learner of your own a name: learners={"mine": classifier}.')
+    if not learners:
+        raise InputError(f"Name at least one learner: {', '.join(BUILT_IN)}.")
+
+    if "boosted-trees" in learners and (problem := _lightgbm_problem()):
+        if not by_default:
+            raise InputError(problem)
+        del learners["boosted-trees"]
+        return learners, [Finding("learner-skipped", problem)]
+    return learners, []
+
+
+def _lightgbm_problem() -> str | None:
+    # OpenMP reads this as it loads. Threads that spin while they wait make a fit dozens of times
+    # slower as soon as another program wants the cores.
+    is_unset = "OMP_WAIT_POLICY" not in os.environ
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+    try:
+        import_module("lightgbm")
+    except OSError:
+        return (
+            "boosted-trees cannot run, because LightGBM did not find its OpenMP library. Install "
+            "it with `brew install libomp` on macOS or `apt install libgomp1` on Debian."
+        )
+    finally:
+        if is_unset:
+            os.environ.pop("OMP_WAIT_POLICY", None)
+    return None

@@ -1,0 +1,176 @@
+"""A random forest and a single tree, fitted by scikit-learn."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from outroll.models.features import Floats
+from outroll.models.trees import MAX_DEPTH, Trees, onto
+from outroll.training.learners.base import FitOptions, Fitted, Learner, TrainingSet
+
+_MOST_CUTS = 1023
+_ROWS_FOR_CUTS = 100_000
+# A category's positive rate counts this many imagined average rows besides its own.
+_PRIOR_ROWS = 10
+_MOST_ROWS_PER_TREE = 20_000
+
+
+class _Ranks:
+    """Turns every slot into small whole numbers, which scikit-learn's float32 holds exactly.
+
+    Numbers become their place among the training values. Categories are ordered by their share
+    of positives, so that one split can part any high group from any low one.
+    """
+
+    def __init__(self, examples: TrainingSet) -> None:
+        self.sizes = examples.sizes
+        self.tables = [
+            self._order(column.astype(np.intp), size, examples) if size else self._cuts(column)
+            for column, size in zip(examples.values, self.sizes, strict=True)
+        ]
+
+    @staticmethod
+    def _cuts(numbers: Floats) -> Floats:
+        numbers = numbers[:: 1 + len(numbers) // _ROWS_FOR_CUTS]
+        distinct = np.unique(numbers[~np.isnan(numbers)])
+        cuts = (distinct[:-1] + distinct[1:]) / 2
+        return np.append(cuts[:: 1 + len(cuts) // _MOST_CUTS], np.inf)
+
+    @staticmethod
+    def _order(codes: NDArray[np.intp], size: int, examples: TrainingSet) -> Floats:
+        weights = np.ones(len(codes)) if examples.weights is None else examples.weights
+        rows = np.bincount(codes, weights, size)
+        positives = np.bincount(codes, weights * examples.is_positive, size)
+        rates = (positives + _PRIOR_ROWS * positives.sum() / rows.sum()) / (rows + _PRIOR_ROWS)
+        return np.argsort(np.argsort(rates, kind="stable")).astype(np.float64)
+
+    def of(self, values: Floats) -> NDArray[np.float32]:
+        ranks = np.empty(values.shape, np.float32)
+        for slot, (column, table) in enumerate(zip(values, self.tables, strict=True)):
+            if self.sizes[slot]:
+                ranks[slot] = table[column.astype(np.intp)]
+            else:
+                ranks[slot] = np.where(np.isnan(column), np.nan, np.searchsorted(table, column))
+        return ranks.T
+
+    def copy_trees(self, trees: list[Any], span: tuple[float, float]) -> Trees:
+        """scikit-learn's trees, with each split put back in terms of the slot's own values."""
+
+        def joined(name: str) -> NDArray[Any]:
+            return np.concatenate([getattr(tree, name) for tree in trees])
+
+        counts = [tree.node_count for tree in trees]
+        roots = np.cumsum([0, *counts[:-1]])
+        shift = np.repeat(roots, counts)
+        is_leaf = joined("children_left") < 0
+        slot = np.where(is_leaf, -1, joined("feature"))
+        value, limit = joined("value")[:, 0, 1].copy(), joined("threshold")
+        members_at = np.full(len(slot), -1)
+        members = np.empty(0, np.uint8)
+        for index, table in enumerate(self.tables):
+            splits = np.flatnonzero(slot == index)
+            last_left = np.minimum(limit[splits], len(table) - 1).astype(np.intp)
+            if self.sizes[index]:
+                used, which = np.unique(last_left, return_inverse=True)
+                value[splits] = 0
+                members_at[splits] = len(members) + which * len(table)
+                members = np.append(members, table <= used[:, np.newaxis])
+            else:
+                value[splits] = table[last_left]
+        return Trees(
+            span=span,
+            roots=roots.astype(np.int32),
+            slot=slot.astype(np.int32),
+            value=value,
+            left=np.where(is_leaf, -1, joined("children_left") + shift).astype(np.int32),
+            right=np.where(is_leaf, -1, joined("children_right") + shift).astype(np.int32),
+            missing_left=(joined("missing_go_to_left") * ~is_leaf).astype(np.uint8),
+            members_at=members_at.astype(np.int32),
+            members=members,
+        )
+
+
+class _GrownTrees(Learner):
+    """The setting is the fewest rows that a node needs to be split."""
+
+    split_rows: tuple[int, ...]
+
+    def estimator(self, rows: int, trial: bool, threads: int) -> Any:
+        raise NotImplementedError
+
+    def settings(self, rows: int) -> list[int]:
+        return [least for least in self.split_rows if least <= max(2, rows // 5)]
+
+    def _grow(
+        self, examples: TrainingSet, setting: int, options: FitOptions, trial: bool
+    ) -> tuple[Any, _Ranks, list[Any]]:
+        ranks = _Ranks(examples)
+        estimator = self.estimator(len(examples), trial, options.threads).set_params(
+            criterion="entropy",
+            min_samples_split=setting,
+            max_depth=MAX_DEPTH,
+            random_state=options.seed,
+        )
+        estimator.fit(ranks.of(examples.values), examples.is_positive, examples.weights)
+        trees = [member.tree_ for member in getattr(estimator, "estimators_", [estimator])]
+        return estimator, ranks, trees
+
+    def fit(self, examples: TrainingSet, setting: int, options: FitOptions) -> Fitted:
+        estimator, ranks, trees = self._grow(examples, setting, options, trial=False)
+        if "n_jobs" in estimator.get_params():
+            estimator.set_params(n_jobs=1)  # threads would add the votes in any order
+        span = _span(examples)
+        return Fitted(
+            ranks.copy_trees(trees, span),
+            lambda values: onto(span, estimator.predict_proba(ranks.of(values))[:, 1]),
+        )
+
+    def try_settings(
+        self, examples: TrainingSet, unseen: Floats, settings: list[int], options: FitOptions
+    ) -> list[Floats]:
+        _, ranks, trees = self._grow(examples, min(settings), options, trial=True)
+        rows = np.ascontiguousarray(ranks.of(unseen))
+        votes = np.zeros((len(settings), len(rows)))
+        for tree in trees:
+            leaves, shares = tree.apply(rows), tree.value[:, 0, 1]
+            for total, least in zip(votes, settings, strict=True):
+                total += shares[_stopping_nodes(tree, least)[leaves]]
+        return list(onto(_span(examples), votes / len(trees)))
+
+
+def _span(examples: TrainingSet) -> tuple[float, float]:
+    """A pure leaf is no certainty: one vote in a hundred goes to the overall share of positives."""
+    share = float(np.average(examples.is_positive, weights=examples.weights))
+    return share / 100, 0.99 + share / 100
+
+
+def _stopping_nodes(tree: Any, least: int) -> NDArray[np.intp]:
+    """For each node, where its rows would have stopped had nodes under `least` rows been leaves."""
+    stops = np.arange(tree.node_count)
+    undone = np.flatnonzero((tree.children_left >= 0) & (tree.n_node_samples < least))
+    stops[tree.children_left[undone]] = stops[tree.children_right[undone]] = undone
+    while not np.array_equal(higher := stops[stops], stops):
+        stops = higher
+    return stops
+
+
+class Forest(_GrownTrees):
+    split_rows = (80, 30, 10, 2)
+
+    def estimator(self, rows: int, trial: bool, threads: int) -> Any:
+        from sklearn.ensemble import RandomForestClassifier
+
+        # More trees only ever help a little, so validation makes do with half.
+        return RandomForestClassifier(
+            100 if trial else 200, max_samples=min(rows, _MOST_ROWS_PER_TREE), n_jobs=threads
+        )
+
+
+class SingleTree(_GrownTrees):
+    split_rows = (3000, 1000, 300, 100, 30, 2)
+
+    def estimator(self, rows: int, trial: bool, threads: int) -> Any:
+        from sklearn.tree import DecisionTreeClassifier
+
+        return DecisionTreeClassifier(min_samples_leaf=max(min(10, 1 + rows // 20), rows // 2000))

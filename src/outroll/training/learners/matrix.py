@@ -1,0 +1,206 @@
+"""Learners that take a matrix of scaled numbers and 0/1 columns for the categories."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from outroll.errors import InputError
+from outroll.models.features import Floats
+from outroll.models.network import Network, Scaling, input_starts
+from outroll.models.platt import sigmoid
+from outroll.training.learners.base import FitOptions, Fitted, Learner, TrainingSet
+
+NORMALIZATIONS = ("zscore", "minmax", "none")
+_MOST_DENSE_CELLS = 20_000_000
+
+
+def _fit_scaling(examples: TrainingSet, normalize: str) -> Scaling:
+    slots = len(examples.sizes)
+    center, scale, fill = np.zeros(slots), np.ones(slots), np.zeros(slots)
+    for slot, column in enumerate(examples.values):
+        present = ~np.isnan(column)
+        if examples.sizes[slot] or not present.any():
+            continue
+        numbers = column[present]
+        weights = None if examples.weights is None else examples.weights[present] + 1e-300
+        fill[slot] = np.average(numbers, weights=weights)
+        width = np.ptp(numbers)
+        if normalize == "zscore":
+            spread = np.sqrt(np.average((numbers - fill[slot]) ** 2, weights=weights))
+            center[slot], scale[slot] = fill[slot], spread if width and spread else 1
+        elif normalize == "minmax":
+            center[slot], scale[slot] = numbers.min(), width or 1
+    return Scaling(center, scale, fill)
+
+
+class _Design:
+    """Builds the matrix. Inputs that are zero in every training row get no column."""
+
+    def __init__(self, examples: TrainingSet, normalize: str) -> None:
+        self.sizes = examples.sizes
+        self.scaling = _fit_scaling(examples, normalize)
+        self.starts = input_starts(self.sizes)
+        self.used = np.zeros(self.starts[-1], bool)
+        for _, inputs, _ in self._entries(examples.values):
+            self.used[inputs] = True
+        self.width = int(self.used.sum())
+        mostly_zeros = self.width > 3 * len(self.sizes)
+        self.sparse = mostly_zeros and self.width * len(examples) > _MOST_DENSE_CELLS
+
+    def _entries(self, values: Floats) -> Iterator[tuple[NDArray[np.intp], Any, Any]]:
+        """Rows, inputs and values of the cells that may be other than zero."""
+        every_row = np.arange(values.shape[1])
+        for slot, (column, start) in enumerate(zip(values, self.starts, strict=False)):
+            if self.sizes[slot]:
+                yield every_row, start + column.astype(np.intp), 1.0
+                continue
+            yield every_row, start, self.scaling.apply(slot, column)
+            if len(gaps := np.flatnonzero(np.isnan(column))):
+                yield gaps, start + 1, 1.0
+
+    def matrix(self, values: Floats) -> Any:
+        # Unused inputs share one last column, which is then cut off.
+        column_of = np.where(self.used, np.cumsum(self.used) - 1, self.width).astype(np.int32)
+        shape = (values.shape[1], self.width + 1)
+        if self.sparse:
+            from scipy.sparse import csr_array
+
+            cells = [
+                np.broadcast_arrays(rows.astype(np.int32), column_of[inputs], numbers)
+                for rows, inputs, numbers in self._entries(values)
+            ]
+            rows, columns, numbers = map(np.concatenate, zip(*cells, strict=True))
+            return csr_array((numbers, (rows, columns)), shape)[:, :-1]
+        dense = np.zeros(shape, order="F")
+        for rows, inputs, numbers in self._entries(values):
+            dense[rows, column_of[inputs]] = numbers
+        return dense[:, :-1]
+
+    def fitted(self, estimator: Any, weights: list[Floats], biases: list[Floats]) -> Fitted:
+        first = np.zeros((len(self.used), weights[0].shape[1]))
+        first[self.used] = weights[0]
+        return Fitted(
+            Network(self.sizes, self.scaling, [first, *weights[1:]], biases),
+            lambda values: estimator.predict_proba(self.matrix(values))[:, 1],
+        )
+
+
+class Logistic(Learner):
+    def fit(self, examples: TrainingSet, setting: int, options: FitOptions) -> Fitted:
+        from sklearn.linear_model import LogisticRegression
+
+        design = _Design(examples, options.normalize)
+        # Newton steps do not mind unscaled or lopsided columns, but cost the square of the width.
+        solver = "newton-cholesky" if design.width <= 300 else "lbfgs"
+        estimator = LogisticRegression(solver=solver, max_iter=300, tol=1e-6)
+        estimator.fit(design.matrix(examples.values), examples.is_positive, examples.weights)
+        return design.fitted(estimator, [estimator.coef_.T], [estimator.intercept_])
+
+
+class NeuralNet(Learner):
+    """One hidden layer of 32 rectified units."""
+
+    def fit(self, examples: TrainingSet, setting: int, options: FitOptions) -> Fitted:
+        from sklearn.neural_network import MLPClassifier
+
+        design, rows = _Design(examples, options.normalize), len(examples)
+        batch = min(rows, max(200, min(1000, rows // 100)))
+        # About 800 updates, but no fewer than 8 passes over the rows.
+        epochs = int(np.clip(800 * batch // rows, 8, 200))
+        estimator = MLPClassifier(
+            (32,),
+            # scikit-learn weighs the penalty against one batch; this weighs it against all rows.
+            alpha=min(5, rows / 100) * batch / rows,
+            batch_size=batch,
+            learning_rate_init=0.005,
+            max_iter=epochs,
+            n_iter_no_change=epochs,
+            random_state=options.seed,
+        )
+        matrix = design.matrix(examples.values)
+        by_row = matrix if design.sparse else np.ascontiguousarray(matrix)
+        del matrix
+        estimator.fit(by_row, examples.is_positive, examples.weights)
+        return design.fitted(estimator, estimator.coefs_, estimator.intercepts_)
+
+
+@dataclass(frozen=True)
+class OwnPredictor:
+    """A user's fitted estimator. It is code, so no model file can hold it."""
+
+    name: str
+    estimator: Any
+    design: _Design
+
+    def probabilities(self, values: Floats) -> Floats:
+        if not values.shape[1]:
+            return np.empty(0)
+        matrix = self.design.matrix(values)
+        if hasattr(self.estimator, "predict_proba"):
+            scores = self.estimator.predict_proba(matrix)[:, 1]
+        elif hasattr(self.estimator, "decision_function"):
+            # Into (0, 1) without saturating, so that calibration can take it from there.
+            scores = sigmoid(np.arcsinh(self.estimator.decision_function(matrix)))
+        else:
+            scores = self.estimator.predict(matrix)
+        if not ((scores >= 0) & (scores <= 1)).all():
+            raise InputError(f"The learner {self.name!r} gave scores that are not probabilities.")
+        return np.asarray(scores, np.float64)
+
+
+class OwnLearner(Learner):
+    """Any scikit-learn classifier. Each fit works on a fresh clone."""
+
+    thread_safe = False
+
+    def __init__(self, name: str, estimator: Any) -> None:
+        from sklearn.base import clone, is_classifier
+
+        try:
+            self.template = clone(estimator)
+            usable = is_classifier(self.template)
+        except (TypeError, AttributeError):
+            usable = False
+        if not usable:
+            raise InputError(
+                f"The learner {name!r} is not a scikit-learn classifier. "
+                "Pass an instance, such as GaussianNB()."
+            )
+        self.name = name
+        self.gives_probabilities = hasattr(estimator, "predict_proba")
+
+    def fit(self, examples: TrainingSet, setting: int, options: FitOptions) -> Fitted:
+        from sklearn.base import clone
+
+        estimator = clone(self.template)
+        unseeded = [
+            key
+            for key, value in estimator.get_params().items()
+            if key.rpartition("__")[2] == "random_state" and value is None
+        ]
+        estimator.set_params(**dict.fromkeys(unseeded, options.seed))
+        weights = {} if examples.weights is None else {self._weight_keyword(): examples.weights}
+        design = _Design(examples, options.normalize)
+        try:
+            estimator.fit(design.matrix(examples.values), examples.is_positive * 1, **weights)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"The learner {self.name!r} could not be fitted: {error}") from error
+        predictor = OwnPredictor(self.name, estimator, design)
+        return Fitted(predictor, predictor.probabilities)
+
+    def _weight_keyword(self) -> str:
+        from sklearn.pipeline import Pipeline
+        from sklearn.utils.validation import has_fit_parameter
+
+        prefix, last = "", self.template
+        while isinstance(last, Pipeline):
+            step, last = last.steps[-1]
+            prefix += f"{step}__"
+        if not has_fit_parameter(last, "sample_weight"):
+            raise InputError(
+                f"The learner {self.name!r} takes no sample weights. Leave it or the weights out."
+            )
+        return f"{prefix}sample_weight"

@@ -1,0 +1,168 @@
+"""The files in saved/ were written in format 1 from `customers()`, and must load forever.
+
+Never write them again. saved/rows.csv holds new rows with the probability that each model gave.
+"""
+
+import hashlib
+import json
+import zlib
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import outroll
+from outroll.models import container
+from outroll.training.learners import boosting
+from tests.training.samples import LEARNERS, customers, quick, trained
+
+SAVED = Path(__file__).parent / "saved"
+
+
+def parts(learner):
+    header, arrays = container.unpack(
+        (SAVED / f"{learner}.outroll").read_bytes().partition(b"\n")[2]
+    )
+    del header["arrays"]
+    return header, arrays
+
+
+def sealed(text, packed):
+    """A file with a correct checksum, whatever is in it."""
+    body = text.encode() + b"\n" + zlib.compress(packed)
+    return b"outroll model 1\n" + hashlib.sha256(body).hexdigest().encode() + b"\n" + body
+
+
+def refusal(folder, data):
+    (folder / "bad.outroll").write_bytes(data)
+    with pytest.raises(outroll.InputError, match=r"bad\.outroll") as caught:
+        outroll.load(folder / "bad.outroll")
+    return str(caught.value)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("learner", LEARNERS)
+def test_files_of_format_1_still_give_their_scores(learner):
+    model = outroll.load(SAVED / f"{learner}.outroll")
+    expected = pd.read_csv(SAVED / "rows.csv")[learner]
+    np.testing.assert_allclose(
+        model.predict_proba(SAVED / "rows.csv"), expected, rtol=0, atol=1e-12
+    )
+    assert (model.learner, model.label, model.positive, model.negative) == (
+        learner,
+        "bought",
+        "yes",
+        "no",
+    )
+    assert model.held_out["rows"] == 120 and model.held_out["dice"] == "better"
+
+
+def test_a_loaded_model_is_the_saved_one(tmp_path):
+    model, new = trained("tree", calibrate=True).model, customers()
+    model.save(tmp_path / "a")
+    loaded = outroll.load(tmp_path / "a")
+    loaded.save(tmp_path / "b")
+    assert (loaded.predict_proba(new) == model.predict_proba(new)).all()
+    assert (loaded.threshold, loaded.held_out) == (model.threshold, model.held_out)
+    assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
+
+
+def test_a_wrong_copy_of_the_learner_is_caught(monkeypatch):
+    copy_trees = boosting._copy_trees
+
+    def careless(dump, sizes):
+        trees = copy_trees(dump, sizes)
+        trees.missing_left[:] ^= 1
+        return trees
+
+    monkeypatch.setattr(boosting, "_copy_trees", careless)
+    with pytest.raises(outroll.InputError, match="does not give the learner's own scores"):
+        quick(customers(), learners=["boosted-trees"])
+
+
+def test_other_newer_and_absent_files_are_refused_by_name(tmp_path):
+    good = (SAVED / "tree.outroll").read_bytes()
+    assert "not an outroll model" in refusal(tmp_path, b"a,b\n1,2\n")
+    assert "format 2" in refusal(tmp_path, good.replace(b"model 1", b"model 2", 1))
+    for path in (tmp_path / "absent", tmp_path):
+        with pytest.raises(outroll.InputError, match="Cannot read the model"):
+            outroll.load(path)
+
+
+def test_every_cut_and_every_changed_byte_is_refused(tmp_path):
+    good = (SAVED / "tree.outroll").read_bytes()
+    for at in [*range(90), *range(90, len(good), 41), len(good) - 1]:
+        assert "damaged" in refusal(tmp_path, good[:at])
+        refusal(tmp_path, good[:at] + bytes([good[at] ^ 1]) + good[at + 1 :])
+
+
+@pytest.mark.parametrize(
+    ("learner", "name", "place", "value", "words"),
+    [
+        ("tree", "left", 0, 0, "do not form trees"),
+        ("tree", "right", 0, 10**6, "do not form trees"),
+        ("tree", "roots", 0, -1, "do not form trees"),
+        ("tree", "slot", 0, 99, "slot that does not exist"),
+        ("forest", "members_at", ..., 2**31 - 1, "outside its table"),
+        ("forest", "members_at", ..., -1, "outside its table"),
+        ("forest", "value", 0, np.nan, "out of range"),
+        ("boosted-trees", "value", ..., 0.25, "check rows"),
+        ("logistic", "weights_0", 0, 3.0, "check rows"),
+        ("logistic", "scale", 0, 0.0, "not positive"),
+        ("neural-net", "bias_1", 0, np.inf, "out of range"),
+    ],
+)
+def test_wrong_arrays_under_a_correct_checksum_are_refused(
+    tmp_path, learner, name, place, value, words
+):
+    header, arrays = parts(learner)
+    arrays[name][place] = value
+    assert words in refusal(tmp_path, container.pack(header, arrays))
+
+
+def test_a_circle_of_nodes_is_refused(tmp_path):
+    header, arrays = parts("tree")
+    # The root's left child becomes the root, and the root its own left child.
+    arrays["roots"][0], arrays["left"][0] = arrays["left"][0], 0
+    assert "circle" in refusal(tmp_path, container.pack(header, arrays))
+
+
+def test_oversized_and_overnested_files_are_refused(tmp_path):
+    def layout(length):
+        return json.dumps({"arrays": [{"name": "a", "type": "uint8", "shape": [length]}]})
+
+    assert "too large" in refusal(tmp_path, sealed(layout(10**12), b""))
+    assert "size that it states" in refusal(tmp_path, sealed(layout(8), bytes(10**7)))
+    assert "damaged" in refusal(tmp_path, sealed("[" * 100_000, b""))
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@settings(max_examples=300)
+@given(
+    learner=st.sampled_from(["tree", "logistic"]),
+    steps=st.lists(st.integers(0, 99), min_size=1, max_size=4),
+    value=st.sampled_from(
+        [None, True, -1, 0, 1e308, 10**400, "", "\ud800", [], {}, [[]], [0, 10**30]]
+    ),
+)
+def test_any_wrong_value_in_the_header_is_refused_or_harmless(
+    tmp_path_factory, learner, steps, value
+):
+    _, _, text, packed = (SAVED / f"{learner}.outroll").read_bytes().split(b"\n", 3)
+    inner = header = json.loads(text)
+    for step in steps:
+        if isinstance(inner, dict | list) and inner:
+            keys = list(inner) if isinstance(inner, dict) else range(len(inner))
+            outer, key = inner, keys[step % len(inner)]
+            inner = outer[key]
+    outer[key] = value
+    path = tmp_path_factory.getbasetemp() / "changed.outroll"
+    path.write_bytes(sealed(json.dumps(header), zlib.decompress(packed)))
+    try:
+        probabilities = outroll.load(path).predict_proba(SAVED / "rows.csv")
+    except outroll.InputError:
+        return
+    assert ((probabilities >= 0) & (probabilities <= 1)).all()

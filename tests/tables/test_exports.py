@@ -1,0 +1,114 @@
+import pytest
+
+from outroll.errors import InputError
+from outroll.tables.exports import choose_scores
+from outroll.tables.labels import read_labels
+from outroll.tables.names import looks_like_id
+from outroll.tables.reading import open_table
+
+TRUTH = ["yes", "no", "yes", "no"]
+PREDICTED = ["yes", "yes", "no", "no"]
+YES = [0.9, 0.6, 0.3, 0.1]
+NO = [0.1, 0.4, 0.7, 0.9]
+
+
+def choose(columns, named=(), positive=None, label="y", **more):
+    table = open_table({"y": TRUTH, **columns})
+    classes = read_labels(table.categories(label), positive).classes
+    scores, findings = choose_scores(table, label, classes, list(named), **more)
+    return scores[0].read(table).tolist(), {finding.code: finding.message for finding in findings}
+
+
+@pytest.mark.parametrize(
+    ("yes", "no"),
+    [
+        ("p1", "p0"),
+        ("Yes", "No"),
+        ("P (y=yes)", "P (y=no)"),
+        ("confidence(yes)", "confidence(no)"),
+        (".pred_yes", ".pred_no"),
+        ("P_yes", "P_no"),
+        ("P_yyes", "P_yno"),
+        ("prediction_score_yes", "prediction_score_no"),
+    ],
+)
+def test_a_column_for_each_class(yes, no):
+    columns = {"share": [0.5] * 4, no: NO, yes: YES}
+    scores, findings = choose(columns)
+    assert scores == YES
+    assert list(findings) == ["score-column"]
+    assert yes in findings["score-column"]
+    assert choose(columns, positive="no")[0] == NO
+    assert "score-of-other-class" in choose(columns, [no])[1]
+    with pytest.raises(InputError, match="probability of 'no'"):
+        choose({no: NO})
+
+
+@pytest.mark.parametrize("named", [[], ["prediction_score"]])
+def test_pycaret_scores_are_converted(named):
+    columns = {"prediction_label": PREDICTED, "prediction_score": [0.9, 0.6, 0.7, 0.9]}
+    scores, findings = choose(columns, named)
+    assert scores == YES
+    assert "score-converted" in findings
+    assert choose(columns, named, positive="no")[0] == NO
+
+
+def test_a_file_that_only_borrows_pycarets_names_is_not_converted():
+    scores, findings = choose({"prediction_label": PREDICTED, "prediction_score": YES})
+    assert scores == YES
+    assert "score-converted" not in findings
+    strict = {
+        "prediction_label": ["yes", "no", "no", "no"],
+        "prediction_score": [0.8, 0.6, 0.3, 0.1],
+    }
+    assert choose(strict)[0] == [0.8, 0.6, 0.3, 0.1]
+    assert choose(strict | {"prediction_score": [0.9, 0.4, 0.7, 0.9]})[0] == YES
+
+
+def test_azure():
+    columns = {"share": NO, "Scored Labels": PREDICTED, "Scored Probabilities": YES}
+    scores, findings = choose(columns)
+    assert (scores, list(findings)) == (YES, ["score-column"])
+    scores, findings = choose(columns, positive="no")
+    assert scores == YES
+    assert "probability of 'yes'" in findings["score-of-other-class"]
+    assert "score-of-other-class" in choose({"Scored Probabilities": YES}, positive="no")[1]
+    assert "predicted-label" in choose(columns, label="Scored Labels")[1]
+
+
+@pytest.mark.parametrize(("third", "reason"), [(0.5, "exactly 0.5"), (0.55, "another threshold")])
+def test_azure_labels_that_differ_from_ours(third, reason):
+    _, findings = choose({"Scored Labels": PREDICTED, "Scored Probabilities": [0.9, 0.6, third, 0]})
+    assert "1 of 4 rows" in findings["predicted-labels-differ"]
+    assert reason in findings["predicted-labels-differ"]
+
+
+def test_plain_files():
+    assert choose({"ID": [1, 2, 3, 4], "town": list("abcd"), "model": YES})[0] == YES
+    assert choose({"age": [30, 40, 50, 60], "Score": YES})[0] == YES
+    assert choose({"age": [30, 40, 50, 60], "Score": [*YES[:3], 1e999]})[0][:3] == YES[:3]
+    assert choose({"w": NO, "model": YES}, others=("w",))[0] == YES
+    assert choose({"old": NO, "new": YES}, ["NEW"]) == (YES, {})
+
+
+@pytest.mark.parametrize(
+    ("columns", "named", "complaint"),
+    [
+        ({"old": NO, "new": YES}, [], "candidates are 'old', 'new'"),
+        ({"p1": NO, "p2": YES}, [], "candidates are 'p1', 'p2'"),
+        ({"p1": NO, ".pred_yes": YES}, [], "candidates are 'p1', '.pred_yes'"),
+        ({"age": [30, 40, 50, 60]}, [], "candidates are 'age'"),
+        ({"town": list("abcd")}, [], "No column .* looks like scores"),
+        ({"s": YES}, ["Y"], "is the label"),
+    ],
+)
+def test_unclear_scores(columns, named, complaint):
+    with pytest.raises(InputError, match=complaint):
+        choose(columns, named)
+
+
+def test_names_of_ids():
+    ids = ["ID", "customerID", "PassengerId", "user_id", "Unnamed: 0", "Kunden-Nr.", "patientid"]
+    ids += ["CustomerNumber", "account number", "PatientNo", "Kundennummer"]
+    assert all(map(looks_like_id, ids))
+    assert not any(map(looks_like_id, ["paid", "VALID", "Humidity", "price index", "No", "Key"]))
