@@ -96,10 +96,10 @@ def scoring(rows: int, by_lightgbm: bool) -> Callable[[], Any]:
     model = outroll.train(training, "y", test=training[:2000], learners=["boosted-trees"]).model
     if not by_lightgbm:
         return lambda: model.predict_proba(frame)[::97]
-    features = model._scorer.features
+    features = model.scorer.features
     values = encode_table(features, open_table(training))
     examples = TrainingSet(values, slot_sizes(features), training["y"].to_numpy(), None)
-    trees = len(model._scorer.predictor.roots)
+    trees = len(model.scorer.predictor.roots)
     booster = boosting._boost(examples, trees, FitOptions(0, "none"))
     matrix = np.ascontiguousarray(encode_table(features, open_table(frame)).T)
     return lambda: booster.predict(matrix, num_threads=0)[::97]

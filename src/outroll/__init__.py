@@ -9,20 +9,20 @@ from outroll.version import __version__ as __version__
 if TYPE_CHECKING:
     from outroll.api.auc import auc
     from outroll.api.evaluate import evaluate
+    from outroll.api.evaluation import Evaluation
+    from outroll.api.model import load
     from outroll.api.train import train
     from outroll.inference.estimate import Estimate
-    from outroll.models.model_file import load
-    from outroll.results.assessment import Evaluation
 
 __all__ = ["Estimate", "Evaluation", "InputError", "auc", "evaluate", "load", "train"]
 
 # Each name loads on first use, so that a command pays only for the libraries it needs.
 _HOMES = {
     "Estimate": "inference.estimate",
-    "Evaluation": "results.assessment",
+    "Evaluation": "api.evaluation",
     "auc": "api.auc",
     "evaluate": "api.evaluate",
-    "load": "models.model_file",
+    "load": "api.model",
     "train": "api.train",
 }
 

@@ -1,33 +1,81 @@
-"""Progress bars on standard error, shown only to a person at a terminal."""
+"""Long work reports to one listener, which may cancel it. By default that draws terminal bars."""
 
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Any
 
 from outroll.text import printable
 
 
+class Cancelled(Exception):
+    """What a listener raises to stop the work. No output is left half written."""
+
+
+@dataclass(eq=False)
+class Task:
+    description: str
+    total: float | None
+    done: float = 0
+    is_over: bool = False
+
+
+# Called when a task begins, advances and ends: perhaps from a worker thread, never from two.
+Listener = Callable[[Task], None]
+_listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
+
+
+@contextmanager
+def observed(listener: Listener) -> Iterator[None]:
+    """Tell `listener`, and not the terminal, of the work that this thread starts in the block."""
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
+
+
 @contextmanager
 def progress(description: str, total: float | None) -> Iterator[Callable[..., None]]:
-    """Yields `advance(amount=1, description=None)`. The bar leaves nothing behind."""
-    if sys.stderr is None or not sys.stderr.isatty():
-        yield lambda amount=1, description=None: None
-        return
+    """Yields `advance(amount, description=None)`."""
+    task, tell = Task(description, total), _listener.get() or _TerminalBar()
 
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+    def advance(amount: float, description: str | None = None) -> None:
+        task.done, task.description = task.done + amount, description or task.description
+        tell(task)
 
-    columns = (
-        TextColumn("{task.description}", markup=False),
-        BarColumn(),
-        TaskProgressColumn(),
-        TimeElapsedColumn(),
-    )
-    console = Console(stderr=True)
-    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task(printable(description), total=total)
-
-        def advance(amount: float = 1, description: str | None = None) -> None:
-            bar.update(task, advance=amount, description=description and printable(description))
-
+    try:
+        tell(task)
         yield advance
+    finally:
+        task.is_over = True
+        tell(task)
+
+
+class _TerminalBar:
+    """On standard error, and only for a person. It leaves nothing behind."""
+
+    _bar: Any = None
+
+    def __call__(self, task: Task) -> None:
+        if sys.stderr is None or not sys.stderr.isatty():
+            return
+        if self._bar is None:
+            from rich import progress as bars
+            from rich.console import Console
+
+            columns = bars.BarColumn(), bars.TaskProgressColumn(), bars.TimeElapsedColumn()
+            text, console = (
+                bars.TextColumn("{task.description}", markup=False),
+                Console(stderr=True),
+            )
+            self._bar = bars.Progress(
+                text, *columns, console=console, transient=True, redirect_stdout=False
+            )
+            self._bar.add_task(printable(task.description), total=task.total)
+            self._bar.start()
+        self._bar.update(0, completed=task.done, description=printable(task.description))
+        if task.is_over:
+            self._bar.stop()

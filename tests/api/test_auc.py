@@ -10,7 +10,6 @@ from sklearn.metrics import roc_auc_score
 
 import outroll
 from outroll import InputError
-from outroll.api import auc as auc_module
 from tests.core.score_shapes import take_path
 
 LABELS, SCORES = [0, 1, 1, 0, 1], [7.0, 7.0, 4.0, 1.0, 9.0]
@@ -29,7 +28,7 @@ NAN, INF = float("nan"), float("inf")
 @pytest.fixture(params=["one thread", "in chunks"], autouse=True)
 def each_way_of_checking(request, monkeypatch):
     if request.param == "in chunks":
-        monkeypatch.setattr(auc_module, "THREADS_FROM_ROWS", 1)
+        monkeypatch.setattr("outroll.core.fast.ranges.THREADS_FROM_ROWS", 1)
         monkeypatch.setattr("outroll.core.fast.ranges.CHUNK_ROWS", 2)
 
 

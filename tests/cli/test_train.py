@@ -41,15 +41,8 @@ def test_every_flag_has_a_keyword():
     flags = set(inspect.signature(train.command).parameters)
     keywords = set(inspect.signature(outroll.train).parameters)
     # Those left over are spelled differently, or belong to `to_dict` and `to_html`.
-    assert keywords - flags == {"data", "learners", "id"}
-    assert flags - keywords == {
-        "table",
-        "learner",
-        "id_column",
-        "as_json",
-        "no_rows",
-        "show_features",
-    }
+    assert keywords - flags == {"data"}
+    assert flags - keywords == {"table", "as_json", "no_rows", "show_features"}
 
 
 def test_the_text_leads_with_the_verdict_and_fits_80_columns(run):

@@ -6,8 +6,10 @@ from hypothesis import given
 from sklearn.metrics import roc_curve
 
 import outroll
+from outroll.engines.memory import MemoryEngine
 from outroll.engines.rows import Rows
-from outroll.results.judge import judge_rows
+from outroll.intake.request import Source
+from outroll.results.judge import judge
 from outroll.results.options import Options
 from outroll.tables.labels import Classes
 from tests.samples import codes, scored, tied_samples
@@ -101,12 +103,9 @@ def test_the_range_narrows_around_the_true_best():
 
 def test_tuning_rows_choose_and_the_judged_rows_do_not():
     labels = np.array([True, True, False, False])
-    ev = judge_rows(
-        Rows(labels, {"m": np.array([0.55, 0.35, 0.25, 0.15])}),
-        Classes("1", "0"),
-        Options.parse(threshold="f1"),
-        origin={},
-        tuning=Rows(labels, {"m": np.array([0.8, 0.5, 0.4, 0.1])}),
-    )
+    judged = MemoryEngine(Rows(labels, {"m": np.array([0.55, 0.35, 0.25, 0.15])}))
+    tuning = MemoryEngine(Rows(labels, {"m": np.array([0.8, 0.5, 0.4, 0.1])}))
+    source = Source(judged, Classes("1", "0"), {}, [], [])
+    ev = judge(source, Options.parse(threshold="f1"), tuning=tuning)
     assert (ev.best.threshold, ev.best.cross_fitted) == (0.5, None)
     assert ev.best.metrics["f1"].value == pytest.approx(2 / 3)

@@ -56,4 +56,4 @@ def assert_same(found, expected, path="result"):
 
 
 def engine_of(evaluation):
-    return evaluation.best.basis.engine
+    return evaluation.provenance.engine

@@ -20,7 +20,7 @@ def on_disk(monkeypatch):
             patch.setattr(footprint, "_RUN_SIZES", [run_rows])
             patch.setattr(runs, "FENCE_ROWS", 64)
             evaluation = outroll.evaluate(*arguments, **options)
-        assert engine_of(evaluation).name == "temporary files"
+        assert engine_of(evaluation) == "temporary files"
         return evaluation
 
     return evaluate
@@ -42,7 +42,7 @@ def on_spark(spark, monkeypatch):
     def evaluate(*arguments, **options):
         monkeypatch.setattr("outroll.engines.spark.engine.RANGE_ROWS", 8000)
         evaluation = outroll.evaluate(*arguments, **options)
-        assert engine_of(evaluation).name == "Spark"
+        assert engine_of(evaluation) == "Spark"
         return evaluation
 
     return evaluate

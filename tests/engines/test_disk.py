@@ -19,7 +19,7 @@ import pytest
 import outroll
 from outroll.engines import budget
 from outroll.engines.budget import MB, parse_size
-from outroll.intake import disk as disk_source
+from outroll.engines.disk import scanner
 from tests.engines.agreement import ROWS, assert_same, engine_of, synthetic, with_cell
 
 TABLE = synthetic()
@@ -64,7 +64,7 @@ def start(file, memory, temporary, *flags, before=""):
 
 def test_the_engine_is_chosen_by_what_is_free(large_file, monkeypatch):
     monkeypatch.setattr(budget, "available_bytes", lambda: 600 * MB)
-    assert engine_of(outroll.evaluate("y", "s", data=large_file)).name == "temporary files"
+    assert engine_of(outroll.evaluate("y", "s", data=large_file)) == "temporary files"
     with pytest.raises(outroll.InputError, match="Too little memory is free for --cluster"):
         outroll.evaluate("y", "s", data=large_file, cluster="w")
 
@@ -94,10 +94,8 @@ def test_a_bound_on_rows_given_in_python_takes_effect_or_is_refused():
 
 @pytest.mark.parametrize("run_rows", [2048, 1 << 16])
 def test_the_input_is_read_once_and_once_more_for_the_page(file, on_disk, monkeypatch, run_rows):
-    passes, read = [], disk_source.read_batches
-    monkeypatch.setattr(
-        disk_source, "read_batches", lambda *a, **k: passes.append(k) or read(*a, **k)
-    )
+    passes, read = [], scanner.read_batches
+    monkeypatch.setattr(scanner, "read_batches", lambda *a, **k: passes.append(k) or read(*a, **k))
     options = {"by": "region", "value": "tp=5,fp=-1", "threshold": "profit", "run_rows": run_rows}
     evaluation = on_disk("bought", ["smooth", "margin"], data=file, **options)
     assert str(evaluation) and evaluation.to_dict()

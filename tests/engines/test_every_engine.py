@@ -30,7 +30,7 @@ QUESTIONS = {
 
 def agree(stage, table, **question):
     large, in_memory = (evaluate("bought", **question) for evaluate in stage(table))
-    assert engine_of(in_memory).name == "memory"
+    assert engine_of(in_memory) == "memory"
     assert_same(large.to_dict(), in_memory.to_dict())
     return large, in_memory
 
@@ -71,13 +71,13 @@ def test_later_questions_read_the_rows_again(stage):
     north = (ev.groups["North"]["smooth"].at(0.3141).confusion for ev in (large, in_memory))
     assert next(north) == next(north)
     for model in options["scores"]:
-        assert_same(*(engine_of(ev).examples(model, True) for ev in (large, in_memory)))
+        assert_same(*(ev.provenance.examples(model, True) for ev in (large, in_memory)))
 
 
 def test_rows_without_an_id_are_shown_by_number(stage):
     table = TABLE.drop_columns("id")
     both = [evaluate("bought", "lumpy", count="copies") for evaluate in stage(table)]
-    assert_same(*(engine_of(evaluation).examples("lumpy", False) for evaluation in both))
+    assert_same(*(evaluation.provenance.examples("lumpy", False) for evaluation in both))
 
 
 def test_groups_with_one_class_or_one_row(stage):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from outroll.core.tally import class_totals
+from outroll.core.entries import Entries
 from outroll.engines import ranking
 from outroll.engines.ranking import NumberedClasses, OrderedRows
 from tests.core.score_shapes import SHAPES, each_path, make_rows  # noqa: F401
@@ -19,10 +19,10 @@ class TestPlacements:
         expected = np.empty(len(scores))
         expected[is_positive], expected[~is_positive] = credits.mean(axis=1), credits.mean(axis=0)
 
-        totals = class_totals(is_positive, None, None)
+        totals = Entries(is_positive).totals()
         for low, high in np.sort(scores)[[[0, -1], [400, 1000]]]:
             within = (scores >= low) & (scores <= high)
-            above = class_totals(is_positive[scores > high], None, None)
+            above = Entries(is_positive[scores > high]).totals()
             rows = scores[within], is_positive[within]
-            for ranked in NumberedClasses(*rows), OrderedRows(*rows, None, None):
+            for ranked in NumberedClasses(*rows), OrderedRows(rows[0], Entries(rows[1])):
                 assert ranked.placements(totals, above).tolist() == expected[within].tolist()

@@ -134,7 +134,7 @@ def test_a_large_tie_has_a_range_of_its_own_and_is_not_shuffled_whole():
     scores = TABLE["lumpy"].to_numpy()
     ranges, columns = ScoreRanges([scores[::20]]), {"score0": scores, "is_positive": scores > 0}
     keys, amounts = ranges.count(0, columns, "score0")
-    sizes = dict(zip(keys.tolist(), amounts.sum(axis=(1, 2)).tolist(), strict=True))
+    sizes = dict(zip(keys.tolist(), amounts.cases.sum(axis=0).tolist(), strict=True))
     (tie,) = filter(ranges.is_tie, sizes)
     assert sizes.pop(tie) == np.count_nonzero(scores == 0.25)
     assert max(sizes.values()) < ROWS / 10

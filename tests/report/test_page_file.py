@@ -72,7 +72,7 @@ def test_the_page_is_the_same_when_the_rows_stay_on_disk(tmp_path, monkeypatch):
     for needed in (0, 2**60):
         monkeypatch.setattr(footprint.Workload, "in_memory", lambda *_, needed=needed: needed)
         evaluation = outroll.evaluate("y", "p", data=tmp_path / "scores.parquet")
-        assert (evaluation.best.basis.engine.name == "memory") == (needed == 0)
+        assert (evaluation.provenance.engine == "memory") == (needed == 0)
         evaluation.to_html(tmp_path / "page.html")
         pages.append(payload_of(tmp_path / "page.html")["models"][0])
     for key in ("stops", "positives", "negatives", "intervals", "rows", "charts"):

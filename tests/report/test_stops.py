@@ -22,7 +22,7 @@ def test_many_scores_have_exact_stops_that_never_rescan(monkeypatch, scale):
     labels, scores = scored(60_000)
     scores = np.log(scores) * scale if scale < 0 else scores
     model = outroll.evaluate(labels, scores, threshold=0.123456, value="tp=9,fp=-2").best
-    monkeypatch.delattr(type(model.basis.engine), "split_at")
+    monkeypatch.delattr(type(model.basis.archive), "split_at")
     thresholds = stops(model)
     assert {0.123456} <= set(thresholds) and len(thresholds) < 200
     assert model.basis.is_exact(thresholds).all()

@@ -11,8 +11,7 @@ from sklearn.tree import ExtraTreeClassifier
 
 import outroll
 from outroll.training import selection
-from outroll.training.learners import catalogue as learners
-from outroll.training.learners import matrix as matrix_learners
+from outroll.training.learners import boosting, matrix
 from outroll.training.learners.base import FitOptions, TrainingSet
 from outroll.training.learners.catalogue import BUILT_IN, choose_learners
 from tests.training.samples import LEARNERS, customers, held_out, messages, quick
@@ -71,7 +70,7 @@ def test_a_sparse_matrix_gives_the_fit_of_a_dense_one(monkeypatch):
     values = np.array([codes, np.where(codes == 3, np.nan, rng.normal(size=500))])
     examples = TrainingSet(values, [42, 0], codes + rng.normal(0, 10, 500) > 20, None)
     dense = BUILT_IN["logistic"].fit(examples, 0, OPTIONS).predictor.probabilities(values)
-    monkeypatch.setattr(matrix_learners, "_MOST_DENSE_CELLS", 0)
+    monkeypatch.setattr(matrix, "_MOST_DENSE_CELLS", 0)
     sparse = BUILT_IN["logistic"].fit(examples, 0, OPTIONS).predictor.probabilities(values)
     np.testing.assert_allclose(sparse, dense, atol=1e-9)
 
@@ -176,7 +175,7 @@ def test_a_missing_openmp_library_is_named(monkeypatch):
     def fail(name):
         raise OSError("Library not loaded: @rpath/libomp.dylib")
 
-    monkeypatch.setattr(learners, "import_module", fail)
+    monkeypatch.setattr(boosting, "import_module", fail)
     chosen, [finding] = choose_learners(None)
     assert list(chosen) == list(LEARNERS[1:]) and "brew install libomp" in finding.message
     with pytest.raises(outroll.InputError, match="libomp"):

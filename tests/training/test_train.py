@@ -9,8 +9,9 @@ from sklearn.metrics import f1_score, roc_auc_score
 
 import outroll
 from outroll.api.synthetic import bike_shop
-from outroll.models.platt import fit_calibration, sigmoid
+from outroll.core.logistic import sigmoid
 from outroll.training import splits
+from outroll.training.platt_fit import fit_calibration
 from tests.training.samples import LEARNERS, customers, held_out, messages, quick, trained
 
 TWO = ["tree", "logistic"]

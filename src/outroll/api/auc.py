@@ -10,14 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from outroll.core.auc import plain_auc, weighted_auc
-from outroll.core.fast.ranges import chunks, shares
-from outroll.core.fast.threads import in_threads
+from outroll.core.fast.ranges import holds_everywhere
 from outroll.errors import InputError
-from outroll.tables.labels import read_labels
+from outroll.tables.labels import as_array_if_free, read_labels, zeros_and_ones
 from outroll.tables.values.arrays import as_categories, as_numbers
 from outroll.text import row_number
-
-THREADS_FROM_ROWS = 1_000_000
 
 
 def auc(labels: Any, scores: Any, positive: object = None, weights: Any = None) -> float:
@@ -41,8 +38,9 @@ def auc(labels: Any, scores: Any, positive: object = None, weights: Any = None) 
             other than two classes, or columns of different lengths.
     """
     scores = as_numbers(scores, "scores")
+    labels = as_array_if_free(labels)
     if type(labels) is not np.ndarray or labels.ndim != 1:
-        labels = _as_column(labels)
+        labels = as_categories(labels, "labels")
     _check_length("labels", len(labels if isinstance(labels, np.ndarray) else labels.codes), scores)
     where = row_number
     if weights is not None:
@@ -59,15 +57,6 @@ def auc(labels: Any, scores: Any, positive: object = None, weights: Any = None) 
         return plain_auc(scores, is_positive, check)
     check()
     return weighted_auc(scores, is_positive, weights)
-
-
-def _as_column(labels: Any) -> Any:
-    """Labels as a NumPy array where that is free, and otherwise as categories."""
-    if type(labels).__name__ == "Series" and isinstance(labels.dtype, np.dtype):
-        array = np.asarray(labels)
-        if array.dtype.kind in "biuf":
-            return array
-    return as_categories(labels, "labels")
 
 
 def _check_length(name: str, length: int, scores: NDArray[Any]) -> None:
@@ -96,7 +85,7 @@ def _check_weights(weights: NDArray[np.floating]) -> float:
 
 
 def _check_finite(name: str, values: NDArray[np.floating], where: Callable[[int], str]) -> None:
-    if _holds_everywhere(lambda rows: np.isfinite(values[rows]).all(), len(values)):
+    if holds_everywhere(lambda rows: np.isfinite(values[rows]).all(), len(values)):
         return
     row = int(np.isfinite(values).argmin())
     fault = "Missing (NaN)" if np.isnan(values[row]) else "Infinite"
@@ -104,33 +93,10 @@ def _check_finite(name: str, values: NDArray[np.floating], where: Callable[[int]
 
 
 def _is_positive(labels: Any, positive: object, where: Callable[[int], str]) -> NDArray[np.bool_]:
-    if positive is None or (type(positive) in (int, bool) and positive == 1):
-        flags = _zeros_and_ones(labels)
-        if flags is not None and 0 < np.count_nonzero(flags) < len(flags):
-            return flags
+    if (flags := zeros_and_ones(labels, positive)) is not None:
+        return flags
     read = read_labels(labels, positive, where=where)
     if read.missing is not None:
         row = int(read.missing.argmax())
         raise InputError(f"Missing label in {where(row)}. Correct or remove such rows.")
     return read.is_positive
-
-
-def _zeros_and_ones(labels: Any) -> NDArray[np.bool_] | None:
-    """The commonest labels, read from memory once and on all cores."""
-    if not isinstance(labels, np.ndarray) or labels.dtype.kind not in "biuf":
-        return None
-    if labels.dtype.kind == "b":
-        return labels
-    flags = np.empty(len(labels), np.bool_)
-
-    def marks_all(rows: slice) -> bool:
-        ones = np.count_nonzero(np.equal(labels[rows], 1, out=flags[rows]))
-        return bool(ones == np.count_nonzero(labels[rows] != 0))
-
-    return flags if _holds_everywhere(marks_all, len(labels)) else None
-
-
-def _holds_everywhere(test: Callable[[slice], Any], rows: int) -> bool:
-    if rows < THREADS_FROM_ROWS:
-        return bool(test(slice(0, rows)))
-    return all(in_threads(lambda share: all(map(test, chunks(share))), shares(rows)))

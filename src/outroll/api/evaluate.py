@@ -4,11 +4,13 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from outroll.intake.sources import Request, open_source
-from outroll.results.assessment import Evaluation
+from outroll.api.evaluation import Evaluation
+from outroll.intake.request import Request
+from outroll.intake.sources import open_source
 from outroll.results.judge import judge
 from outroll.results.options import Options
 from outroll.tables.options import ReadOptions
+from outroll.tables.writing import check_output
 
 
 def evaluate(
@@ -28,7 +30,7 @@ def evaluate(
     weight: Any = None,
     cluster: Any = None,
     count: Any = None,
-    require: str | Iterable[str] = (),
+    require: str | Iterable[str] | None = (),
     beta: float = 2.0,
     auc_interval: str = "logit",
     fallout_range: str | Sequence[float] = (0.0, 0.1),
@@ -102,18 +104,9 @@ def evaluate(
         memory=memory,
     )
     if report is not None:
-        from outroll.tables.writing import check_output
-
         check_output(report)
     with open_source(request) as source:
-        evaluation = judge(
-            source.engine,
-            source.classes,
-            options,
-            origin=source.origin,
-            findings=source.findings,
-            inputs=source.inputs,
-        )
+        evaluation = Evaluation(**vars(judge(source, options)))
     if report is not None:
         evaluation.to_html(report)
     return evaluation

@@ -1,26 +1,29 @@
 """`outroll.train`: from a table to a judged model."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+from outroll.api.evaluation import Evaluation
+from outroll.api.model import Model
 from outroll.api.outputs import check_outputs
+from outroll.core.streams import Training
+from outroll.engines.memory import MemoryEngine
 from outroll.errors import Finding, InputError
-from outroll.intake.checks import read_rows
+from outroll.intake.reader import read_whole
+from outroll.intake.request import Request, Source
 from outroll.models.scoring import write_held_out
-from outroll.models.trained import FilePath, Model
 from outroll.progress import progress
-from outroll.results.assessment import Evaluation
-from outroll.results.judge import judge_rows
+from outroll.results.judge import judge
 from outroll.results.options import Options
-from outroll.results.training_summary import LeftOut
+from outroll.results.training_summary import LeftOut, Unfit
 from outroll.tables.names import looks_like_id
 from outroll.tables.options import ReadOptions
 from outroll.tables.reading import open_table
 from outroll.tables.table import Table
+from outroll.tables.writing import AnyPath
 from outroll.text import quoted
 from outroll.training import holdout
-from outroll.training.columns import AN_ID
 from outroll.training.experiment import Candidates, Experiment
 from outroll.training.learners.catalogue import LearnerChoice, choose_learners
 from outroll.training.learners.matrix import NORMALIZATIONS
@@ -28,7 +31,7 @@ from outroll.training.selection import Recipe
 
 _ROLE_WORDS = {
     "label": "the label",
-    "id": AN_ID,
+    "id": Unfit.AN_ID,
     "weight": "the weight",
     "cluster": "the cluster",
     "split_by": "what the split goes by",
@@ -63,9 +66,9 @@ def train(
     folds: int | None = None,
     normalize: str = "zscore",
     calibrate: bool = False,
-    save: FilePath | None = None,
-    scored: FilePath | None = None,
-    report: FilePath | None = None,
+    save: AnyPath | None = None,
+    scored: AnyPath | None = None,
+    report: AnyPath | None = None,
     id: str | None = None,
     positive: Any = None,
     drop_missing: bool = False,
@@ -96,8 +99,8 @@ def train(
     Args:
         ignore: columns not to learn from. IDs, free text and constants are left out anyway.
         keep: columns to learn from although they look like IDs.
-        learners: names out of boosted-trees, forest, tree, logistic and neural-net; all if not
-            given. A dict of scikit-learn classifiers joins those five, or goes inside the list.
+        learners: names such as "forest", which `outroll train --help` lists; all if not given.
+            A dict of scikit-learn classifiers joins the built-in ones, or goes inside the list.
         test_size: the share of rows to hold out, 0.3 if not given.
         test: a table to judge by instead; `test_sheet` is its sheet in a workbook.
         split_by: a date or number column; the latest rows are held out.
@@ -152,45 +155,38 @@ def train(
     roles = {role: table.find(name) for role, name in named.items() if name is not None}
     candidates = _candidates(table, roles, _columns(table, ignore), _columns(table, keep))
 
-    intake: dict[str, Any] = {"drop_missing": drop_missing, "weight": weight, "cluster": cluster}
-    rows, classes, findings = read_rows(table, label, positive=positive, by=by, **intake)
+    given = {"weight": weight, "cluster": cluster, "by": by}
+    columns = {role: str(name) for role, name in given.items() if name is not None}
+    request = Request(str(label), None, positive, drop_missing, columns, is_scored=False)
+    rows, reader, findings = read_whole(request, table)
+    classes = reader.classes
     chosen_learners, skipped = choose_learners(learners)
     recipe = Recipe(chosen_learners, normalize, bool(calibrate), options.seed)
-    findings = [*table.findings, *findings, *skipped]
+    findings += skipped
     share = float(test_size or holdout.DEFAULT_TEST_SIZE)
     if test_table is not None:
         holdout.check_test_classes(test_table, label, classes)
-        test_rows, _, dropped = read_rows(
-            test_table, label, positive=classes.positive, by=by, **intake
-        )
-        findings += [
-            Finding(found.code, f"Test rows: {found.message}")
-            for found in (*test_table.findings, *dropped)
-        ]
+        test_rows, _, found = read_whole(replace(request, positive=classes.positive), test_table)
+        findings += [Finding(one.code, f"Test rows: {one.message}") for one in found]
         hold_out = holdout.given(rows, test_rows, classes, cluster)
     elif split_by is not None:
         hold_out = holdout.latest(rows, classes, share, roles["split_by"])
     elif folds is not None:
-        hold_out = holdout.folded(rows, classes, int(folds), recipe.rng(1))
+        hold_out = holdout.folded(rows, classes, int(folds), Training.HOLD_OUT.rng(recipe.seed))
     else:
-        hold_out = holdout.shuffled(rows, classes, share, recipe.rng(1))
+        hold_out = holdout.shuffled(rows, classes, share, Training.HOLD_OUT.rng(recipe.seed))
 
     with progress("Training", 1.0) as advance:
         experiment = Experiment(hold_out, candidates, recipe, options, advance)
         advance(0, "Weighing the columns")
         summary, noticed = experiment.conclude()
-    evaluation = judge_rows(
-        experiment.scored,
-        classes,
-        options,
-        origin={"file": table.name, "split": hold_out.words, "by": by and table.find(by)}
-        | {role: roles.get(role) for role in ("label", "weight", "cluster")},
-        findings=[*findings, *hold_out.findings, *noticed],
-        inputs=inputs,
-        best=experiment.best,
-        tuning=None if experiment.is_folded else experiment.final.selection.tuning,
-        training=summary,
-    )
+    origin: dict[str, Any] = {"file": table.name, "split": hold_out.words}
+    origin |= {role: reader.titles.get(role) for role in ("by", "label", "weight", "cluster")}
+    findings += [*hold_out.findings, *noticed]
+    source = Source(MemoryEngine(experiment.scored), classes, origin, findings, inputs)
+    tuning = None if experiment.is_folded else MemoryEngine(experiment.final.selection.tuning)
+    judged = judge(source, options, best=experiment.best, tuning=tuning, training=summary)
+    evaluation = Evaluation(**vars(judged))
     model = Model(
         learner=summary.chosen,
         label=roles["label"],
@@ -198,8 +194,8 @@ def train(
         negative=classes.negative,
         threshold=evaluation[summary.chosen].threshold,
         held_out=_headline(evaluation),
-        _scorer=experiment.final.selection.scorers[summary.chosen],
-        _sources=inputs,
+        scorer=experiment.final.selection.scorers[summary.chosen],
+        sources=inputs,
     )
     if save is not None:
         model.save(save)
@@ -239,6 +235,6 @@ def _headline(evaluation: Evaluation) -> dict[str, Any]:
         "positives": evaluation.positives,
         "confidence": evaluation.confidence,
         "auc": {"value": best.auc.value, "low": best.auc.low, "high": best.auc.high},
-        "dice": best.dice.verdict,
+        "dice": best.dice.verdict.value,
         "confusion": best.confusion,
     }

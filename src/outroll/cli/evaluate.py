@@ -35,7 +35,7 @@ def command(
     bins: flag.Bins = 10,
     as_json: flag.Json = False,
     report: flag.Report = None,
-    id_column: flag.Id = None,
+    id: flag.Id = None,
     no_rows: flag.NoRows = False,
     show_features: flag.ShowFeatures = False,
     memory: flag.Memory = None,
@@ -47,33 +47,8 @@ def command(
 ) -> None:
     """Judge a file of scores: better than dice, which threshold, worth its cost?"""
     check_page(report, no_rows, show_features)
+    given = flag.keywords(locals(), "files", "label", "score")
     evaluation = outroll.evaluate(
-        label,
-        score,
-        data=files[0] if len(files) == 1 else files,
-        positive=positive,
-        drop_missing=drop_missing,
-        by=by,
-        weight=weight,
-        cluster=cluster,
-        count=count,
-        threshold=threshold,
-        value=value,
-        fixed_cost=fixed_cost,
-        prevalence=prevalence,
-        require=require or (),
-        confidence=confidence,
-        seed=seed,
-        beta=beta,
-        auc_interval=auc_interval,
-        fallout_range=fallout_range,
-        bins=bins,
-        id=id_column,
-        memory=memory,
-        sheet=sheet,
-        delimiter=delimiter,
-        decimal=decimal,
-        encoding=encoding,
-        no_header=no_header,
+        label, score, data=files[0] if len(files) == 1 else files, **given
     )
     finish(evaluation, as_json, report, no_rows, show_features)

@@ -6,16 +6,22 @@ from typing import Annotated, Any
 import typer
 
 
-def _option(panel: str, flag: str, metavar: str | None, text: str) -> Any:
+def keywords(flags: dict[str, Any], *others: str) -> dict[str, Any]:
+    """A command's arguments as the library's keywords, less `others` and those for the output."""
+    left_out = {*others, "as_json", "report", "no_rows", "show_features"}
+    return {name: value for name, value in flags.items() if name not in left_out}
+
+
+def option(panel: str, flag: str, metavar: str | None, text: str) -> Any:
     return typer.Option(flag, metavar=metavar, help=text, rich_help_panel=panel)
 
 
 _ROWS, _DECIDING, _METHODS, _OUTPUT, _FILES = "Rows", "Deciding", "Methods", "Output", "Input files"
 
-Label = Annotated[str, _option(_ROWS, "--label", "COL", "The column with the true yes/no answer.")]
+Label = Annotated[str, option(_ROWS, "--label", "COL", "The column with the true yes/no answer.")]
 Score = Annotated[
     list[str] | None,
-    _option(
+    option(
         _ROWS,
         "--score",
         "COL",
@@ -24,25 +30,25 @@ Score = Annotated[
 ]
 Positive = Annotated[
     str | None,
-    _option(
+    option(
         _ROWS, "--positive", "VALUE", "The positive class, unless it is 1, true, yes or the like."
     ),
 ]
 DropMissing = Annotated[
-    bool, _option(_ROWS, "--drop-missing", None, "Leave out rows with a missing label or score.")
+    bool, option(_ROWS, "--drop-missing", None, "Leave out rows with a missing label or score.")
 ]
 By = Annotated[
-    str | None, _option(_ROWS, "--by", "COL", "Report each group, and the gaps between them.")
+    str | None, option(_ROWS, "--by", "COL", "Report each group, and the gaps between them.")
 ]
-Weight = Annotated[str | None, _option(_ROWS, "--weight", "COL", "Sampling weights.")]
+Weight = Annotated[str | None, option(_ROWS, "--weight", "COL", "Sampling weights.")]
 Cluster = Annotated[
-    str | None, _option(_ROWS, "--cluster", "COL", "The patient or customer that a row belongs to.")
+    str | None, option(_ROWS, "--cluster", "COL", "The patient or customer that a row belongs to.")
 ]
-Count = Annotated[str | None, _option(_ROWS, "--count", "COL", "How many cases a row stands for.")]
+Count = Annotated[str | None, option(_ROWS, "--count", "COL", "How many cases a row stands for.")]
 
 Threshold = Annotated[
     str | None,
-    _option(
+    option(
         _DECIDING,
         "--threshold",
         "P|RULE",
@@ -52,20 +58,18 @@ Threshold = Annotated[
 ]
 Value = Annotated[
     str | None,
-    _option(_DECIDING, "--value", "CELLS", "What a case in each cell earns, like tp=120,fp=-8."),
+    option(_DECIDING, "--value", "CELLS", "What a case in each cell earns, like tp=120,fp=-8."),
 ]
-FixedCost = Annotated[
-    float, _option(_DECIDING, "--fixed-cost", "X", "What the model itself costs.")
-]
+FixedCost = Annotated[float, option(_DECIDING, "--fixed-cost", "X", "What the model itself costs.")]
 Prevalence = Annotated[
     float | None,
-    _option(
+    option(
         _DECIDING, "--prevalence", "P", "Restate for a population with this share of positives."
     ),
 ]
 Require = Annotated[
     list[str] | None,
-    _option(
+    option(
         _DECIDING,
         "--require",
         "CONDITION",
@@ -74,44 +78,42 @@ Require = Annotated[
 ]
 
 Confidence = Annotated[
-    float, _option(_METHODS, "--confidence", "P", "The level of intervals and tests.")
+    float, option(_METHODS, "--confidence", "P", "The level of intervals and tests.")
 ]
-Seed = Annotated[int, _option(_METHODS, "--seed", "N", "Fixes everything random.")]
-Beta = Annotated[float, _option(_METHODS, "--beta", "X", "How many times recall counts in F-beta.")]
+Seed = Annotated[int, option(_METHODS, "--seed", "N", "Fixes everything random.")]
+Beta = Annotated[float, option(_METHODS, "--beta", "X", "How many times recall counts in F-beta.")]
 AucInterval = Annotated[
-    str, _option(_METHODS, "--auc-interval", "KIND", "logit, normal (as in pROC) or bootstrap.")
+    str, option(_METHODS, "--auc-interval", "KIND", "logit, normal (as in pROC) or bootstrap.")
 ]
 FalloutRange = Annotated[
-    str, _option(_METHODS, "--fallout-range", "FROM,TO", "The fallouts for the partial AUC.")
+    str, option(_METHODS, "--fallout-range", "FROM,TO", "The fallouts for the partial AUC.")
 ]
-Bins = Annotated[int, _option(_METHODS, "--bins", "N", "Bins of the reliability curve.")]
+Bins = Annotated[int, option(_METHODS, "--bins", "N", "Bins of the reliability curve.")]
 
-Json = Annotated[bool, _option(_OUTPUT, "--json", None, "Print one JSON document instead of text.")]
+Json = Annotated[bool, option(_OUTPUT, "--json", None, "Print one JSON document instead of text.")]
 Report = Annotated[
-    Path | None, _option(_OUTPUT, "--report", "FILE.html", "Write a page that works offline.")
+    Path | None, option(_OUTPUT, "--report", "FILE.html", "Write a page that works offline.")
 ]
 Id = Annotated[
-    str | None, _option(_OUTPUT, "--id", "COL", "The column that names rows on the page.")
+    str | None, option(_OUTPUT, "--id", "COL", "The column that names rows on the page.")
 ]
 NoRows = Annotated[
-    bool, _option(_OUTPUT, "--no-rows", None, "Leave the sample of scored rows out of the page.")
+    bool, option(_OUTPUT, "--no-rows", None, "Leave the sample of scored rows out of the page.")
 ]
 ShowFeatures = Annotated[
-    bool, _option(_OUTPUT, "--show-features", None, "Show those rows' other columns on the page.")
+    bool, option(_OUTPUT, "--show-features", None, "Show those rows' other columns on the page.")
 ]
 
 Memory = Annotated[
-    str | None, _option(_FILES, "--memory", "SIZE", "Keep the whole process under this, like 2GB.")
+    str | None, option(_FILES, "--memory", "SIZE", "Keep the whole process under this, like 2GB.")
 ]
-Sheet = Annotated[str | None, _option(_FILES, "--sheet", "NAME", "The sheet of a workbook.")]
+Sheet = Annotated[str | None, option(_FILES, "--sheet", "NAME", "The sheet of a workbook.")]
 Delimiter = Annotated[
-    str | None, _option(_FILES, "--delimiter", "C", "What parts the fields, such as ';' or tab.")
+    str | None, option(_FILES, "--delimiter", "C", "What parts the fields, such as ';' or tab.")
 ]
-Decimal = Annotated[str | None, _option(_FILES, "--decimal", "C", "The decimal mark: '.' or ','.")]
-Encoding = Annotated[str | None, _option(_FILES, "--encoding", "NAME", "Such as utf-8 or cp1252.")]
+Decimal = Annotated[str | None, option(_FILES, "--decimal", "C", "The decimal mark: '.' or ','.")]
+Encoding = Annotated[str | None, option(_FILES, "--encoding", "NAME", "Such as utf-8 or cp1252.")]
 NoHeader = Annotated[
     bool,
-    _option(
-        _FILES, "--no-header", None, "The first row is data; columns are column1, column2, ..."
-    ),
+    option(_FILES, "--no-header", None, "The first row is data; columns are column1, column2, ..."),
 ]

@@ -11,7 +11,7 @@ from outroll.errors import InputError
 from outroll.text import printable
 
 if TYPE_CHECKING:
-    from outroll.results.assessment import Evaluation
+    from outroll.api.evaluation import Evaluation
 
 
 def tell(message: str) -> None:

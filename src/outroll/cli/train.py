@@ -1,63 +1,59 @@
 """`outroll train`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 import outroll
+from outroll.api.outputs import check_outputs
 from outroll.cli import options as flag
+from outroll.cli.options import option
 from outroll.cli.output import check_page, finish, tell
 from outroll.report.formats import threshold_text
-
-
-def _option(panel: str, name: str, metavar: str | None, text: str) -> Any:
-    return typer.Option(name, metavar=metavar, help=text, rich_help_panel=panel)
-
+from outroll.training.learners.catalogue import BUILT_IN
 
 Ignore = Annotated[
-    list[str] | None, _option("Learning", "--ignore", "COL", "Do not learn from it. Repeatable.")
+    list[str] | None, option("Learning", "--ignore", "COL", "Do not learn from it. Repeatable.")
 ]
 Keep = Annotated[
     list[str] | None,
-    _option("Learning", "--keep", "COL", "Learn from it although it looks like an ID."),
+    option("Learning", "--keep", "COL", "Learn from it although it looks like an ID."),
 ]
 Learner = Annotated[
     list[str] | None,
-    _option(
+    option(
         "Learning",
         "--learner",
         "NAME",
-        "boosted-trees, forest, tree, logistic or neural-net. Repeatable. Default: all.",
+        f"One of {', '.join(BUILT_IN)}. Repeatable. Default: all.",
     ),
 ]
 Normalize = Annotated[
-    str, _option("Learning", "--normalize", "KIND", "zscore, minmax or none; trees need none.")
+    str, option("Learning", "--normalize", "KIND", "zscore, minmax or none; trees need none.")
 ]
 Calibrate = Annotated[
-    bool, _option("Learning", "--calibrate", None, "Make the probabilities match observed rates.")
+    bool, option("Learning", "--calibrate", None, "Make the probabilities match observed rates.")
 ]
 TestSize = Annotated[
-    float | None, _option("Hold-out", "--test-size", "P", "The share to hold out. Default: 0.3.")
+    float | None, option("Hold-out", "--test-size", "P", "The share to hold out. Default: 0.3.")
 ]
-Test = Annotated[str | None, _option("Hold-out", "--test", "FILE", "Judge by this table instead.")]
+Test = Annotated[str | None, option("Hold-out", "--test", "FILE", "Judge by this table instead.")]
 TestSheet = Annotated[
     str | None,
-    _option(
-        "Hold-out", "--test-sheet", "NAME", "The test rows' sheet, in --test or else in TABLE."
-    ),
+    option("Hold-out", "--test-sheet", "NAME", "The test rows' sheet, in --test or else in TABLE."),
 ]
 SplitBy = Annotated[
-    str | None, _option("Hold-out", "--split-by", "COL", "Hold out the latest rows by this date.")
+    str | None, option("Hold-out", "--split-by", "COL", "Hold out the latest rows by this date.")
 ]
 Folds = Annotated[
-    int | None, _option("Hold-out", "--folds", "K", "Cross-validate a small table instead.")
+    int | None, option("Hold-out", "--folds", "K", "Cross-validate a small table instead.")
 ]
 Save = Annotated[
-    Path | None, _option("Output", "--save", "MODEL", "Save the chosen model for `outroll score`.")
+    Path | None, option("Output", "--save", "MODEL", "Save the chosen model for `outroll score`.")
 ]
 Scored = Annotated[
-    Path | None, _option("Output", "--scored", "FILE", "Write the held-out rows with their scores.")
+    Path | None, option("Output", "--scored", "FILE", "Write the held-out rows with their scores.")
 ]
 
 
@@ -73,7 +69,7 @@ def command(
     cluster: flag.Cluster = None,
     ignore: Ignore = None,
     keep: Keep = None,
-    learner: Learner = None,
+    learners: Learner = None,
     normalize: Normalize = "zscore",
     calibrate: Calibrate = False,
     test_size: TestSize = None,
@@ -96,7 +92,7 @@ def command(
     scored: Scored = None,
     as_json: flag.Json = False,
     report: flag.Report = None,
-    id_column: flag.Id = None,
+    id: flag.Id = None,
     no_rows: flag.NoRows = False,
     show_features: flag.ShowFeatures = False,
     sheet: flag.Sheet = None,
@@ -106,49 +102,11 @@ def command(
     no_header: flag.NoHeader = False,
 ) -> None:
     """Train on part of a table, choose the best learner, and judge it on the other rows."""
-    from outroll.api.outputs import check_outputs
-
+    given = flag.keywords(locals(), "table")
     check_page(report, no_rows, show_features)
     outputs = {"--save": save, "--scored": scored, "--report": report}
     check_outputs(outputs, [name for name in (table, test) if name])
-    run = outroll.train(
-        table,
-        label,
-        positive=positive,
-        drop_missing=drop_missing,
-        by=by,
-        weight=weight,
-        cluster=cluster,
-        ignore=ignore,
-        keep=keep,
-        learners=learner,
-        normalize=normalize,
-        calibrate=calibrate,
-        test_size=test_size,
-        test=test,
-        test_sheet=test_sheet,
-        split_by=split_by,
-        folds=folds,
-        threshold=threshold,
-        value=value,
-        fixed_cost=fixed_cost,
-        prevalence=prevalence,
-        require=require,
-        confidence=confidence,
-        seed=seed,
-        beta=beta,
-        auc_interval=auc_interval,
-        fallout_range=fallout_range,
-        bins=bins,
-        save=save,
-        scored=scored,
-        id=id_column,
-        sheet=sheet,
-        delimiter=delimiter,
-        decimal=decimal,
-        encoding=encoding,
-        no_header=no_header,
-    )
+    run = outroll.train(table, **given)
     try:
         finish(run.evaluation, as_json, report, no_rows, show_features)
     finally:

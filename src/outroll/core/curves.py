@@ -4,7 +4,18 @@ from typing import Any
 
 import numpy as np
 
-from outroll.core.tally import Array
+from outroll.core.amounts import Array
+from outroll.text import Word
+
+# Fallouts, recalls, and which segments are known to be straight.
+Roc = tuple[Array, Array, Array]
+
+
+class Dominance(Word):
+    A = "a"
+    B = "b"
+    SAME = "same"
+    CROSS = "cross"
 
 
 def area_between(x: Array, y: Array, low: float, high: float) -> Any:
@@ -26,7 +37,7 @@ def _ceiling(x: Array, y: Array, straight: Array, at: Array) -> Array:
     return np.where(straight[segment], height(x, y, at), y[segment + 1])
 
 
-def _surely_above(a: tuple[Array, Array, Array], b: tuple[Array, Array, Array]) -> Array:
+def _surely_above(a: Roc, b: Roc) -> Array:
     """The fallouts at which curve a is certain to lie above curve b."""
     (ax, ay, _), (bx, by, _) = a, b
     margin = 1e-9
@@ -37,26 +48,19 @@ def _surely_above(a: tuple[Array, Array, Array], b: tuple[Array, Array, Array]) 
     return np.concatenate([ax[corner_above] + margin / 1e3, bx[corner_below] - margin / 1e3])
 
 
-def dominance(
-    a: tuple[Array, Array, Array], b: tuple[Array, Array, Array]
-) -> tuple[str, list[float]]:
-    """Which of two ROC curves lies above the other, and the fallouts at which they cross.
-
-    A curve is its fallouts, its recalls, and which of its segments are known to be straight.
-    """
+def dominance(a: Roc, b: Roc) -> tuple[Dominance, list[float]]:
+    """Which of two ROC curves lies above the other, and the fallouts at which they cross."""
     a_above, b_above = _surely_above(a, b), _surely_above(b, a)
     if not len(a_above) or not len(b_above):
-        return ("a" if len(a_above) else "b" if len(b_above) else "same"), []
+        return Dominance.A if len(a_above) else Dominance.B if len(b_above) else Dominance.SAME, []
     places = np.concatenate([a_above, b_above]).clip(0, 1)
     order = np.argsort(places, kind="stable")
     places, leader = places[order], (order < len(a_above))
     change = np.flatnonzero(leader[1:] != leader[:-1])
-    return "cross", _meetings(a, b, places[change], places[change + 1])
+    return Dominance.CROSS, _meetings(a, b, places[change], places[change + 1])
 
 
-def _meetings(
-    a: tuple[Array, Array, Array], b: tuple[Array, Array, Array], left: Array, right: Array
-) -> list[float]:
+def _meetings(a: Roc, b: Roc, left: Array, right: Array) -> list[float]:
     """Where the lead that one curve has at each `left` is lost, by bisecting them all at once."""
 
     def gap(at: Array) -> Array:

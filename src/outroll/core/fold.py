@@ -10,12 +10,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from outroll.core.amounts import Amounts, Array, running
 from outroll.core.curves import area_between
 from outroll.core.metrics import Matrix, class_scales, ratio
 from outroll.core.outline import SLACK, as_ends, crossings, first_best, ladder_cuts
 from outroll.core.placements import Moments
 from outroll.core.probability_sums import ClassSums, LogitGrid
-from outroll.core.tally import NEGATIVE, POSITIVE, Array, Tally, cases, mass, running, squares
+from outroll.core.tally import NEGATIVE, POSITIVE, Tally
 
 # Up to this many distinct scores, the outline is the whole tally.
 WHOLE_UP_TO = 10_000
@@ -26,7 +27,7 @@ OUTLINE_STEPS = 1024
 class Plan:
     """What a fold is to find, and the totals of all the rows. It can be pickled."""
 
-    totals: Array
+    totals: Amounts
     prevalence: float | None
     fallout_range: tuple[float, float]
     # Thresholds whose counts the outline must give exactly.
@@ -39,7 +40,7 @@ class Plan:
 
     @property
     def scales(self) -> Array:
-        positives, negatives = mass(self.totals)
+        positives, negatives = self.totals.mass
         return class_scales(positives, negatives, self.prevalence)
 
 
@@ -47,7 +48,7 @@ class Plan:
 class Summary:
     """All that is needed of one range of scores. Sums are not yet divided by the totals."""
 
-    above: Array
+    above: Amounts
     outline: Tally
     # Pairs in which the positive outranks the negative; a tie is half a pair.
     wins: float
@@ -61,12 +62,12 @@ class Summary:
     probabilities: tuple[ClassSums, ...] | None
 
 
-def summarise(tally: Tally, above: Array, plan: Plan) -> Summary:
-    """Summarise a slice that is not empty and has `above` (channel, class) at higher scores."""
-    totals = mass(plan.totals).astype(np.float64)
-    masses, weighted = mass(tally.amounts), len(tally.amounts) > 1
+def summarise(tally: Tally, above: Amounts, plan: Plan) -> Summary:
+    """Summarise a slice that is not empty and has `above` at higher scores."""
+    totals = plan.totals.mass.astype(np.float64)
+    masses, weighted = tally.amounts.mass, tally.amounts.is_weighted
     # Integers are summed before they are widened: that is exact, and several times as fast.
-    sums = running(masses, mass(above)).astype(np.float64, copy=False)
+    sums = running(masses, above.mass).astype(np.float64, copy=False)
     # Each class is worked out only at the cells where it is present.
     present = [np.flatnonzero(side != 0) for side in masses]
     own = [masses[kind].take(cells).astype(np.float64) for kind, cells in enumerate(present)]
@@ -76,9 +77,7 @@ def summarise(tally: Tally, above: Array, plan: Plan) -> Summary:
     outranking = (sums[POSITIVE, :-1] + sums[POSITIVE, 1:]).take(misses)
     placed = ratio(outranked, totals[NEGATIVE]), ratio(outranking, 2 * totals[POSITIVE])
     moments = tuple(
-        Moments.of(
-            placed[kind], squares(tally.amounts)[kind].take(cells) if weighted else own[kind]
-        )
+        Moments.of(placed[kind], tally.amounts.squares[kind].take(cells) if weighted else own[kind])
         for kind, cells in enumerate(present)
     )
     (tp, fp), (up, down) = after, plan.scales
@@ -136,29 +135,29 @@ def flagged_mass(sums: Array, plan: Plan) -> Array:
 
 def percentile_masses(plan: Plan, parts: int) -> Array:
     """The flagged masses that divide the cases into equal parts."""
-    return flagged_mass(mass(plan.totals), plan) * (np.arange(1, parts + 1) / parts - SLACK)
+    return flagged_mass(plan.totals.mass, plan) * (np.arange(1, parts + 1) / parts - SLACK)
 
 
-def _outline(tally: Tally, above: Array, plan: Plan, sums: Array | None = None) -> Tally:
+def _outline(tally: Tally, above: Amounts, plan: Plan, sums: Array | None = None) -> Tally:
     distinct = len(tally) if tally.merged_scores is None else tally.merged_scores.sum()
     if distinct <= WHOLE_UP_TO:
         return tally
     if sums is None:
-        sums = running(mass(tally.amounts), mass(above))
+        sums = running(tally.amounts.mass, above.mass)
     counted = sums
-    if len(tally.amounts) > 1:
-        counted = running(cases(tally.amounts).astype(np.int64), cases(above))
+    if tally.amounts.is_weighted:
+        counted = running(tally.amounts.cases, above.cases)
     # A cell where a level is reached stays alone, so a later join finds the same cell again.
     alone = np.concatenate(
         [
             [1],
-            ladder_cuts(counted, cases(plan.totals), OUTLINE_STEPS),
+            ladder_cuts(counted, plan.totals.cases, OUTLINE_STEPS),
             crossings(flagged_mass(sums, plan), percentile_masses(plan, 100)),
         ]
     )
     best = []
     if plan.objectives:
-        matrices = Matrix.along(sums[:, 1:], mass(plan.totals))
+        matrices = Matrix.along(sums[:, 1:], plan.totals.mass)
         best = [first_best(objective(matrices)) + 1 for objective in plan.objectives]
     fixed = tally.cut(plan.thresholds)
     return tally.merge(as_ends(len(tally), alone, alone - 1, fixed, np.array(best)))
@@ -171,7 +170,7 @@ def _largest_gap(corners: Sequence[Array], totals: Array) -> float:
 
 
 def _tie_cubes(tally: Tally) -> float:
-    sizes = np.add(*cases(tally.amounts))
+    sizes = np.add(*tally.amounts.cases)
     ties = sizes[sizes > 1].astype(np.float64)
     return float((ties * ties * ties - ties).sum())
 
@@ -183,7 +182,7 @@ def centred_ranks(sums: Array, totals: Array) -> Array:
 
 
 def _rank_deviations(tally: Tally, sums: Array, totals: Array) -> Array:
-    return np.einsum("ci,i->c", squares(tally.amounts), centred_ranks(sums, totals) ** 2)
+    return np.einsum("ci,i->c", tally.amounts.squares, centred_ranks(sums, totals) ** 2)
 
 
 def _partial_wins(sums: Array, totals: Array, plan: Plan) -> float:

@@ -4,11 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from outroll.core.tally import Array
+from outroll.core.amounts import Array
 
 
-def logistic(log_odds: Array) -> Array:
-    return 1 / (1 + np.exp(-log_odds.clip(-700, 700)))
+def sigmoid(log_odds: Array) -> Array:
+    with np.errstate(over="ignore"):
+        return 1 / (1 + np.exp(-log_odds))
+
+
+def _chances(log_odds: Array) -> Array:
+    return sigmoid(log_odds.clip(-700, 700))  # Never 0, so that every case keeps some pull.
 
 
 @dataclass(frozen=True)
@@ -20,6 +25,9 @@ class Line:
     information: float
     # The point the fitted line turns about; None if the slope was held.
     pivot: float | None
+
+    def chances(self, x: Array) -> Array:
+        return _chances(self.level + self.slope * x)
 
     def lever(self, x: Array) -> Array:
         """How much a residual at x pulls on the figure of interest."""
@@ -36,7 +44,7 @@ def fit_line(x: Array, y: Array, masses: Array, free_slope: bool, level: float) 
 
     current = loss(level, slope)
     for _ in range(200):
-        chances = logistic(level + slope * x)
+        chances = _chances(level + slope * x)
         residuals, curvatures = masses * (y - chances), masses * chances * (1 - chances)
         pull, information = float(residuals.sum()), float(curvatures.sum())
         if not information > 0:

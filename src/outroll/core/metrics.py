@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from outroll.core.tally import Array
+from outroll.core.amounts import Array
 
 
 class Matrix(NamedTuple):
@@ -118,6 +118,7 @@ class Metric:
     proportion: tuple[tuple[str, ...], tuple[str, ...]] | None = None
     # Whether it is measured within the classes, so that prevalence cannot move it.
     within_classes: bool = False
+    format: Literal["percent", "decimal"] = "percent"
 
 
 def _proportion(
@@ -156,15 +157,16 @@ def metric_table(beta: float) -> tuple[Metric, ...]:
             lambda m: (recall(m) + specificity(m)) / 2,
             within_classes=True,
         ),
-        Metric("mcc", "MCC", "correlation with the truth", mcc),
-        Metric("kappa", "Kappa", "agreement beyond chance", kappa),
-        Metric("lift", "Lift", "precision over that of dice", lift),
+        Metric("mcc", "MCC", "correlation with the truth", mcc, format="decimal"),
+        Metric("kappa", "Kappa", "agreement beyond chance", kappa, format="decimal"),
+        Metric("lift", "Lift", "precision over that of dice", lift, format="decimal"),
         Metric(
             "lr_positive",
             "LR+",
             "how a flag multiplies the odds",
             lambda m: ratio(recall(m), fallout(m)),
             within_classes=True,
+            format="decimal",
         ),
         Metric(
             "lr_negative",
@@ -172,5 +174,10 @@ def metric_table(beta: float) -> tuple[Metric, ...]:
             "how no flag multiplies the odds",
             lambda m: ratio(ratio(m.fn, m.positives), specificity(m)),
             within_classes=True,
+            format="decimal",
         ),
     )
+
+
+# By key, for whatever does not depend on beta.
+METRICS = {metric.key: metric for metric in metric_table(1)}

@@ -9,7 +9,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from outroll.core.tally import Array, Tally, cases, running
+from outroll.core.amounts import Array, running
+from outroll.core.tally import Tally
 
 # Sums of weights differ in their last bits with the order of adding.
 SLACK = 1e-12
@@ -49,7 +50,7 @@ def as_ends(cells: int, *cuts: Array) -> Array:
 
 def coarse_ends(tally: Tally, steps: int) -> Array:
     """Where to merge a whole tally down to a few times `steps` cells, keeping its ROC curve."""
-    sums = running(cases(tally.amounts))
+    sums = running(tally.amounts.cases)
     cuts = ladder_cuts(sums, sums[:, -1], steps)
     # A rare class keeps each case in a cell of its own, so merging makes no new ties.
     return as_ends(len(tally), cuts, cuts - 1 if sums[:, -1].min() <= 4 * steps else cuts)

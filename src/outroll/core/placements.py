@@ -10,8 +10,10 @@ from itertools import combinations
 
 import numpy as np
 
+from outroll.core.amounts import Amounts, Array, added
+from outroll.core.entries import Entries
 from outroll.core.metrics import ratio
-from outroll.core.tally import NEGATIVE, POSITIVE, Array, class_totals, row_amounts, squares
+from outroll.core.tally import NEGATIVE, POSITIVE
 
 
 def placements(sums: Array, totals: Array) -> Array:
@@ -57,39 +59,21 @@ class PairSums:
 
     # (pair, class): squared deviations of the difference in placement from the difference in AUC.
     deviations: Array
-    # (pair, channel, class, 2): the amounts that only the first, and only the second, flags.
-    disagreements: Array | None
+    # For each pair (class, 2): the amounts that only the first, and only the second, flags.
+    disagreements: list[Amounts]
 
     @staticmethod
-    def of(
-        is_positive: Array,
-        weights: Array | None,
-        counts: Array | None,
-        centred: Sequence[Array],
-        flags: Sequence[Array] | None,
-    ) -> "PairSums":
-        """Sum any set of rows, given each model's placements less its AUC, and its flags."""
-        row_squares = squares(row_amounts(len(is_positive), weights, counts))
-        by_class = [row_squares * side.astype(np.float64) for side in (is_positive, ~is_positive)]
+    def of(entries: Entries, centred: Sequence[Array], flags: Sequence[Array]) -> "PairSums":
+        """Sum any set of rows, given each model's placements less its AUC, and any flags."""
+        by_class = entries.by_class().squares.astype(np.float64, copy=False)
         deviations = []
         for a, b in combinations(centred, 2):
             squared = np.square(a - b)
             deviations.append([np.einsum("i,i", squared, side) for side in by_class])
-
-        def amounts(rows: Array) -> Array:
-            return class_totals(
-                is_positive[rows],
-                None if weights is None else weights[rows],
-                None if counts is None else counts[rows],
-            )
-
-        if flags is None:
-            return PairSums(np.array(deviations), None)
-        apart = [np.stack([amounts(a > b), amounts(b > a)], -1) for a, b in combinations(flags, 2)]
-        return PairSums(np.array(deviations), np.array(apart))
+        apart = [entries.totals_of(a > b, b > a) for a, b in combinations(flags, 2)]
+        return PairSums(np.array(deviations), apart)
 
     @staticmethod
     def join(parts: Sequence["PairSums"]) -> "PairSums":
-        apart = [p.disagreements for p in parts if p.disagreements is not None]
-        deviations = np.sum([p.deviations for p in parts], axis=0)
-        return PairSums(deviations, np.sum(apart, axis=0) if apart else None)
+        apart = zip(*(part.disagreements for part in parts), strict=True)
+        return PairSums(np.sum([p.deviations for p in parts], axis=0), list(map(added, apart)))

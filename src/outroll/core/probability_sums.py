@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from outroll.core.tally import POSITIVE, Array
+from outroll.core.amounts import Array, sums_from
+from outroll.core.tally import POSITIVE
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class ClassSums:
     def of(kind: int, scores: Array, masses: Array, bins: int, grid: LogitGrid) -> "ClassSums":
         """Sum one class over distinct scores in ascending order."""
         edges = np.searchsorted(scores, np.arange(bins) / bins)
-        binned = np.stack([_sums_from(edges, masses), _sums_from(edges, masses * scores)])
+        binned = np.stack([sums_from(edges, masses), sums_from(edges, masses * scores)])
         complements = 1 - scores
         errors = complements if kind == POSITIVE else scores
         squared_error = float(np.einsum("i,i,i", masses, errors, errors))
@@ -85,12 +86,3 @@ class ClassSums:
         mean = first / masses
         spread = np.sqrt(np.maximum(second / masses - mean**2, 0))
         return np.concatenate([mean - spread, mean + spread]), np.tile(masses / 2, 2)
-
-
-def _sums_from(starts: Array, values: Array) -> Array:
-    """The sums from each start to the next. Unlike `reduceat`, an empty stretch gives zero."""
-    sums = np.zeros(len(starts))
-    filled = starts < np.append(starts[1:], len(values))
-    if filled.any():
-        sums[filled] = np.add.reduceat(values, starts[filled])
-    return sums

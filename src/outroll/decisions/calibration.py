@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from outroll.core.amounts import Array
 from outroll.core.fold import Plan, Summary
-from outroll.core.logistic import fit_line, logistic
-from outroll.core.tally import NEGATIVE, POSITIVE, Array, cases, is_even, mass
+from outroll.core.logistic import fit_line
+from outroll.core.tally import NEGATIVE, POSITIVE
+from outroll.frozen import Frozen, to_json
 from outroll.inference.cells import Cells
 from outroll.inference.distributions import logit_interval, quantile
 from outroll.inference.estimate import Estimate, estimate
@@ -29,7 +31,7 @@ class ReliabilityBin:
 
 
 @dataclass(frozen=True)
-class Calibration:
+class Calibration(Frozen):
     """`intercept` is fitted with the slope held at 1. `notes` say why a figure is undefined."""
 
     brier: Estimate
@@ -43,12 +45,8 @@ class Calibration:
     notes: tuple[str, ...]
 
     def to_dict(self) -> dict[str, Any]:
-        return {
-            **{key: getattr(self, key).to_dict() for key in ("slope", "intercept", "ece")},
-            "brier_parts": dict(self.brier_parts),
-            "bins": [vars(b) | {"observed": b.observed.to_dict()} for b in self.bins],
-            "notes": list(self.notes),
-        }
+        keys = "slope", "intercept", "ece", "brier_parts", "bins", "notes"
+        return to_json({key: getattr(self, key) for key in keys})
 
 
 class Calibrator:
@@ -59,7 +57,7 @@ class Calibrator:
         self.sums, self.grid, self.plan = summary.probabilities, plan.logit_grid, plan
         self.scores, self.cells, self.confidence = summary.outline.scores, cells, confidence
         self.scales = plan.scales
-        self.total = float((mass(plan.totals) * self.scales).sum())
+        self.total = float((plan.totals.mass * self.scales).sum())
         enough = cells.degrees >= 1 and cells.class_sizes.sum() > 2
         self.z = quantile(confidence, cells.degrees) if enough else math.nan
         self.method = "sandwich" if math.isinf(cells.degrees) else "cluster-robust sandwich"
@@ -156,11 +154,11 @@ class Calibrator:
             value = line.slope if free_slope else line.level - self.grid.origin
             if self.cells.class_sizes.min() <= 1 + 1e-9:
                 return estimate(value)
-            residuals = (_OUTCOME - logistic(line.level + line.slope * cell_x)) * has_odds
+            residuals = (_OUTCOME - line.chances(cell_x)) * has_odds
             se = self._se(residuals * line.lever(cell_x)) / line.information
-            if self.plan.prevalence is None and is_even(self.plan.totals):
+            if self.plan.prevalence is None and self.plan.totals.is_even:
                 # With few cases the sandwich runs small, so the model's own error is a floor.
-                case_mass = self.total / float(cases(self.plan.totals).sum())
+                case_mass = self.total / float(self.plan.totals.cases.sum())
                 se = max(se, math.sqrt(case_mass / line.information))
             return estimate(value, value - self.z * se, value + self.z * se, self.method, se)
 

@@ -1,9 +1,8 @@
 """What a threshold rule yields on rows that had no say in choosing the threshold."""
 
-import numpy as np
-
+from outroll.core.amounts import running
 from outroll.core.metrics import Matrix
-from outroll.core.tally import running
+from outroll.core.streams import Judging
 from outroll.decisions.rules import Rule
 from outroll.inference.cells import Cells
 
@@ -13,7 +12,7 @@ REPEATS = 4
 
 def cross_fit(cells: Cells, rule: Rule, seed: int) -> Cells:
     """The confusion matrix when each fold is cut at the threshold that the other folds choose."""
-    rng = np.random.default_rng([seed, 6])
+    rng = Judging.CROSS_FITTING.rng(seed)
     held_out = []
     for _ in range(REPEATS):
         for fold in cells.folds(rng, FOLDS):

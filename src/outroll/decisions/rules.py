@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from outroll.core import metrics
+from outroll.core.amounts import Array
 from outroll.core.metrics import Matrix
 from outroll.core.outline import SLACK, first_best
-from outroll.core.tally import Array
 from outroll.decisions.money import Values
 from outroll.errors import InputError
 

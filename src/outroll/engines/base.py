@@ -1,38 +1,52 @@
 """What an evaluation asks of an engine."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol
 
+from outroll.core.amounts import Amounts, Array, added
+from outroll.core.entries import Entries
 from outroll.core.fold import Plan, Summary
 from outroll.core.placements import PairSums
-from outroll.core.tally import Array, Tally
-from outroll.errors import InputError
-
-MISTAKES_SHOWN = 10
-SAMPLE_SHOWN = 30
+from outroll.core.tally import Tally
+from outroll.engines.examples import Example
+from outroll.inference.clusters import ClusteredScores
 
 
 @dataclass(frozen=True)
 class Census:
-    """The amounts of all rows as (channel, class), and each model's lowest and highest score."""
+    """The amounts of each class, and each model's lowest and highest score."""
 
-    totals: Array
+    totals: Amounts
     ranges: dict[str, tuple[float, float]]
 
+    @staticmethod
+    def of(entries: Entries, scores: Mapping[str, Array]) -> "Census":
+        ranges = {model: (float(own.min()), float(own.max())) for model, own in scores.items()}
+        return Census(entries.totals(), ranges)
 
-@dataclass(frozen=True)
-class Example:
-    """One scored row. `reason` is "lowest positive", "highest negative" or "sample"."""
+    @staticmethod
+    def join(parts: Sequence["Census"]) -> "Census":
+        ranges = {
+            model: (min(p.ranges[model][0] for p in parts), max(p.ranges[model][1] for p in parts))
+            for model in parts[0].ranges
+        }
+        return Census(added([part.totals for part in parts]), ranges)
 
-    reason: str
-    id: str
-    is_positive: bool
-    score: float
-    features: dict[str, str | None] = field(default_factory=dict)
+
+class Archive(Protocol):
+    """What results keep of one model's scores, for later questions. It can be pickled."""
+
+    def split_at(self, threshold: float) -> Amounts:
+        """The amounts at or above a threshold and below it, as (class, 2)."""
+
+    def whole_tally(self) -> Tally: ...
 
 
 class Engine(ABC):
+    """It serves while an evaluation is made. Nothing that it returns holds the caller's data."""
+
     name: str
     census: Census
 
@@ -41,26 +55,20 @@ class Engine(ABC):
         """Fold all rows by one model's scores."""
 
     @abstractmethod
-    def split_at(self, model: str, threshold: float) -> Array:
-        """The amounts at or above a threshold and below it, as (channel, class, 2).
-
-        This and `examples` may be called long after the evaluation was made.
-        """
-
-    @abstractmethod
-    def pair_sums(self, aucs: Sequence[float], thresholds: Sequence[float] | None) -> PairSums:
-        """Compare all models row by row; the arguments follow the order of `census.ranges`."""
+    def pair_sums(self, aucs: Sequence[float], thresholds: Sequence[float]) -> PairSums:
+        """Compare all models row by row, in the order of `census.ranges`; at thresholds if any."""
 
     @abstractmethod
     def groups(self) -> "dict[str, Engine]":
         """An engine for each group that has rows, in the order of display. None asked for: {}."""
 
     @abstractmethod
-    def examples(self, model: str, features: bool) -> list[Example]:
-        """The most confident mistakes, earliest row first among ties, and evenly spaced rows."""
+    def archive(self, model: str) -> Archive: ...
 
-    def whole_tally(self, model: str) -> Tally:
-        raise InputError(
-            f"A curve through every score needs the rows in memory, and these are in {self.name}. "
-            "Leave out every_score: the default curves pass through thousands of exact points."
-        )
+    @abstractmethod
+    def examples(self) -> Callable[[str, bool], list[Example]]:
+        """A lasting way to a model's example rows, with their other columns or without."""
+
+    def clustered(self, model: str) -> ClusteredScores | None:
+        """None where the rows are independent."""
+        return None

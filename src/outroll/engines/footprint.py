@@ -25,7 +25,7 @@ _RUN_SIZES = [1 << power for power in range(23, 16, -1)]
 class Workload:
     rows: int
     models: int
-    has_amounts: bool = False  # weights or counts
+    quantities: int = 0  # such as weights and counts
     has_clusters: bool = False
     groups: int = 0
     # What the reader holds whatever the size of a batch.
@@ -53,8 +53,9 @@ class Workload:
         """The longest runs that fit. Powers of two keep the slicing the same from run to run."""
         return next((rows for rows in _RUN_SIZES if self.on_disk(rows) <= budget.free), None)
 
-    def spilled_bytes(self, amount_columns: int) -> int:
-        return self.rows * self._copies * (8 + 8 * amount_columns + 12 * (self.models > 1))
+    @property
+    def spilled_bytes(self) -> int:
+        return self.rows * self._copies * (8 + 8 * self.quantities + 12 * (self.models > 1))
 
     @property
     def _copies(self) -> int:
@@ -62,7 +63,7 @@ class Workload:
 
     @property
     def _is_plain(self) -> bool:
-        return self.models == 1 and not self.has_amounts
+        return self.models == 1 and not self.quantities
 
     @property
     def _working_bytes(self) -> int:

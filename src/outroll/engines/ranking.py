@@ -7,11 +7,12 @@ from abc import ABC, abstractmethod
 from bisect import bisect_left
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
 from outroll.core import fold
+from outroll.core.amounts import Amounts, Array, combined, running
+from outroll.core.entries import Entries
 from outroll.core.fast.sorting import (
     doubled_ranks,
     merge_classes,
@@ -23,7 +24,7 @@ from outroll.core.fast.sorting import (
 from outroll.core.fast.threads import in_threads
 from outroll.core.metrics import ratio
 from outroll.core.placements import placements
-from outroll.core.tally import Array, Tally, class_totals, mass, row_amounts, running
+from outroll.core.tally import Tally
 
 SLICE_ROWS = 1 << 16
 
@@ -31,42 +32,40 @@ SLICE_ROWS = 1 << 16
 class Ranking(ABC):
     @property
     @abstractmethod
-    def slice_amounts(self) -> Array:
-        """The amounts in each slice, as (channel, class, slice), highest scores first."""
+    def slice_amounts(self) -> Amounts:
+        """The amounts in each slice, as (class, slice), highest scores first."""
 
     @abstractmethod
     def tally(self, number: int) -> Tally:
         """The tally of one slice."""
 
     @abstractmethod
-    def split_at(self, threshold: float) -> Array:
-        """The amounts at or above a threshold and below it, as (channel, class, 2)."""
+    def split_at(self, threshold: float) -> Amounts:
+        """The amounts at or above a threshold and below it, as (class, 2)."""
 
     def whole_tally(self) -> Tally:
-        return Tally.concatenate(in_threads(self.tally, range(self.slice_amounts.shape[-1])))
+        return Tally.concatenate(in_threads(self.tally, range(self.slice_amounts.cases.shape[-1])))
 
-    def summarise(self, plan: fold.Plan, above: Array | int = 0) -> fold.Summary:
+    def summarise(self, plan: fold.Plan, above: Amounts | None = None) -> fold.Summary:
         """Fold these rows, of which there is at least one, given the amounts above them all."""
-        starts = running(self.slice_amounts, above)
+        starts = self.slice_amounts.running(above)
 
         def one(number: int) -> fold.Summary:
-            return fold.summarise(self.tally(number), starts[..., number], plan)
+            return fold.summarise(self.tally(number), starts.at(number), plan)
 
-        return fold.join(in_threads(one, range(starts.shape[-1] - 1)), plan)
-
-
-def rank(scores: Array, is_positive: Array, weights: Array | None, counts: Array | None) -> Ranking:
-    if weights is None and counts is None:
-        return SortedClasses(scores, is_positive)
-    return OrderedRows(scores, is_positive, weights, counts)
+        return fold.join(in_threads(one, range(starts.cases.shape[-1] - 1)), plan)
 
 
-def rank_for_placements(
-    scores: Array, is_positive: Array, weights: Array | None, counts: Array | None
-) -> "NumberedClasses | OrderedRows":
-    if weights is None and counts is None:
-        return NumberedClasses(scores, is_positive)
-    return OrderedRows(scores, is_positive, weights, counts)
+def rank(scores: Array, entries: Entries) -> Ranking:
+    if entries.quantities:
+        return OrderedRows(scores, entries)
+    return SortedClasses(scores, entries.is_positive)
+
+
+def rank_for_placements(scores: Array, entries: Entries) -> "NumberedClasses | OrderedRows":
+    if entries.quantities:
+        return OrderedRows(scores, entries)
+    return NumberedClasses(scores, entries.is_positive)
 
 
 class SortedClasses(Ranking):
@@ -91,8 +90,8 @@ class SortedClasses(Ranking):
         ]
 
     @property
-    def slice_amounts(self) -> Array:
-        return -np.diff(self._bounds)[None]
+    def slice_amounts(self) -> Amounts:
+        return Amounts({"cases": -np.diff(self._bounds)})
 
     def tally(self, number: int) -> Tally:
         # Only the lowest score of a slice can be a huge tie: merge one copy, and count the rest.
@@ -101,12 +100,13 @@ class SortedClasses(Ranking):
         positives, negatives = (side[max(n - 1, 0) :] for side, n in zip(sides, tied, strict=True))
         scores, counts = merge_classes(positives, negatives, self._compiled)
         counts[:, -1] = tied
-        return Tally(scores, counts[None])
+        return Tally(scores, Amounts({"cases": counts}))
 
-    def split_at(self, threshold: float) -> Array:
+    def split_at(self, threshold: float) -> Amounts:
         # `float` compares a float32 score as stored instead of rounding the threshold to it.
         below = [bisect_left(side, threshold, key=float) for side in self._classes]
-        return np.array([[[len(s) - n, n] for s, n in zip(self._classes, below, strict=True)]])
+        sides = [[len(side) - n, n] for side, n in zip(self._classes, below, strict=True)]
+        return Amounts({"cases": np.array(sides)})
 
 
 class NumberedClasses(SortedClasses):
@@ -117,11 +117,11 @@ class NumberedClasses(SortedClasses):
         self._rows = positives.carried, negatives.carried
         return positives.scores, negatives.scores
 
-    def placements(self, totals: Array, above: Array | int = 0) -> Array:
+    def placements(self, totals: Amounts, above: Amounts | None = None) -> Array:
         """Each row's placement, in the order the rows came in."""
-        all_positives, all_negatives = mass(totals)
+        all_positives, all_negatives = totals.mass
         # What lies at or above each slice's lowest score.
-        ends = mass(running(self.slice_amounts, above))[:, 1:]
+        ends = self.slice_amounts.running(above).mass[:, 1:]
         result = np.empty(sum(map(len, self._rows)))
 
         def place(number: int) -> None:
@@ -136,31 +136,21 @@ class NumberedClasses(SortedClasses):
 
 
 class OrderedRows(Ranking):
-    """Rows in one order, for weights and counts."""
+    """Rows in one order, with the quantities that they carry."""
 
-    def __init__(
-        self, scores: Array, is_positive: Array, weights: Array | None, counts: Array | None
-    ) -> None:
+    def __init__(self, scores: Array, entries: Entries) -> None:
         self._scores, self._order = sort_rows(scores)
-        columns: list[Any] = in_threads(
-            lambda column: None if column is None else column[self._order],
-            [is_positive, weights, counts],
+        is_positive, *carried = in_threads(
+            lambda column: column[self._order], [entries.is_positive, *entries.quantities.values()]
         )
-        self._is_positive, self._weights, self._counts = columns
+        self._entries = Entries(is_positive, dict(zip(entries.quantities, carried, strict=True)))
         starts = np.unique(np.searchsorted(self._scores, self._scores[::SLICE_ROWS]))
         self._slices = [slice(a, b) for a, b in pairwise([*starts, len(scores)])][::-1]
 
-    def _columns(self, rows: slice) -> tuple[Array, Array | None, Array | None]:
-        return (
-            self._is_positive[rows],
-            None if self._weights is None else self._weights[rows],
-            None if self._counts is None else self._counts[rows],
-        )
-
     @cached_property
-    def slice_amounts(self) -> Array:
-        totals = in_threads(lambda rows: class_totals(*self._columns(rows)), self._slices)
-        return np.stack(totals, axis=-1)
+    def slice_amounts(self) -> Amounts:
+        totals = in_threads(lambda rows: self._entries.take(rows).totals(), self._slices)
+        return combined(np.stack, totals, axis=-1)
 
     def _tie_starts(self, rows: slice) -> Array:
         scores = self._scores[rows]
@@ -168,33 +158,33 @@ class OrderedRows(Ranking):
 
     def tally(self, number: int) -> Tally:
         rows = self._slices[number]
-        is_positive, weights, counts = self._columns(rows)
-        scores = self._scores[rows]
-        amounts = row_amounts(len(scores), weights, counts)[:, None] * [is_positive, ~is_positive]
+        scores, amounts = self._scores[rows], self._entries.take(rows).by_class()
         starts = self._tie_starts(rows)
         if len(starts) < len(scores):
-            scores, amounts = scores[starts], np.add.reduceat(amounts, starts, axis=-1)
+            scores = scores[starts]
+            amounts = amounts.map(lambda channel: np.add.reduceat(channel, starts, axis=-1))
         # Adding zero turns -0.0 into 0.0.
-        return Tally(scores[::-1].astype(np.float64) + 0.0, amounts[..., ::-1].copy())
+        return Tally(
+            scores[::-1].astype(np.float64) + 0.0, amounts.map(lambda a: a[:, ::-1].copy())
+        )
 
-    def split_at(self, threshold: float) -> Array:
+    def split_at(self, threshold: float) -> Amounts:
         cut = bisect_left(self._scores, threshold, key=float)
-        sides = (slice(cut, None), slice(cut))
-        return np.stack([class_totals(*self._columns(side)) for side in sides], axis=-1)
+        return self._entries.totals_of(slice(cut, None), slice(cut))
 
-    def placements(self, totals: Array, above: Array | int = 0) -> Array:
+    def placements(self, totals: Amounts, above: Amounts | None = None) -> Array:
         """Each row's placement, in the order the rows came in."""
-        starts = mass(running(self.slice_amounts, above))
+        starts = self.slice_amounts.running(above).mass
         result = np.empty(len(self._scores))
 
         def place(number: int) -> None:
             rows = self._slices[number]
-            sums = running(mass(self.tally(number).amounts), starts[:, number])
-            placed = placements(sums, mass(totals))[:, ::-1]
+            sums = running(self.tally(number).amounts.mass, starts[:, number])
+            placed = placements(sums, totals.mass)[:, ::-1]
             if placed.shape[1] < rows.stop - rows.start:
                 ties = np.diff(self._tie_starts(rows), append=rows.stop - rows.start)
                 placed = np.repeat(placed, ties, axis=1)
-            result[self._order[rows]] = np.where(self._is_positive[rows], *placed)
+            result[self._order[rows]] = np.where(self._entries.is_positive[rows], *placed)
 
         in_threads(place, range(len(self._slices)))
         return result

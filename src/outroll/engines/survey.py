@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from outroll.core.amounts import Array
 from outroll.core.fast.ranges import chunks
-from outroll.core.tally import Array, class_totals
 from outroll.engines.base import Census
 from outroll.engines.rows import Rows
 from outroll.tables.values.categories import category_key
@@ -29,9 +29,7 @@ class Survey:
             return
         self.checksum += checksum(rows)
         for key, members in [(None, rows), *split_by_group(rows)]:
-            totals = class_totals(members.is_positive, members.weights, members.counts)
-            ranges = {m: (float(s.min()), float(s.max())) for m, s in members.scores.items()}
-            self._include(key, len(members), Census(totals, ranges))
+            self._include(key, len(members), Census.of(members.entries, members.scores))
 
     @staticmethod
     def join(parts: Iterable["Survey"]) -> "Survey":
@@ -44,13 +42,8 @@ class Survey:
 
     def _include(self, key: str | None, rows: int, census: Census) -> None:
         self.rows[key] += rows
-        if (earlier := self.censuses.get(key)) is not None:
-            ranges = {
-                model: (min(low, earlier.ranges[model][0]), max(high, earlier.ranges[model][1]))
-                for model, (low, high) in census.ranges.items()
-            }
-            census = Census(earlier.totals + census.totals, ranges)
-        self.censuses[key] = census
+        earlier = self.censuses.get(key)
+        self.censuses[key] = census if earlier is None else Census.join([earlier, census])
 
 
 def split_by_group(rows: Rows) -> Iterator[tuple[str, Rows]]:
@@ -68,7 +61,7 @@ def split_by_group(rows: Rows) -> Iterator[tuple[str, Rows]]:
 
 def checksum(rows: Rows) -> int:
     """The sum of a hash of each row. Modulo 2⁶⁴ it is the same in any order and any batches."""
-    numbers = [c for c in (*rows.scores.values(), rows.weights, rows.counts) if c is not None]
+    numbers = [*rows.scores.values(), *rows.quantities.values()]
     if rows.groups is not None:
         keys = [zlib.crc32(category_key(name).encode()) for name in rows.groups.names]
         numbers.append(np.array(keys, np.uint64)[rows.groups.codes])

@@ -3,16 +3,17 @@
 import numpy as np
 
 from outroll.core import fold
+from outroll.core.amounts import Amounts, Array, running
 from outroll.core.placements import placements
-from outroll.core.tally import Array, Tally, mass, running
+from outroll.core.tally import Tally
 
 
-def summarise_tie(score: float, amounts: Array, above: Array, plan: fold.Plan) -> fold.Summary:
-    return fold.summarise(Tally(np.array([score]), amounts[..., None]), above, plan)
+def summarise_tie(score: float, amounts: Amounts, above: Amounts, plan: fold.Plan) -> fold.Summary:
+    return fold.summarise(Tally(np.array([score]), amounts.at(None)), above, plan)
 
 
-def tie_placements(is_positive: Array, amounts: Array, above: Array, totals: Array) -> Array:
+def tie_placements(is_positive: Array, amounts: Amounts, above: Amounts, totals: Amounts) -> Array:
     """The placements of some of the rows of a tie that has these amounts in all."""
-    sums = running(mass(amounts)[:, None].astype(np.float64), mass(above))
-    of_positive, of_negative = placements(sums, mass(totals))
+    sums = running(amounts.mass[:, None].astype(np.float64), above.mass)
+    of_positive, of_negative = placements(sums, totals.mass)
     return np.where(is_positive, of_positive, of_negative)

@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from outroll.core.amounts import Array, running
 from outroll.core.curves import area_between, height
 from outroll.core.metrics import Matrix, fallout, precision, ratio, recall
 from outroll.core.outline import first_best
-from outroll.core.tally import Array, running
+from outroll.core.streams import Judging
 from outroll.inference.cells import Cells
 from outroll.inference.distributions import logit_interval, quantile, two_sided_p
 from outroll.inference.estimate import Estimate, estimate
@@ -36,7 +37,7 @@ class Bootstrap:
         totals = self.cells.mass.sum(axis=1)
         case_mass = np.nan_to_num(ratio(totals, self.cells.class_sizes))[:, None]
         padded = np.flatnonzero(unseen)
-        extra = np.random.default_rng([self.seed, 4]).standard_gamma(
+        extra = Judging.UNSEEN_CASES.rng(self.seed).standard_gamma(
             unseen[padded], (count, 2, len(padded))
         )
         masses[..., padded] += extra * case_mass

@@ -11,8 +11,9 @@ from typing import Any
 
 import numpy as np
 
+from outroll.core.amounts import Amounts, Array, sums_from
 from outroll.core.metrics import ratio
-from outroll.core.tally import Array, mass, squares
+from outroll.core.streams import Judging
 
 # More clusters than this are pooled at random for the bootstrap, which keeps it quick.
 MOST_RESAMPLED_CLUSTERS = 1000
@@ -26,8 +27,8 @@ class Cells:
     squares: Array
 
     @staticmethod
-    def of(amounts: Array) -> "Cells":
-        return Cells(mass(amounts).astype(np.float64), squares(amounts).astype(np.float64))
+    def of(amounts: Amounts) -> "Cells":
+        return Cells(amounts.mass.astype(np.float64), amounts.squares.astype(np.float64))
 
     @property
     def degrees(self) -> float:
@@ -40,13 +41,10 @@ class Cells:
 
     @cached_property
     def class_sizes(self) -> Array:
-        """How many equally weighted, independent cases each class is worth."""
+        """How many equally weighted, independent cases each class is worth, after Kish."""
         classes = np.eye(2)[:, :, None] * np.ones_like(self.mass)
-        return np.nan_to_num([self.size(among) for among in classes])
-
-    def size(self, among: Array) -> float:
-        """Kish's effective number of cases in the cells marked with 1."""
-        return float(ratio((self.mass * among).sum() ** 2, self.sum_of_squares(among)))
+        sizes = [ratio((self.mass * own).sum() ** 2, self.sum_of_squares(own)) for own in classes]
+        return np.nan_to_num(sizes)
 
     def sum_of_squares(self, per_case: Array) -> float:
         return float((self.squares * per_case**2).sum())
@@ -57,7 +55,8 @@ class Cells:
 
     def merge(self, ends: Array) -> "Cells":
         """Merge neighbouring cells. An end may repeat, which leaves a cell empty."""
-        return Cells(_sums_to(ends, self.mass), _sums_to(ends, self.squares))
+        starts = np.append(0, ends[:-1])
+        return Cells(sums_from(starts, self.mass), sums_from(starts, self.squares))
 
     def split(self, cut: int) -> "Cells":
         """The confusion matrix when the first `cut` cells are flagged."""
@@ -77,7 +76,7 @@ class Cells:
         """
         filled = self.mass > 0
         sizes = self._cell_sizes[filled]
-        draws = np.random.default_rng([seed, 1]).standard_gamma(sizes, (count, len(sizes)))
+        draws = Judging.CELL_BOOTSTRAP.rng(seed).standard_gamma(sizes, (count, len(sizes)))
         result = np.zeros((count, *self.mass.shape))
         result[:, filled] = draws * (self.mass[filled] / sizes)
         return result
@@ -137,7 +136,7 @@ class ClusteredCells(Cells):
         from scipy.sparse import csr_array
 
         pools = min(len(self._occupied), MOST_RESAMPLED_CLUSTERS)
-        pool_of = np.random.default_rng([seed, 2]).permutation(len(self._occupied)) % pools
+        pool_of = Judging.CLUSTER_POOLS.rng(seed).permutation(len(self._occupied)) % pools
         pooling = csr_array(
             (np.ones(len(pool_of)), (pool_of, self._occupied)), shape=(pools, self.members.shape[0])
         )
@@ -159,12 +158,4 @@ class ClusteredCells(Cells):
 
 @lru_cache(maxsize=2)
 def _multipliers(seed: int, pools: int, count: int) -> Array:
-    return np.random.default_rng([seed, 3]).standard_exponential((pools, count))
-
-
-def _sums_to(ends: Array, values: Array) -> Array:
-    starts = np.append(0, ends[:-1])
-    filled = ends > starts
-    sums = np.zeros((2, len(ends)))
-    sums[:, filled] = np.add.reduceat(values, starts[filled], axis=-1)
-    return sums
+    return Judging.CLUSTER_BOOTSTRAP.rng(seed).standard_exponential((pools, count))

@@ -6,24 +6,24 @@ from functools import cached_property
 
 import numpy as np
 
-from outroll.core.tally import Array, mass, squares
+from outroll.core.amounts import Amounts, Array
 from outroll.inference.cells import ClusteredCells
 from outroll.inference.delong import Spread, unseen_share, welch_degrees
 
 
 @dataclass(frozen=True)
 class Clusters:
-    """Each row's cluster, class and (channel, row) amounts. Groups keep the whole's `count`."""
+    """Each row's cluster, class and amounts. Groups keep the whole's `count`."""
 
     codes: Array
     count: int
     is_positive: Array
-    amounts: Array
+    amounts: Amounts
 
     def sums(self, per_row: Array | float) -> Array:
         """Weighted sums of a row's value, as (class, cluster)."""
         place = self.codes + self.count * ~self.is_positive
-        return np.bincount(place, mass(self.amounts) * per_row, 2 * self.count).reshape(2, -1)
+        return np.bincount(place, self.amounts.mass * per_row, 2 * self.count).reshape(2, -1)
 
     @cached_property
     def _masses(self) -> Array:
@@ -55,7 +55,7 @@ class Clusters:
 
         The likeness is measured over both classes, so a class that shows no spread borrows it.
         """
-        side, row_squares = ~self.is_positive * 1, squares(self.amounts)
+        side, row_squares = ~self.is_positive * 1, self.amounts.squares
         totals = self._masses.sum(axis=1)
         centred = per_row - (self.sums(per_row).sum(axis=1) / totals)[side]
         alone = np.bincount(side, row_squares, 2)
@@ -71,9 +71,18 @@ class Clusters:
         from scipy.sparse import csr_array
 
         place = cell_of_row + cells * ~self.is_positive
-        row_mass = mass(self.amounts).astype(np.float64)
+        row_mass = self.amounts.mass.astype(np.float64)
         return ClusteredCells(
             np.bincount(place, row_mass, 2 * cells).reshape(2, cells),
-            np.bincount(place, squares(self.amounts), 2 * cells).reshape(2, cells),
+            np.bincount(place, self.amounts.squares, 2 * cells).reshape(2, cells),
             csr_array((row_mass, (self.codes, place)), shape=(self.count, 2 * cells)),
         )
+
+
+@dataclass(frozen=True)
+class ClusteredScores:
+    """One model's score and placement for each row. With clusters, the tally is not enough."""
+
+    clusters: Clusters
+    scores: Array
+    placements: Array

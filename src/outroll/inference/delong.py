@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from outroll.core.amounts import Amounts, Array
 from outroll.core.metrics import ratio
-from outroll.core.tally import Array, mass, squares
 from outroll.inference.cells import Cells
 from outroll.inference.distributions import boundary, logit_interval, quantile, two_sided_p
 from outroll.inference.estimate import Estimate, estimate
@@ -38,10 +38,10 @@ def welch_degrees(variances: Array, sizes: Array) -> float:
     return max(float(np.nan_to_num(1 / (shares**2 / (sizes - 1)).sum(), nan=1)), 1.0)
 
 
-def independent_spread(deviations: Array, totals: Array) -> Spread:
+def independent_spread(deviations: Array, totals: Amounts) -> Spread:
     """From each class's summed squared deviations of placements, weighted by squared weights."""
-    masses = mass(totals).astype(np.float64)
-    sizes = ratio(masses**2, squares(totals))
+    masses = totals.mass.astype(np.float64)
+    sizes = ratio(masses**2, totals.squares)
     if not (sizes > 1 + 1e-9).all():
         return Spread(math.nan, math.nan)
     variances = deviations / masses**2 * sizes / (sizes - 1)
@@ -57,9 +57,9 @@ def model_variance(auc: float, sizes: Array) -> float:
 
 
 def auc_interval(
-    auc: float, spread: Spread, sizes: Array, confidence: float, plain: bool, name: str
+    auc: float, spread: Spread, sizes: Array, confidence: float, as_proc: bool, name: str
 ) -> Estimate:
-    """On the logit scale with Welch's t, or `plain` as pROC does it."""
+    """On the logit scale with Welch's t, or with the normal curve as pROC has it."""
     if math.isnan(spread.variance):
         return estimate(auc)
     z = quantile(confidence)
@@ -71,7 +71,7 @@ def auc_interval(
         ends = boundary(plausible, auc, 0.0), boundary(plausible, auc, 1.0)
         return estimate(auc, *ends, "Newcombe score", 0.0)
     se = math.sqrt(spread.variance)
-    if plain:
+    if as_proc:
         return estimate(auc, max(auc - z * se, 0), min(auc + z * se, 1), f"{name}, normal", se)
     # An unseen case may be placed anywhere from 0 to 1.
     widened = math.sqrt(spread.variance + spread.unseen * ((auc - 0.5) ** 2 + 1 / 12))
@@ -93,7 +93,7 @@ def difference_test(
 
 
 def paired_test(
-    a: float, b: float, spread: Spread, cells: Cells, confidence: float, plain: bool, name: str
+    a: float, b: float, spread: Spread, cells: Cells, confidence: float, as_proc: bool, name: str
 ) -> tuple[Estimate, float | None]:
     difference, variance, method = a - b, spread.variance, f"paired {name}"
     sizes, degrees = cells.class_sizes, cells.degrees
@@ -102,7 +102,7 @@ def paired_test(
     elif variance < ZERO_VARIANCE:
         # A handful of rows can agree on a difference by luck; no spread is no proof.
         variance, method = 2 * model_variance((a + b) / 2, sizes), "Hanley-McNeil, unpaired"
-    elif spread.unseen and not plain:
+    elif spread.unseen and not as_proc:
         widened = math.sqrt(variance + spread.unseen * (difference**2 + 1 / 6))
         method += ", widened"
         found, p_value = difference_test(difference, widened, degrees, confidence, method, 1.0)

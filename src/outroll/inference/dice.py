@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from outroll.core.amounts import Amounts, Array, running
 from outroll.core.fold import Summary, centred_ranks
-from outroll.core.tally import Array, Tally, cases, is_even, mass, running, squares
+from outroll.core.streams import Judging
+from outroll.core.tally import Tally
 from outroll.inference.clusters import Clusters
 from outroll.inference.distributions import boundary, two_sided_p
 
@@ -25,17 +27,17 @@ class Test(NamedTuple):
     method: str
 
 
-def independent_test(auc: float, summary: Summary, totals: Array, seed: int) -> Test:
-    masses, sizes = mass(totals).astype(np.float64), cases(totals)
-    if not is_even(totals):
+def independent_test(auc: float, summary: Summary, totals: Amounts, seed: int) -> Test:
+    masses, sizes = totals.mass.astype(np.float64), totals.cases
+    if not totals.is_even:
         variance = (summary.rank_deviations / masses**2).sum()
         test = Test(_normal_p(auc - 0.5, variance), "weighted rank test")
-        return _mind_the_tie(test, summary.outline, masses**2 / squares(totals), seed)
+        return _mind_the_tie(test, summary.outline, masses**2 / totals.squares, seed)
 
     rare, common = sorted(map(int, sizes))
     total = rare + common
     distance = abs(auc - 0.5) * rare * common
-    ties = cases(summary.outline.amounts).sum(axis=0).astype(np.int64)
+    ties = summary.outline.amounts.cases.sum(axis=0)
     largest_tie = int(ties.max())
     if largest_tie == total:
         return Test(1.0, "Mann-Whitney, exact")
@@ -60,7 +62,7 @@ def _mind_the_tie(test: Test, outline: Tally, sizes: Array, seed: int) -> Test:
 
     So a plain sample of the same effective `sizes` must also pass a permutation test.
     """
-    shares = mass(outline.amounts) / mass(outline.amounts).sum(axis=1, keepdims=True)
+    shares = outline.amounts.mass / outline.amounts.mass.sum(axis=1, keepdims=True)
     sizes = np.floor(sizes + 0.5 + 1e-7).clip(1)
     pooled = np.floor(running((shares * sizes[:, None]).sum(axis=0)) + 0.5 + 1e-7)
     ties, rare = np.diff(pooled).astype(np.int64), int(sizes.argmin())
@@ -89,7 +91,7 @@ def band(sizes: Array, confidence: float) -> float:
 
 def pooled_ranks(tally: Tally) -> Array:
     """Each cell's mid-rank among all cases, from −0.5 at the bottom to 0.5 at the top."""
-    sums = running(mass(tally.amounts))
+    sums = running(tally.amounts.mass)
     return centred_ranks(sums, sums[:, -1])
 
 
@@ -118,7 +120,7 @@ def _exact_p(ties: Array, drawn: int, distance: float) -> float:
 
 def _permutation_p(ties: Array, drawn: int, distance: float, seed: int) -> float:
     """Draw the rare class at random. Only its few cases outside the largest tie need a place."""
-    rng = np.random.default_rng([seed, 5])
+    rng = Judging.PERMUTATIONS.rng(seed)
     total, largest = int(ties.sum()), int(ties.argmax())
     ranks = (_doubled_ranks(ties) - (total + 1)).astype(np.float64)
     others = np.delete(ties, largest).cumsum()

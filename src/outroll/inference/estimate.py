@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+from outroll.text import Word
+
 
 def defined(number: Any) -> float | None:
     """A plain float, or None for what has no finite value."""
@@ -70,8 +72,15 @@ def shifted(figure: Estimate, by: float) -> Estimate:
     return Estimate(value, low, high, figure.method, figure.se)
 
 
-def side_of_zero(figure: Estimate, above: str, below: str) -> str:
-    """The verdict on a difference."""
+class Side(Word):
+    """The verdict on a difference a − b: which of the two is clearly higher."""
+
+    A = "a"
+    B = "b"
+    UNDECIDED = "undecided"
+
+
+def side_of_zero(figure: Estimate) -> Side:
     if figure.low is None or figure.high is None or figure.low <= 0 <= figure.high:
-        return "undecided"
-    return above if figure.low > 0 else below
+        return Side.UNDECIDED
+    return Side.A if figure.low > 0 else Side.B

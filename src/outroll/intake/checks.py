@@ -1,20 +1,18 @@
 """From columns to checked rows. Whatever would make a figure wrong is refused by column and row."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from outroll.core.tally import Array
+from outroll.core.amounts import Array
+from outroll.core.entries import QUANTITIES
 from outroll.engines.rows import Rows
 from outroll.errors import Finding, InputError
-from outroll.tables.labels import Classes, Labels, read_labels
+from outroll.tables.labels import Classes, Labels
 from outroll.tables.values.categories import Categories
-from outroll.text import quoted, row_number
-
-if TYPE_CHECKING:
-    from outroll.tables.table import Table
+from outroll.text import quoted
 
 MOST_GROUPS = 200
 NO_GROUP = "(missing)"
@@ -24,17 +22,15 @@ LARGEST_COUNT = 10**13
 
 
 @dataclass(frozen=True)
-class Columns:
-    """Unchecked columns of equal length. `titles` has the user's name for each role."""
+class Unchecked:
+    """Columns of equal length. `titles` has the user's name for the label and each role."""
 
     labels: Labels
-    scores: Mapping[str, Array]
-    weight: Array | None = None
-    count: Array | None = None
-    cluster: Categories | None = None
-    by: Categories | None = None
-    titles: Mapping[str, str] = field(default_factory=dict)
-    where: Callable[[int], str] = row_number
+    scores: dict[str, Array]
+    # Numbers for the quantities, and categories for cluster and by.
+    roles: Mapping[str, Any]
+    titles: Mapping[str, str]
+    where: Callable[[int], str]
 
     def refuse(self, bad: Array, title: str, fault: str, remedy: str) -> None:
         if bad.any():
@@ -45,8 +41,8 @@ class Columns:
         return self.titles.get(role, role)
 
 
-def check_rows(columns: Columns, drop_missing: bool) -> tuple[Rows, int]:
-    """The rows that count, and how many were dropped as missing. Serves a batch as well."""
+def check_rows(columns: Unchecked, drop_missing: bool) -> tuple[Rows, int]:
+    """The rows that count, and how many were dropped as missing."""
     absent = _absent(columns)
 
     def among_present(bad: Array) -> Array:
@@ -55,7 +51,9 @@ def check_rows(columns: Columns, drop_missing: bool) -> tuple[Rows, int]:
     hint = "Fill it in, or leave such rows out with --drop-missing."
     missing = []
     if columns.labels.missing is not None:
-        missing.append((columns.labels.missing, columns.title("labels"), "a missing label"))
+        missing.append(
+            (columns.labels.missing, columns.titles.get("label", "labels"), "a missing label")
+        )
     for name, scores in columns.scores.items():
         if not np.isfinite(scores).all():
             remedy = "Replace it with a finite number."
@@ -68,8 +66,9 @@ def check_rows(columns: Columns, drop_missing: bool) -> tuple[Rows, int]:
         dropped = among_present(bad) if dropped is None else dropped | among_present(bad)
     gone = absent if dropped is None else dropped if absent is None else dropped | absent
 
-    if columns.cluster is not None:
-        nameless = columns.cluster.codes < 0
+    cluster, by = columns.roles.get("cluster"), columns.roles.get("by")
+    if cluster is not None:
+        nameless = cluster.codes < 0
         columns.refuse(
             nameless if gone is None else nameless & ~gone,
             columns.title("cluster"),
@@ -77,21 +76,24 @@ def check_rows(columns: Columns, drop_missing: bool) -> tuple[Rows, int]:
             "Give every row the name of its cluster.",
         )
     rows = Rows(
-        is_positive=columns.labels.is_positive,
-        scores=dict(columns.scores),
-        weights=None if columns.weight is None else columns.weight.astype(np.float64, copy=False),
-        counts=None if columns.count is None else columns.count.astype(np.int64),
-        clusters=None if columns.cluster is None else columns.cluster.codes,
-        groups=None if columns.by is None else _groups(columns.by, columns.title("by")),
+        columns.labels.is_positive,
+        columns.scores,
+        {
+            n: v.astype(QUANTITIES[n], copy=False)
+            for n, v in columns.roles.items()
+            if n in QUANTITIES
+        },
+        clusters=cluster and cluster.codes,
+        groups=by and _groups(by, columns.title("by")),
     )
     if gone is not None and gone.any():
         rows = rows.take(~gone)
     return rows, 0 if dropped is None else int(np.count_nonzero(dropped))
 
 
-def check_remainder(totals: tuple[float, float], classes: Classes, dropped: int) -> list[Finding]:
+def check_remainder(totals: Iterable[int], classes: Classes, dropped: int) -> list[Finding]:
     """Refuse if dropping rows took a whole class; else say how many went."""
-    for total, name, side in zip(totals, vars(classes).values(), vars(classes), strict=True):
+    for total, name, side in zip(totals, classes, Classes._fields, strict=True):
         if not total:
             raise InputError(
                 f"Only one class is left: there are no {side} rows ({quoted(name)}) once rows with "
@@ -103,65 +105,20 @@ def check_remainder(totals: tuple[float, float], classes: Classes, dropped: int)
     return [Finding("rows-dropped", f"{rows} dropped for a missing label or score.")]
 
 
-def checked(columns: Columns, drop_missing: bool) -> tuple[Rows, list[Finding]]:
-    rows, dropped = check_rows(columns, drop_missing)
-    positives = int(np.count_nonzero(rows.is_positive))
-    return rows, check_remainder(
-        (positives, len(rows) - positives), columns.labels.classes, dropped
-    )
+def check_group_count(count: int, title: str) -> None:
+    if count > MOST_GROUPS:
+        raise InputError(
+            f"--by {quoted(title)} has more than {MOST_GROUPS} values. "
+            "Choose a column with fewer, or sort its values into bands first."
+        )
 
 
-def read_rows(
-    table: "Table",
-    label: str,
-    *,
-    positive: Any,
-    drop_missing: bool,
-    weight: str | None = None,
-    count: str | None = None,
-    cluster: str | None = None,
-    by: str | None = None,
-) -> tuple[Rows, Classes, list[Finding]]:
-    """A table's rows, as yet without scores."""
-    label = table.find(label)
-    labels = read_labels(table.categories(label), positive, column=label, where=table.where)
-    roles = {"weight": weight, "count": count, "cluster": cluster, "by": by}
-    rows, findings = checked(table_columns(table, label, labels, {}, roles), drop_missing)
-    kept = np.arange(len(table)) if rows.table_rows is None else rows.table_rows
-    return replace(rows, table=table, table_rows=kept), labels.classes, findings
-
-
-def table_columns(
-    table: "Table",
-    label: str,
-    labels: Labels,
-    scores: Mapping[str, Array],
-    roles: Mapping[str, str | None],
-) -> Columns:
-    """Fetch the columns named for the roles weight, count, cluster and by."""
-    titles = {role: table.find(name) for role, name in roles.items() if name is not None}
-    given: dict[str, Any] = {
-        role: table.numbers(name) if role in ("weight", "count") else table.categories(name)
-        for role, name in titles.items()
-    }
-    return Columns(labels, scores, titles=titles | {"labels": label}, where=table.where, **given)
-
-
-def too_many_groups(title: str) -> InputError:
-    return InputError(
-        f"--by {quoted(title)} has more than {MOST_GROUPS} values. "
-        "Choose a column with fewer, or sort its values into bands first."
-    )
-
-
-def _absent(columns: Columns) -> Array | None:
+def _absent(columns: Unchecked) -> Array | None:
     """The rows with a weight or count of zero."""
     absent = None
-    for role, values in (("weight", columns.weight), ("count", columns.count)):
-        if values is None:
-            continue
+    for role in filter(columns.roles.__contains__, ("weight", "count")):
         title, remedy = columns.title(role), f"Give every row a {role} of 0 or more."
-        values = values.astype(np.float64, copy=False)
+        values = columns.roles[role].astype(np.float64, copy=False)
         columns.refuse(np.isnan(values), title, f"a missing {role}", remedy)
         columns.refuse(values < 0, title, f"a negative {role}", remedy)
         columns.refuse(np.isinf(values), title, f"an infinite {role}", remedy)
@@ -179,8 +136,7 @@ def _absent(columns: Columns) -> Array | None:
 
 
 def _groups(by: Categories, title: str) -> Categories:
-    if len(by.names) > MOST_GROUPS:
-        raise too_many_groups(title)
+    check_group_count(len(by.names), title)
     if not (by.codes < 0).any():
         return by
     names = by.names if NO_GROUP in by.names else [*by.names, NO_GROUP]

@@ -1,33 +1,26 @@
-"""How each batch of a large input is read: settled once, from its first rows."""
+"""The one way from a caller's columns to checked rows: for arrays, a whole table, or its batches.
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+How to read is settled once, from the first rows. A whole table is its own first and only batch.
+"""
+
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 
-from outroll.core.tally import Array
-from outroll.engines.rescan import Scanner
+from outroll.core.amounts import Array
+from outroll.core.entries import QUANTITIES
 from outroll.engines.rows import Rows
 from outroll.errors import Finding, InputError
-from outroll.intake.checks import MOST_GROUPS, Columns, check_rows, table_columns, too_many_groups
-from outroll.intake.request import Request, id_column, score_names
-from outroll.intake.value_counts import ValueCounts
-from outroll.tables.exports import ScoreColumn, choose_scores
-from outroll.tables.labels import Classes, choose_classes, mark_labels, read_labels
-from outroll.tables.names import name_key
+from outroll.intake.checks import Unchecked, check_remainder, check_rows
+from outroll.intake.request import Request, score_names
+from outroll.tables.exports import ScoreColumn, choose_scores, predicted_class_column
+from outroll.tables.labels import Classes, Labels, mark_labels, read_labels
+from outroll.tables.names import looks_like_id
 from outroll.tables.table import Table
-from outroll.tables.values.categories import is_missing_word
-from outroll.text import quoted
-
-# As many as `choose_scores` looks at in a whole table.
-HEAD_ROWS = 10_000
-_MOST_LABELS = 1_000
-_COUNTING_FINDING = "predicted-labels-differ"
-
-# Applies a function to the first rows of an input, wherever they are.
-OnHead = Callable[[Callable[[Table], Any]], Any]
+from outroll.tables.values.arrays import as_categories, as_numbers
+from outroll.text import quoted, row_number
 
 
 class ThirdClass(InputError):
@@ -35,158 +28,138 @@ class ThirdClass(InputError):
 
 
 @dataclass(frozen=True)
-class Recipe:
-    label: str
+class RowReader:
     classes: Classes
-    scores: Mapping[str, ScoreColumn]
-    roles: Mapping[str, str]
+    # The table's column for "label" and for each role, unless its values were given.
+    titles: Mapping[str, str]
+    # For each role its values, or None.
+    roles: Mapping[str, Any]
+    scores: Mapping[str, ScoreColumn | Array]
     drop_missing: bool
     id_column: str | None
     # PyCaret's predicted classes, by which its scores were or were not converted.
     predicted: str | None
-    # What the first rows showed.
+    # What the first rows showed, and how many they were.
     findings: Sequence[Finding]
     head_rows: int
-    head_groups: int
 
-    def findings_among(self, rows: int) -> list[Finding]:
-        """Says so where a finding counts only the first of that many rows."""
-        note = " Only those first rows were compared." if rows > self.head_rows else ""
-        return [
-            replace(one, message=one.message + note) if one.code == _COUNTING_FINDING else one
-            for one in self.findings
-        ]
+    @staticmethod
+    def settle(request: Request, classes: Classes, head: Table | None) -> "RowReader":
+        titles, id_column, predicted = {}, None, None
+        if head is not None:
+            given = {"label": request.labels, **request.roles}
+            titles = {role: head.find(v) for role, v in given.items() if isinstance(v, str)}
+        scores, findings = (
+            _scores(request, classes, head, titles) if request.is_scored else ({}, [])
+        )
+        if head is not None:
+            named = request.id_column and head.find(request.id_column)
+            id_column = named or next(filter(looks_like_id, head.columns), None)
+            columns = (score.name for score in scores.values() if isinstance(score, ScoreColumn))
+            predicted = next(filter(None, (predicted_class_column(head, c) for c in columns)), None)
+        roles = {
+            role: None
+            if role in titles
+            else (as_numbers if role in QUANTITIES else as_categories)(values, role)
+            for role, values in request.roles.items()
+        }
+        drops, rows = request.drop_missing, len(head or ())
+        return RowReader(
+            classes, titles, roles, scores, drops, id_column, predicted, findings, rows
+        )
 
     @property
     def columns(self) -> list[str]:
-        scores = [column for score in self.scores.values() for column in score.columns]
-        names = [self.label, *scores, *self.roles.values(), self.predicted]
-        return list(dict.fromkeys(filter(None, names)))
+        scores = [c for s in self.scores.values() if isinstance(s, ScoreColumn) for c in s.columns]
+        return list(dict.fromkeys(filter(None, [*self.titles.values(), *scores, self.predicted])))
 
-    def unchecked(self, batch: Table) -> Columns:
-        categories = batch.categories(self.label)
-        try:
-            labels = mark_labels(categories, self.classes, column=self.label, where=batch.where)
-        except InputError as error:
-            raise ThirdClass(str(error)) from None
-        scores = {name: self._read(score, batch) for name, score in self.scores.items()}
-        return table_columns(batch, self.label, labels, scores, self.roles)
+    def origin(self, file: str | None) -> dict[str, str | None]:
+        roles = {role: self.titles.get(role, role) for role in self.roles}
+        return {"file": file, "label": self.titles.get("label"), **roles}
 
     def rows(self, batch: Table) -> Rows:
-        return check_rows(self.unchecked(batch), self.drop_missing)[0]
+        return self.read_batch(batch)[0]
 
-    def _read(self, score: ScoreColumn, batch: Table) -> Array:
-        values = score.read(batch)
-        if self.predicted and name_key(score.name) == "prediction_score":
-            (own,), _ = choose_scores(batch, self.label, self.classes, [score.name])
-            if own != score and not np.array_equal(own.read(batch), values, equal_nan=True):
-                raise InputError(
-                    f"Is {quoted(score.name)} the probability of the predicted class, as in "
-                    f"PyCaret? The first rows and those from {batch.where(0)} on disagree. Give "
-                    f"the probability of {quoted(self.classes.positive)} under another name."
-                )
-        return values
-
-
-def settle_recipe(request: Request, scanner: Scanner, on_head: OnHead) -> Recipe:
-    request = replace(request, data=None)  # It is sent to Spark's workers.
-    recipe: Recipe
-    label, recipe = on_head(partial(_recipe_if_plain, request))
-    if recipe is None:
-        first_two = _count_labels(scanner, label, until_two=True)
-        classes = _classes_if_plain(first_two.names, request.positive)
-        classes = classes or classes_of_all(scanner, label, request.positive)
-        recipe = on_head(partial(_recipe, request, classes))
-    return recipe
-
-
-def classes_of_all(scanner: Scanner, label: str, positive: Any) -> Classes:
-    """Reads every label, and so refuses in the words that a table in memory would get."""
-    spellings = _count_labels(scanner, label, until_two=False)
-    places = list(map(scanner.spell_places, spellings.places.values()))
-    miniature = spellings.miniature()
-    return read_labels(miniature, positive, column=label, where=places.__getitem__).classes
-
-
-def _recipe_if_plain(request: Request, head: Table) -> tuple[str, Recipe | None]:
-    """The label's column, and the recipe if the first rows settle the classes."""
-    label = head.find(request.labels)
-    names = head.categories(label).names
-    _check_label_count(len(names), label)
-    classes = _classes_if_plain(names, request.positive)
-    return label, None if classes is None else _recipe(request, classes, head)
-
-
-def _classes_if_plain(names: list[str], positive: Any) -> Classes | None:
-    """Whether NA is a class or a missing label is known only when all have been seen."""
-    try:
-        classes = choose_classes(names, positive, "")
-    except InputError:
-        return None
-    return None if any(map(is_missing_word, vars(classes).values())) else classes
-
-
-def _count_labels(scanner: Scanner, label: str, until_two: bool) -> ValueCounts:
-    spellings = ValueCounts.join(scanner.scan([label], partial(_labels_in, label, until_two)))
-    _check_label_count(len(spellings), label)
-    return spellings
-
-
-def _labels_in(label: str, until_two: bool, _: int, batches: Iterator[Table]) -> ValueCounts:
-    spellings = ValueCounts()
-    for batch in batches:
+    def read_batch(self, batch: Table) -> tuple[Rows, int]:
+        label = self.titles["label"]
         categories = batch.categories(label)
-        _check_label_count(max(len(spellings), len(categories.names)), label)
-        spellings.add(categories, batch.where)
-        if until_two and sum(not is_missing_word(key) for key in spellings.places) >= 2:
-            break
-    return spellings
+        try:
+            labels = mark_labels(categories, self.classes, column=label, where=batch.where)
+        except InputError as error:
+            raise ThirdClass(str(error)) from None
+        for score in self.scores.values():
+            if isinstance(score, ScoreColumn) and predicted_class_column(batch, score.name):
+                self._check_conversion(score, batch)
+        return self.read(batch, labels)
+
+    def read(self, table: Table | None, labels: Labels) -> tuple[Rows, int]:
+        """The rows that count, and how many were dropped as missing."""
+        scores: dict[str, Any] = dict(self.scores)
+        roles, where = dict(self.roles), row_number if table is None else table.where
+        if table is not None:
+            scores |= {n: s.read(table) for n, s in scores.items() if isinstance(s, ScoreColumn)}
+            for role in filter(self.titles.__contains__, self.roles):
+                fetch = table.numbers if role in QUANTITIES else table.categories
+                roles[role] = fetch(self.titles[role])
+        data = [] if table is None else [("data", table)]
+        for name, values in [*scores.items(), *roles.items(), *data]:
+            if (length := len(getattr(values, "codes", values))) != len(labels.is_positive):
+                raise InputError(
+                    f"There are {len(labels.is_positive):,} labels but {length:,} rows in "
+                    f"{quoted(name)}. Each row needs one of each."
+                )
+        unchecked = Unchecked(labels, scores, roles, self.titles, where)
+        rows, dropped = check_rows(unchecked, self.drop_missing)
+        return replace(rows, table=table, id_column=self.id_column), dropped
+
+    def _check_conversion(self, score: ScoreColumn, batch: Table) -> None:
+        (own,), _ = choose_scores(batch, self.titles["label"], self.classes, [score.name])
+        if own != score and not np.array_equal(own.read(batch), score.read(batch), equal_nan=True):
+            raise InputError(
+                f"Is {quoted(score.name)} the probability of the predicted class, as in "
+                f"PyCaret? The first rows and those from {batch.where(0)} on disagree. Give "
+                f"the probability of {quoted(self.classes.positive)} under another name."
+            )
 
 
-def _check_label_count(count: int, label: str) -> None:
-    if count > _MOST_LABELS:
-        raise InputError(
-            f"{quoted(label)} has more than {_MOST_LABELS:,} classes, where a yes/no label has "
-            "two. Choose another column as the label."
-        )
+def read_whole(request: Request, table: Table | None) -> tuple[Rows, RowReader, list[Finding]]:
+    values, column, where = request.labels, "labels", row_number if table is None else table.where
+    if table is not None and isinstance(values, str):
+        column, values = table.find(values), table.categories(values)
+    labels = read_labels(values, request.positive, column=column, where=where)
+    reader = RowReader.settle(request, labels.classes, table)
+    rows, dropped = reader.read(table, labels)
+    positives = int(np.count_nonzero(rows.is_positive))
+    remainder = check_remainder((positives, len(rows) - positives), labels.classes, dropped)
+    return rows, reader, [*(() if table is None else table.findings), *reader.findings, *remainder]
 
 
-def _recipe(request: Request, classes: Classes, head: Table) -> Recipe:
-    label = head.find(request.labels)
-    roles = {role: head.find(name) for role, name in request.roles.items()}
-    scores, findings = _score_columns(request.scores, head, label, classes, tuple(roles.values()))
-    groups = len(head.categories(roles["by"]).names) if "by" in roles else 0
-    if groups > MOST_GROUPS:
-        raise too_many_groups(roles["by"])
-    predicted = None
-    if any(name_key(score.name) == "prediction_score" for score in scores.values()):
-        predicted = next((c for c in head.columns if name_key(c) == "prediction_label"), None)
-    return Recipe(
-        label,
-        classes,
-        scores,
-        roles,
-        request.drop_missing,
-        id_column(head, request.id_column),
-        predicted,
-        findings,
-        len(head),
-        groups,
-    )
+def _scores(
+    request: Request, classes: Classes, head: Table | None, titles: Mapping[str, str]
+) -> tuple[dict[str, ScoreColumn | Array], list[Finding]]:
+    given, findings = request.scores, []
 
+    def named(table: Table, names: list[str]) -> list[ScoreColumn]:
+        if "label" not in titles:
+            raise InputError("To take scores from data by name, name the labels' column too.")
+        others = tuple(titles.values())
+        columns, more = choose_scores(table, titles["label"], classes, names, others=others)
+        findings.extend(more)
+        return columns
 
-def _score_columns(
-    given: Any, head: Table, label: str, classes: Classes, others: tuple[str, ...]
-) -> tuple[dict[str, ScoreColumn], list[Finding]]:
-    if (names := score_names(given)) is not None:
-        columns, findings = choose_scores(head, label, classes, names, others=others)
-        return {column.name: column for column in columns}, findings
-    if not given:
+    if head is not None and (names := score_names(given)) is not None:
+        return {column.name: column for column in named(head, names)}, findings
+    if given is None or (isinstance(given, Mapping) and not given):
         raise InputError('No scores were given. Pass an array, or several as {"name": array}.')
-    scores, findings = {}, []
-    for name, column in given.items():
-        (scores[str(name)],), more = choose_scores(head, label, classes, [column])
-        findings += more
+    if not isinstance(given, Mapping):
+        name = getattr(given, "name", None)
+        given = {name if isinstance(name, str) and name else "score": given}
+    scores: dict[str, ScoreColumn | Array] = {}
+    for name, values in given.items():
+        if head is not None and isinstance(values, str):
+            scores[str(name)] = named(head, [values])[0]
+        else:
+            scores[str(name)] = as_numbers(values, f"The scores {quoted(name)}")
     if len(scores) < len(given):
         raise InputError("Two models have the same name. Give each its own.")
     return scores, findings

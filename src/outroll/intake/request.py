@@ -1,17 +1,15 @@
 """Which rows the user asks to have judged, and the form in which any engine hands them on."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from outroll.core.entries import QUANTITIES
 from outroll.engines.base import Engine
 from outroll.errors import Finding
 from outroll.tables.labels import Classes
 from outroll.tables.options import ReadOptions
-
-if TYPE_CHECKING:
-    from outroll.tables.table import Table
 
 
 @dataclass(frozen=True)
@@ -20,14 +18,20 @@ class Request:
 
     labels: Any
     scores: Any
-    data: Any
-    reading: ReadOptions
     positive: Any
     drop_missing: bool
-    # Whichever of weight, count, cluster and by were given: a column's name or its values.
+    # Whichever of the quantities, cluster and by were given: a column's name or its values.
     roles: Mapping[str, Any]
-    id_column: str | None
-    memory: str | int | None
+    data: Any = None
+    reading: ReadOptions = field(default_factory=ReadOptions)
+    id_column: str | None = None
+    memory: str | int | None = None
+    # Training reads its rows before there are scores.
+    is_scored: bool = True
+
+    @property
+    def quantities(self) -> list[str]:
+        return [role for role in self.roles if role in QUANTITIES]
 
     @property
     def _given(self) -> list[Any]:
@@ -58,12 +62,6 @@ class Source:
     origin: Mapping[str, Any]
     findings: Sequence[Finding]
     inputs: Sequence[Path]
-
-
-def id_column(table: "Table", named: str | None) -> str | None:
-    from outroll.tables.names import looks_like_id
-
-    return table.find(named) if named else next(filter(looks_like_id, table.columns), None)
 
 
 def score_names(given: Any) -> list[str] | None:

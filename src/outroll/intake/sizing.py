@@ -1,6 +1,5 @@
 """How large an input is, judged without reading it through."""
 
-import os
 import zipfile
 from collections.abc import Mapping, Sized
 from contextlib import suppress
@@ -10,7 +9,7 @@ from typing import Any
 from outroll.engines.budget import MB
 from outroll.errors import InputError
 from outroll.intake.request import Request
-from outroll.tables.files import File, find_files
+from outroll.tables.files import File, is_relation
 from outroll.tables.options import ReadOptions
 
 _SAMPLE_BYTES = 1 << 18
@@ -31,15 +30,6 @@ class Size:
     reader_bytes: int = 0
     # Why it cannot be read in batches.
     obstacle: str | None = None
-
-
-def files_in(data: Any) -> list[File]:
-    names = data if isinstance(data, list | tuple) else [data]
-    return find_files(names) if all(isinstance(n, str | os.PathLike) for n in names) else []
-
-
-def is_relation(data: Any) -> bool:
-    return type(data).__name__ == "DuckDBPyRelation"
 
 
 def size_of(request: Request, files: list[File]) -> Size:

@@ -11,7 +11,7 @@ import numpy as np
 from pyspark import StorageLevel
 from pyspark.sql import DataFrame
 
-from outroll.core.tally import Array
+from outroll.core.amounts import Array
 from outroll.engines.spark import engine as spark
 from outroll.engines.spark.pieces import Parcel
 from outroll.engines.spark.ranges import SAMPLES_A_RANGE
@@ -20,7 +20,8 @@ from outroll.engines.spark.tasks import store
 from outroll.engines.survey import split_by_group
 from outroll.errors import Finding, InputError
 from outroll.intake.batches import Checked, Inspection, odd_labels_named
-from outroll.intake.reader import Recipe, settle_recipe
+from outroll.intake.first_rows import settle_reader
+from outroll.intake.reader import RowReader
 from outroll.intake.request import Request, Source, score_names
 from outroll.tables.names import find_column, matching
 from outroll.tables.table import Table
@@ -42,22 +43,21 @@ def open_on_spark(request: Request) -> Iterator[Source]:
     element = 0 if category_key(request.positive) in ("0", "false") else 1
     scanner.elements = dict.fromkeys(filter(scanner.is_vector, columns), element)
 
-    recipe = settle_recipe(request, scanner, scanner.on_head)
-    findings = [*scanner.findings, *recipe.findings, *_vector_findings(scanner.elements, recipe)]
-    recipe = replace(recipe, findings=findings)
+    reader = settle_reader(request, scanner, scanner.on_head)
+    findings = [*scanner.findings, *reader.findings, *_vector_findings(scanner.elements, reader)]
+    reader = replace(reader, findings=findings)
     share = min(SAMPLES_A_RANGE / spark.RANGE_ROWS, 1)
-    pieces = scanner.stream(recipe.columns, partial(_inspect, recipe, share))
+    pieces = scanner.stream(reader.columns, partial(_inspect, reader, share))
     pieces.persist(StorageLevel.DISK_ONLY)
     try:
-        with odd_labels_named(scanner, recipe, request.positive):
+        with odd_labels_named(scanner, reader, request.positive):
             results = scanner.results(pieces, lambda _: (Inspection(), _Drawn()))
-        checked = Checked(scanner, recipe, [inspection for inspection, _ in results])
+        checked = Checked(scanner, reader, [inspection for inspection, _ in results])
         rescanner = checked.rescanner
-        amounts = [f"{role}s" for role in ("weight", "count") if role in recipe.roles]
         strata = partial(
             spark.Strata,
             pieces.where(f"key != {OUTCOME_KEY}"),
-            ["is_positive", *amounts],
+            request.quantities,
             rescanner.survey,
             _samples([drawn for _, drawn in results]),
         )
@@ -92,9 +92,9 @@ def _frame(request: Request) -> DataFrame:
     return frame
 
 
-def _vector_findings(elements: Mapping[str, int], recipe: Recipe) -> list[Finding]:
-    positive = recipe.classes.positive
-    if {*map(category_key, vars(recipe.classes).values())} in ({"0", "1"}, {"false", "true"}):
+def _vector_findings(elements: Mapping[str, int], reader: RowReader) -> list[Finding]:
+    positive = reader.classes.positive
+    if {*map(category_key, reader.classes)} in ({"0", "1"}, {"false", "true"}):
         code, reason = "score-column", f"the one for {quoted(positive)}"
     else:
         code = "score-of-other-class"
@@ -106,12 +106,12 @@ def _vector_findings(elements: Mapping[str, int], recipe: Recipe) -> list[Findin
 
 
 def _inspect(
-    recipe: Recipe, share: float, partition: int, batches: Iterator[Table]
+    reader: RowReader, share: float, partition: int, batches: Iterator[Table]
 ) -> Generator[Parcel, None, tuple[Inspection, _Drawn]]:
     """Check and keep a partition's rows, and draw that share of the scores to cut ranges by."""
     inspection, random = Inspection(), np.random.default_rng(partition)
     drawn: _Drawn = defaultdict(list)
-    for rows in filter(len, inspection.check(recipe, batches)):
+    for rows in filter(len, inspection.check(reader, batches)):
         some = rows.take(random.integers(len(rows), size=random.binomial(len(rows), share)))
         for group, members in [(None, some), *split_by_group(some)]:
             for model, scores in members.scores.items():

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from outroll.tables.values.categories import Categories, category_key, merge_spellings
+from outroll.tables.values.categories import Categories, category_key, count_codes, merge_spellings
 
 
 @dataclass
@@ -20,11 +20,7 @@ class ValueCounts:
 
     def add(self, categories: Categories, where: Callable[[int], str]) -> None:
         codes, names = categories.codes, categories.names
-        if len(names) <= 4:  # Several times as fast as bincount.
-            counts = [int(np.count_nonzero(codes == code)) for code in range(len(names))]
-        else:
-            counts = np.bincount(codes + 1, minlength=len(names) + 1)[1:].tolist()
-        self.counts.update(dict(zip(names, counts, strict=True)))
+        self.counts.update(dict(zip(names, count_codes(codes, len(names)), strict=True)))
         keys = list(map(category_key, names))
         firsts = {int((codes == c).argmax()): k for c, k in enumerate(keys) if k not in self.places}
         self.places |= {key: where(row) for row, key in sorted(firsts.items())}

@@ -16,9 +16,8 @@ _UNSEEN = "(not seen in training)"
 
 @dataclass(frozen=True)
 class CheckRows:
-    columns: list[
-        list[Any]
-    ]  # for each feature: numbers, seconds since 1970 or names; None if empty
+    # For each feature: numbers, seconds since 1970 or names; None if empty.
+    columns: list[list[Any]]
     probabilities: list[float]
 
 

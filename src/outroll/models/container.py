@@ -63,5 +63,25 @@ def unpack(after_first_line: bytes) -> tuple[dict[str, Any], Arrays]:
     return header, arrays
 
 
+def typed(value: Any, kind: type) -> Any:
+    if type(value) is not kind:
+        raise TypeError(kind)
+    if isinstance(value, str):
+        value.encode()  # JSON can spell half a character, which no output could print.
+    return value
+
+
+def stored_number(value: Any, limit: float = 1e100) -> float:
+    if type(value) not in (int, float) or not math.isfinite(value) or abs(value) > limit:
+        raise ValueError("a number is out of range")
+    return float(value)
+
+
+def stored_array(arrays: Arrays, name: str, dtype: str = "float64") -> NDArray[Any]:
+    if arrays[name].dtype != np.dtype(dtype) or not arrays[name].ndim:
+        raise TypeError(name)
+    return arrays[name]
+
+
 def _checksum(body: bytes) -> bytes:
     return hashlib.sha256(body).hexdigest().encode()

@@ -24,7 +24,7 @@ Floats = NDArray[np.float64]
 # Far beyond any measurement, yet sums of squares stay finite.
 LARGEST = 1e100
 DAY = 86_400
-SPELLINGS = {"number": ("point", "comma"), "date": ("day-first", "month-first")}
+NOTATIONS = {"number": ("point", "comma"), "date": ("day-first", "month-first")}
 _TRUTHS = (("true", "1", "yes", "wahr", "vrai"), ("false", "0", "no", "falsch", "faux"))
 
 
@@ -58,15 +58,15 @@ class NumberFeature:
     high: float
     # The training median if no training row was empty: learners then know nothing of gaps.
     fill: float | None
-    # Settles a value such as 1.234 where a new file does not: an index into SPELLINGS[kind].
-    spelling: int | None = None
+    # Settles a value such as 1.234 where a new file does not: an index into NOTATIONS[kind].
+    notation: int | None = None
 
     @property
     def sizes(self) -> list[int]:
         return [0]
 
     def read(self, table: Table, column: str) -> Floats:
-        return table.numbers(column, usual=self.spelling)
+        return table.numbers(column, usual=self.notation)
 
     def encode(self, raw: Floats) -> list[Floats]:
         if (np.abs(raw) <= LARGEST).all():
@@ -86,14 +86,14 @@ class DateFeature:
     high: float
     fill: float | None
     parts: tuple[str, ...]
-    spelling: int | None = None
+    notation: int | None = None
 
     @property
     def sizes(self) -> list[int]:
         return [0] * len(self.parts)
 
     def read(self, table: Table, column: str) -> Floats:
-        return read_seconds(table, column, self.spelling)
+        return read_seconds(table, column, self.notation)
 
     def encode(self, raw: Floats) -> list[Floats]:
         if self.fill is not None:

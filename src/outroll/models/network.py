@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, ClassVar
 
 import numpy as np
 
 from outroll.core.fast.threads import in_threads
+from outroll.core.logistic import sigmoid
+from outroll.models.container import Arrays, stored_array, typed
 from outroll.models.features import Floats
-from outroll.models.platt import sigmoid
 
 # With inputs and weights under this, no sum in MAX_LAYERS layers can overflow.
 _LARGEST = 1e30
@@ -39,6 +41,8 @@ def input_starts(sizes: list[int]) -> list[int]:
 
 @dataclass(frozen=True, eq=False)
 class Network:
+    kinds: ClassVar = ("network",)
+
     sizes: list[int]
     scaling: Scaling
     weights: list[Floats]  # (inputs, outputs) for each layer
@@ -81,6 +85,23 @@ class Network:
             for outgoing, signal in zip(weights, inputs, strict=True):
                 units += outgoing[:, np.newaxis] * signal
         return units[0]
+
+    def save(self) -> tuple[dict[str, Any], Arrays]:
+        arrays = dict(vars(self.scaling))
+        for layer, (weights, bias) in enumerate(zip(self.weights, self.biases, strict=True)):
+            arrays |= {f"weights_{layer}": weights, f"bias_{layer}": bias}
+        return {"kind": self.kinds[0], "layers": len(self.weights)}, arrays
+
+    @staticmethod
+    def load(entry: dict[str, Any], arrays: Arrays, sizes: list[int]) -> "Network":
+        if not 1 <= typed(entry["layers"], int) <= MAX_LAYERS:
+            raise ValueError("it has too many layers, or none")
+        return Network(
+            sizes,
+            Scaling(*(stored_array(arrays, name) for name in ("center", "scale", "fill"))),
+            [stored_array(arrays, f"weights_{layer}") for layer in range(entry["layers"])],
+            [stored_array(arrays, f"bias_{layer}") for layer in range(entry["layers"])],
+        )
 
     def check(self, sizes: list[int]) -> None:
         """Raise ValueError unless the layers fit together and every output is a number."""

@@ -13,15 +13,14 @@ from outroll.engines.rows import Rows
 from outroll.errors import Finding, InputError
 from outroll.models.features import Floats, slot_sizes
 from outroll.models.novelty import Novelty
-from outroll.models.trained import FilePath, Model
+from outroll.models.trained import TrainedModel, threshold_for
 from outroll.progress import progress
 from outroll.tables.names import matching
 from outroll.tables.options import ReadOptions
 from outroll.tables.reading import estimate_rows, read_batches
 from outroll.tables.values.arrow import from_numpy, from_texts
-from outroll.tables.writing import check_table_output, write_table
+from outroll.tables.writing import AnyPath, check_table_output, write_table
 from outroll.text import quoted
-from outroll.training.splits import Mask
 
 _CELLS_PER_BATCH = 4_000_000
 
@@ -35,7 +34,9 @@ class ScoringOutcome:
     findings: list[Finding] = field(default_factory=list)
 
 
-def _scored_columns(model: Model, probabilities: Floats, flagged: Mask) -> dict[str, pa.Array]:
+def _scored_columns(
+    model: TrainedModel, probabilities: Floats, flagged: np.ndarray
+) -> dict[str, pa.Array]:
     names = from_texts([model.negative, model.positive])
     return {
         "Scored Labels": names.take(from_numpy(flagged.view(np.int8))),
@@ -61,17 +62,18 @@ def _append_columns(
     return pa.Table.from_arrays(arrays, [*names, *columns], metadata=metadata), findings
 
 
-def write_held_out(path: FilePath, model: Model, rows: Rows, name: str, threshold: float) -> None:
-    assert rows.table is not None and rows.table_rows is not None
+def write_held_out(
+    path: AnyPath, model: TrainedModel, rows: Rows, name: str, threshold: float
+) -> None:
     flagged = rows.scores[name] >= threshold
     columns = _scored_columns(model, rows.scores[name], flagged)
     columns["Correct"] = from_numpy(flagged == rows.is_positive)
-    scored, _ = _append_columns(rows.table.take(rows.table_rows).to_arrow(), columns)
-    write_table(path, [scored], model._sources)
+    scored, _ = _append_columns(rows.as_table().to_arrow(), columns)
+    write_table(path, [scored], model.sources)
 
 
 def score_file(
-    model: Model,
+    model: TrainedModel,
     data: Any,
     out: Path,
     threshold: float | str | None,
@@ -80,9 +82,9 @@ def score_file(
 ) -> ScoringOutcome:
     if top is not None and (not isinstance(top, numbers.Integral) or top < 1):
         raise InputError(f"--top must be a whole number of rows, 1 or more, not {top!r}.")
-    outcome = ScoringOutcome(model._cut(threshold))
-    check_table_output(out, model._sources)
-    scorer = model._scorer
+    outcome = ScoringOutcome(threshold_for(model, threshold))
+    check_table_output(out, model.sources)
+    scorer = model.scorer
     novelty = Novelty(scorer.features)
 
     def scored_batches(advance: Callable[[int], None]) -> Iterator[tuple[pa.Table, Floats]]:

@@ -1,16 +1,28 @@
 """Decision trees as plain arrays, and how rows walk down them."""
 
 from dataclasses import dataclass
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from outroll.core.fast.threads import in_threads, usable_cores
+from outroll.core.logistic import sigmoid
+from outroll.models.container import Arrays, stored_array, stored_number
 from outroll.models.features import Floats
-from outroll.models.platt import sigmoid
 from outroll.models.tree_kernel import add_leaves
 
 MAX_DEPTH = 64
+_ARRAYS = {
+    "roots": "int32",
+    "slot": "int32",
+    "value": "float64",
+    "left": "int32",
+    "right": "int32",
+    "missing_left": "uint8",
+    "members_at": "int32",
+    "members": "uint8",
+}
 
 # Rows × trees from which loading Numba pays for itself.
 _COMPILE_FROM = 300_000
@@ -25,6 +37,8 @@ def onto(span: tuple[float, float], shares: Floats) -> Floats:
 @dataclass(frozen=True, eq=False)
 class Trees:
     """Every array but `roots` and `members` has one entry a node. See docs/model-file.md."""
+
+    kinds: ClassVar = ("boosted-trees", "averaged-trees")
 
     # None: leaves add up to log-odds. Else their mean, from 0 to 1, is mapped onto this range.
     span: tuple[float, float] | None
@@ -94,6 +108,18 @@ class Trees:
             )
 
         in_threads(walk, range(0, len(totals), step))
+
+    def save(self) -> tuple[dict[str, Any], Arrays]:
+        arrays = {name: getattr(self, name) for name in _ARRAYS}
+        if self.span is None:
+            return {"kind": self.kinds[0]}, arrays
+        return {"kind": self.kinds[1], "low": self.span[0], "high": self.span[1]}, arrays
+
+    @staticmethod
+    def load(entry: dict[str, Any], arrays: Arrays, sizes: list[int]) -> "Trees":
+        is_boosted = entry["kind"] == Trees.kinds[0]
+        span = None if is_boosted else (stored_number(entry["low"]), stored_number(entry["high"]))
+        return Trees(span, **{n: stored_array(arrays, n, dtype) for n, dtype in _ARRAYS.items()})
 
     def check(self, sizes: list[int]) -> None:
         """Raise ValueError unless every walk stays inside the arrays and ends at a leaf."""

@@ -1,5 +1,7 @@
 """Numbers as the terminal and the page spell them."""
 
+from collections.abc import Iterable
+
 from outroll.inference.estimate import Estimate, digits_apart
 
 UNDEFINED = "–"
@@ -33,3 +35,35 @@ def ends(figure: Estimate, digits: int = 3) -> str:
         return ""
     digits = digits_apart(figure, digits, "f")
     return f"{number(figure.low, digits)} to {number(figure.high, digits)}"
+
+
+def short_threshold(threshold: float | None, about: str = "~") -> str:
+    if threshold is None:
+        return UNDEFINED
+    exact = threshold_text(threshold)
+    return exact if len(exact) <= 8 else f"{about}{threshold:.4g}"
+
+
+def p_number(p_value: float | None) -> str:
+    return "<0.001" if p_value is not None and p_value < 0.001 else number(p_value, 3)
+
+
+def p_text(p_value: float | None) -> str:
+    if p_value is None:
+        return "no p-value"
+    return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"
+
+
+def money_text(amount: float | None, signed: bool = False) -> str:
+    if amount is None:
+        return "–"
+    digits = f"{abs(amount):,.0f}" if abs(amount) >= 100 else f"{abs(amount):.3g}"
+    return ("-" if amount < 0 else "+" if signed and amount > 0 else "") + digits
+
+
+def money_ends(figure: Estimate, signed: bool = False) -> str:
+    return f"{money_text(figure.low, signed)} to {money_text(figure.high, signed)}"
+
+
+def methods(figures: Iterable[Estimate]) -> str:
+    return "; ".join(dict.fromkeys(figure.method for figure in figures if figure.method))

@@ -1,45 +1,40 @@
 """The verdicts as plain sentences, for the terminal and the page alike."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from outroll.inference.estimate import Estimate, digits_apart
-from outroll.results.model_result import ModelResult
-from outroll.text import listed, quoted
+from outroll.inference.estimate import Estimate, Side, digits_apart
+from outroll.report.formats import money_ends, money_text, p_text
+from outroll.results.assessment import Assessment
+from outroll.results.model_result import DiceVerdict, ModelResult
+from outroll.results.worth import Baseline, MoneyVerdict, loses_to_nobody
+from outroll.text import Word, listed, quoted
 
-if TYPE_CHECKING:
-    from outroll.results.assessment import Evaluation
+
+class Tone(Word):
+    GOOD = "good"
+    BAD = "bad"
+    UNDECIDED = "undecided"
 
 
-class Verdict(NamedTuple):
-    # "good", "bad" or "undecided".
-    tone: str
+class Answer(NamedTuple):
+    tone: Tone
     headline: str
     detail: str
 
 
-def p_text(p_value: float | None) -> str:
-    if p_value is None:
-        return "no p-value"
-    return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"
-
-
-def money_text(amount: float | None, signed: bool = False) -> str:
-    if amount is None:
-        return "–"
-    digits = f"{abs(amount):,.0f}" if abs(amount) >= 100 else f"{abs(amount):.3g}"
-    return ("-" if amount < 0 else "+" if signed and amount > 0 else "") + digits
-
-
-def dice_verdict(evaluation: "Evaluation", model: ModelResult) -> Verdict:
+def dice_verdict(evaluation: Assessment, model: ModelResult) -> Answer:
     name, auc = quoted(model.name), model.auc
     tone, headline = {
-        "better": ("good", f"{name} is better than dice."),
-        "worse": ("bad", f"{name} is worse than dice."),
-        "undecided": ("undecided", f"Undecided: these rows cannot tell {name} from dice."),
+        DiceVerdict.BETTER: (Tone.GOOD, f"{name} is better than dice."),
+        DiceVerdict.WORSE: (Tone.BAD, f"{name} is worse than dice."),
+        DiceVerdict.UNDECIDED: (
+            Tone.UNDECIDED,
+            f"Undecided: these rows cannot tell {name} from dice.",
+        ),
     }[model.dice.verdict]
     percent = f".{digits_apart(auc, 1, '%')}%"
     likely = "" if auc.low is None else f" (likely {auc.low:{percent}} to {auc.high:{percent}})"
-    return Verdict(
+    return Answer(
         tone,
         headline,
         f"Given one {quoted(evaluation.positive_label)} and one "
@@ -48,69 +43,63 @@ def dice_verdict(evaluation: "Evaluation", model: ModelResult) -> Verdict:
     )
 
 
-def best_model_verdict(evaluation: "Evaluation") -> Verdict | None:
+def best_model_verdict(evaluation: Assessment) -> Answer | None:
     best = evaluation.best.name
-    rivals: dict[str, list[str]] = {"behind": [], "ahead": [], "undecided": []}
-    richer = []
+    ahead, behind, level, richer = (list[str]() for _ in range(4))
     for pair in evaluation.comparisons:
         if best in (pair.a, pair.b):
-            side, rival = ("a", pair.b) if pair.a == best else ("b", pair.a)
-            place = {side: "behind", "undecided": "undecided"}.get(pair.verdict, "ahead")
-            rivals[place].append(rival)
-            if pair.profit is not None and pair.profit.verdict not in (side, "undecided"):
+            side, rival = (Side.A, pair.b) if pair.a == best else (Side.B, pair.a)
+            {side: behind, Side.UNDECIDED: level}.get(pair.verdict, ahead).append(rival)
+            if pair.profit is not None and pair.profit.verdict not in (side, Side.UNDECIDED):
                 richer.append(rival)
-    if not any(rivals.values()):
+    if not evaluation.comparisons:
         return None
 
     name, trained = quoted(best), evaluation.training is not None
-    details = ["It was chosen on the training rows." if trained else "It has the highest AUC."]
-    for place, opening in (
-        ("ahead", "On these rows it is clearly behind"),
-        ("behind", "It is clearly ahead of"),
-        ("undecided", "These rows cannot tell it from"),
+    detail = "It was chosen on the training rows." if trained else "It has the highest AUC."
+    for rivals, sentence in (
+        (ahead, " On these rows it is clearly behind {}."),
+        (behind, " It is clearly ahead of {}."),
+        (level, " These rows cannot tell it from {}."),
+        (richer, " But {} clearly earns more, each at its threshold."),
     ):
-        if rivals[place]:
-            details.append(f"{opening} {listed(rivals[place], 6)}.")
-    if richer:
-        details.append(f"But {listed(richer, 6)} clearly earns more, each at its threshold.")
-    if rivals["ahead"]:
-        return Verdict("bad", f"{name} was chosen, but is not the best here.", " ".join(details))
-    if rivals["undecided"]:
+        detail += sentence.format(listed(rivals, 6)) if rivals else ""
+    if ahead:
+        return Answer(Tone.BAD, f"{name} was chosen, but is not the best here.", detail)
+    if level:
         lead = "was chosen" if trained else "leads"
-        return Verdict(
-            "undecided", f"{name} {lead}; the best model is undecided.", " ".join(details)
-        )
+        return Answer(Tone.UNDECIDED, f"{name} {lead}; the best model is undecided.", detail)
     if richer:
-        return Verdict("undecided", f"{name} ranks best, but earns less.", " ".join(details))
-    return Verdict("good", f"{name} is the best model.", " ".join(details))
+        return Answer(Tone.UNDECIDED, f"{name} ranks best, but earns less.", detail)
+    return Answer(Tone.GOOD, f"{name} is the best model.", detail)
 
 
-def money_verdict(evaluation: "Evaluation", model: ModelResult) -> Verdict | None:
+def money_verdict(evaluation: Assessment, model: ModelResult) -> Answer | None:
     money = model.money
     if money is None:
         return None
     name = quoted(model.name)
     tone, headline = {
-        "worth it": ("good", f"{name} is worth it."),
-        "not worth it": ("bad", f"{name} is not worth it at this threshold."),
-        "undecided": ("undecided", f"Undecided: {name} may or may not pay at this threshold."),
+        MoneyVerdict.WORTH_IT: (Tone.GOOD, f"{name} is worth it."),
+        MoneyVerdict.NOT_WORTH_IT: (Tone.BAD, f"{name} is not worth it at this threshold."),
+        MoneyVerdict.UNDECIDED: (
+            Tone.UNDECIDED,
+            f"Undecided: {name} may or may not pay at this threshold.",
+        ),
     }[money.verdict]
-    baseline = (
-        "picking as many by dice" if money.baseline == "dice" else f"flagging {money.baseline}"
-    )
+    by_dice = money.baseline is Baseline.DICE
+    baseline = "picking as many by dice" if by_dice else f"flagging {money.baseline}"
     cost = f" and costs {money_text(money.fixed_cost)}" if money.fixed_cost else ""
     detail = (
         f"It earns {money_text(money.profit.value)}{cost}, where {baseline} earns "
         f"{money_text(money.baseline_profit)}: a gain of "
     )
-    if money._loses_to_nobody:
-        tone, headline = (
-            "undecided",
-            f"{headline[:-1]} against dice, but flagging nobody earns more.",
-        )
+    if loses_to_nobody(money):
+        tone = Tone.UNDECIDED
+        headline = f"{headline[:-1]} against dice, but flagging nobody earns more."
     if money.cross_fitted_gain is None:
-        return Verdict(tone, headline, f"{detail}{_likely_money(money.gain)}.")
-    return Verdict(
+        return Answer(tone, headline, f"{detail}{_likely_money(money.gain)}.")
+    return Answer(
         tone,
         headline,
         f"{detail}{money_text(money.gain.value, True)}. The threshold was chosen on these rows, "
@@ -119,5 +108,5 @@ def money_verdict(evaluation: "Evaluation", model: ModelResult) -> Verdict | Non
 
 
 def _likely_money(figure: Estimate) -> str:
-    value, low, high = (money_text(x, True) for x in (figure.value, figure.low, figure.high))
-    return value if figure.low is None else f"{value} (likely {low} to {high})"
+    value = money_text(figure.value, True)
+    return value if figure.low is None else f"{value} (likely {money_ends(figure, True)})"

@@ -5,33 +5,35 @@ from functools import cached_property
 
 import numpy as np
 
+from outroll.core.amounts import Array, running
 from outroll.core.fold import Plan
 from outroll.core.metrics import Matrix, ratio
 from outroll.core.outline import as_ends, coarse_ends
 from outroll.core.probability_sums import LogitGrid
-from outroll.core.tally import Array, mass, row_amounts, running
 from outroll.decisions.rules import Rule
 from outroll.engines.base import Engine
-from outroll.engines.memory import MemoryEngine
 from outroll.inference import delong, dice
 from outroll.inference.bootstrap import CurveBootstrap
 from outroll.inference.cells import Cells
-from outroll.inference.clusters import Clusters
 from outroll.inference.estimate import Estimate
-from outroll.results.options import Options
+from outroll.results.options import AucInterval, Options
 
 BOOTSTRAP_STEPS = 128
 HUNDREDTHS = np.arange(101) / 100
 
+Span = tuple[float, float]
+
 
 class Basis:
+    """It keeps nothing of the engine but its archive, and is no part of the public interface."""
+
     def __init__(
-        self, engine: Engine, name: str, options: Options, threshold: float | Rule, span: Array
+        self, engine: Engine, name: str, options: Options, threshold: float | Rule, span: Span
     ) -> None:
         """`span` is the lowest and highest score; for a group, those of all the groups."""
-        self.engine, self.name, self.options = engine, name, options
+        self.name, self.options, self.span = name, options, span
         self.totals = engine.census.totals
-        self.masses = mass(self.totals).astype(np.float64)
+        self.masses = self.totals.mass.astype(np.float64)
         self.has_both_classes = bool(self.masses.all())
         self.is_probability = is_probability(span)
         rules = [threshold] if isinstance(threshold, Rule) else []
@@ -51,17 +53,15 @@ class Basis:
         self.summary = engine.summarise(name, self.plan)
         self.outline = self.summary.outline
         self.auc = self.share_of_pairs(self.summary.wins)
-
-        self.clusters = None
-        if isinstance(engine, MemoryEngine) and (rows := engine.rows).clusters is not None:
-            amounts = row_amounts(len(rows), rows.weights, rows.counts)
-            codes, count = rows.clusters.astype(np.intp), engine.cluster_count
-            self.clusters = Clusters(codes, count, rows.is_positive.copy(), amounts)
-            self._row_scores = rows.scores[name].astype(np.float64)
+        self.archive, self.clustered = engine.archive(name), engine.clustered(name)
 
     @property
     def prevalence(self) -> float:
         return self.options.prevalence or float(self.masses[0] / self.masses.sum())
+
+    def majority(self, yes: str, no: str) -> tuple[str, float]:
+        """The commoner of the two classes, and the accuracy of always answering it."""
+        return (yes, self.prevalence) if self.prevalence > 0.5 else (no, 1 - self.prevalence)
 
     @property
     def profit_rule(self) -> Rule:
@@ -72,10 +72,10 @@ class Basis:
 
     @cached_property
     def cells(self) -> Cells:
-        if self.clusters is None:
+        if self.clustered is None:
             return Cells.of(self.outline.amounts)
-        cell_of_row = np.searchsorted(-self.outline.scores, -self._row_scores)
-        return self.clusters.cells(cell_of_row, len(self.outline))
+        cell_of_row = np.searchsorted(-self.outline.scores, -self.clustered.scores)
+        return self.clustered.clusters.cells(cell_of_row, len(self.outline))
 
     @cached_property
     def matrices(self) -> Matrix:
@@ -92,9 +92,9 @@ class Basis:
     def cells_at(self, threshold: float) -> Cells:
         if self.is_exact(threshold):
             return self.cells.split(self.outline.cut(threshold))
-        if self.clusters is None:
-            return Cells.of(self.engine.split_at(self.name, threshold))
-        return self.clusters.cells(~self.row_flags(threshold) * 1, 2)
+        if self.clustered is None:
+            return Cells.of(self.archive.split_at(threshold))
+        return self.clustered.clusters.cells((self.clustered.scores < threshold) * 1, 2)
 
     @cached_property
     def coarse_ends(self) -> Array:
@@ -107,45 +107,37 @@ class Basis:
         padded = np.concatenate([[0], self.coarse_ends, self.coarse_ends[-1:]])
         return CurveBootstrap(self.cells.merge(padded), self.options.seed, self.options.confidence)
 
-    def row_flags(self, threshold: float) -> Array:
-        """Which rows are flagged; for clustered rows only, like `row_placements`."""
-        return self._row_scores >= threshold
-
-    @cached_property
-    def row_placements(self) -> Array:
-        """Each row's placement less the AUC."""
-        assert isinstance(self.engine, MemoryEngine)
-        return self.engine.placements(self.name) - self.auc
-
     @property
     def delong_name(self) -> str:
-        if self.clusters is not None:
+        if self.clustered is not None:
             return "Obuchowski"
-        return "DeLong" if len(self.totals) == 1 else "weighted DeLong"
+        return "weighted DeLong" if self.totals.is_weighted else "DeLong"
 
     def auc_estimate(self, confidence: float) -> Estimate:
         if not self.has_both_classes:
             return Estimate(None)
-        if self.clusters is None:
+        if self.clustered is None:
             deviations = np.array([part.around(self.auc) for part in self.summary.placements])
             spread = delong.independent_spread(deviations, self.totals)
         else:
-            spread = self.clusters.spread(self.row_placements)
-        plain = self.options.auc_interval == "normal"
+            spread = self.clustered.clusters.spread(self.clustered.placements - self.auc)
+        as_proc = self.options.auc_interval is AucInterval.NORMAL
         sizes = self.cells.class_sizes
-        found = delong.auc_interval(self.auc, spread, sizes, confidence, plain, self.delong_name)
-        if self.options.auc_interval != "bootstrap" or not found.se:
+        found = delong.auc_interval(self.auc, spread, sizes, confidence, as_proc, self.delong_name)
+        if self.options.auc_interval is not AucInterval.BOOTSTRAP or not found.se:
             return found
         bootstrap = replace(self.curve_bootstrap(), confidence=confidence)
         return replace(bootstrap.around(self.auc, bootstrap.areas()), se=found.se)
 
     def dice_test(self) -> dice.Test:
-        if self.clusters is None:
+        if self.clustered is None:
             return dice.independent_test(self.auc, self.summary, self.totals, self.options.seed)
-        tally = self.engine.whole_tally(self.name)
-        ranks = dice.pooled_ranks(tally)[tally.cut(self._row_scores) - 1]
-        return dice.clustered_test(self.auc, self.clusters, ranks, self.outline, self.options.seed)
+        tally = self.archive.whole_tally()
+        ranks = dice.pooled_ranks(tally)[tally.cut(self.clustered.scores) - 1]
+        return dice.clustered_test(
+            self.auc, self.clustered.clusters, ranks, self.outline, self.options.seed
+        )
 
 
-def is_probability(span: Array) -> bool:
-    return bool(span[0] >= 0 and span[1] <= 1)
+def is_probability(span: Span) -> bool:
+    return span[0] >= 0 and span[1] <= 1

@@ -1,34 +1,36 @@
 """Settling a threshold rule on one model's scores."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from outroll.decisions.rules import Rule
+from outroll.frozen import Record
 from outroll.inference.bootstrap import MatrixBootstrap
-from outroll.inference.estimate import defined
 from outroll.results.basis import Basis
+from outroll.text import Word
+
+
+class ChosenOn(Word):
+    THESE_ROWS = "these rows"
+    TRAINING_ROWS = "training rows"
+    ALL_GROUPS = "all groups"
 
 
 @dataclass(frozen=True)
-class Choice:
+class Choice(Record):
     """How a rule led to a threshold. Those from `low` to `high` do about as well."""
 
     rule: str
-    # "these rows", "training rows" or, for a group, "all groups".
-    chosen_on: str
+    chosen_on: ChosenOn
     threshold: float
     low: float
     high: float
     # What is attainable instead, if no threshold meets the rule.
     shortfall: str | None
 
-    def to_dict(self) -> dict[str, Any]:
-        return {k: defined(v) if isinstance(v, float) else v for k, v in vars(self).items()}
 
-
-def choose(basis: Basis, rule: Rule, chosen_on: str) -> Choice:
+def choose(basis: Basis, rule: Rule, chosen_on: ChosenOn) -> Choice:
     matrices, thresholds, options = basis.matrices, basis.outline.thresholds, basis.options
     cut = int(rule.best_cut(matrices))
     if rule.bound is None:

@@ -8,16 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from outroll.core.curves import dominance
+from outroll.core.amounts import Amounts, Array, added, combined
+from outroll.core.curves import Dominance, Roc, dominance
 from outroll.core.metrics import class_scales, fallout, recall
-from outroll.core.tally import Array
+from outroll.engines.base import Engine
+from outroll.frozen import Frozen, to_json
 from outroll.inference import delong
 from outroll.inference.bootstrap import MATRIX_REPLICATES, Bootstrap
 from outroll.inference.cells import Cells
 from outroll.inference.distributions import holm
-from outroll.inference.estimate import Estimate
+from outroll.inference.estimate import Estimate, Side
 from outroll.results.basis import Basis
 from outroll.results.model_result import ModelResult
+from outroll.results.options import AucInterval
 
 
 @dataclass(frozen=True)
@@ -27,15 +30,15 @@ class ProfitComparison:
     difference: Estimate
     p_value: float | None
     p_adjusted: float | None = None
-    verdict: str = "undecided"
+    verdict: Side = Side.UNDECIDED
 
 
 @dataclass(frozen=True)
-class Comparison:
-    """`verdict` is "a", "b" or "undecided", by the Holm-adjusted p-value.
+class Comparison(Frozen):
+    """`verdict` goes by the Holm-adjusted p-value.
 
-    `dominance` is the ROC curve that lies above ("a" or "b"), "same", or "cross" at the fallouts
-    in `crossings`. It describes this sample and is no test.
+    `dominance` is the ROC curve that lies above, unless they are the same or cross at the
+    fallouts in `crossings`. It describes this sample and is no test.
     """
 
     a: str
@@ -43,25 +46,22 @@ class Comparison:
     auc_difference: Estimate
     p_value: float | None
     p_adjusted: float | None
-    verdict: str
-    dominance: str
+    verdict: Side
+    dominance: Dominance
     crossings: list[float]
     profit: ProfitComparison | None
 
     def to_dict(self) -> dict[str, Any]:
-        profit = self.profit and vars(self.profit) | {
-            "difference": self.profit.difference.to_dict()
-        }
         difference = self.auc_difference.to_dict() | {"se": self.auc_difference.se}
-        return vars(self) | {"auc_difference": difference, "profit": profit}
+        return to_json(vars(self) | {"auc_difference": difference})
 
 
-def compare(models: Sequence[ModelResult]) -> tuple[Comparison, ...]:
+def compare(engine: Engine, models: Sequence[ModelResult]) -> tuple[Comparison, ...]:
     first = models[0].basis
     if len(models) < 2 or not first.has_both_classes:
         return ()
     pairs, options = list(combinations(models, 2)), first.options
-    spreads, disagreements = _pair_spreads(models)
+    spreads, disagreements = _pair_spreads(engine, models)
     tests = [
         delong.paired_test(
             a.basis.auc,
@@ -69,19 +69,19 @@ def compare(models: Sequence[ModelResult]) -> tuple[Comparison, ...]:
             spread,
             first.cells,
             options.confidence,
-            options.auc_interval == "normal",
+            options.auc_interval is AucInterval.NORMAL,
             first.delong_name,
         )
         for (a, b), spread in zip(pairs, spreads, strict=True)
     ]
 
-    def verdict(difference: Estimate, p_adjusted: float | None) -> str:
+    def verdict(difference: Estimate, p_adjusted: float | None) -> Side:
         if p_adjusted is None or p_adjusted >= 1 - options.confidence:
-            return "undecided"
-        return "a" if float(difference) > 0 else "b"
+            return Side.UNDECIDED
+        return Side.A if float(difference) > 0 else Side.B
 
     profits: list[ProfitComparison | None] = [None] * len(pairs)
-    if disagreements is not None:
+    if disagreements:
         raw = [_profits(a, b, cells) for (a, b), cells in zip(pairs, disagreements, strict=True)]
         profits = [
             replace(one, p_adjusted=p, verdict=verdict(one.difference, p))
@@ -104,48 +104,53 @@ def compare(models: Sequence[ModelResult]) -> tuple[Comparison, ...]:
     )
 
 
-def _pair_spreads(models: Sequence[ModelResult]) -> tuple[list[delong.Spread], list[Cells] | None]:
+def _pair_spreads(
+    engine: Engine, models: Sequence[ModelResult]
+) -> tuple[list[delong.Spread], list[Cells]]:
     """For each pair the variance of the AUC difference and, for money, who flags what.
 
     The three cells hold what only a flags, what only b flags, and where they agree.
     """
     first = models[0].basis
-    for_money, clusters = first.options.values is not None, first.clusters
-    if clusters is None:
-        thresholds = [model.threshold for model in models] if for_money else None
-        sums = first.engine.pair_sums([model.basis.auc for model in models], thresholds)
+    thresholds = [model.threshold for model in models if first.options.values is not None]
+    aucs = [model.basis.auc for model in models]
+    if first.clustered is None:
+        sums = engine.pair_sums(aucs, thresholds)
         spreads = [delong.independent_spread(pair, first.totals) for pair in sums.deviations]
-        if sums.disagreements is None:
-            return spreads, None
-        rest = first.totals[..., None] - sums.disagreements.sum(axis=-1, keepdims=True)
-        rest = np.where(rest[:, :1] > 0, np.maximum(rest, 0), 0)
-        return spreads, list(map(Cells.of, np.concatenate([sums.disagreements, rest], axis=-1)))
+        return spreads, [_with_the_rest(apart, first.totals) for apart in sums.disagreements]
 
-    centred = [model.basis.row_placements for model in models]
+    clusters, rows = (
+        first.clustered.clusters,
+        [m.basis.clustered for m in models if m.basis.clustered],
+    )
+    centred = [own.placements - auc for own, auc in zip(rows, aucs, strict=True)]
+    flags = [own.scores >= threshold for own, threshold in zip(rows, thresholds, strict=False)]
     spreads = [clusters.spread(a - b) for a, b in combinations(centred, 2)]
-    if not for_money:
-        return spreads, None
-    flags = combinations([model.basis.row_flags(model.threshold) for model in models], 2)
-    return spreads, [clusters.cells(np.where(a == b, 2, b), 3) for a, b in flags]
+    return spreads, [clusters.cells(np.where(a == b, 2, b), 3) for a, b in combinations(flags, 2)]
+
+
+def _with_the_rest(apart: Amounts, totals: Amounts) -> Cells:
+    rest = added([totals, apart.total().map(np.negative)])
+    # Subtracting sums of weights leaves rounding errors.
+    rest = rest.map(lambda channel: np.where(rest.cases > 0, np.maximum(channel, 0), 0))
+    return Cells.of(combined(np.concatenate, [apart, rest.at(None)], axis=-1))
 
 
 def _profits(a: ModelResult, b: ModelResult, cells: Cells) -> ProfitComparison:
-    options = a._options
+    options = a.basis.options
     values = options.values
     assert values is not None
 
     def lead(masses: Array) -> Any:
         positives, negatives = np.moveaxis(masses.sum(axis=-1), -1, 0)
         up, down = class_scales(positives, negatives, options.prevalence)
-        more = masses[..., 0] - masses[..., 1]
-        return (values.tp - values.fn) * up * more[..., 0] + (values.fp - values.tn) * down * more[
-            ..., 1
-        ]
+        hits, misses = np.moveaxis(masses[..., 0] - masses[..., 1], -1, 0)
+        return (values.tp - values.fn) * up * hits + (values.fp - values.tn) * down * misses
 
     difference = se = 0.0
     if cells.mass[:, :2].any():
         bootstrap = Bootstrap(cells, options.seed, options.confidence)
-        difference = float(lead(cells.mass)) - a._optimism + b._optimism
+        difference = float(lead(cells.mass)) - a.optimism + b.optimism
         se = float(lead(bootstrap.draw(MATRIX_REPLICATES, np.full(3, 0.5))).std())
     method = f"paired {cells.resampling}, normal"
     return ProfitComparison(
@@ -153,6 +158,6 @@ def _profits(a: ModelResult, b: ModelResult, cells: Cells) -> ProfitComparison:
     )
 
 
-def _roc(basis: Basis) -> tuple[Array, Array, Array]:
+def _roc(basis: Basis) -> Roc:
     straight = (basis.outline.distinct == 1) | ~basis.cells.mass.all(axis=0)
     return fallout(basis.matrices), recall(basis.matrices), straight

@@ -2,15 +2,14 @@
 
 import math
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from outroll.errors import Finding
 from outroll.inference.distributions import holm, quantile
-from outroll.results.model_result import ModelResult
+from outroll.results.model_result import DiceVerdict, ModelResult
+from outroll.results.sample_result import SampleResult
+from outroll.results.worth import loses_to_nobody
+from outroll.tables.labels import Classes
 from outroll.text import quoted
-
-if TYPE_CHECKING:
-    from outroll.results.assessment import Evaluation
 
 FEW_CASES = 30
 # Miscalibration is reported when it is both beyond chance and large enough to matter.
@@ -19,53 +18,50 @@ NOTABLE_LOG_RATIO = 0.1
 NOTABLE_GAP = 0.05
 
 
-def examine(evaluation: "Evaluation", best_was_given: bool) -> Iterator[Finding]:
-    best = evaluation.best
-    yield from _few_cases(evaluation)
-    yield from _accuracy_trap(evaluation)
+def examine(sample: SampleResult, classes: Classes, is_trained: bool) -> Iterator[Finding]:
+    best = sample.best
+    yield from _few_cases(best, classes)
+    yield from _accuracy_trap(best, classes)
     # After training the others are rejected candidates, and their faults are nobody's worry.
-    for model in [best] if best_was_given else evaluation.models:
+    for model in [best] if is_trained else sample.models:
         yield from _odd_scores(model)
-    for model in evaluation.models:
+    for model in sample.models:
         if model.choice and model.choice.shortfall:
             yield Finding(
                 "rule-not-met",
                 f"{quoted(model.name)} cannot meet {model.choice.rule}: {model.choice.shortfall}. "
                 "Its figures are for the threshold that comes closest.",
             )
-    for pair in evaluation.comparisons:
+    for pair in sample.comparisons:
         if pair.auc_difference.se == 0:
             yield Finding(
                 "same-ranking",
                 f"{quoted(pair.a)} and {quoted(pair.b)} rank every pair alike, as far as the AUC "
                 "can tell. Their difference is 0, and p = 1 by convention.",
             )
-    if best.money is not None and best.money._loses_to_nobody:
+    if best.money is not None and loses_to_nobody(best.money):
         yield Finding(
             "loses-money",
             f"Flagging so many with {quoted(best.name)} earns more than picking them by dice, but "
             "less than flagging nobody. Flag fewer, or use --threshold profit.",
         )
-    if not best_was_given:
-        yield from _best_of_many(evaluation)
+    if not is_trained:
+        yield from _best_of_many(sample)
 
 
-def _few_cases(evaluation: "Evaluation") -> Iterator[Finding]:
-    basis = evaluation.best.basis
-    sizes = basis.cells.class_sizes
-    size, name = min(
-        zip(sizes, (evaluation.positive_label, evaluation.negative_label), strict=True)
-    )
-    unit = "row" if basis.clusters is None else "cluster"
-    if evaluation.best.auc.low is None:
+def _few_cases(best: ModelResult, classes: Classes) -> Iterator[Finding]:
+    basis = best.basis
+    size, name = min(zip(basis.cells.class_sizes, classes, strict=True))
+    unit = "row" if basis.clustered is None else "cluster"
+    if best.auc.low is None:
         yield Finding(
             "few-cases",
             f"There is in effect only one {unit} of {quoted(name)}. The AUC's interval needs at "
             f"least two {unit}s of each class, so it is left out.",
         )
     elif size < FEW_CASES - 1e-6:
-        plain = basis.clusters is None and len(basis.totals) == 1
-        amount = "There are only" if plain else "The sample is worth only about"
+        is_simple = basis.clustered is None and not basis.totals.is_weighted
+        amount = "There are only" if is_simple else "The sample is worth only about"
         yield Finding(
             "few-cases",
             f"{amount} {size:.0f} cases of {quoted(name)}. The intervals are wide and only "
@@ -73,9 +69,8 @@ def _few_cases(evaluation: "Evaluation") -> Iterator[Finding]:
         )
 
 
-def _accuracy_trap(evaluation: "Evaluation") -> Iterator[Finding]:
-    best = evaluation.best
-    accuracy, (majority, free) = best.metrics["accuracy"], evaluation._majority
+def _accuracy_trap(best: ModelResult, classes: Classes) -> Iterator[Finding]:
+    accuracy, (majority, free) = best.metrics["accuracy"], best.basis.majority(*classes)
     if (float(accuracy) if accuracy.low is None else accuracy.low) <= free:
         verdict = "no better" if float(accuracy) <= free else "not clearly better"
         yield Finding(
@@ -94,7 +89,7 @@ def _accuracy_trap(evaluation: "Evaluation") -> Iterator[Finding]:
 
 def _odd_scores(model: ModelResult) -> Iterator[Finding]:
     name, scores = quoted(model.name), model.basis.outline.scores.tolist()
-    if model.dice.verdict == "worse" or float(model.auc) < 0.3:
+    if model.dice.verdict is DiceVerdict.WORSE or float(model.auc) < 0.3:
         yield Finding(
             "inverted-scores",
             f"{name} gives the positive class the lower scores; reversed, its AUC would be "
@@ -141,7 +136,7 @@ def _miscalibration(model: ModelResult) -> str | None:
         return f"they are {fault} (calibration slope {slope:.2f}, where 1 is right)"
 
     widen = quantile(1 - (1 - CALIBRATION_CONFIDENCE) / len(calibration.bins), degrees) / quantile(
-        model._options.confidence, degrees
+        model.basis.options.confidence, degrees
     )
     for part in calibration.bins:
         seen, ends = float(part.observed), (part.observed.low, part.observed.high)
@@ -152,10 +147,11 @@ def _miscalibration(model: ModelResult) -> str | None:
     return None
 
 
-def _best_of_many(evaluation: "Evaluation") -> Iterator[Finding]:
-    models, best = evaluation.models, evaluation.best
+def _best_of_many(sample: SampleResult) -> Iterator[Finding]:
+    models, best = sample.models, sample.best
     adjusted = holm([model.dice.p_value for model in models])[models.index(best)]
-    if best.dice.verdict == "better" and adjusted and adjusted >= 1 - evaluation.confidence:
+    could_be_luck = adjusted and adjusted >= 1 - best.basis.options.confidence
+    if best.dice.verdict is DiceVerdict.BETTER and could_be_luck:
         yield Finding(
             "best-of-many",
             f"{quoted(best.name)} was picked as the best of {len(models)} on these same rows. "

@@ -2,24 +2,25 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 
-from outroll.core.metrics import Matrix, metric_table
-from outroll.core.tally import Array
+from outroll.core.amounts import Array
+from outroll.core.metrics import METRICS, Matrix
+from outroll.frozen import Record
+from outroll.inference.bootstrap import MatrixBootstrap
 from outroll.inference.cells import ClusteredCells
-from outroll.inference.estimate import Estimate, estimate, side_of_zero
+from outroll.inference.estimate import Estimate, Side, estimate, side_of_zero
 from outroll.results.model_result import ModelResult
-from outroll.results.point import OperatingPoint
+from outroll.results.point import estimate_metric
 
-GAP_FIGURES = ("auc", "recall", "fallout", "precision", "flagged", "accuracy")
+GROUP_RATES = ("recall", "fallout", "precision", "flagged", "accuracy")
 
 
 @dataclass(frozen=True)
-class Gap:
-    """The group highest in a figure (a) less the lowest (b). `verdict` is "a" or "undecided".
+class Gap(Record):
+    """The group highest in a figure (a) less the lowest (b).
 
     The interval allows for having picked the widest of all pairs.
     """
@@ -29,16 +30,13 @@ class Gap:
     a: str
     b: str
     difference: Estimate
-    verdict: str
-
-    def to_dict(self) -> dict[str, Any]:
-        return vars(self) | {"difference": self.difference.to_dict()}
+    verdict: Side
 
 
 def widest_gaps(by_group: Mapping[str, ModelResult]) -> list[Gap]:
     """For one model, seen in each group."""
     gaps = []
-    for key in GAP_FIGURES:
+    for key in ("auc", *GROUP_RATES):
         figures = {g: (m.auc if key == "auc" else m.metrics[key]) for g, m in by_group.items()}
         # Rounded, so that equal shares stay in the groups' order however they were summed.
         values = {g: round(f.value, 12) for g, f in figures.items() if f.value is not None}
@@ -46,14 +44,13 @@ def widest_gaps(by_group: Mapping[str, ModelResult]) -> list[Gap]:
             continue
         b, *_, a = sorted(values, key=values.__getitem__)
         difference = _difference(by_group[a], by_group[b], key, math.comb(len(values), 2))
-        verdict = side_of_zero(difference, "a", "b")
-        gaps.append(Gap(by_group[a].name, key, a, b, difference, verdict))
+        gaps.append(Gap(by_group[a].name, key, a, b, difference, side_of_zero(difference)))
     return gaps
 
 
 def _difference(a: ModelResult, b: ModelResult, key: str, pairs: int) -> Estimate:
     """Combine the two intervals by Zou and Donner's method of variance estimates recovery."""
-    confidence = 1 - (1 - a._options.confidence) / pairs
+    confidence = 1 - (1 - a.basis.options.confidence) / pairs
     (first, first_pull), (second, second_pull) = (_figure(m, key, confidence) for m in (a, b))
     difference = float(first) - float(second)
     if first.low is None or first.high is None or second.low is None or second.high is None:
@@ -76,15 +73,12 @@ def _figure(model: ModelResult, key: str, confidence: float) -> tuple[Estimate, 
     """A figure at another confidence and, if rows are clustered, each cluster's pull on it."""
     basis = model.basis
     if key == "auc":
-        clusters = basis.clusters
-        pull = clusters.influence(basis.row_placements).sum(axis=0) if clusters else None
+        rows = basis.clustered
+        pull = rows.clusters.influence(rows.placements - basis.auc).sum(axis=0) if rows else None
         return basis.auc_estimate(confidence), pull
-    cells, options = (
-        basis.cells_at(model.threshold),
-        replace(basis.options, confidence=confidence),
-    )
-    metric = next(metric for metric in metric_table(options.beta) if metric.key == key)
-    figure = OperatingPoint(model.threshold, cells, options, whole=False)._estimate(metric)
+    cells, metric, options = basis.cells_at(model.threshold), METRICS[key], basis.options
+    bootstrap = MatrixBootstrap(cells, options.seed, confidence)
+    figure = estimate_metric(metric, bootstrap, options.prevalence)
     if not isinstance(cells, ClusteredCells):
         return figure, None
     step = 1e-7 * cells.mass.sum()

@@ -1,70 +1,56 @@
-"""From an engine to an Evaluation: fold each model, settle its threshold, and do so by group."""
+"""From an engine to an Assessment: fold each model, settle its threshold, and do so by group."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from outroll.core.tally import mass
 from outroll.decisions.rules import Rule
 from outroll.engines.base import Engine
 from outroll.engines.memory import MemoryEngine
 from outroll.engines.rows import Rows
-from outroll.errors import Finding, InputError
-from outroll.results.assessment import Evaluation
+from outroll.errors import InputError
+from outroll.intake.request import Source
+from outroll.results.assessment import Assessment, Provenance
 from outroll.results.basis import Basis, is_probability
-from outroll.results.choice import Choice, choose
+from outroll.results.choice import Choice, ChosenOn, choose
+from outroll.results.comparisons import compare
 from outroll.results.model_result import ModelResult
 from outroll.results.options import Options
-from outroll.tables.labels import Classes
+from outroll.results.sample_result import SampleResult
+from outroll.results.training_summary import TrainingSummary
 from outroll.text import quoted
-
-if TYPE_CHECKING:
-    from outroll.results.training_summary import TrainingSummary
+from outroll.version import __version__
 
 
 def judge(
-    engine: Engine,
-    classes: Classes,
+    source: Source,
     options: Options,
     *,
-    origin: Mapping[str, Any],
-    findings: Sequence[Finding] = (),
-    inputs: Sequence[Path] = (),
     best: str | None = None,
     tuning: Engine | None = None,
-    training: "TrainingSummary | None" = None,
-) -> Evaluation:
+    training: TrainingSummary | None = None,
+) -> Assessment:
     """`tuning` holds other rows under the same model names; a rule is then settled on those."""
+    engine = source.engine
     models = [_model(engine, name, options, tuning) for name in engine.census.ranges]
     missed = [(m.name, m.choice) for m in models if m.choice and m.choice.shortfall]
     if len(missed) == len(models):
         raise _rule_not_met(missed)
-    groups = {
-        name: [_in_group(part, model) for model in models] for name, part in engine.groups().items()
-    }
-    return Evaluation(models, groups, classes, best, origin, findings, training, inputs)
-
-
-def judge_rows(
-    rows: Rows,
-    classes: Classes,
-    options: Options,
-    *,
-    tuning: Rows | None = None,
-    inputs: Sequence[Path] = (),
-    **context: Any,
-) -> Evaluation:
-    """`judge` for rows in memory."""
-    return judge(
-        MemoryEngine(rows),
-        classes,
-        options,
-        inputs=[*inputs, *(rows.table.paths if rows.table is not None else ())],
-        tuning=None if tuning is None else MemoryEngine(tuning),
-        **context,
+    # Rounded, so that models that rank alike stay in their given order on any engine.
+    best = best or max(models, key=lambda model: round(model.basis.auc, 13)).name
+    origin = {**source.origin, "seed": options.seed, "version": __version__}
+    return Assessment(
+        **vars(_sample(engine, models, best)),
+        groups={
+            name: _sample(part, [_in_group(part, model) for model in models], best)
+            for name, part in engine.groups().items()
+        },
+        positive_label=source.classes.positive,
+        negative_label=source.classes.negative,
+        confidence=options.confidence,
+        training=training,
+        origin={key: value for key, value in origin.items() if value is not None},
+        provenance=Provenance(engine.name, engine.examples(), tuple(source.inputs)),
+        _earlier_findings=tuple(source.findings),
     )
 
 
@@ -74,8 +60,14 @@ def settle_threshold(tuning: Rows, model: str, options: Options, judged_mass: fl
     wanted = _wanted(engine, model, options, judged_mass)
     if not isinstance(wanted, Rule):
         return wanted
-    basis = _ranked(engine, model, options, wanted)
+    basis = _basis(engine, model, options, wanted)
     return float(basis.outline.thresholds[wanted.best_cut(basis.matrices)])
+
+
+def _sample(engine: Engine, models: Sequence[ModelResult], best: str) -> SampleResult:
+    yes, no = engine.census.totals.cases.tolist()
+    (chosen,) = (model for model in models if model.name == best)
+    return SampleResult(yes + no, yes, no, tuple(models), compare(engine, models), chosen)
 
 
 def _wanted(engine: Engine, name: str, options: Options, judged_mass: float) -> float | Rule:
@@ -83,44 +75,43 @@ def _wanted(engine: Engine, name: str, options: Options, judged_mass: float) -> 
         return options.threshold.among(judged_mass)
     if options.threshold is not None:
         return options.threshold
-    return 0.5 if is_probability(np.array(engine.census.ranges[name])) else Rule("youden", "youden")
+    return 0.5 if is_probability(engine.census.ranges[name]) else Rule("youden", "youden")
 
 
-def _ranked(engine: Engine, name: str, options: Options, threshold: float | Rule) -> Basis:
-    return Basis(engine, name, options, threshold, np.array(engine.census.ranges[name]))
+def _basis(engine: Engine, name: str, options: Options, threshold: float | Rule) -> Basis:
+    return Basis(engine, name, options, threshold, engine.census.ranges[name])
 
 
 def _model(engine: Engine, name: str, options: Options, tuning: Engine | None) -> ModelResult:
-    wanted = _wanted(engine, name, options, float(mass(engine.census.totals).sum()))
+    wanted = _wanted(engine, name, options, float(engine.census.totals.mass.sum()))
     if not isinstance(wanted, Rule):
-        return ModelResult(_ranked(engine, name, options, wanted), wanted)
+        return ModelResult(_basis(engine, name, options, wanted), wanted)
     if tuning is not None:
-        choice = choose(_ranked(tuning, name, options, wanted), wanted, "training rows")
+        choice = choose(_basis(tuning, name, options, wanted), wanted, ChosenOn.TRAINING_ROWS)
         return ModelResult(
-            _ranked(engine, name, options, choice.threshold), choice.threshold, choice
+            _basis(engine, name, options, choice.threshold), choice.threshold, choice
         )
-    basis = _ranked(engine, name, options, wanted)
-    choice = choose(basis, wanted, "these rows")
+    basis = _basis(engine, name, options, wanted)
+    choice = choose(basis, wanted, ChosenOn.THESE_ROWS)
     return ModelResult(basis, choice.threshold, choice, wanted)
 
 
 def _in_group(part: Engine, whole: ModelResult) -> ModelResult:
     """Groups share the whole's threshold, and its fixed cost by their size."""
     basis = whole.basis
-    share = float(mass(part.census.totals).sum() / basis.masses.sum())
+    share = float(part.census.totals.mass.sum() / basis.masses.sum())
     options = replace(basis.options, fixed_cost=basis.options.fixed_cost * share)
-    span = np.array(basis.engine.census.ranges[whole.name])
     choice = whole.choice
-    if choice is not None and choice.chosen_on == "these rows":
-        choice = replace(choice, chosen_on="all groups")
-    own = Basis(part, whole.name, options, whole.threshold, span)
-    return ModelResult(own, whole.threshold, choice, whole=whole)
+    if choice is not None and choice.chosen_on is ChosenOn.THESE_ROWS:
+        choice = replace(choice, chosen_on=ChosenOn.ALL_GROUPS)
+    own = Basis(part, whole.name, options, whole.threshold, basis.span)
+    return ModelResult(own, whole.threshold, choice, _whole=whole)
 
 
 def _rule_not_met(missed: Sequence[tuple[str, Choice]]) -> InputError:
     attainable = "; ".join(f"for {quoted(name)}, {choice.shortfall}" for name, choice in missed)
     choice = missed[0][1]
-    rows = choice.chosen_on.replace("training", "the training")
+    rows = "the training rows" if choice.chosen_on is ChosenOn.TRAINING_ROWS else "these rows"
     return InputError(
         f"No threshold meets {choice.rule} on {rows}: "
         f"{attainable}. Ask for what is attainable, or choose another rule."

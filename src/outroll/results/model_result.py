@@ -2,7 +2,6 @@
 
 import math
 import numbers
-from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -16,27 +15,40 @@ from outroll.decisions.calibration import Calibration, Calibrator
 from outroll.decisions.cross_fitting import cross_fit
 from outroll.decisions.rules import Rule
 from outroll.errors import InputError
+from outroll.frozen import Frozen, to_json
 from outroll.inference import dice
-from outroll.inference.estimate import Estimate, defined, shifted
+from outroll.inference.estimate import Estimate, shifted
 from outroll.results import sweep
 from outroll.results.basis import Basis
 from outroll.results.choice import Choice
-from outroll.results.point import OperatingPoint
+from outroll.results.point import OperatingPoint, operating_point
 from outroll.results.worth import Money, appraise
+from outroll.text import Word
 
 # Closer together where the curve is steep.
 BAND_FALLOUTS = np.concatenate([np.arange(10) / 500, np.arange(2, 101) / 100])
 JSON_CURVE_STEPS = 32
+_ALSO_IN_JSON = (
+    *("ks", "brier", "log_loss", "threshold", "choice", "confusion", "metrics", "cross_fitted"),
+    *("thresholds", "dice", "money", "calibration", "calibration_left_out"),
+)
+
+
+class DiceVerdict(Word):
+    BETTER = "better"
+    WORSE = "worse"
+    UNDECIDED = "undecided"
+    UNDEFINED = "undefined"  # for a group with one class
 
 
 @dataclass(frozen=True)
-class Dice:
-    """`verdict` is "better", "worse" or "undecided"; for a group with one class, "undefined".
+class Dice(Frozen):
+    """The test against dice, and what they get at each threshold.
 
     A dice-rolled ROC curve keeps recall within `band` of fallout as often as the confidence says.
     """
 
-    verdict: str
+    verdict: DiceVerdict
     p_value: float | None
     method: str | None
     band: float | None
@@ -51,20 +63,20 @@ class _CurveFigures:
     roc_band: dict[str, Any] | None
 
 
-class ModelResult:
+@dataclass(frozen=True, eq=False, repr=False)
+class ModelResult(Frozen):
     """One model's results. `confusion`, `metrics` and `money` are those at `threshold`."""
 
-    def __init__(
-        self,
-        basis: Basis,
-        threshold: float,
-        choice: Choice | None = None,
-        rule: Rule | None = None,
-        whole: "ModelResult | None" = None,
-    ) -> None:
-        """`rule` is given if it was settled on these rows, and `whole` if they are one group."""
-        self.name, self.threshold, self.choice = basis.name, threshold, choice
-        self.basis, self._options, self._rule, self._whole = basis, basis.options, rule, whole
+    basis: Basis
+    threshold: float
+    choice: Choice | None = None
+    # The rule if it was settled on these rows, and the whole if they are one group.
+    _rule: Rule | None = None
+    _whole: "ModelResult | None" = None
+
+    @property
+    def name(self) -> str:
+        return self.basis.name
 
     def at(self, threshold: float) -> OperatingPoint:
         """The confusion matrix and metrics when scores at or above `threshold` are flagged."""
@@ -75,23 +87,22 @@ class ModelResult:
         blind = basis.is_probability and not 0 < threshold <= 1
         if self.choice and self.choice.rule == "profit" and threshold == self.threshold:
             blind = blind or not cells.mass[:, 0].any()
-        return OperatingPoint(threshold, cells, self._options, len(basis.totals) == 1, blind)
+        return operating_point(threshold, cells, basis.options, not basis.totals.is_weighted, blind)
 
     def curves(self, every_score: bool = False) -> sweep.Curves:
         """ROC, precision-recall, gains, lift and profit as arrays. Every point is exact.
 
         Past 10,000 distinct scores only some thousands are kept, unless `every_score` is set.
         """
-        basis = self.basis
-        tally = basis.outline
+        tally = self.basis.outline
         if every_score and tally.distinct.max() > 1:
-            tally = basis.engine.whole_tally(self.name)
-        return sweep.Curves.of(tally, self._options)
+            tally = self.basis.archive.whole_tally()
+        return sweep.Curves.of(tally, self.basis.options)
 
     @cached_property
     def auc(self) -> Estimate:
         """The chance that a random positive outscores a random negative; ties count half."""
-        return self.basis.auc_estimate(self._options.confidence)
+        return self.basis.auc_estimate(self.basis.options.confidence)
 
     @property
     def gini(self) -> Estimate:
@@ -126,8 +137,7 @@ class ModelResult:
         basis = self.basis
         if not basis.is_probability or np.isnan(basis.plan.scales).any():
             return None
-        confidence = self._options.confidence
-        return Calibrator(basis.summary, basis.plan, basis.cells, confidence).result()
+        return Calibrator(basis.summary, basis.plan, basis.cells, basis.options.confidence).result()
 
     @property
     def brier(self) -> Estimate:
@@ -141,14 +151,14 @@ class ModelResult:
 
     @cached_property
     def dice(self) -> Dice:
-        basis, confidence = self.basis, self._options.confidence
+        basis, confidence = self.basis, self.basis.options.confidence
         table = sweep.dice_table(basis)
         if not basis.has_both_classes:
-            return Dice("undefined", None, None, None, table)
+            return Dice(DiceVerdict.UNDEFINED, None, None, None, table)
         p_value, method = basis.dice_test()
-        verdict = "undecided"
+        verdict = DiceVerdict.UNDECIDED
         if p_value < 1 - confidence - 1e-12:
-            verdict = "better" if basis.auc > 0.5 else "worse"
+            verdict = DiceVerdict.BETTER if basis.auc > 0.5 else DiceVerdict.WORSE
         return Dice(verdict, p_value, method, dice.band(basis.cells.class_sizes, confidence), table)
 
     @property
@@ -174,48 +184,40 @@ class ModelResult:
         """What to expect on new rows, if a rule chose the threshold on these ones."""
         if self._rule is None:
             return None
-        cells = cross_fit(self.basis.cells, self._rule, self._options.seed)
-        return OperatingPoint(None, cells, self._options, False, not cells.mass.any(axis=0).all())
+        cells = cross_fit(self.basis.cells, self._rule, self.basis.options.seed)
+        return operating_point(
+            None, cells, self.basis.options, False, not cells.mass.any(axis=0).all()
+        )
 
     @cached_property
     def money(self) -> Money | None:
         """None unless cell values were given."""
-        if self._options.values is None:
+        if self.basis.options.values is None:
             return None
         expected = None
         if self.cross_fitted is not None:
             expected = self.cross_fitted.gain
         elif self._whole is not None and self._whole.cross_fitted is not None:
-            expected = shifted(self._point.gain, -self._optimism)
+            expected = shifted(self._point.gain, -self.optimism)
         return appraise(self.basis, self._point, expected)
 
     def to_dict(self) -> dict[str, Any]:
-        basis, (start, end) = self.basis, self._options.fallout_range
+        basis = self.basis
         kept = basis.outline.cut(np.append(sweep.table_thresholds(basis), self.threshold))
         ends = as_ends(len(basis.outline), coarse_ends(basis.outline, JSON_CURVE_STEPS), kept)
-        calibration = self.calibration and self.calibration.to_dict()
-        return {
+        document = {
             "name": self.name,
             "auc": self.auc.to_dict() | {"se": self.auc.se},
-            "gini": self.gini.to_dict(),
-            "average_precision": self.average_precision.to_dict(),
-            "partial_auc": self.partial_auc.to_dict() | {"fallout_range": [start, end]},
-            "ks": self.ks.to_dict(),
-            "brier": self.brier.to_dict(),
-            "log_loss": self.log_loss.to_dict(),
-            "threshold": defined(self.threshold),
-            "choice": self.choice and self.choice.to_dict(),
-            **self._point.to_dict(),
-            "cross_fitted": self.cross_fitted and self.cross_fitted.to_dict(),
-            "thresholds": self.thresholds,
-            "dice": vars(self.dice) | {"thresholds": sweep.dice_table(basis)},
-            "money": self.money and self.money.to_dict(),
-            "calibration": calibration,
-            "calibration_left_out": None if calibration else self._why_no_calibration,
-            "curves": sweep.Curves.of(basis.outline.merge(ends), self._options).to_dict(),
-            "roc_band": deepcopy(self.roc_band),
+            "gini": self.gini,
+            "average_precision": self.average_precision,
+            "partial_auc": self.partial_auc.to_dict()
+            | {"fallout_range": basis.options.fallout_range},
+            **{key: getattr(self, key) for key in _ALSO_IN_JSON},
+            "curves": sweep.Curves.of(basis.outline.merge(ends), basis.options),
+            "roc_band": self.roc_band,
             "net_benefit": self.net_benefit,
         }
+        return to_json(document)
 
     def __repr__(self) -> str:
         return f"<ModelResult {self.name!r}: AUC {self.auc}, threshold {self.threshold}>"
@@ -225,17 +227,20 @@ class ModelResult:
         return self.at(self.threshold)
 
     @property
-    def _optimism(self) -> float:
+    def optimism(self) -> float:
         """How much gain is owed to choosing the threshold here; a group bears its share."""
         if self._whole is not None:
-            return self._whole._optimism * self.basis.masses.sum() / self._whole.basis.masses.sum()
+            return self._whole.optimism * self.basis.masses.sum() / self._whole.basis.masses.sum()
         return float(self._point.gain) - float(self.cross_fitted.gain) if self.cross_fitted else 0.0
 
     @property
-    def _why_no_calibration(self) -> str:
+    def calibration_left_out(self) -> str | None:
+        """Why there is no `calibration`."""
+        if self.calibration is not None:
+            return None
         if self.basis.is_probability:
             return "One class alone cannot be restated for another prevalence."
-        low, high = (self._whole or self).basis.engine.census.ranges[self.name]
+        low, high = self.basis.span
         return f"The scores run from {low:g} to {high:g}, so they are not probabilities."
 
     @cached_property
@@ -243,7 +248,7 @@ class ModelResult:
         basis, summary = self.basis, self.basis.summary
         if not basis.has_both_classes:
             return _CurveFigures(Estimate(None), Estimate(None), Estimate(None), None)
-        bootstrap, (start, end) = basis.curve_bootstrap(), self._options.fallout_range
+        bootstrap, (start, end) = basis.curve_bootstrap(), self.basis.options.fallout_range
         precision = min(float(ratio(summary.precisions, basis.masses[0])), 1.0)
         partial = min(basis.share_of_pairs(summary.partial_wins), end - start)
 
@@ -253,12 +258,14 @@ class ModelResult:
             low, high = bootstrap.recall_band(BAND_FALLOUTS)
             band = {
                 "fallout": BAND_FALLOUTS.tolist(),
-                "low": sweep.listed(np.minimum(low, curve)),
-                "high": sweep.listed(np.maximum(high, curve)),
+                "low": to_json(np.minimum(low, curve)),
+                "high": to_json(np.maximum(high, curve)),
                 "method": f"{basis.cells.resampling}, pointwise",
             }
         return _CurveFigures(
-            bootstrap.around(precision, bootstrap.average_precisions(self._options.prevalence)),
+            bootstrap.around(
+                precision, bootstrap.average_precisions(self.basis.options.prevalence)
+            ),
             bootstrap.around(partial, bootstrap.partial_areas(start, end), end - start),
             bootstrap.largest_gap(min(summary.largest_gap, 1.0)),
             band,

@@ -9,9 +9,14 @@ from typing import Any
 from outroll.decisions.money import Values
 from outroll.decisions.rules import Rule, parse_threshold
 from outroll.errors import InputError
-from outroll.results.requirements import Condition, parse_condition
+from outroll.results.conditions import Condition, parse_condition
+from outroll.text import Word
 
-AUC_INTERVALS = ("logit", "normal", "bootstrap")
+
+class AucInterval(Word):
+    LOGIT = "logit"
+    NORMAL = "normal"
+    BOOTSTRAP = "bootstrap"
 
 
 @dataclass(frozen=True)
@@ -25,7 +30,7 @@ class Options:
     prevalence: float | None
     conditions: tuple[Condition, ...]
     beta: float
-    auc_interval: str
+    auc_interval: AucInterval
     fallout_range: tuple[float, float]
     bins: int
 
@@ -55,9 +60,9 @@ class Options:
         fixed_cost = _number("--fixed-cost", fixed_cost or 0, 0, 1e30, "of 0 or more")
         if fixed_cost and values is None:
             raise InputError("--fixed-cost needs to know what is earned: add --value tp=..,fp=..")
-        if auc_interval not in AUC_INTERVALS:
+        if auc_interval not in list(AucInterval):
             raise InputError(
-                f"--auc-interval is {auc_interval!r}; choose one of {', '.join(AUC_INTERVALS)}."
+                f"--auc-interval is {auc_interval!r}; choose one of {', '.join(AucInterval)}."
             )
         rule = None if threshold is None else parse_threshold(threshold, prevalence, values)
         conditions = [require] if isinstance(require, str) else require or ()
@@ -70,7 +75,7 @@ class Options:
             prevalence=prevalence,
             conditions=tuple(parse_condition(text, values is not None) for text in conditions),
             beta=_number("--beta", beta, 1e-6, 1e6, "above 0"),
-            auc_interval=auc_interval,
+            auc_interval=AucInterval(auc_interval),
             fallout_range=_fallout_range(fallout_range),
             bins=_whole("--bins", bins, 1, 1000),
         )

@@ -1,11 +1,13 @@
 """A model at one threshold: its confusion matrix, metrics and money."""
 
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from outroll.core.metrics import Matrix, Metric, metric_table
+from outroll.core.metrics import METRICS, Matrix, Metric, metric_table
+from outroll.frozen import Frozen, to_json
 from outroll.inference.bootstrap import MatrixBootstrap
 from outroll.inference.cells import Cells
 from outroll.inference.estimate import Estimate, shifted
@@ -13,27 +15,21 @@ from outroll.inference.proportions import proportion
 from outroll.results.options import Options
 
 
-class OperatingPoint:
+@dataclass(frozen=True, eq=False, repr=False)
+class OperatingPoint(Frozen):
     """`tp`, `fp`, `fn` and `tn` are counts, or summed weights.
 
     Every key of `metrics`, such as `precision` or `f1`, is also an attribute that holds an
     Estimate. `profit` and `gain` are undefined unless cell values were given.
     """
 
-    def __init__(
-        self,
-        threshold: float | None,
-        cells: Cells,
-        options: Options,
-        whole: bool,
-        blind: bool = False,
-    ) -> None:
-        """`blind` says that nobody, or everybody, is flagged whatever the scores are."""
-        self.threshold = threshold
-        self._cells, self._options = cells, options
-        self._matrix = Matrix.of(cells.mass)
-        self._bootstrap = MatrixBootstrap(cells, options.seed, options.confidence, blind)
-        self.tp, self.fp, self.fn, self.tn = map(int if whole else float, self._matrix)
+    threshold: float | None
+    tp: float
+    fp: float
+    fn: float
+    tn: float
+    _bootstrap: MatrixBootstrap
+    _options: Options
 
     @property
     def confusion(self) -> dict[str, float]:
@@ -41,7 +37,8 @@ class OperatingPoint:
 
     @cached_property
     def metrics(self) -> dict[str, Estimate]:
-        return {metric.key: self._estimate(metric) for metric in metric_table(self._options.beta)}
+        table, prevalence = metric_table(self._options.beta), self._options.prevalence
+        return {one.key: estimate_metric(one, self._bootstrap, prevalence) for one in table}
 
     @cached_property
     def profit(self) -> Estimate:
@@ -62,31 +59,34 @@ class OperatingPoint:
         return shifted(lead, -options.fixed_cost)
 
     def __getattr__(self, key: str) -> Estimate:
-        if key not in _METRIC_KEYS:
-            raise AttributeError(f"There is no metric {key!r}; there are {', '.join(_METRIC_KEYS)}")
+        if key not in METRICS:
+            raise AttributeError(f"There is no metric {key!r}; there are {', '.join(METRICS)}")
         return self.metrics[key]
 
     def __dir__(self) -> list[str]:
-        return [*super().__dir__(), *_METRIC_KEYS]
+        return [*super().__dir__(), *METRICS]
 
     def __repr__(self) -> str:
         counts = ", ".join(f"{cell}={count}" for cell, count in self.confusion.items())
         return f"OperatingPoint(threshold={self.threshold}, {counts})"
 
     def to_dict(self) -> dict[str, Any]:
-        metrics = {key: figure.to_dict() for key, figure in self.metrics.items()}
-        return {"confusion": self.confusion, "metrics": metrics}
-
-    def _estimate(self, metric: Metric) -> Estimate:
-        prevalence = None if metric.within_classes else self._options.prevalence
-        if metric.proportion is None or prevalence is not None:
-            return self._bootstrap.interval(lambda m: metric.compute(m.restated(prevalence)))
-        top, bottom = (
-            np.array([[name in cells for name in row] for row in _LAYOUT], dtype=np.float64)
-            for cells in metric.proportion
-        )
-        return proportion(self._cells, top, bottom, self._options.confidence)
+        return to_json({"confusion": self.confusion, "metrics": self.metrics})
 
 
-_LAYOUT = (("tp", "fn"), ("fp", "tn"))
-_METRIC_KEYS = tuple(metric.key for metric in metric_table(1))
+def operating_point(
+    threshold: float | None, cells: Cells, options: Options, whole: bool, blind: bool
+) -> OperatingPoint:
+    """`blind` says that nobody, or everybody, is flagged whatever the scores are."""
+    tp, fp, fn, tn = map(int if whole else float, Matrix.of(cells.mass))
+    bootstrap = MatrixBootstrap(cells, options.seed, options.confidence, blind)
+    return OperatingPoint(threshold, tp, fp, fn, tn, bootstrap, options)
+
+
+def estimate_metric(metric: Metric, of: MatrixBootstrap, prevalence: float | None) -> Estimate:
+    if metric.within_classes:
+        prevalence = None
+    if metric.proportion is None or prevalence is not None:
+        return of.interval(lambda m: metric.compute(m.restated(prevalence)))
+    top, bottom = (np.isin([["tp", "fn"], ["fp", "tn"]], part) * 1.0 for part in metric.proportion)
+    return proportion(of.cells, top, bottom, of.confidence)

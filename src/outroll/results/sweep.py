@@ -6,18 +6,19 @@ from typing import Any
 import numpy as np
 
 from outroll.core import metrics
+from outroll.core.amounts import Array, running
 from outroll.core.fold import flagged_mass, percentile_masses
 from outroll.core.metrics import Matrix
 from outroll.core.outline import crossings
-from outroll.core.tally import Array, Tally, mass, running
+from outroll.core.tally import Tally
 from outroll.decisions.money import net_benefit
-from outroll.inference.estimate import defined
+from outroll.frozen import Record, to_json
 from outroll.results.basis import HUNDREDTHS, Basis
 from outroll.results.options import Options
 
 
 @dataclass(frozen=True, eq=False)
-class Curves:
+class Curves(Record):
     """Arrays with one entry a threshold, from flagging nobody to flagging everybody.
 
     ROC is recall against fallout, precision-recall is precision against recall, cumulative gains
@@ -36,7 +37,7 @@ class Curves:
 
     @staticmethod
     def of(tally: Tally, options: Options) -> "Curves":
-        sums = running(mass(tally.amounts))
+        sums = running(tally.amounts.mass)
         sample = Matrix.along(sums)
         restated = sample.restated(options.prevalence)
         return Curves(
@@ -50,14 +51,6 @@ class Curves:
             lift=metrics.lift(restated),
             profit=options.values.profit(restated) if options.values else None,
         )
-
-    def to_dict(self) -> dict[str, Any]:
-        return {key: None if part is None else listed(part) for key, part in vars(self).items()}
-
-
-def listed(numbers: Array) -> list[Any]:
-    """As JSON takes them."""
-    return numbers.tolist() if numbers.dtype.kind == "i" else list(map(defined, numbers.tolist()))
 
 
 def table_thresholds(basis: Basis, parts: int = 10) -> Array:
@@ -74,7 +67,7 @@ def table_thresholds(basis: Basis, parts: int = 10) -> Array:
 def threshold_table(basis: Basis) -> list[dict[str, Any]]:
     thresholds = table_thresholds(basis)
     matrices = basis.matrices.at(basis.outline.cut(thresholds))
-    return _rows(thresholds, matrices, basis.options, whole=len(basis.totals) == 1)
+    return _rows(thresholds, matrices, basis.options, whole=not basis.totals.is_weighted)
 
 
 def dice_table(basis: Basis) -> list[dict[str, Any]]:
@@ -98,9 +91,9 @@ def net_benefit_curve(basis: Basis) -> dict[str, list[Any]] | None:
         return None
     risks, restated = HUNDREDTHS[:-1], basis.matrices.restated(basis.options.prevalence)
     return {
-        "threshold": listed(risks),
-        "model": listed(net_benefit(restated.at(basis.outline.cut(risks)), risks)),
-        "treat_all": listed(net_benefit(restated.at(-1), risks)),
+        "threshold": to_json(risks),
+        "model": to_json(net_benefit(restated.at(basis.outline.cut(risks)), risks)),
+        "treat_all": to_json(net_benefit(restated.at(-1), risks)),
         "treat_none": [0.0] * len(risks),
     }
 
@@ -118,5 +111,5 @@ def _rows(thresholds: Array, m: Matrix, options: Options, whole: bool) -> list[d
     }
     return [
         dict(zip(columns, row, strict=True))
-        for row in zip(*map(listed, columns.values()), strict=True)
+        for row in zip(*map(to_json, columns.values()), strict=True)
     ]

@@ -1,7 +1,9 @@
 """How a model was trained: what `train` adds to an evaluation. Field names are the JSON keys."""
 
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import dataclass
+
+from outroll.frozen import Record
+from outroll.text import Word
 
 
 @dataclass(frozen=True)
@@ -45,10 +47,21 @@ class UsedColumn:
     kind: str  # "number", "category" or "date"
 
 
+class Unfit(Word):
+    """Why a column cannot be learnt from."""
+
+    AN_ID = "an ID"
+    FREE_TEXT = "free text"
+    TOO_MANY = "too many different values"
+    CONSTANT = "the same in every row"
+    EMPTY = "empty"
+    EARLIER_SCORES = "written by an earlier scoring"
+
+
 @dataclass(frozen=True)
 class LeftOut:
     column: str
-    reason: str  # a few words, such as "an ID"
+    reason: str  # an Unfit, or the part that the user gave the column
 
 
 @dataclass(frozen=True)
@@ -60,7 +73,7 @@ class Twins:
 
 
 @dataclass(frozen=True)
-class TrainingSummary:
+class TrainingSummary(Record):
     split: str  # for people: "shuffled 70/30 split, stratified"
     rows: int  # that the saved model was fitted to
     positives: int
@@ -74,9 +87,3 @@ class TrainingSummary:
     importance: tuple[Importance, ...]  # largest first
     twins: Twins
     folds: tuple[FoldResult, ...] = ()
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            key: list(value) if isinstance(value, tuple) else value
-            for key, value in asdict(self).items()
-        }

@@ -2,16 +2,32 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
+from outroll.core.metrics import Matrix
 from outroll.decisions.money import Values
-from outroll.inference.estimate import Estimate, defined, side_of_zero
+from outroll.frozen import Record
+from outroll.inference.estimate import Estimate, Side, side_of_zero
 from outroll.results.basis import Basis
 from outroll.results.point import OperatingPoint
+from outroll.text import Word
+
+
+class MoneyVerdict(Word):
+    WORTH_IT = "worth it"
+    NOT_WORTH_IT = "not worth it"
+    UNDECIDED = "undecided"
+
+
+class Baseline(Word):
+    """The policy that a gain is measured against."""
+
+    EVERYBODY = "everybody"
+    NOBODY = "nobody"
+    DICE = "dice"
 
 
 @dataclass(frozen=True)
-class Money:
+class Money(Record):
     """Sums for as many cases as were judged.
 
     `cross_fitted_gain` is there when the threshold was chosen on these rows. The verdict and
@@ -21,10 +37,9 @@ class Money:
     profit: Estimate
     gain: Estimate
     cross_fitted_gain: Estimate | None
-    verdict: str
+    verdict: MoneyVerdict
     break_even: int | None
-    # The policy that the gain is measured against: "everybody", "nobody" or "dice".
-    baseline: str
+    baseline: Baseline
     baseline_profit: float
     everybody: float
     nobody: float
@@ -34,33 +49,32 @@ class Money:
     best_threshold: float
     best_profit: float
 
-    @property
-    def _loses_to_nobody(self) -> bool:
-        """Under a `top` rule a model can beat the dice and still be a loss."""
-        return self.verdict == "worth it" and float(self.profit) - self.fixed_cost < self.nobody
 
-    def to_dict(self) -> dict[str, Any]:
-        parts = {k: v.to_dict() if hasattr(v, "to_dict") else v for k, v in vars(self).items()}
-        return parts | {"best_threshold": defined(self.best_threshold)}
+def loses_to_nobody(money: Money) -> bool:
+    """Under a `top` rule a model can beat the dice and still be a loss."""
+    earns = float(money.profit) - money.fixed_cost
+    return money.verdict is MoneyVerdict.WORTH_IT and earns < money.nobody
 
 
 def appraise(basis: Basis, point: OperatingPoint, cross_fitted: Estimate | None) -> Money | None:
     options, values = basis.options, basis.options.values
     if values is None or point.profit.value is None:
         return None
-    matrix = point._matrix.restated(options.prevalence)
+    matrix = Matrix(*map(float, point.confusion.values())).restated(options.prevalence)
     everybody, nobody = float(values.everybody(matrix)), float(values.nobody(matrix))
     expected = cross_fitted or point.gain
     lead = (float(expected) + options.fixed_cost) / matrix.total
-    is_nil = expected.low == expected.high == 0
+    side = Side.B if expected.low == expected.high == 0 else side_of_zero(expected)
+    verdicts = {Side.A: MoneyVerdict.WORTH_IT, Side.B: MoneyVerdict.NOT_WORTH_IT}
+    unlimited = Baseline.EVERYBODY if everybody > nobody else Baseline.NOBODY
     best = basis.profit_rule.best_cut(basis.matrices)
     return Money(
         profit=point.profit,
         gain=point.gain,
         cross_fitted_gain=cross_fitted,
-        verdict="not worth it" if is_nil else side_of_zero(expected, "worth it", "not worth it"),
+        verdict=verdicts.get(side, MoneyVerdict.UNDECIDED),
         break_even=math.ceil(options.fixed_cost / lead - 1e-9) if lead > 0 else None,
-        baseline="dice" if options.limited else "everybody" if everybody > nobody else "nobody",
+        baseline=Baseline.DICE if options.limited else unlimited,
         baseline_profit=float(values.baseline(matrix, options.limited)),
         everybody=everybody,
         nobody=nobody,

@@ -110,7 +110,7 @@ def _recognise(table: Table, label: str, classes: Classes, taken: set[str]) -> t
     for column in free:
         if name_key(column) == "scored probabilities":
             exported[column] = "the column that Azure ML and outroll write"
-        elif _predicted_class_column(table, column):
+        elif predicted_class_column(table, column):
             exported[column] = "PyCaret's score column"
         elif described := _described_class(column, label, classes):
             if described[0] != classes.positive:
@@ -173,7 +173,7 @@ def _holds_classes(table: Table, column: str, classes: Classes) -> bool:
     return all(category_key(value) in keys for value in np.unique(_sample(table, column))[:3])
 
 
-def _predicted_class_column(table: Table, column: str) -> str | None:
+def predicted_class_column(table: Table, column: str) -> str | None:
     """PyCaret's column of predicted classes, if `column` is the score that belongs to them."""
     if name_key(column) == "prediction_score":
         return _column_named(table, "prediction_label")
@@ -184,7 +184,7 @@ def _score_column(
     table: Table, column: str, label: str, classes: Classes
 ) -> tuple[ScoreColumn, list[Finding]]:
     plain = ScoreColumn(column, [column])
-    predicted = _predicted_class_column(table, column)
+    predicted = predicted_class_column(table, column)
     if column == "Score" and "Label" in table.columns and label != "Label":  # PyCaret 2.
         predicted = "Label" if (_sample(table, column) >= 0.5).all() else None
     if predicted is not None:

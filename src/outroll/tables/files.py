@@ -54,6 +54,10 @@ def damaged(name: str, kind: str) -> InputError:
     return InputError(f"{name} is a damaged or truncated {kind} file. Copy or export it again.")
 
 
+def is_relation(data: Any) -> bool:
+    return type(data).__name__ == "DuckDBPyRelation"
+
+
 def find_files(names: Sequence[str | os.PathLike[str]]) -> list[File]:
     paths = [path for name in names for path in _expand(os.fspath(name))]
     short = len({Path(path).name for path in paths}) == len(paths)

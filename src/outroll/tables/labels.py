@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from outroll.core.fast.ranges import holds_everywhere
 from outroll.errors import InputError
 from outroll.tables.values.arrays import as_categories
 from outroll.tables.values.categories import (
@@ -30,8 +31,7 @@ _CONVENTIONS = (
 _SAME_TRUTH = {"true": "1", "false": "0", "1": "true", "0": "false"}
 
 
-@dataclass(frozen=True)
-class Classes:
+class Classes(NamedTuple):
     positive: str
     negative: str
 
@@ -52,8 +52,11 @@ def read_labels(
     column: str = "labels",
     where: Callable[[int], str] = row_number,
 ) -> Labels:
-    if positive is None and (labels := _zeros_and_ones(values)) is not None:
-        return labels
+    values = as_array_if_free(values)
+    if (flags := zeros_and_ones(values, positive)) is not None:
+        return Labels(
+            flags, None, Classes("True", "False") if flags is values else Classes("1", "0")
+        )
     categories = as_categories(values, column)
     names = _class_names(categories.names, positive)
     if len(names) > 2:
@@ -115,22 +118,25 @@ def mark_labels(
     return Labels(is_positive, None if known.all() else ~known, classes)
 
 
-def _zeros_and_ones(values: Any) -> Labels | None:
-    """The commonest labels, in two passes over the array. None leaves them to the general way."""
-    if type(values).__name__ == "Series" and isinstance(values.dtype, np.dtype):
-        values = np.asarray(values)
+def as_array_if_free(values: Any) -> Any:
+    is_plain_series = type(values).__name__ == "Series" and isinstance(values.dtype, np.dtype)
+    return np.asarray(values) if is_plain_series and values.dtype.kind in "biuf" else values
+
+
+def zeros_and_ones(values: Any, positive: object) -> NDArray[np.bool_] | None:
+    """The commonest labels, read from memory once and on all cores. None for any others."""
+    if positive is not None and (type(positive) not in (int, bool) or positive != 1):
+        return None
     if type(values) is not np.ndarray or values.ndim != 1 or values.dtype.kind not in "biuf":
         return None
-    is_boolean = values.dtype.kind == "b"
-    is_positive = values if is_boolean else values == 1
-    positives = np.count_nonzero(is_positive)
-    if not 0 < positives < len(values):
-        return None
-    if is_boolean:
-        return Labels(is_positive, None, Classes("True", "False"))
-    if np.count_nonzero(values) != positives:
-        return None
-    return Labels(is_positive, None, Classes("1", "0"))
+    flags = values if values.dtype.kind == "b" else np.empty(len(values), np.bool_)
+
+    def marks_all(rows: slice) -> bool:
+        ones = np.count_nonzero(np.equal(values[rows], 1, out=flags[rows]))
+        return bool(ones == np.count_nonzero(values[rows] != 0))
+
+    is_marked = flags is values or holds_everywhere(marks_all, len(values))
+    return flags if is_marked and 0 < np.count_nonzero(flags) < len(flags) else None
 
 
 def _class_names(names: Iterable[str], positive: object) -> list[str]:

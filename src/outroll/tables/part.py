@@ -9,6 +9,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from outroll.errors import Finding, InputError
+from outroll.tables.limits import HEAD_ROWS
 from outroll.tables.values import arrow
 from outroll.tables.values.arrays import LARGEST_EXACT_INTEGER, first_inexact
 from outroll.tables.values.categories import Categories, is_missing_word, merge_spellings
@@ -19,9 +20,6 @@ from outroll.tables.values.numbers import READS_BOTH_WAYS, is_number, read_numbe
 from outroll.text import quoted
 
 ColumnKind = Literal["number", "date", "text"]
-
-# How many rows of the other columns are consulted about a doubtful value.
-_HEAD_ROWS = 10_000
 
 
 class Part:
@@ -40,6 +38,8 @@ class Part:
         self.findings = list(findings)
         self.load_head: Callable[[str, int], pa.Array] | None = None
         """A cheaper way to a column's first rows, where the source has one."""
+        self.load_rows: Callable[[str, NDArray[np.intp]], arrow.Column] | None = None
+        """The same for a few rows from anywhere."""
         self._load = load
         self._places = places
         self._place = place
@@ -57,6 +57,10 @@ class Part:
         self.load_head = None
         self.columns = list(old_names)
 
+    @property
+    def is_loaded(self) -> bool:
+        return len(self._cells) == len(self.columns)
+
     def where(self, row: int) -> str:
         return self._place(int(self._places[row]))
 
@@ -65,8 +69,13 @@ class Part:
             self._cells[column] = arrow.as_arrow(self._load(column))
         return self._cells[column]
 
+    def few_texts(self, column: str, rows: NDArray[np.intp]) -> list[str | None]:
+        if self.load_rows is None or column in self._cells:
+            return arrow.as_text(arrow.few(self.cells(column), rows)).to_pylist()
+        return arrow.as_text(arrow.as_arrow(self.load_rows(column, rows))).to_pylist()
+
     def text(self, column: str, row: int) -> str:
-        return arrow.as_text(self.cells(column)[row : row + 1]).to_pylist()[0] or ""
+        return self.few_texts(column, np.array([row]))[0] or ""
 
     def describe(self, column: str, row: int) -> str:
         return f"{quoted(self.text(column, row).strip())} in {self.where(row)}"
@@ -142,7 +151,7 @@ class Part:
             self._spell_out_thousands(column, codes, distinct, values)
         return merge_spellings(codes, values)
 
-    def spelling(self, column: str, kind: str) -> int | None:
+    def notation(self, column: str, kind: str) -> int | None:
         conventions = self._conventions
         return (conventions.date_order if kind == "date" else conventions.decimal).way_of(column)
 
@@ -184,8 +193,8 @@ class Part:
 
     def _head(self, column: str) -> pa.ChunkedArray:
         if self.load_head is not None and column not in self._cells:
-            return arrow.as_arrow(self.load_head(column, _HEAD_ROWS))
-        return self.cells(column)[:_HEAD_ROWS]
+            return arrow.as_arrow(self.load_head(column, HEAD_ROWS))
+        return self.cells(column)[:HEAD_ROWS]
 
     def _reading(
         self, read: Callable[[pa.ChunkedArray], Interpretation], column: str

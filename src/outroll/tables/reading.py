@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from outroll.errors import InputError
-from outroll.tables.files import File, find_files
+from outroll.tables.files import File, find_files, is_relation
 from outroll.tables.names import find_column, matching
 from outroll.tables.options import ReadOptions
 from outroll.tables.table import Table
@@ -30,7 +31,7 @@ def open_table(data: Any, options: ReadOptions = _DEFAULTS, *, needs: Sequence[s
     """
     if isinstance(data, Table):
         return data
-    files = _files_in(data)
+    files = files_in(data)
     if not files:
         from outroll.tables.formats.frames import NAME, read_frame
 
@@ -46,8 +47,12 @@ def open_table(data: Any, options: ReadOptions = _DEFAULTS, *, needs: Sequence[s
                 _align(part, file, parts[0].columns, first)
             parts.append(part)
     if not parts:
-        raise _no_rows(_name(files))
-    return Table(parts, _name(files), _paths(files))
+        raise _no_rows(name_of(files))
+    table = Table(parts, name_of(files), _paths(files))
+    if any(file.format() == "parquet" for file in files):
+        stamps = {path.absolute(): _stamp(path) for path in table.paths}
+        table.reopen = partial(_reopen, stamps, options)
+    return table
 
 
 def read_batches(
@@ -72,18 +77,16 @@ def read_batches(
                 batch.columns = list(dict.fromkeys(map(batch.find, columns)))
             yield batch
     if empty:
-        raise _no_rows(_name(_files_in(data)))
+        raise _no_rows(name_of(files_in(data)))
 
 
 def estimate_rows(data: Any, options: ReadOptions = _DEFAULTS) -> int | None:
     """Exact for Parquet and frames, rough for text files, None where it would take a full read."""
-    if files := _files_in(data):
+    if files := files_in(data):
         from outroll.tables.formats.dispatch import count_rows
 
         counts = [count_rows(file, options) for file in files]
         return None if None in counts else sum(filter(None, counts))
-    from outroll.tables.formats.frames import is_relation
-
     if isinstance(data, dict):
         return len(open_table(data, options))
     return len(data) if hasattr(type(data), "__len__") and not is_relation(data) else None
@@ -98,15 +101,15 @@ def _batches(
     needs: Sequence[str],
 ) -> Iterator[Table]:
     from outroll.tables.formats.dispatch import read_file_batches
-    from outroll.tables.formats.frames import NAME, is_relation, relation_batches
+    from outroll.tables.formats.frames import NAME, relation_batches
 
-    files = _files_in(data)
+    files = files_in(data)
     if is_relation(data):
         for part in relation_batches(data, options, columns, rows, size):
             yield Table([part], NAME)
     elif not files:
         yield from open_table(data, options).batches(rows)
-    name, paths = _name(files), _paths(files)
+    name, paths = name_of(files), _paths(files)
     first: tuple[list[str], File] | None = None
     for file in files:
         for part in read_file_batches(file, options, columns, rows, size, needs):
@@ -117,13 +120,27 @@ def _batches(
             yield from Table([part], name, paths).batches(rows)
 
 
-def _files_in(data: Any) -> list[File]:
+def files_in(data: Any) -> list[File]:
     names = data if isinstance(data, list | tuple) else [data]
     if not all(isinstance(name, str | os.PathLike) for name in names):
         return []
     if not names:
         raise InputError("The list of files is empty.")
     return find_files(names)
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    return (path.stat().st_size, path.stat().st_mtime_ns) if path.exists() else None
+
+
+def _reopen(stamps: dict[Path, Any], options: ReadOptions) -> Table:
+    for path, stamp in stamps.items():
+        if _stamp(path) != stamp:
+            raise InputError(
+                f"{path.name} has changed or gone since it was evaluated, so its other columns "
+                "cannot be shown. Evaluate again, or write the page without features."
+            )
+    return open_table(list(stamps), options)
 
 
 def _align(
@@ -158,7 +175,7 @@ def _no_rows(name: str) -> InputError:
     return InputError(f"There are no rows in {name}, only a header.")
 
 
-def _name(files: Sequence[File]) -> str:
+def name_of(files: Sequence[File]) -> str:
     if len(files) < 2:
         return files[0].name if files else "data"
     return f"{files[0].name} and {len(files) - 1} more"

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -27,16 +28,13 @@ class Table:
     Arrays that come back may be shared with the table, and are then read-only.
     """
 
-    def __init__(
-        self,
-        parts: Sequence[Part],
-        name: str,
-        paths: Sequence[Path] = (),
-    ) -> None:
+    def __init__(self, parts: Sequence[Part], name: str, paths: Sequence[Path] = ()) -> None:
         self.name = name
         self.paths = list(paths)
         self.columns = list(parts[0].columns)
         self.findings: list[Finding] = [finding for part in parts for finding in part.findings]
+        self.reopen: Callable[[], Table] | None = None
+        """For files whose columns are read on demand: a way to them that can be pickled."""
         self._parts = parts
         self._starts = np.cumsum([0, *map(len, parts)])
         self._rows: NDArray[np.intp] | None = None
@@ -56,7 +54,7 @@ class Table:
         return kind_of(self._parts, self.find(column))
 
     def numbers(self, column: str, usual: int | None = None) -> NDArray[np.float64]:
-        """NaN where missing. `usual` is the `spelling` to assume where the file leaves it open."""
+        """NaN where missing. `usual` is the `notation` to assume where the file leaves it open."""
         return self._gather([part.numbers(self.find(column), usual) for part in self._parts])
 
     def glance(self, column: str) -> NDArray[np.float64]:
@@ -67,12 +65,12 @@ class Table:
         """In seconds, UTC where a zone is given; NaT where missing."""
         return self._gather([part.dates(self.find(column), usual) for part in self._parts])
 
-    def spelling(self, column: str, kind: ColumnKind) -> int | None:
+    def notation(self, column: str, kind: ColumnKind) -> int | None:
         """How a column that has been read is written, or None where it does not show.
 
         0 is a decimal point or day first; 1 is a decimal comma or month first.
         """
-        ways = {part.spelling(self.find(column), kind) for part in self._parts} - {None}
+        ways = {part.notation(self.find(column), kind) for part in self._parts} - {None}
         return ways.pop() if len(ways) == 1 else None
 
     def categories(self, column: str) -> Categories:
@@ -95,6 +93,24 @@ class Table:
         from outroll.tables.values.arrow import as_text
 
         return as_text(self._as_typed(self.find(column))).to_pylist()
+
+    def few_texts(self, column: str) -> list[str | None]:
+        """`texts` for a few rows, taken in ascending order, that spares converting the others."""
+        assert self._rows is not None
+        column, texts = self.find(column), []
+        by_part = np.split(self._rows, np.searchsorted(self._rows, self._starts[1:-1]))
+        for part, rows, start in zip(self._parts, by_part, self._starts, strict=False):
+            try:
+                texts += part.few_texts(column, rows - start) if len(rows) else []
+            except Exception:  # A column that is only shown may hold any object at all.
+                texts += ["(cannot be shown)"] * len(rows)
+        return texts
+
+    def excerpt(self) -> Callable[[], dict[str, list[str | None]]]:
+        """A way to `few_texts` of all columns that can be pickled, and holds no other row."""
+        if self.reopen is None or all(part.is_loaded for part in self._parts):
+            return {column: self.few_texts(column) for column in self.columns}.copy
+        return partial(_excerpt_later, self.reopen, self._rows)
 
     def where(self, row: int) -> str:
         """Where the user finds this row, such as "line 17 of a.csv"."""
@@ -140,3 +156,8 @@ class Table:
     def _gather(self, pieces: list[NDArray[Any]]) -> NDArray[Any]:
         whole = pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
         return whole if self._rows is None else whole[self._rows]
+
+
+def _excerpt_later(reopen: Callable[[], Table], rows: Any) -> dict[str, list[str | None]]:
+    table = reopen().take(rows)
+    return {column: table.few_texts(column) for column in table.columns}

@@ -16,26 +16,20 @@ from outroll.models.features import (
     NumberFeature,
     read_seconds,
 )
-from outroll.results.training_summary import LeftOut
+from outroll.results.training_summary import LeftOut, Unfit
 from outroll.tables.names import looks_like_id
 from outroll.tables.table import Table
 from outroll.tables.values.categories import is_missing_word
 from outroll.tables.values.numbers import is_number
 from outroll.text import listed, quoted
 
-AN_ID = "an ID"
-_FREE_TEXT = "free text"
-_TOO_MANY = "too many different values"
-_CONSTANT = "the same in every row"
-_EMPTY = "empty"
-_EARLIER_SCORES = "written by an earlier scoring"
 _CODE_OF_REASON = {
-    AN_ID: "id-column",
-    _FREE_TEXT: "free-text",
-    _TOO_MANY: "many-categories",
-    _CONSTANT: "constant-column",
-    _EMPTY: "constant-column",
-    _EARLIER_SCORES: "earlier-scores",
+    Unfit.AN_ID: "id-column",
+    Unfit.FREE_TEXT: "free-text",
+    Unfit.TOO_MANY: "many-categories",
+    Unfit.CONSTANT: "constant-column",
+    Unfit.EMPTY: "constant-column",
+    Unfit.EARLIER_SCORES: "earlier-scores",
 }
 
 _SCORED = ("Scored Labels", "Scored Probabilities", "Correct")
@@ -54,12 +48,12 @@ class ColumnChoice:
 
     @property
     def id_columns(self) -> list[str]:
-        return [entry.column for entry in self.left_out if entry.reason == AN_ID]
+        return [entry.column for entry in self.left_out if entry.reason is Unfit.AN_ID]
 
     @property
     def finely_divided(self) -> list[str]:
         """Columns with a few rows a value, as a customer's code has."""
-        return [entry.column for entry in self.left_out if entry.reason == _TOO_MANY]
+        return [entry.column for entry in self.left_out if entry.reason is Unfit.TOO_MANY]
 
 
 def choose_features(table: Table, candidates: Sequence[str], keep: Collection[str]) -> ColumnChoice:
@@ -67,7 +61,7 @@ def choose_features(table: Table, candidates: Sequence[str], keep: Collection[st
     choice = ColumnChoice()
     for column in candidates:
         outcome = _feature_or_reason(table, column, column in keep, choice.findings)
-        if isinstance(outcome, str):
+        if isinstance(outcome, Unfit):
             choice.left_out.append(LeftOut(column, outcome))
         else:
             choice.features.append(outcome)
@@ -81,7 +75,7 @@ def choose_features(table: Table, candidates: Sequence[str], keep: Collection[st
     for reason, code in _CODE_OF_REASON.items():
         if columns := [entry.column for entry in choice.left_out if entry.reason == reason]:
             message = f"Left out {listed(columns)}: {reason}."
-            if reason in (AN_ID, _EARLIER_SCORES):
+            if reason in (Unfit.AN_ID, Unfit.EARLIER_SCORES):
                 message += " To learn from such a column all the same, name it with --keep."
             choice.findings.append(Finding(code, message))
     return choice
@@ -89,14 +83,14 @@ def choose_features(table: Table, candidates: Sequence[str], keep: Collection[st
 
 def _feature_or_reason(
     table: Table, column: str, kept: bool, findings: list[Finding]
-) -> Feature | str:
+) -> Feature | Unfit:
     if not kept and looks_like_id(column):
         # "Has ID" with its handful of answers is none.
         sample = _sampled_texts(table, column, 500)
         if len(sample) < 50 or len(set(sample)) > 5:
-            return AN_ID
+            return Unfit.AN_ID
     if not kept and column.removesuffix(" (earlier)") in _SCORED and _SCORED[0] in table.columns:
-        return _EARLIER_SCORES
+        return Unfit.EARLIER_SCORES
     try:
         kind = table.kind(column)
     except InputError as error:
@@ -118,20 +112,20 @@ def _feature_or_reason(
     complete = bool(finite.all())
     present = np.clip(raw if complete else raw[finite], -LARGEST, LARGEST)
     if not len(present):
-        return _EMPTY
+        return Unfit.EMPTY
     low, high = float(present.min()), float(present.max())
     if low == high and complete:
-        return _CONSTANT
+        return Unfit.CONSTANT
     spaced = np.sort(present[:: 1 + len(present) // 20_000])
     fill = float(spaced[len(spaced) // 2]) if complete else None
-    spelling = table.spelling(column, kind)
+    notation = table.notation(column, kind)
     if kind == "date":
         seconds = spaced.astype(np.int64)
         parts = [name for name, part in DATE_PARTS.items() if np.ptp(part(seconds))]
-        return DateFeature(column, low, high, fill, tuple(parts or ["time"]), spelling)
+        return DateFeature(column, low, high, fill, tuple(parts or ["time"]), notation)
     if not kept and _are_serial_numbers(present, spaced):
-        return AN_ID
-    return NumberFeature(column, low, high, fill, spelling)
+        return Unfit.AN_ID
+    return NumberFeature(column, low, high, fill, notation)
 
 
 def _sampled_texts(table: Table, column: str, rows: int) -> list[str | None]:
@@ -155,20 +149,20 @@ def _are_serial_numbers(numbers: Floats, ascending_sample: Floats) -> bool:
     return bool(expected_repeats >= 10 and np.diff(ordered).all())
 
 
-def _category(table: Table, column: str, kept: bool, findings: list[Finding]) -> Feature | str:
+def _category(table: Table, column: str, kept: bool, findings: list[Finding]) -> Feature | Unfit:
     sample = _sampled_texts(table, column, 5000)
     texts = [text for text in sample if text]
     wordy = sum(" " in text.strip() for text in texts) > len(texts) / 2
     mostly_filled = len(texts) > 0.95 * len(sample)
     # Settled from the sample, so that millions of different texts are never tallied.
     if mostly_filled and len(texts) >= 10 and len(set(texts)) > 0.95 * len(texts):
-        return _FREE_TEXT if wordy else _TOO_MANY if kept else AN_ID
+        return Unfit.FREE_TEXT if wordy else Unfit.TOO_MANY if kept else Unfit.AN_ID
 
     categories = table.typed_categories(column)
     counts = np.bincount(categories.codes + 1, minlength=len(categories.names) + 1)
     empty, counts = int(counts[0]), counts[1:]
     if len(counts) + (empty > 0) < 2:
-        return _EMPTY if empty else _CONSTANT
+        return Unfit.EMPTY if empty else Unfit.CONSTANT
     if len(counts) <= _FEW_VALUES:
         return CategoryFeature(column, tuple(categories.names), pooled=False, complete=not empty)
 
@@ -183,7 +177,7 @@ def _category(table: Table, column: str, kept: bool, findings: list[Finding]) ->
     common = np.sort(commonest[counts[commonest] >= _ROWS_PER_VALUE])
     if counts[common].sum() < 0.1 * counts.sum():
         if mostly_filled:
-            return _FREE_TEXT if wordy else _TOO_MANY
+            return Unfit.FREE_TEXT if wordy else Unfit.TOO_MANY
         common = common[:0]
     if pooled := len(common) < len(counts):
         treatment = (

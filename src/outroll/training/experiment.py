@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from outroll.core.streams import Training
 from outroll.engines.rows import Rows
 from outroll.errors import Finding
 from outroll.models.features import Floats, encode, encode_table
@@ -17,7 +18,7 @@ from outroll.tables.names import matching
 from outroll.text import listed
 from outroll.training import diagnosis
 from outroll.training.columns import ColumnChoice, choose_features
-from outroll.training.holdout import Division, HoldOut, table_of
+from outroll.training.holdout import Division, HoldOut
 from outroll.training.importance import JudgedPart, permutation_importance
 from outroll.training.learners.catalogue import CHOSEN_PER_FOLD
 from outroll.training.selection import Recipe, Selection, auc_of, select
@@ -82,7 +83,9 @@ class Experiment:
         self.final, values = self._fit(first)
         features = self.final.columns.features
         self._leaks = list(
-            diagnosis.leaky_features(features, values, first.training, recipe.rng(5))
+            diagnosis.leaky_features(
+                features, values, first.training, Training.LEAK_SAMPLE.rng(recipe.seed)
+            )
         )
         if self.is_folded:
             self._trials = [self._try(part, *self._fit(part)) for part in hold_out.divisions]
@@ -93,29 +96,29 @@ class Experiment:
 
     def _fit(self, division: Division) -> tuple[Fit, Floats]:
         rows, recipe = division.training, self._recipe
-        table = table_of(rows)
+        table = rows.as_table()
         columns = choose_features(table, self._candidates.columns, self._candidates.keep)
         values = encode_table(columns.features, table)
         if not self.is_folded:
             # A test file that cannot be read should say so before the slow part, not after.
-            encode_table(columns.features, table_of(division.judged).take(slice(1)))
+            encode_table(columns.features, division.judged.as_table().take(slice(1)))
         # A threshold or calibration must come from fits about as large as the final one.
         may_sample = not self._has_rule and not any(map(recipe.calibrates, recipe.learners))
-        splits, words = validation_splits(rows, division.times, may_sample, recipe.rng(2))
+        splits, words = validation_splits(
+            rows, division.times, may_sample, Training.VALIDATION.rng(recipe.seed)
+        )
         bare = replace(rows, groups=None)
         selection = select(bare, tuple(columns.features), values, splits, recipe, self._report)
         return Fit(columns, selection, words), values
 
     def _try(self, division: Division, fit: Fit, training_values: Floats) -> _Trial:
-        features, table = fit.columns.features, table_of(division.judged)
+        features, table = fit.columns.features, division.judged.as_table()
         novelty = Novelty(features)
         values = encode(features, novelty.read(table), len(table))
-        every, own = self._hold_out.judged.table_rows, division.judged.table_rows
-        assert every is not None and own is not None
         return _Trial(
             fit,
             division,
-            np.searchsorted(every, own),
+            np.searchsorted(self._hold_out.judged.places, division.judged.places),
             values,
             {name: scorer.probabilities(values) for name, scorer in fit.selection.scorers.items()},
             diagnosis.have_twins(values, training_values),
@@ -136,7 +139,7 @@ class Experiment:
     def _ids(self) -> list[str]:
         """The judged table's ID columns, the one that the user named first."""
         named = self._candidates.ids
-        present = table_of(self._hold_out.judged).columns
+        present = self._hold_out.judged.as_table().columns
         return [
             name for name in (*named, *self.final.columns.id_columns) if matching(name, present)
         ]
@@ -148,7 +151,8 @@ class Experiment:
         scores = {n: self._pooled([t.scores[n] for t in trials]) for n in self._recipe.learners}
         if self.best == CHOSEN_PER_FOLD:
             scores[self.best] = self._pooled([t.scores[t.chosen] for t in trials])
-        return replace(self._hold_out.judged, scores=scores, id_column=next(iter(self._ids), None))
+        id_column = self._hold_out.judged.as_table().find(self._ids[0]) if self._ids else None
+        return replace(self._hold_out.judged, scores=scores, id_column=id_column)
 
     def conclude(self) -> tuple[TrainingSummary, list[Finding]]:
         recipe, final, rows = self._recipe, self.final, self.scored
@@ -171,11 +175,13 @@ class Experiment:
             calibrated=recipe.calibrates(chosen),
             features=tuple(UsedColumn(f.column, f.kind) for f in final.columns.features),
             left_out=(*final.columns.left_out, *self._candidates.left_out),
-            importance=permutation_importance(parts, rows, self._options.confidence, recipe.rng(6)),
+            importance=permutation_importance(
+                parts, rows, self._options.confidence, Training.IMPORTANCE.rng(recipe.seed)
+            ),
             twins=twins,
             folds=tuple(_fold_result(n, trial, self._options, rows) for n, trial in folds),
         )
-        pairs = [(table_of(d.training), table_of(d.judged)) for d in self._hold_out.divisions]
+        pairs = [(d.training.as_table(), d.judged.as_table()) for d in self._hold_out.divisions]
         held_out_auc = auc_of(scores, rows.is_positive, rows.weights)
         assert held_out_auc is not None
         findings = [

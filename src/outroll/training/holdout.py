@@ -35,11 +35,6 @@ class HoldOut:
     findings: list[Finding] = field(default_factory=list)
 
 
-def table_of(rows: Rows) -> Table:
-    assert rows.table is not None and rows.table_rows is not None
-    return rows.table.take(rows.table_rows)
-
-
 def check_choice(test_size: object, test: object, split_by: object, folds: object) -> None:
     ways = {"--test": test, "--split-by": split_by, "--folds": folds}
     chosen = [flag for flag, given in ways.items() if given is not None]
@@ -62,7 +57,7 @@ def shuffled(rows: Rows, classes: Classes, share: float, rng: np.random.Generato
 
 
 def latest(rows: Rows, classes: Classes, share: float, column: str) -> HoldOut:
-    table = table_of(rows)
+    table = rows.as_table()
     kind = table.kind(column)
     if kind == "text":
         raise InputError(f"--split-by needs dates or numbers, but {quoted(column)} holds text.")
@@ -84,7 +79,7 @@ def latest(rows: Rows, classes: Classes, share: float, column: str) -> HoldOut:
 
 
 def check_test_classes(test: Table, label: str, classes: Classes) -> None:
-    wanted = {category_key(name) for name in vars(classes).values()}
+    wanted = {category_key(name) for name in classes}
     names = test.categories(label).names
     found = [name for name in names if category_key(name) in wanted or not is_missing_word(name)]
     if set(map(category_key, found)) != wanted:
@@ -96,10 +91,10 @@ def check_test_classes(test: Table, label: str, classes: Classes) -> None:
 
 
 def given(rows: Rows, test: Rows, classes: Classes, cluster: str | None) -> HoldOut:
-    training, test_table = rows, table_of(test)
+    training, test_table = rows, test.as_table()
     if cluster is not None:
         judged = set(map(category_key, test_table.categories(cluster).names))
-        own = table_of(rows).categories(cluster)
+        own = rows.as_table().categories(cluster)
         training = rows.take(
             np.array([category_key(n) not in judged for n in own.names])[own.codes]
         )
@@ -139,7 +134,7 @@ def _need_units(
     rows: Rows, classes: Classes, needed: int, remedy: str, subject: str = "The table has"
 ) -> None:
     unit = "row" if rows.clusters is None else "cluster"
-    for count, name in zip(splits.units_per_class(rows), vars(classes).values(), strict=True):
+    for count, name in zip(splits.units_per_class(rows), classes, strict=True):
         if count < needed:
             amount = f"only {count} {unit}{'s' * (count > 1)}" if count else f"no {unit}"
             raise InputError(f"{subject} {amount} with {quoted(name)}. {remedy}".strip())

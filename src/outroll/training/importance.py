@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from outroll.core.tally import class_totals, row_amounts
+from outroll.core.entries import Entries
+from outroll.core.logistic import sigmoid
 from outroll.engines.ranking import rank_for_placements
 from outroll.engines.rows import Rows
 from outroll.inference.clusters import Clusters
 from outroll.inference.delong import difference_test
 from outroll.models.features import Floats, slot_ranges
 from outroll.models.network import Network
-from outroll.models.platt import sigmoid
 from outroll.models.trained import Scorer
 from outroll.models.trees import Trees
 from outroll.results.training_summary import Importance
@@ -81,14 +81,14 @@ def permutation_importance(
     is_positive, weights = sample.is_positive, sample.weights
     if weights is not None:
         weights = weights / weights.max()
-    totals = class_totals(is_positive, weights, None)
+    entries = Entries(is_positive, {} if weights is None else {"weight": weights})
+    totals = entries.totals()
     units = np.arange(len(sample)) if sample.clusters is None else sample.clusters
-    amounts = row_amounts(len(sample), weights, None)
-    clusters = Clusters(units, int(units.max()) + 1, is_positive, amounts)
+    clusters = Clusters(units, int(units.max()) + 1, is_positive, entries.amounts())
 
     def mean_placements(scores: list[Floats]) -> Floats:
         by_repeat = np.hstack([part.reshape(repeats, -1) for part in scores])
-        ranked = (rank_for_placements(repeat, is_positive, weights, None) for repeat in by_repeat)
+        ranked = (rank_for_placements(repeat, entries) for repeat in by_repeat)
         return np.mean([ranking.placements(totals) for ranking in ranked], axis=0)
 
     before = mean_placements([shuffler.unshuffled for shuffler in shufflers])

@@ -12,14 +12,15 @@ import numpy as np
 
 from outroll.core.auc import plain_auc, weighted_auc
 from outroll.core.fast.threads import in_threads, usable_cores
+from outroll.core.streams import Training
 from outroll.engines.rows import Rows
 from outroll.errors import InputError
 from outroll.models.check_rows import CheckRows, agree, encode_columns, invent_columns
 from outroll.models.features import Feature, Floats, slot_sizes
-from outroll.models.platt import fit_calibration
 from outroll.models.trained import Scorer
 from outroll.results.training_summary import LearnerResult
 from outroll.training.learners.base import FitOptions, Learner, TrainingSet
+from outroll.training.platt_fit import fit_calibration
 from outroll.training.splits import Mask, Split, stratified_share
 
 Result = TypeVar("Result")
@@ -38,10 +39,6 @@ class Recipe:
     normalize: str
     calibrate: bool
     seed: int
-
-    def rng(self, purpose: int) -> np.random.Generator:
-        """A stream of its own for each purpose, so that one option never shifts another's draws."""
-        return np.random.default_rng([self.seed, purpose])
 
     def calibrates(self, name: str) -> bool:
         return self.calibrate or not self.learners[name].gives_probabilities
@@ -96,7 +93,9 @@ def select(
     share = _TRAINING_AUC_ROWS / len(rows)
     sample = examples
     if share < 1:
-        in_sample = stratified_share(replace(rows, clusters=None), share, recipe.rng(3))
+        in_sample = stratified_share(
+            replace(rows, clusters=None), share, Training.TRAINING_AUC_SAMPLE.rng(recipe.seed)
+        )
         sample = examples.take(np.flatnonzero(in_sample))
     check_columns = invent_columns(features)
 
@@ -152,7 +151,7 @@ class _Runner:
     def run(
         self, work: Callable[[str, int, FitOptions], Result], tasks: list[tuple[str, int]]
     ) -> dict[tuple[str, int], Result]:
-        seed = int(self.recipe.rng(4).integers(2**31 - 1))
+        seed = int(Training.LEARNERS.rng(self.recipe.seed).integers(2**31 - 1))
         large = self.cells > (_THREADED_CELLS if len(tasks) > 1 else _THREADED_CELLS_ALONE)
         options = FitOptions(seed, self.recipe.normalize, usable_cores() if large else 1)
 

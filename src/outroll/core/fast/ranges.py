@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import Any
 
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from outroll.core.fast import kernels
 from outroll.core.fast.threads import in_threads, usable_cores
 
+THREADS_FROM_ROWS = 1_000_000
 CHUNK_ROWS = 1 << 17
 RANGE_ROWS = 1 << 16
 MOST_RANGES = 1024  # with more, the places being written no longer stay in the cache
@@ -29,6 +30,12 @@ def shares(rows: int) -> list[slice]:
     """One equal slice of the rows for each usable core."""
     count = usable_cores()
     return [slice(rows * share // count, rows * (share + 1) // count) for share in range(count)]
+
+
+def holds_everywhere(test: Callable[[slice], Any], rows: int) -> bool:
+    if rows < THREADS_FROM_ROWS:
+        return bool(test(slice(0, rows)))
+    return all(in_threads(lambda share: all(map(test, chunks(share))), shares(rows)))
 
 
 def for_kernel(values: NDArray[Any], dtype: Any = np.float64) -> NDArray[Any]:

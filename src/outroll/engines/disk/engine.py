@@ -5,15 +5,15 @@ gathered from all the runs and folded in memory.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from outroll.core import fold
+from outroll.core.amounts import Amounts, Array, added
 from outroll.core.fast.sorting import sort_by_class, sort_by_class_carrying
 from outroll.core.placements import PairSums
-from outroll.core.tally import Array, class_totals
 from outroll.engines.base import Engine
 from outroll.engines.disk.runs import Segment, Stretch
 from outroll.engines.disk.spill import SpillFile
@@ -43,7 +43,7 @@ class RunWriter:
         if sum(map(len, self._waiting)) + len(rows) > self._run_rows:
             self.flush()
         if len(rows):
-            self._waiting.append(replace(rows, table_rows=None))
+            self._waiting.append(replace(rows, table=None, taken=None))
 
     def flush(self) -> None:
         if not self._waiting:
@@ -57,13 +57,11 @@ class RunWriter:
         return {name: self._segments(rows, scores) for name, scores in rows.scores.items()}
 
     def _segments(self, rows: Rows, scores: Array) -> list[Segment]:
-        amounts = {"weights": rows.weights, "counts": rows.counts}
-        carried = {name: values for name, values in amounts.items() if values is not None}
         paired = len(rows.scores) > 1
-        if carried or paired:
+        if rows.quantities or paired:
             sides = [
                 {"scores": ordered}
-                | {name: values[order] for name, values in carried.items()}
+                | {name: values[order] for name, values in rows.quantities.items()}
                 | ({"rows": order} if paired else {})
                 for ordered, order in sort_by_class_carrying(scores, rows.is_positive)
             ]
@@ -99,49 +97,43 @@ class DiskEngine(StreamedEngine):
     def summarise(self, model: str, plan: fold.Plan) -> fold.Summary:
         """With several models, this also leaves the placements that `pair_sums` needs."""
         everything = Stretch.of([part for run in self._runs[self.group] for part in run[model]])
-        above = np.zeros_like(plan.totals)
+        above = plan.totals.map(np.zeros_like)
         summaries: list[fold.Summary] = []
         for stretch in everything.ranges(self._range_rows):
             fold_one = self._fold_range if stretch.tie is None else self._fold_tie
             summary = fold_one(stretch, above, plan)
-            above = above + summary.outline.amounts.sum(axis=-1)
+            above = added([above, summary.outline.amounts.total()])
             summaries.append(summary)
             if len(summaries) == SUMMARIES_HELD:
                 summaries = [fold.join(summaries, plan)]
             self._advance(len(stretch), f"Ranking by {model}")
         return fold.join(summaries, plan)
 
-    def pair_sums(self, aucs: Sequence[float], thresholds: Sequence[float] | None) -> PairSums:
+    def pair_sums(self, aucs: Sequence[float], thresholds: Sequence[float]) -> PairSums:
         return PairSums.join([_pair_sums(run, aucs, thresholds) for run in self._runs[self.group]])
 
     @property
     def _is_paired(self) -> bool:
         return len(self.census.ranges) > 1
 
-    def _fold_range(self, stretch: Stretch, above: Array, plan: fold.Plan) -> fold.Summary:
+    def _fold_range(self, stretch: Stretch, above: Amounts, plan: fold.Plan) -> fold.Summary:
         if not self._is_paired:
-            return rank(stretch.read("scores"), *_amount_columns(stretch)).summarise(plan, above)
-        ranking = rank_for_placements(stretch.read("scores"), *_amount_columns(stretch))
+            return rank(stretch.read("scores"), stretch.entries()).summarise(plan, above)
+        ranking = rank_for_placements(stretch.read("scores"), stretch.entries())
         stretch.write("placements", ranking.placements(plan.totals, above))
         return ranking.summarise(plan, above)
 
-    def _fold_tie(self, stretch: Stretch, above: Array, plan: fold.Plan) -> fold.Summary:
+    def _fold_tie(self, stretch: Stretch, above: Amounts, plan: fold.Plan) -> fold.Summary:
         assert stretch.tie is not None
         pieces = [Stretch([extent]) for extent in stretch.extents]  # None is longer than a run.
-        amounts = np.sum([class_totals(*_amount_columns(piece)) for piece in pieces], axis=0)
+        amounts = added([piece.entries().totals() for piece in pieces])
         for piece in pieces if self._is_paired else ():
-            placed = tie_placements(piece.is_positive, amounts, above, plan.totals)
+            placed = tie_placements(piece.entries().is_positive, amounts, above, plan.totals)
             piece.write("placements", placed)
         return summarise_tie(stretch.tie, amounts, above, plan)
 
 
-def _amount_columns(stretch: Stretch) -> tuple[Array, Array | None, Array | None]:
-    return stretch.is_positive, stretch.read_if_kept("weights"), stretch.read_if_kept("counts")
-
-
-def _pair_sums(
-    run: SortedRun, aucs: Sequence[float], thresholds: Sequence[float] | None
-) -> PairSums:
+def _pair_sums(run: SortedRun, aucs: Sequence[float], thresholds: Sequence[float]) -> PairSums:
     """Line up every model's rows in the first model's order, and compare them."""
     stretches = [Stretch.of(segments) for segments in run.values()]
     wanted = stretches[0].read("rows")
@@ -153,21 +145,19 @@ def _pair_sums(
             places[stretch.read("rows")] = np.arange(len(wanted), dtype=wanted.dtype)
             order = places[wanted]
         centred.append(stretch.read("placements")[order] - auc)
-        if thresholds is not None:
+        if thresholds:
             flags.append((stretch.read("scores") >= thresholds[number])[order])
-    return PairSums.of(*_amount_columns(stretches[0]), centred, flags or None)
+    return PairSums.of(stretches[0].entries(), centred, flags)
 
 
 def _concatenate(batches: Sequence[Rows]) -> Rows:
-    def joined(columns: list[Array | None]) -> Array | None:
-        present = [column for column in columns if column is not None]
-        return np.concatenate(present) if present else None
+    def joined(parts: Sequence[Mapping[str, Array]]) -> dict[str, Array]:
+        return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
     groups = [batch.groups for batch in batches if batch.groups is not None]
     return Rows(
-        is_positive=np.concatenate([batch.is_positive for batch in batches]),
-        scores={m: np.concatenate([b.scores[m] for b in batches]) for m in batches[0].scores},
-        weights=joined([batch.weights for batch in batches]),
-        counts=joined([batch.counts for batch in batches]),
+        np.concatenate([batch.is_positive for batch in batches]),
+        joined([batch.scores for batch in batches]),
+        joined([batch.quantities for batch in batches]),
         groups=join_categories(groups) if groups else None,
     )

@@ -5,23 +5,18 @@ Cuts are found in the sorted runs themselves, so no order or skew of the input c
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from outroll.core.tally import Array
+from outroll.core.amounts import Array
+from outroll.core.entries import QUANTITIES, Entries
 from outroll.engines.disk.spill import SpillFile
 
 # Every so-manieth score stays in memory, so that finding a cut takes one small read.
 FENCE_ROWS = 4096
-COLUMN_TYPES: dict[str, np.dtype[Any]] = {
-    "scores": np.dtype(np.float64),
-    "weights": np.dtype(np.float64),
-    "counts": np.dtype(np.int64),
-    # For the paired test: each row's number within its run, and its placement.
-    "rows": np.dtype(np.uint32),
-    "placements": np.dtype(np.float64),
-}
+# For the paired test, `rows` has each row's number within its run.
+COLUMN_TYPES = {"scores": np.float64, "rows": np.uint32, "placements": np.float64} | QUANTITIES
 
 
 class Segment:
@@ -37,7 +32,7 @@ class Segment:
             for name, values in columns.items()
         }
         if "rows" in columns:
-            size = self.size * COLUMN_TYPES["placements"].itemsize
+            size = self.size * np.dtype(COLUMN_TYPES["placements"]).itemsize
             self._offsets["placements"] = file.reserve(size)
 
     def has(self, column: str) -> bool:
@@ -84,9 +79,10 @@ class Stretch:
     def __len__(self) -> int:
         return sum(self._sizes)
 
-    @property
-    def is_positive(self) -> Array:
-        return np.repeat([extent.segment.is_positive for extent in self.extents], self._sizes)
+    def entries(self) -> Entries:
+        is_positive = np.repeat([one.segment.is_positive for one in self.extents], self._sizes)
+        kept = filter(self.extents[0].segment.has, QUANTITIES)
+        return Entries(is_positive, {name: self.read(name) for name in kept})
 
     def read(self, column: str) -> Array:
         values, done = np.empty(len(self), COLUMN_TYPES[column]), 0
@@ -94,9 +90,6 @@ class Stretch:
             segment.read_into(column, start, values[done : done + stop - start])
             done += stop - start
         return values
-
-    def read_if_kept(self, column: str) -> Array | None:
-        return self.read(column) if self.extents[0].segment.has(column) else None
 
     def write(self, column: str, values: Array) -> None:
         done = 0

@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from outroll.core import fold
+from outroll.core.amounts import Array, combined
 from outroll.core.metrics import ratio
 from outroll.core.placements import PairSums
-from outroll.core.tally import Array, cases, mass
 from outroll.engines.base import Engine
 from outroll.engines.rescan import Rescanner, StreamedEngine
 from outroll.engines.spark.pieces import collect, exchange, transform
 from outroll.engines.spark.ranges import ScoreRanges
-from outroll.engines.spark.tasks import Counting, Folding, Pairing, Stored, group_code
+from outroll.engines.spark.tasks import Counting, Folding, Pairing, Stored, add_by_key, group_code
 from outroll.engines.survey import Survey
 from outroll.errors import InputError
 
@@ -43,7 +43,7 @@ class Strata:
     def __init__(
         self,
         pieces: "DataFrame",
-        amount_names: Sequence[str],
+        quantities: Sequence[str],
         survey: Survey,
         samples: Samples,
         groups: Sequence[str | None],
@@ -53,7 +53,7 @@ class Strata:
         self._models = list(survey.censuses[None].ranges)
         self._totals = [survey.censuses[group].totals for group in groups]
         codes = {group_code(key): stratum for stratum, key in enumerate(groups) if key is not None}
-        self._stored = Stored(amount_names, len(self._models), codes or None)
+        self._stored = Stored(quantities, len(self._models), codes or None)
         self._partitions = math.ceil(survey.rows[None] / RANGE_ROWS)
         self._ranges: dict[str, ScoreRanges] = {}
         self._summaries: dict[str, tuple[bytes, list[fold.Summary]]] = {}
@@ -67,9 +67,9 @@ class Strata:
             self._summaries[model] = question, self._fold(model, plans)
         return self._summaries[model][1]
 
-    def pair_sums(self, thresholds: Sequence[float] | None) -> list[PairSums]:
+    def pair_sums(self, thresholds: Sequence[float]) -> list[PairSums]:
         """Each stratum's, around the AUCs in its summaries."""
-        if (question := tuple(thresholds or ())) not in self._pair_sums:
+        if (question := tuple(thresholds)) not in self._pair_sums:
             self._pair_sums[question] = self._pair(thresholds)
         return self._pair_sums[question]
 
@@ -77,13 +77,12 @@ class Strata:
         if model in self._ranges:
             return self._ranges[model]
         ranges = ScoreRanges([self._samples.get((g, model), np.empty(0)) for g in self.groups])
-        amounts = np.array(self._totals)
+        amounts = combined(np.stack, self._totals, axis=-1)
         if len(ranges) > len(self.groups):
-            amounts = np.zeros((len(ranges), *amounts.shape[1:]), amounts.dtype)
             job = Counting(self._stored, self._models.index(model), ranges, FAN)
             counts = exchange(transform(self._pieces, job.count), math.ceil(len(ranges) / FAN))
-            for keys, counted in collect(transform(counts, job.add)):
-                amounts[keys] = counted
+            keys, counted = add_by_key(collect(transform(counts, job.add)))
+            amounts = counted.binned(keys, len(ranges))
         ranges.set_amounts(amounts)
         self._ranges[model] = ranges
         return ranges
@@ -97,12 +96,12 @@ class Strata:
             bundles = exchange(summaries, math.ceil(len(ranges) / FAN))
             summaries = transform(bundles, job.join_bundles)
         joined = [summary for _, summary in job.join(collect(summaries))]
-        self._check([cases(summary.outline.amounts).sum(axis=-1) for summary in joined])
+        self._check([summary.outline.amounts.cases.sum(axis=-1) for summary in joined])
         return joined
 
-    def _pair(self, thresholds: Sequence[float] | None) -> list[PairSums]:
+    def _pair(self, thresholds: Sequence[float]) -> list[PairSums]:
         wins = np.array([[s.wins for s in self._summaries[model][1]] for model in self._models])
-        pairs = np.array([mass(totals).astype(np.float64).prod() for totals in self._totals])
+        pairs = np.array([totals.mass.astype(np.float64).prod() for totals in self._totals])
         ranges = [self._ranges[model] for model in self._models]
         job = Pairing(self._stored, ranges, self._totals, ratio(wins, pairs).T, thresholds)
         rows = exchange(transform(self._pieces, job.deal), self._partitions)
@@ -117,7 +116,7 @@ class Strata:
         return list(map(PairSums.join, parts))
 
     def _check(self, found_cases: Sequence[Array]) -> None:
-        if not np.array_equal(found_cases, [cases(totals) for totals in self._totals]):
+        if not np.array_equal(found_cases, [totals.cases for totals in self._totals]):
             raise InputError(
                 "Spark computed the rows of data a second time and got different ones. "
                 "Write the frame to a table, and evaluate that."
@@ -145,5 +144,5 @@ class SparkEngine(StreamedEngine):
     def summarise(self, model: str, plan: fold.Plan) -> fold.Summary:
         return self._strata.summaries(model, plan)[self._stratum]
 
-    def pair_sums(self, aucs: Sequence[float], thresholds: Sequence[float] | None) -> PairSums:
+    def pair_sums(self, aucs: Sequence[float], thresholds: Sequence[float]) -> PairSums:
         return self._strata.pair_sums(thresholds)[self._stratum]

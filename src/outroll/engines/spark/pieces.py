@@ -15,8 +15,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from outroll.core.amounts import Array
+from outroll.core.entries import QUANTITIES, Entries
 from outroll.core.fast.threads import single_threaded
-from outroll.core.tally import Array
 from outroll.tables.values import arrow
 
 if TYPE_CHECKING:
@@ -25,10 +26,10 @@ if TYPE_CHECKING:
 _SCHEMA = "key long, origin long, data binary"
 # Spark hands Python 10,000 pieces at a time.
 _PIECE_BYTES = 4096
-_TYPES = {"is_positive": "?", "weights": "<f8", "counts": "<i8", "score": "<f8", "flag": "?"}
+_TYPES = {"is_positive": np.bool_, "score": np.float64, "flag": np.bool_} | QUANTITIES
 
 # Named as in `_TYPES`; a score or flag has its model's number after the name.
-Columns = dict[str, Array]
+Records = dict[str, Array]
 
 
 class Parcel(NamedTuple):
@@ -39,7 +40,7 @@ class Parcel(NamedTuple):
     data: Array
 
     @staticmethod
-    def of_rows(keys: Array, sizes: Array, columns: Columns) -> "Parcel":
+    def of_rows(keys: Array, sizes: Array, columns: Records) -> "Parcel":
         """The first `sizes[0]` rows go under `keys[0]`, and so on."""
         records = np.empty(sizes.sum(), _record_type(columns))
         for name, values in columns.items():
@@ -81,7 +82,7 @@ def objects_by_key(batches: Iterable[pa.RecordBatch]) -> Iterator[tuple[int, Ite
 
 def rows_by_key(
     batches: Iterable[pa.RecordBatch], names: Sequence[str]
-) -> Iterator[tuple[int, Iterator[Columns]]]:
+) -> Iterator[tuple[int, Iterator[Records]]]:
     """Each stretch of pieces with one key, as chunks of rows. `names` are those they went with."""
     record_type = _record_type(names)
     for key, same in groupby(_stretches(batches), itemgetter(0)):
@@ -89,15 +90,15 @@ def rows_by_key(
         yield key, ({name: records[name].copy() for name in names} for records in chunks)
 
 
-def concatenate(chunks: Iterable[Columns]) -> Columns:
+def concatenate(chunks: Iterable[Records]) -> Records:
     first, *rest = chunks
     if not rest:
         return first
     return {name: np.concatenate([c[name] for c in (first, *rest)]) for name in first}
 
 
-def amount_columns(columns: Columns) -> tuple[Array, Array | None, Array | None]:
-    return columns["is_positive"], columns.get("weights"), columns.get("counts")
+def entries_of(columns: Records) -> Entries:
+    return Entries(columns["is_positive"], {n: columns[n] for n in QUANTITIES if n in columns})
 
 
 def _record_type(names: Iterable[str]) -> np.dtype[np.void]:

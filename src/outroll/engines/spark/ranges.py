@@ -4,16 +4,21 @@ A stratum is all rows, or one group. Each range of each stratum has a key, highe
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
-from outroll.core.tally import Array, row_amounts, running
-from outroll.engines.spark.pieces import Columns, Parcel, amount_columns
+from outroll.core.amounts import Amounts, Array, combined
+from outroll.engines.spark.pieces import Parcel, Records, entries_of
 
 SAMPLES_A_RANGE = 64
 
 
 class ScoreRanges:
+    # Both (class, key), once the rows have been counted.
+    amounts: Amounts
+    above: Amounts
+
     def __init__(self, samples: Sequence[Array]) -> None:
         """A sample of each stratum's scores steers the sizes of the ranges, never a result."""
         self._bounds, ties = zip(*map(_bounds, samples), strict=True)
@@ -21,8 +26,6 @@ class ScoreRanges:
         self.strata = np.repeat(np.arange(len(ties)), np.diff(self._firsts))
         # The one score of a range that may be too large for memory, and NaN for the others.
         self.ties = np.concatenate(ties)
-        # Both (key, channel, class), once the rows have been counted.
-        self.amounts = self.above = np.empty(0)
 
     def __len__(self) -> int:
         return len(self.ties)
@@ -30,22 +33,20 @@ class ScoreRanges:
     def is_tie(self, key: int) -> bool:
         return not np.isnan(self.ties[key])
 
-    def count(self, stratum: int, columns: Columns, score: str) -> tuple[Array, Array]:
-        """The keys that some rows belong under, and their amounts as (key, channel, class)."""
-        is_positive, weights, counts = amount_columns(columns)
-        cells = 2 * self._places(stratum, columns[score]) + ~is_positive
-        size = 2 * (len(self._bounds[stratum]) + 1)
-        channels = row_amounts(len(cells), weights, counts)
-        amounts = np.stack([np.bincount(cells, c, size).reshape(-1, 2) for c in channels], axis=1)
-        occupied = np.flatnonzero(amounts[:, 0].any(axis=1))
-        return self._firsts[stratum] + occupied, amounts[occupied].astype(channels.dtype)
+    def count(self, stratum: int, columns: Records, score: str) -> tuple[Array, Amounts]:
+        """The keys that some rows belong under, and their amounts as (class, key)."""
+        entries, size = entries_of(columns), len(self._bounds[stratum]) + 1
+        cells = self._places(stratum, columns[score]) + size * ~entries.is_positive
+        amounts = entries.amounts().binned(cells, 2 * size).map(lambda sums: sums.reshape(2, size))
+        occupied = np.flatnonzero(amounts.cases.any(axis=0))
+        return self._firsts[stratum] + occupied, amounts.at(occupied)
 
-    def set_amounts(self, amounts: Array) -> None:
-        parts = np.split(np.moveaxis(amounts, 0, -1), self._firsts[1:-1], axis=-1)
-        above = np.concatenate([running(part)[..., :-1] for part in parts], axis=-1)
-        self.amounts, self.above = amounts, np.moveaxis(above, -1, 0)
+    def set_amounts(self, amounts: Amounts) -> None:
+        strata = [amounts.at(slice(*ends)) for ends in pairwise(self._firsts)]
+        above = [stratum.running().at(slice(-1)) for stratum in strata]
+        self.amounts, self.above = amounts, combined(np.concatenate, above, axis=-1)
 
-    def deal(self, stratum: int, columns: Columns, score: str, spread: int | None) -> Parcel:
+    def deal(self, stratum: int, columns: Records, score: str, spread: int | None) -> Parcel:
         """The rows under their keys.
 
         A tie's key is raised by `spread` times the number of keys, so that no one task gets all its

@@ -15,11 +15,12 @@ from pyspark.errors import PySparkException
 from pyspark.ml.functions import vector_to_array
 from pyspark.sql import Column, DataFrame, functions, types
 
-from outroll.engines.rescan import Result, Scanner
+from outroll.core.fast.threads import Result
+from outroll.engines.rescan import Scanner
 from outroll.engines.spark.pieces import Parcel, collect, transform
 from outroll.errors import InputError
-from outroll.intake.reader import HEAD_ROWS
 from outroll.tables.formats.frames import NAME
+from outroll.tables.limits import HEAD_ROWS
 from outroll.tables.names import distinct_names, tidy
 from outroll.tables.part import Part
 from outroll.tables.table import Table
@@ -38,7 +39,7 @@ _PLAIN_TYPES = (
 _PLACE = re.compile("\0(\\d+):(\\d+)\0")
 
 # Takes a partition's number and batches, yields any rows to be kept, and returns a summary.
-Stream = Callable[[int, Iterator[Table]], Generator[Parcel, None, Any]]
+Streaming = Callable[[int, Iterator[Table]], Generator[Parcel, None, Any]]
 
 
 class _Outcome(NamedTuple):
@@ -85,7 +86,7 @@ class SparkScanner(Scanner):
         pieces = self.stream(columns, partial(_keeping_nothing, work))
         return self.results(pieces, lambda partition: work(partition, iter(())))
 
-    def stream(self, columns: Sequence[str] | None, work: Stream) -> DataFrame:
+    def stream(self, columns: Sequence[str] | None, work: Streaming) -> DataFrame:
         names = list(dict.fromkeys(columns or self.columns))
         return transform(self._select(names), partial(self._reader(names).partition, work))
 
@@ -172,7 +173,7 @@ class _Reader:
         yield Parcel.of_object(OUTCOME_KEY, outcome)
 
     def partition(
-        self, work: Stream, partition: int, batches: Iterator[pa.RecordBatch]
+        self, work: Streaming, partition: int, batches: Iterator[pa.RecordBatch]
     ) -> Iterator[Parcel]:
         sizes = []
 

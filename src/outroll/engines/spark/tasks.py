@@ -10,15 +10,15 @@ import numpy as np
 import pyarrow as pa
 
 from outroll.core import fold
+from outroll.core.amounts import Amounts, Array, combined
 from outroll.core.placements import PairSums
-from outroll.core.tally import Array, cases, class_totals
 from outroll.engines.ranking import rank, rank_for_placements
 from outroll.engines.rows import Rows
 from outroll.engines.spark.pieces import (
-    Columns,
     Parcel,
-    amount_columns,
+    Records,
     concatenate,
+    entries_of,
     objects_by_key,
     rows_by_key,
 )
@@ -38,10 +38,8 @@ def group_code(key: str) -> int:
 
 def store(rows: Rows) -> Iterator[Parcel]:
     for key, members in split_by_group(rows) if rows.groups else [("", rows)]:
-        given = {"is_positive": members.is_positive}
+        given = {"is_positive": members.is_positive, **members.quantities}
         given |= {f"score{model}": scores for model, scores in enumerate(members.scores.values())}
-        amounts = {"weights": members.weights, "counts": members.counts}
-        given |= {name: values for name, values in amounts.items() if values is not None}
         yield Parcel.of_rows(np.array([group_code(key)]), np.array([len(members)]), given)
 
 
@@ -49,21 +47,25 @@ def store(rows: Rows) -> Iterator[Parcel]:
 class Stored:
     """How to read the pieces that `store` made. Without `strata`, all groups are one stratum."""
 
-    amount_names: Sequence[str]
+    quantities: Sequence[str]
     models: int
     strata: Mapping[int, int] | None
 
     def names(self, *models: int) -> list[str]:
-        return [*self.amount_names, *(f"score{model}" for model in models or range(self.models))]
+        return [
+            "is_positive",
+            *self.quantities,
+            *(f"score{model}" for model in models or range(self.models)),
+        ]
 
-    def chunks(self, batches: Batches) -> Iterator[tuple[int, Columns]]:
+    def chunks(self, batches: Batches) -> Iterator[tuple[int, Records]]:
         labelled = (
             (0 if self.strata is None else self.strata[code], chunk)
             for code, chunks in rows_by_key(batches, self.names())
             for chunk in chunks
         )
         for stratum, same in groupby(labelled, itemgetter(0)):
-            waiting: list[Columns] = []
+            waiting: list[Records] = []
             for _, chunk in same:
                 waiting.append(chunk)
                 if sum(len(held["is_positive"]) for held in waiting) >= _DEALT_ROWS:
@@ -84,30 +86,22 @@ class Counting:
 
     def count(self, _: int, batches: Batches) -> Iterator[Parcel]:
         chunks = self.stored.chunks(batches)
-        counted = _added(self.ranges.count(s, rows, f"score{self.model}") for s, rows in chunks)
-        if counted is not None:
-            keys, amounts = counted
+        if counted := [self.ranges.count(s, rows, f"score{self.model}") for s, rows in chunks]:
+            keys, amounts = add_by_key(counted)
             for bundle in np.unique(keys // self.fan).tolist():
                 within = slice(*np.searchsorted(keys, np.array([bundle, bundle + 1]) * self.fan))
-                yield Parcel.of_object(bundle, (keys[within], amounts[within]))
+                yield Parcel.of_object(bundle, (keys[within], amounts.at(within)))
 
     @staticmethod
     def add(_: int, batches: Batches) -> Iterator[Parcel]:
         for bundle, counts in objects_by_key(batches):
-            yield Parcel.of_object(bundle, _added(counts))
+            yield Parcel.of_object(bundle, add_by_key(counts))
 
 
-def _added(counts: Iterable[tuple[Array, Array]]) -> tuple[Array, Array] | None:
-    total = None
-    for keys, amounts in counts:
-        if total is not None:
-            both = np.union1d(total[0], keys)
-            sums = np.zeros((len(both), *amounts.shape[1:]), amounts.dtype)
-            for some, more in (total, (keys, amounts)):
-                sums[np.searchsorted(both, some)] += more
-            keys, amounts = both, sums
-        total = keys, amounts
-    return total
+def add_by_key(counts: Iterable[tuple[Array, Amounts]]) -> tuple[Array, Amounts]:
+    keys, amounts = zip(*counts, strict=True)
+    distinct, places = np.unique(np.concatenate(keys), return_inverse=True)
+    return distinct, combined(np.concatenate, amounts, axis=-1).binned(places, len(distinct))
 
 
 @dataclass(frozen=True)
@@ -128,11 +122,11 @@ class Folding:
     def summarise(self, _: int, batches: Batches) -> Iterator[Parcel]:
         ranges = self.ranges
         for key, chunks in rows_by_key(batches, self.stored.names(self.model)):
-            above, plan = ranges.above[key], self.plans[ranges.strata[key]]
+            above, plan = ranges.above.at(key), self.plans[ranges.strata[key]]
             if ranges.is_tie(key):
-                summary = summarise_tie(ranges.ties[key], ranges.amounts[key], above, plan)
+                summary = summarise_tie(ranges.ties[key], ranges.amounts.at(key), above, plan)
             elif (rows := _as_counted(ranges, key, chunks)) is not None:
-                ranking = rank(rows[f"score{self.model}"], *amount_columns(rows))
+                ranking = rank(rows[f"score{self.model}"], entries_of(rows))
                 summary = ranking.summarise(plan, above)
             else:
                 continue
@@ -162,13 +156,13 @@ class Pairing:
 
     stored: Stored
     ranges: Sequence[ScoreRanges]
-    totals: Sequence[Array]
+    totals: Sequence[Amounts]
     aucs: Array
-    thresholds: Sequence[float] | None
+    thresholds: Sequence[float]
 
     def deal(self, partition: int, batches: Batches) -> Iterator[Parcel]:
         for stratum, rows in self.stored.chunks(batches):
-            for model, threshold in enumerate(self.thresholds or ()):
+            for model, threshold in enumerate(self.thresholds):
                 rows[f"flag{model}"] = rows[f"score{model}"] >= threshold
             yield self.ranges[0].deal(stratum, rows, "score0", spread=partition)
 
@@ -180,34 +174,33 @@ class Pairing:
         """Each stratum's sums, with the cases that went into them."""
         models = range(self.stored.models)
         for stratum, rows in self._placed(models[-1], batches):
-            centred, columns = [rows[f"score{model}"] for model in models], amount_columns(rows)
-            sums = PairSums.of(*columns, centred, [rows[name] for name in self._flags] or None)
-            yield Parcel.of_object(stratum, (stratum, cases(class_totals(*columns)), sums))
+            centred, entries = [rows[f"score{model}"] for model in models], entries_of(rows)
+            sums = PairSums.of(entries, centred, [rows[name] for name in self._flags])
+            yield Parcel.of_object(stratum, (stratum, entries.totals().cases, sums))
 
     @property
     def _flags(self) -> list[str]:
-        return [f"flag{model}" for model in range(len(self.thresholds or ()))]
+        return [f"flag{model}" for model in range(len(self.thresholds))]
 
-    def _placed(self, model: int, batches: Batches) -> Iterator[tuple[int, Columns]]:
+    def _placed(self, model: int, batches: Batches) -> Iterator[tuple[int, Records]]:
         ranges, score = self.ranges[model], f"score{model}"
         for spread_key, chunks in rows_by_key(batches, [*self.stored.names(), *self._flags]):
             key = spread_key % len(ranges)
-            stratum, above = int(ranges.strata[key]), ranges.above[key]
+            stratum, above = int(ranges.strata[key]), ranges.above.at(key)
             totals, auc = self.totals[stratum], self.aucs[stratum, model]
             if ranges.is_tie(key):
                 for chunk in chunks:
-                    tied = tie_placements(chunk["is_positive"], ranges.amounts[key], above, totals)
+                    tied = tie_placements(
+                        chunk["is_positive"], ranges.amounts.at(key), above, totals
+                    )
                     yield stratum, chunk | {score: tied - auc}
             elif (rows := _as_counted(ranges, key, chunks)) is not None:
-                placed = rank_for_placements(rows[score], *amount_columns(rows)).placements(
-                    totals, above
-                )
-                yield stratum, rows | {score: placed - auc}
+                ranking = rank_for_placements(rows[score], entries_of(rows))
+                yield stratum, rows | {score: ranking.placements(totals, above) - auc}
 
 
-def _as_counted(ranges: ScoreRanges, key: int, chunks: Iterable[Columns]) -> Columns | None:
+def _as_counted(ranges: ScoreRanges, key: int, chunks: Iterable[Records]) -> Records | None:
     """None if Spark has computed the rows anew and differently. The driver then misses them."""
     rows = concatenate(chunks)
-    is_positive, _, counts = amount_columns(rows)
-    found = cases(class_totals(is_positive, None, counts))
-    return rows if np.array_equal(found, cases(ranges.amounts[key])) else None
+    found = entries_of(rows).totals().cases
+    return rows if np.array_equal(found, ranges.amounts.cases[:, key]) else None

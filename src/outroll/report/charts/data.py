@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from outroll.core import metrics
+from outroll.core.amounts import Array
 from outroll.core.metrics import Matrix
 from outroll.core.outline import as_ends, coarse_ends
-from outroll.core.tally import Array
 from outroll.decisions.money import net_benefit
 from outroll.report.charts import kinds
 from outroll.report.charts.histogram import Histogram, histogram
@@ -41,12 +41,13 @@ class Drawings:
     def __init__(self, model: ModelResult, series: str, line: int) -> None:
         """`series` picks the colour, and `line` is the model's place among those drawn."""
         self.model, self.basis, self.whose = model, model.basis, {"series": series, "line": line}
-        outline, prevalence = self.basis.outline, model._options.prevalence
+        outline, prevalence = self.basis.outline, model.basis.options.prevalence
         tenths = outline.cut(np.append(sweep.table_thresholds(self.basis), model.threshold))
         self.cuts = np.append(0, as_ends(len(outline), coarse_ends(outline, CURVE_STEPS), tenths))
         self.restated = self.basis.matrices.restated(prevalence)
         self.along = self.restated.at(self.cuts)
         self.now = self.restated.at(outline.cut(np.array([model.threshold])))
+        self._is_p = self.basis.is_probability
         self.base_rate = float(self.now.positives[0] / self.now.total[0])
 
     def of(self, kind: str) -> Drawing | None:
@@ -87,10 +88,6 @@ class Drawings:
             labelled = place if has_room else labelled
         return {"x": np.real(places), "y": np.imag(places), "text": texts}
 
-    @property
-    def _is_p(self) -> bool:
-        return self.basis.is_probability
-
     def _precision_recall(self) -> Drawing:
         drawing = self._curve(metrics.recall, metrics.precision)
         # Flagging nobody has no precision; the first step reaches back to the axis.
@@ -114,7 +111,7 @@ class Drawings:
         return drawing
 
     def _profit(self) -> Drawing | None:
-        values, money = self.model._options.values, self.model.money
+        values, money = self.model.basis.options.values, self.model.money
         if values is None or money is None:
             return None
         drawing = self._curve(metrics.flagged_share, values.profit)
@@ -148,12 +145,11 @@ class Drawings:
         # The ends of a trimmed axis may lie inside a merged cell; they are only drawn, never read.
         x = np.unique([*span, *inner, *(sweep.HUNDREDTHS if self._is_p else ())])
         along, moving = self.restated.at(outline.cut(x)), self._cut(span)
-        table = {metric.key: metric.compute for metric in metrics.metric_table(1)}
         lines, moving["marker"] = [], []
         for line, (key, title) in enumerate(kinds.METRIC_LINES.items()):
-            whose = {"series": title, "line": line}
-            lines.append(whose | {"x": x, "y": table[key](along)})
-            moving["marker"].append(whose | moving["cut"][0] | {"y": table[key](self.now)})
+            whose, compute = {"series": title, "line": line}, metrics.METRICS[key].compute
+            lines.append(whose | {"x": x, "y": compute(along)})
+            moving["marker"].append(whose | moving["cut"][0] | {"y": compute(self.now)})
         # Beside scores that are not probabilities, dice flag as many as the model does.
         by_dice = (span, [1, 0]) if self._is_p else (x, metrics.flagged_share(along))
         guides = [

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from outroll.core.tally import Array
+from outroll.core.amounts import Array
 from outroll.results.basis import HUNDREDTHS, Basis
 
 BARS = 50
@@ -39,7 +39,7 @@ def histogram(basis: Basis) -> Histogram:
 
 def _edges(basis: Basis) -> tuple[Array, bool]:
     scores, flagged = basis.outline.scores, basis.matrices.flagged[1:]
-    low, high = basis.engine.census.ranges[basis.name]
+    low, high = basis.span
     bulk = np.searchsorted(flagged, flagged[-1] * np.array([1 - OUTLYING_SHARE, OUTLYING_SHARE]))
     bulk_low, bulk_high = scores[bulk].tolist()
     trimmed = 0 < OUTLYING_REACH * (bulk_high - bulk_low) < high - low

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -11,11 +11,9 @@ from outroll.report.charts.data import Drawing, Drawings, Points, importance_dra
 from outroll.report.charts.kinds import KINDS
 from outroll.report.charts.specs import Filling, Look, chart
 from outroll.report.formats import amount
+from outroll.results.assessment import Assessment
 from outroll.results.model_result import ModelResult
 from outroll.text import printable, quoted
-
-if TYPE_CHECKING:
-    from outroll.results.assessment import Evaluation
 
 WIDTH, SQUARE_WIDTH, BAR_HEIGHT = 420, 340, 24
 _OF_ONE_MODEL = ("scores", "metrics", "importance")
@@ -23,7 +21,7 @@ _OF_ONE_MODEL = ("scores", "metrics", "importance")
 _DETAILS = ("band", "crosses", "ranges", "cut")
 
 
-def plot(evaluation: "Evaluation", kind: str = "roc", model: str | None = None) -> Any:
+def plot(evaluation: Assessment, kind: str = "roc", model: str | None = None) -> Any:
     """All models, or the named one. A kind that shows only one model shows the best by default."""
     name = str(kind).strip().lower().replace("_", "-")
     if name not in KINDS:
@@ -65,10 +63,10 @@ def _drawn(name: str, models: Sequence[ModelResult]) -> dict[str, Drawing]:
         raise InputError(
             'The profit chart needs to know what is earned: evaluate with value="tp=..,fp=..".'
         )
-    raise InputError(f"The {name} chart needs probabilities. {models[0]._why_no_calibration}")
+    raise InputError(f"The {name} chart needs probabilities. {models[0].calibration_left_out}")
 
 
-def _importance(evaluation: "Evaluation", model: ModelResult) -> dict[str, Drawing]:
+def _importance(evaluation: Assessment, model: ModelResult) -> dict[str, Drawing]:
     if evaluation.training is None or not evaluation.training.importance:
         raise InputError("The importance chart needs features: plot the evaluation of a train().")
     if model is not evaluation.best:
@@ -76,7 +74,7 @@ def _importance(evaluation: "Evaluation", model: ModelResult) -> dict[str, Drawi
     return {model.name: importance_drawing(evaluation.training.importance)}
 
 
-def _corners(evaluation: "Evaluation", model: ModelResult) -> Points:
+def _corners(evaluation: Assessment, model: ModelResult) -> Points:
     yes, no = quoted(evaluation.positive_label), quoted(evaluation.negative_label)
     tp, fp, fn, tn = (amount(model.confusion[cell]) for cell in ("tp", "fp", "fn", "tn"))
     return {

@@ -1,33 +1,32 @@
 """The data that the page's scripts work from."""
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from outroll.core.metrics import metric_table
+from outroll.core.amounts import Array
+from outroll.core.metrics import METRICS
 from outroll.core.outline import as_ends
-from outroll.core.tally import Array, mass
+from outroll.engines.examples import Example
 from outroll.report.charts.data import Drawing, Drawings, importance_drawing
 from outroll.report.charts.kinds import COLOURS, KINDS, METRIC_LINES
 from outroll.report.page.stops import stops
+from outroll.results.assessment import Assessment
+from outroll.results.gaps import GROUP_RATES
 from outroll.results.model_result import ModelResult
 from outroll.results.point import OperatingPoint
-from outroll.text import printable, quoted
-
-if TYPE_CHECKING:
-    from outroll.results.assessment import Evaluation
+from outroll.text import printable, quoted, row_number
 
 # These keep a page of five models under 2 MB. A weighted cell takes the room of three.
 TALLY_CELLS = 30_000
 GROUPS_SHOWN = 40
 LONGEST_TEXT = 200
-GROUP_RATES = ("recall", "fallout", "precision", "flagged", "accuracy")
 _DRAWN_DIGITS, _READ_DIGITS = 4, 8
 
 
-def page_data(evaluation: "Evaluation", rows: bool, features: bool) -> dict[str, Any]:
-    options, training = evaluation.best._options, evaluation.training
+def page_data(evaluation: Assessment, rows: bool, features: bool) -> dict[str, Any]:
+    options, training = evaluation.best.basis.options, evaluation.training
     whole, groups = _whole_tallies(evaluation), shown_groups(evaluation)
     models = []
     for place, model in enumerate(best_first(evaluation)):
@@ -44,7 +43,9 @@ def page_data(evaluation: "Evaluation", rows: bool, features: bool) -> dict[str,
                 **_counts(model, thresholds, model.name in whole),
                 **_charts(model, place),
                 "groups": _groups(members, thresholds) if members else None,
-                "rows": _rows(model, features) if rows else None,
+                "rows": _rows(evaluation.provenance.examples(model.name, features))
+                if rows
+                else None,
             }
         )
     importance = training.importance if training else ()
@@ -58,31 +59,32 @@ def page_data(evaluation: "Evaluation", rows: bool, features: bool) -> dict[str,
         "values": options.values and options.values.to_dict(),
         "fixedCost": options.fixed_cost,
         "limited": options.limited,
-        "intervalKeys": [*(metric.key for metric in metric_table(options.beta)), "profit", "gain"],
+        "intervalKeys": [*METRICS, "profit", "gain"],
         "overlaid": [name for name, kind in KINDS.items() if kind.overlaid],
         "metricLines": METRIC_LINES,
         "importance": _drawing(importance_drawing(importance)) if importance else None,
     }
 
 
-def best_first(evaluation: "Evaluation") -> list[ModelResult]:
+def best_first(evaluation: Assessment) -> list[ModelResult]:
     """The order of the models on the page, which gives them their colours."""
     return sorted(evaluation.models, key=lambda model: model is not evaluation.best)
 
 
-def shown_groups(evaluation: "Evaluation") -> list[str]:
+def shown_groups(evaluation: Assessment) -> list[str]:
     """The largest, in their own order."""
     groups = evaluation.groups
     largest = set(sorted(groups, key=lambda name: -groups[name].rows)[:GROUPS_SHOWN])
     return [name for name in groups if name in largest]
 
 
-def _whole_tallies(evaluation: "Evaluation") -> set[str]:
+def _whole_tallies(evaluation: Assessment) -> set[str]:
     """The models whose every score goes into the page, so that any typed threshold is exact."""
     names, room = set(), TALLY_CELLS
     for model in best_first(evaluation):
         outline = model.basis.outline
-        if outline.distinct.max() == 1 and (size := len(outline) * len(outline.amounts)) <= room:
+        size = len(outline) * len(outline.amounts.channels)
+        if outline.distinct.max() == 1 and size <= room:
             names.add(model.name)
             room -= size
     return names
@@ -93,7 +95,7 @@ def _counts(model: ModelResult, thresholds: Array, whole: bool) -> dict[str, Any
     if not whole:
         tally = tally.merge(as_ends(len(tally), tally.cut(thresholds)))
     by_cut = dict(zip(tally.cut(thresholds).tolist(), thresholds.tolist(), strict=True))
-    positives, negatives = mass(tally.amounts).tolist()
+    positives, negatives = tally.amounts.mass.tolist()
     return {
         "stops": thresholds.tolist(),
         "isWhole": whole,
@@ -118,7 +120,7 @@ def _groups(members: list[ModelResult], thresholds: Array) -> dict[str, Any]:
         basis = member.basis
         # The last entry flags everybody, and so gives the classes' totals.
         matrices = basis.matrices.at(np.append(basis.outline.cut(known), len(basis.outline)))
-        digits = 17 if len(basis.totals) == 1 else _READ_DIGITS
+        digits = _READ_DIGITS if basis.totals.is_weighted else 17
         figures = {key: member.metrics[key] for key in GROUP_RATES}
         counted.append(
             {
@@ -132,16 +134,16 @@ def _groups(members: list[ModelResult], thresholds: Array) -> dict[str, Any]:
     return {"thresholds": known.tolist(), "members": counted}
 
 
-def _rows(model: ModelResult, features: bool) -> list[dict[str, Any]]:
+def _rows(examples: list[Example]) -> list[dict[str, Any]]:
     return [
         {
             "reason": example.reason,
-            "id": _clipped(example.id),
+            "id": row_number(example.row) if example.id is None else _clipped(example.id),
             "isPositive": example.is_positive,
             "score": example.score,
             "features": [[name, _clipped(text or "")] for name, text in example.features.items()],
         }
-        for example in model.basis.engine.examples(model.name, features)
+        for example in examples
     ]
 
 

@@ -12,6 +12,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from outroll.core.metrics import METRICS
 from outroll.report.charts.kinds import COLOURS, GUIDES, KINDS, MOVING_SETS
 from outroll.report.charts.kit import chart_kit
 from outroll.report.page import filters
@@ -45,7 +46,7 @@ def document(
         "specs": kit.specs,
         "shapes": shapes,
         "movingSets": MOVING_SETS,
-        "plainNumbers": filters.PLAIN_NUMBERS,
+        "formats": {key: metric.format for key, metric in METRICS.items()},
     }
     data = json.dumps({**payload, **shared}, allow_nan=False, separators=(",", ":"))
     # Nothing is fetched, and only our two scripts run.

@@ -1,15 +1,13 @@
 """Numbers as the page's templates show them. assets/format.js does the same for those that move."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from outroll.inference.estimate import Estimate
-from outroll.report.formats import UNDEFINED, amount, number, threshold_text
-from outroll.report.wording import money_text, p_text
+from outroll.report import formats
+from outroll.report.formats import UNDEFINED, number
 from outroll.text import quoted
-
-# The metrics that are not shown as percentages.
-PLAIN_NUMBERS = ("mcc", "kappa", "lift", "lr_positive", "lr_negative")
 
 
 def percent(share: float | None) -> str:
@@ -26,14 +24,7 @@ def decimal(value: float | None, digits: int = 3) -> str:
 
 
 def money(value: float | None, signed: bool = False) -> str:
-    return money_text(value, signed).replace("-", "−")
-
-
-def short_threshold(threshold: float | None) -> str:
-    if threshold is None:
-        return UNDEFINED
-    exact = threshold_text(threshold)
-    return exact if len(exact) <= 8 else f"≈{threshold:.4g}"
+    return formats.money_text(value, signed).replace("-", "−")
 
 
 def interval(figure: Estimate, style: str = "decimal") -> str:
@@ -41,24 +32,17 @@ def interval(figure: Estimate, style: str = "decimal") -> str:
     return UNDEFINED if figure.low is None else f"{spell(figure.low)} to {spell(figure.high)}"
 
 
-def p_value(value: float | None) -> str:
-    return "<0.001" if value is not None and value < 0.001 else number(value, 3)
-
-
-def methods(figures: Iterable[Estimate]) -> str:
-    return "; ".join(dict.fromkeys(figure.method for figure in figures if figure.method)) or "none"
-
-
 FILTERS: dict[str, Callable[..., Any]] = {
-    "amount": amount,
+    "amount": formats.amount,
     "decimal": decimal,
-    "exact": threshold_text,
+    "exact": formats.threshold_text,
     "interval": interval,
-    "methods": methods,
+    "methods": lambda figures: formats.methods(figures) or "none",
     "money": money,
-    "p_text": p_text,
-    "p_value": p_value,
+    "p_text": formats.p_text,
+    "p_value": formats.p_number,
     "percent": percent,
     "quoted": quoted,
-    "threshold": short_threshold,
+    "spelled": lambda value, style: FILTERS[style](value),
+    "threshold": partial(formats.short_threshold, about="≈"),
 }

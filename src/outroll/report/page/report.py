@@ -1,20 +1,18 @@
 """An evaluation as one page that works offline, for a file or a notebook."""
 
 import html
-import os
-from typing import TYPE_CHECKING
 
+from outroll.core.curves import Dominance
 from outroll.core.metrics import metric_table
-from outroll.report import wording as verdicts
+from outroll.inference.estimate import Side
+from outroll.report import sections, wording
 from outroll.report.charts.kinds import METRIC_LINES
-from outroll.report.page.data import GROUP_RATES, best_first, page_data, shown_groups
+from outroll.report.page.data import best_first, page_data, shown_groups
 from outroll.report.page.document import document, save
-from outroll.report.page.filters import PLAIN_NUMBERS
+from outroll.results.assessment import Assessment
+from outroll.results.gaps import GROUP_RATES
 from outroll.results.model_result import ModelResult
-from outroll.tables.writing import check_output
-
-if TYPE_CHECKING:
-    from outroll.results.assessment import Evaluation
+from outroll.tables.writing import AnyPath, check_output
 
 _SCRIPTS = (
     *("counts", "state", "slider", "summary", "pin", "curves", "money"),
@@ -23,18 +21,12 @@ _SCRIPTS = (
 NOTEBOOK_HEIGHT = 820
 
 
-def write_page(
-    evaluation: "Evaluation",
-    path: str | os.PathLike[str],
-    *,
-    rows: bool = True,
-    features: bool = False,
-) -> None:
-    check_output(path, evaluation._inputs)
-    save(_page(evaluation, rows, features), path, evaluation._inputs)
+def write_page(evaluation: Assessment, path: AnyPath, rows: bool, features: bool) -> None:
+    check_output(path, evaluation.provenance.inputs)
+    save(_page(evaluation, rows, features), path, evaluation.provenance.inputs)
 
 
-def notebook_html(evaluation: "Evaluation") -> str:
+def notebook_html(evaluation: Assessment) -> str:
     """The page in a frame of its own, without rows, since a notebook keeps what it displays."""
     page = html.escape(_page(evaluation, rows=False, features=False))
     return (
@@ -43,8 +35,8 @@ def notebook_html(evaluation: "Evaluation") -> str:
     )
 
 
-def _page(evaluation: "Evaluation", rows: bool, features: bool) -> str:
-    options, basis = evaluation.best._options, evaluation.best.basis
+def _page(evaluation: Assessment, rows: bool, features: bool) -> str:
+    options = evaluation.best.basis.options
     return document(
         "report.html",
         _SCRIPTS,
@@ -52,13 +44,13 @@ def _page(evaluation: "Evaluation", rows: bool, features: bool) -> str:
         evaluation=evaluation,
         models=best_first(evaluation),
         options=options,
-        verdicts=verdicts,
+        wording=wording,
+        sections=sections,
+        Side=Side,
+        Dominance=Dominance,
         metrics=metric_table(options.beta),
         metric_methods=_metric_methods,
         metric_lines=METRIC_LINES.values(),
-        plain_numbers=PLAIN_NUMBERS,
-        base_rate=options.prevalence or float(basis.masses[0] / basis.masses.sum()),
-        is_weighted=len(basis.totals) > 1,
         groups=shown_groups(evaluation),
         group_rates=GROUP_RATES,
         with_rows=rows,
@@ -73,8 +65,7 @@ def _metric_methods(model: ModelResult) -> dict[str, list[str]]:
     figures = model.at(
         basis.outline.thresholds[max(min(middle, len(basis.outline) - 1), 1)]
     ).metrics
-    users: dict[str, list[str]] = {}
-    for metric in metric_table(model._options.beta):
-        if method := figures[metric.key].method or model.metrics[metric.key].method:
-            users.setdefault(method, []).append(metric.title)
-    return users
+    table, own = metric_table(basis.options.beta), model.metrics
+    return sections.by_method(
+        {one.title: (figures if figures[one.key].method else own)[one.key] for one in table}
+    )

@@ -7,19 +7,29 @@ from rich.console import RenderableType
 from outroll.core.metrics import metric_table
 from outroll.decisions.calibration import Calibration
 from outroll.inference.estimate import Estimate
-from outroll.report.formats import amount, ends, number, threshold_text
+from outroll.report import sections
+from outroll.report.formats import (
+    amount,
+    ends,
+    money_ends,
+    money_text,
+    number,
+    short_threshold,
+    threshold_text,
+)
 from outroll.report.terminal.shapes import grid, line, section
-from outroll.report.wording import money_text
-from outroll.results.assessment import Evaluation
+from outroll.results.assessment import Assessment
+from outroll.results.choice import ChosenOn
 from outroll.results.model_result import ModelResult
-from outroll.results.worth import Money
+from outroll.results.worth import Baseline, Money
 from outroll.text import quoted
 
 _CELLS = ("tp", "fp", "fn", "tn")
+_RATES = ("recall", "fallout", "precision")
 _RISKS = (0.02, 0.05, 0.1, 0.2, 0.3, 0.5)
 
 
-def sections(evaluation: Evaluation) -> Iterator[RenderableType]:
+def parts(evaluation: Assessment) -> Iterator[RenderableType]:
     model, interval = evaluation.best, f"{evaluation.confidence * 100:g}% interval"
     yield _matrix(evaluation)
     yield _metrics(model, interval)
@@ -35,18 +45,19 @@ def sections(evaluation: Evaluation) -> Iterator[RenderableType]:
         yield _net_benefit(curve)
 
 
-def _matrix(evaluation: Evaluation) -> RenderableType:
+def _matrix(evaluation: Assessment) -> RenderableType:
     model = evaluation.best
     tp, fp, fn, tn = (f"{cell.upper()} {amount(model.confusion[cell])}" for cell in _CELLS)
     yes, no = evaluation.positive_label, evaluation.negative_label
     how = None
     if choice := model.choice:
-        rows = "these rows" if choice.chosen_on == "these rows" else "out-of-fold training scores"
+        is_here = choice.chosen_on is ChosenOn.THESE_ROWS
+        rows = "these rows" if is_here else "out-of-fold training scores"
         how = line(
             f"Chosen by the rule {choice.rule} on {rows}. Thresholds from {choice.low:.4g} to "
             f"{choice.high:.4g} do about as well."
         )
-    majority, free = evaluation._majority
+    majority, free = model.basis.majority(yes, no)
     return section(
         f"{quoted(model.name)} at threshold {threshold_text(model.threshold)}",
         how,
@@ -60,7 +71,7 @@ def _matrix(evaluation: Evaluation) -> RenderableType:
 
 
 def _metrics(model: ModelResult, interval: str) -> RenderableType:
-    table, expected = metric_table(model._options.beta), model.cross_fitted
+    table, expected = metric_table(model.basis.options.beta), model.cross_fitted
     figures = {metric.title: model.metrics[metric.key] for metric in table}
     if expected is None:
         rows = [
@@ -85,19 +96,14 @@ def _metrics(model: ModelResult, interval: str) -> RenderableType:
 
 
 def _ranking(model: ModelResult, interval: str) -> RenderableType:
-    start, end = model._options.fallout_range
-    by_dice = {
-        "AUC": (model.auc, 0.5),
-        "Gini": (model.gini, 0.0),
-        "Average precision": (model.average_precision, model.basis.prevalence),
-        f"Partial AUC ({start:g} to {end:g})": (model.partial_auc, (end**2 - start**2) / 2),
-        "KS": (model.ks, 0.0),
-    }
-    rows = [(title, *_with_ends(f), number(dice)) for title, (f, dice) in by_dice.items()]
+    figures = sections.ranking(model)
+    rows = [
+        (one.short_title, *_with_ends(one.estimate), number(float(one.guide))) for one in figures
+    ]
     return section(
         "Over all thresholds",
         grid(["", "", interval, "dice"], rows, "lrrr"),
-        _methods({title: figure for title, (figure, _) in by_dice.items()}),
+        _methods({one.short_title: one.estimate for one in figures}),
         line(
             f"The AUC's standard error is {number(model.auc.se)}. Dice test: {model.dice.method}.",
             "dim",
@@ -109,41 +115,25 @@ def _threshold_table(model: ModelResult) -> RenderableType:
     pairs = list(zip(model.thresholds, model.dice.thresholds, strict=True))
     rows = [
         (
-            _short_threshold(own["threshold"]),
+            short_threshold(own["threshold"]),
             *(amount(own[cell]) for cell in _CELLS),
-            *(number(own[rate], 3) for rate in ("recall", "fallout", "precision")),
+            *(number(own[rate], 3) for rate in _RATES),
             amount(dice["tp"]),
             amount(dice["fp"]),
         )
         for own, dice in pairs
     ]
-    header = [
-        "from",
-        *map(str.upper, _CELLS),
-        "recall",
-        "fallout",
-        "precision",
-        "dice TP",
-        "dice FP",
-    ]
+    header = ["from", *map(str.upper, _CELLS), *_RATES, "dice TP", "dice FP"]
     return section("By threshold, beside dice", grid(header, rows, "r" * len(header)))
-
-
-def _short_threshold(threshold: float) -> str:
-    exact = threshold_text(threshold)
-    return exact if len(exact) <= 8 else f"~{threshold:.4g}"
 
 
 def _money(money: Money, interval: str, is_tuned: bool) -> RenderableType:
     def row(title: str, figure: Estimate) -> tuple[str, str, str]:
-        span = (
-            "" if figure.low is None else f"{money_text(figure.low)} to {money_text(figure.high)}"
-        )
-        return title, money_text(figure.value), span
+        return title, money_text(figure.value), "" if figure.low is None else money_ends(figure)
 
     figures = {"Profit": money.profit, "Flagging everybody": Estimate(money.everybody)}
     figures["Flagging nobody"] = Estimate(money.nobody)
-    if money.baseline == "dice":
+    if money.baseline is Baseline.DICE:
         figures["As many picked by dice"] = Estimate(money.baseline_profit)
     if money.fixed_cost:
         figures["Fixed cost"] = Estimate(money.fixed_cost)
@@ -158,9 +148,9 @@ def _money(money: Money, interval: str, is_tuned: bool) -> RenderableType:
             if money.break_even is None
             else f"The fixed cost is earned back after {money.break_even:,} cases."
         )
-    if not is_tuned and money.best_profit > float(money.profit) + 1e-9 * abs(money.best_profit):
+    if not is_tuned and sections.could_earn_more(money):
         notes.append(
-            f"With hindsight the best threshold is {_short_threshold(money.best_threshold)}, for a "
+            f"With hindsight the best threshold is {short_threshold(money.best_threshold)}, for a "
             f"profit of {money_text(money.best_profit)}; --threshold profit chooses one fairly."
         )
     worth = ", ".join(f"{cell} {v:g}" for cell, v in money.values.to_dict().items() if v)
@@ -175,31 +165,22 @@ def _money(money: Money, interval: str, is_tuned: bool) -> RenderableType:
 def _calibration(model: ModelResult, interval: str) -> RenderableType:
     calibration = model.calibration
     if calibration is None:
-        return section("Probabilities", line(f"Left out. {model._why_no_calibration}"))
-    described = {
-        "Brier score": (calibration.brier, "mean squared error; lower is better"),
-        "Log loss": (calibration.log_loss, "lower is better"),
-        "Slope": (calibration.slope, "1 is right; under 1 is too extreme"),
-        "Intercept": (calibration.intercept, "0 is right; under 0 is too high"),
-        "ECE": (calibration.ece, "mean gap between score and outcome"),
-    }
-    rows = [(title, *_with_ends(figure), text) for title, (figure, text) in described.items()]
-    parts = ", ".join(f"{k.replace('_', ' ')} {v:.4f}" for k, v in calibration.brier_parts.items())
+        return section("Probabilities", line(f"Left out. {model.calibration_left_out}"))
+    figures = sections.probabilities(calibration)
+    rows = [(one.short_title, *_with_ends(one.estimate), str(one.guide)) for one in figures]
+    notes = " ".join(calibration.notes)
     return section(
         "Probabilities",
         grid(["", "", interval, ""], rows, "lrrl"),
-        line(
-            f"Brier's parts: {parts}. " + " ".join(calibration.notes),
-            "dim",
-        ),
-        _methods({title: figure for title, (figure, _) in described.items()}),
+        line(f"Brier's parts: {sections.brier_parts(calibration)}. {notes}", "dim"),
+        _methods({one.short_title: one.estimate for one in figures}),
     )
 
 
 def _profit_curve(model: ModelResult) -> RenderableType:
     thresholds = [row["threshold"] for row in model.thresholds]
     profits = [money_text(model.at(threshold).profit.value) for threshold in thresholds]
-    header = ["from", *map(_short_threshold, thresholds)]
+    header = ["from", *map(short_threshold, thresholds)]
     align = "l" + "r" * len(thresholds)
     return section("Profit by threshold", grid(header, [["profit", *profits]], align))
 
@@ -235,10 +216,7 @@ def _with_ends(figure: Estimate) -> tuple[str, str]:
 
 def _methods(figures: Mapping[str, Estimate]) -> RenderableType | None:
     """Names each interval's method; the commonest goes last, for all the rest."""
-    users: dict[str, list[str]] = {}
-    for title, figure in figures.items():
-        if figure.method:
-            users.setdefault(figure.method, []).append(title.partition(" (")[0])
+    users = sections.by_method({t.partition(" (")[0]: figure for t, figure in figures.items()})
     if not users:
         return None
     *others, commonest = sorted(users, key=lambda method: len(users[method]))

@@ -7,33 +7,33 @@ from rich.console import Console, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
-from outroll.report import wording as verdicts
-from outroll.report.terminal import model as terminal_model
-from outroll.report.terminal import several as terminal_several
+from outroll.report import sections, wording
+from outroll.report.terminal import model, several, training
 from outroll.report.terminal.shapes import WIDTH, grid, line, section
-from outroll.results.assessment import Evaluation
+from outroll.report.wording import Tone
+from outroll.results.assessment import Assessment
 from outroll.text import quoted
 
-_COLOURS = {"good": "green", "bad": "red", "undecided": "yellow"}
+_COLOURS = {Tone.GOOD: "green", Tone.BAD: "red", Tone.UNDECIDED: "yellow"}
 
 
-def show(evaluation: Evaluation, console: Console) -> None:
+def show(evaluation: Assessment, console: Console) -> None:
     for part in _parts(evaluation):
         console.print(part)
 
 
-def as_text(evaluation: Evaluation) -> str:
+def as_text(evaluation: Assessment) -> str:
     text = io.StringIO()
     show(evaluation, Console(file=text, width=WIDTH, color_system=None, force_jupyter=False))
     return "\n".join(row.rstrip() for row in text.getvalue().splitlines())
 
 
-def _parts(evaluation: Evaluation) -> Iterator[RenderableType]:
+def _parts(evaluation: Assessment) -> Iterator[RenderableType]:
     best = evaluation.best
     for verdict in (
-        verdicts.dice_verdict(evaluation, best),
-        verdicts.best_model_verdict(evaluation),
-        verdicts.money_verdict(evaluation, best),
+        wording.dice_verdict(evaluation, best),
+        wording.best_model_verdict(evaluation),
+        wording.money_verdict(evaluation, best),
     ):
         if verdict is not None:
             yield line(verdict.headline, f"bold {_COLOURS[verdict.tone]}")
@@ -43,12 +43,10 @@ def _parts(evaluation: Evaluation) -> Iterator[RenderableType]:
     if evaluation.findings:
         rows = [(finding.code, finding.message) for finding in evaluation.findings]
         yield section("Findings", grid(["", ""], rows, "ll"))
-    yield from terminal_model.sections(evaluation)
-    yield from terminal_several.sections(evaluation)
+    yield from model.parts(evaluation)
+    yield from several.parts(evaluation)
     if evaluation.training is not None:
-        from outroll.report.terminal.training import training_sections
-
-        yield from training_sections(evaluation.training)
+        yield from training.parts(evaluation.training)
     if evaluation.requirements:
         checks = [
             ("met" if check.met else "FAILED", check.condition, check.found)
@@ -57,9 +55,9 @@ def _parts(evaluation: Evaluation) -> Iterator[RenderableType]:
         yield section("Requirements", grid(["", "", ""], checks, "lll"))
 
 
-def _sample(evaluation: Evaluation) -> str:
-    origin, prevalence = evaluation.origin, evaluation.best._options.prevalence
-    kind = "held-out rows" if evaluation.training else "cases" if "count" in origin else "rows"
+def _sample(evaluation: Assessment) -> str:
+    origin, prevalence = evaluation.origin, evaluation.best.basis.options.prevalence
+    kind = sections.row_word(evaluation)
     sentences = [
         f"{evaluation.rows:,} {kind}: {evaluation.positives:,} {quoted(evaluation.positive_label)} "
         f"(the positive class) and {evaluation.negatives:,} {quoted(evaluation.negative_label)}."

@@ -4,19 +4,22 @@ from collections.abc import Iterator, Sequence
 
 from rich.console import RenderableType
 
-from outroll.inference.estimate import Estimate
-from outroll.report.formats import ends, number
+from outroll.core.curves import Dominance
+from outroll.inference.estimate import Estimate, Side
+from outroll.report import sections
+from outroll.report.formats import ends, methods, money_ends, money_text, number, p_number
 from outroll.report.terminal.shapes import grid, line, section
-from outroll.report.wording import money_text
-from outroll.results.assessment import Evaluation
-from outroll.results.comparisons import Comparison
+from outroll.results.assessment import Assessment
+from outroll.results.comparisons import Comparison, ProfitComparison
 from outroll.results.model_result import ModelResult
 from outroll.text import quoted
 
 CROSSINGS_NAMED = 3
+ALL_PAIRS_UP_TO = 6
+_WINNERS = {Side.A: "first", Side.B: "second", Side.UNDECIDED: "undecided"}
 
 
-def sections(evaluation: Evaluation) -> Iterator[RenderableType]:
+def parts(evaluation: Assessment) -> Iterator[RenderableType]:
     if len(evaluation.models) > 1:
         yield section("All models", *_overview({model.name: model for model in evaluation.models}))
         yield from _comparisons(evaluation)
@@ -28,16 +31,12 @@ def _overview(models: dict[str, ModelResult], sizes: bool = False) -> list[Rende
     ranking, cutting = [], []
     for name, model in models.items():
         auc = "undefined" if model.auc.value is None else number(model.auc.value)
-        counts = [f"{int(count):,}" for count in model.basis.totals[0]]
+        counts = [f"{int(count):,}" for count in model.basis.totals.cases]
         last = counts if sizes else [number(model.average_precision.value, 3)]
         ranking.append((name, auc, ends(model.auc), model.dice.verdict, *last))
         rates = (number(model.metrics[key].value, 3) for key in ("recall", "fallout", "precision"))
-        expected = model.money and (model.money.cross_fitted_gain or model.money.gain)
-        worth = (
-            (money_text(expected.value), model.money.verdict)
-            if model.money and expected
-            else ("", "")
-        )
+        own = model.money
+        worth = (money_text(sections.expected_gain(own)), own.verdict) if own else ("", "")
         cutting.append((name, f"{model.threshold:.4g}", *rates, *worth))
     last = ["positives", "negatives"] if sizes else ["avg. precision"]
     money = "gain" if any(model.money for model in models.values()) else ""
@@ -48,18 +47,11 @@ def _overview(models: dict[str, ModelResult], sizes: bool = False) -> list[Rende
     ]
 
 
-def _comparisons(evaluation: Evaluation) -> Iterator[RenderableType]:
-    best, everyone = evaluation.best.name, evaluation.comparisons
-    pairs = [pair for pair in everyone if len(everyone) <= 6 or best in (pair.a, pair.b)]
+def _comparisons(evaluation: Assessment) -> Iterator[RenderableType]:
+    pairs, everyone = sections.pairs(evaluation, ALL_PAIRS_UP_TO), evaluation.comparisons
     rest = "" if len(pairs) == len(everyone) else f" --json has all {len(everyone)} pairs."
     rows = [
-        _tested(
-            pair,
-            number(pair.auc_difference.value),
-            ends(pair.auc_difference),
-            pair.p_adjusted,
-            pair.verdict,
-        )
+        _tested(pair, number(pair.auc_difference.value), ends(pair.auc_difference), pair)
         for pair in pairs
     ]
     header = ["first", "second", "lead", "interval", "p", "better"]
@@ -72,37 +64,29 @@ def _comparisons(evaluation: Evaluation) -> Iterator[RenderableType]:
     profits = [(pair, pair.profit) for pair in pairs if pair.profit is not None]
     if profits:
         rows = [
-            _tested(
-                pair,
-                money_text(test.difference.value),
-                f"{money_text(test.difference.low)} to {money_text(test.difference.high)}",
-                test.p_adjusted,
-                test.verdict,
-            )
+            _tested(pair, money_text(test.difference.value), money_ends(test.difference), test)
             for pair, test in profits
         ]
-        methods = _methods([test.difference for _, test in profits])
-        yield section("Differences in profit", grid(header, rows, "llrrrl"), line(methods, "dim"))
+        note = _methods([test.difference for _, test in profits])
+        yield section("Differences in profit", grid(header, rows, "llrrrl"), line(note, "dim"))
 
 
 def _tested(
-    pair: Comparison, value: str, span: str, p: float | None, verdict: str
+    pair: Comparison, value: str, span: str, test: Comparison | ProfitComparison
 ) -> Sequence[str]:
-    p_text = "<0.001" if p is not None and p < 0.001 else number(p, 3)
-    return pair.a, pair.b, value, span, p_text, {"a": "first", "b": "second"}.get(verdict, verdict)
+    return pair.a, pair.b, value, span, p_number(test.p_adjusted), _WINNERS[test.verdict]
 
 
 def _methods(figures: Sequence[Estimate]) -> str:
-    methods = dict.fromkeys(figure.method for figure in figures if figure.method)
-    return f"Intervals: {'; '.join(methods)}. " if methods else ""
+    return f"Intervals: {named}. " if (named := methods(figures)) else ""
 
 
 def _dominance(pair: Comparison) -> str:
     a, b = quoted(pair.a), quoted(pair.b)
-    if pair.dominance == "same":
+    if pair.dominance is Dominance.SAME:
         return f"{a} and {b} have the same ROC curve."
-    if pair.dominance != "cross":
-        upper, lower = (a, b) if pair.dominance == "a" else (b, a)
+    if pair.dominance is not Dominance.CROSS:
+        upper, lower = (a, b) if pair.dominance is Dominance.A else (b, a)
         return f"The ROC curve of {upper} lies above that of {lower}."
     places = [f"{fallout:.3f}" for fallout in pair.crossings]
     if len(places) <= CROSSINGS_NAMED:
@@ -110,25 +94,24 @@ def _dominance(pair: Comparison) -> str:
     return f"{a} and {b} cross {len(places)} times, at fallouts {places[0]} to {places[-1]}."
 
 
-def _groups(evaluation: Evaluation) -> Iterator[RenderableType]:
+def _groups(evaluation: Assessment) -> Iterator[RenderableType]:
     best, by = evaluation.best.name, quoted(evaluation.origin.get("by", "group"))
     members = {name: group.best for name, group in evaluation.groups.items()}
     yield section(f"{quoted(best)} by {by}", *_overview(members, sizes=True))
-    gaps = [gap for gap in evaluation.gaps if gap.model == best]
-    if gaps:
+    if gaps := sections.gaps(evaluation, evaluation.best):
         rows = [
             (
-                gap.metric.replace("auc", "AUC"),
+                title,
                 gap.a,
                 gap.b,
                 number(gap.difference.value, 3),
                 ends(gap.difference),
-                "undecided" if gap.verdict == "undecided" else "they differ",
+                "undecided" if gap.verdict is Side.UNDECIDED else "they differ",
             )
-            for gap in gaps
+            for title, gap in gaps.items()
         ]
         yield section(
             "Widest gaps between groups",
             grid(["", "highest", "lowest", "gap", "interval", ""], rows, "lllrrl"),
-            line(_methods([gap.difference for gap in gaps]), "dim"),
+            line(_methods([gap.difference for gap in gaps.values()]), "dim"),
         )

@@ -9,7 +9,7 @@ from outroll.results.training_summary import TrainingSummary
 _COLUMNS_SHOWN = 15
 
 
-def training_sections(summary: TrainingSummary) -> list[RenderableType]:
+def parts(summary: TrainingSummary) -> list[RenderableType]:
     folds = [_folds(summary)] if summary.folds else []
     return [_learners(summary), *folds, _importance(summary)]
 

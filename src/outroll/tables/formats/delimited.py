@@ -19,7 +19,7 @@ import pyarrow.csv
 
 from outroll.errors import Finding, InputError
 from outroll.tables.formats.blocks import Block, table_rows, under_no_heading, without_footer
-from outroll.tables.formats.header import HEAD_ROWS, find_header
+from outroll.tables.formats.header import HEADER_SEARCH_ROWS, find_header
 from outroll.tables.formats.lines import Lines
 from outroll.tables.limits import MAX_FIELD_CHARACTERS, check_width
 from outroll.tables.options import ReadOptions
@@ -84,7 +84,7 @@ class Delimited:
         reader = self._reader(io.StringIO(text))
         rows, ends = [], [0]
         try:
-            for row in itertools.islice(reader, HEAD_ROWS):
+            for row in itertools.islice(reader, HEADER_SEARCH_ROWS):
                 rows.append(row)
                 ends.append(reader.line_num)
         except csv.Error:

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from outroll.errors import InputError
+from outroll.tables.files import is_relation
 from outroll.tables.limits import check_width
 from outroll.tables.names import distinct_names, find_column, tidy
 from outroll.tables.options import ReadOptions
@@ -20,16 +21,12 @@ from outroll.text import quoted
 NAME = "data"
 
 
-def is_relation(data: Any) -> bool:
-    return type(data).__name__ == "DuckDBPyRelation"
-
-
 def read_frame(data: Any, options: ReadOptions) -> Part:
     headings, rows, load = _open_frame(data)
     check_width(len(headings), NAME)
     names, findings = distinct_names([tidy(str(heading)) for heading in headings], NAME)
     places = {name: place for place, name in enumerate(names)}
-    return Part(
+    part = Part(
         names,
         lambda name: _column(load(places[name]), name),
         range(1, rows + 1),
@@ -37,6 +34,8 @@ def read_frame(data: Any, options: ReadOptions) -> Part:
         new_conventions(options.decimal),
         findings,
     )
+    part.load_rows = lambda name, rows: _column(_few(load(places[name]), rows), name)
+    return part
 
 
 def relation_batches(
@@ -116,6 +115,14 @@ def _common_length(columns: Mapping[Any, Any]) -> int:
         sizes = ", ".join(f"{quoted(name)} has {length:,}" for length, name in lengths.items())
         raise InputError(f"The columns must have equally many rows, but {sizes}.")
     return next(iter(lengths), 0)
+
+
+def _few(values: Any, rows: np.ndarray) -> Any:
+    if isinstance(values, pa.Array | pa.ChunkedArray):
+        return arrow.few(values, rows)
+    if hasattr(values, "dtype"):
+        return getattr(values, "iloc", values)[rows]
+    return [values[row] for row in rows.tolist()]
 
 
 def _column(values: Any, name: str) -> arrow.Column:

@@ -13,7 +13,7 @@ from outroll.tables.values.dates import is_date
 from outroll.tables.values.numbers import is_number
 from outroll.text import listed
 
-HEAD_ROWS = 1000
+HEADER_SEARCH_ROWS = 1000
 _TITLE_ROWS = 50
 _SAMPLE_ROWS = 30
 _UNIT = re.compile(

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from outroll.errors import InputError
 from outroll.tables.files import File, damaged
 from outroll.tables.formats.blocks import table_rows, without_footer
-from outroll.tables.formats.header import HEAD_ROWS, Header, find_header
+from outroll.tables.formats.header import HEADER_SEARCH_ROWS, Header, find_header
 from outroll.tables.limits import MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES
 from outroll.tables.names import matching
 from outroll.tables.options import ReadOptions
@@ -51,7 +51,7 @@ def _choose_sheet(book: Any, name: str, options: ReadOptions, needs: Sequence[st
     tables: dict[str, list[str]] = {}
     for sheet in sheets:
         try:
-            loaded = _load(book, sheet, "string", HEAD_ROWS)
+            loaded = _load(book, sheet, "string", HEADER_SEARCH_ROWS)
             head = _head(loaded.to_arrow().columns)
             header = find_header(head, name, options.no_header)
         except (InputError, fastexcel.FastExcelError):  # An empty sheet, or a chart.
@@ -76,7 +76,7 @@ def _load(book: Any, sheet: str, kind: str, rows: int | None = None) -> Any:
 
 
 def _head(columns: Sequence[pa.Array]) -> list[list[str]]:
-    cells = [[cell or "" for cell in column[:HEAD_ROWS].to_pylist()] for column in columns]
+    cells = [[cell or "" for cell in column[:HEADER_SEARCH_ROWS].to_pylist()] for column in columns]
     return list(map(list, zip(*cells, strict=True)))
 
 

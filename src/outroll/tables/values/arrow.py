@@ -53,6 +53,12 @@ def in_one_piece(column: Column) -> pa.Array:
     return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
 
 
+def few(column: Column, rows: NDArray[np.intp]) -> pa.ChunkedArray:
+    """Some cells. `take` would first join a long column's chunks."""
+    cells = [in_one_piece(column[row : row + 1]) for row in rows.tolist()]
+    return pa.chunked_array(cells, column.type)
+
+
 def to_numpy(column: Column, missing: Any = 0) -> NDArray[Any]:
     """Booleans, integers or floats; not copied where they lie in one piece with none missing."""
     array = in_one_piece(column)

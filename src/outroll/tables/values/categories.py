@@ -67,7 +67,7 @@ def is_missing_word(text: str) -> bool:
 
 def merge_spellings(codes: NDArray[np.integer], values: Sequence[object]) -> Categories:
     """Categories from codes into `values`. Each takes its commonest spelling; None is missing."""
-    counts = _count_codes(codes, len(values))
+    counts = count_codes(codes, len(values))
     spellings = [
         "" if value is None or not count else category_name(value)
         for value, count in zip(values, counts, strict=True)
@@ -114,7 +114,7 @@ def categories_of_numbers(values: NDArray[np.generic]) -> Categories:
     return Categories(inverse.astype(np.int32), list(map(str, distinct.tolist())))
 
 
-def _count_codes(codes: NDArray[np.integer], size: int) -> list[int]:
+def count_codes(codes: NDArray[np.integer], size: int) -> list[int]:
     if size <= 4:  # Several times as fast as bincount, which widens the codes first.
         return [int(np.count_nonzero(codes == code)) for code in range(size)]
     return np.bincount(codes.astype(np.intp) + 1, minlength=size + 1)[1:].tolist()

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from outroll.models.features import Floats
+from outroll.models.trained import Predictor
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,10 +45,6 @@ class FitOptions:
     threads: int = 1
 
 
-class Predictor(Protocol):
-    def probabilities(self, values: Floats) -> Floats: ...
-
-
 @dataclass(frozen=True)
 class Fitted:
     predictor: Predictor  # outroll's own copy, which scores from here on
@@ -61,9 +57,14 @@ class Learner:
     One fit gives the validation scores of all of them, so choosing among them costs nothing.
     """
 
+    name: str
     # Whether fits may run side by side in threads.
     thread_safe = True
     gives_probabilities = True
+
+    def obstacle(self) -> str | None:
+        """Why it cannot run on this machine, and the remedy."""
+        return None
 
     def settings(self, rows: int) -> list[int]:
         """The settings worth trying on a table of this many rows, simplest first."""

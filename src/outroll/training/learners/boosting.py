@@ -1,17 +1,38 @@
 """Boosted trees, fitted by LightGBM."""
 
+import os
+from importlib import import_module
 from typing import Any
 
 import numpy as np
 
+from outroll.core.logistic import sigmoid
 from outroll.models.features import Floats
-from outroll.models.platt import sigmoid
 from outroll.models.trees import Trees
 from outroll.training.learners.base import FitOptions, Fitted, Learner, TrainingSet
 
 
 class BoostedTrees(Learner):
     """The setting is the number of trees."""
+
+    name = "boosted-trees"
+
+    def obstacle(self) -> str | None:
+        # OpenMP reads this as it loads. Threads that spin while they wait make a fit dozens of
+        # times slower as soon as another program wants the cores.
+        is_unset = "OMP_WAIT_POLICY" not in os.environ
+        os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+        try:
+            import_module("lightgbm")
+        except OSError:
+            return (
+                f"{self.name} cannot run, because LightGBM did not find its OpenMP library. "
+                "Install it with `brew install libomp` on macOS or `apt install libgomp1` on Debian."
+            )
+        finally:
+            if is_unset:
+                os.environ.pop("OMP_WAIT_POLICY", None)
+        return None
 
     def settings(self, rows: int) -> list[int]:
         return [15, 25, 40, 65, 100]

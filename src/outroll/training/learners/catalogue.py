@@ -1,23 +1,16 @@
 """The learners by name, and what `learners=` may hold."""
 
-import os
 from collections.abc import Iterable, Mapping
-from importlib import import_module
 from typing import Any
 
 from outroll.errors import Finding, InputError
 from outroll.training.learners.base import Learner
 from outroll.training.learners.boosting import BoostedTrees
 from outroll.training.learners.forests import Forest, SingleTree
-from outroll.training.learners.matrix import Logistic, NeuralNet, OwnLearner
+from outroll.training.learners.matrix import Logistic, NeuralNet
+from outroll.training.learners.own import OwnLearner
 
-BUILT_IN: dict[str, Learner] = {
-    "boosted-trees": BoostedTrees(),
-    "forest": Forest(),
-    "tree": SingleTree(),
-    "logistic": Logistic(),
-    "neural-net": NeuralNet(),
-}
+BUILT_IN = {one.name: one() for one in (BoostedTrees, Forest, SingleTree, Logistic, NeuralNet)}
 # Under --folds, the name for "in each fold, the learner chosen on the other folds".
 CHOSEN_PER_FOLD = "chosen-per-fold"
 
@@ -49,27 +42,8 @@ def choose_learners(choice: LearnerChoice) -> tuple[dict[str, Learner], list[Fin
     if not learners:
         raise InputError(f"Name at least one learner: {', '.join(BUILT_IN)}.")
 
-    if "boosted-trees" in learners and (problem := _lightgbm_problem()):
-        if not by_default:
-            raise InputError(problem)
-        del learners["boosted-trees"]
-        return learners, [Finding("learner-skipped", problem)]
-    return learners, []
-
-
-def _lightgbm_problem() -> str | None:
-    # OpenMP reads this as it loads. Threads that spin while they wait make a fit dozens of times
-    # slower as soon as another program wants the cores.
-    is_unset = "OMP_WAIT_POLICY" not in os.environ
-    os.environ.setdefault("OMP_WAIT_POLICY", "passive")
-    try:
-        import_module("lightgbm")
-    except OSError:
-        return (
-            "boosted-trees cannot run, because LightGBM did not find its OpenMP library. Install "
-            "it with `brew install libomp` on macOS or `apt install libgomp1` on Debian."
-        )
-    finally:
-        if is_unset:
-            os.environ.pop("OMP_WAIT_POLICY", None)
-    return None
+    problems = {name: problem for name, one in learners.items() if (problem := one.obstacle())}
+    if problems and not by_default:
+        raise InputError(" ".join(problems.values()))
+    usable = {name: learner for name, learner in learners.items() if name not in problems}
+    return usable, [Finding("learner-skipped", problem) for problem in problems.values()]

@@ -156,6 +156,7 @@ def _stopping_nodes(tree: Any, least: int) -> NDArray[np.intp]:
 
 
 class Forest(_GrownTrees):
+    name = "forest"
     split_rows = (80, 30, 10, 2)
 
     def estimator(self, rows: int, trial: bool, threads: int) -> Any:
@@ -168,6 +169,7 @@ class Forest(_GrownTrees):
 
 
 class SingleTree(_GrownTrees):
+    name = "tree"
     split_rows = (3000, 1000, 300, 100, 30, 2)
 
     def estimator(self, rows: int, trial: bool, threads: int) -> Any:

@@ -1,16 +1,13 @@
 """Learners that take a matrix of scaled numbers and 0/1 columns for the categories."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from outroll.errors import InputError
 from outroll.models.features import Floats
 from outroll.models.network import Network, Scaling, input_starts
-from outroll.models.platt import sigmoid
 from outroll.training.learners.base import FitOptions, Fitted, Learner, TrainingSet
 
 NORMALIZATIONS = ("zscore", "minmax", "none")
@@ -36,7 +33,7 @@ def _fit_scaling(examples: TrainingSet, normalize: str) -> Scaling:
     return Scaling(center, scale, fill)
 
 
-class _Design:
+class Design:
     """Builds the matrix. Inputs that are zero in every training row get no column."""
 
     def __init__(self, examples: TrainingSet, normalize: str) -> None:
@@ -89,10 +86,12 @@ class _Design:
 
 
 class Logistic(Learner):
+    name = "logistic"
+
     def fit(self, examples: TrainingSet, setting: int, options: FitOptions) -> Fitted:
         from sklearn.linear_model import LogisticRegression
 
-        design = _Design(examples, options.normalize)
+        design = Design(examples, options.normalize)
         # Newton steps do not mind unscaled or lopsided columns, but cost the square of the width.
         solver = "newton-cholesky" if design.width <= 300 else "lbfgs"
         estimator = LogisticRegression(solver=solver, max_iter=300, tol=1e-6)
@@ -103,10 +102,12 @@ class Logistic(Learner):
 class NeuralNet(Learner):
     """One hidden layer of 32 rectified units."""
 
+    name = "neural-net"
+
     def fit(self, examples: TrainingSet, setting: int, options: FitOptions) -> Fitted:
         from sklearn.neural_network import MLPClassifier
 
-        design, rows = _Design(examples, options.normalize), len(examples)
+        design, rows = Design(examples, options.normalize), len(examples)
         batch = min(rows, max(200, min(1000, rows // 100)))
         # About 800 updates, but no fewer than 8 passes over the rows.
         epochs = int(np.clip(800 * batch // rows, 8, 200))
@@ -124,83 +125,6 @@ class NeuralNet(Learner):
         by_row = matrix if design.sparse else np.ascontiguousarray(matrix)
         del matrix
         estimator.fit(by_row, examples.is_positive, examples.weights)
+        if estimator.n_iter_ < epochs:  # Only Ctrl-C ends it early, which scikit-learn swallows.
+            raise KeyboardInterrupt
         return design.fitted(estimator, estimator.coefs_, estimator.intercepts_)
-
-
-@dataclass(frozen=True)
-class OwnPredictor:
-    """A user's fitted estimator. It is code, so no model file can hold it."""
-
-    name: str
-    estimator: Any
-    design: _Design
-
-    def probabilities(self, values: Floats) -> Floats:
-        if not values.shape[1]:
-            return np.empty(0)
-        matrix = self.design.matrix(values)
-        if hasattr(self.estimator, "predict_proba"):
-            scores = self.estimator.predict_proba(matrix)[:, 1]
-        elif hasattr(self.estimator, "decision_function"):
-            # Into (0, 1) without saturating, so that calibration can take it from there.
-            scores = sigmoid(np.arcsinh(self.estimator.decision_function(matrix)))
-        else:
-            scores = self.estimator.predict(matrix)
-        if not ((scores >= 0) & (scores <= 1)).all():
-            raise InputError(f"The learner {self.name!r} gave scores that are not probabilities.")
-        return np.asarray(scores, np.float64)
-
-
-class OwnLearner(Learner):
-    """Any scikit-learn classifier. Each fit works on a fresh clone."""
-
-    thread_safe = False
-
-    def __init__(self, name: str, estimator: Any) -> None:
-        from sklearn.base import clone, is_classifier
-
-        try:
-            self.template = clone(estimator)
-            usable = is_classifier(self.template)
-        except (TypeError, AttributeError):
-            usable = False
-        if not usable:
-            raise InputError(
-                f"The learner {name!r} is not a scikit-learn classifier. "
-                "Pass an instance, such as GaussianNB()."
-            )
-        self.name = name
-        self.gives_probabilities = hasattr(estimator, "predict_proba")
-
-    def fit(self, examples: TrainingSet, setting: int, options: FitOptions) -> Fitted:
-        from sklearn.base import clone
-
-        estimator = clone(self.template)
-        unseeded = [
-            key
-            for key, value in estimator.get_params().items()
-            if key.rpartition("__")[2] == "random_state" and value is None
-        ]
-        estimator.set_params(**dict.fromkeys(unseeded, options.seed))
-        weights = {} if examples.weights is None else {self._weight_keyword(): examples.weights}
-        design = _Design(examples, options.normalize)
-        try:
-            estimator.fit(design.matrix(examples.values), examples.is_positive * 1, **weights)
-        except (TypeError, ValueError) as error:
-            raise InputError(f"The learner {self.name!r} could not be fitted: {error}") from error
-        predictor = OwnPredictor(self.name, estimator, design)
-        return Fitted(predictor, predictor.probabilities)
-
-    def _weight_keyword(self) -> str:
-        from sklearn.pipeline import Pipeline
-        from sklearn.utils.validation import has_fit_parameter
-
-        prefix, last = "", self.template
-        while isinstance(last, Pipeline):
-            step, last = last.steps[-1]
-            prefix += f"{step}__"
-        if not has_fit_parameter(last, "sample_weight"):
-            raise InputError(
-                f"The learner {self.name!r} takes no sample weights. Leave it or the weights out."
-            )
-        return f"{prefix}sample_weight"

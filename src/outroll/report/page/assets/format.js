@@ -40,7 +40,7 @@ function shortNumber(value) {
   return exact.length <= 8 ? exact : `≈${Number(value.toPrecision(4))}`;
 }
 
-const metricFormat = (key) => (payload.plainNumbers.includes(key) ? decimal : percent);
+const metricFormat = (key) => ({ decimal, percent })[payload.formats[key]];
 
 function intervalText(ends, format) {
   return ends && ends[0] !== null ? `${format(ends[0])} to ${format(ends[1])}` : "";

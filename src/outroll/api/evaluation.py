@@ -1,0 +1,43 @@
+"""`outroll.Evaluation`."""
+
+import os
+from dataclasses import dataclass
+from typing import Any
+
+from outroll.results.assessment import Assessment
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Evaluation(Assessment):
+    """The verdicts and figures for one or more models. `best` and `[name]` give one model's."""
+
+    def to_html(
+        self, path: str | os.PathLike[str], *, rows: bool = True, features: bool = False
+    ) -> None:
+        """Write the report as one page that works offline.
+
+        It shows a sample of scored rows unless `rows` is false, and their other columns only if
+        `features` is true.
+        """
+        from outroll.report.page.report import write_page
+
+        write_page(self, path, rows, features)
+
+    def plot(self, kind: str = "roc", model: str | None = None) -> Any:
+        """An Altair chart, of all models or of one. Its `save` writes PNG, SVG or PDF."""
+        from outroll.report.charts.plot import plot
+
+        return plot(self, kind, model)
+
+    def __str__(self) -> str:
+        from outroll.report.terminal.report import as_text
+
+        return as_text(self)
+
+    def __repr__(self) -> str:
+        return f"<Evaluation of {self.rows:,} rows; best {self.best.name!r}, AUC {self.best.auc}>"
+
+    def _repr_html_(self) -> str:
+        from outroll.report.page.report import notebook_html
+
+        return notebook_html(self)

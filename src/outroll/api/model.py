@@ -1,0 +1,82 @@
+"""`outroll.load`, and the model that it and `train` return."""
+
+import re
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from outroll.errors import Finding
+from outroll.models import model_file
+from outroll.models.novelty import Novelty
+from outroll.models.trained import TrainedModel, threshold_for
+from outroll.tables.options import ReadOptions
+from outroll.tables.reading import open_table
+from outroll.tables.writing import AnyPath
+
+
+def load(path: AnyPath) -> "Model":
+    """Read a model that `Model.save` or `outroll train --save` wrote. No code in it is run."""
+    return Model(**vars(model_file.load(Path(path))))
+
+
+@dataclass(frozen=True, eq=False)
+class Model(TrainedModel):
+    """What `train` fits and `load` reads.
+
+    `data` is anything that `train` takes. Columns are matched by name, and others are ignored.
+    """
+
+    def predict_proba(self, data: Any, **reading: Any) -> NDArray[np.float64]:
+        """Each row's probability of the positive class. Warns of values that training never met.
+
+        `reading` takes `sheet`, `delimiter`, `decimal`, `encoding` and `no_header`.
+        """
+        return self._probabilities(data, ReadOptions(**reading))
+
+    def predict(self, data: Any, *, threshold: float | None = None, **reading: Any) -> NDArray[Any]:
+        """Each row's class: the positive one where the probability reaches the threshold.
+
+        Classes such as 1 and 0 come as integers, and True and False as booleans, so that they
+        compare equal to a frame's label column.
+        """
+        cut = threshold_for(self, threshold)
+        flagged = self._probabilities(data, ReadOptions(**reading)) >= cut
+        return np.where(flagged, *_as_values(self.positive, self.negative))
+
+    def score(
+        self,
+        data: Any,
+        out: AnyPath,
+        *,
+        threshold: float | None = None,
+        top: int | None = None,
+        **reading: Any,
+    ) -> list[Finding]:
+        """Write `data` with its scores to a CSV or Parquet file, as `outroll score` does."""
+        from outroll.models.scoring import score_file
+
+        return score_file(self, data, Path(out), threshold, top, ReadOptions(**reading)).findings
+
+    def save(self, path: AnyPath) -> None:
+        """Write a data-only file that `outroll.load` and `outroll score` read."""
+        model_file.save(self, Path(path))
+
+    def _probabilities(self, data: Any, reading: ReadOptions) -> NDArray[np.float64]:
+        novelty = Novelty(self.scorer.features)
+        table = open_table(data, reading, needs=self.columns)
+        probabilities = self.scorer.score_table(table, novelty)
+        for finding in novelty.findings():
+            warnings.warn(f"{finding.code}: {finding.message}", stacklevel=3)
+        return probabilities
+
+
+def _as_values(*names: str) -> list[Any]:
+    if {name.lower() for name in names} == {"true", "false"}:
+        return [name.lower() == "true" for name in names]
+    if all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", name) for name in names):
+        return list(map(int, names))
+    return list(names)

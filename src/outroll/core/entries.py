@@ -1,0 +1,48 @@
+"""Rows as they enter a tally: the one place that says what a row carries and what it adds."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from outroll.core.amounts import Amounts, Array, combined
+
+# The numbers that a row may carry beside its class and scores. Every engine moves those given.
+QUANTITIES: dict[str, type[np.number]] = {"weight": np.float64, "count": np.int64}
+
+
+@dataclass(frozen=True)
+class Entries:
+    is_positive: Array
+    quantities: Mapping[str, Array] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.is_positive)
+
+    def take(self, index: Array | slice) -> "Entries":
+        return Entries(self.is_positive[index], {n: q[index] for n, q in self.quantities.items()})
+
+    def amounts(self) -> Amounts:
+        """What each row adds to each channel."""
+        given = self.quantities
+        channels = {"cases": given["count"] if "count" in given else np.ones(len(self), np.int64)}
+        if "weight" in given:
+            channels["mass"] = np.multiply(given["weight"], channels["cases"], dtype=np.float64)
+            channels["squares"] = channels["mass"] * given["weight"]
+        return Amounts(channels)
+
+    def by_class(self) -> Amounts:
+        """The amounts as (class, row)."""
+        sides = np.stack([self.is_positive, ~self.is_positive])
+        return self.amounts().map(lambda channel: channel * sides)
+
+    def totals(self) -> Amounts:
+        """The amounts of each class."""
+        if self.quantities:
+            return self.by_class().total()
+        positives = np.count_nonzero(self.is_positive)
+        return Amounts({"cases": np.array([positives, len(self) - positives], np.int64)})
+
+    def totals_of(self, *parts: Array | slice) -> Amounts:
+        """The amounts of some sets of the rows, as (class, set)."""
+        return combined(np.stack, [self.take(part).totals() for part in parts], axis=-1)

@@ -1,0 +1,31 @@
+"""Each purpose draws from a stream of its own, so that one option never shifts another's draws.
+
+The numbers are fixed: another one would change every seeded result.
+"""
+
+from enum import IntEnum
+
+import numpy as np
+
+
+class _Stream(IntEnum):
+    def rng(self, seed: int) -> "np.random.Generator":
+        return np.random.default_rng([seed, self.value])
+
+
+class Judging(_Stream):
+    CELL_BOOTSTRAP = 1
+    CLUSTER_POOLS = 2
+    CLUSTER_BOOTSTRAP = 3
+    UNSEEN_CASES = 4
+    PERMUTATIONS = 5
+    CROSS_FITTING = 6
+
+
+class Training(_Stream):
+    HOLD_OUT = 1
+    VALIDATION = 2
+    TRAINING_AUC_SAMPLE = 3
+    LEARNERS = 4
+    LEAK_SAMPLE = 5
+    IMPORTANCE = 6

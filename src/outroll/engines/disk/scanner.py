@@ -1,0 +1,59 @@
+"""Files or a DuckDB relation as batches."""
+
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Any
+
+from outroll.core.fast.threads import Result
+from outroll.engines.rescan import Scanner
+from outroll.errors import InputError
+from outroll.progress import progress
+from outroll.tables.files import is_relation
+from outroll.tables.limits import HEAD_ROWS
+from outroll.tables.options import ReadOptions
+from outroll.tables.reading import read_batches
+from outroll.tables.table import Table
+
+# A batch is cut short where its rows are wider than this, on average.
+_BYTES_A_ROW = 32 * 16
+
+
+@dataclass(frozen=True)
+class LocalScanner(Scanner):
+    """One partition, read in this process."""
+
+    name: str
+    data: Any
+    options: ReadOptions
+    rows: int
+    batch_rows: int
+    too_wide: InputError | None = None
+
+    @property
+    def can_be_pickled(self) -> bool:
+        return not is_relation(self.data)
+
+    def check_room_for_all_columns(self) -> None:
+        if self.too_wide is not None:
+            raise self.too_wide
+
+    def scan(
+        self, columns: Sequence[str] | None, work: Callable[[int, Iterator[Table]], Result]
+    ) -> list[Result]:
+        # Closed at once, since a DuckDB connection takes no query while a result is open.
+        with (
+            progress(f"Reading {self.name}", self.rows) as advance,
+            closing(self._batches(columns, advance)) as batches,
+        ):
+            return [work(0, batches)]
+
+    def _batches(
+        self, columns: Sequence[str] | None, advance: Callable[[int], None]
+    ) -> Generator[Table, None, None]:
+        memory = max(self.batch_rows, HEAD_ROWS) * _BYTES_A_ROW
+        for batch in read_batches(
+            self.data, self.options, columns=columns, rows=self.batch_rows, memory=memory
+        ):
+            advance(len(batch))
+            yield batch

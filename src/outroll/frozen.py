@@ -1,0 +1,46 @@
+"""What results are made of: frozen dataclasses that no caller can change, and their JSON."""
+
+import math
+from dataclasses import is_dataclass
+from enum import Enum
+from typing import TYPE_CHECKING, Any
+
+
+class Frozen:
+    """Hands out its dicts and lists as copies. They stay plain, for pandas or `json` to take."""
+
+    if not TYPE_CHECKING:  # A type checker would take any attribute to exist.
+
+        def __getattribute__(self, name: str) -> Any:
+            value = super().__getattribute__(name)
+            return value if name.startswith("_") else _copied(value)
+
+
+class Record(Frozen):
+    """A result whose fields are its JSON keys."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return to_json(vars(self))
+
+
+def to_json(value: Any) -> Any:
+    """Plain values only, with None for a number that is not finite."""
+    if isinstance(value, float):
+        return float(value) if math.isfinite(value) else None
+    if isinstance(value, list | tuple):
+        return list(map(to_json, value))
+    if isinstance(value, dict):
+        return {key: to_json(part) for key, part in value.items()}
+    if hasattr(value, "to_dict"):
+        return value.to_dict()
+    if hasattr(value, "tolist"):
+        return to_json(value.tolist())
+    if is_dataclass(value):
+        return to_json(vars(value))
+    return value.value if isinstance(value, Enum) else value
+
+
+def _copied(value: Any) -> Any:
+    if type(value) is dict:
+        return {key: _copied(part) for key, part in value.items()}
+    return list(map(_copied, value)) if type(value) is list else value

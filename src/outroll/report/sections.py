@@ -1,0 +1,82 @@
+"""What the sections of a report hold. The terminal and the page each lay it out in their way."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from outroll.decisions.calibration import Calibration
+from outroll.inference.estimate import Estimate
+from outroll.results.assessment import Assessment
+from outroll.results.comparisons import Comparison
+from outroll.results.gaps import Gap
+from outroll.results.model_result import ModelResult
+from outroll.results.worth import Money
+
+
+class Figure(NamedTuple):
+    short_title: str
+    estimate: Estimate
+    # What dice get, or how to read it.
+    guide: float | str
+    long_title: str = ""
+
+
+def ranking(model: ModelResult) -> list[Figure]:
+    start, end = model.basis.options.fallout_range
+    span, by_dice = f"{start:g} to {end:g}", (end**2 - start**2) / 2
+    return [
+        Figure("AUC", model.auc, 0.5),
+        Figure("Gini", model.gini, 0.0),
+        Figure("Average precision", model.average_precision, model.basis.prevalence),
+        Figure(f"Partial AUC ({span})", model.partial_auc, by_dice, f"Partial AUC, fallout {span}"),
+        Figure("KS", model.ks, 0.0, "Kolmogorov-Smirnov"),
+    ]
+
+
+def probabilities(of: Calibration) -> list[Figure]:
+    return [
+        Figure("Brier score", of.brier, "mean squared error; lower is better"),
+        Figure("Log loss", of.log_loss, "lower is better"),
+        Figure("Slope", of.slope, "1 is right; under 1 is too extreme", "Calibration slope"),
+        Figure(
+            "Intercept", of.intercept, "0 is right; under 0 is too high", "Calibration intercept"
+        ),
+        Figure("ECE", of.ece, "mean gap between score and outcome", "Expected calibration error"),
+    ]
+
+
+def brier_parts(of: Calibration) -> str:
+    return ", ".join(f"{key.replace('_', ' ')} {part:.4f}" for key, part in of.brier_parts.items())
+
+
+def row_word(evaluation: Assessment) -> str:
+    counted = "cases" if "count" in evaluation.origin else "rows"
+    return "held-out rows" if evaluation.training else counted
+
+
+def expected_gain(money: Money) -> float | None:
+    return (money.cross_fitted_gain or money.gain).value
+
+
+def could_earn_more(money: Money) -> bool:
+    return money.best_profit > float(money.profit) + 1e-9 * abs(money.best_profit)
+
+
+def pairs(evaluation: Assessment, most: int) -> list[Comparison]:
+    """All of them, or past that many only those with the best model."""
+    best, every = evaluation.best.name, evaluation.comparisons
+    return [pair for pair in every if len(every) <= most or best in (pair.a, pair.b)]
+
+
+def gaps(evaluation: Assessment, model: ModelResult) -> dict[str, Gap]:
+    """By the figure's title."""
+    own = (gap for gap in evaluation.gaps if gap.model == model.name)
+    return {"AUC" if gap.metric == "auc" else gap.metric: gap for gap in own}
+
+
+def by_method(figures: Mapping[str, Estimate]) -> dict[str, list[str]]:
+    """The titles of the figures whose interval was made by each method."""
+    titles: dict[str, list[str]] = {}
+    for title, figure in figures.items():
+        if figure.method:
+            titles.setdefault(figure.method, []).append(title)
+    return titles

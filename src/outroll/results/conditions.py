@@ -1,0 +1,58 @@
+"""`--require`: conditions on the best model, for a pipeline to stop on."""
+
+import math
+import operator
+import re
+from dataclasses import dataclass
+
+from outroll.core.metrics import METRICS
+from outroll.errors import InputError
+
+COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
+BETTER_THAN_DICE, WORTH_IT = "better-than-dice", "worth-it"
+OF_RANKING = ("auc", "gini", "average_precision", "partial_auc", "ks")
+OF_CALIBRATION = ("brier", "log_loss", "slope", "intercept", "ece")
+_OF_MONEY = ("profit", "gain")
+_FIGURES = (*OF_RANKING, *METRICS, *OF_CALIBRATION, *_OF_MONEY)
+
+
+@dataclass(frozen=True)
+class Condition:
+    text: str
+    figure: str
+    cross_fitted: bool = False
+    end: str = "value"
+    comparison: str = ""
+    bound: float = 0.0
+
+
+def parse_condition(given: str, has_values: bool) -> Condition:
+    text = re.sub(r"\s+", "", str(given)).lower()
+    parts = re.fullmatch(
+        r"(cross_fitted\.)?(?:metrics\.|money\.|calibration\.)?(\w+)(?:\.(value|low|high))?"
+        r"([<>]=?)([^%]+)(%?)",
+        text,
+    )
+    if text in (BETTER_THAN_DICE, WORTH_IT):
+        condition = Condition(text, text)
+    elif parts and parts[2] in _FIGURES and math.isfinite(bound := _number(parts[5])):
+        bound = bound / 100 if parts[6] else bound
+        condition = Condition(text, parts[2], bool(parts[1]), parts[3] or "value", parts[4], bound)
+    else:
+        raise InputError(
+            f"--require {str(given)!r} is not a condition. Give better-than-dice, worth-it, or a "
+            'figure with a bound, in quotes: "auc.low>=0.75". '
+            f"The figures, each with .low and .high, are {', '.join(_FIGURES)}."
+        )
+    if condition.figure == "ece" and condition.end != "value":
+        raise InputError(f"--require {text} cannot hold, as the ECE has no interval. Bound ece.")
+    if condition.figure in (WORTH_IT, *_OF_MONEY) and not has_values:
+        raise InputError(f"--require {text} needs to know what is earned: add --value tp=..,fp=..")
+    return condition
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return math.nan

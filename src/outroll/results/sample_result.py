@@ -1,0 +1,43 @@
+"""All models on one set of rows."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from outroll.errors import InputError
+from outroll.frozen import Frozen, to_json
+from outroll.results.comparisons import Comparison
+from outroll.results.model_result import ModelResult
+from outroll.text import listed, quoted
+
+
+class UnknownModel(InputError, KeyError):
+    __str__ = InputError.__str__
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SampleResult(Frozen):
+    """For the whole sample, or one group of it.
+
+    `rows`, `positives` and `negatives` count cases: a row's count is in them, its weight is not.
+    """
+
+    rows: int
+    positives: int
+    negatives: int
+    models: tuple[ModelResult, ...]
+    comparisons: tuple[Comparison, ...]
+    best: ModelResult
+
+    def __getitem__(self, name: str) -> ModelResult:
+        for model in self.models:
+            if model.name == name:
+                return model
+        names = listed([model.name for model in self.models], 30)
+        raise UnknownModel(f"There is no model {quoted(name)}; there are {names}.")
+
+    def __contains__(self, name: object) -> bool:
+        return any(model.name == name for model in self.models)
+
+    def to_dict(self) -> dict[str, Any]:
+        keys = "rows", "positives", "negatives", "models", "comparisons"
+        return to_json({key: getattr(self, key) for key in keys})
