@@ -1,9 +1,15 @@
-"""What results are made of: frozen dataclasses that no caller can change, and their JSON."""
+"""What results are made of: fixed words, dataclasses that no caller can change, and their JSON."""
 
 import math
 from dataclasses import is_dataclass
-from enum import Enum
+from enum import StrEnum
 from typing import TYPE_CHECKING, Any
+
+
+class Word(StrEnum):
+    """One of a few fixed answers. It compares and prints as its text, which is its JSON value."""
+
+    __repr__ = str.__repr__
 
 
 class Frozen:
@@ -37,7 +43,7 @@ def to_json(value: Any) -> Any:
         return to_json(value.tolist())
     if is_dataclass(value):
         return to_json(vars(value))
-    return value.value if isinstance(value, Enum) else value
+    return str(value) if isinstance(value, Word) else value
 
 
 def _copied(value: Any) -> Any:

@@ -1,14 +1,7 @@
-"""Text, above all users' own, as it goes into a message, a terminal or a page."""
+"""Users' text as it goes into a message, a terminal or a page."""
 
 import unicodedata
 from collections.abc import Iterable
-from enum import StrEnum
-
-
-class Word(StrEnum):
-    """One of a few fixed answers. It compares and prints as its text, which is its JSON value."""
-
-    __repr__ = str.__repr__
 
 
 def quoted(text: object) -> str:

@@ -1,5 +1,8 @@
 """One suite for all engines: the same figures and the same refusals as in memory."""
 
+import copy
+import pickle
+
 import numpy as np
 import pyarrow as pa
 import pytest
@@ -130,3 +133,17 @@ def test_what_needs_the_rows_in_memory_is_refused_by_name(stage):
         evaluate("bought", "smooth", weight=np.ones(ROWS))
     with pytest.raises(outroll.InputError, match="every_score"):
         evaluate("bought", "smooth").best.curves(every_score=True)
+
+
+def test_results_pickle_and_copy(stage, request, tmp_path):
+    evaluation = stage(TABLE)[0]("bought", "smooth", by="region")
+    twin, later = pickle.loads(pickle.dumps(evaluation)), evaluation.best.at(0.2345).confusion
+    assert twin.to_dict() == evaluation.to_dict()
+    assert copy.deepcopy(evaluation).best.at(0.3456).confusion["tp"] < later["tp"]
+    if request.node.callspec.params["stage"] in ("parquet", "csv"):
+        assert twin.best.at(0.2345).confusion == later
+        return
+    with pytest.raises(outroll.InputError, match=r"not pickled.*before pickling.*rows=False"):
+        twin.to_html(tmp_path / "page.html")
+    twin.to_html(tmp_path / "page.html", rows=False)
+    assert pickle.loads(pickle.dumps(evaluation)).best.at(0.2345).confusion == later

@@ -1,7 +1,5 @@
 """`outroll.auc`: one number, with the input checked, as fast as can be."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 from typing import Any

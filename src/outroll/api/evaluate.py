@@ -78,19 +78,7 @@ def evaluate(
     Raises:
         InputError: The input cannot be used; the message says why and what to do.
     """
-    options = Options.parse(
-        threshold=threshold,
-        confidence=confidence,
-        seed=seed,
-        value=value,
-        fixed_cost=fixed_cost,
-        prevalence=prevalence,
-        require=require,
-        beta=beta,
-        auc_interval=auc_interval,
-        fallout_range=fallout_range,
-        bins=bins,
-    )
+    options = Options.parse(**locals())
     roles = {"weight": weight, "count": count, "cluster": cluster, "by": by}
     request = Request(
         labels=labels,

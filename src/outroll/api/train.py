@@ -113,19 +113,7 @@ def train(
     The other keywords mean what they do in `outroll.evaluate`. A `threshold` rule is settled on
     out-of-fold scores of the training rows, and `weight` and `cluster` also reach the fitting.
     """
-    options = Options.parse(
-        threshold=threshold,
-        confidence=confidence,
-        seed=seed,
-        value=value,
-        fixed_cost=fixed_cost,
-        prevalence=prevalence,
-        require=require,
-        beta=beta,
-        auc_interval=auc_interval,
-        fallout_range=fallout_range,
-        bins=bins,
-    )
+    options = Options.parse(**locals())
     if isinstance(options.threshold, float) and not 0 <= options.threshold <= 1:
         raise InputError(
             f"--threshold is {threshold}, but learners give probabilities from 0 to 1."

@@ -4,8 +4,6 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 import outroll
 from outroll.cli import options as flag
 from outroll.cli.output import finish, tell
@@ -19,14 +17,9 @@ The data is synthetic: generated just now, and describing no real people.
 
 
 def command(
-    report: Annotated[
-        Path, typer.Option("--report", metavar="FILE.html", help="Where to write the page.")
-    ] = Path("outroll-demo.html"),
+    report: flag.Page = Path("outroll-demo.html"),
     out: Annotated[
-        Path | None,
-        typer.Option(
-            "--out", metavar="FILE", help="Also write the table, to try other commands on."
-        ),
+        Path | None, flag.option(None, "FILE", "Also write the table, to try other commands on.")
     ] = None,
     seed: flag.Seed = 0,
     as_json: flag.Json = False,

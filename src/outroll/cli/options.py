@@ -12,108 +12,90 @@ def keywords(flags: dict[str, Any], *others: str) -> dict[str, Any]:
     return {name: value for name, value in flags.items() if name not in left_out}
 
 
-def option(panel: str, flag: str, metavar: str | None, text: str) -> Any:
+def option(panel: str | None, metavar: str, text: str) -> Any:
+    """Typer names the flag after the command's argument, and so after the Python keyword."""
+    return typer.Option(metavar=metavar, help=text, rich_help_panel=panel)
+
+
+def named(panel: str, flag: str, text: str, metavar: str | None = None) -> Any:
+    """A switch, which would else get a --no- twin, or a flag that is spelled otherwise."""
     return typer.Option(flag, metavar=metavar, help=text, rich_help_panel=panel)
 
 
 _ROWS, _DECIDING, _METHODS, _OUTPUT, _FILES = "Rows", "Deciding", "Methods", "Output", "Input files"
 
-Label = Annotated[str, option(_ROWS, "--label", "COL", "The column with the true yes/no answer.")]
+Label = Annotated[str, option(_ROWS, "COL", "The column with the true yes/no answer.")]
 Score = Annotated[
     list[str] | None,
     option(
         _ROWS,
-        "--score",
         "COL",
         "A column of scores; repeat it to compare models. Other tools' exports need none.",
     ),
 ]
 Positive = Annotated[
-    str | None,
-    option(
-        _ROWS, "--positive", "VALUE", "The positive class, unless it is 1, true, yes or the like."
-    ),
+    str | None, option(_ROWS, "VALUE", "The positive class, unless it is 1, true, yes or the like.")
 ]
 DropMissing = Annotated[
-    bool, option(_ROWS, "--drop-missing", None, "Leave out rows with a missing label or score.")
+    bool, named(_ROWS, "--drop-missing", "Leave out rows with a missing label or score.")
 ]
-By = Annotated[
-    str | None, option(_ROWS, "--by", "COL", "Report each group, and the gaps between them.")
-]
-Weight = Annotated[str | None, option(_ROWS, "--weight", "COL", "Sampling weights.")]
+By = Annotated[str | None, option(_ROWS, "COL", "Report each group, and the gaps between them.")]
+Weight = Annotated[str | None, option(_ROWS, "COL", "Sampling weights.")]
 Cluster = Annotated[
-    str | None, option(_ROWS, "--cluster", "COL", "The patient or customer that a row belongs to.")
+    str | None, option(_ROWS, "COL", "The patient or customer that a row belongs to.")
 ]
-Count = Annotated[str | None, option(_ROWS, "--count", "COL", "How many cases a row stands for.")]
+Count = Annotated[str | None, option(_ROWS, "COL", "How many cases a row stands for.")]
 
 Threshold = Annotated[
     str | None,
     option(
         _DECIDING,
-        "--threshold",
         "P|RULE",
         'A number, or f1, youden, profit, "precision>=0.8", "recall>=0.9", "fallout<=0.05", '
         "top=500 or top=10%. Default: 0.5 for probabilities, else youden.",
     ),
 ]
 Value = Annotated[
-    str | None,
-    option(_DECIDING, "--value", "CELLS", "What a case in each cell earns, like tp=120,fp=-8."),
+    str | None, option(_DECIDING, "CELLS", "What a case in each cell earns, like tp=120,fp=-8.")
 ]
-FixedCost = Annotated[float, option(_DECIDING, "--fixed-cost", "X", "What the model itself costs.")]
+FixedCost = Annotated[float, option(_DECIDING, "X", "What the model itself costs.")]
 Prevalence = Annotated[
-    float | None,
-    option(
-        _DECIDING, "--prevalence", "P", "Restate for a population with this share of positives."
-    ),
+    float | None, option(_DECIDING, "P", "Restate for a population with this share of positives.")
 ]
 Require = Annotated[
     list[str] | None,
     option(
         _DECIDING,
-        "--require",
         "CONDITION",
         'Exit 1 unless it holds: better-than-dice, worth-it or "auc.low>=0.75". Repeatable.',
     ),
 ]
 
-Confidence = Annotated[
-    float, option(_METHODS, "--confidence", "P", "The level of intervals and tests.")
-]
-Seed = Annotated[int, option(_METHODS, "--seed", "N", "Fixes everything random.")]
-Beta = Annotated[float, option(_METHODS, "--beta", "X", "How many times recall counts in F-beta.")]
-AucInterval = Annotated[
-    str, option(_METHODS, "--auc-interval", "KIND", "logit, normal (as in pROC) or bootstrap.")
-]
-FalloutRange = Annotated[
-    str, option(_METHODS, "--fallout-range", "FROM,TO", "The fallouts for the partial AUC.")
-]
-Bins = Annotated[int, option(_METHODS, "--bins", "N", "Bins of the reliability curve.")]
+Confidence = Annotated[float, option(_METHODS, "P", "The level of intervals and tests.")]
+Seed = Annotated[int, option(_METHODS, "N", "Fixes everything random.")]
+Beta = Annotated[float, option(_METHODS, "X", "How many times recall counts in F-beta.")]
+AucInterval = Annotated[str, option(_METHODS, "KIND", "logit, normal (as in pROC) or bootstrap.")]
+FalloutRange = Annotated[str, option(_METHODS, "FROM,TO", "The fallouts for the partial AUC.")]
+Bins = Annotated[int, option(_METHODS, "N", "Bins of the reliability curve.")]
 
-Json = Annotated[bool, option(_OUTPUT, "--json", None, "Print one JSON document instead of text.")]
-Report = Annotated[
-    Path | None, option(_OUTPUT, "--report", "FILE.html", "Write a page that works offline.")
-]
-Id = Annotated[
-    str | None, option(_OUTPUT, "--id", "COL", "The column that names rows on the page.")
-]
+Json = Annotated[bool, named(_OUTPUT, "--json", "Print one JSON document instead of text.")]
+Report = Annotated[Path | None, option(_OUTPUT, "FILE.html", "Write a page that works offline.")]
+Page = Annotated[Path, option(None, "FILE.html", "Where to write the page.")]
+Id = Annotated[str | None, option(_OUTPUT, "COL", "The column that names rows on the page.")]
 NoRows = Annotated[
-    bool, option(_OUTPUT, "--no-rows", None, "Leave the sample of scored rows out of the page.")
+    bool, named(_OUTPUT, "--no-rows", "Leave the sample of scored rows out of the page.")
 ]
 ShowFeatures = Annotated[
-    bool, option(_OUTPUT, "--show-features", None, "Show those rows' other columns on the page.")
+    bool, named(_OUTPUT, "--show-features", "Show those rows' other columns on the page.")
 ]
 
 Memory = Annotated[
-    str | None, option(_FILES, "--memory", "SIZE", "Keep the whole process under this, like 2GB.")
+    str | None, option(_FILES, "SIZE", "Keep the whole process under this, like 2GB.")
 ]
-Sheet = Annotated[str | None, option(_FILES, "--sheet", "NAME", "The sheet of a workbook.")]
-Delimiter = Annotated[
-    str | None, option(_FILES, "--delimiter", "C", "What parts the fields, such as ';' or tab.")
-]
-Decimal = Annotated[str | None, option(_FILES, "--decimal", "C", "The decimal mark: '.' or ','.")]
-Encoding = Annotated[str | None, option(_FILES, "--encoding", "NAME", "Such as utf-8 or cp1252.")]
+Sheet = Annotated[str | None, option(_FILES, "NAME", "The sheet of a workbook.")]
+Delimiter = Annotated[str | None, option(_FILES, "C", "What parts the fields, such as ';' or tab.")]
+Decimal = Annotated[str | None, option(_FILES, "C", "The decimal mark: '.' or ','.")]
+Encoding = Annotated[str | None, option(_FILES, "NAME", "Such as utf-8 or cp1252.")]
 NoHeader = Annotated[
-    bool,
-    option(_FILES, "--no-header", None, "The first row is data; columns are column1, column2, ..."),
+    bool, named(_FILES, "--no-header", "The first row is data; columns are column1, column2, ...")
 ]

@@ -1,18 +1,12 @@
 """`outroll playground`."""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
-
+from outroll.cli import options as flag
 from outroll.cli.output import tell
 
 
-def command(
-    out: Annotated[
-        Path, typer.Option("--out", metavar="FILE.html", help="Where to write the page.")
-    ] = Path("outroll-playground.html"),
-) -> None:
+def command(out: flag.Page = Path("outroll-playground.html")) -> None:
     """Write a page for learning how threshold, overlap and ROC curve relate."""
     from outroll.report.page.playground import write_playground
 

@@ -20,16 +20,12 @@ def command(
     table: Annotated[
         str, typer.Argument(metavar="TABLE", help="The new rows: a file, a glob, or - for stdin.")
     ],
-    out: Annotated[
-        Path, typer.Option("--out", metavar="FILE", help="The .csv or .parquet file to write.")
-    ],
+    out: Annotated[Path, flag.option(None, "FILE", "The .csv or .parquet file to write.")],
     threshold: Annotated[
-        str | None,
-        typer.Option("--threshold", metavar="P", help="Use this instead of the model's own."),
+        str | None, flag.option(None, "P", "Use this instead of the model's own.")
     ] = None,
     top: Annotated[
-        int | None,
-        typer.Option("--top", metavar="N", help="Write only the N likeliest rows, highest first."),
+        int | None, flag.option(None, "N", "Write only the N likeliest rows, highest first.")
     ] = None,
     sheet: flag.Sheet = None,
     delimiter: flag.Delimiter = None,

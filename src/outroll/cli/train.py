@@ -8,52 +8,37 @@ import typer
 import outroll
 from outroll.api.outputs import check_outputs
 from outroll.cli import options as flag
-from outroll.cli.options import option
+from outroll.cli.options import named, option
 from outroll.cli.output import check_page, finish, tell
 from outroll.report.formats import threshold_text
 from outroll.training.learners.catalogue import BUILT_IN
 
-Ignore = Annotated[
-    list[str] | None, option("Learning", "--ignore", "COL", "Do not learn from it. Repeatable.")
-]
+Ignore = Annotated[list[str] | None, option("Learning", "COL", "Do not learn from it. Repeatable.")]
 Keep = Annotated[
-    list[str] | None,
-    option("Learning", "--keep", "COL", "Learn from it although it looks like an ID."),
+    list[str] | None, option("Learning", "COL", "Learn from it although it looks like an ID.")
 ]
 Learner = Annotated[
     list[str] | None,
-    option(
-        "Learning",
-        "--learner",
-        "NAME",
-        f"One of {', '.join(BUILT_IN)}. Repeatable. Default: all.",
+    named(
+        "Learning", "--learner", f"One of {', '.join(BUILT_IN)}. Repeatable. Default: all.", "NAME"
     ),
 ]
-Normalize = Annotated[
-    str, option("Learning", "--normalize", "KIND", "zscore, minmax or none; trees need none.")
-]
+Normalize = Annotated[str, option("Learning", "KIND", "zscore, minmax or none; trees need none.")]
 Calibrate = Annotated[
-    bool, option("Learning", "--calibrate", None, "Make the probabilities match observed rates.")
+    bool, named("Learning", "--calibrate", "Make the probabilities match observed rates.")
 ]
-TestSize = Annotated[
-    float | None, option("Hold-out", "--test-size", "P", "The share to hold out. Default: 0.3.")
-]
-Test = Annotated[str | None, option("Hold-out", "--test", "FILE", "Judge by this table instead.")]
+TestSize = Annotated[float | None, option("Hold-out", "P", "The share to hold out. Default: 0.3.")]
+Test = Annotated[str | None, option("Hold-out", "FILE", "Judge by this table instead.")]
 TestSheet = Annotated[
-    str | None,
-    option("Hold-out", "--test-sheet", "NAME", "The test rows' sheet, in --test or else in TABLE."),
+    str | None, option("Hold-out", "NAME", "The test rows' sheet, in --test or else in TABLE.")
 ]
-SplitBy = Annotated[
-    str | None, option("Hold-out", "--split-by", "COL", "Hold out the latest rows by this date.")
-]
-Folds = Annotated[
-    int | None, option("Hold-out", "--folds", "K", "Cross-validate a small table instead.")
-]
+SplitBy = Annotated[str | None, option("Hold-out", "COL", "Hold out the latest rows by this date.")]
+Folds = Annotated[int | None, option("Hold-out", "K", "Cross-validate a small table instead.")]
 Save = Annotated[
-    Path | None, option("Output", "--save", "MODEL", "Save the chosen model for `outroll score`.")
+    Path | None, option("Output", "MODEL", "Save the chosen model for `outroll score`.")
 ]
 Scored = Annotated[
-    Path | None, option("Output", "--scored", "FILE", "Write the held-out rows with their scores.")
+    Path | None, option("Output", "FILE", "Write the held-out rows with their scores.")
 ]
 
 

@@ -4,8 +4,6 @@ Without weights it is a count of pairs, two for a win and one for a tie. That in
 whichever way it is counted, so the fastest way is chosen from the size and from a sample.
 """
 
-from __future__ import annotations
-
 import math
 from bisect import bisect_left
 from collections.abc import Callable

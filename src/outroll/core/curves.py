@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from outroll.core.amounts import Array
-from outroll.text import Word
+from outroll.core.tally import Array
+from outroll.frozen import Word
 
 # Fallouts, recalls, and which segments are known to be straight.
 Roc = tuple[Array, Array, Array]

@@ -1,11 +1,11 @@
 """Rows as they enter a tally: the one place that says what a row carries and what it adds."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from outroll.core.amounts import Amounts, Array, combined
+from outroll.core.tally import Amounts, Array, combined
 
 # The numbers that a row may carry beside its class and scores. Every engine moves those given.
 QUANTITIES: dict[str, type[np.number]] = {"weight": np.float64, "count": np.int64}
@@ -46,3 +46,8 @@ class Entries:
     def totals_of(self, *parts: Array | slice) -> Amounts:
         """The amounts of some sets of the rows, as (class, set)."""
         return combined(np.stack, [self.take(part).totals() for part in parts], axis=-1)
+
+
+def concatenated(parts: Sequence[Mapping[str, Array]]) -> dict[str, Array]:
+    """Named columns, one part after the other."""
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}

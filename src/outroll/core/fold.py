@@ -10,13 +10,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from outroll.core.amounts import Amounts, Array, running
 from outroll.core.curves import area_between
 from outroll.core.metrics import Matrix, class_scales, ratio
 from outroll.core.outline import SLACK, as_ends, crossings, first_best, ladder_cuts
 from outroll.core.placements import Moments
 from outroll.core.probability_sums import ClassSums, LogitGrid
-from outroll.core.tally import NEGATIVE, POSITIVE, Tally
+from outroll.core.tally import NEGATIVE, POSITIVE, Amounts, Array, Tally, running
 
 # Up to this many distinct scores, the outline is the whole tally.
 WHOLE_UP_TO = 10_000

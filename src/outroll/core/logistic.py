@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from outroll.core.amounts import Array
+from outroll.core.tally import Array
 
 
 def sigmoid(log_odds: Array) -> Array:

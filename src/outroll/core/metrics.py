@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from outroll.core.amounts import Array
+from outroll.core.tally import Array
 
 
 class Matrix(NamedTuple):

@@ -9,8 +9,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from outroll.core.amounts import Array, running
-from outroll.core.tally import Tally
+from outroll.core.tally import Array, Tally, running
 
 # Sums of weights differ in their last bits with the order of adding.
 SLACK = 1e-12

@@ -10,10 +10,9 @@ from itertools import combinations
 
 import numpy as np
 
-from outroll.core.amounts import Amounts, Array, added
 from outroll.core.entries import Entries
 from outroll.core.metrics import ratio
-from outroll.core.tally import NEGATIVE, POSITIVE
+from outroll.core.tally import NEGATIVE, POSITIVE, Amounts, Array, added
 
 
 def placements(sums: Array, totals: Array) -> Array:

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from outroll.core.amounts import Array, sums_from
-from outroll.core.tally import POSITIVE
+from outroll.core.tally import POSITIVE, Array, sums_from
 
 
 @dataclass(frozen=True)

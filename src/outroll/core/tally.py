@@ -1,15 +1,98 @@
-"""The tally: how much of each class lies at each score, highest score first."""
+"""The tally: how much of each class lies at each score, highest score first.
+
+Its amounts come in named channels. `cases` is always there, in integers. Weights bring `mass` and
+`squares`, the sums of the weights and of their squares. Engines treat all channels alike.
+"""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from outroll.core.amounts import Amounts, Array, combined
+Array = NDArray[Any]
 
 POSITIVE, NEGATIVE = 0, 1
+
+
+@dataclass(frozen=True)
+class Amounts:
+    """The channels have one shape, usually (class, ...)."""
+
+    channels: dict[str, Array]
+
+    @property
+    def cases(self) -> Array:
+        return self.channels["cases"]
+
+    @property
+    def mass(self) -> Array:
+        return self.channels.get("mass", self.cases)
+
+    @property
+    def squares(self) -> Array:
+        return self.channels.get("squares", self.cases)
+
+    @property
+    def is_weighted(self) -> bool:
+        return "mass" in self.channels
+
+    @property
+    def is_even(self) -> bool:
+        """Whether all the cases have the same weight."""
+        count, weight, square = (float(one.sum()) for one in (self.cases, self.mass, self.squares))
+        return math.isclose(weight**2, square * count, rel_tol=1e-11)
+
+    def map(self, function: Callable[[Array], Array]) -> "Amounts":
+        return Amounts({name: function(channel) for name, channel in self.channels.items()})
+
+    def at(self, index: Any) -> "Amounts":
+        """Index the last axis, along which `total`, `running` and `binned` work too."""
+        return self.map(lambda channel: channel[..., index])
+
+    def total(self) -> "Amounts":
+        return self.map(lambda channel: channel.sum(axis=-1))
+
+    def running(self, start: "Amounts | None" = None) -> "Amounts":
+        if start is None:
+            return self.map(running)
+        return combined(lambda both: running(*both), [self, start])
+
+    def binned(self, places: Array, size: int) -> "Amounts":
+        """Add each entry to its place among `size`. Counts stay exact, being far under 2⁵³."""
+
+        def sums(line: Array) -> Array:
+            return np.bincount(places, line, size).astype(line.dtype)
+
+        return self.map(lambda channel: np.apply_along_axis(sums, -1, channel))
+
+
+def combined(function: Callable[..., Array], parts: Sequence[Amounts], **options: Any) -> Amounts:
+    """Apply a function of a list of arrays, such as `np.stack`, to each channel."""
+    names = parts[0].channels
+    return Amounts({n: function([part.channels[n] for part in parts], **options) for n in names})
+
+
+def added(parts: Sequence[Amounts]) -> Amounts:
+    return combined(np.sum, parts, axis=0)
+
+
+def running(values: Array, start: Array | int = 0) -> Array:
+    """Cumulative sums along the last axis, with the starting value in front."""
+    sums = np.empty((*values.shape[:-1], values.shape[-1] + 1), dtype=values.dtype)
+    sums[..., 0] = start
+    sums[..., 1:] = values
+    return np.cumsum(sums, axis=-1, out=sums)
+
+
+def sums_from(starts: Array, values: Array) -> Array:
+    """The sums from each start to the next. Unlike `reduceat`, an empty stretch gives zero."""
+    sums = np.zeros((*values.shape[:-1], len(starts)))
+    filled = starts < np.append(starts[1:], values.shape[-1])
+    sums[..., filled] = np.add.reduceat(values, starts[filled], axis=-1)
+    return sums
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from outroll.core.amounts import Array
 from outroll.core.fold import Plan, Summary
 from outroll.core.logistic import fit_line
-from outroll.core.tally import NEGATIVE, POSITIVE
+from outroll.core.tally import NEGATIVE, POSITIVE, Array
 from outroll.frozen import Frozen, to_json
 from outroll.inference.cells import Cells
 from outroll.inference.distributions import logit_interval, quantile

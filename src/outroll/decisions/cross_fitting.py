@@ -1,8 +1,8 @@
 """What a threshold rule yields on rows that had no say in choosing the threshold."""
 
-from outroll.core.amounts import running
 from outroll.core.metrics import Matrix
 from outroll.core.streams import Judging
+from outroll.core.tally import running
 from outroll.decisions.rules import Rule
 from outroll.inference.cells import Cells
 

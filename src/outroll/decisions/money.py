@@ -2,17 +2,18 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from outroll.core.metrics import Matrix, flagged_share
 from outroll.errors import InputError
+from outroll.frozen import Record
 
 
 @dataclass(frozen=True)
-class Values:
+class Values(Record):
     """What one case in each cell of the matrix earns; a cost is negative."""
 
     tp: float = 0.0
@@ -44,9 +45,6 @@ class Values:
         if not any(worth.values()):
             raise InputError(f"--value gives no cell any worth. {remedy}")
         return Values(**worth)
-
-    def to_dict(self) -> dict[str, float]:
-        return asdict(self)
 
     @property
     def largest(self) -> float:

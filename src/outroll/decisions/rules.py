@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from outroll.core import metrics
-from outroll.core.amounts import Array
 from outroll.core.metrics import Matrix
 from outroll.core.outline import SLACK, first_best
+from outroll.core.tally import Array
 from outroll.decisions.money import Values
 from outroll.errors import InputError
 
@@ -72,13 +72,10 @@ class Rule:
         best = float(self.measure(m)[first_best(objective)])
         if self.kind != "top":
             return f"the best attainable {self.kind} is {best:.6g}"
-        fewest = f"{best:.4%}" if self.count is None else f"{best * self.count / self._share:,.8g}"
+        fewest = (
+            f"{best * self.count / self.bound:,.8g}" if self.count and self.bound else f"{best:.4%}"
+        )
         return f"ties are never cut, so the fewest that can be flagged is {fewest}"
-
-    @property
-    def _share(self) -> float:
-        assert self.bound is not None
-        return self.bound
 
 
 def parse_threshold(given: Any, prevalence: float | None, values: Values | None) -> float | Rule:

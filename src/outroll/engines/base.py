@@ -5,26 +5,26 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from outroll.core.amounts import Amounts, Array, added
 from outroll.core.entries import Entries
 from outroll.core.fold import Plan, Summary
 from outroll.core.placements import PairSums
-from outroll.core.tally import Tally
+from outroll.core.tally import Amounts, Array, Tally, added
 from outroll.engines.examples import Example
 from outroll.inference.clusters import ClusteredScores
 
 
 @dataclass(frozen=True)
 class Census:
-    """The amounts of each class, and each model's lowest and highest score."""
+    """Some rows: their number, each class's amounts, and each model's lowest and highest score."""
 
+    rows: int
     totals: Amounts
     ranges: dict[str, tuple[float, float]]
 
     @staticmethod
     def of(entries: Entries, scores: Mapping[str, Array]) -> "Census":
         ranges = {model: (float(own.min()), float(own.max())) for model, own in scores.items()}
-        return Census(entries.totals(), ranges)
+        return Census(len(entries), entries.totals(), ranges)
 
     @staticmethod
     def join(parts: Sequence["Census"]) -> "Census":
@@ -32,7 +32,7 @@ class Census:
             model: (min(p.ranges[model][0] for p in parts), max(p.ranges[model][1] for p in parts))
             for model in parts[0].ranges
         }
-        return Census(added([part.totals for part in parts]), ranges)
+        return Census(sum(p.rows for p in parts), added([p.totals for p in parts]), ranges)
 
 
 class Archive(Protocol):

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from outroll.core.amounts import Array
+from outroll.core.tally import Array
 from outroll.engines.rows import Rows
-from outroll.text import Word
+from outroll.frozen import Word
 
 MISTAKES_SHOWN = 10
 SAMPLE_SHOWN = 30

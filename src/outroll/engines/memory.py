@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from outroll.core.amounts import Array
 from outroll.core.fast.ranges import chunks
 from outroll.core.fast.sorting import use_kernels
 from outroll.core.fast.threads import Result, in_threads
 from outroll.core.fold import Plan, Summary
 from outroll.core.placements import PairSums
+from outroll.core.tally import Array
 from outroll.engines.base import Census, Engine
 from outroll.engines.examples import ExampleRows, sample_places
 from outroll.engines.ranking import (
@@ -22,6 +22,7 @@ from outroll.engines.ranking import (
     rank_for_placements,
 )
 from outroll.engines.rows import Rows
+from outroll.engines.survey import split_by_group
 from outroll.inference.clusters import ClusteredScores, Clusters
 
 
@@ -67,15 +68,8 @@ class MemoryEngine(Engine):
         return PairSums.join(self._in_chunks(of_chunk))
 
     def groups(self) -> dict[str, Engine]:
-        groups = self._rows.groups
-        if groups is None:
-            return {}
-        ungrouped = replace(self._rows, groups=None)
-        return {
-            name: MemoryEngine(ungrouped.take(members), self._cluster_count)
-            for code, name in enumerate(groups.names)
-            if (members := groups.codes == code).any()
-        }
+        groups = split_by_group(self._rows, key=str)
+        return {name: MemoryEngine(members, self._cluster_count) for name, members in groups}
 
     def archive(self, model: str) -> Ranking:
         return self._rankings[model]

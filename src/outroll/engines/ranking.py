@@ -11,7 +11,6 @@ from itertools import pairwise
 import numpy as np
 
 from outroll.core import fold
-from outroll.core.amounts import Amounts, Array, combined, running
 from outroll.core.entries import Entries
 from outroll.core.fast.sorting import (
     doubled_ranks,
@@ -24,7 +23,7 @@ from outroll.core.fast.sorting import (
 from outroll.core.fast.threads import in_threads
 from outroll.core.metrics import ratio
 from outroll.core.placements import placements
-from outroll.core.tally import Tally
+from outroll.core.tally import Amounts, Array, Tally, combined, running
 
 SLICE_ROWS = 1 << 16
 

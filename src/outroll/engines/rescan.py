@@ -2,16 +2,15 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import accumulate
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from outroll.core.amounts import Amounts, Array, added
 from outroll.core.fast.threads import Result
-from outroll.core.tally import Tally
+from outroll.core.tally import Amounts, Array, Tally, added
 from outroll.engines.base import Archive, Engine
 from outroll.engines.examples import Example, ExampleRows, join_examples, sample_places
 from outroll.engines.rows import Rows
@@ -27,19 +26,15 @@ class Scanner(ABC):
     """An input as a sequence of partitions, each of which can be read in batches."""
 
     name: str
-
-    @property
-    def can_be_pickled(self) -> bool:
-        return False
+    can_be_pickled: bool = False
+    # The refusal, if a scan of every column would take more memory than there is.
+    too_wide: InputError | None = None
 
     @abstractmethod
     def scan(
         self, columns: Sequence[str] | None, work: Callable[[int, Iterator[Table]], Result]
     ) -> list[Result]:
         """`work(number, batches)` for each partition in order, perhaps in other processes."""
-
-    def check_room_for_all_columns(self) -> None:  # noqa: B027  Most have no limit.
-        """Refuses if a scan of every column would take more memory than there is."""
 
     def spell_places(self, text: str) -> str:
         """Complete what `Table.where` said during the last scan, if it could not know enough."""
@@ -69,7 +64,7 @@ class Rescanner:
         """`surveys` are those of the partitions; `group_keys` go by the names to be shown."""
         self.survey, self.group_keys = Survey.join(surveys), group_keys
         self._scanner: Scanner | None = scanner
-        self._checker, self._sizes = checker, [survey.rows[None] for survey in surveys]
+        self._checker, self._sizes = checker, [survey.rows() for survey in surveys]
         self._splits: dict[tuple[str | None, str, float], Amounts] = {}
         self._examples: dict[bool, _ByModel] = {}
 
@@ -93,10 +88,10 @@ class Rescanner:
         return list(self._examples[features][model])
 
     def _find_examples(self, features: bool) -> _ByModel:
-        if features and self._scanner is not None:
-            self._scanner.check_room_for_all_columns()
+        if features and self._scanner and self._scanner.too_wide:
+            raise self._scanner.too_wide
         named = [*self._checker.columns, *filter(None, [self._checker.id_column])]
-        wanted, sizes = sample_places(self.survey.rows[None]), self._sizes
+        wanted, sizes = sample_places(self.survey.rows()), self._sizes
         # Spark may cut the input differently this time; the first try then tells where.
         for _ in range(2):
             find = partial(_find, wanted, [0, *accumulate(sizes)], features)
@@ -127,13 +122,18 @@ class Rescanner:
         return passes
 
 
+@dataclass
 class StreamedEngine(Engine):
     """All rows, or those of the group with this key, of an input that is not kept in memory."""
 
-    def __init__(self, rescanner: Rescanner, group: str | None) -> None:
-        self.rescanner, self.group = rescanner, group
-        self.census = rescanner.survey.censuses[group]
-        self.group_keys = rescanner.group_keys if group is None else {}
+    rescanner: Rescanner
+    group: str | None = field(default=None, kw_only=True)
+
+    def __post_init__(self) -> None:
+        self.census = self.rescanner.survey.censuses[self.group]
+
+    def groups(self) -> dict[str, Engine]:
+        return {name: replace(self, group=key) for name, key in self.rescanner.group_keys.items()}
 
     def archive(self, model: str) -> Archive:
         return _Rescanned(self.name, partial(self.rescanner.split_at, self.group, model))

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from outroll.core.amounts import Array
 from outroll.core.entries import Entries
+from outroll.core.tally import Array
 from outroll.tables.table import Table
 from outroll.tables.values.categories import Categories
 

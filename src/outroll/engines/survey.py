@@ -1,14 +1,13 @@
 """What one pass learns about rows that it cannot keep."""
 
 import zlib
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from outroll.core.amounts import Array
 from outroll.core.fast.ranges import chunks
+from outroll.core.tally import Array
 from outroll.engines.base import Census
 from outroll.engines.rows import Rows
 from outroll.tables.values.categories import category_key
@@ -18,18 +17,20 @@ _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 @dataclass
 class Survey:
-    """Rows kept and their census, for each group's key and for all rows under None."""
+    """The census of the rows kept, for each group's key and for all rows under None."""
 
-    rows: Counter[str | None] = field(default_factory=Counter)
     censuses: dict[str | None, Census] = field(default_factory=dict)
     checksum: int = 0
+
+    def rows(self, key: str | None = None) -> int:
+        return self.censuses[key].rows if key in self.censuses else 0
 
     def add(self, rows: Rows) -> None:
         if not len(rows):
             return
         self.checksum += checksum(rows)
         for key, members in [(None, rows), *split_by_group(rows)]:
-            self._include(key, len(members), Census.of(members.entries, members.scores))
+            self._include(key, Census.of(members.entries, members.scores))
 
     @staticmethod
     def join(parts: Iterable["Survey"]) -> "Survey":
@@ -37,16 +38,17 @@ class Survey:
         for part in parts:
             whole.checksum += part.checksum
             for key, census in part.censuses.items():
-                whole._include(key, part.rows[key], census)
+                whole._include(key, census)
         return whole
 
-    def _include(self, key: str | None, rows: int, census: Census) -> None:
-        self.rows[key] += rows
+    def _include(self, key: str | None, census: Census) -> None:
         earlier = self.censuses.get(key)
         self.censuses[key] = census if earlier is None else Census.join([earlier, census])
 
 
-def split_by_group(rows: Rows) -> Iterator[tuple[str, Rows]]:
+def split_by_group(
+    rows: Rows, key: Callable[[str], str] = category_key
+) -> Iterator[tuple[str, Rows]]:
     """The key and the rows, in their order, of each group that has any."""
     if rows.groups is None:
         return
@@ -56,7 +58,7 @@ def split_by_group(rows: Rows) -> Iterator[tuple[str, Rows]]:
     ungrouped = replace(rows, groups=None)
     for name, members in zip(names, np.split(order, ends[:-1]), strict=True):
         if len(members):
-            yield category_key(name), ungrouped.take(members)
+            yield key(name), ungrouped.take(members)
 
 
 def checksum(rows: Rows) -> int:

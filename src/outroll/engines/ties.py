@@ -3,9 +3,8 @@
 import numpy as np
 
 from outroll.core import fold
-from outroll.core.amounts import Amounts, Array, running
 from outroll.core.placements import placements
-from outroll.core.tally import Tally
+from outroll.core.tally import Amounts, Array, Tally, running
 
 
 def summarise_tie(score: float, amounts: Amounts, above: Amounts, plan: fold.Plan) -> fold.Summary:

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from outroll.core.amounts import Array, running
 from outroll.core.curves import area_between, height
 from outroll.core.metrics import Matrix, fallout, precision, ratio, recall
 from outroll.core.outline import first_best
 from outroll.core.streams import Judging
+from outroll.core.tally import Array, running
 from outroll.inference.cells import Cells
 from outroll.inference.distributions import logit_interval, quantile, two_sided_p
 from outroll.inference.estimate import Estimate, estimate

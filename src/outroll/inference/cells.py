@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from outroll.core.amounts import Amounts, Array, sums_from
 from outroll.core.metrics import ratio
 from outroll.core.streams import Judging
+from outroll.core.tally import Amounts, Array, sums_from
 
 # More clusters than this are pooled at random for the bootstrap, which keeps it quick.
 MOST_RESAMPLED_CLUSTERS = 1000

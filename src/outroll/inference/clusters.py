@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from outroll.core.amounts import Amounts, Array
+from outroll.core.tally import Amounts, Array
 from outroll.inference.cells import ClusteredCells
 from outroll.inference.delong import Spread, unseen_share, welch_degrees
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from outroll.core.amounts import Amounts, Array
 from outroll.core.metrics import ratio
+from outroll.core.tally import Amounts, Array
 from outroll.inference.cells import Cells
 from outroll.inference.distributions import boundary, logit_interval, quantile, two_sided_p
 from outroll.inference.estimate import Estimate, estimate

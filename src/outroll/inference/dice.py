@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from outroll.core.amounts import Amounts, Array, running
 from outroll.core.fold import Summary, centred_ranks
 from outroll.core.streams import Judging
-from outroll.core.tally import Tally
+from outroll.core.tally import Amounts, Array, Tally, running
 from outroll.inference.clusters import Clusters
 from outroll.inference.distributions import boundary, two_sided_p
 

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from outroll.text import Word
+from outroll.frozen import Word
 
 
 def defined(number: Any) -> float | None:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from outroll.core.amounts import Array
+from outroll.core.tally import Array
 from outroll.inference.cells import Cells
 from outroll.inference.distributions import quantile
 from outroll.inference.estimate import Estimate, estimate

@@ -64,14 +64,14 @@ class Checked:
         groups = ValueCounts.join(part.groups for part in parts)
         checks.check_group_count(len(groups), reader.titles.get("by", ""))
         survey = Survey.join(part.survey for part in parts)
-        positives, negatives = survey.censuses[None].totals.cases if survey.rows else (0, 0)
+        positives, negatives = survey.censuses[None].totals.cases if survey.rows() else (0, 0)
         if positives + negatives > checks.LARGEST_COUNT:
             raise InputError(
                 f"{quoted(reader.titles['count'])} has a total past {checks.LARGEST_COUNT:,}. "
                 "A count is a whole number of cases; for sampling weights use --weight."
             )
         dropped = sum(part.dropped for part in parts)
-        is_longer = survey.rows[None] + dropped > reader.head_rows
+        is_longer = survey.rows() + dropped > reader.head_rows
         self._findings = [
             *dict.fromkeys(finding for part in parts for finding in part.findings),
             *(map(_of_first_rows, reader.findings) if is_longer else reader.findings),

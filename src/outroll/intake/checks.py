@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from outroll.core.amounts import Array
 from outroll.core.entries import QUANTITIES
+from outroll.core.tally import Array
 from outroll.engines.rows import Rows
 from outroll.errors import Finding, InputError
 from outroll.tables.labels import Classes, Labels
@@ -43,11 +43,9 @@ class Unchecked:
 
 def check_rows(columns: Unchecked, drop_missing: bool) -> tuple[Rows, int]:
     """The rows that count, and how many were dropped as missing."""
-    absent = _absent(columns)
-
-    def among_present(bad: Array) -> Array:
-        return bad if absent is None else bad & ~absent
-
+    dropped: Any
+    # A lone False stands for no row at all, and costs clean rows nothing.
+    absent, dropped = _absent(columns), np.False_
     hint = "Fill it in, or leave such rows out with --drop-missing."
     missing = []
     if columns.labels.missing is not None:
@@ -57,24 +55,18 @@ def check_rows(columns: Unchecked, drop_missing: bool) -> tuple[Rows, int]:
     for name, scores in columns.scores.items():
         if not np.isfinite(scores).all():
             remedy = "Replace it with a finite number."
-            columns.refuse(among_present(np.isinf(scores)), name, "an infinite score", remedy)
+            columns.refuse(np.isinf(scores) & ~absent, name, "an infinite score", remedy)
             missing.append((np.isnan(scores), name, "a missing (NaN) score"))
-    dropped = None
     for bad, title, fault in missing:
         if not drop_missing:
-            columns.refuse(among_present(bad), title, fault, hint)
-        dropped = among_present(bad) if dropped is None else dropped | among_present(bad)
-    gone = absent if dropped is None else dropped if absent is None else dropped | absent
+            columns.refuse(bad & ~absent, title, fault, hint)
+        dropped = dropped | (bad & ~absent)
+    gone = dropped | absent
 
     cluster, by = columns.roles.get("cluster"), columns.roles.get("by")
     if cluster is not None:
-        nameless = cluster.codes < 0
-        columns.refuse(
-            nameless if gone is None else nameless & ~gone,
-            columns.title("cluster"),
-            "a missing cluster",
-            "Give every row the name of its cluster.",
-        )
+        nameless, remedy = (cluster.codes < 0) & ~gone, "Give every row the name of its cluster."
+        columns.refuse(nameless, columns.title("cluster"), "a missing cluster", remedy)
     rows = Rows(
         columns.labels.is_positive,
         columns.scores,
@@ -86,9 +78,7 @@ def check_rows(columns: Unchecked, drop_missing: bool) -> tuple[Rows, int]:
         clusters=cluster and cluster.codes,
         groups=by and _groups(by, columns.title("by")),
     )
-    if gone is not None and gone.any():
-        rows = rows.take(~gone)
-    return rows, 0 if dropped is None else int(np.count_nonzero(dropped))
+    return rows.take(~gone) if gone.any() else rows, int(np.count_nonzero(dropped))
 
 
 def check_remainder(totals: Iterable[int], classes: Classes, dropped: int) -> list[Finding]:
@@ -113,9 +103,9 @@ def check_group_count(count: int, title: str) -> None:
         )
 
 
-def _absent(columns: Unchecked) -> Array | None:
+def _absent(columns: Unchecked) -> Any:
     """The rows with a weight or count of zero."""
-    absent = None
+    absent: Any = np.False_
     for role in filter(columns.roles.__contains__, ("weight", "count")):
         title, remedy = columns.title(role), f"Give every row a {role} of 0 or more."
         values = columns.roles[role].astype(np.float64, copy=False)
@@ -131,7 +121,7 @@ def _absent(columns: Unchecked) -> Array | None:
             columns.refuse(values != np.floor(values), title, "a fraction", remedy)
             too_many = np.cumsum(values) > LARGEST_COUNT
             columns.refuse(too_many, title, f"a total past {LARGEST_COUNT:,}", remedy)
-        absent = zero if absent is None else absent | zero
+        absent = absent | zero
     return absent
 
 

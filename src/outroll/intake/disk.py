@@ -56,17 +56,17 @@ def open_on_disk(
             scanner.scan(reader.columns, write)
         # Later, a pattern may match other files, and the working directory may be another.
         paths = [file.path.absolute() for file in files]
-        checked = Checked(replace(scanner, data=paths or request.data), reader, [inspection])
+        scanner = replace(scanner, data=paths or request.data, can_be_pickled=bool(paths))
+        checked = Checked(scanner, reader, [inspection])
         rescanner = checked.rescanner
-        counted = rescanner.survey.rows
-        workload = replace(workload, rows=counted[None], groups=len(rescanner.group_keys))
+        survey = rescanner.survey
+        workload = replace(workload, rows=survey.rows(), groups=len(rescanner.group_keys))
         range_rows = _run_rows(workload, budget)
-        with progress("Ranking", counted.total() * len(reader.scores)) as advance:
+        with progress(
+            "Ranking", sum(map(survey.rows, survey.censuses)) * len(reader.scores)
+        ) as advance:
             engine = DiskEngine(rescanner, writer.runs, range_rows, advance)
-            try:
-                yield checked.source(engine, [file.path for file in files])
-            finally:
-                writer.runs.clear()
+            yield checked.source(engine, [file.path for file in files])
 
 
 def _run_rows(workload: Workload, budget: Budget) -> int:

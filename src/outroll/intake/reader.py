@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from outroll.core.amounts import Array
 from outroll.core.entries import QUANTITIES
+from outroll.core.tally import Array
 from outroll.engines.rows import Rows
 from outroll.errors import Finding, InputError
 from outroll.intake.checks import Unchecked, check_remainder, check_rows

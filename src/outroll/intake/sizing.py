@@ -61,9 +61,9 @@ def size_of(request: Request, files: list[File]) -> Size:
 def _file_size(file: File, options: ReadOptions, columns: int) -> Size:
     from outroll.tables.formats.dispatch import count_rows
 
-    kind, rows = file.format(), count_rows(file, options) or 0
+    kind = file.format()
     if kind == "parquet":
-        return _parquet_size(file, rows, columns)
+        return _parquet_size(file, options, columns)
     if kind == "workbook":
         unpacked = 4 * file.path.stat().st_size
         with suppress(zipfile.BadZipFile), zipfile.ZipFile(file.path) as archive:
@@ -73,17 +73,17 @@ def _file_size(file: File, options: ReadOptions, columns: int) -> Size:
         sample = stream.read(_SAMPLE_BYTES)
     lines = max(sample.count(b"\n"), sample.count(b"\r"), 1)
     cells = max(map(sample.count, (b",", b";", b"\t", b"|", b" "))) + lines
+    rows = count_rows(file, options) or 0
     text = rows * len(sample) // lines
     table = 2 * (text + 4 * rows * cells // lines) + rows * columns * _A_CELL
     return Size(rows, table, table, min(_TEXT_READER, 50 * text))
 
 
-def _parquet_size(file: File, rows: int, columns: int) -> Size:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
+def _parquet_size(file: File, options: ReadOptions, columns: int) -> Size:
+    from outroll.tables.formats.parquet import Parquet
 
-    with pa.OSFile(str(file.path)) as source:
-        metadata = pq.read_metadata(source)
+    metadata = Parquet(file, options).metadata
+    rows = metadata.num_rows
     stored = sum(metadata.row_group(g).total_byte_size for g in range(metadata.num_row_groups))
     table = rows * min(columns, metadata.num_columns) * _A_CELL
     whole = rows * metadata.num_columns * _A_CELL + stored
@@ -91,11 +91,9 @@ def _parquet_size(file: File, rows: int, columns: int) -> Size:
 
 
 def _relation_size(relation: Any) -> Size:
-    import duckdb
+    from outroll.tables.formats.frames import query_errors
 
-    try:
+    with query_errors():
         rows, columns = relation.shape
-    except duckdb.Error as error:
-        raise InputError(f"DuckDB could not run the relation: {error}") from None
     table = rows * columns * _A_CELL
     return Size(rows, table, table, min(100 * MB, table))

@@ -1,7 +1,7 @@
 """From a Spark frame to the Spark engine."""
 
 from collections import defaultdict
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -11,7 +11,7 @@ import numpy as np
 from pyspark import StorageLevel
 from pyspark.sql import DataFrame
 
-from outroll.core.amounts import Array
+from outroll.core.tally import Array
 from outroll.engines.spark import engine as spark
 from outroll.engines.spark.pieces import Parcel
 from outroll.engines.spark.ranges import SAMPLES_A_RANGE
@@ -28,7 +28,8 @@ from outroll.tables.table import Table
 from outroll.tables.values.categories import category_key
 from outroll.text import quoted
 
-_Drawn = dict[tuple[str | None, str], list[Array]]
+# Scores drawn at random, in pieces, by group (None for all rows) and model.
+_Drawn = list[tuple[tuple[str | None, str], Array]]
 
 
 @contextmanager
@@ -59,10 +60,10 @@ def open_on_spark(request: Request) -> Iterator[Source]:
             pieces.where(f"key != {OUTCOME_KEY}"),
             request.quantities,
             rescanner.survey,
-            _samples([drawn for _, drawn in results]),
+            _joined([piece for _, drawn in results for piece in drawn]),
         )
-        by_group = strata(list(rescanner.group_keys.values())) if rescanner.group_keys else None
-        yield checked.source(spark.SparkEngine(rescanner, strata([None]), by_group, None))
+        by_group = strata(list(rescanner.group_keys.values()))
+        yield checked.source(spark.SparkEngine(rescanner, strata([None]), by_group))
     finally:
         pieces.unpersist()
 
@@ -110,19 +111,17 @@ def _inspect(
 ) -> Generator[Parcel, None, tuple[Inspection, _Drawn]]:
     """Check and keep a partition's rows, and draw that share of the scores to cut ranges by."""
     inspection, random = Inspection(), np.random.default_rng(partition)
-    drawn: _Drawn = defaultdict(list)
+    drawn: _Drawn = []
     for rows in filter(len, inspection.check(reader, batches)):
         some = rows.take(random.integers(len(rows), size=random.binomial(len(rows), share)))
         for group, members in [(None, some), *split_by_group(some)]:
-            for model, scores in members.scores.items():
-                drawn[group, model].append(scores)
+            drawn += [((group, model), scores) for model, scores in members.scores.items()]
         yield from store(rows)
-    return inspection, {key: [np.concatenate(parts)] for key, parts in drawn.items()}
+    return inspection, list(_joined(drawn).items())
 
 
-def _samples(partitions: Sequence[_Drawn]) -> spark.Samples:
-    joined: _Drawn = defaultdict(list)
-    for drawn in partitions:
-        for key, parts in drawn.items():
-            joined[key] += parts
-    return {key: np.concatenate(parts) for key, parts in joined.items()}
+def _joined(drawn: _Drawn) -> spark.Samples:
+    pieces = defaultdict(list)
+    for key, scores in drawn:
+        pieces[key].append(scores)
+    return {key: np.concatenate(parts) for key, parts in pieces.items()}

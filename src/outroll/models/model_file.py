@@ -4,7 +4,7 @@ Version 1 is frozen: a change to what a file means needs a new version, and this
 """
 
 import zlib
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -30,11 +30,6 @@ from outroll.tables.writing import whole_file
 from outroll.version import __version__
 
 _PREDICTORS: list[type[Trees | Network]] = [Trees, Network]
-_FEATURE_FIELDS = {
-    "number": ("low", "high", "fill"),
-    "date": ("low", "high", "fill", "parts"),
-    "category": ("names", "pooled", "complete"),
-}
 _LARGEST_SECONDS = 1e15
 _MOST_CHECK_ROWS = 64
 # What reading a wrongly built header can raise, besides the ValueError of our own checks.
@@ -66,13 +61,7 @@ def load(path: Path) -> TrainedModel:
 
 
 def save(model: TrainedModel, path: Path) -> None:
-    data = to_bytes(model)
-    with whole_file(path, model.sources) as temporary:
-        temporary.write_bytes(data)
-
-
-def to_bytes(model: TrainedModel) -> bytes:
-    """The file's bytes, once they have been read back and have given the learner's own scores."""
+    """The bytes are written once they have been read back and given the learner's own scores."""
     scorer = model.scorer
     predictor, arrays = scorer.predictor.save()
     header = {
@@ -95,15 +84,14 @@ def to_bytes(model: TrainedModel) -> bytes:
         raise InputError(
             f"The {model.learner} model was not saved: {error}. Choose another with --learner."
         ) from None
-    return data
+    with whole_file(path, model.sources) as temporary:
+        temporary.write_bytes(data)
 
 
 def _describe_feature(feature: Feature) -> dict[str, Any]:
-    entry = {
-        name: getattr(feature, name) for name in ("column", "kind", *_FEATURE_FIELDS[feature.kind])
-    }
+    entry: dict[str, Any] = {"column": feature.column, "kind": feature.kind} | asdict(feature)
     if not isinstance(feature, CategoryFeature):
-        way = feature.notation
+        way = entry.pop("notation")
         entry["spelling"] = None if way is None else NOTATIONS[feature.kind][way]
     return entry
 

@@ -7,14 +7,15 @@ from outroll.core.fast.compiling import kernel
 
 
 @kernel(
-    "const float64[], int64, int64, float64[::1], const int32[], const int32[], const float64[], "
-    "const int32[], const int32[], const uint8[], const int32[], const uint8[], int64"
+    "const float64[], int64, int64, float64[::1], int64, const int32[], const int32[], "
+    "const float64[], const int32[], const int32[], const uint8[], const int32[], const uint8[]"
 )
 def add_leaves(
     values: NDArray[np.float64],
     stride: int,
     first_row: int,
     totals: NDArray[np.float64],
+    max_depth: int,
     roots: NDArray[np.int32],
     slot: NDArray[np.int32],
     value: NDArray[np.float64],
@@ -23,7 +24,6 @@ def add_leaves(
     missing_left: NDArray[np.uint8],
     members_at: NDArray[np.int32],
     members: NDArray[np.uint8],
-    max_depth: int,
 ) -> None:
     """Add to `totals` the leaves of as many rows, starting at `first_row`.
 

@@ -13,6 +13,7 @@ from outroll.models.features import Floats
 from outroll.models.tree_kernel import add_leaves
 
 MAX_DEPTH = 64
+# In the order of the model file, and of the kernel's arguments.
 _ARRAYS = {
     "roots": "int32",
     "slot": "int32",
@@ -90,22 +91,10 @@ class Trees:
     def _walk_compiled(self, values: Floats, totals: Floats) -> None:
         step = int(np.clip(-(-len(totals) // usable_cores()), 1, _ROWS_PER_TASK))
 
+        arrays = [getattr(self, name) for name in _ARRAYS]
+
         def walk(start: int) -> None:
-            add_leaves(
-                values,
-                len(totals),
-                start,
-                totals[start : start + step],
-                self.roots,
-                self.slot,
-                self.value,
-                self.left,
-                self.right,
-                self.missing_left,
-                self.members_at,
-                self.members,
-                MAX_DEPTH,
-            )
+            add_leaves(values, len(totals), start, totals[start : start + step], MAX_DEPTH, *arrays)
 
         in_threads(walk, range(0, len(totals), step))
 

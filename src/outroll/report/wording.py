@@ -2,12 +2,13 @@
 
 from typing import NamedTuple
 
+from outroll.frozen import Word
 from outroll.inference.estimate import Estimate, Side, digits_apart
 from outroll.report.formats import money_ends, money_text, p_text
 from outroll.results.assessment import Assessment
 from outroll.results.model_result import DiceVerdict, ModelResult
 from outroll.results.worth import Baseline, MoneyVerdict, loses_to_nobody
-from outroll.text import Word, listed, quoted
+from outroll.text import listed, quoted
 
 
 class Tone(Word):

@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from outroll.core.amounts import Array, running
 from outroll.core.fold import Plan
 from outroll.core.metrics import Matrix, ratio
 from outroll.core.outline import as_ends, coarse_ends
 from outroll.core.probability_sums import LogitGrid
+from outroll.core.tally import Array, running
 from outroll.decisions.rules import Rule
 from outroll.engines.base import Engine
 from outroll.inference import delong, dice
@@ -28,9 +28,15 @@ class Basis:
     """It keeps nothing of the engine but its archive, and is no part of the public interface."""
 
     def __init__(
-        self, engine: Engine, name: str, options: Options, threshold: float | Rule, span: Span
+        self,
+        engine: Engine,
+        name: str,
+        options: Options,
+        threshold: float | Rule,
+        whole: Span | None = None,
     ) -> None:
-        """`span` is the lowest and highest score; for a group, those of all the groups."""
+        """A group is given the lowest and highest score of the `whole`."""
+        span = whole or engine.census.ranges[name]
         self.name, self.options, self.span = name, options, span
         self.totals = engine.census.totals
         self.masses = self.totals.mass.astype(np.float64)

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from outroll.decisions.rules import Rule
-from outroll.frozen import Record
+from outroll.frozen import Record, Word
 from outroll.inference.bootstrap import MatrixBootstrap
 from outroll.results.basis import Basis
-from outroll.text import Word
 
 
 class ChosenOn(Word):

@@ -1,16 +1,16 @@
 """Models compared two by two on the same rows. A difference is always a − b."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from itertools import combinations
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, combinations, repeat
 from typing import Any
 
 import numpy as np
 
-from outroll.core.amounts import Amounts, Array, added, combined
 from outroll.core.curves import Dominance, Roc, dominance
 from outroll.core.metrics import class_scales, fallout, recall
+from outroll.core.tally import Amounts, Array, added, combined
 from outroll.engines.base import Engine
 from outroll.frozen import Frozen, to_json
 from outroll.inference import delong
@@ -29,8 +29,8 @@ class ProfitComparison:
 
     difference: Estimate
     p_value: float | None
-    p_adjusted: float | None = None
-    verdict: Side = Side.UNDECIDED
+    p_adjusted: float | None
+    verdict: Side
 
 
 @dataclass(frozen=True)
@@ -61,47 +61,31 @@ def compare(engine: Engine, models: Sequence[ModelResult]) -> tuple[Comparison, 
     if len(models) < 2 or not first.has_both_classes:
         return ()
     pairs, options = list(combinations(models, 2)), first.options
+    confidence, as_proc = options.confidence, options.auc_interval is AucInterval.NORMAL
     spreads, disagreements = _pair_spreads(engine, models)
-    tests = [
+    by_auc = [
         delong.paired_test(
-            a.basis.auc,
-            b.basis.auc,
-            spread,
-            first.cells,
-            options.confidence,
-            options.auc_interval is AucInterval.NORMAL,
-            first.delong_name,
+            a.basis.auc, b.basis.auc, spread, first.cells, confidence, as_proc, first.delong_name
         )
         for (a, b), spread in zip(pairs, spreads, strict=True)
     ]
-
-    def verdict(difference: Estimate, p_adjusted: float | None) -> Side:
-        if p_adjusted is None or p_adjusted >= 1 - options.confidence:
-            return Side.UNDECIDED
-        return Side.A if float(difference) > 0 else Side.B
-
-    profits: list[ProfitComparison | None] = [None] * len(pairs)
-    if disagreements:
-        raw = [_profits(a, b, cells) for (a, b), cells in zip(pairs, disagreements, strict=True)]
-        profits = [
-            replace(one, p_adjusted=p, verdict=verdict(one.difference, p))
-            for one, p in zip(raw, holm([one.p_value for one in raw]), strict=True)
-        ]
+    by_profit = [_profits(a, b, cells) for (a, b), cells in zip(pairs, disagreements, strict=False)]
+    profits = [ProfitComparison(*test) for test in _decided(by_profit, confidence)]
+    each = chain(profits, repeat(None))
     return tuple(
-        Comparison(
-            a.name,
-            b.name,
-            difference,
-            p_value,
-            p_adjusted,
-            verdict(difference, p_adjusted),
-            *dominance(_roc(a.basis), _roc(b.basis)),
-            profit,
-        )
-        for (a, b), (difference, p_value), p_adjusted, profit in zip(
-            pairs, tests, holm([p for _, p in tests]), profits, strict=True
-        )
+        Comparison(a.name, b.name, *test, *dominance(_roc(a.basis), _roc(b.basis)), profit)
+        for (a, b), test, profit in zip(pairs, _decided(by_auc, confidence), each, strict=False)
     )
+
+
+def _decided(
+    tests: Sequence[tuple[Estimate, float | None]], confidence: float
+) -> Iterator[tuple[Estimate, float | None, float | None, Side]]:
+    """Each difference and p-value, with Holm's adjustment for all of them and its verdict."""
+    for (difference, p_value), adjusted in zip(tests, holm([p for _, p in tests]), strict=True):
+        is_clear = adjusted is not None and adjusted < 1 - confidence
+        side = Side.A if float(difference) > 0 else Side.B
+        yield difference, p_value, adjusted, side if is_clear else Side.UNDECIDED
 
 
 def _pair_spreads(
@@ -136,7 +120,7 @@ def _with_the_rest(apart: Amounts, totals: Amounts) -> Cells:
     return Cells.of(combined(np.concatenate, [apart, rest.at(None)], axis=-1))
 
 
-def _profits(a: ModelResult, b: ModelResult, cells: Cells) -> ProfitComparison:
+def _profits(a: ModelResult, b: ModelResult, cells: Cells) -> tuple[Estimate, float | None]:
     options = a.basis.options
     values = options.values
     assert values is not None
@@ -153,8 +137,8 @@ def _profits(a: ModelResult, b: ModelResult, cells: Cells) -> ProfitComparison:
         difference = float(lead(cells.mass)) - a.optimism + b.optimism
         se = float(lead(bootstrap.draw(MATRIX_REPLICATES, np.full(3, 0.5))).std())
     method = f"paired {cells.resampling}, normal"
-    return ProfitComparison(
-        *delong.difference_test(difference, se, cells.degrees, options.confidence, method, math.inf)
+    return delong.difference_test(
+        difference, se, cells.degrees, options.confidence, method, math.inf
     )
 
 

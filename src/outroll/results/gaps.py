@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from outroll.core.amounts import Array
 from outroll.core.metrics import METRICS, Matrix
+from outroll.core.tally import Array
 from outroll.frozen import Record
 from outroll.inference.bootstrap import MatrixBootstrap
 from outroll.inference.cells import ClusteredCells

@@ -60,7 +60,7 @@ def settle_threshold(tuning: Rows, model: str, options: Options, judged_mass: fl
     wanted = _wanted(engine, model, options, judged_mass)
     if not isinstance(wanted, Rule):
         return wanted
-    basis = _basis(engine, model, options, wanted)
+    basis = Basis(engine, model, options, wanted)
     return float(basis.outline.thresholds[wanted.best_cut(basis.matrices)])
 
 
@@ -78,20 +78,14 @@ def _wanted(engine: Engine, name: str, options: Options, judged_mass: float) -> 
     return 0.5 if is_probability(engine.census.ranges[name]) else Rule("youden", "youden")
 
 
-def _basis(engine: Engine, name: str, options: Options, threshold: float | Rule) -> Basis:
-    return Basis(engine, name, options, threshold, engine.census.ranges[name])
-
-
 def _model(engine: Engine, name: str, options: Options, tuning: Engine | None) -> ModelResult:
     wanted = _wanted(engine, name, options, float(engine.census.totals.mass.sum()))
     if not isinstance(wanted, Rule):
-        return ModelResult(_basis(engine, name, options, wanted), wanted)
+        return ModelResult(Basis(engine, name, options, wanted), wanted)
     if tuning is not None:
-        choice = choose(_basis(tuning, name, options, wanted), wanted, ChosenOn.TRAINING_ROWS)
-        return ModelResult(
-            _basis(engine, name, options, choice.threshold), choice.threshold, choice
-        )
-    basis = _basis(engine, name, options, wanted)
+        choice = choose(Basis(tuning, name, options, wanted), wanted, ChosenOn.TRAINING_ROWS)
+        return ModelResult(Basis(engine, name, options, choice.threshold), choice.threshold, choice)
+    basis = Basis(engine, name, options, wanted)
     choice = choose(basis, wanted, ChosenOn.THESE_ROWS)
     return ModelResult(basis, choice.threshold, choice, wanted)
 

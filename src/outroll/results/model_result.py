@@ -15,7 +15,7 @@ from outroll.decisions.calibration import Calibration, Calibrator
 from outroll.decisions.cross_fitting import cross_fit
 from outroll.decisions.rules import Rule
 from outroll.errors import InputError
-from outroll.frozen import Frozen, to_json
+from outroll.frozen import Frozen, Word, to_json
 from outroll.inference import dice
 from outroll.inference.estimate import Estimate, shifted
 from outroll.results import sweep
@@ -23,7 +23,6 @@ from outroll.results.basis import Basis
 from outroll.results.choice import Choice
 from outroll.results.point import OperatingPoint, operating_point
 from outroll.results.worth import Money, appraise
-from outroll.text import Word
 
 # Closer together where the curve is steep.
 BAND_FALLOUTS = np.concatenate([np.arange(10) / 500, np.arange(2, 101) / 100])

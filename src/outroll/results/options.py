@@ -9,8 +9,8 @@ from typing import Any
 from outroll.decisions.money import Values
 from outroll.decisions.rules import Rule, parse_threshold
 from outroll.errors import InputError
+from outroll.frozen import Word
 from outroll.results.conditions import Condition, parse_condition
-from outroll.text import Word
 
 
 class AucInterval(Word):
@@ -53,7 +53,9 @@ class Options:
         auc_interval: str = "logit",
         fallout_range: str | Sequence[float] = (0.0, 0.1),
         bins: int = 10,
+        **_others: Any,
     ) -> "Options":
+        """Takes all the arguments of `evaluate` or `train`, and checks those that are its own."""
         values = None if value is None else Values.parse(value)
         if prevalence is not None:
             prevalence = _number("--prevalence", prevalence, 1e-12, 1 - 1e-12, "between 0 and 1")

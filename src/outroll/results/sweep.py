@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 
 from outroll.core import metrics
-from outroll.core.amounts import Array, running
 from outroll.core.fold import flagged_mass, percentile_masses
 from outroll.core.metrics import Matrix
 from outroll.core.outline import crossings
-from outroll.core.tally import Tally
+from outroll.core.tally import Array, Tally, running
 from outroll.decisions.money import net_benefit
 from outroll.frozen import Record, to_json
 from outroll.results.basis import HUNDREDTHS, Basis
@@ -101,10 +100,7 @@ def net_benefit_curve(basis: Basis) -> dict[str, list[Any]] | None:
 def _rows(thresholds: Array, m: Matrix, options: Options, whole: bool) -> list[dict[str, Any]]:
     columns = {
         "threshold": thresholds,
-        **{
-            cell: counts.astype(np.int64) if whole else counts
-            for cell, counts in m._asdict().items()
-        },
+        **{cell: n.astype(np.int64) if whole else n for cell, n in m._asdict().items()},
         "recall": metrics.recall(m),
         "fallout": metrics.fallout(m),
         "precision": metrics.precision(m.restated(options.prevalence)),

@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from outroll.frozen import Record
-from outroll.text import Word
+from outroll.frozen import Record, Word
 
 
 @dataclass(frozen=True)

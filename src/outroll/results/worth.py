@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 from outroll.core.metrics import Matrix
 from outroll.decisions.money import Values
-from outroll.frozen import Record
+from outroll.frozen import Record, Word
 from outroll.inference.estimate import Estimate, Side, side_of_zero
 from outroll.results.basis import Basis
 from outroll.results.point import OperatingPoint
-from outroll.text import Word
 
 
 class MoneyVerdict(Word):

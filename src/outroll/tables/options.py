@@ -1,8 +1,11 @@
 """What the user may say about a file, where the file alone does not settle it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from outroll.errors import InputError
+from outroll.tables.names import find_column
 
 _NAMED_DELIMITERS = {
     "tab": "\t",
@@ -12,6 +15,19 @@ _NAMED_DELIMITERS = {
     "semicolon": ";",
     "pipe": "|",
 }
+
+
+class Batching(NamedTuple):
+    """The columns that are wanted (None for all), and the most rows and bytes of a batch."""
+
+    columns: Sequence[str] | None
+    rows: int
+    size: int
+
+    def chosen(self, names: list[str], source: str) -> list[str]:
+        return (
+            list(dict.fromkeys(find_column(c, names, source) for c in self.columns or ())) or names
+        )
 
 
 @dataclass(frozen=True)

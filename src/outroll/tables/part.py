@@ -33,17 +33,13 @@ class Part:
         place: Callable[[int], str],
         conventions: Conventions,
         findings: Sequence[Finding] = (),
+        load_head: Callable[[str, int], arrow.Column] | None = None,
+        load_rows: Callable[[str, NDArray[np.intp]], arrow.Column] | None = None,
     ) -> None:
-        self.columns = list(columns)
-        self.findings = list(findings)
-        self.load_head: Callable[[str, int], pa.Array] | None = None
-        """A cheaper way to a column's first rows, where the source has one."""
-        self.load_rows: Callable[[str, NDArray[np.intp]], arrow.Column] | None = None
-        """The same for a few rows from anywhere."""
-        self._load = load
-        self._places = places
-        self._place = place
-        self._conventions = conventions
+        """Some sources have a cheaper way than `load` to a column's first rows, or to any few."""
+        self.columns, self.findings = list(columns), list(findings)
+        self._load, self.load_head, self._load_rows = load, load_head, load_rows
+        self._places, self._place, self._conventions = places, place, conventions
         self._cells: dict[str, pa.ChunkedArray] = {}
         self._readings: dict[tuple[object, str], Interpretation] = {}
 
@@ -70,9 +66,9 @@ class Part:
         return self._cells[column]
 
     def few_texts(self, column: str, rows: NDArray[np.intp]) -> list[str | None]:
-        if self.load_rows is None or column in self._cells:
+        if self._load_rows is None or column in self._cells:
             return arrow.as_text(arrow.few(self.cells(column), rows)).to_pylist()
-        return arrow.as_text(arrow.as_arrow(self.load_rows(column, rows))).to_pylist()
+        return arrow.as_text(arrow.as_arrow(self._load_rows(column, rows))).to_pylist()
 
     def text(self, column: str, row: int) -> str:
         return self.few_texts(column, np.array([row]))[0] or ""

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from outroll.errors import InputError
 from outroll.tables.files import File, find_files, is_relation
-from outroll.tables.names import find_column, matching
-from outroll.tables.options import ReadOptions
+from outroll.tables.names import matching
+from outroll.tables.options import Batching, ReadOptions
 from outroll.tables.table import Table
 from outroll.text import listed
 
@@ -35,20 +35,11 @@ def open_table(data: Any, options: ReadOptions = _DEFAULTS, *, needs: Sequence[s
     if not files:
         from outroll.tables.formats.frames import NAME, read_frame
 
-        return _with_rows(Table([read_frame(data, options)], NAME))
-    from outroll.tables.formats.dispatch import read_file
-
-    parts: list[Part] = []
-    for file in files:
-        if (part := read_file(file, options, needs)) is not None:
-            if not parts:
-                first = file
-            else:
-                _align(part, file, parts[0].columns, first)
-            parts.append(part)
-    if not parts:
-        raise _no_rows(name_of(files))
-    table = Table(parts, name_of(files), _paths(files))
+        table = Table([read_frame(data, options)], NAME)
+        if not len(table):
+            raise InputError(f"The {NAME} has no rows.")
+        return table
+    table = Table(list(_parts(files, options, needs)), name_of(files), [f.path for f in files])
     if any(file.format() == "parquet" for file in files):
         stamps = {path.absolute(): _stamp(path) for path in table.paths}
         table.reopen = partial(_reopen, stamps, options)
@@ -68,16 +59,23 @@ def read_batches(
 
     A finding comes with the batch in which it arises.
     """
+    from outroll.tables.formats.frames import relation_batches
+
     size = _BATCH_BYTES if memory is None else max(1, memory // _BATCHES_IN_MEMORY)
-    empty = True
-    for batch in _batches(data, options, columns, rows, size, [*needs, *(columns or ())]):
-        if len(batch):
-            empty = False
-            if columns is not None:
-                batch.columns = list(dict.fromkeys(map(batch.find, columns)))
+    files, batching = files_in(data), Batching(columns, rows, size)
+    name, paths = name_of(files), [file.path for file in files]
+    tables: Iterable[Table]
+    if files:
+        parts = _parts(files, options, [*needs, *(columns or ())], batching)
+        tables = (Table([part], name, paths) for part in parts)
+    elif is_relation(data):
+        tables = (Table([part], name) for part in relation_batches(data, options, batching))
+    else:
+        tables = [open_table(data, options)]
+    for table in tables:
+        for batch in table.batches(rows):
+            batch.columns = batching.chosen(batch.columns, name)
             yield batch
-    if empty:
-        raise _no_rows(name_of(files_in(data)))
 
 
 def estimate_rows(data: Any, options: ReadOptions = _DEFAULTS) -> int | None:
@@ -92,32 +90,20 @@ def estimate_rows(data: Any, options: ReadOptions = _DEFAULTS) -> int | None:
     return len(data) if hasattr(type(data), "__len__") and not is_relation(data) else None
 
 
-def _batches(
-    data: Any,
-    options: ReadOptions,
-    columns: Sequence[str] | None,
-    rows: int,
-    size: int,
-    needs: Sequence[str],
-) -> Iterator[Table]:
-    from outroll.tables.formats.dispatch import read_file_batches
-    from outroll.tables.formats.frames import NAME, relation_batches
+def _parts(
+    files: list[File], options: ReadOptions, needs: Sequence[str], batching: Batching | None = None
+) -> Iterator[Part]:
+    from outroll.tables.formats.dispatch import read_file
 
-    files = files_in(data)
-    if is_relation(data):
-        for part in relation_batches(data, options, columns, rows, size):
-            yield Table([part], NAME)
-    elif not files:
-        yield from open_table(data, options).batches(rows)
-    name, paths = name_of(files), _paths(files)
     first: tuple[list[str], File] | None = None
     for file in files:
-        for part in read_file_batches(file, options, columns, rows, size, needs):
+        for part in filter(len, read_file(file, options, needs, batching)):
             if first is None:
-                names = [find_column(c, part.columns, file.name) for c in columns or ()]
-                first = list(dict.fromkeys(names)) or part.columns, file
-            _align(part, file, *first, others_allowed=columns is not None)
-            yield from Table([part], name, paths).batches(rows)
+                first = batching.chosen(part.columns, file.name) if batching else part.columns, file
+            _align(part, file, *first, others_allowed=bool(batching and batching.columns))
+            yield part
+    if first is None:
+        raise InputError(f"There are no rows in {name_of(files)}, only a header.")
 
 
 def files_in(data: Any) -> list[File]:
@@ -143,9 +129,7 @@ def _reopen(stamps: dict[Path, Any], options: ReadOptions) -> Table:
     return open_table(list(stamps), options)
 
 
-def _align(
-    part: Part, file: File, columns: list[str], first: File, others_allowed: bool = False
-) -> None:
+def _align(part: Part, file: File, columns: list[str], first: File, others_allowed: bool) -> None:
     """Gives a later file the first one's column names and order."""
     if part.columns == columns:
         return
@@ -165,21 +149,7 @@ def _align(
     part.rename(found | {name: name for name in extra})
 
 
-def _with_rows(table: Table) -> Table:
-    if not len(table):
-        raise InputError(f"The {table.name} has no rows.")
-    return table
-
-
-def _no_rows(name: str) -> InputError:
-    return InputError(f"There are no rows in {name}, only a header.")
-
-
 def name_of(files: Sequence[File]) -> str:
     if len(files) < 2:
         return files[0].name if files else "data"
     return f"{files[0].name} and {len(files) - 1} more"
-
-
-def _paths(files: Sequence[File]) -> list[Path]:
-    return [file.path for file in files]

@@ -124,18 +124,13 @@ class Table:
         if not isinstance(rows, slice):
             rows = np.asarray(rows)
             rows = rows if rows.dtype == np.bool_ else rows.astype(np.intp, copy=False)
-        taken = copy.copy(self)
-        taken._rows = current[rows]
-        return taken
+        return self._at(current[rows])
 
     def batches(self, rows: int) -> Iterator[Table]:
         for start in range(0, len(self), rows):
             stop = min(start + rows, len(self))
-            batch = copy.copy(self)
-            if len(self) > rows:
-                batch._rows = (
-                    np.arange(start, stop) if self._rows is None else self._rows[start:stop]
-                )
+            own = np.arange(start, stop) if self._rows is None else self._rows[start:stop]
+            batch = self._at(own if len(self) > rows else self._rows)
             batch.findings = [] if start else self.findings
             yield batch
 
@@ -146,6 +141,11 @@ class Table:
         table = pa.Table.from_arrays([self._as_typed(c) for c in self.columns], names=self.columns)
         commas = all(part.has_decimal_commas() for part in self._parts)
         return table.replace_schema_metadata({DECIMAL_COMMAS: b"yes"}) if commas else table
+
+    def _at(self, rows: NDArray[np.intp] | None) -> Table:
+        taken: Table = copy.copy(self)
+        taken._rows = rows
+        return taken
 
     def _as_typed(self, column: str) -> pa.ChunkedArray:
         from outroll.tables.values.arrow import from_numpy, join_columns

@@ -46,14 +46,8 @@ class ColumnChoice:
     left_out: list[LeftOut] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
 
-    @property
-    def id_columns(self) -> list[str]:
-        return [entry.column for entry in self.left_out if entry.reason is Unfit.AN_ID]
-
-    @property
-    def finely_divided(self) -> list[str]:
-        """Columns with a few rows a value, as a customer's code has."""
-        return [entry.column for entry in self.left_out if entry.reason is Unfit.TOO_MANY]
+    def left_out_as(self, reason: Unfit) -> list[str]:
+        return [entry.column for entry in self.left_out if entry.reason is reason]
 
 
 def choose_features(table: Table, candidates: Sequence[str], keep: Collection[str]) -> ColumnChoice:
@@ -70,10 +64,14 @@ def choose_features(table: Table, candidates: Sequence[str], keep: Collection[st
         raise InputError(
             f"{table.name} has no column to learn from{': ' * bool(reasons)}{reasons}. "
             "Add columns that describe each row"
-            + (", or name one that is no ID with --keep." if choice.id_columns else ".")
+            + (
+                ", or name one that is no ID with --keep."
+                if choice.left_out_as(Unfit.AN_ID)
+                else "."
+            )
         )
     for reason, code in _CODE_OF_REASON.items():
-        if columns := [entry.column for entry in choice.left_out if entry.reason == reason]:
+        if columns := choice.left_out_as(reason):
             message = f"Left out {listed(columns)}: {reason}."
             if reason in (Unfit.AN_ID, Unfit.EARLIER_SCORES):
                 message += " To learn from such a column all the same, name it with --keep."

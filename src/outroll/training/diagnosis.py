@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from outroll.core.auc import plain_auc
 from outroll.engines.rows import Rows
 from outroll.errors import Finding
 from outroll.inference.delong import model_variance
@@ -55,15 +56,14 @@ def _row_hashes(values: Floats) -> NDArray[np.uint64]:
 
 def summarise_twins(is_twin: Mask, scores: Floats, rows: Rows) -> tuple[Twins, list[Finding]]:
     rest = ~is_twin
-    weights = None if rows.weights is None else rows.weights[rest]
-    twins = Twins(float(is_twin.mean()), auc_of(scores[rest], rows.is_positive[rest], weights))
+    twins = Twins(float(is_twin.mean()), auc_of(scores, rows, rest))
     if twins.share < _TWIN_SHARE:
         return twins, []
     message = f"{twins.share:.0%} of the held-out rows have the same features as a training row"
     if twins.auc_without is None:
         message += ", which leaves too few others to judge by."
     else:
-        whole = auc_of(scores, rows.is_positive, rows.weights)
+        whole = auc_of(scores, rows)
         message += (
             f". On the other {rest.sum():,} the AUC is {twins.auc_without:.3f}, "
             f"against {whole:.3f} on all."
@@ -110,7 +110,7 @@ def _auc_alone(column: Floats, size: int, is_positive: Mask) -> float:
     positives = np.bincount(2 * groups + half, is_positive, slots)
     counts = np.bincount(2 * groups + half, minlength=slots)
     scores.append(((positives + is_positive.mean()) / (counts + 1))[2 * groups + 1 - half])
-    return max(auc_of(ranking, is_positive, None) or 0.0 for ranking in scores)
+    return max(plain_auc(ranking, is_positive) for ranking in scores)
 
 
 def shared_ids(
@@ -132,7 +132,7 @@ def shared_ids(
             )
 
 
-def gaps(
+def overfitting_and_shift(
     result: LearnerResult, held_out_auc: float, judged: Rows, tuning: Rows
 ) -> Iterator[Finding]:
     def noise(rows: Rows) -> float:

@@ -7,13 +7,14 @@ from functools import cached_property
 import numpy as np
 
 from outroll.core.streams import Training
+from outroll.decisions.rules import Rule
 from outroll.engines.rows import Rows
 from outroll.errors import Finding
 from outroll.models.features import Floats, encode, encode_table
 from outroll.models.novelty import Novelty
 from outroll.results.judge import settle_threshold
 from outroll.results.options import Options
-from outroll.results.training_summary import FoldResult, LeftOut, TrainingSummary, UsedColumn
+from outroll.results.training_summary import FoldResult, LeftOut, TrainingSummary, Unfit, UsedColumn
 from outroll.tables.names import matching
 from outroll.text import listed
 from outroll.training import diagnosis
@@ -103,7 +104,8 @@ class Experiment:
             # A test file that cannot be read should say so before the slow part, not after.
             encode_table(columns.features, division.judged.as_table().take(slice(1)))
         # A threshold or calibration must come from fits about as large as the final one.
-        may_sample = not self._has_rule and not any(map(recipe.calibrates, recipe.learners))
+        has_rule = isinstance(self._options.threshold, Rule)
+        may_sample = not has_rule and not any(map(recipe.calibrates, recipe.learners))
         splits, words = validation_splits(
             rows, division.times, may_sample, Training.VALIDATION.rng(recipe.seed)
         )
@@ -125,10 +127,6 @@ class Experiment:
             novelty.findings(),
         )
 
-    @property
-    def _has_rule(self) -> bool:
-        return not isinstance(self._options.threshold, float | None)
-
     def _pooled(self, by_trial: list[np.ndarray]) -> np.ndarray:
         joined = np.concatenate(by_trial)
         pooled = np.empty_like(joined)
@@ -138,11 +136,8 @@ class Experiment:
     @cached_property
     def _ids(self) -> list[str]:
         """The judged table's ID columns, the one that the user named first."""
-        named = self._candidates.ids
-        present = self._hold_out.judged.as_table().columns
-        return [
-            name for name in (*named, *self.final.columns.id_columns) if matching(name, present)
-        ]
+        named = *self._candidates.ids, *self.final.columns.left_out_as(Unfit.AN_ID)
+        return [name for name in named if matching(name, self._hold_out.judged.as_table().columns)]
 
     @cached_property
     def scored(self) -> Rows:
@@ -182,13 +177,15 @@ class Experiment:
             folds=tuple(_fold_result(n, trial, self._options, rows) for n, trial in folds),
         )
         pairs = [(d.training.as_table(), d.judged.as_table()) for d in self._hold_out.divisions]
-        held_out_auc = auc_of(scores, rows.is_positive, rows.weights)
+        held_out_auc = auc_of(scores, rows)
         assert held_out_auc is not None
+        # A customer's code has a few rows a value.
+        codes = final.columns.left_out_as(Unfit.TOO_MANY)
         findings = [
             *self._leaks,
             *twin_findings,
-            *diagnosis.shared_ids([*self._ids, *final.columns.finely_divided], pairs, len(rows)),
-            *diagnosis.gaps(
+            *diagnosis.shared_ids([*self._ids, *codes], pairs, len(rows)),
+            *diagnosis.overfitting_and_shift(
                 final.selection.results[chosen], held_out_auc, rows, final.selection.tuning
             ),
             *final.columns.findings,
@@ -207,15 +204,5 @@ def _fold_result(number: int, trial: _Trial, options: Options, judged: Rows) -> 
     threshold = settle_threshold(trial.fit.selection.tuning, name, options, mass)
     cell = 2 * (scores < threshold) + ~rows.is_positive
     tp, fp, fn, tn = np.bincount(cell, rows.weights, 4).tolist()
-    return FoldResult(
-        fold=number,
-        rows=len(rows),
-        positives=int(rows.is_positive.sum()),
-        learner=name,
-        auc=auc_of(scores, rows.is_positive, rows.weights),
-        threshold=threshold,
-        tp=tp,
-        fp=fp,
-        fn=fn,
-        tn=tn,
-    )
+    positives, auc = int(rows.is_positive.sum()), auc_of(scores, rows)
+    return FoldResult(number, len(rows), positives, name, auc, threshold, tp, fp, fn, tn)

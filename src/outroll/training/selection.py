@@ -5,8 +5,9 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import product
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -21,9 +22,7 @@ from outroll.models.trained import Scorer
 from outroll.results.training_summary import LearnerResult
 from outroll.training.learners.base import FitOptions, Learner, TrainingSet
 from outroll.training.platt_fit import fit_calibration
-from outroll.training.splits import Mask, Split, stratified_share
-
-Result = TypeVar("Result")
+from outroll.training.splits import Split, stratified_share
 
 # Fits run side by side on one thread each. Past these many cells they take turns and use all
 # threads: a lone fit as soon as that pays, several only to keep one copy of the data in memory.
@@ -52,12 +51,13 @@ class Selection:
     tuning: Rows  # training rows, each scored by fits that had not seen it
 
 
-def auc_of(scores: Floats, is_positive: Mask, weights: Floats | None) -> float | None:
+def auc_of(scores: Floats, rows: Rows | TrainingSet, among: Any = slice(None)) -> float | None:
+    is_positive = rows.is_positive[among]
     if is_positive.all() or not is_positive.any():
         return None
-    if weights is None:
-        return plain_auc(scores, is_positive)
-    return weighted_auc(scores, is_positive, weights)
+    if rows.weights is None:
+        return plain_auc(scores[among], is_positive)
+    return weighted_auc(scores[among], is_positive, rows.weights[among])
 
 
 def select(
@@ -71,7 +71,9 @@ def select(
     """`report` is told the share of the work that each finished fit was."""
     examples = TrainingSet(values, slot_sizes(features), rows.is_positive, rows.weights)
     learners = recipe.learners
-    runner = _Runner(recipe, values.size, lambda: report(1 / (len(learners) * (len(splits) + 1))))
+    run = partial(
+        _run, recipe, values.size, lambda: report(1 / (len(learners) * (len(splits) + 1)))
+    )
     settings = {name: learner.settings(len(rows)) for name, learner in learners.items()}
 
     def try_on(name: str, fold: int, options: FitOptions) -> list[Floats]:
@@ -79,7 +81,7 @@ def select(
         unseen = values.take(splits[fold].judge, axis=1)
         return learners[name].try_settings(seen, unseen, settings[name], options)
 
-    trials = runner.run(try_on, list(product(learners, range(len(splits)))))
+    trials = run(try_on, list(product(learners, range(len(splits)))))
     tuning = rows.take(np.concatenate([split.judge for split in splits]))
     fold_ends = np.cumsum([len(split.judge) for split in splits])
     best_setting, validation_auc, unseen_scores = {}, {}, {}
@@ -115,12 +117,12 @@ def select(
             calibration = fit_calibration(unseen_scores[name], tuning.is_positive, tuning.weights)
             expected = calibration.apply(expected)
         checks = CheckRows(check_columns, expected.tolist())
-        training_auc = auc_of(own_scores, sample.is_positive, sample.weights)
+        training_auc = auc_of(own_scores, sample)
         assert training_auc is not None
         result = LearnerResult(name, validation_auc[name], training_auc)
         return Scorer(features, fitted.predictor, calibration, checks), result
 
-    final = runner.run(fit, [(name, 0) for name in learners])
+    final = run(fit, [(name, 0) for name in learners])
     scorers = {name: final[name, 0][0] for name in learners}
     return Selection(
         scorers,
@@ -132,40 +134,33 @@ def select(
 
 def _mean_auc(scores: Floats, rows: Rows, fold_ends: Any) -> float:
     """The mean over folds. Pooling them would also rank one fit's scores against another's."""
-    aucs = []
-    for fold in np.split(np.arange(len(rows)), fold_ends[:-1]):
-        weights = None if rows.weights is None else rows.weights[fold]
-        aucs.append(auc_of(scores[fold], rows.is_positive[fold], weights))
+    aucs = (auc_of(scores, rows, fold) for fold in np.split(np.arange(len(rows)), fold_ends[:-1]))
     defined = [auc for auc in aucs if auc is not None]
-    return float(np.mean(defined or [auc_of(scores, rows.is_positive, rows.weights) or 0.0]))
+    return float(np.mean(defined or [auc_of(scores, rows) or 0.0]))
 
 
-class _Runner:
+def _run(
+    recipe: Recipe,
+    cells: int,
+    finished_one: Callable[[], None],
+    work: Callable[[str, int, FitOptions], Any],
+    tasks: list[tuple[str, int]],
+) -> dict[tuple[str, int], Any]:
     """Runs fits so that the number of threads changes no result."""
+    seed, lock = int(Training.LEARNERS.rng(recipe.seed).integers(2**31 - 1)), threading.Lock()
+    large = cells > (_THREADED_CELLS if len(tasks) > 1 else _THREADED_CELLS_ALONE)
+    options = FitOptions(seed, recipe.normalize, usable_cores() if large else 1)
 
-    def __init__(self, recipe: Recipe, cells: int, finished_one: Callable[[], None]) -> None:
-        self.recipe, self.finished_one = recipe, finished_one
-        self.cells = cells
-        self.lock = threading.Lock()
+    def one(task: tuple[str, int]) -> tuple[tuple[str, int], Any]:
+        result = work(*task, options)
+        with lock:
+            finished_one()
+        return task, result
 
-    def run(
-        self, work: Callable[[str, int, FitOptions], Result], tasks: list[tuple[str, int]]
-    ) -> dict[tuple[str, int], Result]:
-        seed = int(Training.LEARNERS.rng(self.recipe.seed).integers(2**31 - 1))
-        large = self.cells > (_THREADED_CELLS if len(tasks) > 1 else _THREADED_CELLS_ALONE)
-        options = FitOptions(seed, self.recipe.normalize, usable_cores() if large else 1)
-
-        def one(task: tuple[str, int]) -> tuple[tuple[str, int], Result]:
-            result = work(*task, options)
-            with self.lock:
-                self.finished_one()
-            return task, result
-
-        learners = self.recipe.learners
-        together = [task for task in tasks if learners[task[0]].thread_safe and not large]
-        with _quiet_and_repeatable():
-            results = dict(in_threads(one, together))
-            return results | dict(one(task) for task in tasks if task not in results)
+    together = [task for task in tasks if recipe.learners[task[0]].thread_safe and not large]
+    with _quiet_and_repeatable():
+        results = dict(in_threads(one, together))
+        return results | dict(one(task) for task in tasks if task not in results)
 
 
 @contextmanager

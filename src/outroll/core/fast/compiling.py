@@ -4,8 +4,6 @@ Numba's own threading layers are unsafe after a fork or from several threads, so
 single-threaded and releases the GIL, and `threads.in_threads` spreads the calls.
 """
 
-from __future__ import annotations
-
 import functools
 import logging  # noqa: F401  Numba needs its lock, so its fork hook must be older than ours.
 import os

@@ -5,8 +5,6 @@ input type. Branches that would depend on the data are written as arithmetic, si
 cannot predict them, and indexes are unsigned, which spares Numba's test for negative ones.
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Deal rows into score ranges that fit a processor's cache, so that threads can take one each."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import Any

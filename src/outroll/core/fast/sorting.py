@@ -4,8 +4,6 @@ they are many. The results are the same either way.
 NumPy sorts plain values several times as fast as it sorts an index, so no index is ever sorted.
 """
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Run work that releases the GIL on all usable cores."""
 
-from __future__ import annotations
-
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator

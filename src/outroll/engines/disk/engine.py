@@ -5,20 +5,20 @@ gathered from all the runs and folded in memory.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from outroll.core import fold
-from outroll.core.amounts import Amounts, Array, added
+from outroll.core.entries import concatenated
 from outroll.core.fast.sorting import sort_by_class, sort_by_class_carrying
 from outroll.core.placements import PairSums
-from outroll.engines.base import Engine
+from outroll.core.tally import Amounts, Array, added
 from outroll.engines.disk.runs import Segment, Stretch
 from outroll.engines.disk.spill import SpillFile
 from outroll.engines.ranking import rank, rank_for_placements
-from outroll.engines.rescan import Rescanner, StreamedEngine
+from outroll.engines.rescan import StreamedEngine
 from outroll.engines.rows import Rows
 from outroll.engines.survey import split_by_group
 from outroll.engines.ties import summarise_tie, tie_placements
@@ -74,25 +74,13 @@ class RunWriter:
         ]
 
 
+@dataclass
 class DiskEngine(StreamedEngine):
     name = "temporary files"
 
-    def __init__(
-        self,
-        rescanner: Rescanner,
-        runs: dict[str | None, list[SortedRun]],
-        range_rows: int,
-        advance: Callable[[int, str], None],
-        group: str | None = None,
-    ) -> None:
-        super().__init__(rescanner, group)
-        self._runs, self._range_rows, self._advance = runs, range_rows, advance
-
-    def groups(self) -> dict[str, Engine]:
-        return {
-            name: DiskEngine(self.rescanner, self._runs, self._range_rows, self._advance, key)
-            for name, key in self.group_keys.items()
-        }
+    _runs: dict[str | None, list[SortedRun]]
+    _range_rows: int
+    _advance: Callable[[int, str], None]
 
     def summarise(self, model: str, plan: fold.Plan) -> fold.Summary:
         """With several models, this also leaves the placements that `pair_sums` needs."""
@@ -151,13 +139,10 @@ def _pair_sums(run: SortedRun, aucs: Sequence[float], thresholds: Sequence[float
 
 
 def _concatenate(batches: Sequence[Rows]) -> Rows:
-    def joined(parts: Sequence[Mapping[str, Array]]) -> dict[str, Array]:
-        return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-
     groups = [batch.groups for batch in batches if batch.groups is not None]
     return Rows(
         np.concatenate([batch.is_positive for batch in batches]),
-        joined([batch.scores for batch in batches]),
-        joined([batch.quantities for batch in batches]),
+        concatenated([batch.scores for batch in batches]),
+        concatenated([batch.quantities for batch in batches]),
         groups=join_categories(groups) if groups else None,
     )

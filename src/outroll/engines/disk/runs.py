@@ -9,8 +9,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from outroll.core.amounts import Array
 from outroll.core.entries import QUANTITIES, Entries
+from outroll.core.tally import Array
 from outroll.engines.disk.spill import SpillFile
 
 # Every so-manieth score stays in memory, so that finding a cut takes one small read.

@@ -9,7 +9,6 @@ from outroll.core.fast.threads import Result
 from outroll.engines.rescan import Scanner
 from outroll.errors import InputError
 from outroll.progress import progress
-from outroll.tables.files import is_relation
 from outroll.tables.limits import HEAD_ROWS
 from outroll.tables.options import ReadOptions
 from outroll.tables.reading import read_batches
@@ -29,14 +28,7 @@ class LocalScanner(Scanner):
     rows: int
     batch_rows: int
     too_wide: InputError | None = None
-
-    @property
-    def can_be_pickled(self) -> bool:
-        return not is_relation(self.data)
-
-    def check_room_for_all_columns(self) -> None:
-        if self.too_wide is not None:
-            raise self.too_wide
+    can_be_pickled: bool = False
 
     def scan(
         self, columns: Sequence[str] | None, work: Callable[[int, Iterator[Table]], Result]

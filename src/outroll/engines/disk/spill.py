@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from outroll.core.amounts import Array
+from outroll.core.tally import Array
 from outroll.engines.budget import size_text
 from outroll.errors import InputError
 

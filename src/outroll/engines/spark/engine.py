@@ -3,18 +3,17 @@
 import math
 import pickle
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from outroll.core import fold
-from outroll.core.amounts import Array, combined
 from outroll.core.metrics import ratio
 from outroll.core.placements import PairSums
-from outroll.engines.base import Engine
-from outroll.engines.rescan import Rescanner, StreamedEngine
+from outroll.core.tally import Array, combined
+from outroll.engines.rescan import StreamedEngine
 from outroll.engines.spark.pieces import collect, exchange, transform
 from outroll.engines.spark.ranges import ScoreRanges
 from outroll.engines.spark.tasks import Counting, Folding, Pairing, Stored, add_by_key, group_code
@@ -54,7 +53,7 @@ class Strata:
         self._totals = [survey.censuses[group].totals for group in groups]
         codes = {group_code(key): stratum for stratum, key in enumerate(groups) if key is not None}
         self._stored = Stored(quantities, len(self._models), codes or None)
-        self._partitions = math.ceil(survey.rows[None] / RANGE_ROWS)
+        self._partitions = math.ceil(survey.rows() / RANGE_ROWS)
         self._ranges: dict[str, ScoreRanges] = {}
         self._summaries: dict[str, tuple[bytes, list[fold.Summary]]] = {}
         self._pair_sums: dict[tuple[float, ...], list[PairSums]] = {}
@@ -123,26 +122,17 @@ class Strata:
             )
 
 
+@dataclass
 class SparkEngine(StreamedEngine):
     name = "Spark"
 
-    def __init__(
-        self, rescanner: Rescanner, strata: Strata, by_group: Strata | None, group: str | None
-    ) -> None:
-        super().__init__(rescanner, group)
-        self._strata, self._by_group = strata, by_group
-        self._stratum = strata.groups.index(group)
-
-    def groups(self) -> dict[str, Engine]:
-        if self._by_group is None:
-            return {}
-        return {
-            name: SparkEngine(self.rescanner, self._by_group, None, key)
-            for name, key in self.group_keys.items()
-        }
+    _whole: Strata
+    _by_group: Strata
 
     def summarise(self, model: str, plan: fold.Plan) -> fold.Summary:
-        return self._strata.summaries(model, plan)[self._stratum]
+        strata = self._whole if self.group is None else self._by_group
+        return strata.summaries(model, plan)[strata.groups.index(self.group)]
 
     def pair_sums(self, aucs: Sequence[float], thresholds: Sequence[float]) -> PairSums:
-        return self._strata.pair_sums(thresholds)[self._stratum]
+        strata = self._whole if self.group is None else self._by_group
+        return strata.pair_sums(thresholds)[strata.groups.index(self.group)]

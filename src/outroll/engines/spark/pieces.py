@@ -15,9 +15,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from outroll.core.amounts import Array
 from outroll.core.entries import QUANTITIES, Entries
 from outroll.core.fast.threads import single_threaded
+from outroll.core.tally import Array
 from outroll.tables.values import arrow
 
 if TYPE_CHECKING:
@@ -88,13 +88,6 @@ def rows_by_key(
     for key, same in groupby(_stretches(batches), itemgetter(0)):
         chunks = (data.view(record_type) for _, data in same)
         yield key, ({name: records[name].copy() for name in names} for records in chunks)
-
-
-def concatenate(chunks: Iterable[Records]) -> Records:
-    first, *rest = chunks
-    if not rest:
-        return first
-    return {name: np.concatenate([c[name] for c in (first, *rest)]) for name in first}
 
 
 def entries_of(columns: Records) -> Entries:

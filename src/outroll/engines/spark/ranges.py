@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from outroll.core.amounts import Amounts, Array, combined
+from outroll.core.tally import Amounts, Array, combined
 from outroll.engines.spark.pieces import Parcel, Records, entries_of
 
 SAMPLES_A_RANGE = 64

@@ -10,14 +10,14 @@ import numpy as np
 import pyarrow as pa
 
 from outroll.core import fold
-from outroll.core.amounts import Amounts, Array, combined
+from outroll.core.entries import concatenated
 from outroll.core.placements import PairSums
+from outroll.core.tally import Amounts, Array, combined
 from outroll.engines.ranking import rank, rank_for_placements
 from outroll.engines.rows import Rows
 from outroll.engines.spark.pieces import (
     Parcel,
     Records,
-    concatenate,
     entries_of,
     objects_by_key,
     rows_by_key,
@@ -69,10 +69,10 @@ class Stored:
             for _, chunk in same:
                 waiting.append(chunk)
                 if sum(len(held["is_positive"]) for held in waiting) >= _DEALT_ROWS:
-                    yield stratum, concatenate(waiting)
+                    yield stratum, concatenated(waiting)
                     waiting = []
             if waiting:
-                yield stratum, concatenate(waiting)
+                yield stratum, concatenated(waiting)
 
 
 @dataclass(frozen=True)
@@ -201,6 +201,6 @@ class Pairing:
 
 def _as_counted(ranges: ScoreRanges, key: int, chunks: Iterable[Records]) -> Records | None:
     """None if Spark has computed the rows anew and differently. The driver then misses them."""
-    rows = concatenate(chunks)
+    rows = concatenated(list(chunks))
     found = entries_of(rows).totals().cases
     return rows if np.array_equal(found, ranges.amounts.cases[:, key]) else None

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from outroll.core import metrics
-from outroll.core.amounts import Array
 from outroll.core.metrics import Matrix
 from outroll.core.outline import as_ends, coarse_ends
+from outroll.core.tally import Array
 from outroll.decisions.money import net_benefit
 from outroll.report.charts import kinds
 from outroll.report.charts.histogram import Histogram, histogram

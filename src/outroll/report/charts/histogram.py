@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from outroll.core.amounts import Array
+from outroll.core.tally import Array
 from outroll.results.basis import HUNDREDTHS, Basis
 
 BARS = 50

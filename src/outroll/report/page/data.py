@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from outroll.core.amounts import Array
 from outroll.core.metrics import METRICS
 from outroll.core.outline import as_ends
+from outroll.core.tally import Array
 from outroll.engines.examples import Example
 from outroll.report.charts.data import Drawing, Drawings, importance_drawing
 from outroll.report.charts.kinds import COLOURS, KINDS, METRIC_LINES

@@ -9,7 +9,7 @@ from decimal import ROUND_FLOOR, Decimal
 
 import numpy as np
 
-from outroll.core.amounts import Array
+from outroll.core.tally import Array
 from outroll.results import sweep
 from outroll.results.basis import HUNDREDTHS, Basis
 from outroll.results.model_result import ModelResult

@@ -96,18 +96,20 @@ def _metrics(model: ModelResult, interval: str) -> RenderableType:
 
 
 def _ranking(model: ModelResult, interval: str) -> RenderableType:
-    figures = sections.ranking(model)
+    note = f"The AUC's standard error is {number(model.auc.se)}. Dice test: {model.dice.method}."
+    table, methods = _figures(sections.ranking(model), [interval, "dice"], "lrrr")
+    return section("Over all thresholds", table, methods, line(note, "dim"))
+
+
+def _figures(
+    figures: list[sections.Figure], header: list[str], align: str
+) -> tuple[RenderableType, RenderableType | None]:
     rows = [
-        (one.short_title, *_with_ends(one.estimate), number(float(one.guide))) for one in figures
+        (title, *_with_ends(figure), guide if isinstance(guide, str) else number(guide))
+        for title, figure, guide, _ in figures
     ]
-    return section(
-        "Over all thresholds",
-        grid(["", "", interval, "dice"], rows, "lrrr"),
-        _methods({one.short_title: one.estimate for one in figures}),
-        line(
-            f"The AUC's standard error is {number(model.auc.se)}. Dice test: {model.dice.method}.",
-            "dim",
-        ),
+    return grid(["", "", *header], rows, align), _methods(
+        {f.short_title: f.estimate for f in figures}
     )
 
 
@@ -166,15 +168,9 @@ def _calibration(model: ModelResult, interval: str) -> RenderableType:
     calibration = model.calibration
     if calibration is None:
         return section("Probabilities", line(f"Left out. {model.calibration_left_out}"))
-    figures = sections.probabilities(calibration)
-    rows = [(one.short_title, *_with_ends(one.estimate), str(one.guide)) for one in figures]
-    notes = " ".join(calibration.notes)
-    return section(
-        "Probabilities",
-        grid(["", "", interval, ""], rows, "lrrl"),
-        line(f"Brier's parts: {sections.brier_parts(calibration)}. {notes}", "dim"),
-        _methods({one.short_title: one.estimate for one in figures}),
-    )
+    note = f"Brier's parts: {sections.brier_parts(calibration)}. {' '.join(calibration.notes)}"
+    table, methods = _figures(sections.probabilities(calibration), [interval, ""], "lrrl")
+    return section("Probabilities", table, line(note, "dim"), methods)
 
 
 def _profit_curve(model: ModelResult) -> RenderableType:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -20,12 +20,11 @@ _TOTAL = re.compile(r"(?i)((grand )?totals?|sum|summe|gesamt(summe|ergebnis)?|er
 _NOTE = re.compile(r"[^\W\d]{2}.* |^[#*`©]| [^\W\d]{4}")
 
 
-@dataclass(frozen=True)
-class Block:
+class Block(NamedTuple):
     cells: pa.Table
     places: NDArray[np.int64]
     """The line or sheet row of each row."""
-    findings: list[Finding] = field(default_factory=list)
+    findings: Sequence[Finding] = ()
 
 
 def table_rows(

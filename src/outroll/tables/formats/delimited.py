@@ -71,7 +71,7 @@ class Delimited:
                 block = without_footer(block, self.place)
             if self._short_row and self._short_row[0] in block.places:
                 findings.append(self._short_row[1])
-            yield Block(block.cells, block.places, findings + block.findings)
+            yield Block(block.cells, block.places, [*findings, *block.findings])
             findings = []
 
     def _reader(self, lines: Iterator[str], strict: bool = False) -> Any:

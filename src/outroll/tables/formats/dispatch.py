@@ -7,48 +7,29 @@ from outroll.tables.formats.blocks import join_blocks, regroup
 from outroll.tables.formats.delimited import RUN_CHARACTERS, Delimited
 from outroll.tables.formats.json_lines import JsonLines, is_json
 from outroll.tables.formats.lines import Lines
-from outroll.tables.options import ReadOptions
+from outroll.tables.options import Batching, ReadOptions
 from outroll.tables.part import Part
 from outroll.tables.values.conventions import new_conventions
 
 _SAMPLE_BYTES = 1 << 20
 
 
-def read_file(file: File, options: ReadOptions, needs: Sequence[str]) -> Part | None:
-    """None where the file has no rows."""
+def read_file(
+    file: File, options: ReadOptions, needs: Sequence[str], batching: Batching | None
+) -> Iterator[Part]:
+    """In one piece unless there is `batching`. A workbook always is."""
     match file.format():
         case "parquet":
             from outroll.tables.formats.parquet import Parquet
 
-            parts = [Parquet(file, options).whole()]
+            parquet = Parquet(file, options)
+            yield from parquet.batches(batching) if batching else [parquet.whole()]
         case "workbook":
             from outroll.tables.formats.workbook import read_workbook
 
-            parts = [read_workbook(file, options, needs)]
+            yield read_workbook(file, options, needs)
         case "text":
-            parts = list(_read_text(file, options))
-    return parts[0] if parts and len(parts[0]) else None
-
-
-def read_file_batches(
-    file: File,
-    options: ReadOptions,
-    columns: Sequence[str] | None,
-    rows: int,
-    size: int,
-    needs: Sequence[str],
-) -> Iterator[Part]:
-    """A workbook comes in one piece."""
-    match file.format():
-        case "parquet":
-            from outroll.tables.formats.parquet import Parquet
-
-            yield from Parquet(file, options).batches(columns, rows, size)
-        case "workbook":
-            if part := read_file(file, options, needs):
-                yield part
-        case "text":
-            yield from _read_text(file, options, (rows, size))
+            yield from _read_text(file, options, batching)
 
 
 def count_rows(file: File, options: ReadOptions) -> int | None:
@@ -66,9 +47,7 @@ def count_rows(file: File, options: ReadOptions) -> int | None:
     return max(1, round(lines * file.path.stat().st_size / consumed) - 1)
 
 
-def _read_text(
-    file: File, options: ReadOptions, batch: tuple[int, int] | None = None
-) -> Iterator[Part]:
+def _read_text(file: File, options: ReadOptions, batching: Batching | None) -> Iterator[Part]:
     with file.open() as stream:
         lines = Lines(stream, file.name, options.encoding)
         start = lines.read(RUN_CHARACTERS)
@@ -76,18 +55,12 @@ def _read_text(
         point_is_usual = isinstance(reader, JsonLines) or reader.delimiter == ","
         conventions = new_conventions(options.decimal, point_is_usual=point_is_usual)
         conventions.is_json = isinstance(reader, JsonLines)
-        if batch is not None:
-            blocks = regroup(reader.blocks(), *batch)
+        if batching:
+            blocks = regroup(reader.blocks(), batching.rows, batching.size)
         else:
             pieces = list(reader.blocks())
             blocks = iter([join_blocks(pieces)] if pieces else [])
-        for block in blocks:
-            cells = block.cells
+        for cells, places, findings in blocks:
             yield Part(
-                cells.column_names,
-                cells.column,
-                block.places,
-                reader.place,
-                conventions,
-                block.findings,
+                cells.column_names, cells.column, places, reader.place, conventions, findings
             )

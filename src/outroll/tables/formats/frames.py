@@ -1,6 +1,6 @@
 """Tables given in Python: pandas, Polars and Arrow frames, DuckDB relations, dicts of columns."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -10,8 +10,8 @@ import pyarrow as pa
 from outroll.errors import InputError
 from outroll.tables.files import is_relation
 from outroll.tables.limits import check_width
-from outroll.tables.names import distinct_names, find_column, tidy
-from outroll.tables.options import ReadOptions
+from outroll.tables.names import distinct_names, tidy
+from outroll.tables.options import Batching, ReadOptions
 from outroll.tables.part import Part
 from outroll.tables.values import arrow
 from outroll.tables.values.arrays import is_missing, one_dimensional
@@ -26,27 +26,25 @@ def read_frame(data: Any, options: ReadOptions) -> Part:
     check_width(len(headings), NAME)
     names, findings = distinct_names([tidy(str(heading)) for heading in headings], NAME)
     places = {name: place for place, name in enumerate(names)}
-    part = Part(
+    return Part(
         names,
         lambda name: _column(load(places[name]), name),
         range(1, rows + 1),
         "row {}".format,
         new_conventions(options.decimal),
         findings,
+        load_rows=lambda name, rows: _column(_few(load(places[name]), rows), name),
     )
-    part.load_rows = lambda name, rows: _column(_few(load(places[name]), rows), name)
-    return part
 
 
-def relation_batches(
-    relation: Any, options: ReadOptions, columns: Sequence[str] | None, rows: int, size: int
-) -> Iterator[Part]:
+def relation_batches(relation: Any, options: ReadOptions, batching: Batching) -> Iterator[Part]:
+    columns, rows, size = batching
     names, findings = distinct_names(list(map(tidy, relation.columns)), NAME)
     conventions = new_conventions(options.decimal)
     start = 1
-    with _query_errors():
+    with query_errors():
         if columns is not None:
-            wanted = list(dict.fromkeys(find_column(c, names, NAME) for c in columns))
+            wanted = batching.chosen(names, NAME)
             # By position, so that no name becomes part of a query.
             relation = relation.project(", ".join(f"#{names.index(c) + 1}" for c in wanted))
             names = wanted
@@ -55,10 +53,12 @@ def relation_batches(
             places = range(start, start + batch.num_rows)
             yield Part(names, cells.__getitem__, places, "row {}".format, conventions, findings)
             start, findings = places.stop, []
+    if start == 1:
+        raise InputError(f"The {NAME} has no rows.")
 
 
 @contextmanager
-def _query_errors() -> Iterator[None]:
+def query_errors() -> Iterator[None]:
     import duckdb
 
     try:
@@ -70,7 +70,7 @@ def _query_errors() -> Iterator[None]:
 def _open_frame(data: Any) -> tuple[list[Any], int, Callable[[int], Any]]:
     """The headings, the number of rows, and a way to get a column by position."""
     if is_relation(data):
-        with _query_errors():
+        with query_errors():
             data = data.to_arrow_table()
     if isinstance(data, pa.Table | pa.RecordBatch):
         return data.column_names, data.num_rows, data.column

@@ -1,6 +1,6 @@
 """Parquet files. Only the columns that are asked for are read."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 import pyarrow as pa
@@ -9,8 +9,8 @@ import pyarrow.parquet as pq
 from outroll.errors import InputError
 from outroll.tables.files import File, damaged
 from outroll.tables.limits import check_width
-from outroll.tables.names import distinct_names, find_column, tidy
-from outroll.tables.options import ReadOptions
+from outroll.tables.names import distinct_names, tidy
+from outroll.tables.options import Batching, ReadOptions
 from outroll.tables.part import Part
 from outroll.tables.values import arrow
 from outroll.tables.values.conventions import DECIMAL_COMMAS, new_conventions
@@ -22,7 +22,7 @@ class Parquet:
     def __init__(self, file: File, options: ReadOptions) -> None:
         self._file = file
         with self._open() as reader:
-            self._metadata, self._schema = reader.metadata, reader.schema_arrow
+            self.metadata, self._schema = reader.metadata, reader.schema_arrow
         commas = DECIMAL_COMMAS in (self._schema.metadata or {})
         self._conventions = new_conventions(options.decimal or ("," if commas else None))
         stored = self._schema.names
@@ -31,7 +31,7 @@ class Parquet:
             raise InputError(f"{file.name} has several columns of one name. Rename them.")
         names, self._findings = distinct_names(list(map(tidy, stored)), file.name)
         self._stored = dict(zip(names, stored, strict=True))
-        self.rows: int = self._metadata.num_rows
+        self.rows: int = self.metadata.num_rows
 
     def whole(self) -> Part:
         def load(column: str) -> pa.ChunkedArray:
@@ -43,17 +43,12 @@ class Parquet:
             with self._open() as reader:
                 return next(reader.iter_batches(rows, columns=[stored])).column(stored)
 
-        places = range(1, self.rows + 1)
-        part = Part(
-            list(self._stored), load, places, self._place, self._conventions, self._findings
-        )
-        part.load_head = load_head
-        return part
+        names, places = list(self._stored), range(1, self.rows + 1)
+        return Part(names, load, places, self._place, self._conventions, self._findings, load_head)
 
-    def batches(self, columns: Sequence[str] | None, rows: int, size: int) -> Iterator[Part]:
-        names = list(self._stored)
-        if columns is not None:
-            names = list(dict.fromkeys(find_column(c, names, self._file.name) for c in columns))
+    def batches(self, batching: Batching) -> Iterator[Part]:
+        columns, rows, size = batching
+        names = batching.chosen(list(self._stored), self._file.name)
         stored = [self._stored[name] for name in names]
         # Text labels stay codes into a dictionary, unless all columns are wanted as they are.
         texts = [name for name in stored if arrow.is_text(self._schema.field(name).type)]
@@ -72,7 +67,7 @@ class Parquet:
     def _row_bytes(self, stored: list[str]) -> int:
         if not self.rows:
             return 1
-        group = self._metadata.row_group(0)
+        group = self.metadata.row_group(0)
         chunks = map(group.column, range(group.num_columns))
         wanted = set(stored)
         size = sum(c.total_uncompressed_size for c in chunks if c.path_in_schema in wanted)
@@ -87,7 +82,7 @@ class Parquet:
             with pa.OSFile(str(self._file.path)) as source:
                 yield pq.ParquetFile(
                     source,
-                    metadata=getattr(self, "_metadata", None),
+                    metadata=getattr(self, "metadata", None),
                     read_dictionary=dictionaries,
                     buffer_size=_BUFFER_BYTES,
                     pre_buffer=False,

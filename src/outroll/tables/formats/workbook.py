@@ -99,7 +99,7 @@ def _read_sheet(book: Any, sheet: str, name: str, options: ReadOptions) -> Part:
         for position, column in header.columns.items()
     }
     conventions = new_conventions(options.decimal, point_is_usual=False)
-    findings = header.findings + block.findings
+    findings = [*header.findings, *block.findings]
     return Part(list(columns), columns.__getitem__, block.places, place, conventions, findings)
 
 

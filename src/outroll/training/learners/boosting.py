@@ -26,8 +26,8 @@ class BoostedTrees(Learner):
             import_module("lightgbm")
         except OSError:
             return (
-                f"{self.name} cannot run, because LightGBM did not find its OpenMP library. "
-                "Install it with `brew install libomp` on macOS or `apt install libgomp1` on Debian."
+                f"{self.name} cannot run, because LightGBM did not find its OpenMP library. Install"
+                " it with `brew install libomp` on macOS or `apt install libgomp1` on Debian."
             )
         finally:
             if is_unset:
