@@ -17,7 +17,7 @@ Ignore = Annotated[list[str] | None, option("Learning", "COL", "Do not learn fro
 Keep = Annotated[
     list[str] | None, option("Learning", "COL", "Learn from it although it looks like an ID.")
 ]
-Learner = Annotated[
+Learners = Annotated[
     list[str] | None,
     named(
         "Learning", "--learner", f"One of {', '.join(BUILT_IN)}. Repeatable. Default: all.", "NAME"
@@ -28,7 +28,7 @@ Calibrate = Annotated[
     bool, named("Learning", "--calibrate", "Make the probabilities match observed rates.")
 ]
 TestSize = Annotated[float | None, option("Hold-out", "P", "The share to hold out. Default: 0.3.")]
-Test = Annotated[str | None, option("Hold-out", "FILE", "Judge by this table instead.")]
+TestFile = Annotated[str | None, option("Hold-out", "FILE", "Judge by this table instead.")]
 TestSheet = Annotated[
     str | None, option("Hold-out", "NAME", "The test rows' sheet, in --test or else in TABLE.")
 ]
@@ -54,11 +54,11 @@ def command(
     cluster: flag.Cluster = None,
     ignore: Ignore = None,
     keep: Keep = None,
-    learners: Learner = None,
+    learners: Learners = None,
     normalize: Normalize = "zscore",
     calibrate: Calibrate = False,
     test_size: TestSize = None,
-    test: Test = None,
+    test: TestFile = None,
     test_sheet: TestSheet = None,
     split_by: SplitBy = None,
     folds: Folds = None,

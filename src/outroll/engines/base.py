@@ -19,20 +19,20 @@ class Census:
 
     rows: int
     totals: Amounts
-    ranges: dict[str, tuple[float, float]]
+    spans: dict[str, tuple[float, float]]
 
     @staticmethod
     def of(entries: Entries, scores: Mapping[str, Array]) -> "Census":
-        ranges = {model: (float(own.min()), float(own.max())) for model, own in scores.items()}
-        return Census(len(entries), entries.totals(), ranges)
+        spans = {model: (float(own.min()), float(own.max())) for model, own in scores.items()}
+        return Census(len(entries), entries.totals(), spans)
 
     @staticmethod
     def join(parts: Sequence["Census"]) -> "Census":
-        ranges = {
-            model: (min(p.ranges[model][0] for p in parts), max(p.ranges[model][1] for p in parts))
-            for model in parts[0].ranges
+        spans = {
+            model: (min(p.spans[model][0] for p in parts), max(p.spans[model][1] for p in parts))
+            for model in parts[0].spans
         }
-        return Census(sum(p.rows for p in parts), added([p.totals for p in parts]), ranges)
+        return Census(sum(p.rows for p in parts), added([p.totals for p in parts]), spans)
 
 
 class Archive(Protocol):
@@ -56,7 +56,7 @@ class Engine(ABC):
 
     @abstractmethod
     def pair_sums(self, aucs: Sequence[float], thresholds: Sequence[float]) -> PairSums:
-        """Compare all models row by row, in the order of `census.ranges`; at thresholds if any."""
+        """Compare all models row by row, in the order of `census.spans`; at thresholds if any."""
 
     @abstractmethod
     def groups(self) -> "dict[str, Engine]":

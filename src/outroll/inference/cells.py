@@ -129,8 +129,8 @@ class ClusteredCells(Cells):
             (np.ones(2 * cells), (np.arange(2 * cells), np.append(target, target + len(ends)))),
             shape=(2 * cells, 2 * len(ends)),
         )
-        plain = super().merge(ends)
-        return ClusteredCells(plain.mass, plain.squares, self.members @ mapping)
+        unclustered = super().merge(ends)
+        return ClusteredCells(unclustered.mass, unclustered.squares, self.members @ mapping)
 
     def replicates(self, seed: int, count: int) -> Array:
         from scipy.sparse import csr_array
@@ -152,8 +152,10 @@ class ClusteredCells(Cells):
             yield ClusteredCells(masses, self.squares * share, members)
 
     def pool(self, parts: Sequence[Any], repeats: int) -> "Cells":
-        plain = super().pool(parts, repeats)
-        return ClusteredCells(plain.mass, plain.squares, sum(p.members for p in parts) / repeats)
+        unclustered = super().pool(parts, repeats)
+        return ClusteredCells(
+            unclustered.mass, unclustered.squares, sum(p.members for p in parts) / repeats
+        )
 
 
 @lru_cache(maxsize=2)

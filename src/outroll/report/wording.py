@@ -23,20 +23,22 @@ class Answer(NamedTuple):
     detail: str
 
 
+def tone_of(verdict: Word) -> Tone:
+    if verdict in (DiceVerdict.BETTER, MoneyVerdict.WORTH_IT):
+        return Tone.GOOD
+    return Tone.BAD if verdict in (DiceVerdict.WORSE, MoneyVerdict.NOT_WORTH_IT) else Tone.UNDECIDED
+
+
 def dice_verdict(evaluation: Assessment, model: ModelResult) -> Answer:
     name, auc = quoted(model.name), model.auc
-    tone, headline = {
-        DiceVerdict.BETTER: (Tone.GOOD, f"{name} is better than dice."),
-        DiceVerdict.WORSE: (Tone.BAD, f"{name} is worse than dice."),
-        DiceVerdict.UNDECIDED: (
-            Tone.UNDECIDED,
-            f"Undecided: these rows cannot tell {name} from dice.",
-        ),
-    }[model.dice.verdict]
+    verdict = model.dice.verdict
+    headline = f"{name} is {verdict} than dice."
+    if verdict is DiceVerdict.UNDECIDED:
+        headline = f"Undecided: these rows cannot tell {name} from dice."
     percent = f".{digits_apart(auc, 1, '%')}%"
     likely = "" if auc.low is None else f" (likely {auc.low:{percent}} to {auc.high:{percent}})"
     return Answer(
-        tone,
+        tone_of(verdict),
         headline,
         f"Given one {quoted(evaluation.positive_label)} and one "
         f"{quoted(evaluation.negative_label)}, it puts them in the right order {auc:{percent}} "
@@ -79,14 +81,11 @@ def money_verdict(evaluation: Assessment, model: ModelResult) -> Answer | None:
     money = model.money
     if money is None:
         return None
-    name = quoted(model.name)
-    tone, headline = {
-        MoneyVerdict.WORTH_IT: (Tone.GOOD, f"{name} is worth it."),
-        MoneyVerdict.NOT_WORTH_IT: (Tone.BAD, f"{name} is not worth it at this threshold."),
-        MoneyVerdict.UNDECIDED: (
-            Tone.UNDECIDED,
-            f"Undecided: {name} may or may not pay at this threshold.",
-        ),
+    name, tone = quoted(model.name), tone_of(money.verdict)
+    headline = {
+        MoneyVerdict.WORTH_IT: f"{name} is worth it.",
+        MoneyVerdict.NOT_WORTH_IT: f"{name} is not worth it at this threshold.",
+        MoneyVerdict.UNDECIDED: f"Undecided: {name} may or may not pay at this threshold.",
     }[money.verdict]
     by_dice = money.baseline is Baseline.DICE
     baseline = "picking as many by dice" if by_dice else f"flagging {money.baseline}"

@@ -36,7 +36,7 @@ class Basis:
         whole: Span | None = None,
     ) -> None:
         """A group is given the lowest and highest score of the `whole`."""
-        span = whole or engine.census.ranges[name]
+        span = whole or engine.census.spans[name]
         self.name, self.options, self.span = name, options, span
         self.totals = engine.census.totals
         self.masses = self.totals.mass.astype(np.float64)

@@ -31,7 +31,7 @@ def judge(
 ) -> Assessment:
     """`tuning` holds other rows under the same model names; a rule is then settled on those."""
     engine = source.engine
-    models = [_model(engine, name, options, tuning) for name in engine.census.ranges]
+    models = [_model(engine, name, options, tuning) for name in engine.census.spans]
     missed = [(m.name, m.choice) for m in models if m.choice and m.choice.shortfall]
     if len(missed) == len(models):
         raise _rule_not_met(missed)
@@ -75,7 +75,7 @@ def _wanted(engine: Engine, name: str, options: Options, judged_mass: float) -> 
         return options.threshold.among(judged_mass)
     if options.threshold is not None:
         return options.threshold
-    return 0.5 if is_probability(engine.census.ranges[name]) else Rule("youden", "youden")
+    return 0.5 if is_probability(engine.census.spans[name]) else Rule("youden", "youden")
 
 
 def _model(engine: Engine, name: str, options: Options, tuning: Engine | None) -> ModelResult:

@@ -183,7 +183,7 @@ def predicted_class_column(table: Table, column: str) -> str | None:
 def _score_column(
     table: Table, column: str, label: str, classes: Classes
 ) -> tuple[ScoreColumn, list[Finding]]:
-    plain = ScoreColumn(column, [column])
+    as_it_is = ScoreColumn(column, [column])
     predicted = predicted_class_column(table, column)
     if column == "Score" and "Label" in table.columns and label != "Label":  # PyCaret 2.
         predicted = "Label" if (_sample(table, column) >= 0.5).all() else None
@@ -194,14 +194,14 @@ def _score_column(
             f"{quoted(column)} is never below 0.5. If PyCaret wrote it, it belongs to the "
             "predicted class, and without the column 'prediction_label' it cannot be converted."
         )
-        return plain, [Finding("score-of-other-class", message)]
+        return as_it_is, [Finding("score-of-other-class", message)]
     if name_key(column) == "scored probabilities":
-        return plain, _azure_findings(table, column, classes)
+        return as_it_is, _azure_findings(table, column, classes)
     described = _described_class(column, label, classes)
     several_models = name_key(column) == "p1" and not _column_named(table, "p0", "predict")
     if described and described[0] != classes.positive and not several_models:
-        return plain, [_other_class(column, classes, "by its name")]
-    return plain, []
+        return as_it_is, [_other_class(column, classes, "by its name")]
+    return as_it_is, []
 
 
 def _pycaret(

@@ -69,7 +69,7 @@ def select(
     report: Callable[[float], None],
 ) -> Selection:
     """`report` is told the share of the work that each finished fit was."""
-    examples = TrainingSet(values, slot_sizes(features), rows.is_positive, rows.weights)
+    training = TrainingSet(values, slot_sizes(features), rows.is_positive, rows.weights)
     learners = recipe.learners
     run = partial(
         _run, recipe, values.size, lambda: report(1 / (len(learners) * (len(splits) + 1)))
@@ -77,7 +77,7 @@ def select(
     settings = {name: learner.settings(len(rows)) for name, learner in learners.items()}
 
     def try_on(name: str, fold: int, options: FitOptions) -> list[Floats]:
-        seen = examples.take(splits[fold].fit).with_unit_weights()
+        seen = training.take(splits[fold].fit).with_unit_weights()
         unseen = values.take(splits[fold].judge, axis=1)
         return learners[name].try_settings(seen, unseen, settings[name], options)
 
@@ -93,16 +93,16 @@ def select(
         unseen_scores[name] = by_setting[best]
 
     share = _TRAINING_AUC_ROWS / len(rows)
-    sample = examples
+    sample = training
     if share < 1:
         in_sample = stratified_share(
             replace(rows, clusters=None), share, Training.TRAINING_AUC_SAMPLE.rng(recipe.seed)
         )
-        sample = examples.take(np.flatnonzero(in_sample))
+        sample = training.take(np.flatnonzero(in_sample))
     check_columns = invent_columns(features)
 
     def fit(name: str, _: int, options: FitOptions) -> tuple[Scorer, LearnerResult]:
-        fitted = learners[name].fit(examples.with_unit_weights(), best_setting[name], options)
+        fitted = learners[name].fit(training.with_unit_weights(), best_setting[name], options)
         own_scores = fitted.predictor.probabilities(sample.values)
         step = 1 + len(sample) // _COMPARED_ROWS
         if fitted.original != fitted.predictor.probabilities and not agree(

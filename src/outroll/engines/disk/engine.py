@@ -102,7 +102,7 @@ class DiskEngine(StreamedEngine):
 
     @property
     def _is_paired(self) -> bool:
-        return len(self.census.ranges) > 1
+        return len(self.census.spans) > 1
 
     def _fold_range(self, stretch: Stretch, above: Amounts, plan: fold.Plan) -> fold.Summary:
         if not self._is_paired:

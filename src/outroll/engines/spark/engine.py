@@ -49,7 +49,7 @@ class Strata:
     ) -> None:
         self.groups = list(groups)
         self._pieces, self._samples = pieces, samples
-        self._models = list(survey.censuses[None].ranges)
+        self._models = list(survey.censuses[None].spans)
         self._totals = [survey.censuses[group].totals for group in groups]
         codes = {group_code(key): stratum for stratum, key in enumerate(groups) if key is not None}
         self._stored = Stored(quantities, len(self._models), codes or None)

@@ -68,10 +68,10 @@ def read_number(text: str) -> tuple[float, float]:
     power = int(exponent or 0) - (2 if percent else 0)
     minus = "" if signs in ("", "+") else "-"
     point, comma = (
-        float(f"{minus}{digits.translate(plain)}e{power}")
+        float(f"{minus}{digits.translate(bare)}e{power}")
         if fits(digits) and not (exponent and group in digits)
         else math.nan
-        for (fits, plain), group in zip(_CONVENTIONS, ",.", strict=True)
+        for (fits, bare), group in zip(_CONVENTIONS, ",.", strict=True)
     )
     return point, comma
 

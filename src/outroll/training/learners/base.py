@@ -70,11 +70,11 @@ class Learner:
         """The settings worth trying on a table of this many rows, simplest first."""
         return [0]
 
-    def fit(self, examples: TrainingSet, setting: int, options: FitOptions) -> Fitted:
+    def fit(self, training: TrainingSet, setting: int, options: FitOptions) -> Fitted:
         raise NotImplementedError
 
     def try_settings(
-        self, examples: TrainingSet, unseen: Floats, settings: list[int], options: FitOptions
+        self, training: TrainingSet, unseen: Floats, settings: list[int], options: FitOptions
     ) -> list[Floats]:
         """The probabilities of the `unseen` rows under each setting."""
-        return [self.fit(examples, setting, options).original(unseen) for setting in settings]
+        return [self.fit(training, setting, options).original(unseen) for setting in settings]

@@ -37,17 +37,17 @@ class BoostedTrees(Learner):
     def settings(self, rows: int) -> list[int]:
         return [15, 25, 40, 65, 100]
 
-    def fit(self, examples: TrainingSet, setting: int, options: FitOptions) -> Fitted:
-        booster = _boost(examples, setting, options)
+    def fit(self, training: TrainingSet, setting: int, options: FitOptions) -> Fitted:
+        booster = _boost(training, setting, options)
         return Fitted(
-            _copy_trees(booster.dump_model(), examples.sizes),
+            _copy_trees(booster.dump_model(), training.sizes),
             lambda values: booster.predict(values.T, num_threads=1),
         )
 
     def try_settings(
-        self, examples: TrainingSet, unseen: Floats, settings: list[int], options: FitOptions
+        self, training: TrainingSet, unseen: Floats, settings: list[int], options: FitOptions
     ) -> list[Floats]:
-        booster = _boost(examples, settings[-1], options)
+        booster = _boost(training, settings[-1], options)
         log_odds, staged = np.zeros(unseen.shape[1]), []
         for start, end in zip([0, *settings], settings, strict=False):
             # Boosting ends early when no split is left to make.
@@ -59,10 +59,10 @@ class BoostedTrees(Learner):
         return staged
 
 
-def _boost(examples: TrainingSet, trees: int, options: FitOptions) -> Any:
+def _boost(training: TrainingSet, trees: int, options: FitOptions) -> Any:
     import lightgbm
 
-    leaf_rows = min(10, max(1, len(examples) // 10))
+    leaf_rows = min(10, max(1, len(training) // 10))
     parameters = {
         "objective": "binary",
         "num_leaves": 20,
@@ -82,10 +82,10 @@ def _boost(examples: TrainingSet, trees: int, options: FitOptions) -> Any:
         "feature_pre_filter": False,
     }
     data = lightgbm.Dataset(
-        examples.values.T,
-        examples.is_positive.astype(np.float32),
-        weight=examples.weights,
-        categorical_feature=[slot for slot, size in enumerate(examples.sizes) if size],
+        training.values.T,
+        training.is_positive.astype(np.float32),
+        weight=training.weights,
+        categorical_feature=[slot for slot, size in enumerate(training.sizes) if size],
     )
     return lightgbm.train(parameters, data, num_boost_round=trees)
 

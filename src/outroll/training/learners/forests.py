@@ -23,11 +23,11 @@ class _Ranks:
     of positives, so that one split can part any high group from any low one.
     """
 
-    def __init__(self, examples: TrainingSet) -> None:
-        self.sizes = examples.sizes
+    def __init__(self, training: TrainingSet) -> None:
+        self.sizes = training.sizes
         self.tables = [
-            self._order(column.astype(np.intp), size, examples) if size else self._cuts(column)
-            for column, size in zip(examples.values, self.sizes, strict=True)
+            self._order(column.astype(np.intp), size, training) if size else self._cuts(column)
+            for column, size in zip(training.values, self.sizes, strict=True)
         ]
 
     @staticmethod
@@ -38,10 +38,10 @@ class _Ranks:
         return np.append(cuts[:: 1 + len(cuts) // _MOST_CUTS], np.inf)
 
     @staticmethod
-    def _order(codes: NDArray[np.intp], size: int, examples: TrainingSet) -> Floats:
-        weights = np.ones(len(codes)) if examples.weights is None else examples.weights
+    def _order(codes: NDArray[np.intp], size: int, training: TrainingSet) -> Floats:
+        weights = np.ones(len(codes)) if training.weights is None else training.weights
         rows = np.bincount(codes, weights, size)
-        positives = np.bincount(codes, weights * examples.is_positive, size)
+        positives = np.bincount(codes, weights * training.is_positive, size)
         rates = (positives + _PRIOR_ROWS * positives.sum() / rows.sum()) / (rows + _PRIOR_ROWS)
         return np.argsort(np.argsort(rates, kind="stable")).astype(np.float64)
 
@@ -103,45 +103,45 @@ class _GrownTrees(Learner):
         return [least for least in self.split_rows if least <= max(2, rows // 5)]
 
     def _grow(
-        self, examples: TrainingSet, setting: int, options: FitOptions, trial: bool
+        self, training: TrainingSet, setting: int, options: FitOptions, trial: bool
     ) -> tuple[Any, _Ranks, list[Any]]:
-        ranks = _Ranks(examples)
-        estimator = self.estimator(len(examples), trial, options.threads).set_params(
+        ranks = _Ranks(training)
+        estimator = self.estimator(len(training), trial, options.threads).set_params(
             criterion="entropy",
             min_samples_split=setting,
             max_depth=MAX_DEPTH,
             random_state=options.seed,
         )
-        estimator.fit(ranks.of(examples.values), examples.is_positive, examples.weights)
+        estimator.fit(ranks.of(training.values), training.is_positive, training.weights)
         trees = [member.tree_ for member in getattr(estimator, "estimators_", [estimator])]
         return estimator, ranks, trees
 
-    def fit(self, examples: TrainingSet, setting: int, options: FitOptions) -> Fitted:
-        estimator, ranks, trees = self._grow(examples, setting, options, trial=False)
+    def fit(self, training: TrainingSet, setting: int, options: FitOptions) -> Fitted:
+        estimator, ranks, trees = self._grow(training, setting, options, trial=False)
         if "n_jobs" in estimator.get_params():
             estimator.set_params(n_jobs=1)  # threads would add the votes in any order
-        span = _span(examples)
+        span = _span(training)
         return Fitted(
             ranks.copy_trees(trees, span),
             lambda values: onto(span, estimator.predict_proba(ranks.of(values))[:, 1]),
         )
 
     def try_settings(
-        self, examples: TrainingSet, unseen: Floats, settings: list[int], options: FitOptions
+        self, training: TrainingSet, unseen: Floats, settings: list[int], options: FitOptions
     ) -> list[Floats]:
-        _, ranks, trees = self._grow(examples, min(settings), options, trial=True)
+        _, ranks, trees = self._grow(training, min(settings), options, trial=True)
         rows = np.ascontiguousarray(ranks.of(unseen))
         votes = np.zeros((len(settings), len(rows)))
         for tree in trees:
             leaves, shares = tree.apply(rows), tree.value[:, 0, 1]
             for total, least in zip(votes, settings, strict=True):
                 total += shares[_stopping_nodes(tree, least)[leaves]]
-        return list(onto(_span(examples), votes / len(trees)))
+        return list(onto(_span(training), votes / len(trees)))
 
 
-def _span(examples: TrainingSet) -> tuple[float, float]:
+def _span(training: TrainingSet) -> tuple[float, float]:
     """A pure leaf is no certainty: one vote in a hundred goes to the overall share of positives."""
-    share = float(np.average(examples.is_positive, weights=examples.weights))
+    share = float(np.average(training.is_positive, weights=training.weights))
     return share / 100, 0.99 + share / 100
 
 

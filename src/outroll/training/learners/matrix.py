@@ -14,15 +14,15 @@ NORMALIZATIONS = ("zscore", "minmax", "none")
 _MOST_DENSE_CELLS = 20_000_000
 
 
-def _fit_scaling(examples: TrainingSet, normalize: str) -> Scaling:
-    slots = len(examples.sizes)
+def _fit_scaling(training: TrainingSet, normalize: str) -> Scaling:
+    slots = len(training.sizes)
     center, scale, fill = np.zeros(slots), np.ones(slots), np.zeros(slots)
-    for slot, column in enumerate(examples.values):
+    for slot, column in enumerate(training.values):
         present = ~np.isnan(column)
-        if examples.sizes[slot] or not present.any():
+        if training.sizes[slot] or not present.any():
             continue
         numbers = column[present]
-        weights = None if examples.weights is None else examples.weights[present] + 1e-300
+        weights = None if training.weights is None else training.weights[present] + 1e-300
         fill[slot] = np.average(numbers, weights=weights)
         width = np.ptp(numbers)
         if normalize == "zscore":
@@ -36,16 +36,16 @@ def _fit_scaling(examples: TrainingSet, normalize: str) -> Scaling:
 class Design:
     """Builds the matrix. Inputs that are zero in every training row get no column."""
 
-    def __init__(self, examples: TrainingSet, normalize: str) -> None:
-        self.sizes = examples.sizes
-        self.scaling = _fit_scaling(examples, normalize)
+    def __init__(self, training: TrainingSet, normalize: str) -> None:
+        self.sizes = training.sizes
+        self.scaling = _fit_scaling(training, normalize)
         self.starts = input_starts(self.sizes)
         self.used = np.zeros(self.starts[-1], bool)
-        for _, inputs, _ in self._entries(examples.values):
+        for _, inputs, _ in self._entries(training.values):
             self.used[inputs] = True
         self.width = int(self.used.sum())
         mostly_zeros = self.width > 3 * len(self.sizes)
-        self.sparse = mostly_zeros and self.width * len(examples) > _MOST_DENSE_CELLS
+        self.sparse = mostly_zeros and self.width * len(training) > _MOST_DENSE_CELLS
 
     def _entries(self, values: Floats) -> Iterator[tuple[NDArray[np.intp], Any, Any]]:
         """Rows, inputs and values of the cells that may be other than zero."""
@@ -88,14 +88,14 @@ class Design:
 class Logistic(Learner):
     name = "logistic"
 
-    def fit(self, examples: TrainingSet, setting: int, options: FitOptions) -> Fitted:
+    def fit(self, training: TrainingSet, setting: int, options: FitOptions) -> Fitted:
         from sklearn.linear_model import LogisticRegression
 
-        design = Design(examples, options.normalize)
+        design = Design(training, options.normalize)
         # Newton steps do not mind unscaled or lopsided columns, but cost the square of the width.
         solver = "newton-cholesky" if design.width <= 300 else "lbfgs"
         estimator = LogisticRegression(solver=solver, max_iter=300, tol=1e-6)
-        estimator.fit(design.matrix(examples.values), examples.is_positive, examples.weights)
+        estimator.fit(design.matrix(training.values), training.is_positive, training.weights)
         return design.fitted(estimator, [estimator.coef_.T], [estimator.intercept_])
 
 
@@ -104,10 +104,10 @@ class NeuralNet(Learner):
 
     name = "neural-net"
 
-    def fit(self, examples: TrainingSet, setting: int, options: FitOptions) -> Fitted:
+    def fit(self, training: TrainingSet, setting: int, options: FitOptions) -> Fitted:
         from sklearn.neural_network import MLPClassifier
 
-        design, rows = Design(examples, options.normalize), len(examples)
+        design, rows = Design(training, options.normalize), len(training)
         batch = min(rows, max(200, min(1000, rows // 100)))
         # About 800 updates, but no fewer than 8 passes over the rows.
         epochs = int(np.clip(800 * batch // rows, 8, 200))
@@ -121,10 +121,10 @@ class NeuralNet(Learner):
             n_iter_no_change=epochs,
             random_state=options.seed,
         )
-        matrix = design.matrix(examples.values)
+        matrix = design.matrix(training.values)
         by_row = matrix if design.sparse else np.ascontiguousarray(matrix)
         del matrix
-        estimator.fit(by_row, examples.is_positive, examples.weights)
+        estimator.fit(by_row, training.is_positive, training.weights)
         if estimator.n_iter_ < epochs:  # Only Ctrl-C ends it early, which scikit-learn swallows.
             raise KeyboardInterrupt
         return design.fitted(estimator, estimator.coefs_, estimator.intercepts_)

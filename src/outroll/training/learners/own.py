@@ -64,7 +64,7 @@ class OwnLearner(Learner):
         self.name = name
         self.gives_probabilities = hasattr(estimator, "predict_proba")
 
-    def fit(self, examples: TrainingSet, setting: int, options: FitOptions) -> Fitted:
+    def fit(self, training: TrainingSet, setting: int, options: FitOptions) -> Fitted:
         from sklearn.base import clone
 
         estimator = clone(self.template)
@@ -74,13 +74,13 @@ class OwnLearner(Learner):
             if key.rpartition("__")[2] == "random_state" and value is None
         ]
         estimator.set_params(**dict.fromkeys(unseeded, options.seed))
-        weights = {} if examples.weights is None else {self._weight_keyword(): examples.weights}
-        design = Design(examples, options.normalize)
+        weights = {} if training.weights is None else {self._weight_keyword(): training.weights}
+        design = Design(training, options.normalize)
         try:
             with warnings.catch_warnings():
                 # scikit-learn's network swallows Ctrl-C, and only warns of it.
                 warnings.filterwarnings("error", "Training interrupted by user")
-                estimator.fit(design.matrix(examples.values), examples.is_positive * 1, **weights)
+                estimator.fit(design.matrix(training.values), training.is_positive * 1, **weights)
         except UserWarning as warning:
             was_interrupted = isinstance(warning.__context__, KeyboardInterrupt)
             raise (KeyboardInterrupt if was_interrupted else warning) from None
