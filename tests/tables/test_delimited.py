@@ -73,6 +73,41 @@ def test_first_accent_far_down(write, encoding):
     assert open_table(path).categories("c").names == ["north", "Süd"]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize(
+    "word", ["€5", "˜", "Łódź", "да", "Ωμ", "כן", "لا", "हाँ", "東京", "예", "😊"]
+)
+def test_short_texts_in_any_script(write, encoding, word):
+    assert open_table(write(f"c,s\n{word},1\n", encoding=encoding)).texts("c") == [word]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("end", ["\r", ""])
+@pytest.mark.parametrize("word", ["é", "да", "€", "😊"])
+def test_the_sample_may_end_anywhere_in_a_character(write, monkeypatch, encoding, end, word):
+    mark = "" if encoding == "utf-8" else "\ufeff"
+    for padding in ("a", "aa"):
+        path = write(f"{mark}some score,c\r1,{padding}{word * 3}{end}", encoding=encoding)
+        for size in range(16, path.stat().st_size, 2):
+            monkeypatch.setattr("outroll.tables.formats.lines._BLOCK_BYTES", size)
+            assert open_table(path).texts("c") == [padding + word * 3]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("word", ["„groß“", "<meta charset=cp850>ü", "Süd\0\0\0"])
+def test_content_that_misleads_detectors(write, encoding, word):
+    # "BM" opens a bitmap, and "ß“" in Windows-1252 is valid UTF-8.
+    table = open_table(write(f"BMI,c\n21,{word}\n", encoding=encoding))
+    assert table.texts("c") == [word.replace("\0", " ")]
+
+
+def test_text_in_an_unknown_encoding_is_refused_with_the_remedy(read):
+    content = "c,s\nMeier,1\nMüller,2\n".encode("cp850")
+    with pytest.raises(InputError, match=r"^Line 3 of t.csv is not valid utf-8.*--encoding.*cp850"):
+        read(content)
+    assert read(content, encoding="cp850").texts("c") == ["Meier", "Müller"]
+
+
 def test_other_encodings_are_named(write):
     path = write("名前,s\n東京,1\n", encoding="shift-jis")
     assert open_table(path, ReadOptions(encoding="shift-jis")).texts("名前") == ["東京"]

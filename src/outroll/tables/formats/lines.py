@@ -2,13 +2,18 @@
 
 import io
 import re
+from itertools import filterfalse
 from typing import IO
+
+import charset_normalizer
 
 from outroll.errors import InputError
 from outroll.tables.limits import MAX_LINE_CHARACTERS
 
-_SAMPLE_BYTES = 1 << 20
-_SAMPLES_SEARCHED = 256
+_BLOCK_BYTES = 1 << 20
+_BLOCKS_SEARCHED = 256
+# Pairs of bytes before which UTF-8 or UTF-16 cannot be cut.
+_REST_OF_CHARACTER = re.compile(rb"(?s)\A(?:[\x80-\xbf\xdc-\xdf].?|.[\xdc-\xdf])*+")
 # A zero byte in the first line, or several control characters close together.
 _BINARY = re.compile(
     r"\A[^\n]*\0|\A%PDF-|\A.PNG\n|([\x02-\x08\x0e-\x19][^\x02-\x08\x0e-\x19]{0,60}){5}"
@@ -22,7 +27,7 @@ class Lines:
         self.name = name
         self.count = 0
         self.ends_abruptly = False
-        self._encoding = encoding or _encoding_of(stream, name)
+        self._encoding = encoding or _encoding_of(_sample(stream))
         self._text = io.TextIOWrapper(stream, self._encoding, errors="surrogateescape")
 
     def read(self, characters: int = 0) -> str:
@@ -35,7 +40,11 @@ class Lines:
         if not self.count:
             text = text.lstrip("\ufeff")
             if _BINARY.search(text[:4096]):
-                raise not_a_table(self.name)
+                raise InputError(
+                    f"{self.name} is binary, not a table that outroll reads (CSV, TSV, JSON Lines, "
+                    "xlsx, Parquet). If it is text, name its encoding with --encoding, such as "
+                    "utf-16-le."
+                )
         if "\0" in text:  # Fixed-width exports pad with a few; a crash leaves whole blocks.
             if (hole := text.find("\0" * 256)) >= 0:
                 raise InputError(
@@ -66,40 +75,27 @@ class Lines:
     def _undecodable(self, subject: str) -> InputError:
         return InputError(
             f"{subject} is not valid {self._encoding.replace('_', '-')}. "
-            "Name the file's encoding with --encoding, such as cp1252."
+            "Name the file's encoding with --encoding, such as cp1252 or cp850."
         )
 
 
-def not_a_table(name: str) -> InputError:
-    return InputError(
-        f"{name} is binary, not a table that outroll reads (CSV, TSV, JSON Lines, xlsx, Parquet). "
-        "If it is text, name its encoding with --encoding, such as utf-16-le."
-    )
-
-
-def _encoding_of(stream: IO[bytes], name: str) -> str:
-    # ASCII reads alike in UTF-8 and Windows-1252, so only the first other bytes can tell.
-    for _ in range(_SAMPLES_SEARCHED):
-        sample = stream.read(_SAMPLE_BYTES)
-        if not sample or not sample.isascii():
-            break
-    if len(sample) == _SAMPLE_BYTES:  # Ends it between characters.
-        end = sample.rfind(b"\n") + 1
-        wide = sample.startswith((b"\xff\xfe", b"\xfe\xff"))
-        sample = sample[: end + end % 2] if wide else sample + stream.readline(1 << 16)
-    stream.seek(0)
-    if sample.isascii():
-        return "utf_8"
-    from charset_normalizer import from_bytes
-
-    found = from_bytes(
+def _encoding_of(sample: bytes) -> str:
+    # chunk_size=0 turns off the judging of how natural the text looks, which misreads "€5".
+    # What is left is the first of these that decodes the sample, UTF-16 only after its mark.
+    found = charset_normalizer.from_bytes(
         sample,
+        steps=1,
+        chunk_size=0,
         cp_isolation=["utf_8", "utf_16", "cp1252"],
-        threshold=100,
         preemptive_behaviour=False,
-    )
-    possible = {encoding for match in found for encoding in match.could_be_from_charset}
-    if not possible:
-        raise not_a_table(name)
-    # Text that is valid UTF-8 is not so by chance.
-    return next(each for each in ("utf_8", "utf_16", "cp1252") if each in possible)
+    ).best()
+    return found.encoding if found else "utf_8"  # Reading then refuses the file by its line.
+
+
+def _sample(stream: IO[bytes]) -> bytes:
+    """The first block that is not all ASCII, since only such bytes tell the encodings apart."""
+    blocks = (stream.read(_BLOCK_BYTES) for _ in range(_BLOCKS_SEARCHED))
+    sample = next(filterfalse(bytes.isascii, blocks), b"")
+    sample += _REST_OF_CHARACTER.findall(stream.read(_BLOCK_BYTES))[0]
+    stream.seek(0)
+    return sample
