@@ -18,7 +18,6 @@ from outroll.tables.writing import whole_file
 
 _HERE = Path(__file__).parent
 _SOURCES = ("specs.py", "kinds.py", "kit.py")
-_NOTICE = "/*! Vega, (c) University of Washington Interactive Data Lab, BSD 3-Clause licence */\n"
 
 
 class ChartKit(NamedTuple):
@@ -55,4 +54,4 @@ def _build() -> ChartKit:
     }
     for spec in specs.values():
         del spec["$schema"]
-    return ChartKit(_NOTICE + vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;"), specs)
+    return ChartKit(vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;"), specs)
