@@ -83,8 +83,17 @@ def test_the_chart_kit_is_kept_rebuilt_if_damaged_and_works_without_a_folder(tmp
     kit, builds = chart_kit.ChartKit("script", {"roc": {}}), []
     monkeypatch.setattr(chart_kit, "_build", lambda: builds.append(1) or kit)
     load = chart_kit.chart_kit.__wrapped__
-    assert load(tmp_path) == load(tmp_path) == kit and len(builds) == 1
-    (kept,) = tmp_path.iterdir()
+    folder = tmp_path / "caches" / "outroll"
+    monkeypatch.setattr(chart_kit, "user_cache_path", lambda name, **_: folder.with_name(name))
+    assert load() == load() == kit and len(builds) == 1
+    (kept,) = folder.iterdir()
     kept.write_text('["scr')
-    assert load(tmp_path) == load(tmp_path) == kit and len(builds) == 2
-    assert load(tmp_path / "no" / "folder") == kit
+    assert load() == load() == kit and len(builds) == 2
+    folder = kept / "under a file" / "outroll"
+    assert load() == kit and len(builds) == 3
+
+    def homeless(*_, **__):
+        raise RuntimeError("could not determine the home directory")
+
+    monkeypatch.setattr(chart_kit, "user_cache_path", homeless)
+    assert load() == kit and len(builds) == 4

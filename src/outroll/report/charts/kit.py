@@ -1,7 +1,7 @@
 """What a page needs to draw charts: Vega's JavaScript, and every chart compiled for it.
 
-Neither depends on the data, and making them takes seconds, so they are kept beside Python's own
-compiled files for as long as the libraries and the charts stay the same.
+Neither depends on the data, and making them takes seconds, so they are kept in the user's cache
+folder for as long as the libraries and the charts stay the same.
 """
 
 import hashlib
@@ -11,6 +11,8 @@ from functools import cache
 from importlib import metadata
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from platformdirs import user_cache_path
 
 from outroll.errors import InputError
 from outroll.report.charts.kinds import KINDS
@@ -26,15 +28,19 @@ class ChartKit(NamedTuple):
 
 
 @cache
-def chart_kit(folder: Path = _HERE / "__pycache__") -> ChartKit:
+def chart_kit() -> ChartKit:
     versions = [metadata.version(package).encode() for package in ("altair", "vl-convert-python")]
     made_from = b"\0".join([*versions, *((_HERE / name).read_bytes() for name in _SOURCES)])
+    try:
+        folder = user_cache_path("outroll", appauthor=False)
+    except RuntimeError:  # a user without a home
+        return _build()
     path = folder / f"chart_kit.{hashlib.sha256(made_from).hexdigest()[:16]}.json"
     with suppress(OSError, ValueError):
         return ChartKit(*json.loads(path.read_bytes()))
     kit = _build()
-    with suppress(OSError, InputError):  # an installation that cannot be written to
-        folder.mkdir(exist_ok=True)
+    with suppress(OSError, InputError):  # a folder that cannot be written to
+        folder.mkdir(parents=True, exist_ok=True)
         with whole_file(path) as temporary:
             temporary.write_text(json.dumps(kit), encoding="ascii")
     return kit
