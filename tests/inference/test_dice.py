@@ -19,10 +19,22 @@ def test_small_samples_equal_enumeration(sample):
     assert dice.method == "Mann-Whitney, exact"
 
 
+def exact_p_value(labels, scores):
+    """Mann-Whitney's, for scores without ties. SciPy 1.13 takes many minutes over it."""
+    rows, drawn = len(labels), labels.sum()
+    ways = np.zeros((drawn + 1, drawn * rows + 1))  # to draw so many ranks with such a sum
+    ways[0, 0] = 1
+    for rank in range(1, rows + 1):
+        ways[1:, rank:] += ways[:-1, :-rank].copy()
+    distance = np.abs(np.arange(ways.shape[1]) - drawn * (rows + 1) / 2)
+    observed = distance[int(stats.rankdata(scores)[labels].sum())]
+    return ways[drawn, distance >= observed].sum() / ways[drawn].sum()
+
+
 def test_permutations_approach_the_exact_test():
     labels, scores = scored(1500, share=0.008, separation=0.4)
     dice = outroll.evaluate(labels, scores).best.dice
-    exact = stats.mannwhitneyu(scores[labels], scores[~labels], method="exact").pvalue
+    exact = exact_p_value(labels, scores)
     assert dice.method == "Mann-Whitney, permutation"
     assert dice.p_value == pytest.approx(exact, abs=4 * np.sqrt(exact / 20_000))
 

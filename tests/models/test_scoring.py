@@ -134,8 +134,10 @@ def test_output_from_a_decimal_comma_file_reads_back_the_same(model, tmp_path, t
     new = customers(9).assign(spend="1.100")
     new.to_csv(tmp_path / "new.csv", sep=";", decimal=",", index=False)
     model.score(tmp_path / "new.csv", tmp_path / "out.csv", top=top)
-    written = pd.read_csv(tmp_path / "out.csv", sep=";", decimal=",")
-    assert (model.predict_proba(tmp_path / "out.csv") == written["Scored Probabilities"]).all()
+    texts = pd.read_csv(tmp_path / "out.csv", sep=";", dtype=str)["Scored Probabilities"]
+    # Parsed here, since pandas 2 can miss a float's last digit.
+    written = [float(text.replace(".", "").replace(",", ".")) for text in texts]
+    assert (model.predict_proba(tmp_path / "out.csv") == written).all()
 
 
 @pytest.mark.parametrize("pattern", ["%d/%m/%Y", "%m/%d/%Y"])

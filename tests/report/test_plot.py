@@ -36,7 +36,7 @@ def lettering(chart, path):
 
 def test_curves_agree_with_scikit_learn(evaluation):
     fallout, recall = line(evaluation.plot("roc", "Dice"))
-    assert np.trapezoid(recall, fallout) == pytest.approx(metrics.roc_auc_score(LABELS, SCORES))
+    assert metrics.auc(fallout, recall) == pytest.approx(metrics.roc_auc_score(LABELS, SCORES))
     recall, precision = line(evaluation.plot("precision-recall", "Dice"))
     expected = metrics.average_precision_score(LABELS, SCORES)
     assert np.diff(recall) @ precision[1:] == pytest.approx(expected)
