@@ -5,8 +5,6 @@ import re
 from itertools import filterfalse
 from typing import IO
 
-import charset_normalizer
-
 from outroll.errors import InputError
 from outroll.tables.limits import MAX_LINE_CHARACTERS
 
@@ -80,9 +78,11 @@ class Lines:
 
 
 def _encoding_of(sample: bytes) -> str:
+    from charset_normalizer import from_bytes
+
     # chunk_size=0 turns off the judging of how natural the text looks, which misreads "€5".
     # What is left is the first of these that decodes the sample, UTF-16 only after its mark.
-    found = charset_normalizer.from_bytes(
+    found = from_bytes(
         sample,
         steps=1,
         chunk_size=0,
