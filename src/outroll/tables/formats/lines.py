@@ -11,7 +11,7 @@ from outroll.tables.limits import MAX_LINE_CHARACTERS
 _BLOCK_BYTES = 1 << 20
 _BLOCKS_SEARCHED = 256
 # Pairs of bytes before which UTF-8 or UTF-16 cannot be cut.
-_REST_OF_CHARACTER = re.compile(rb"(?s)\A(?:[\x80-\xbf\xdc-\xdf].?|.[\xdc-\xdf])*+")
+_REST_OF_CHARACTER = re.compile(rb"(?s)\A(?:[\x80-\xbf\xdc-\xdf].?|.[\xdc-\xdf])*")
 # A zero byte in the first line, or several control characters close together.
 _BINARY = re.compile(
     r"\A[^\n]*\0|\A%PDF-|\A.PNG\n|([\x02-\x08\x0e-\x19][^\x02-\x08\x0e-\x19]{0,60}){5}"
@@ -25,7 +25,7 @@ class Lines:
         self.name = name
         self.count = 0
         self.ends_abruptly = False
-        self._encoding = encoding or _encoding_of(_sample(stream))
+        self._encoding = encoding or _encoding_of(stream)
         self._text = io.TextIOWrapper(stream, self._encoding, errors="surrogateescape")
 
     def read(self, characters: int = 0) -> str:
@@ -77,9 +77,14 @@ class Lines:
         )
 
 
-def _encoding_of(sample: bytes) -> str:
+def _encoding_of(stream: IO[bytes]) -> str:
     from charset_normalizer import from_bytes
 
+    # ASCII reads alike in UTF-8 and Windows-1252, so only the first other bytes can tell.
+    blocks = (stream.read(_BLOCK_BYTES) for _ in range(_BLOCKS_SEARCHED))
+    sample = next(filterfalse(bytes.isascii, blocks), b"")
+    sample += _REST_OF_CHARACTER.findall(stream.read(_BLOCK_BYTES))[0]
+    stream.seek(0)
     # chunk_size=0 turns off the judging of how natural the text looks, which misreads "€5".
     # What is left is the first of these that decodes the sample, UTF-16 only after its mark.
     found = from_bytes(
@@ -90,12 +95,3 @@ def _encoding_of(sample: bytes) -> str:
         preemptive_behaviour=False,
     ).best()
     return found.encoding if found else "utf_8"  # Reading then refuses the file by its line.
-
-
-def _sample(stream: IO[bytes]) -> bytes:
-    """The first block that is not all ASCII, since only such bytes tell the encodings apart."""
-    blocks = (stream.read(_BLOCK_BYTES) for _ in range(_BLOCKS_SEARCHED))
-    sample = next(filterfalse(bytes.isascii, blocks), b"")
-    sample += _REST_OF_CHARACTER.findall(stream.read(_BLOCK_BYTES))[0]
-    stream.seek(0)
-    return sample
