@@ -119,10 +119,8 @@ def stored(frame, folder, kind):
         frame.to_excel(folder / "rows.xlsx", index=False)
         return folder / "rows.xlsx"
     table = pa.Table.from_pandas(frame)
-    others = {"pandas": frame, "arrow": table, "polars": pl.from_arrow(table)}
-    return (others | {"duckdb": duckdb.connect().from_arrow(table), "dict": table.to_pydict()})[
-        kind
-    ]
+    others = {"pandas": frame, "arrow": table, "dict": table.to_pydict()}
+    return (others | {"polars": pl.from_arrow(table), "duckdb": duckdb.from_arrow(table)})[kind]
 
 
 @pytest.mark.parametrize(

@@ -60,7 +60,7 @@ def stage(request, tmp_path):
             data = session.createDataFrame(table[:half]).coalesce(1)
             data = data.union(session.createDataFrame(table[half:]).coalesce(1))
         elif request.param == "relation":
-            data = duckdb.connect().from_arrow(table)
+            data = duckdb.from_arrow(table)
         else:
             write = pyarrow.csv.write_csv if request.param == "csv" else pyarrow.parquet.write_table
             for part, start in enumerate(range(0, len(table), 11_000)):

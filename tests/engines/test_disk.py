@@ -172,7 +172,7 @@ def test_the_same_rows_in_another_order_or_folder_are_no_change(file, on_disk, m
 
 
 def test_a_relation_that_gives_other_rows_each_time(on_disk):
-    relation = duckdb.connect().sql("select i % 2 as y, random() as s from range(30000) t(i)")
+    relation = duckdb.sql("select i % 2 as y, random() as s from range(30000) t(i)")
     evaluation = on_disk("y", "s", data=relation)
     assert evaluation.rows == 30_000
     with pytest.raises(outroll.InputError, match="have changed since"):

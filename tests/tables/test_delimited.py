@@ -88,8 +88,8 @@ def test_the_sample_may_end_anywhere_in_a_character(write, monkeypatch, encoding
     mark = "" if encoding == "utf-8" else "\ufeff"
     for padding in ("a", "aa"):
         path = write(f"{mark}some score,c\r1,{padding}{word * 3}{end}", encoding=encoding)
-        for size in range(16, path.stat().st_size, 2):
-            monkeypatch.setattr("outroll.tables.formats.lines._BLOCK_BYTES", size)
+        for size in range(18, path.stat().st_size, 2):
+            monkeypatch.setattr("outroll.tables.formats.lines._SAMPLE_BYTES", size)
             assert open_table(path).texts("c") == [padding + word * 3]
 
 
@@ -106,6 +106,15 @@ def test_text_in_an_unknown_encoding_is_refused_with_the_remedy(read):
     with pytest.raises(InputError, match=r"^Line 3 of t.csv is not valid utf-8.*--encoding.*cp850"):
         read(content)
     assert read(content, encoding="cp850").texts("c") == ["Meier", "Müller"]
+
+
+def test_a_windows_accent_past_the_sample_is_refused_with_the_remedy(write, monkeypatch):
+    monkeypatch.setattr("outroll.tables.formats.lines._SAMPLE_BYTES", 100)
+    text = "c,s\n" + "north,0.5\n" * 20 + "Süd,0.5\n"
+    assert open_table(write(text, encoding="utf-8")).texts("c")[-1] == "Süd"
+    with pytest.raises(InputError, match=r"Line 22 .*--encoding, such as cp1252"):
+        open_table(path := write(text, encoding="cp1252"))
+    assert open_table(path, ReadOptions(encoding="cp1252")).texts("c")[-1] == "Süd"
 
 
 def test_other_encodings_are_named(write):

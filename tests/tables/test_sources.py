@@ -50,7 +50,7 @@ SOURCES = {
     "polars categories": lambda folder: pl.DataFrame(COLUMNS).cast({"y": pl.Categorical}),
     "polars lazy": lambda folder: pl.LazyFrame(COLUMNS),
     "arrow": lambda folder: pa.concat_tables([pa.table(COLUMNS)] * 3)[3:13][2:7],
-    "duckdb": lambda folder: duckdb.connect().from_arrow(pa.table(COLUMNS)),
+    "duckdb": lambda folder: duckdb.from_arrow(pa.table(COLUMNS)),
     "parquet": parquet,
     "json lines": json_file,
     "json array": lambda folder: json_file(folder, indent=2),
@@ -239,7 +239,7 @@ def test_memory_bounds_a_batch(write, short_runs):
 def test_estimates(write, tmp_path):
     assert estimate_rows(parquet(tmp_path)) == estimate_rows(COLUMNS) == 5
     assert estimate_rows(write("y,s\n" + "1,0.5\n" * 10**6)) == pytest.approx(10**6, rel=0.01)
-    assert estimate_rows(duckdb.connect().sql("select 1")) is None
+    assert estimate_rows(duckdb.sql("select 1")) is None
 
 
 def test_small_inputs_load_no_heavy_library(write, tmp_path):

@@ -98,10 +98,10 @@ def test_three_digits_beside_whole_numbers_are_not_taken_for_a_fraction(read, co
         read(content).numbers("x")
 
 
-def test_a_known_spelling_settles_only_what_the_file_leaves_open(read):
+def test_a_known_notation_settles_only_what_the_file_leaves_open(read):
     known = read("d;x;n\n13/01/2024;0,5;1\n")
     known.dates("d"), known.numbers("x"), known.numbers("n")
-    assert [known.spelling("d", "date"), *(known.spelling(c, "number") for c in "xn")] == [
+    assert [known.notation("d", "date"), *(known.notation(c, "number") for c in "xn")] == [
         0,
         1,
         None,

@@ -48,7 +48,6 @@ def command(
     """Judge a file of scores: better than dice, which threshold, worth its cost?"""
     check_page(report, no_rows, show_features)
     given = flag.keywords(locals(), "files", "label", "score")
-    evaluation = outroll.evaluate(
-        label, score, data=files[0] if len(files) == 1 else files, **given
-    )
+    data = files[0] if len(files) == 1 else files
+    evaluation = outroll.evaluate(label, score, data=data, **given)
     finish(evaluation, as_json, report, no_rows, show_features)

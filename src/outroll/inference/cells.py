@@ -152,10 +152,8 @@ class ClusteredCells(Cells):
             yield ClusteredCells(masses, self.squares * share, members)
 
     def pool(self, parts: Sequence[Any], repeats: int) -> "Cells":
-        unclustered = super().pool(parts, repeats)
-        return ClusteredCells(
-            unclustered.mass, unclustered.squares, sum(p.members for p in parts) / repeats
-        )
+        pooled, members = super().pool(parts, repeats), sum(part.members for part in parts)
+        return ClusteredCells(pooled.mass, pooled.squares, members / repeats)
 
 
 @lru_cache(maxsize=2)

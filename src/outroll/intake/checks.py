@@ -19,6 +19,8 @@ NO_GROUP = "(missing)"
 # Squares of weights, and sums of counts, must stay within what float64 and int64 hold.
 WEIGHT_RANGE = (1e-100, 1e100)
 LARGEST_COUNT = 10**13
+# A mask that fits any length, and costs clean rows nothing.
+_NO_ROW: Any = np.False_
 
 
 @dataclass(frozen=True)
@@ -43,15 +45,12 @@ class Unchecked:
 
 def check_rows(columns: Unchecked, drop_missing: bool) -> tuple[Rows, int]:
     """The rows that count, and how many were dropped as missing."""
-    dropped: Any
-    # A lone False stands for no row at all, and costs clean rows nothing.
-    absent, dropped = _absent(columns), np.False_
+    absent, dropped = _absent(columns), _NO_ROW
     hint = "Fill it in, or leave such rows out with --drop-missing."
     missing = []
     if columns.labels.missing is not None:
-        missing.append(
-            (columns.labels.missing, columns.titles.get("label", "labels"), "a missing label")
-        )
+        title = columns.titles.get("label", "labels")
+        missing.append((columns.labels.missing, title, "a missing label"))
     for name, scores in columns.scores.items():
         if not np.isfinite(scores).all():
             remedy = "Replace it with a finite number."
@@ -67,14 +66,11 @@ def check_rows(columns: Unchecked, drop_missing: bool) -> tuple[Rows, int]:
     if cluster is not None:
         nameless, remedy = (cluster.codes < 0) & ~gone, "Give every row the name of its cluster."
         columns.refuse(nameless, columns.title("cluster"), "a missing cluster", remedy)
+    given = {role: values for role, values in columns.roles.items() if role in QUANTITIES}
     rows = Rows(
         columns.labels.is_positive,
         columns.scores,
-        {
-            n: v.astype(QUANTITIES[n], copy=False)
-            for n, v in columns.roles.items()
-            if n in QUANTITIES
-        },
+        {role: values.astype(QUANTITIES[role], copy=False) for role, values in given.items()},
         clusters=cluster and cluster.codes,
         groups=by and _groups(by, columns.title("by")),
     )
@@ -103,9 +99,9 @@ def check_group_count(count: int, title: str) -> None:
         )
 
 
-def _absent(columns: Unchecked) -> Any:
+def _absent(columns: Unchecked) -> Array:
     """The rows with a weight or count of zero."""
-    absent: Any = np.False_
+    absent = _NO_ROW
     for role in filter(columns.roles.__contains__, ("weight", "count")):
         title, remedy = columns.title(role), f"Give every row a {role} of 0 or more."
         values = columns.roles[role].astype(np.float64, copy=False)

@@ -140,9 +140,8 @@ class Basis:
             return dice.independent_test(self.auc, self.summary, self.totals, self.options.seed)
         tally = self.archive.whole_tally()
         ranks = dice.pooled_ranks(tally)[tally.cut(self.clustered.scores) - 1]
-        return dice.clustered_test(
-            self.auc, self.clustered.clusters, ranks, self.outline, self.options.seed
-        )
+        clusters = self.clustered.clusters
+        return dice.clustered_test(self.auc, clusters, ranks, self.outline, self.options.seed)
 
 
 def is_probability(span: Span) -> bool:

@@ -103,10 +103,8 @@ def _pair_spreads(
         spreads = [delong.independent_spread(pair, first.totals) for pair in sums.deviations]
         return spreads, [_with_the_rest(apart, first.totals) for apart in sums.disagreements]
 
-    clusters, rows = (
-        first.clustered.clusters,
-        [m.basis.clustered for m in models if m.basis.clustered],
-    )
+    clusters = first.clustered.clusters
+    rows = [model.basis.clustered for model in models if model.basis.clustered]
     centred = [own.placements - auc for own, auc in zip(rows, aucs, strict=True)]
     flags = [own.scores >= threshold for own, threshold in zip(rows, thresholds, strict=False)]
     spreads = [clusters.spread(a - b) for a, b in combinations(centred, 2)]

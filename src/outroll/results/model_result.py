@@ -184,9 +184,8 @@ class ModelResult(Frozen):
         if self._rule is None:
             return None
         cells = cross_fit(self.basis.cells, self._rule, self.basis.options.seed)
-        return operating_point(
-            None, cells, self.basis.options, False, not cells.mass.any(axis=0).all()
-        )
+        blind = not cells.mass.any(axis=0).all()
+        return operating_point(None, cells, self.basis.options, False, blind)
 
     @cached_property
     def money(self) -> Money | None:
@@ -262,9 +261,7 @@ class ModelResult(Frozen):
                 "method": f"{basis.cells.resampling}, pointwise",
             }
         return _CurveFigures(
-            bootstrap.around(
-                precision, bootstrap.average_precisions(self.basis.options.prevalence)
-            ),
+            bootstrap.around(precision, bootstrap.average_precisions(basis.options.prevalence)),
             bootstrap.around(partial, bootstrap.partial_areas(start, end), end - start),
             bootstrap.largest_gap(min(summary.largest_gap, 1.0)),
             band,

@@ -57,18 +57,15 @@ class Delimited:
         check_width(self._width, lines.name)
         self._short_row: tuple[int, Finding] | None = None
 
-    def place(self, line: int) -> str:
-        return f"line {line} of {self._lines.name}"
-
     def blocks(self) -> Iterator[Block]:
         findings = list(self._header.findings)
         text = self._start or self._lines.read(RUN_CHARACTERS)
         while text:
             columns, places = self._parse_regular(text) or self._parse_irregular(text)
-            block = table_rows(columns, places, self._header, self.place)
+            block = table_rows(columns, places, self._header, self._lines.place)
             self._line = self._lines.count + 1
             if not (text := self._lines.read(RUN_CHARACTERS)):
-                block = without_footer(block, self.place)
+                block = without_footer(block, self._lines.place)
             if self._short_row and self._short_row[0] in block.places:
                 findings.append(self._short_row[1])
             yield Block(block.cells, block.places, [*findings, *block.findings])
@@ -159,7 +156,7 @@ class Delimited:
 
     def _fitted(self, row: list[str], line: int) -> list[str]:
         if extra := [cell for cell in row[self._width :] if cell.strip()]:
-            raise under_no_heading(extra[0], self.place(line))
+            raise under_no_heading(extra[0], self._lines.place(line))
         if len(row) < self._needed and not self._short_row and "".join(row).strip():
             counts = f"{len(row)} of {self._needed} fields"
             if self._lines.ends_abruptly and line == self._lines.count:
@@ -168,7 +165,7 @@ class Delimited:
                     "Copy or export it again, or remove that line."
                 )
             message = (
-                f"Some rows have fewer fields than the header, the first in {self.place(line)} "
+                f"Some rows have fewer fields than the header, the first in {self._lines.place(line)} "
                 f"({counts}). Their last columns are read as empty."
             )
             self._short_row = line, Finding("short-rows", message)
@@ -176,13 +173,13 @@ class Delimited:
 
     def _too_long(self, line: int) -> InputError:
         return InputError(
-            f"A field in {self.place(line)} is longer than the limit of {MAX_FIELD_CHARACTERS:,} "
+            f"A field in {self._lines.place(line)} is longer than the limit of {MAX_FIELD_CHARACTERS:,} "
             "characters. Shorten it, or close the quote that opens there."
         )
 
     def _open_quote(self, line: int) -> InputError:
         return InputError(
-            f"A quote opens in {self.place(line)} and is not closed where its field ends. "
+            f"A quote opens in {self._lines.place(line)} and is not closed where its field ends. "
             "Close or remove it; if the file is truncated, copy it again."
         )
 

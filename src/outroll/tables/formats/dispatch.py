@@ -61,6 +61,4 @@ def _read_text(file: File, options: ReadOptions, batching: Batching | None) -> I
             pieces = list(reader.blocks())
             blocks = iter([join_blocks(pieces)] if pieces else [])
         for cells, places, findings in blocks:
-            yield Part(
-                cells.column_names, cells.column, places, reader.place, conventions, findings
-            )
+            yield Part(cells.column_names, cells.column, places, lines.place, conventions, findings)

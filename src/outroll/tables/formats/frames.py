@@ -38,20 +38,19 @@ def read_frame(data: Any, options: ReadOptions) -> Part:
 
 
 def relation_batches(relation: Any, options: ReadOptions, batching: Batching) -> Iterator[Part]:
-    columns, rows, size = batching
     names, findings = distinct_names(list(map(tidy, relation.columns)), NAME)
     conventions = new_conventions(options.decimal)
     start = 1
     with query_errors():
-        if columns is not None:
-            wanted = batching.chosen(names, NAME)
-            # By position, so that no name becomes part of a query.
-            relation = relation.project(", ".join(f"#{names.index(c) + 1}" for c in wanted))
-            names = wanted
-        for batch in relation.to_arrow_reader(max(1, min(rows, size // (16 * len(names))))):
-            cells = dict(zip(names, batch.columns, strict=True))
+        wanted = batching.chosen(names, NAME)
+        # By position, so that no name becomes part of a query.
+        relation = relation.project(", ".join(f"#{names.index(c) + 1}" for c in wanted))
+        # Before DuckDB 1.5 it had the other name.
+        reader = getattr(relation, "to_arrow_reader", None) or relation.fetch_arrow_reader
+        for batch in reader(max(1, min(batching.rows, batching.size // (16 * len(wanted))))):
+            cells = dict(zip(wanted, batch.columns, strict=True))
             places = range(start, start + batch.num_rows)
-            yield Part(names, cells.__getitem__, places, "row {}".format, conventions, findings)
+            yield Part(wanted, cells.__getitem__, places, "row {}".format, conventions, findings)
             start, findings = places.stop, []
     if start == 1:
         raise InputError(f"The {NAME} has no rows.")
@@ -130,8 +129,8 @@ def _column(values: Any, name: str) -> arrow.Column:
     if library == "pyarrow":
         return values
     try:
-        if library == "polars":
-            return values.to_arrow() if values.dtype.is_nested() else arrow.as_arrow(values)
+        if library == "polars" and str(values.dtype) != "Object":
+            return values.to_arrow()
         if library == "pandas":
             array = pa.array(values, from_pandas=True)
             stored = getattr(array.type, "value_type", array.type)

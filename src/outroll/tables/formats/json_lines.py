@@ -33,9 +33,6 @@ class JsonLines:
         self._lines = lines
         self._start = start
 
-    def place(self, line: int) -> str:
-        return f"line {line} of {self._lines.name}"
-
     def blocks(self) -> Iterator[Block]:
         keys: dict[str, None] = {}
         text, line = self._start, 1
@@ -82,7 +79,7 @@ class JsonLines:
                 item = None
             if not isinstance(item, dict):
                 raise InputError(
-                    f"There is no complete JSON object in {self.place(line)}. "
+                    f"There is no complete JSON object in {self._lines.place(line)}. "
                     "Correct that line; if the file is truncated, copy it again."
                 )
             objects.append(item)

@@ -2,14 +2,12 @@
 
 import io
 import re
-from itertools import filterfalse
 from typing import IO
 
 from outroll.errors import InputError
 from outroll.tables.limits import MAX_LINE_CHARACTERS
 
-_BLOCK_BYTES = 1 << 20
-_BLOCKS_SEARCHED = 256
+_SAMPLE_BYTES = 16 << 20
 # Pairs of bytes before which UTF-8 or UTF-16 cannot be cut.
 _REST_OF_CHARACTER = re.compile(rb"(?s)\A(?:[\x80-\xbf\xdc-\xdf].?|.[\xdc-\xdf])*")
 # A zero byte in the first line, or several control characters close together.
@@ -27,6 +25,9 @@ class Lines:
         self.ends_abruptly = False
         self._encoding = encoding or _encoding_of(stream)
         self._text = io.TextIOWrapper(stream, self._encoding, errors="surrogateescape")
+
+    def place(self, line: int) -> str:
+        return f"line {line} of {self.name}"
 
     def read(self, characters: int = 0) -> str:
         """That many characters and the rest of the line; "" at the end."""
@@ -80,10 +81,7 @@ class Lines:
 def _encoding_of(stream: IO[bytes]) -> str:
     from charset_normalizer import from_bytes
 
-    # ASCII reads alike in UTF-8 and Windows-1252, so only the first other bytes can tell.
-    blocks = (stream.read(_BLOCK_BYTES) for _ in range(_BLOCKS_SEARCHED))
-    sample = next(filterfalse(bytes.isascii, blocks), b"")
-    sample += _REST_OF_CHARACTER.findall(stream.read(_BLOCK_BYTES))[0]
+    sample = stream.read(_SAMPLE_BYTES) + _REST_OF_CHARACTER.findall(stream.read(1 << 16))[0]
     stream.seek(0)
     # chunk_size=0 turns off the judging of how natural the text looks, which misreads "€5".
     # What is left is the first of these that decodes the sample, UTF-16 only after its mark.
