@@ -33,7 +33,7 @@ _DELIMITERS = "\t;,|"
 class Delimited:
     def __init__(self, lines: Lines, start: str, options: ReadOptions) -> None:
         csv.field_size_limit(max(csv.field_size_limit(), MAX_FIELD_CHARACTERS))
-        self._lines = lines
+        self._lines, self._place = lines, lines.place
         self._line = 1
         hint = re.match(r'"?sep=(.)"?[,;\t]*\n', start, re.IGNORECASE)
         if hint:
@@ -62,10 +62,10 @@ class Delimited:
         text = self._start or self._lines.read(RUN_CHARACTERS)
         while text:
             columns, places = self._parse_regular(text) or self._parse_irregular(text)
-            block = table_rows(columns, places, self._header, self._lines.place)
+            block = table_rows(columns, places, self._header, self._place)
             self._line = self._lines.count + 1
             if not (text := self._lines.read(RUN_CHARACTERS)):
-                block = without_footer(block, self._lines.place)
+                block = without_footer(block, self._place)
             if self._short_row and self._short_row[0] in block.places:
                 findings.append(self._short_row[1])
             yield Block(block.cells, block.places, [*findings, *block.findings])
@@ -156,7 +156,7 @@ class Delimited:
 
     def _fitted(self, row: list[str], line: int) -> list[str]:
         if extra := [cell for cell in row[self._width :] if cell.strip()]:
-            raise under_no_heading(extra[0], self._lines.place(line))
+            raise under_no_heading(extra[0], self._place(line))
         if len(row) < self._needed and not self._short_row and "".join(row).strip():
             counts = f"{len(row)} of {self._needed} fields"
             if self._lines.ends_abruptly and line == self._lines.count:
@@ -165,7 +165,7 @@ class Delimited:
                     "Copy or export it again, or remove that line."
                 )
             message = (
-                f"Some rows have fewer fields than the header, the first in {self._lines.place(line)} "
+                f"Some rows have fewer fields than the header, the first in {self._place(line)} "
                 f"({counts}). Their last columns are read as empty."
             )
             self._short_row = line, Finding("short-rows", message)
@@ -173,13 +173,13 @@ class Delimited:
 
     def _too_long(self, line: int) -> InputError:
         return InputError(
-            f"A field in {self._lines.place(line)} is longer than the limit of {MAX_FIELD_CHARACTERS:,} "
+            f"A field in {self._place(line)} is longer than the limit of {MAX_FIELD_CHARACTERS:,} "
             "characters. Shorten it, or close the quote that opens there."
         )
 
     def _open_quote(self, line: int) -> InputError:
         return InputError(
-            f"A quote opens in {self._lines.place(line)} and is not closed where its field ends. "
+            f"A quote opens in {self._place(line)} and is not closed where its field ends. "
             "Close or remove it; if the file is truncated, copy it again."
         )
 
