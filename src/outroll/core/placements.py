@@ -64,7 +64,8 @@ class PairSums:
     @staticmethod
     def of(entries: Entries, centred: Sequence[Array], flags: Sequence[Array]) -> "PairSums":
         """Sum any set of rows, given each model's placements less its AUC, and any flags."""
-        by_class = entries.by_class().squares.astype(np.float64, copy=False)
+        by_class = np.array([entries.is_positive, ~entries.is_positive], np.float64)
+        by_class *= entries.amounts().squares
         deviations = []
         for a, b in combinations(centred, 2):
             squared = np.square(a - b)

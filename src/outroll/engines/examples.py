@@ -1,9 +1,12 @@
 """The rows that the page shows: each model's most confident mistakes, and evenly spaced rows."""
 
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
+from outroll.core.fast.ranges import CHUNK_ROWS
+from outroll.core.fast.threads import in_threads
 from outroll.core.tally import Array
 from outroll.engines.rows import Rows
 from outroll.frozen import Word
@@ -74,14 +77,14 @@ def join_examples(earlier: list[Example], later: list[Example], start: int) -> l
 
 
 def _pick(rows: Rows, model: str, sampled: Array) -> list[Example]:
-    scores = rows.scores[model]
-    chosen = {reason: _mistakes(scores, rows.is_positive, sign) for reason, sign in _SIGNS.items()}
+    scores, spread = rows.scores[model], in_threads if len(rows) > CHUNK_ROWS else map
+    chosen = [*spread(partial(_mistakes, scores, rows.is_positive), _SIGNS.values()), sampled]
+    places = np.concatenate(chosen)
+    reasons = [reason for reason, some in zip(Reason, chosen, strict=True) for _ in some]
+    in_input = places if rows.taken is None else rows.taken[places]
     return [
         Example(reason, int(row), bool(rows.is_positive[place]), float(scores[place]))
-        for reason, index in (chosen | {Reason.SAMPLE: sampled}).items()
-        for place, row in zip(
-            index, index if rows.taken is None else rows.taken[index], strict=True
-        )
+        for reason, place, row in zip(reasons, places, in_input, strict=True)
     ]
 
 
