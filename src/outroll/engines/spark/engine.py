@@ -80,7 +80,8 @@ class Strata:
         if len(ranges) > len(self.groups):
             job = Counting(self._stored, self._models.index(model), ranges, FAN)
             counts = exchange(transform(self._pieces, job.count), math.ceil(len(ranges) / FAN))
-            keys, counted = add_by_key(collect(transform(counts, job.add)))
+            nothing = np.arange(0), amounts.at(slice(0))  # Computed anew, a frame may be empty.
+            keys, counted = add_by_key([nothing, *collect(transform(counts, job.add))])
             amounts = counted.binned(keys, len(ranges))
         ranges.set_amounts(amounts)
         self._ranges[model] = ranges
