@@ -25,3 +25,17 @@ def check_outputs(paths: Mapping[str, AnyPath | None], inputs: Sequence[AnyPath]
             )
         if (other := flag_of_file.setdefault(os.path.realpath(path), flag)) != flag:
             raise InputError(f"{other} and {flag} both name {path}. Give each a file of its own.")
+
+
+def rejected_path(save: AnyPath) -> Path:
+    """Where a model goes that failed a requirement, if there is a file at `save`."""
+    return Path(save).with_stem(f"{Path(save).stem}.rejected")
+
+
+def training_outputs(
+    save: AnyPath | None, scored: AnyPath | None, report: AnyPath | None, is_gated: bool
+) -> dict[str, AnyPath | None]:
+    outputs = {"--save": save, "--scored": scored, "--report": report}
+    if is_gated and save is not None and os.path.isfile(save):
+        outputs["a rejected model"] = rejected_path(save)
+    return outputs

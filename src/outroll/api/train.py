@@ -1,12 +1,13 @@
 """`outroll.train`: from a table to a judged model."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from outroll.api.evaluation import Evaluation
 from outroll.api.model import Model
-from outroll.api.outputs import check_outputs
+from outroll.api.outputs import check_outputs, rejected_path, training_outputs
 from outroll.core.streams import Training
 from outroll.engines.memory import MemoryEngine
 from outroll.errors import Finding, InputError
@@ -14,6 +15,7 @@ from outroll.intake.reader import read_whole
 from outroll.intake.request import Request, Source
 from outroll.models.scoring import write_held_out
 from outroll.progress import progress
+from outroll.results.conditions import check_models
 from outroll.results.judge import judge
 from outroll.results.options import Options
 from outroll.results.training_summary import LeftOut, Unfit
@@ -21,7 +23,7 @@ from outroll.tables.names import looks_like_id
 from outroll.tables.options import ReadOptions
 from outroll.tables.reading import open_table
 from outroll.tables.table import Table
-from outroll.tables.writing import AnyPath
+from outroll.tables.writing import AnyPath, together
 from outroll.text import quoted
 from outroll.training import holdout
 from outroll.training.experiment import Candidates, Experiment
@@ -109,6 +111,7 @@ def train(
         calibrate: make the probabilities match observed rates, by a fit out of fold.
         id: the column that names rows on the page. It is not learnt from.
         save, scored, report: where to write the model, the held-out rows and the HTML page.
+            If a `require` fails, a file at `save` stays, and the model is put beside it.
 
     The other keywords mean what they do in `outroll.evaluate`. A `threshold` rule is settled on
     out-of-fold scores of the training rows, and `weight` and `cluster` also reach the fitting.
@@ -139,7 +142,7 @@ def train(
     table = read(data, sheet)
     test_table = None if test is None else read(test, test_sheet)
     inputs = (*table.paths, *(test_table.paths if test_table is not None else ()))
-    check_outputs({"--save": save, "--scored": scored, "--report": report}, inputs)
+    check_outputs(training_outputs(save, scored, report, bool(options.conditions)), inputs)
     roles = {role: table.find(name) for role, name in named.items() if name is not None}
     candidates = _candidates(table, roles, _columns(table, ignore), _columns(table, keep))
 
@@ -149,6 +152,7 @@ def train(
     rows, reader, findings = read_whole(request, table)
     classes = reader.classes
     chosen_learners, skipped = choose_learners(learners)
+    check_models(options.conditions, list(chosen_learners))
     recipe = Recipe(chosen_learners, normalize, bool(calibrate), options.seed)
     findings += skipped
     share = float(test_size or holdout.DEFAULT_TEST_SIZE)
@@ -185,12 +189,20 @@ def train(
         scorer=experiment.final.selection.scorers[summary.chosen],
         sources=inputs,
     )
-    if save is not None:
-        model.save(save)
-    if scored is not None:
-        write_held_out(scored, model, experiment.scored, experiment.best, evaluation.best.threshold)
-    if report is not None:
-        evaluation.to_html(report)
+    if save is not None and not evaluation.passed and os.path.exists(save):
+        live, save = save, rejected_path(save)
+        message = f"A requirement failed, so {live} stays as it was. This model is in {save}."
+        evaluation = replace(
+            evaluation, _earlier_findings=(*findings, Finding("model-rejected", message))
+        )
+    with together():
+        if save is not None:
+            model.save(save)
+        if scored is not None:
+            cut = evaluation.best.threshold
+            write_held_out(scored, model, experiment.scored, experiment.best, cut)
+        if report is not None:
+            evaluation.to_html(report)
     return Run(evaluation, model)
 
 

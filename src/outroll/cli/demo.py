@@ -6,7 +6,7 @@ from typing import Annotated
 
 import outroll
 from outroll.cli import options as flag
-from outroll.cli.output import finish, tell
+from outroll.cli.output import deliver, finish, tell
 
 _VALUE = "tp=120,fp=-8"
 _INTRODUCTION = """\
@@ -28,16 +28,18 @@ def command(
     from outroll.api.outputs import check_outputs
     from outroll.api.synthetic import LABEL, bike_shop
     from outroll.tables.reading import open_table
-    from outroll.tables.writing import write_table
+    from outroll.tables.writing import together, write_table
 
     check_outputs({"--out": out, "--report": report})
     print(_INTRODUCTION, file=sys.stderr if as_json else sys.stdout, flush=True)
     table = open_table(bike_shop())
     table.name = "synthetic bike-shop customers"
     run = outroll.train(table, LABEL, threshold="profit", value=_VALUE, seed=seed)
-    if out is not None:
-        write_table(out, [table.to_arrow()])
-    finish(run.evaluation, as_json, report, show_features=True)
+    with together():
+        if out is not None:
+            write_table(out, [table.to_arrow()])
+        deliver(run.evaluation, as_json, report, show_features=True)
+    finish(run.evaluation, report)
     if out is not None:
         tell(f"The synthetic table is in {out}.")
     tell(f"Next: outroll train {out or 'YOUR-TABLE.csv'} --label {LABEL if out else 'COLUMN'}")

@@ -6,7 +6,8 @@ import typer
 
 import outroll
 from outroll.cli import options as flag
-from outroll.cli.output import check_page, finish
+from outroll.cli.output import check_page, deliver, finish
+from outroll.tables.writing import together
 
 
 def command(
@@ -50,4 +51,6 @@ def command(
     given = flag.keywords(locals(), "files", "label", "score")
     data = files[0] if len(files) == 1 else files
     evaluation = outroll.evaluate(label, score, data=data, **given)
-    finish(evaluation, as_json, report, no_rows, show_features)
+    with together():
+        deliver(evaluation, as_json, report, no_rows, show_features)
+    finish(evaluation, report)

@@ -1,18 +1,21 @@
 """The `outroll` program."""
 
-import io
+import os
 import signal
 import sys
+import traceback
 from importlib import import_module
 from typing import Annotated
 
 import typer
 
 from outroll.cli.output import tell
+from outroll.cli.streams import guarded_streams
 from outroll.errors import InputError
 from outroll.version import __version__
 
 COMMANDS = ("demo", "train", "evaluate", "score", "playground")
+FAULT, PIPE_CLOSED = 70, 141
 
 
 class Interrupted(BaseException):
@@ -41,13 +44,35 @@ def _program(
 
 
 def main(arguments: list[str] | None = None) -> None:
-    """Exit status: 0 done, 1 a --require condition failed, 2 bad input or usage."""
+    """Exit status 1 means that a --require condition failed, and nothing else does."""
     if arguments is None:
         arguments = sys.argv[1:]
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, _interrupt)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
+        for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+            # Windows has no SIGHUP, and under nohup it is to stay ignored.
+            number = getattr(signal, name, None)
+            if number and (name != "SIGHUP" or signal.getsignal(number) != signal.SIG_IGN):
+                signal.signal(number, _interrupt)
+    with guarded_streams() as output:
+        try:
+            if output is None:
+                raise InputError(f"Standard output is closed. To discard it: > {os.devnull}")
+            _app(arguments)(arguments, prog_name="outroll")
+        except SystemExit as ended:
+            sys.exit(ended.code or (PIPE_CLOSED if output and output.was_cut_off else 0))
+        except Interrupted as interruption:
+            tell("outroll: interrupted. No temporary or half-written file is left.")
+            sys.exit(128 + interruption.args[0])
+        except InputError as error:
+            for row in f"outroll: {error}".split("\n"):
+                tell(row)
+            sys.exit(2)
+        except Exception:
+            traceback.print_exc()
+            tell("outroll: this is a fault of outroll's. Please report it, with the lines above.")
+            sys.exit(FAULT)
+
+
+def _app(arguments: list[str]) -> typer.Typer:
     app = typer.Typer(
         add_completion=False,
         no_args_is_help=True,
@@ -58,12 +83,4 @@ def main(arguments: list[str] | None = None) -> None:
     # Setting up the other commands would slow every start.
     for name in [name for name in COMMANDS if [name] == arguments[:1]] or COMMANDS:
         app.command(name)(import_module(f"outroll.cli.{name}").command)
-    try:
-        app(arguments, prog_name="outroll")
-    except Interrupted as interruption:
-        tell("outroll: interrupted. No temporary or half-written file is left.")
-        sys.exit(128 + interruption.args[0])
-    except InputError as error:
-        for row in f"outroll: {error}".split("\n"):
-            tell(row)
-        sys.exit(2)
+    return app

@@ -67,7 +67,8 @@ Require = Annotated[
     option(
         _DECIDING,
         "CONDITION",
-        'Exit 1 unless it holds: better-than-dice, worth-it or "auc.low>=0.75". Repeatable.',
+        'Exit 1 unless it holds: better-than-dice, worth-it or "auc.low>=0.75". '
+        'For the best model, unless one is named: "NAME:auc.low>=0.75". Repeatable.',
     ),
 ]
 

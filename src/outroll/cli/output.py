@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from outroll.errors import InputError
-from outroll.text import printable
+from outroll.text import printable, quoted
 
 if TYPE_CHECKING:
     from outroll.api.evaluation import Evaluation
@@ -34,14 +34,14 @@ def check_page(report: Path | None, no_rows: bool, show_features: bool) -> None:
     check_output(report)
 
 
-def finish(
+def deliver(
     evaluation: "Evaluation",
     as_json: bool,
     report: Path | None = None,
     no_rows: bool = False,
     show_features: bool = False,
 ) -> None:
-    """Write the page, print the result, and exit with 1 if a requirement failed."""
+    """Write the page and print the result. Call it inside `together`, with the other outputs."""
     if report is not None:
         evaluation.to_html(report, rows=not no_rows, features=show_features)
     if as_json:
@@ -55,11 +55,16 @@ def finish(
         show(evaluation, Console(width=min(Console().width, WIDTH + 20)))
     else:
         print(evaluation)
-    sys.stdout.flush()
+
+
+def finish(evaluation: "Evaluation", report: Path | None) -> None:
+    """Say where the page is, and exit with 1 if a requirement failed."""
     if report is not None:
         tell(f"The report is in {report}; open it in a browser.")
-    for requirement in evaluation.requirements:
-        if not requirement.met:
-            tell(f"outroll: --require {requirement.condition} failed: {requirement.found}.")
+    for one in evaluation.requirements:
+        if not one.met:
+            tell(
+                f"outroll: --require {one.condition} failed: {one.found}, for {quoted(one.model)}."
+            )
     if not evaluation.passed:
         raise typer.Exit(1)

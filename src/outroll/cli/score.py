@@ -10,6 +10,7 @@ from outroll.cli import options as flag
 from outroll.cli.output import tell
 from outroll.report.formats import threshold_text
 from outroll.tables.options import ReadOptions
+from outroll.tables.writing import together
 from outroll.text import printable, quoted
 
 
@@ -38,16 +39,16 @@ def command(
 
     reading = ReadOptions(sheet, delimiter, decimal, encoding, no_header)
     model = outroll.load(model_file)
-    outcome = score_file(model, table, out, threshold, top, reading)
-    rows = f"{outcome.rows:,} row{'s' * (outcome.rows != 1)}"
+    with together():
+        outcome = score_file(model, table, out, threshold, top, reading)
+        rows = f"{outcome.rows:,} row{'s' * (outcome.rows != 1)}"
+        print(
+            printable(
+                f"Scored {rows} with {model.learner}: {outcome.flagged:,} {quoted(model.positive)} "
+                f"(the positive class) at the threshold {threshold_text(outcome.threshold)}."
+            )
+        )
     written = "the scores" if top is None else f"the top {outcome.written:,}"
-    print(
-        printable(
-            f"Scored {rows} with {model.learner}: {outcome.flagged:,} {quoted(model.positive)} "
-            f"(the positive class) at the threshold {threshold_text(outcome.threshold)}."
-        ),
-        printable(f"Wrote {written} to {out}."),
-        sep="\n",
-    )
+    print(printable(f"Wrote {written} to {out}."))
     for finding in outcome.findings:
         tell(f"{finding.code}: {finding.message}")

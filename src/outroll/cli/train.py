@@ -6,11 +6,12 @@ from typing import Annotated
 import typer
 
 import outroll
-from outroll.api.outputs import check_outputs
+from outroll.api.outputs import check_outputs, training_outputs
 from outroll.cli import options as flag
 from outroll.cli.options import named, option
-from outroll.cli.output import check_page, finish, tell
+from outroll.cli.output import check_page, deliver, finish, tell
 from outroll.report.formats import threshold_text
+from outroll.tables.writing import together
 from outroll.training.learners.catalogue import BUILT_IN
 
 Ignore = Annotated[list[str] | None, option("Learning", "COL", "Do not learn from it. Repeatable.")]
@@ -89,15 +90,16 @@ def command(
     """Train on part of a table, choose the best learner, and judge it on the other rows."""
     given = flag.keywords(locals(), "table")
     check_page(report, no_rows, show_features)
-    outputs = {"--save": save, "--scored": scored, "--report": report}
+    outputs = training_outputs(save, scored, report, is_gated=bool(require))
     check_outputs(outputs, [name for name in (table, test) if name])
-    run = outroll.train(table, **given)
-    try:
-        finish(run.evaluation, as_json, report, no_rows, show_features)
-    finally:
-        # Also after a failed --require, so that nobody is surprised by the files.
-        if save is not None:
-            cut = threshold_text(run.model.threshold)
-            tell(f"The {run.model.learner} model is in {save}, with the threshold {cut}.")
-        if scored is not None:
-            tell(f"The held-out rows and their scores are in {scored}.")
+    with together():
+        run = outroll.train(table, **given)
+        deliver(run.evaluation, as_json, report, no_rows, show_features)
+    if rejected := [one for one in run.evaluation.findings if one.code == "model-rejected"]:
+        tell(rejected[0].message)
+    elif save is not None:
+        cut = threshold_text(run.model.threshold)
+        tell(f"The {run.model.learner} model is in {save}, with the threshold {cut}.")
+    if scored is not None:
+        tell(f"The held-out rows and their scores are in {scored}.")
+    finish(run.evaluation, report)

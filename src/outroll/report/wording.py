@@ -7,6 +7,7 @@ from outroll.inference.estimate import Estimate, Side, digits_apart
 from outroll.report.formats import money_ends, money_text, p_text
 from outroll.results.assessment import Assessment
 from outroll.results.model_result import DiceVerdict, ModelResult
+from outroll.results.picking import beats_dice_by_luck, pays_by_luck
 from outroll.results.worth import Baseline, MoneyVerdict, loses_to_nobody
 from outroll.text import listed, quoted
 
@@ -35,6 +36,9 @@ def dice_verdict(evaluation: Assessment, model: ModelResult) -> Answer:
     headline = f"{name} is {verdict} than dice."
     if verdict is DiceVerdict.UNDECIDED:
         headline = f"Undecided: these rows cannot tell {name} from dice."
+    elif model is evaluation.best and beats_dice_by_luck(model, evaluation.picked):
+        verdict = DiceVerdict.UNDECIDED
+        headline = f"Undecided: {name} beats dice, but {_by_luck(evaluation)}."
     percent = f".{digits_apart(auc, 1, '%')}%"
     likely = "" if auc.low is None else f" (likely {auc.low:{percent}} to {auc.high:{percent}})"
     return Answer(
@@ -97,6 +101,8 @@ def money_verdict(evaluation: Assessment, model: ModelResult) -> Answer | None:
     if loses_to_nobody(money):
         tone = Tone.UNDECIDED
         headline = f"{headline[:-1]} against dice, but flagging nobody earns more."
+    elif model is evaluation.best and pays_by_luck(model, evaluation.picked):
+        tone, headline = Tone.UNDECIDED, f"Undecided: {name} pays, but {_by_luck(evaluation)}."
     if money.cross_fitted_gain is None:
         return Answer(tone, headline, f"{detail}{_likely_money(money.gain)}.")
     return Answer(
@@ -105,6 +111,10 @@ def money_verdict(evaluation: Assessment, model: ModelResult) -> Answer | None:
         f"{detail}{money_text(money.gain.value, True)}. The threshold was chosen on these rows, "
         f"so on as many new ones expect {_likely_money(money.cross_fitted_gain)}.",
     )
+
+
+def _by_luck(evaluation: Assessment) -> str:
+    return f"so might the luckiest of {len(evaluation.models)}"
 
 
 def _likely_money(figure: Estimate) -> str:

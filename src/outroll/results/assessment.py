@@ -11,6 +11,8 @@ from outroll.errors import Finding
 from outroll.frozen import to_json
 from outroll.results.findings import examine
 from outroll.results.gaps import Gap, widest_gaps
+from outroll.results.model_result import ModelResult
+from outroll.results.picking import as_picked
 from outroll.results.requirements import Requirement, check
 from outroll.results.sample_result import SampleResult
 from outroll.results.training_summary import TrainingSummary
@@ -40,7 +42,13 @@ class Assessment(SampleResult):
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
         classes = Classes(self.positive_label, self.negative_label)
-        return (*self._earlier_findings, *examine(self, classes, self.training is not None))
+        found = examine(self, classes, self.training is not None, self.picked)
+        return (*self._earlier_findings, *found)
+
+    @cached_property
+    def picked(self) -> ModelResult:
+        """`best`, with allowance for picking it on these rows. It is not public."""
+        return as_picked(self.best, 1 if self.training else len(self.models))
 
     @cached_property
     def gaps(self) -> tuple[Gap, ...]:
@@ -53,9 +61,13 @@ class Assessment(SampleResult):
 
     @cached_property
     def requirements(self) -> tuple[Requirement, ...]:
-        """The outcome of each condition in `require`, for the best model."""
-        conditions = self.best.basis.options.conditions
-        return tuple(check(condition, self.best, self.findings) for condition in conditions)
+        """The outcome of each condition in `require`, for the model named or else the best."""
+        outcomes = []
+        for condition in self.best.basis.options.conditions:
+            name = condition.model_among([model.name for model in self.models])
+            judged = (self.best, self.picked) if name is None else (self[name], self[name])
+            outcomes.append(check(condition, *judged))
+        return tuple(outcomes)
 
     @property
     def passed(self) -> bool:

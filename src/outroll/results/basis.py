@@ -1,5 +1,6 @@
 """One model's scores after the fold: the common ground of all its figures."""
 
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 
@@ -60,6 +61,11 @@ class Basis:
         self.outline = self.summary.outline
         self.auc = self.share_of_pairs(self.summary.wins)
         self.archive, self.clustered = engine.archive(name), engine.clustered(name)
+
+    def at_confidence(self, confidence: float) -> "Basis":
+        other = copy(self)
+        other.options = replace(self.options, confidence=confidence)
+        return other
 
     @property
     def prevalence(self) -> float:

@@ -1,12 +1,14 @@
-"""`--require`: conditions on the best model, for a pipeline to stop on."""
+"""`--require`: conditions on the best model or a named one, for a pipeline to stop on."""
 
 import math
 import operator
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 from outroll.core.metrics import METRICS
 from outroll.errors import InputError
+from outroll.text import listed, quoted
 
 COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 BETTER_THAN_DICE, WORTH_IT = "better-than-dice", "worth-it"
@@ -24,10 +26,25 @@ class Condition:
     end: str = "value"
     comparison: str = ""
     bound: float = 0.0
+    # None for the best.
+    model: str | None = None
+
+    def model_among(self, models: Sequence[str]) -> str | None:
+        """The named model, spelled as it is there. Case and outer spaces may differ."""
+        if self.model is None or self.model in models:
+            return self.model
+        alike = [name for name in models if name.strip().lower() == self.model.strip().lower()]
+        if len(alike) != 1:
+            raise InputError(
+                f"--require names the model {quoted(self.model)}, but the models are "
+                f"{listed(models)}. Put one of them before the colon."
+            )
+        return alike[0]
 
 
 def parse_condition(given: str, has_values: bool) -> Condition:
-    text = re.sub(r"\s+", "", str(given)).lower()
+    name, colon, rest = str(given).rpartition(":")
+    text = re.sub(r"\s+", "", rest).lower()
     parts = re.fullmatch(
         r"(cross_fitted\.)?(?:metrics\.|money\.|calibration\.)?(\w+)(?:\.(value|low|high))?"
         r"([<>]=?)([^%]+)(%?)",
@@ -48,7 +65,12 @@ def parse_condition(given: str, has_values: bool) -> Condition:
         raise InputError(f"--require {text} cannot hold, as the ECE has no interval. Bound ece.")
     if condition.figure in (WORTH_IT, *_OF_MONEY) and not has_values:
         raise InputError(f"--require {text} needs to know what is earned: add --value tp=..,fp=..")
-    return condition
+    return replace(condition, model=name) if colon else condition
+
+
+def check_models(conditions: Iterable[Condition], models: Sequence[str]) -> None:
+    for condition in conditions:
+        condition.model_among(models)
 
 
 def _number(text: str) -> float:

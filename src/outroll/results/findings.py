@@ -4,8 +4,9 @@ import math
 from collections.abc import Iterator
 
 from outroll.errors import Finding
-from outroll.inference.distributions import holm, quantile
+from outroll.inference.distributions import quantile
 from outroll.results.model_result import DiceVerdict, ModelResult
+from outroll.results.picking import beats_dice_by_luck, pays_by_luck
 from outroll.results.sample_result import SampleResult
 from outroll.results.worth import loses_to_nobody
 from outroll.tables.labels import Classes
@@ -18,7 +19,9 @@ NOTABLE_LOG_RATIO = 0.1
 NOTABLE_GAP = 0.05
 
 
-def examine(sample: SampleResult, classes: Classes, is_trained: bool) -> Iterator[Finding]:
+def examine(
+    sample: SampleResult, classes: Classes, is_trained: bool, picked: ModelResult
+) -> Iterator[Finding]:
     best = sample.best
     yield from _few_cases(best, classes)
     yield from _accuracy_trap(best, classes)
@@ -46,7 +49,7 @@ def examine(sample: SampleResult, classes: Classes, is_trained: bool) -> Iterato
             "less than flagging nobody. Flag fewer, or use --threshold profit.",
         )
     if not is_trained:
-        yield from _best_of_many(sample)
+        yield from _best_of_many(sample, picked)
 
 
 def _few_cases(best: ModelResult, classes: Classes) -> Iterator[Finding]:
@@ -147,13 +150,22 @@ def _miscalibration(model: ModelResult) -> str | None:
     return None
 
 
-def _best_of_many(sample: SampleResult) -> Iterator[Finding]:
-    models, best = sample.models, sample.best
-    adjusted = holm([model.dice.p_value for model in models])[models.index(best)]
-    could_be_luck = adjusted and adjusted >= 1 - best.basis.options.confidence
-    if best.dice.verdict is DiceVerdict.BETTER and could_be_luck:
+def _best_of_many(sample: SampleResult, picked: ModelResult) -> Iterator[Finding]:
+    count, best, name = len(sample.models), sample.best, quoted(sample.best.name)
+    if count == 1:
+        return
+    leads = ["lead over dice"] * beats_dice_by_luck(best, picked)
+    leads += ["gain"] * pays_by_luck(best, picked)
+    if leads:
         yield Finding(
             "best-of-many",
-            f"{quoted(best.name)} was picked as the best of {len(models)} on these same rows. "
-            f"Allowing for that, its lead over dice could be luck (p = {adjusted:.2g}).",
+            f"{name} was picked as the best of {count} on these same rows. Allowing for that, its "
+            f"{' and its '.join(leads)} could be luck. Judge it alone on new rows.",
+        )
+    if unnamed := [one.text for one in best.basis.options.conditions if one.model is None]:
+        other = next(model.name for model in sample.models if model is not best)
+        yield Finding(
+            "gate-on-best",
+            f"--require judged {name}, the best of {count}, and says nothing of the others. To "
+            f'judge a certain model, name it: --require "{other}:{unnamed[0]}".',
         )

@@ -13,6 +13,7 @@ from outroll.results.assessment import Assessment, Provenance
 from outroll.results.basis import Basis, is_probability
 from outroll.results.choice import Choice, ChosenOn, choose
 from outroll.results.comparisons import compare
+from outroll.results.conditions import check_models
 from outroll.results.model_result import ModelResult
 from outroll.results.options import Options
 from outroll.results.sample_result import SampleResult
@@ -31,6 +32,7 @@ def judge(
 ) -> Assessment:
     """`tuning` holds other rows under the same model names; a rule is then settled on those."""
     engine = source.engine
+    check_models(options.conditions, list(engine.census.spans))
     models = [_model(engine, name, options, tuning) for name in engine.census.spans]
     missed = [(m.name, m.choice) for m in models if m.choice and m.choice.shortfall]
     if len(missed) == len(models):

@@ -1,41 +1,48 @@
 """Whether a model meets a condition."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-from outroll.errors import Finding
 from outroll.inference.estimate import Estimate
 from outroll.results import conditions
 from outroll.results.conditions import BETTER_THAN_DICE, WORTH_IT, Condition
 from outroll.results.model_result import DiceVerdict, ModelResult
-from outroll.results.worth import MoneyVerdict
-
-_UNDONE_BY = {(BETTER_THAN_DICE, "best-of-many"), (WORTH_IT, "loses-money")}
+from outroll.results.worth import MoneyVerdict, loses_to_nobody
 
 
 @dataclass(frozen=True)
 class Requirement:
-    """One condition, whether it was met, and what was found."""
+    """One condition, whether it was met, and what was found for which model."""
 
     condition: str
     met: bool
     found: str
+    model: str
 
 
-def check(condition: Condition, model: ModelResult, findings: Sequence[Finding]) -> Requirement:
-    text, figure = condition.text, condition.figure
-    for finding in findings:
-        if (figure, finding.code) in _UNDONE_BY:
-            return Requirement(text, False, f"see the finding {finding.code}")
-    if figure in (BETTER_THAN_DICE, WORTH_IT):
-        verdict = (model.money if figure == WORTH_IT and model.money else model.dice).verdict
-        wanted = MoneyVerdict.WORTH_IT if figure == WORTH_IT else DiceVerdict.BETTER
-        return Requirement(text, verdict is wanted, f'the verdict is "{verdict}"')
+def check(condition: Condition, model: ModelResult, picked: ModelResult) -> Requirement:
+    """`picked` is the same model, with allowance for having been picked as the best."""
+    met, found = _outcome(condition, model)
+    if met and picked is not model:
+        met, allowing = _outcome(condition, picked)
+        found += "" if met else f", but allowing for picking the best model, {allowing}"
+    text = condition.text if condition.model is None else f"{model.name}:{condition.text}"
+    return Requirement(text, met, found, model.name)
+
+
+def _outcome(condition: Condition, model: ModelResult) -> tuple[bool, str]:
+    if condition.figure == BETTER_THAN_DICE:
+        return model.dice.verdict is DiceVerdict.BETTER, f'the verdict is "{model.dice.verdict}"'
+    if condition.figure == WORTH_IT:
+        money = model.money
+        assert money is not None
+        if loses_to_nobody(money):
+            return False, "flagging nobody earns more"
+        return money.verdict is MoneyVerdict.WORTH_IT, f'the verdict is "{money.verdict}"'
     number = getattr(_estimate(condition, model), condition.end)
     compare = conditions.COMPARISONS[condition.comparison]
-    met = number is not None and compare(number, condition.bound)
     shown = "undefined" if number is None else f"{number:.8g}"
-    return Requirement(text, bool(met), f"{text.split(condition.comparison)[0]} is {shown}")
+    found = f"{condition.text.split(condition.comparison)[0]} is {shown}"
+    return number is not None and bool(compare(number, condition.bound)), found
 
 
 def _estimate(condition: Condition, model: ModelResult) -> Estimate:

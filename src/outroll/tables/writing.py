@@ -8,8 +8,9 @@ import os
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from outroll.errors import InputError
 
@@ -55,23 +56,90 @@ def check_table_output(path: AnyPath, inputs: Iterable[AnyPath] = ()) -> None:
         raise InputError(f"Cannot write {path}: tables are written as .csv, .tsv or .parquet.")
 
 
+class _Output(NamedTuple):
+    path: AnyPath  # as the user wrote it
+    target: Path
+    temporary: Path
+
+
+_waiting: ContextVar[list[_Output] | None] = ContextVar("waiting", default=None)
+
+
+@contextmanager
+def together() -> Iterator[list[_Output]]:
+    """The files written inside take their names at the end, all of them or none."""
+    if (outer := _waiting.get()) is not None:
+        yield outer
+        return
+    outputs: list[_Output] = []
+    token = _waiting.set(outputs)
+    try:
+        yield outputs
+        _land(outputs)
+    finally:
+        _waiting.reset(token)
+        _remove(output.temporary for output in outputs)
+
+
 @contextmanager
 def whole_file(path: AnyPath, inputs: Iterable[AnyPath] = ()) -> Iterator[Path]:
     """Yields a temporary path with the same suffix, which becomes `path` if all goes well."""
     check_output(path, inputs)
     target = Path(os.path.realpath(path))
-    temporary = target.with_name(f".outroll-{os.urandom(6).hex()}{Path(path).suffix[:20]}")
+    output = _Output(path, target, _hidden_beside(target, Path(path).suffix[:20]))
+    with together() as outputs, _refusing(path):
+        try:
+            output.temporary.touch(exist_ok=False)
+            if target.exists():
+                shutil.copymode(target, output.temporary)
+            yield output.temporary
+            outputs.append(output)
+        except BaseException:
+            _remove([output.temporary])
+            raise
+
+
+def _land(outputs: list[_Output]) -> None:
+    """Renames them in turn. What they replace is kept aside until the last has landed."""
+    earlier = {out: _hidden_beside(out.target) for out in outputs[:-1] if out.target.exists()}
     try:
-        temporary.touch(exist_ok=False)
-        if target.exists():
-            shutil.copymode(target, temporary)
-        yield temporary
-        temporary.replace(target)
+        for output in outputs:
+            with _refusing(output.path):
+                if output in earlier:
+                    _keep(output.target, earlier[output])
+                output.temporary.replace(output.target)
+    finally:
+        if outputs and outputs[-1].temporary.exists():
+            for output in (one for one in outputs if not one.temporary.exists()):
+                if output not in earlier:
+                    _remove([output.target])
+                elif earlier[output].exists():
+                    earlier[output].replace(output.target)
+        _remove(earlier.values())
+
+
+def _keep(file: Path, aside: Path) -> None:
+    try:
+        aside.hardlink_to(file)
+    except OSError:  # Not every file system has links.
+        shutil.copy2(file, aside)
+
+
+def _hidden_beside(target: Path, suffix: str = "") -> Path:
+    return target.with_name(f".outroll-{os.urandom(6).hex()}{suffix}")
+
+
+def _remove(paths: Iterable[Path]) -> None:
+    for path in filter(os.path.exists, paths):
+        path.unlink()
+
+
+@contextmanager
+def _refusing(path: AnyPath) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror or error}.") from None
-    finally:
-        if os.path.exists(temporary):
-            temporary.unlink()
 
 
 def write_table(path: AnyPath, batches: Iterable[pa.Table], inputs: Iterable[AnyPath] = ()) -> None:

@@ -11,6 +11,7 @@ import re
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -69,7 +70,11 @@ def _compile(function: Callable[..., Any], signatures: tuple[str, ...]) -> Calla
         re.sub(r"const (\w+)\[\]", r"Array(\1, 1, 'C', readonly=True)", f"({signature},)")
         for signature in signatures
     ]
-    try:
+    with suppress(Exception):
         return numba.njit(types, nogil=True, cache=True)(function)
-    except (RuntimeError, OSError):  # no folder can be written, or the disk is full
-        return numba.njit(types, nogil=True)(function)
+    # A damaged cache can fail in any way. Recompiling a fresh dispatcher empties it.
+    with suppress(Exception):
+        numba.njit(nogil=True, cache=True)(function).recompile()
+        return numba.njit(types, nogil=True, cache=True)(function)
+    # No folder can be written, or the disk is full.
+    return numba.njit(types, nogil=True)(function)

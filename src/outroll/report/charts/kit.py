@@ -7,6 +7,7 @@ folder for as long as the libraries and the charts stay the same.
 import hashlib
 import json
 from contextlib import suppress
+from contextvars import Context
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -36,14 +37,18 @@ def chart_kit() -> ChartKit:
     except RuntimeError:  # a user without a home
         return _build()
     path = folder / f"chart_kit.{hashlib.sha256(made_from).hexdigest()[:16]}.json"
-    with suppress(OSError, ValueError):
+    with suppress(OSError, ValueError, TypeError):
         return ChartKit(*json.loads(path.read_bytes()))
     kit = _build()
     with suppress(OSError, InputError):  # a folder that cannot be written to
         folder.mkdir(parents=True, exist_ok=True)
-        with whole_file(path) as temporary:
-            temporary.write_text(json.dumps(kit), encoding="ascii")
+        Context().run(_store, kit, path)  # Apart from the run's outputs, which it must not fail.
     return kit
+
+
+def _store(kit: ChartKit, path: Path) -> None:
+    with whole_file(path) as temporary:
+        temporary.write_text(json.dumps(kit), encoding="ascii")
 
 
 def _build() -> ChartKit:

@@ -49,7 +49,11 @@ def _parts(evaluation: Assessment) -> Iterator[RenderableType]:
         yield from training.parts(evaluation.training)
     if evaluation.requirements:
         checks = [
-            ("met" if check.met else "FAILED", check.condition, check.found)
+            (
+                "met" if check.met else "FAILED",
+                check.condition,
+                f"{quoted(check.model)}: {check.found}",
+            )
             for check in evaluation.requirements
         ]
         yield section("Requirements", grid(["", "", ""], checks, "lll"))
