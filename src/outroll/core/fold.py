@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from outroll.core.curves import area_between
-from outroll.core.metrics import Matrix, class_scales, ratio
+from outroll.core.metrics import Matrix, Prevalence, class_scales, ratio
 from outroll.core.outline import SLACK, as_ends, crossings, first_best, ladder_cuts
 from outroll.core.placements import Moments
 from outroll.core.probability_sums import ClassSums, LogitGrid
@@ -27,7 +27,7 @@ class Plan:
     """What a fold is to find, and the totals of all the rows. It can be pickled."""
 
     totals: Amounts
-    prevalence: float | None
+    prevalence: Prevalence
     fallout_range: tuple[float, float]
     # Thresholds whose counts the outline must give exactly.
     thresholds: Array

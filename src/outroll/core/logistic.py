@@ -1,5 +1,6 @@
 """Weighted logistic regression on one variable, by Newton's method."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -58,7 +59,9 @@ def fit_line(x: Array, y: Array, masses: Array, free_slope: bool, level: float) 
                 return None
             slope_step = float(np.einsum("i,i", residuals, x - pivot)) / information
             level_step -= pivot * slope_step
-            promise += information * slope_step**2
+            promise += information * slope_step * slope_step
+        if not math.isfinite(promise):
+            return None
         if promise <= tolerance:
             return Line(level + level_step, slope + slope_step, information, pivot)
         for _ in range(1100):

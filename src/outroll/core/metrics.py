@@ -9,6 +9,17 @@ import numpy as np
 from outroll.core.tally import Array
 
 
+class ClassScales(NamedTuple):
+    """The factors on the classes that restate a whole sample. Its groups are restated by them."""
+
+    up: float
+    down: float
+
+
+# The share of positives to restate for, its factors, or None to keep the sample's.
+Prevalence = float | ClassScales | None
+
+
 class Matrix(NamedTuple):
     tp: Any
     fp: Any
@@ -47,8 +58,8 @@ class Matrix(NamedTuple):
     def total(self) -> Any:
         return self.positives + self.negatives
 
-    def restated(self, prevalence: float | None) -> "Matrix":
-        """The same recall, fallout and total in a population with another share of positives."""
+    def restated(self, prevalence: Prevalence) -> "Matrix":
+        """The same recall and fallout in a population with another share of positives."""
         if prevalence is None:
             return self
         up, down = class_scales(self.positives, self.negatives, prevalence)
@@ -60,10 +71,12 @@ def ratio(top: Any, bottom: Any) -> Any:
     return top / np.where(bottom == 0, np.nan, bottom)
 
 
-def class_scales(positives: Any, negatives: Any, prevalence: float | None) -> Array:
+def class_scales(positives: Any, negatives: Any, prevalence: Prevalence) -> Array:
     """The factor on each class that restates a sample for another prevalence."""
     if prevalence is None:
         return np.ones(2)
+    if isinstance(prevalence, ClassScales):
+        return np.array(prevalence)
     total = positives + negatives
     return np.array(
         [ratio(prevalence * total, positives), ratio((1 - prevalence) * total, negatives)]

@@ -59,7 +59,7 @@ class Calibrator:
         self.total = float((plan.totals.mass * self.scales).sum())
         enough = cells.degrees >= 1 and cells.class_sizes.sum() > 2
         self.z = quantile(confidence, cells.degrees) if enough else math.nan
-        self.method = "sandwich" if math.isinf(cells.degrees) else "cluster-robust sandwich"
+        self.method = "cluster-robust sandwich" if cells.is_clustered else "sandwich"
 
     def result(self) -> Calibration:
         notes = []
@@ -97,7 +97,7 @@ class Calibrator:
 
     def _se(self, per_case: Array) -> float:
         """The standard error of a sum over cases whose terms average zero."""
-        if self.plan.prevalence is not None:
+        if isinstance(self.plan.prevalence, float):
             # The stated prevalence fixes each class's total, so only spread within classes counts.
             masses = self.cells.mass
             per_case = per_case - ((masses * per_case).sum(axis=1) / masses.sum(axis=1))[:, None]

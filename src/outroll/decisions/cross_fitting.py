@@ -1,5 +1,7 @@
 """What a threshold rule yields on rows that had no say in choosing the threshold."""
 
+from typing import NamedTuple
+
 from outroll.core.metrics import Matrix
 from outroll.core.streams import Judging
 from outroll.core.tally import running
@@ -10,15 +12,21 @@ FOLDS = 10
 REPEATS = 4
 
 
-def cross_fit(cells: Cells, rule: Rule, seed: int) -> Cells:
-    """The confusion matrix when each fold is cut at the threshold that the other folds choose."""
+class CrossFit(NamedTuple):
+    # The confusion matrix when each fold is cut at the threshold that the other folds choose.
+    cells: Cells
+    cuts: list[int]
+
+
+def cross_fit(cells: Cells, rule: Rule, seed: int) -> CrossFit:
     rng = Judging.CROSS_FITTING.rng(seed)
-    held_out = []
+    held_out, cuts = [], []
     for _ in range(REPEATS):
         for fold in cells.folds(rng, FOLDS):
             rest = cells.mass - fold.mass
             rest[rest < 1e-12 * cells.mass] = 0
             cut = rule.best_cut(Matrix.along(running(rest))) if rest.any() else 0
             flags_everybody = cut and not rest[:, cut:].any()
-            held_out.append(fold.split(rest.shape[1] if flags_everybody else cut))
-    return cells.pool(held_out, REPEATS)
+            cuts.append(rest.shape[1] if flags_everybody else int(cut))
+            held_out.append(fold.split(cuts[-1]))
+    return CrossFit(cells.pool(held_out, REPEATS), cuts)

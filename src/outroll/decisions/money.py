@@ -50,6 +50,11 @@ class Values(Record):
     def largest(self) -> float:
         return max(map(abs, self.to_dict().values()))
 
+    @property
+    def has_trade_off(self) -> bool:
+        """Whether flagging pays for one class and costs for the other."""
+        return (self.tp - self.fn) * (self.fp - self.tn) < 0
+
     def profit(self, m: Matrix) -> Any:
         return self.tp * m.tp + self.fp * m.fp + self.fn * m.fn + self.tn * m.tn
 
@@ -65,11 +70,15 @@ class Values(Record):
             return self.nobody(m) + flagged_share(m) * (self.everybody(m) - self.nobody(m))
         return np.maximum(self.everybody(m), self.nobody(m))
 
-    def advantage(self, m: Matrix, limited: bool) -> Any:
-        """Profit over the baseline, before the model's own cost."""
-        lead = self.profit(m) - self.baseline(m, limited)
-        # Rounding error must not pass for a lead.
-        return np.where(np.abs(lead) < 1e-14 * self.largest * m.total, 0.0, lead)
+    def advantages(self, m: Matrix, limited: bool) -> list[Any]:
+        """Profit over each policy that may be the baseline, before the model's own cost."""
+        rivals = [self.baseline(m, True)] if limited else [self.everybody(m), self.nobody(m)]
+        leads = (self.profit(m) - rival for rival in rivals)
+        return [self.without_rounding(lead, m.total) for lead in leads]
+
+    def without_rounding(self, amount: Any, cases: Any) -> Any:
+        """Rounding error in a sum over that many cases must not pass for a lead."""
+        return np.where(np.abs(amount) < 1e-13 * self.largest * cases, 0.0, amount)
 
 
 def net_benefit(m: Matrix, threshold: Any) -> Any:

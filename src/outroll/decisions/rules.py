@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from outroll.core import metrics
-from outroll.core.metrics import Matrix
+from outroll.core.metrics import Matrix, Prevalence
 from outroll.core.outline import SLACK, first_best
 from outroll.core.tally import Array
 from outroll.decisions.money import Values
@@ -36,7 +36,7 @@ class Rule:
     bound: float | None = None
     # For `top=500`, until `among` has turned it into a share.
     count: float | None = None
-    prevalence: float | None = None
+    prevalence: Prevalence = None
     values: Values | None = None
 
     def among(self, total: float) -> "Rule":
@@ -47,6 +47,11 @@ class Rule:
         """The figure that the rule maximises or bounds."""
         m = m.restated(self.prevalence)
         return self.values.profit(m) if self.values else _MEASURES[self.kind](m)
+
+    def merit(self, m: Matrix) -> Any:
+        """The measure, less the part of a profit that no threshold can change."""
+        unchangeable = self.values.nobody(m.restated(self.prevalence)) if self.values else 0
+        return self.measure(m) - unchangeable
 
     def objective(self, m: Matrix) -> Array:
         """From −1 to 1 where the rule is met. Below that, higher for a narrower miss."""

@@ -1,19 +1,19 @@
 """Cases sorted into cells by class and score, and how those cells vary from sample to sample.
 
-Plain rows, weights and clusters differ only here. Intervals are written once, on top of this.
+Plain rows, weights and clusters have this one face. Intervals are written once, on top of it.
 """
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from outroll.core.metrics import ratio
 from outroll.core.streams import Judging
 from outroll.core.tally import Amounts, Array, sums_from
+from outroll.inference.sampling import Sampling
 
 # More clusters than this are pooled at random for the bootstrap, which keeps it quick.
 MOST_RESAMPLED_CLUSTERS = 1000
@@ -25,15 +25,16 @@ class Cells:
 
     mass: Array
     squares: Array
+    sampling: Sampling
+    is_clustered: ClassVar[bool] = False
 
     @staticmethod
-    def of(amounts: Amounts) -> "Cells":
-        return Cells(amounts.mass.astype(np.float64), amounts.squares.astype(np.float64))
+    def of(amounts: Amounts, sampling: Sampling) -> "Cells":
+        return Cells(amounts.mass.astype(np.float64), amounts.squares.astype(np.float64), sampling)
 
     @property
     def degrees(self) -> float:
-        """Degrees of freedom of a variance."""
-        return math.inf
+        return self.sampling.degrees
 
     @property
     def resampling(self) -> str:
@@ -41,7 +42,7 @@ class Cells:
 
     @cached_property
     def class_sizes(self) -> Array:
-        """How many equally weighted, independent cases each class is worth, after Kish."""
+        """How many equally weighted rows, or clusters, each class is worth, after Kish."""
         classes = np.eye(2)[:, :, None] * np.ones_like(self.mass)
         sizes = [ratio((self.mass * own).sum() ** 2, self.sum_of_squares(own)) for own in classes]
         return np.nan_to_num(sizes)
@@ -56,14 +57,15 @@ class Cells:
     def merge(self, ends: Array) -> "Cells":
         """Merge neighbouring cells. An end may repeat, which leaves a cell empty."""
         starts = np.append(0, ends[:-1])
-        return Cells(sums_from(starts, self.mass), sums_from(starts, self.squares))
+        return Cells(sums_from(starts, self.mass), sums_from(starts, self.squares), self.sampling)
 
     def split(self, cut: int) -> "Cells":
         """The confusion matrix when the first `cut` cells are flagged."""
         return self.merge(np.array([cut, self.mass.shape[1]]))
 
     @cached_property
-    def _cell_sizes(self) -> Array:
+    def sizes(self) -> Array:
+        """How many equally weighted rows each cell is worth; 1 for an empty one."""
         sizes = np.nan_to_num(ratio(self.mass**2, self.squares), nan=1)
         # Rounding error must not decide which way a random generator branches.
         return np.where(np.abs(sizes - np.rint(sizes)) < 1e-7, np.rint(sizes), sizes)
@@ -75,7 +77,7 @@ class Cells:
         so no row is needed and no replicate loses a class.
         """
         filled = self.mass > 0
-        sizes = self._cell_sizes[filled]
+        sizes = self.sizes[filled]
         draws = Judging.CELL_BOOTSTRAP.rng(seed).standard_gamma(sizes, (count, len(sizes)))
         result = np.zeros((count, *self.mass.shape))
         result[:, filled] = draws * (self.mass[filled] / sizes)
@@ -83,14 +85,15 @@ class Cells:
 
     def folds(self, rng: np.random.Generator, count: int) -> Iterator["Cells"]:
         """Deal the cases into folds at random."""
-        units = np.floor(self._cell_sizes + 0.5 + 1e-7).clip(1).astype(np.int64)
+        units = np.floor(self.sizes + 0.5 + 1e-7).clip(1).astype(np.int64)
         dealt = rng.multinomial(units * (self.mass > 0), np.full(count, 1 / count))
         for share in np.moveaxis(dealt, -1, 0) / units:
-            yield Cells(self.mass * share, self.squares * share)
+            yield Cells(self.mass * share, self.squares * share, self.sampling)
 
     def pool(self, parts: Sequence[Any], repeats: int) -> "Cells":
         """The average over repeats of parts that cover every case once in each repeat."""
-        return Cells(*np.sum([(part.mass, part.squares) for part in parts], axis=0) / repeats)
+        mass, squares = np.sum([(part.mass, part.squares) for part in parts], axis=0) / repeats
+        return Cells(mass, squares, self.sampling)
 
 
 @dataclass(frozen=True)
@@ -98,14 +101,11 @@ class ClusteredCells(Cells):
     """Cases that come in clusters. `members` is a sparse (cluster, class × cell) array of mass."""
 
     members: Any
+    is_clustered: ClassVar[bool] = True
 
     @cached_property
     def _occupied(self) -> Array:
         return np.flatnonzero(self.members.sum(axis=1))
-
-    @property
-    def degrees(self) -> float:
-        return len(self._occupied) - 1
 
     @property
     def resampling(self) -> str:
@@ -118,7 +118,8 @@ class ClusteredCells(Cells):
         return float(np.square(self.by_cluster(per_case)).sum())
 
     def variance(self, influence: Array) -> float:
-        return float(self.sum_of_squares(influence) * ratio(self.degrees + 1, self.degrees))
+        count = len(self._occupied)
+        return float(self.sum_of_squares(influence) * ratio(count, count - 1))
 
     def merge(self, ends: Array) -> "ClusteredCells":
         from scipy.sparse import csr_array
@@ -129,8 +130,8 @@ class ClusteredCells(Cells):
             (np.ones(2 * cells), (np.arange(2 * cells), np.append(target, target + len(ends)))),
             shape=(2 * cells, 2 * len(ends)),
         )
-        unclustered = super().merge(ends)
-        return ClusteredCells(unclustered.mass, unclustered.squares, self.members @ mapping)
+        merged = super().merge(ends)
+        return ClusteredCells(merged.mass, merged.squares, self.sampling, self.members @ mapping)
 
     def replicates(self, seed: int, count: int) -> Array:
         from scipy.sparse import csr_array
@@ -149,11 +150,11 @@ class ClusteredCells(Cells):
             members = self.members.multiply((fold_of == fold)[:, None]).tocsr()
             masses = members.sum(axis=0).reshape(self.mass.shape)
             share = np.nan_to_num(ratio(masses, self.mass))
-            yield ClusteredCells(masses, self.squares * share, members)
+            yield ClusteredCells(masses, self.squares * share, self.sampling, members)
 
     def pool(self, parts: Sequence[Any], repeats: int) -> "Cells":
         pooled, members = super().pool(parts, repeats), sum(part.members for part in parts)
-        return ClusteredCells(pooled.mass, pooled.squares, members / repeats)
+        return ClusteredCells(pooled.mass, pooled.squares, self.sampling, members / repeats)
 
 
 @lru_cache(maxsize=2)

@@ -6,9 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
+from outroll.core.metrics import ratio
 from outroll.core.tally import Amounts, Array
 from outroll.inference.cells import ClusteredCells
 from outroll.inference.delong import Spread, unseen_share, welch_degrees
+from outroll.inference.sampling import Sampling
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ class Clusters:
         """
         side, row_squares = ~self.is_positive * 1, self.amounts.squares
         totals = self._masses.sum(axis=1)
-        centred = per_row - (self.sums(per_row).sum(axis=1) / totals)[side]
+        centred = per_row - ratio(self.sums(per_row).sum(axis=1), totals)[side]
         alone = np.bincount(side, row_squares, 2)
         together = np.square(self._masses).sum(axis=1) - alone
         spread = float((row_squares * centred**2).sum())
@@ -65,9 +67,12 @@ class Clusters:
         if spread > 1e-20 * alone.sum() and together.sum() > 1e-9 * alone.sum():
             shared = np.square(self.sums(centred)).sum() - spread
             likeness = np.clip(shared / together.sum() / (spread / alone.sum()), 0, 1)
-        return totals**2 / (alone + likeness * together)
+        return ratio(totals**2, alone + likeness * together)
 
-    def cells(self, cell_of_row: Array, cells: int) -> ClusteredCells:
+    def sampling(self, of_rows: Sampling, per_row: Array) -> Sampling:
+        return of_rows.in_clusters(self._masses, self.effective_sizes(per_row))
+
+    def cells(self, cell_of_row: Array, cells: int, sampling: Sampling) -> ClusteredCells:
         from scipy.sparse import csr_array
 
         place = cell_of_row + cells * ~self.is_positive
@@ -75,6 +80,7 @@ class Clusters:
         return ClusteredCells(
             np.bincount(place, row_mass, 2 * cells).reshape(2, cells),
             np.bincount(place, self.amounts.squares, 2 * cells).reshape(2, cells),
+            sampling,
             csr_array((row_mass, (self.codes, place)), shape=(self.count, 2 * cells)),
         )
 

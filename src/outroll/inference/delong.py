@@ -9,11 +9,19 @@ import numpy as np
 from outroll.core.metrics import ratio
 from outroll.core.tally import Amounts, Array
 from outroll.inference.cells import Cells
-from outroll.inference.distributions import boundary, logit_interval, quantile, two_sided_p
-from outroll.inference.estimate import Estimate, estimate
+from outroll.inference.distributions import (
+    beta_quantile,
+    boundary,
+    logit_interval,
+    quantile,
+    two_sided_p,
+)
+from outroll.inference.estimate import Estimate, estimate, mover, reaching_over
 
 # Below this a variance is the rounding error of summed weights.
 ZERO_VARIANCE = 1e-26
+# In cases of the rarer class, placed wholly wrong.
+FEW_ERRORS = 5
 
 
 class Spread(NamedTuple):
@@ -57,27 +65,49 @@ def model_variance(auc: float, sizes: Array) -> float:
 
 
 def auc_interval(
-    auc: float, spread: Spread, sizes: Array, confidence: float, as_proc: bool, name: str
+    auc: float, spread: Spread, cells: Cells, confidence: float, as_proc: bool, name: str
 ) -> Estimate:
     """On the logit scale with Welch's t, or with the normal curve as pROC has it."""
     if math.isnan(spread.variance):
         return estimate(auc)
-    z = quantile(confidence)
+    z, sizes = quantile(confidence), cells.class_sizes
     if spread.variance < ZERO_VARIANCE or auc in (0, 1):
 
         def plausible(true: float) -> bool:
             return (auc - true) ** 2 <= z * z * model_variance(true, sizes)
 
         ends = boundary(plausible, auc, 0.0), boundary(plausible, auc, 1.0)
-        return estimate(auc, *ends, "Newcombe score", 0.0)
+        found = estimate(auc, *ends, "Newcombe score", 0.0)
+        return found if as_proc else allowing_for_unseen(found, cells, confidence)
     se = math.sqrt(spread.variance)
     if as_proc:
         return estimate(auc, max(auc - z * se, 0), min(auc + z * se, 1), f"{name}, normal", se)
     # An unseen case may be placed anywhere from 0 to 1.
     widened = math.sqrt(spread.variance + spread.unseen * ((auc - 0.5) ** 2 + 1 / 12))
-    reach = quantile(confidence, spread.degrees) * widened / (auc * (1 - auc))
+    degrees = min(spread.degrees, cells.degrees)
+    reach = quantile(confidence, degrees) * widened / (auc * (1 - auc))
     method = f"{name}, logit with Welch's t" + (", widened" if spread.unseen else "")
-    return estimate(auc, *logit_interval(auc, reach), method, se)
+    found = estimate(auc, *logit_interval(auc, reach), method, se)
+    return allowing_for_unseen(found, cells, confidence)
+
+
+def allowing_for_unseen(auc: Estimate, cells: Cells, confidence: float) -> Estimate:
+    """Near 1, a sample easily lacks the few misplaced cases that set the true AUC.
+
+    So each class gets one more case, placed anywhere, and the interval must reach as far towards
+    0.5 as that of a beta distribution with the resulting mean and variance.
+    """
+    assert auc.low is not None and auc.high is not None and auc.se is not None
+    unseen = cells.sampling.unseen_mass
+    shares, lead = unseen / (cells.mass.sum(axis=1) + unseen), abs(float(auc) - 0.5)
+    errors = 0.5 - lead * float((1 - shares).prod())
+    variance = auc.se**2 + float(np.square(shares).sum()) * (lead**2 + 1 / 12)
+    size = max(errors * (1 - errors) / variance - 1, 1e-3)
+    tail = two_sided_p(quantile(confidence, cells.degrees)) / 2
+    most_errors = beta_quantile(1 - tail, errors * size, (1 - errors) * size)
+    if float(auc) >= 0.5:
+        return replace(auc, low=min(auc.low, 1 - most_errors))
+    return replace(auc, high=max(auc.high, most_errors))
 
 
 def difference_test(
@@ -108,3 +138,18 @@ def paired_test(
         found, p_value = difference_test(difference, widened, degrees, confidence, method, 1.0)
         return replace(found, se=math.sqrt(variance)), p_value
     return difference_test(difference, math.sqrt(variance), degrees, confidence, method, 1.0)
+
+
+def allowing_for_few_errors(
+    difference: Estimate, a: Estimate, b: Estimate, cells: Cells
+) -> Estimate:
+    """Where an AUC rests on a few misplaced cases, the normal curve fits a difference badly.
+
+    The interval must then also hold what follows from the two AUCs' own lopsided intervals.
+    """
+    errors = min(min(float(auc), 1 - float(auc)) for auc in (a, b)) * cells.sampling.sizes.min()
+    if not difference.se or a.se is None or b.se is None or errors >= FEW_ERRORS:
+        return difference
+    shared = (a.se**2 + b.se**2 - difference.se**2) / 2
+    correlation = float(np.clip(shared / (a.se * b.se), -1, 1)) if a.se and b.se else 0.0
+    return reaching_over(difference, mover(a, b, correlation, ""))

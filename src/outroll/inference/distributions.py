@@ -29,6 +29,23 @@ def two_sided_p(statistic: float, degrees: float = math.inf) -> float:
     return float(2 * stdtr(degrees, -abs(statistic)))
 
 
+def beta_quantile(share: float, a: float, b: float) -> float:
+    from scipy.special import betaincinv
+
+    return float(betaincinv(a, b, share))
+
+
+def widened_confidence(confidence: float, inflation: float) -> float:
+    """The level at which intervals must be made if their variances are that many times too small."""
+    return confidence if inflation == 1 else 1 - two_sided_p(quantile(confidence) * inflation**0.5)
+
+
+def widened_p(p_value: float, inflation: float) -> float:
+    if inflation == 1 or p_value < 1e-300:
+        return p_value
+    return two_sided_p(NormalDist().inv_cdf(p_value / 2) / inflation**0.5)
+
+
 def holm(p_values: Sequence[float | None]) -> list[float | None]:
     """Holm's step-down adjustment over the tests that could be made."""
     ranked = sorted((p, place) for place, p in enumerate(p_values) if p is not None)

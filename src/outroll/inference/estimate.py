@@ -1,7 +1,7 @@
 """A figure with its interval."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from outroll.frozen import Word
@@ -70,6 +70,28 @@ def shifted(figure: Estimate, by: float) -> Estimate:
         None if x is None else float(x + by) for x in (figure.value, figure.low, figure.high)
     )
     return Estimate(value, low, high, figure.method, figure.se)
+
+
+def reaching_over(figure: Estimate, other: Estimate) -> Estimate:
+    """The figure, with an interval that holds the other's too."""
+    if figure.low is None or figure.high is None or other.low is None or other.high is None:
+        return figure
+    return replace(figure, low=min(figure.low, other.low), high=max(figure.high, other.high))
+
+
+def mover(a: Estimate, b: Estimate, correlation: float, method: str) -> Estimate:
+    """The interval of a − b from those of a and b (Zou and Donner 2008)."""
+    difference = float(a) - float(b)
+    if a.low is None or a.high is None or b.low is None or b.high is None:
+        return estimate(difference)
+
+    def reach(one: float, other: float) -> float:
+        return math.sqrt(max(one**2 + other**2 - 2 * correlation * one * other, 0))
+
+    low = difference - reach(float(a) - a.low, b.high - float(b))
+    return estimate(
+        difference, low, difference + reach(a.high - float(a), float(b) - b.low), method
+    )
 
 
 class Side(Word):

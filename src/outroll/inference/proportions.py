@@ -1,23 +1,25 @@
 """Wilson's interval, on the effective number of cases where there are weights or clusters."""
 
 import math
-
-import numpy as np
+import os
 
 from outroll.core.tally import Array
 from outroll.inference.cells import Cells
-from outroll.inference.distributions import quantile
+from outroll.inference.distributions import beta_quantile, quantile, two_sided_p
 from outroll.inference.estimate import Estimate, estimate
 
-# Fewer cases than this say too little about what the next one will weigh.
-TOO_FEW_TO_WEIGH = 2.5
+UNSEEN_SHARE = float(os.environ.get("US", 0.5))
 
 
-def wilson(share: float, size: float, z: float) -> tuple[float, float]:
-    pull = z * z / size
+def _wilson_low(share: float, size: float, z: float) -> float:
+    hits, pull = share * size, z * z / size
     reach = math.sqrt(pull * share * (1 - share) + pull * pull / 4)
-    low, high = ((share + pull / 2 + side * reach) / (1 + pull) for side in (-1, 1))
-    return (0.0 if share == 0 else max(low, 0.0)), (1.0 if share == 1 else min(high, 1.0))
+    low = share * share / (share + pull / 2 + reach)
+    if 0 < hits < z * z and hits < size / 2:
+        # After a few hits Wilson's end is too high (Brown, Cai and DasGupta 2001), so the exact
+        # one-sided bound stands in.
+        low = min(low, beta_quantile(two_sided_p(z), hits, size - hits + 1))
+    return low
 
 
 def proportion(cells: Cells, top: Array, bottom: Array, confidence: float) -> Estimate:
@@ -33,31 +35,31 @@ def proportion(cells: Cells, top: Array, bottom: Array, confidence: float) -> Es
     share = hits / (hits + misses)
     if cells.degrees < 1:
         return estimate(share)
-    hit_weight, miss_weight = (_case_weight(cells, side) for side in sides)
-    if not hit_weight or not miss_weight:
-        # One side's class is absent, as it can be in a group.
-        hit_weight = miss_weight = hit_weight or miss_weight
-    size = hits / hit_weight + misses / miss_weight
-    effect = _cluster_effect(cells, top - share * bottom if 0 < share < 1 else bottom)
-    ends = wilson(hits / hit_weight / size, size / effect, quantile(confidence, cells.degrees))
-    low, high = (end * hit_weight / (end * hit_weight + (1 - end) * miss_weight) for end in ends)
-    method = "Wilson" if math.isinf(cells.degrees) else "Wilson, cluster-robust"
-    return estimate(share, low, high, method)
+    effect = _cluster_effect(cells, top - share * bottom) if 0 < share < 1 else 1.0
+    z = quantile(confidence, cells.degrees)
+    low, high = (_least_share(cells, *pair, effect, z) for pair in (sides, sides[::-1]))
+    method = "Wilson, cluster-robust" if cells.is_clustered else "Wilson"
+    return estimate(share, low, 1 - high, method)
 
 
-def _case_weight(cells: Cells, side: Array) -> float:
-    masses, squares = float((cells.mass * side).sum()), float((cells.squares * side**2).sum())
-    own = squares / masses if masses else 0.0
-    if masses > TOO_FEW_TO_WEIGH * own:
-        return own
-    totals = cells.mass.sum(axis=1)
-    of_class = cells.squares.sum(axis=1) / np.where(totals > 0, totals, 1)
-    return max(own, float((of_class * side.max(axis=1)).max()))
+def _least_share(cells: Cells, side: Array, other: Array, effect: float, z: float) -> float:
+    masses = [float((cells.mass * part).sum()) for part in (side, other)]
+    squares = [float((cells.squares * part**2).sum()) * effect for part in (side, other)]
+    if not masses[0]:
+        return 0.0
+    own = squares[0] / masses[0]
+    # A few light cases on the other side do not show that the next one will be light.
+    unseen = float((cells.sampling.unseen_mass * other.max(axis=1)).max()) or own
+    rival = (squares[1] + UNSEEN_SHARE * unseen**2) / (masses[1] + UNSEEN_SHARE * unseen)
+    rival = max(rival, squares[1] / masses[1] if masses[1] else 0)
+    size = masses[0] / own + masses[1] / rival
+    low = _wilson_low(masses[0] / own / size, size, z)
+    return low * own / (low * own + (1 - low) * rival)
 
 
 def _cluster_effect(cells: Cells, per_case: Array) -> float:
     """How many times clustering raises the variance of a sum; never taken as less than 1."""
-    if math.isinf(cells.degrees):
+    if not cells.is_clustered:
         return 1.0
     independent = float((cells.squares * per_case**2).sum())
     return max(cells.variance(per_case) / independent, 1.0) if independent else 1.0

@@ -14,9 +14,11 @@ from outroll.core.tally import Array, running
 from outroll.decisions.rules import Rule
 from outroll.engines.base import Engine
 from outroll.inference import delong, dice
-from outroll.inference.bootstrap import CurveBootstrap
 from outroll.inference.cells import Cells
+from outroll.inference.curve_bootstrap import CurveBootstrap
+from outroll.inference.distributions import quantile, two_sided_p
 from outroll.inference.estimate import Estimate
+from outroll.inference.sampling import Sampling
 from outroll.results.options import AucInterval, Options
 
 BOOTSTRAP_STEPS = 128
@@ -62,14 +64,21 @@ class Basis:
         self.auc = self.share_of_pairs(self.summary.wins)
         self.archive, self.clustered = engine.archive(name), engine.clustered(name)
 
-    def at_confidence(self, confidence: float) -> "Basis":
+    def varied(self, **options: float) -> "Basis":
+        """The same scores under another `confidence` or `inflation`."""
         other = copy(self)
-        other.options = replace(self.options, confidence=confidence)
+        other.options = replace(self.options, **options)  # type: ignore[arg-type]
         return other
 
     @property
     def prevalence(self) -> float:
-        return self.options.prevalence or float(self.masses[0] / self.masses.sum())
+        if isinstance(self.options.prevalence, float):
+            return self.options.prevalence
+        return float(self.restated_masses[0] / self.restated_masses.sum())
+
+    @property
+    def restated_masses(self) -> Array:
+        return self.masses * self.plan.scales
 
     def majority(self, yes: str, no: str) -> tuple[str, float]:
         """The commoner of the two classes, and the accuracy of always answering it."""
@@ -83,11 +92,16 @@ class Basis:
         return float(np.clip(ratio(pairs, self.masses.prod()), 0, 1))
 
     @cached_property
+    def sampling(self) -> Sampling:
+        of_rows, rows = Sampling.of_rows(self.outline.amounts), self.clustered
+        return of_rows if rows is None else rows.clusters.sampling(of_rows, rows.placements)
+
+    @cached_property
     def cells(self) -> Cells:
         if self.clustered is None:
-            return Cells.of(self.outline.amounts)
+            return Cells.of(self.outline.amounts, self.sampling)
         cell_of_row = np.searchsorted(-self.outline.scores, -self.clustered.scores)
-        return self.clustered.clusters.cells(cell_of_row, len(self.outline))
+        return self.clustered.clusters.cells(cell_of_row, len(self.outline), self.sampling)
 
     @cached_property
     def matrices(self) -> Matrix:
@@ -105,8 +119,9 @@ class Basis:
         if self.is_exact(threshold):
             return self.cells.split(self.outline.cut(threshold))
         if self.clustered is None:
-            return Cells.of(self.archive.split_at(threshold))
-        return self.clustered.clusters.cells((self.clustered.scores < threshold) * 1, 2)
+            return Cells.of(self.archive.split_at(threshold), self.sampling)
+        unflagged = (self.clustered.scores < threshold) * 1
+        return self.clustered.clusters.cells(unflagged, 2, self.sampling)
 
     @cached_property
     def coarse_ends(self) -> Array:
@@ -117,7 +132,7 @@ class Basis:
     def curve_bootstrap(self) -> CurveBootstrap:
         """Not kept, since its replicates take tens of megabytes."""
         padded = np.concatenate([[0], self.coarse_ends, self.coarse_ends[-1:]])
-        return CurveBootstrap(self.cells.merge(padded), self.options.seed, self.options.confidence)
+        return CurveBootstrap(self.cells.merge(padded), self.options.seed, self.options.level)
 
     @property
     def delong_name(self) -> str:
@@ -125,7 +140,7 @@ class Basis:
             return "Obuchowski"
         return "weighted DeLong" if self.totals.is_weighted else "DeLong"
 
-    def auc_estimate(self, confidence: float) -> Estimate:
+    def auc_estimate(self) -> Estimate:
         if not self.has_both_classes:
             return Estimate(None)
         if self.clustered is None:
@@ -134,12 +149,18 @@ class Basis:
         else:
             spread = self.clustered.clusters.spread(self.clustered.placements - self.auc)
         as_proc = self.options.auc_interval is AucInterval.NORMAL
-        sizes = self.cells.class_sizes
-        found = delong.auc_interval(self.auc, spread, sizes, confidence, as_proc, self.delong_name)
+        cells, confidence = self.cells, self.options.level
+        found = delong.auc_interval(self.auc, spread, cells, confidence, as_proc, self.delong_name)
         if self.options.auc_interval is not AucInterval.BOOTSTRAP or not found.se:
             return found
-        bootstrap = replace(self.curve_bootstrap(), confidence=confidence)
-        return replace(bootstrap.around(self.auc, bootstrap.areas()), se=found.se)
+        bootstrap = self.curve_bootstrap()
+        found = replace(bootstrap.on_logit_scale(self.auc, bootstrap.areas()), se=found.se)
+        return delong.allowing_for_unseen(found, cells, confidence)
+
+    @property
+    def dice_band(self) -> float:
+        reach = quantile(self.options.level, max(self.sampling.degrees, 1))
+        return dice.band(self.sampling.sizes, 1 - two_sided_p(reach))
 
     def dice_test(self) -> dice.Test:
         if self.clustered is None:

@@ -34,9 +34,9 @@ def choose(basis: Basis, rule: Rule, chosen_on: ChosenOn) -> Choice:
     cut = int(rule.best_cut(matrices))
     if rule.bound is None:
         # Within one standard error of the best.
-        bootstrap = MatrixBootstrap(basis.cells.split(cut), options.seed, options.confidence)
-        measures = rule.measure(matrices)
-        alike = np.flatnonzero(measures >= measures[cut] - rule.measure(bootstrap.matrices).std())
+        bootstrap = MatrixBootstrap(basis.cells.split(cut), options.seed, options.level)
+        merits = rule.merit(matrices)
+        alike = np.flatnonzero(merits >= merits[cut] - rule.merit(bootstrap.matrices).std())
     else:
         # Where the rule would have put the threshold in another sample.
         curves = basis.curve_bootstrap()

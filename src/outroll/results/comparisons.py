@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, combinations, repeat
 from typing import Any
 
@@ -16,11 +16,12 @@ from outroll.frozen import Frozen, to_json
 from outroll.inference import delong
 from outroll.inference.bootstrap import MATRIX_REPLICATES, Bootstrap
 from outroll.inference.cells import Cells
-from outroll.inference.distributions import holm
-from outroll.inference.estimate import Estimate, Side
+from outroll.inference.distributions import holm, widened_p
+from outroll.inference.estimate import Estimate, Side, reaching_over, side_of_zero
 from outroll.results.basis import Basis
+from outroll.results.cross_validated import FOR_NOISE
 from outroll.results.model_result import ModelResult
-from outroll.results.options import AucInterval
+from outroll.results.options import AucInterval, Options
 
 
 @dataclass(frozen=True)
@@ -61,31 +62,47 @@ def compare(engine: Engine, models: Sequence[ModelResult]) -> tuple[Comparison, 
     if len(models) < 2 or not first.has_both_classes:
         return ()
     pairs, options = list(combinations(models, 2)), first.options
-    confidence, as_proc = options.confidence, options.auc_interval is AucInterval.NORMAL
+    if options.inflation > 1:
+        # Between two learners the noise that each has learnt is much of the difference.
+        options = replace(options, inflation=FOR_NOISE)
     spreads, disagreements = _pair_spreads(engine, models)
-    by_auc = [
-        delong.paired_test(
-            a.basis.auc, b.basis.auc, spread, first.cells, confidence, as_proc, first.delong_name
-        )
-        for (a, b), spread in zip(pairs, spreads, strict=True)
+    by_auc = [_aucs(a, b, spread, options) for (a, b), spread in zip(pairs, spreads, strict=True)]
+    by_profit = [
+        _profits(a, b, cells, options) for (a, b), cells in zip(pairs, disagreements, strict=False)
     ]
-    by_profit = [_profits(a, b, cells) for (a, b), cells in zip(pairs, disagreements, strict=False)]
-    profits = [ProfitComparison(*test) for test in _decided(by_profit, confidence)]
+    profits = [ProfitComparison(*test) for test in _decided(by_profit, options)]
     each = chain(profits, repeat(None))
     return tuple(
         Comparison(a.name, b.name, *test, *dominance(_roc(a.basis), _roc(b.basis)), profit)
-        for (a, b), test, profit in zip(pairs, _decided(by_auc, confidence), each, strict=False)
+        for (a, b), test, profit in zip(pairs, _decided(by_auc, options), each, strict=False)
     )
 
 
 def _decided(
-    tests: Sequence[tuple[Estimate, float | None]], confidence: float
+    tests: Sequence[tuple[Estimate, float | None]], options: Options
 ) -> Iterator[tuple[Estimate, float | None, float | None, Side]]:
     """Each difference and p-value, with Holm's adjustment for all of them and its verdict."""
-    for (difference, p_value), adjusted in zip(tests, holm([p for _, p in tests]), strict=True):
-        is_clear = adjusted is not None and adjusted < 1 - confidence
-        side = Side.A if float(difference) > 0 else Side.B
-        yield difference, p_value, adjusted, side if is_clear else Side.UNDECIDED
+    p_values = [p and widened_p(p, options.inflation) for _, p in tests]
+    for (difference, _), p_value, adjusted in zip(tests, p_values, holm(p_values), strict=True):
+        is_clear = adjusted is not None and adjusted < 1 - options.confidence
+        yield (
+            difference,
+            p_value,
+            adjusted,
+            side_of_zero(difference) if is_clear else Side.UNDECIDED,
+        )
+
+
+def _aucs(
+    a: ModelResult, b: ModelResult, spread: delong.Spread, options: Options
+) -> tuple[Estimate, float | None]:
+    first, as_proc = a.basis, options.auc_interval is AucInterval.NORMAL
+    difference, p_value = delong.paired_test(
+        first.auc, b.basis.auc, spread, first.cells, options.level, as_proc, first.delong_name
+    )
+    if not as_proc:
+        difference = delong.allowing_for_few_errors(difference, a.auc, b.auc, first.cells)
+    return difference, p_value
 
 
 def _pair_spreads(
@@ -101,25 +118,27 @@ def _pair_spreads(
     if first.clustered is None:
         sums = engine.pair_sums(aucs, thresholds)
         spreads = [delong.independent_spread(pair, first.totals) for pair in sums.deviations]
-        return spreads, [_with_the_rest(apart, first.totals) for apart in sums.disagreements]
+        return spreads, [_with_the_rest(apart, first) for apart in sums.disagreements]
 
     clusters = first.clustered.clusters
     rows = [model.basis.clustered for model in models if model.basis.clustered]
     centred = [own.placements - auc for own, auc in zip(rows, aucs, strict=True)]
     flags = [own.scores >= threshold for own, threshold in zip(rows, thresholds, strict=False)]
     spreads = [clusters.spread(a - b) for a, b in combinations(centred, 2)]
-    return spreads, [clusters.cells(np.where(a == b, 2, b), 3) for a, b in combinations(flags, 2)]
+    places = (np.where(a == b, 2, b) for a, b in combinations(flags, 2))
+    return spreads, [clusters.cells(place, 3, first.sampling) for place in places]
 
 
-def _with_the_rest(apart: Amounts, totals: Amounts) -> Cells:
-    rest = added([totals, apart.total().map(np.negative)])
+def _with_the_rest(apart: Amounts, basis: Basis) -> Cells:
+    rest = added([basis.totals, apart.total().map(np.negative)])
     # Subtracting sums of weights leaves rounding errors.
     rest = rest.map(lambda channel: np.where(rest.cases > 0, np.maximum(channel, 0), 0))
-    return Cells.of(combined(np.concatenate, [apart, rest.at(None)], axis=-1))
+    return Cells.of(combined(np.concatenate, [apart, rest.at(None)], axis=-1), basis.sampling)
 
 
-def _profits(a: ModelResult, b: ModelResult, cells: Cells) -> tuple[Estimate, float | None]:
-    options = a.basis.options
+def _profits(
+    a: ModelResult, b: ModelResult, cells: Cells, options: Options
+) -> tuple[Estimate, float | None]:
     values = options.values
     assert values is not None
 
@@ -129,15 +148,20 @@ def _profits(a: ModelResult, b: ModelResult, cells: Cells) -> tuple[Estimate, fl
         hits, misses = np.moveaxis(masses[..., 0] - masses[..., 1], -1, 0)
         return (values.tp - values.fn) * up * hits + (values.fp - values.tn) * down * misses
 
-    difference = se = 0.0
+    seen = optimism = se = 0.0
     if cells.mass[:, :2].any():
-        bootstrap = Bootstrap(cells, options.seed, options.confidence)
-        difference = float(lead(cells.mass)) - a.optimism + b.optimism
-        se = float(lead(bootstrap.draw(MATRIX_REPLICATES, np.full(3, 0.5))).std())
+        bootstrap = Bootstrap(cells, options.seed, options.level)
+        seen, optimism = float(lead(cells.mass)), a.optimism - b.optimism
+        se = float(lead(bootstrap.draw(MATRIX_REPLICATES, np.arange(3))).std())
     method = f"paired {cells.resampling}, normal"
-    return delong.difference_test(
-        difference, se, cells.degrees, options.confidence, method, math.inf
+    (expected, p_value), (flattered, flattered_p) = (
+        delong.difference_test(difference, se, cells.degrees, options.level, method, math.inf)
+        for difference in (seen - optimism, seen)
     )
+    # The optimism is itself uncertain, so a lead must be clear with it and without.
+    if p_value is not None and flattered_p is not None:
+        p_value = max(p_value, flattered_p) if seen * (seen - optimism) > 0 else 1.0
+    return reaching_over(expected, flattered), p_value
 
 
 def _roc(basis: Basis) -> Roc:

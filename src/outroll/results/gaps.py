@@ -3,15 +3,17 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
 from outroll.core.metrics import METRICS, Matrix
+from outroll.core.outline import first_best
 from outroll.core.tally import Array
 from outroll.frozen import Record
 from outroll.inference.bootstrap import MatrixBootstrap
 from outroll.inference.cells import ClusteredCells
-from outroll.inference.estimate import Estimate, Side, estimate, side_of_zero
+from outroll.inference.estimate import Estimate, Side, mover, side_of_zero
 from outroll.results.model_result import ModelResult
 from outroll.results.point import estimate_metric
 
@@ -20,9 +22,10 @@ GROUP_RATES = ("recall", "fallout", "precision", "flagged", "accuracy")
 
 @dataclass(frozen=True)
 class Gap(Record):
-    """The group highest in a figure (a) less the lowest (b).
+    """A group that is higher in a figure (a) less one that is lower (b).
 
-    The interval allows for having picked the widest of all pairs.
+    They are the highest and the lowest, unless only another pair clearly differs. The interval
+    allows for having picked one of all pairs.
     """
 
     model: str
@@ -40,48 +43,64 @@ def widest_gaps(by_group: Mapping[str, ModelResult]) -> list[Gap]:
         figures = {g: (m.auc if key == "auc" else m.metrics[key]) for g, m in by_group.items()}
         # Rounded, so that equal shares stay in the groups' order however they were summed.
         values = {g: round(f.value, 12) for g, f in figures.items() if f.value is not None}
-        if len(values) < 2:
-            continue
-        b, *_, a = sorted(values, key=values.__getitem__)
-        difference = _difference(by_group[a], by_group[b], key, math.comb(len(values), 2))
-        gaps.append(Gap(by_group[a].name, key, a, b, difference, side_of_zero(difference)))
+        if len(values) >= 2:
+            gaps.append(
+                _widest({g: by_group[g] for g in sorted(values, key=values.__getitem__)}, key)
+            )
     return gaps
 
 
-def _difference(a: ModelResult, b: ModelResult, key: str, pairs: int) -> Estimate:
-    """Combine the two intervals by Zou and Donner's method of variance estimates recovery."""
-    confidence = 1 - (1 - a.basis.options.confidence) / pairs
-    (first, first_pull), (second, second_pull) = (_figure(m, key, confidence) for m in (a, b))
-    difference = float(first) - float(second)
-    if first.low is None or first.high is None or second.low is None or second.high is None:
-        return estimate(difference)
-    correlation = 0.0
-    if first_pull is not None and second_pull is not None:
-        # Groups that share clusters are not independent.
-        norms = math.sqrt(np.square(first_pull).sum() * np.square(second_pull).sum())
-        correlation = float((first_pull * second_pull).sum()) / norms if norms > 1e-18 else 0.0
+def _widest(ascending: Mapping[str, ModelResult], key: str) -> Gap:
+    names, pairs = list(ascending), math.comb(len(ascending), 2)
+    lowest = ascending[names[0]]
+    confidence = 1 - (1 - lowest.basis.options.confidence) / pairs
+    method = "MOVER" if pairs == 1 else "MOVER, Bonferroni"
 
-    def reach(one: float, other: float) -> float:
-        return math.sqrt(max(one**2 + other**2 - 2 * correlation * one * other, 0))
+    @cache
+    def figure(name: str) -> Estimate:
+        return _figure(ascending[name], key, confidence)
 
-    low = difference - reach(float(first) - first.low, second.high - float(second))
-    high = difference + reach(first.high - float(first), float(second) - second.low)
-    return estimate(difference, low, high, "MOVER" if pairs == 1 else "MOVER, Bonferroni")
+    def gap(b: str, a: str) -> Gap:
+        correlation = _correlation(ascending[a], ascending[b], key)
+        difference = mover(figure(a), figure(b), correlation, method)
+        return Gap(lowest.name, key, a, b, difference, side_of_zero(difference))
+
+    extreme = gap(names[0], names[-1])
+    if extreme.verdict is not Side.UNDECIDED or pairs == 1:
+        return extreme
+    # A small group is easily the highest or lowest, and must not hide a gap between large ones.
+    value, low, high = np.array([(f.value, f.low, f.high) for f in map(figure, names)], float).T
+    least = value - value[:, None] - np.hypot(value - low, (high - value)[:, None])
+    b, a = np.unravel_index(first_best(np.nan_to_num(least, nan=-9).ravel()), least.shape)
+    clearest = gap(names[b], names[a])
+    return clearest if clearest.verdict is Side.A else extreme
 
 
-def _figure(model: ModelResult, key: str, confidence: float) -> tuple[Estimate, Array | None]:
-    """A figure at another confidence and, if rows are clustered, each cluster's pull on it."""
-    basis = model.basis
+def _figure(model: ModelResult, key: str, confidence: float) -> Estimate:
+    basis = model.basis.varied(confidence=confidence)
     if key == "auc":
-        rows = basis.clustered
-        pull = rows.clusters.influence(rows.placements - basis.auc).sum(axis=0) if rows else None
-        return basis.auc_estimate(confidence), pull
-    cells, metric, options = basis.cells_at(model.threshold), METRICS[key], basis.options
-    bootstrap = MatrixBootstrap(cells, options.seed, confidence)
-    figure = estimate_metric(metric, bootstrap, options.prevalence)
-    if not isinstance(cells, ClusteredCells):
-        return figure, None
+        return basis.auc_estimate()
+    options = basis.options
+    bootstrap = MatrixBootstrap(basis.cells_at(model.threshold), options.seed, options.level)
+    return estimate_metric(METRICS[key], bootstrap, options.prevalence)
+
+
+def _correlation(a: ModelResult, b: ModelResult, key: str) -> float:
+    """Groups that share clusters are not independent."""
+    if a.basis.clustered is None:
+        return 0.0
+    first, second = _pull(a, key), _pull(b, key)
+    norms = math.sqrt(np.square(first).sum() * np.square(second).sum())
+    return float((first * second).sum()) / norms if norms > 1e-18 else 0.0
+
+
+def _pull(model: ModelResult, key: str) -> Array:
+    """What each cluster adds to a figure."""
+    basis, rows, cells = model.basis, model.basis.clustered, model.basis.cells_at(model.threshold)
+    assert rows is not None and isinstance(cells, ClusteredCells)
+    if key == "auc":
+        return rows.clusters.influence(rows.placements - basis.auc).sum(axis=0)
     step = 1e-7 * cells.mass.sum()
     nudged = Matrix.of(cells.mass + step * np.eye(4).reshape(4, 2, 2))
-    moved = metric.compute(nudged.restated(None if metric.within_classes else options.prevalence))
-    return figure, cells.by_cluster((moved - float(figure)) / step)
+    moved = METRICS[key].compute(nudged.restated(basis.options.prevalence))
+    return cells.by_cluster((moved - float(model.metrics[key])) / step)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from outroll.core.metrics import ClassScales
 from outroll.decisions.rules import Rule
 from outroll.engines.base import Engine
 from outroll.engines.memory import MemoryEngine
@@ -14,6 +15,7 @@ from outroll.results.basis import Basis, is_probability
 from outroll.results.choice import Choice, ChosenOn, choose
 from outroll.results.comparisons import compare
 from outroll.results.conditions import check_models
+from outroll.results.cross_validated import allowing_for_folds
 from outroll.results.model_result import ModelResult
 from outroll.results.options import Options
 from outroll.results.sample_result import SampleResult
@@ -33,7 +35,7 @@ def judge(
     """`tuning` holds other rows under the same model names; a rule is then settled on those."""
     engine = source.engine
     check_models(options.conditions, list(engine.census.spans))
-    models = [_model(engine, name, options, tuning) for name in engine.census.spans]
+    models = [_model(engine, name, options, tuning, training) for name in engine.census.spans]
     missed = [(m.name, m.choice) for m in models if m.choice and m.choice.shortfall]
     if len(missed) == len(models):
         raise _rule_not_met(missed)
@@ -80,23 +82,31 @@ def _wanted(engine: Engine, name: str, options: Options, judged_mass: float) -> 
     return 0.5 if is_probability(engine.census.spans[name]) else Rule("youden", "youden")
 
 
-def _model(engine: Engine, name: str, options: Options, tuning: Engine | None) -> ModelResult:
+def _model(
+    engine: Engine,
+    name: str,
+    options: Options,
+    tuning: Engine | None,
+    training: TrainingSummary | None,
+) -> ModelResult:
     wanted = _wanted(engine, name, options, float(engine.census.totals.mass.sum()))
-    if not isinstance(wanted, Rule):
-        return ModelResult(Basis(engine, name, options, wanted), wanted)
-    if tuning is not None:
+    if isinstance(wanted, Rule) and tuning is not None:
         choice = choose(Basis(tuning, name, options, wanted), wanted, ChosenOn.TRAINING_ROWS)
         return ModelResult(Basis(engine, name, options, choice.threshold), choice.threshold, choice)
-    basis = Basis(engine, name, options, wanted)
+    basis = allowing_for_folds(Basis(engine, name, options, wanted), training)
+    if not isinstance(wanted, Rule):
+        return ModelResult(basis, wanted)
     choice = choose(basis, wanted, ChosenOn.THESE_ROWS)
     return ModelResult(basis, choice.threshold, choice, wanted)
 
 
 def _in_group(part: Engine, whole: ModelResult) -> ModelResult:
-    """Groups share the whole's threshold, and its fixed cost by their size."""
-    basis = whole.basis
-    share = float(part.census.totals.mass.sum() / basis.masses.sum())
+    """Groups share the whole's threshold and restatement, and its fixed cost by their size."""
+    basis, scales = whole.basis, whole.basis.plan.scales
+    share = float(part.census.totals.mass @ scales / basis.masses.sum())
     options = replace(basis.options, fixed_cost=basis.options.fixed_cost * share)
+    if options.prevalence is not None:
+        options = replace(options, prevalence=ClassScales(*scales.tolist()))
     choice = whole.choice
     if choice is not None and choice.chosen_on is ChosenOn.THESE_ROWS:
         choice = replace(choice, chosen_on=ChosenOn.ALL_GROUPS)

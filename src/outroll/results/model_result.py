@@ -12,12 +12,12 @@ from outroll.core.curves import height
 from outroll.core.metrics import fallout, ratio, recall
 from outroll.core.outline import as_ends, coarse_ends
 from outroll.decisions.calibration import Calibration, Calibrator
-from outroll.decisions.cross_fitting import cross_fit
+from outroll.decisions.cross_fitting import CrossFit, cross_fit
 from outroll.decisions.rules import Rule
 from outroll.errors import InputError
 from outroll.frozen import Frozen, Word, to_json
-from outroll.inference import dice
-from outroll.inference.estimate import Estimate, shifted
+from outroll.inference.distributions import widened_p
+from outroll.inference.estimate import Estimate, Side, reaching_over, shifted, side_of_zero
 from outroll.results import sweep
 from outroll.results.basis import Basis
 from outroll.results.choice import Choice
@@ -101,7 +101,7 @@ class ModelResult(Frozen):
     @cached_property
     def auc(self) -> Estimate:
         """The chance that a random positive outscores a random negative; ties count half."""
-        return self.basis.auc_estimate(self.basis.options.confidence)
+        return self.basis.auc_estimate()
 
     @property
     def gini(self) -> Estimate:
@@ -134,9 +134,9 @@ class ModelResult(Frozen):
     def calibration(self) -> Calibration | None:
         """None for scores that are not probabilities."""
         basis = self.basis
-        if not basis.is_probability or np.isnan(basis.plan.scales).any():
+        if not basis.is_probability:
             return None
-        return Calibrator(basis.summary, basis.plan, basis.cells, basis.options.confidence).result()
+        return Calibrator(basis.summary, basis.plan, basis.cells, basis.options.level).result()
 
     @property
     def brier(self) -> Estimate:
@@ -155,10 +155,11 @@ class ModelResult(Frozen):
         if not basis.has_both_classes:
             return Dice(DiceVerdict.UNDEFINED, None, None, None, table)
         p_value, method = basis.dice_test()
+        p_value, side = widened_p(p_value, basis.options.inflation), side_of_zero(self.gini)
         verdict = DiceVerdict.UNDECIDED
-        if p_value < 1 - confidence - 1e-12:
-            verdict = DiceVerdict.BETTER if basis.auc > 0.5 else DiceVerdict.WORSE
-        return Dice(verdict, p_value, method, dice.band(basis.cells.class_sizes, confidence), table)
+        if p_value < 1 - confidence - 1e-12 and side is not Side.UNDECIDED:
+            verdict = DiceVerdict.BETTER if side is Side.A else DiceVerdict.WORSE
+        return Dice(verdict, p_value, method, basis.dice_band, table)
 
     @property
     def thresholds(self) -> list[dict[str, Any]]:
@@ -180,12 +181,23 @@ class ModelResult(Frozen):
 
     @cached_property
     def cross_fitted(self) -> OperatingPoint | None:
-        """What to expect on new rows, if a rule chose the threshold on these ones."""
-        if self._rule is None:
+        """What the rule yields on rows that had no say in it, if it was settled on these."""
+        if self._cross_fit is None:
             return None
-        cells = cross_fit(self.basis.cells, self._rule, self.basis.options.seed)
+        cells = self._cross_fit.cells
         blind = not cells.mass.any(axis=0).all()
-        return operating_point(None, cells, self.basis.options, False, blind)
+        is_all_or_none = blind and not self.basis.cells_at(self.threshold).mass.any(axis=0).all()
+        flattered = None if is_all_or_none else self._point
+        return operating_point(None, cells, self.basis.options, False, blind, flattered)
+
+    @cached_property
+    def _cross_fit(self) -> CrossFit | None:
+        return self._rule and cross_fit(self.basis.cells, self._rule, self.basis.options.seed)
+
+    @property
+    def fold_cuts(self) -> list[int]:
+        """Where the rule cut the outline with each fold left out. It is not public."""
+        return self._cross_fit.cuts if self._cross_fit else []
 
     @cached_property
     def money(self) -> Money | None:
@@ -196,8 +208,9 @@ class ModelResult(Frozen):
         if self.cross_fitted is not None:
             expected = self.cross_fitted.gain
         elif self._whole is not None and self._whole.cross_fitted is not None:
-            expected = shifted(self._point.gain, -self.optimism)
-        return appraise(self.basis, self._point, expected)
+            expected = reaching_over(shifted(self._point.gain, -self.optimism), self._point.gain)
+        is_tuned = self.choice is not None and self.choice.rule == "profit"
+        return appraise(self.basis, self._point, expected, is_tuned)
 
     def to_dict(self) -> dict[str, Any]:
         basis = self.basis
@@ -227,17 +240,19 @@ class ModelResult(Frozen):
     @property
     def optimism(self) -> float:
         """How much gain is owed to choosing the threshold here; a group bears its share."""
+        masses, values = self.basis.restated_masses, self.basis.options.values
         if self._whole is not None:
-            return self._whole.optimism * self.basis.masses.sum() / self._whole.basis.masses.sum()
-        return float(self._point.gain) - float(self.cross_fitted.gain) if self.cross_fitted else 0.0
+            return self._whole.optimism * masses.sum() / self._whole.basis.masses.sum()
+        if values is None or self.cross_fitted is None:
+            return 0.0
+        owed = float(self._point.gain) - float(self.cross_fitted.gain)
+        return float(values.without_rounding(owed, masses.sum()))
 
     @property
     def calibration_left_out(self) -> str | None:
         """Why there is no `calibration`."""
         if self.calibration is not None:
             return None
-        if self.basis.is_probability:
-            return "One class alone cannot be restated for another prevalence."
         low, high = self.basis.span
         return f"The scores run from {low:g} to {high:g}, so they are not probabilities."
 
@@ -263,6 +278,6 @@ class ModelResult(Frozen):
         return _CurveFigures(
             bootstrap.around(precision, bootstrap.average_precisions(basis.options.prevalence)),
             bootstrap.around(partial, bootstrap.partial_areas(start, end), end - start),
-            bootstrap.largest_gap(min(summary.largest_gap, 1.0)),
+            bootstrap.largest_gap(min(summary.largest_gap, 1.0), basis.dice_band),
             band,
         )

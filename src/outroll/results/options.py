@@ -6,10 +6,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from outroll.core.metrics import Prevalence
 from outroll.decisions.money import Values
 from outroll.decisions.rules import Rule, parse_threshold
 from outroll.errors import InputError
 from outroll.frozen import Word
+from outroll.inference.distributions import widened_confidence
 from outroll.results.conditions import Condition, parse_condition
 
 
@@ -27,12 +29,19 @@ class Options:
     seed: int
     values: Values | None
     fixed_cost: float
-    prevalence: float | None
+    prevalence: Prevalence
     conditions: tuple[Condition, ...]
     beta: float
     auc_interval: AucInterval
     fallout_range: tuple[float, float]
     bins: int
+    # How many times the variances are too small for rows that were scored by cross-validation.
+    inflation: float = 1.0
+
+    @property
+    def level(self) -> float:
+        """The level at which an interval is made, so that it holds at `confidence`."""
+        return widened_confidence(self.confidence, self.inflation)
 
     @property
     def limited(self) -> bool:

@@ -11,7 +11,7 @@ def as_picked(model: ModelResult, among: int) -> ModelResult:
     if among == 1:
         return model
     confidence = 1 - (1 - model.basis.options.confidence) / among
-    return replace(model, basis=model.basis.at_confidence(confidence))
+    return replace(model, basis=model.basis.varied(confidence=confidence))
 
 
 def beats_dice_by_luck(model: ModelResult, picked: ModelResult) -> bool:

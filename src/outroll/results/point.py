@@ -6,11 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from outroll.core.metrics import METRICS, Matrix, Metric, metric_table
+from outroll.core.metrics import (
+    METRICS,
+    Matrix,
+    Metric,
+    Prevalence,
+    class_scales,
+    metric_table,
+)
 from outroll.frozen import Frozen, to_json
 from outroll.inference.bootstrap import MatrixBootstrap
 from outroll.inference.cells import Cells
-from outroll.inference.estimate import Estimate, shifted
+from outroll.inference.estimate import Estimate, reaching_over, shifted
 from outroll.inference.proportions import proportion
 from outroll.results.options import Options
 
@@ -30,6 +37,9 @@ class OperatingPoint(Frozen):
     tn: float
     _bootstrap: MatrixBootstrap
     _options: Options
+    # For cross-fitted figures, those at the chosen threshold. The first run low and the second
+    # high, by more than their intervals know, so each interval reaches over both.
+    _flattered: "OperatingPoint | None" = None
 
     @property
     def confusion(self) -> dict[str, float]:
@@ -38,14 +48,18 @@ class OperatingPoint(Frozen):
     @cached_property
     def metrics(self) -> dict[str, Estimate]:
         table, prevalence = metric_table(self._options.beta), self._options.prevalence
-        return {one.key: estimate_metric(one, self._bootstrap, prevalence) for one in table}
+        return {
+            one.key: self._over_both(one.key, estimate_metric(one, self._bootstrap, prevalence))
+            for one in table
+        }
 
     @cached_property
     def profit(self) -> Estimate:
         values, prevalence = self._options.values, self._options.prevalence
         if values is None:
             return Estimate(None)
-        return self._bootstrap.interval(lambda m: values.profit(m.restated(prevalence)))
+        profit = self._bootstrap.interval(lambda m: values.profit(m.restated(prevalence)))
+        return self._over_both("profit", profit)
 
     @cached_property
     def gain(self) -> Estimate:
@@ -53,10 +67,13 @@ class OperatingPoint(Frozen):
         options, values = self._options, self._options.values
         if values is None:
             return Estimate(None)
-        lead = self._bootstrap.interval(
-            lambda m: values.advantage(m.restated(options.prevalence), options.limited)
+        lead = self._bootstrap.least_of(
+            lambda m: values.advantages(m.restated(options.prevalence), options.limited)
         )
-        return shifted(lead, -options.fixed_cost)
+        return self._over_both("gain", shifted(lead, -options.fixed_cost))
+
+    def _over_both(self, key: str, figure: Estimate) -> Estimate:
+        return reaching_over(figure, getattr(self._flattered, key)) if self._flattered else figure
 
     def __getattr__(self, key: str) -> Estimate:
         if key not in METRICS:
@@ -75,18 +92,24 @@ class OperatingPoint(Frozen):
 
 
 def operating_point(
-    threshold: float | None, cells: Cells, options: Options, whole: bool, blind: bool
+    threshold: float | None,
+    cells: Cells,
+    options: Options,
+    whole: bool,
+    blind: bool,
+    flattered: OperatingPoint | None = None,
 ) -> OperatingPoint:
     """`blind` says that nobody, or everybody, is flagged whatever the scores are."""
     tp, fp, fn, tn = map(int if whole else float, Matrix.of(cells.mass))
-    bootstrap = MatrixBootstrap(cells, options.seed, options.confidence, blind)
-    return OperatingPoint(threshold, tp, fp, fn, tn, bootstrap, options)
+    bootstrap = MatrixBootstrap(cells, options.seed, options.level, blind)
+    return OperatingPoint(threshold, tp, fp, fn, tn, bootstrap, options, flattered)
 
 
-def estimate_metric(metric: Metric, of: MatrixBootstrap, prevalence: float | None) -> Estimate:
+def estimate_metric(metric: Metric, of: MatrixBootstrap, prevalence: Prevalence) -> Estimate:
     if metric.within_classes:
         prevalence = None
-    if metric.proportion is None or prevalence is not None:
+    if metric.proportion is None or isinstance(prevalence, float):
         return of.interval(lambda m: metric.compute(m.restated(prevalence)))
     top, bottom = (np.isin([["tp", "fn"], ["fp", "tn"]], part) * 1.0 for part in metric.proportion)
-    return proportion(of.cells, top, bottom, of.confidence)
+    scales = class_scales(None, None, prevalence)[:, None]
+    return proportion(of.cells, top * scales, bottom * scales, of.confidence)

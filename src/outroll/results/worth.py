@@ -55,22 +55,32 @@ def loses_to_nobody(money: Money) -> bool:
     return money.verdict is MoneyVerdict.WORTH_IT and earns < money.nobody
 
 
-def appraise(basis: Basis, point: OperatingPoint, cross_fitted: Estimate | None) -> Money | None:
+def appraise(
+    basis: Basis, point: OperatingPoint, cross_fitted: Estimate | None, is_tuned: bool
+) -> Money | None:
+    """`is_tuned` says that the profit rule chose the threshold."""
     options, values = basis.options, basis.options.values
     if values is None or point.profit.value is None:
         return None
     matrix = Matrix(*map(float, point.confusion.values())).restated(options.prevalence)
     everybody, nobody = float(values.everybody(matrix)), float(values.nobody(matrix))
     expected = cross_fitted or point.gain
-    lead = (float(expected) + options.fixed_cost) / matrix.total
+    earned = values.without_rounding(float(expected) + options.fixed_cost, matrix.total)
+    lead = float(earned) / matrix.total
     side = Side.B if expected.low == expected.high == 0 else side_of_zero(expected)
     verdicts = {Side.A: MoneyVerdict.WORTH_IT, Side.B: MoneyVerdict.NOT_WORTH_IT}
     unlimited = Baseline.EVERYBODY if everybody > nobody else Baseline.NOBODY
     best = basis.profit_rule.best_cut(basis.matrices)
+
+    def shown(figure: Estimate) -> Estimate:
+        # That these rows gave no reason to tell cases apart is no certainty about new ones.
+        is_idle = is_tuned and figure.low == figure.high and values.has_trade_off
+        return Estimate(figure.value) if is_idle else figure
+
     return Money(
-        profit=point.profit,
-        gain=point.gain,
-        cross_fitted_gain=cross_fitted,
+        profit=shown(point.profit),
+        gain=shown(point.gain),
+        cross_fitted_gain=cross_fitted and shown(cross_fitted),
         verdict=verdicts.get(side, MoneyVerdict.UNDECIDED),
         break_even=math.ceil(options.fixed_cost / lead - 1e-9) if lead > 0 else None,
         baseline=Baseline.DICE if options.limited else unlimited,

@@ -53,7 +53,7 @@ def page_data(evaluation: Assessment, rows: bool, features: bool) -> dict[str, A
         "models": models,
         "classes": [evaluation.positive_label, evaluation.negative_label],
         "quotedPositive": quoted(evaluation.positive_label),
-        "classSizes": evaluation.best.basis.cells.class_sizes.round().clip(1).tolist(),
+        "classSizes": evaluation.best.basis.sampling.sizes.round().clip(1).tolist(),
         "prevalence": options.prevalence,
         "beta": options.beta,
         "values": options.values and options.values.to_dict(),

@@ -112,6 +112,6 @@ def _groups(evaluation: Assessment) -> Iterator[RenderableType]:
         ]
         yield section(
             "Widest gaps between groups",
-            grid(["", "highest", "lowest", "gap", "interval", ""], rows, "lllrrl"),
+            grid(["", "higher", "lower", "gap", "interval", ""], rows, "lllrrl"),
             line(_methods([gap.difference for gap in gaps.values()]), "dim"),
         )

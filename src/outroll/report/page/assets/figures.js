@@ -7,10 +7,15 @@ const negativesOf = (m) => m.fp + m.tn;
 const totalOf = (m) => positivesOf(m) + negativesOf(m);
 const flaggedShare = (m) => (m.tp + m.fp) / totalOf(m);
 
-function restated(m, prevalence) {
-  if (!prevalence) return m;
+/** The factors on the classes that restate a sample; its groups take the same. */
+function classScales(m, prevalence) {
   const up = ratio(prevalence * totalOf(m), positivesOf(m));
-  const down = ratio((1 - prevalence) * totalOf(m), negativesOf(m));
+  return [up, ratio((1 - prevalence) * totalOf(m), negativesOf(m))];
+}
+
+function restated(m, prevalence, whole = m) {
+  if (!prevalence) return m;
+  const [up, down] = classScales(whole, prevalence);
   return { tp: m.tp * up, fp: m.fp * down, fn: m.fn * up, tn: m.tn * down };
 }
 

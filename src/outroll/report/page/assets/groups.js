@@ -12,13 +12,13 @@ function prepareGroups(model) {
   );
 }
 
-function showGroups({ model, threshold, isOwn }) {
+function showGroups({ model, threshold, matrix, isOwn }) {
   const { thresholds, members } = model.groups;
   const place = nearestPlace(thresholds, threshold);
   const why = thresholds[place] === threshold ? "" : ", the nearest with exact counts for each group";
   setText(find("#group-threshold"), `At threshold ${shortNumber(thresholds[place])}${why}.`);
   members.forEach((member, row) => {
-    const metrics = metricsOf(matrixAt(member, place), payload.prevalence);
+    const metrics = metricsOf(restated(matrixAt(member, place), payload.prevalence, matrix));
     for (const { key, value, interval } of groupCells[row]) {
       setText(value, percent(metrics[key]));
       setText(interval, isOwn ? intervalText(member.intervals[key], percent) : "");

@@ -1,0 +1,1 @@
+"""How often each interval holds the truth, and each verdict errs, over a grid of populations."""
