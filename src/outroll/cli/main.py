@@ -81,6 +81,7 @@ def _app(arguments: list[str]) -> typer.Typer:
     )
     app.callback()(_program)
     # Setting up the other commands would slow every start.
-    for name in [name for name in COMMANDS if [name] == arguments[:1]] or COMMANDS:
+    named = [name for name in COMMANDS if [name] == arguments[:1]]
+    for name in named if named or arguments == ["--version"] else COMMANDS:
         app.command(name)(import_module(f"outroll.cli.{name}").command)
     return app

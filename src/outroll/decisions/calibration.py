@@ -8,6 +8,7 @@ import numpy as np
 
 from outroll.core.fold import Plan, Summary
 from outroll.core.logistic import fit_line
+from outroll.core.metrics import ratio
 from outroll.core.tally import NEGATIVE, POSITIVE, Array
 from outroll.frozen import Frozen, to_json
 from outroll.inference.cells import Cells
@@ -105,15 +106,35 @@ class Calibrator:
 
     def _mean(self, sums: list[float], per_case: Array, is_share: bool) -> Estimate:
         mean = float((self.scales * sums).sum()) / self.total
-        reach = self.z * self._se((per_case - mean) / self.total)
+        se = self._se((per_case - mean) / self.total)
+        reach = self.z * se
         if not reach > 1e-12 * mean or (is_share and mean >= 1):
             return estimate(mean)
         if is_share:
-            ends = logit_interval(mean, reach / (mean * (1 - mean)))
+            low, high = logit_interval(mean, reach / (mean * (1 - mean)))
         else:
             factor = math.exp(min(reach / mean, 50))
-            ends = mean / factor, mean * factor
-        return estimate(mean, *ends, self.method)
+            low, high = mean / factor, mean * factor
+        unseen = self._unseen_loss(per_case - mean)
+        high = max(high, mean + unseen + self.z * math.hypot(se, unseen))
+        return estimate(mean, low, min(high, 1) if is_share else high, self.method)
+
+    def _unseen_loss(self, excess: Array) -> float:
+        """What one more case would add to a mean loss, if it were scored like the other class.
+
+        A good model owes most of its loss to a few such cases, and a sample easily lacks them.
+        """
+        others = self.cells.mass[::-1]
+        typical = np.nan_to_num(ratio((others * excess).sum(axis=1), others.sum(axis=1)))
+        masses = self.cells.sampling.unseen_mass * self.scales
+        return max(float((typical * masses / (self.total + masses)).max()), 0.0)
+
+    def _expected_se(self, chances: Array, lever: Array) -> float:
+        """What `_se` would give if every score had the errors that its fitted chance implies."""
+        cells, scales = self.cells, self.scales
+        weights = scales * ratio(cells.squares.sum(axis=1), cells.mass.sum(axis=1))
+        weight = weights[POSITIVE] * (1 - chances) + weights[NEGATIVE] * chances
+        return math.sqrt((scales @ cells.mass * weight * chances * (1 - chances) * lever**2).sum())
 
     def _bins(self) -> tuple[ReliabilityBin, ...]:
         count = self.plan.bins
@@ -153,12 +174,12 @@ class Calibrator:
             value = line.slope if free_slope else line.level - self.grid.origin
             if self.cells.class_sizes.min() <= 1 + 1e-9:
                 return estimate(value)
-            residuals = (_OUTCOME - line.chances(cell_x)) * has_odds
-            se = self._se(residuals * line.lever(cell_x)) / line.information
-            if self.plan.prevalence is None and self.plan.totals.is_even:
-                # With few cases the sandwich runs small, so the model's own error is a floor.
-                case_mass = self.total / float(self.plan.totals.cases.sum())
-                se = max(se, math.sqrt(case_mass / line.information))
+            chances, lever = line.chances(cell_x), line.lever(cell_x) * has_odds
+            se = self._se((_OUTCOME - chances) * lever)
+            if not isinstance(self.plan.prevalence, float):
+                # With few errors the sandwich runs small, so the model's own error is a floor.
+                se = max(se, self._expected_se(chances, lever))
+            se /= line.information
             return estimate(value, value - self.z * se, value + self.z * se, self.method, se)
 
         yes, no = (self.scores[(side > 0) & has_odds] for side in self.cells.mass)

@@ -36,7 +36,7 @@ def beta_quantile(share: float, a: float, b: float) -> float:
 
 
 def widened_confidence(confidence: float, inflation: float) -> float:
-    """The level at which intervals must be made if their variances are that many times too small."""
+    """The level at which to make intervals whose variances are that many times too small."""
     return confidence if inflation == 1 else 1 - two_sided_p(quantile(confidence) * inflation**0.5)
 
 

@@ -1,21 +1,21 @@
 """Wilson's interval, on the effective number of cases where there are weights or clusters."""
 
 import math
-import os
 
 from outroll.core.tally import Array
 from outroll.inference.cells import Cells
 from outroll.inference.distributions import beta_quantile, quantile, two_sided_p
 from outroll.inference.estimate import Estimate, estimate
 
-UNSEEN_SHARE = float(os.environ.get("US", 0.5))
+# How much of an unseen case joins those that set the typical weight.
+UNSEEN_SHARE = 0.5
 
 
 def _wilson_low(share: float, size: float, z: float) -> float:
     hits, pull = share * size, z * z / size
     reach = math.sqrt(pull * share * (1 - share) + pull * pull / 4)
     low = share * share / (share + pull / 2 + reach)
-    if 0 < hits < z * z and hits < size / 2:
+    if 0 < hits < z * z:
         # After a few hits Wilson's end is too high (Brown, Cai and DasGupta 2001), so the exact
         # one-sided bound stands in.
         low = min(low, beta_quantile(two_sided_p(z), hits, size - hits + 1))

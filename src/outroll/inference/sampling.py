@@ -10,9 +10,6 @@ from outroll.core.tally import Amounts, Array
 
 # A variance that rests on one heavy row is still one of many rows.
 FEWEST_DEGREES = 3
-import os
-
-KAPPA = float(os.environ.get("KAPPA", 0.5))
 
 
 @dataclass(frozen=True)
@@ -39,7 +36,7 @@ class Sampling:
 
     def in_clusters(self, masses: Array, sizes: Array) -> "Sampling":
         """Given each cluster's mass as (class, cluster), and what the classes are then worth."""
-        count, sizes = np.count_nonzero(masses.sum(axis=0)), np.nan_to_num(sizes)
+        count, sizes = int(np.count_nonzero(masses.sum(axis=0))), np.nan_to_num(sizes)
         squares = [np.square(side[side > 0] / side.sum()) for side in masses if side.any()]
         unevenness = max(np.square(one).sum() / one.sum() ** 2 - 1 / len(one) for one in squares)
         unseen_mass = self.unseen_mass * np.nan_to_num(ratio(self.sizes, sizes))
@@ -59,4 +56,4 @@ def _degrees(if_even: float, unevenness: float) -> float:
     """Satterthwaite's, for a variance that a few heavy units dominate."""
     if unevenness < 1e-12 or if_even <= FEWEST_DEGREES:
         return if_even
-    return max(1 / (1 / if_even + KAPPA * float(unevenness)), FEWEST_DEGREES)
+    return max(1 / (1 / if_even + float(unevenness) / 2), FEWEST_DEGREES)

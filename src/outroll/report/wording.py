@@ -11,6 +11,12 @@ from outroll.results.picking import beats_dice_by_luck, pays_by_luck
 from outroll.results.worth import Baseline, MoneyVerdict, loses_to_nobody
 from outroll.text import listed, quoted
 
+NEW_ROWS = (
+    "The figures for new rows judge the rule, not this one threshold: each tenth of the rows is "
+    "cut where the rest would cut."
+)
+WIDENED_FOR_FOLDS = "The folds share training rows, so intervals and p-values are widened."
+
 
 class Tone(Word):
     GOOD = "good"

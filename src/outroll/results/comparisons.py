@@ -148,11 +148,10 @@ def _profits(
         hits, misses = np.moveaxis(masses[..., 0] - masses[..., 1], -1, 0)
         return (values.tp - values.fn) * up * hits + (values.fp - values.tn) * down * misses
 
-    seen = optimism = se = 0.0
-    if cells.mass[:, :2].any():
-        bootstrap = Bootstrap(cells, options.seed, options.level)
-        seen, optimism = float(lead(cells.mass)), a.optimism - b.optimism
-        se = float(lead(bootstrap.draw(MATRIX_REPLICATES, np.arange(3))).std())
+    bootstrap = Bootstrap(cells, options.seed, options.level)
+    se = float(lead(bootstrap.draw(MATRIX_REPLICATES, np.arange(3))).std())
+    seen = float(lead(cells.mass))
+    optimism = a.optimism - b.optimism if cells.mass[:, :2].any() else 0.0
     method = f"paired {cells.resampling}, normal"
     (expected, p_value), (flattered, flattered_p) = (
         delong.difference_test(difference, se, cells.degrees, options.level, method, math.inf)

@@ -8,11 +8,14 @@ from outroll.inference.distributions import quantile
 from outroll.results.model_result import DiceVerdict, ModelResult
 from outroll.results.picking import beats_dice_by_luck, pays_by_luck
 from outroll.results.sample_result import SampleResult
+from outroll.results.threshold_findings import no_better_threshold, rule_not_met, unstable_threshold
 from outroll.results.worth import loses_to_nobody
 from outroll.tables.labels import Classes
 from outroll.text import quoted
 
 FEW_CASES = 30
+# Of all restated positives, the share that one negative row may outweigh.
+HEAVY_NEGATIVE = 0.25
 # Miscalibration is reported when it is both beyond chance and large enough to matter.
 CALIBRATION_CONFIDENCE = 0.99
 NOTABLE_LOG_RATIO = 0.1
@@ -24,17 +27,15 @@ def examine(
 ) -> Iterator[Finding]:
     best = sample.best
     yield from _few_cases(best, classes)
+    yield from _thin_restatement(best, classes)
     yield from _accuracy_trap(best, classes)
     # After training the others are rejected candidates, and their faults are nobody's worry.
     for model in [best] if is_trained else sample.models:
         yield from _odd_scores(model)
+        yield from unstable_threshold(model)
+        yield from no_better_threshold(model)
     for model in sample.models:
-        if model.choice and model.choice.shortfall:
-            yield Finding(
-                "rule-not-met",
-                f"{quoted(model.name)} cannot meet {model.choice.rule}: {model.choice.shortfall}. "
-                "Its figures are for the threshold that comes closest.",
-            )
+        yield from rule_not_met(model)
     for pair in sample.comparisons:
         if pair.auc_difference.se == 0:
             yield Finding(
@@ -65,10 +66,26 @@ def _few_cases(best: ModelResult, classes: Classes) -> Iterator[Finding]:
     elif size < FEW_CASES - 1e-6:
         is_simple = basis.clustered is None and not basis.totals.is_weighted
         amount = "There are only" if is_simple else "The sample is worth only about"
+        cases = "cases" if basis.clustered is None else "clusters"
         yield Finding(
             "few-cases",
-            f"{amount} {size:.0f} cases of {quoted(name)}. The intervals are wide and only "
+            f"{amount} {size:.0f} {cases} of {quoted(name)}. The intervals are wide and only "
             "approximate; collect more before relying on a figure.",
+        )
+
+
+def _thin_restatement(best: ModelResult, classes: Classes) -> Iterator[Finding]:
+    share = best.basis.options.prevalence
+    if not isinstance(share, float):
+        return
+    needed = (1 - share) / share / HEAVY_NEGATIVE
+    if (size := best.basis.sampling.sizes[1]) < needed:
+        yield Finding(
+            "thin-restatement",
+            f"At a prevalence of {share:g}, precision hangs on rarer cases of "
+            f"{quoted(classes.negative)} than {size:,.0f} can show. Average precision, and "
+            "precision and money at high thresholds, may be far too high: go by the low ends of "
+            f"their intervals, or collect at least {needed:,.0f} such cases.",
         )
 
 

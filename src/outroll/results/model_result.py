@@ -192,7 +192,8 @@ class ModelResult(Frozen):
 
     @cached_property
     def _cross_fit(self) -> CrossFit | None:
-        return self._rule and cross_fit(self.basis.cells, self._rule, self.basis.options.seed)
+        basis = self.basis
+        return cross_fit(basis.cells, self._rule, basis.options.seed) if self._rule else None
 
     @property
     def fold_cuts(self) -> list[int]:

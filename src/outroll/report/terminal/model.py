@@ -7,7 +7,7 @@ from rich.console import RenderableType
 from outroll.core.metrics import metric_table
 from outroll.decisions.calibration import Calibration
 from outroll.inference.estimate import Estimate
-from outroll.report import sections
+from outroll.report import sections, wording
 from outroll.report.formats import (
     amount,
     ends,
@@ -87,8 +87,7 @@ def _metrics(model: ModelResult, interval: str) -> RenderableType:
         "Metrics",
         grid(["", "these rows", interval, "new rows", interval], both, "lrrrr"),
         line(
-            "The threshold was chosen on these rows, which flatters them. What to expect on new "
-            "rows is cross-fitted.",
+            f"The threshold was chosen on these rows, which flatters them. {wording.NEW_ROWS}",
             "dim",
         ),
         _methods(figures),

@@ -4,6 +4,7 @@ from rich.console import RenderableType
 
 from outroll.report.formats import UNDEFINED, amount
 from outroll.report.terminal.shapes import grid, line, section
+from outroll.report.wording import WIDENED_FOR_FOLDS
 from outroll.results.training_summary import TrainingSummary
 
 _COLUMNS_SHOWN = 15
@@ -51,7 +52,9 @@ def _folds(summary: TrainingSummary) -> RenderableType:
         for fold in summary.folds
     ]
     header = ["fold", "rows", "learner", "AUC", "threshold", "TP", "FP", "FN", "TN"]
-    note = line("Each fold's learner and threshold were chosen on the other folds.")
+    note = line(
+        f"Each fold's learner and threshold were chosen on the other folds. {WIDENED_FOR_FOLDS}"
+    )
     return section("Folds", note, grid(header, rows, "rrlrrrrrr"))
 
 

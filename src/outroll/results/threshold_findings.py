@@ -1,0 +1,50 @@
+"""What a reader should know about a threshold that a rule chose."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from outroll.core.metrics import fallout, recall
+from outroll.errors import Finding
+from outroll.results.model_result import ModelResult
+from outroll.text import quoted
+
+# How far a class's flagged share moves, on average, when a fold is left out.
+NOTABLE_SWAY = 0.1
+
+
+def rule_not_met(model: ModelResult) -> Iterator[Finding]:
+    if model.choice and model.choice.shortfall:
+        yield Finding(
+            "rule-not-met",
+            f"{quoted(model.name)} cannot meet {model.choice.rule}: {model.choice.shortfall}. "
+            "Its figures are for the threshold that comes closest.",
+        )
+
+
+def unstable_threshold(model: ModelResult) -> Iterator[Finding]:
+    cuts, basis = model.fold_cuts, model.basis
+    if not cuts or model.choice is None:
+        return
+    rates = np.array([recall(basis.matrices), fallout(basis.matrices)])
+    chosen = basis.outline.cut(model.threshold)
+    if np.abs(rates[:, cuts] - rates[:, [chosen]]).mean(axis=1).max() > NOTABLE_SWAY:
+        thresholds = basis.outline.thresholds[cuts]
+        yield Finding(
+            "unstable-threshold",
+            f"The rule {model.choice.rule} chose {model.threshold:.4g} for {quoted(model.name)}, "
+            f"but with a tenth of the rows left out it chose anything from {thresholds.min():.4g} "
+            f"to {thresholds.max():.4g}. The figures for new rows mix those choices. To judge one "
+            "threshold, give it as a number, on rows that did not suggest it.",
+        )
+
+
+def no_better_threshold(model: ModelResult) -> Iterator[Finding]:
+    money = model.money
+    if money is not None and money.gain.low is None and model.basis.cells.degrees >= 1:
+        yield Finding(
+            "no-better-threshold",
+            f"On these rows no threshold of {quoted(model.name)} earns more than flagging "
+            f"{money.baseline}, so there is no gain to put an interval on. More rows may still "
+            "show one that pays.",
+        )
