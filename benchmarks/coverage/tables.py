@@ -68,11 +68,6 @@ def shortfalls(results):
 def power(results):
     titles = [title for title in results if title.startswith(POWER)]
     cells = dict.fromkeys(cell for title in titles for cell in results[title])
-    rows = [
-        [
-            str(cell),
-            *(_percent(results[t][cell].rate) if cell in results[t] else "" for t in titles),
-        ]
-        for cell in cells
-    ]
+    rates = [{cell: _percent(found.rate) for cell, found in results[t].items()} for t in titles]
+    rows = [[str(cell), *(rate.get(cell, "") for rate in rates)] for cell in cells]
     return _table(["cell", *titles], rows)

@@ -157,13 +157,15 @@ def groups(cell, sample):
     gaps = {gap.metric: gap for gap in _evaluate(cell, sample, by=by, value=None).gaps}
     for key in ("auc", "recall", "precision"):
         if key in gaps:
-            title = "AUC" if key == "auc" else key
-            yield f"Gap in {title}", against(0, gaps[key].difference)
+            title, found = "AUC" if key == "auc" else key, against(0, gaps[key].difference)
+            # A gap is always the higher less the lower. In the groups' order it has both signs.
+            turned = Interval(-found.value, -found.high, -found.low)
+            yield f"Gap in {title}", found if gaps[key].a < gaps[key].b else turned
             yield f"Equal groups differ in {title}", gaps[key].verdict != "undecided"
 
 
 def best_of_ten(cell, sample):
-    if cell.auc > 0.5:
+    if cell not in (NOISE, NOISE._replace(positives=20), NOISE._replace(design="wild weights")):
         return
     rng = np.random.default_rng(sample.scores.argsort())
     scores = {str(number): rng.random(cell.rows) for number in range(10)}
@@ -183,9 +185,8 @@ def trained(cell, sample):
     if cell.positives not in (20, 100) or cell._replace(positives=100) not in TRAINED_CELLS:
         return
     rng = np.random.default_rng(sample.scores.argsort())
-    table, new = (
-        _table(*one[:2], rng) for one in (sample, cell._replace(positives=4000).draw(rng))
-    )
+    many = cell._replace(positives=4000).draw(rng)
+    table, new = (_table(one.labels, one.scores, rng) for one in (sample, many))
     for split, options in ("held out", {}), ("`--folds 5`", {"folds": 5}):
         run = outroll.train(table, "label", learners="logistic", **options)
         model = run.evaluation.best

@@ -146,7 +146,7 @@ def test_groups_that_share_clusters_are_compared_in_pairs():
     )
     gap = ev.gaps[0].difference
     assert gap.value == pytest.approx(abs(paired.value))
-    assert gap.high - gap.low == pytest.approx(paired.high - paired.low, rel=0.3)
+    assert 0.9 < (gap.high - gap.low) / (paired.high - paired.low) < 1.5
 
 
 @pytest.mark.parametrize("options", [{}, {"prevalence": 0.1}, {"cluster": np.arange(200) // 2}])

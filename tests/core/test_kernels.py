@@ -56,6 +56,17 @@ def test_a_second_process_compiles_nothing_whatever_the_layout(tmp_path):
     assert "saved" not in log
 
 
+@pytest.mark.parametrize("suffix", [".nbi", ".nbc"])
+def test_a_damaged_cache_is_made_anew(tmp_path, suffix):
+    cache = {"NUMBA_CACHE_DIR": tmp_path, "NUMBA_DEBUG_CACHE": 1}
+    program = "assert outroll.auc(labels, scores) == expected"
+    run(program, **cache)
+    for file in tmp_path.rglob(f"*{suffix}"):
+        file.write_bytes(file.read_bytes()[:100])
+    assert "data saved" in run(program, **cache)
+    assert "saved" not in run(program, **cache)
+
+
 def test_kernels_work_where_no_cache_can_be_written(tmp_path):
     # Files stand where the folders would go, because permissions do not stop root.
     package = tmp_path / "outroll"

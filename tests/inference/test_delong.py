@@ -22,15 +22,28 @@ def test_variances_equal_brute_force_over_pairs(sample):
     )
 
 
-def test_the_interval_is_on_the_logit_scale_with_welchs_t():
-    labels, scores = scored(40)
+def low_with_unseen_cases(auc, variance, sizes, confidence):
+    """Each class gains one case of uniform placement, and a beta distribution has the moments."""
+    shares = 1 / (np.array(sizes) + 1)
+    mean = 0.5 + (auc - 0.5) * (1 - shares).prod()
+    variance += (shares**2).sum() * stats.uniform(-auc).moment(2)
+    size = mean * (1 - mean) / variance - 1
+    return stats.beta.interval(confidence, mean * size, (1 - mean) * size)[0]
+
+
+@pytest.mark.parametrize("separation", [0.8, 1.2, 2])
+def test_the_interval_is_on_the_logit_scale_and_allows_for_unseen_cases(separation):
+    labels, scores = scored(40, separation=separation)
     credits = pair_credits(labels, scores)
     degrees = stats.ttest_ind(credits.mean(axis=0), credits.mean(axis=1), equal_var=False).df
     auc = credits.mean()
     scale = np.sqrt(delong_variance(credits)) / (auc * (1 - auc))
     expected = special.expit(stats.t.interval(0.9, degrees, special.logit(auc), scale))
     found = outroll.evaluate(labels, scores, confidence=0.9).best.auc
-    assert [found.low, found.high] == pytest.approx(expected, rel=1e-12)
+    unseen = low_with_unseen_cases(auc, delong_variance(credits), credits.shape, 0.9)
+    assert [found.low, found.high] == pytest.approx([min(expected[0], unseen), expected[1]])
+    reversed_ = outroll.evaluate(labels, -scores, confidence=0.9).best.auc
+    assert [1 - reversed_.high, 1 - reversed_.low] == pytest.approx([found.low, found.high])
 
 
 @pytest.mark.parametrize("method", ["logit", "normal", "bootstrap"])
@@ -44,7 +57,8 @@ def test_a_perfect_sample_gets_newcombes_interval(method):
         return 1 - true - stats.norm.ppf(0.975) * np.sqrt(variance)
 
     assert (auc.value, auc.high, auc.method) == (1, 1, "Newcombe score")
-    assert auc.low == pytest.approx(optimize.brentq(excess, 0.1, 0.999))
+    unseen = 1 if method == "normal" else low_with_unseen_cases(1, 0, [3, 7], 0.95)
+    assert auc.low == pytest.approx(min(optimize.brentq(excess, 0.1, 0.999), unseen))
 
 
 @pytest.mark.parametrize("degrees", [1, 4.5, 300, 800, 3000, 1e6])

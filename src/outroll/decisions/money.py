@@ -70,8 +70,12 @@ class Values(Record):
             return self.nobody(m) + flagged_share(m) * (self.everybody(m) - self.nobody(m))
         return np.maximum(self.everybody(m), self.nobody(m))
 
+    def advantage(self, m: Matrix, limited: bool) -> Any:
+        """Profit over the baseline, before the model's own cost."""
+        return np.min(self.advantages(m, limited), axis=0)
+
     def advantages(self, m: Matrix, limited: bool) -> list[Any]:
-        """Profit over each policy that may be the baseline, before the model's own cost."""
+        """Profit over each policy that may be the baseline."""
         rivals = [self.baseline(m, True)] if limited else [self.everybody(m), self.nobody(m)]
         leads = (self.profit(m) - rival for rival in rivals)
         return [self.without_rounding(lead, m.total) for lead in leads]

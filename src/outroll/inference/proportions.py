@@ -2,6 +2,9 @@
 
 import math
 
+import numpy as np
+
+from outroll.core.metrics import ratio
 from outroll.core.tally import Array
 from outroll.inference.cells import Cells
 from outroll.inference.distributions import beta_quantile, quantile, two_sided_p
@@ -35,7 +38,9 @@ def proportion(cells: Cells, top: Array, bottom: Array, confidence: float) -> Es
     share = hits / (hits + misses)
     if cells.degrees < 1:
         return estimate(share)
-    effect = _cluster_effect(cells, top - share * bottom) if 0 < share < 1 else 1.0
+    effect = _cluster_effect(cells, top - share * bottom)
+    if share in (0, 1):
+        effect = min(_cluster_effect(cells, bottom), _class_effect(cells))
     z = quantile(confidence, cells.degrees)
     low, high = (_least_share(cells, *pair, effect, z) for pair in (sides, sides[::-1]))
     method = "Wilson, cluster-robust" if cells.is_clustered else "Wilson"
@@ -63,3 +68,9 @@ def _cluster_effect(cells: Cells, per_case: Array) -> float:
         return 1.0
     independent = float((cells.squares * per_case**2).sum())
     return max(cells.variance(per_case) / independent, 1.0) if independent else 1.0
+
+
+def _class_effect(cells: Cells) -> float:
+    """The same for the scores of a class. It stands in where a proportion shows no spread."""
+    rows = ratio(cells.mass.sum(axis=1) ** 2, cells.squares.sum(axis=1))
+    return max(float(np.nan_to_num(ratio(rows, cells.sampling.sizes)).max()), 1.0)

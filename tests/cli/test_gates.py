@@ -1,0 +1,94 @@
+"""A gate must not pass by mistake, and a failed run must not cost the user a file."""
+
+import json
+import os
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import outroll
+from tests.samples import codes, scored
+from tests.training.commands import run_command
+from tests.training.samples import customers, messages, quick
+
+
+@pytest.fixture
+def gate(capsys, tmp_path):
+    labels, live = scored(600, separation=2)
+    table = {"y": labels, "candidate": np.random.default_rng(1).random(600), "live": live}
+    pd.DataFrame(table).to_csv(path := tmp_path / "scores.csv", index=False)
+    flags = "--label", "y", "--score", "candidate", "--score", "live", "--json", "--require"
+    return lambda condition: run_command(capsys, "evaluate", path, *flags, condition)
+
+
+def test_a_gate_says_whom_it_judged_and_its_remedy_judges_the_other(gate):
+    status, output, _ = gate("auc.low>=0.8")
+    result = json.loads(output)
+    assert (status, result["requirements"][0]["model"]) == (0, "live")
+    (advice,) = (one["message"] for one in result["findings"] if one["code"] == "gate-on-best")
+
+    status, output, errors = gate(re.search(r'--require "(.+)"', advice)[1])
+    result = json.loads(output)
+    assert (status, result["requirements"][0]["model"]) == (1, "candidate")
+    assert "candidate:auc.low>=0.8" in errors
+    assert "gate-on-best" not in [one["code"] for one in result["findings"]]
+
+
+def test_a_gate_on_an_unknown_model_is_refused(gate):
+    status, _, errors = gate("canddate:auc>=0.8")
+    assert status == 2
+    assert "canddate" in errors
+
+
+def test_a_models_name_may_hold_a_colon():
+    labels, scores = scored(200)
+    ev = outroll.evaluate(labels, {"v1": scores, "v1:b": -scores}, require="v1:b:auc>=0.6")
+    assert [(one.model, one.met) for one in ev.requirements] == [("v1:b", False)]
+
+
+def test_the_luckiest_of_ten_dice_does_not_pass():
+    labels = np.arange(300) < 60
+    for seed in range(30):
+        dice = dict(zip("abcdefghij", np.random.default_rng(seed).random((10, 300)), strict=True))
+        if outroll.evaluate(labels, dice).best.dice.verdict == "better":
+            break
+    ev = outroll.evaluate(labels, dice, require=["better-than-dice", "auc.low>0.5"])
+    assert 0.005 < ev.best.dice.p_value < 0.05
+    assert [one.met for one in ev.requirements] == [False, False]
+    assert "best-of-many" in codes(ev)
+    assert outroll.evaluate(labels, dice, require=f"{ev.best.name}:better-than-dice").passed
+
+
+def test_a_rejected_model_goes_beside_the_live_one(tmp_path):
+    live, rejected = tmp_path / "live.outroll", tmp_path / "live.rejected.outroll"
+    live.write_bytes(b"the live model")
+    run = quick(customers(), save=live, require="auc>=0.999")
+    assert live.read_bytes() == b"the live model"
+    assert str(rejected) in messages(run, "model-rejected")[0]
+    new = customers(seed=1)
+    assert (outroll.load(rejected).predict_proba(new) == run.model.predict_proba(new)).all()
+
+    assert not messages(quick(customers(), save=live, require="auc>=0.5"), "model-rejected")
+    assert live.read_bytes() == rejected.read_bytes()
+
+
+@pytest.mark.parametrize("failing", ["model.outroll", "scored.csv", "report.html"])
+@pytest.mark.parametrize("existing", [True, False])
+def test_outputs_land_together_or_not_at_all(tmp_path, monkeypatch, failing, existing):
+    names = {"save": "model.outroll", "scored": "scored.csv", "report": "report.html"}
+    before = {name: b"earlier" for name in names.values() if existing}
+    for name, content in before.items():
+        (tmp_path / name).write_bytes(content)
+
+    def replace(source, target):
+        if Path(target).name == failing:
+            raise PermissionError(13, "It is open in another program")
+        os.replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", replace)
+    with pytest.raises(outroll.InputError, match=f"{failing}: It is open"):
+        quick(customers(), **{flag: tmp_path / name for flag, name in names.items()})
+    assert {file.name: file.read_bytes() for file in tmp_path.iterdir()} == before
