@@ -27,12 +27,12 @@ class Sampling:
         totals = cells.total()
         masses = totals.mass.astype(np.float64)
         sizes = np.nan_to_num(ratio(masses**2, totals.squares))
+        unseen_mass = np.nan_to_num(ratio(masses, sizes))
         if totals.is_even:
-            return Sampling(math.inf, sizes, np.nan_to_num(ratio(masses, sizes)))
+            return Sampling(math.inf, sizes, unseen_mass)
         shares = np.nan_to_num(ratio(cells.squares, totals.squares[:, None]))
-        cubed, fourth = _higher_powers(cells)
-        unevenness = (shares**2 * fourth).sum(axis=1) - 1 / totals.cases.clip(1)
-        return Sampling(_degrees(math.inf, unevenness.max()), sizes, (shares * cubed).sum(axis=1))
+        unevenness = (shares**2 * _fourth_powers(cells)).sum(axis=1) - 1 / totals.cases.clip(1)
+        return Sampling(_degrees(math.inf, unevenness.max()), sizes, unseen_mass)
 
     def in_clusters(self, masses: Array, sizes: Array) -> "Sampling":
         """Given each cluster's mass as (class, cluster), and what the classes are then worth."""
@@ -43,13 +43,11 @@ class Sampling:
         return Sampling(min(_degrees(count - 1, unevenness), self.degrees), sizes, unseen_mass)
 
 
-def _higher_powers(cells: Amounts) -> tuple[Array, Array]:
-    """Each cell's Σw³/Σw² and Σw⁴/(Σw²)²: exact for one case, and for more as if w were gamma."""
+def _fourth_powers(cells: Amounts) -> Array:
+    """Each cell's Σw⁴/(Σw²)²: exact for one case, and for more as if w were gamma."""
     cases = cells.cases.clip(1)
-    typical = np.nan_to_num(ratio(cells.squares, cells.mass))
-    spread = np.nan_to_num(ratio(typical * cases, cells.mass), nan=1) - 1
-    cubed = np.minimum(typical * (1 + 2 * spread) / (1 + spread), np.sqrt(cells.squares))
-    return cubed, np.minimum((1 + 2 * spread) * (1 + 3 * spread) / (1 + spread) / cases, 1)
+    spread = np.nan_to_num(ratio(cells.squares * cases, cells.mass**2), nan=1) - 1
+    return np.minimum((1 + 2 * spread) * (1 + 3 * spread) / (1 + spread) / cases, 1)
 
 
 def _degrees(if_even: float, unevenness: float) -> float:
