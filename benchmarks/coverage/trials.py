@@ -4,6 +4,7 @@ A trial yields (title, Interval) for each figure, and (title, bool) for each ver
 wrong if it fired. Titles that start with POWER are verdicts that would be right.
 """
 
+import warnings
 from typing import NamedTuple
 
 import numpy as np
@@ -190,7 +191,8 @@ def trained(cell, sample):
     for split, options in ("held out", {}), ("`--folds 5`", {"folds": 5}):
         run = outroll.train(table, "label", learners="logistic", **options)
         model = run.evaluation.best
-        true = outroll.auc(new["label"], run.model.predict_proba(new))
+        with warnings.catch_warnings(action="ignore"):  # of values outside the training range
+            true = outroll.auc(new["label"], run.model.predict_proba(new))
         yield f"AUC, {split}", against(true, model.auc)
         idle = next(one for one in run.evaluation.training.importance if one.column == "idle 0")
         yield f"Importance, {split}", against(0, idle)

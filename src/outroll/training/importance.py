@@ -12,10 +12,12 @@ from outroll.engines.ranking import rank_for_placements
 from outroll.engines.rows import Rows
 from outroll.inference.clusters import Clusters
 from outroll.inference.delong import difference_test
+from outroll.inference.distributions import widened_confidence
 from outroll.models.features import Floats, slot_ranges
 from outroll.models.network import Network
 from outroll.models.trained import Scorer
 from outroll.models.trees import Trees
+from outroll.results.cross_validated import FOR_NOISE
 from outroll.results.training_summary import Importance
 from outroll.training.splits import Index
 
@@ -91,12 +93,13 @@ def permutation_importance(
         ranked = (rank_for_placements(repeat, entries) for repeat in by_repeat)
         return np.mean([ranking.placements(totals) for ranking in ranked], axis=0)
 
+    level = widened_confidence(confidence, FOR_NOISE if len(parts) > 1 else 1)
     before = mean_placements([shuffler.unshuffled for shuffler in shufflers])
     results = []
     for column in dict.fromkeys(column for shuffler in shufflers for column in shuffler.slots):
         lost = before - mean_placements([shuffler.without(column) for shuffler in shufflers])
         drop = float(np.average(lost, weights=is_positive * (1 if weights is None else weights)))
         variance, degrees, _ = clusters.spread(lost - drop)
-        interval, _ = difference_test(drop, math.sqrt(variance), degrees, confidence, "", 1.0)
+        interval, _ = difference_test(drop, math.sqrt(variance), degrees, level, "", 1.0)
         results.append(Importance(column, drop, interval.low, interval.high))
     return tuple(sorted(results, key=lambda result: -result.value))
