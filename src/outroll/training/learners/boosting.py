@@ -1,6 +1,7 @@
 """Boosted trees, fitted by LightGBM."""
 
 import os
+from dataclasses import replace
 from importlib import import_module
 from typing import Any
 
@@ -10,6 +11,35 @@ from outroll.core.logistic import sigmoid
 from outroll.models.features import Floats
 from outroll.models.trees import Trees
 from outroll.training.learners.base import FitOptions, Fitted, Learner, TrainingSet
+from outroll.training.learners.cuts import cuts_between, places_among
+
+# LightGBM takes anything within 1e-35 of zero for zero.
+_TINY = 1e-30
+
+
+class _Magnifier:
+    """Shows LightGBM a slot with tiny numbers as their places among the training values."""
+
+    def __init__(self, training: TrainingSet) -> None:
+        self.cuts = {
+            slot: cuts_between(column)
+            for slot, column in enumerate(training.values)
+            if column[np.abs(column) < _TINY].any()
+        }
+
+    def matrix(self, values: Floats) -> Floats:
+        shown = values.copy() if self.cuts else values
+        for slot, cuts in self.cuts.items():
+            shown[slot] = places_among(cuts, values[slot])
+        return shown.T
+
+    def restore(self, trees: Trees) -> Trees:
+        """The trees, with each split put back in terms of the slot's own values."""
+        value = trees.value.copy()
+        for slot, cuts in self.cuts.items():
+            splits = trees.slot == slot
+            value[splits] = cuts[np.minimum(value[splits], len(cuts) - 1).astype(np.intp)]
+        return replace(trees, value=value)
 
 
 class BoostedTrees(Learner):
@@ -38,28 +68,30 @@ class BoostedTrees(Learner):
         return [15, 25, 40, 65, 100]
 
     def fit(self, training: TrainingSet, setting: int, options: FitOptions) -> Fitted:
-        booster = _boost(training, setting, options)
+        magnifier = _Magnifier(training)
+        booster = _boost(training, magnifier, setting, options)
         return Fitted(
-            _copy_trees(booster.dump_model(), training.sizes),
-            lambda values: booster.predict(values.T, num_threads=1),
+            magnifier.restore(_copy_trees(booster.dump_model(), training.sizes)),
+            lambda values: booster.predict(magnifier.matrix(values), num_threads=1),
         )
 
     def try_settings(
         self, training: TrainingSet, unseen: Floats, settings: list[int], options: FitOptions
     ) -> list[Floats]:
-        booster = _boost(training, settings[-1], options)
-        log_odds, staged = np.zeros(unseen.shape[1]), []
+        magnifier = _Magnifier(training)
+        booster = _boost(training, magnifier, settings[-1], options)
+        rows, log_odds, staged = magnifier.matrix(unseen), np.zeros(unseen.shape[1]), []
         for start, end in zip([0, *settings], settings, strict=False):
             # Boosting ends early when no split is left to make.
             if start < booster.num_trees():
                 log_odds += booster.predict(
-                    unseen.T, start, end - start, raw_score=True, num_threads=options.threads
+                    rows, start, end - start, raw_score=True, num_threads=options.threads
                 )
             staged.append(sigmoid(log_odds))
         return staged
 
 
-def _boost(training: TrainingSet, trees: int, options: FitOptions) -> Any:
+def _boost(training: TrainingSet, magnifier: _Magnifier, trees: int, options: FitOptions) -> Any:
     import lightgbm
 
     leaf_rows = min(10, max(1, len(training) // 10))
@@ -82,7 +114,7 @@ def _boost(training: TrainingSet, trees: int, options: FitOptions) -> Any:
         "feature_pre_filter": False,
     }
     data = lightgbm.Dataset(
-        training.values.T,
+        magnifier.matrix(training.values),
         training.is_positive.astype(np.float32),
         weight=training.weights,
         categorical_feature=[slot for slot, size in enumerate(training.sizes) if size],

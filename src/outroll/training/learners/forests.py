@@ -8,9 +8,8 @@ from numpy.typing import NDArray
 from outroll.models.features import Floats
 from outroll.models.trees import MAX_DEPTH, Trees, onto
 from outroll.training.learners.base import FitOptions, Fitted, Learner, TrainingSet
+from outroll.training.learners.cuts import cuts_between, places_among
 
-_MOST_CUTS = 1023
-_ROWS_FOR_CUTS = 100_000
 # A category's positive rate counts this many imagined average rows besides its own.
 _PRIOR_ROWS = 10
 _MOST_ROWS_PER_TREE = 20_000
@@ -26,16 +25,9 @@ class _Ranks:
     def __init__(self, training: TrainingSet) -> None:
         self.sizes = training.sizes
         self.tables = [
-            self._order(column.astype(np.intp), size, training) if size else self._cuts(column)
+            self._order(column.astype(np.intp), size, training) if size else cuts_between(column)
             for column, size in zip(training.values, self.sizes, strict=True)
         ]
-
-    @staticmethod
-    def _cuts(numbers: Floats) -> Floats:
-        numbers = numbers[:: 1 + len(numbers) // _ROWS_FOR_CUTS]
-        distinct = np.unique(numbers[~np.isnan(numbers)])
-        cuts = (distinct[:-1] + distinct[1:]) / 2
-        return np.append(cuts[:: 1 + len(cuts) // _MOST_CUTS], np.inf)
 
     @staticmethod
     def _order(codes: NDArray[np.intp], size: int, training: TrainingSet) -> Floats:
@@ -51,7 +43,7 @@ class _Ranks:
             if self.sizes[slot]:
                 ranks[slot] = table[column.astype(np.intp)]
             else:
-                ranks[slot] = np.where(np.isnan(column), np.nan, np.searchsorted(table, column))
+                ranks[slot] = places_among(table, column)
         return ranks.T
 
     def copy_trees(self, trees: list[Any], span: tuple[float, float]) -> Trees:

@@ -1,5 +1,6 @@
 """Learners that take a matrix of scaled numbers and 0/1 columns for the categories."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,6 +13,8 @@ from outroll.training.learners.base import FitOptions, Fitted, Learner, Training
 
 NORMALIZATIONS = ("zscore", "minmax", "none")
 _MOST_DENSE_CELLS = 20_000_000
+# No solver copes with numbers beyond this or under its inverse, so even "none" rescales them.
+_MOST_UNSCALED = 1e20
 
 
 def _fit_scaling(training: TrainingSet, normalize: str) -> Scaling:
@@ -26,11 +29,21 @@ def _fit_scaling(training: TrainingSet, normalize: str) -> Scaling:
         fill[slot] = np.average(numbers, weights=weights)
         width = np.ptp(numbers)
         if normalize == "zscore":
-            spread = np.sqrt(np.average((numbers - fill[slot]) ** 2, weights=weights))
+            # In a unit near the width, since the squares of tiny numbers are zero.
+            unit = _power_of_two(width)
+            deviations = (numbers - fill[slot]) / unit
+            spread = unit * np.sqrt(np.average(deviations**2, weights=weights))
             center[slot], scale[slot] = fill[slot], spread if width and spread else 1
         elif normalize == "minmax":
             center[slot], scale[slot] = numbers.min(), width or 1
+        elif not 1 / _MOST_UNSCALED < (largest := np.abs(numbers).max()) < _MOST_UNSCALED:
+            scale[slot] = _power_of_two(largest)
     return Scaling(center, scale, fill)
+
+
+def _power_of_two(near: float) -> float:
+    """Dividing by one changes no digit."""
+    return math.ldexp(1, math.frexp(near)[1])
 
 
 class Design:
