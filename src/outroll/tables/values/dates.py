@@ -1,4 +1,4 @@
-"""Dates as people write them: 2024-03-01, 1.3.2024, 03/01/24 2:30 PM and 1 March 2024."""
+"""Dates as people write them: 2024-03-01, 1.3.2024, 03/01/24 2:30 PM, 1 March 2024, Unix time."""
 
 import datetime
 import re
@@ -6,10 +6,13 @@ import re
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
-from outroll.tables.values.arrow import Column, encode, matches, only, to_numpy
+from outroll.tables.values.arrow import Column, encode, from_numpy, matches, only, to_numpy
 from outroll.tables.values.interpretation import Interpretation, weigh
 from outroll.tables.values.numbers import without_missing
+
+DAY = 86_400
 
 _MONTH_NAMES = [
     "january januar jänner",
@@ -34,6 +37,24 @@ _MONTHS = {
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun|die|mit|don|fre|sam|son)[a-z]*\.?,? +")
 _ZONE = r"Z|UTC|GMT|[-+]\d\d:?(?:\d\d)?"
 _CLOCK = rf"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?[ \x{{202f}}]?(?:[AaPp][Mm])? ?(?:{_ZONE})?"
+_BETWEEN = r"[Tt]|,? +| +(?:at|um) +| *[-–_@:;,/|] *"
+_IN_DIGITS = r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}"
+_PACKED = r"((?:19|20)\d\d)-?([01]\d)-?([0-3]\d)"
+_TAIL = rf"((?:[.,]\d+)? ?(?:[AaPp][Mm])? ?(?:{_ZONE})?)$"
+# Rarer ways to write a moment, each with a usual one.
+_RESPELLINGS = {
+    " Uhr$": "",
+    rf"^{_PACKED}[-Tt_ ]?(\d\d)(\d\d)(\d\d){_TAIL}": r"\1-\2-\3 \4:\5:\6\7",  # 20240301T143000
+    rf"^{_PACKED}[Tt_ ]?(\d\d)(\d\d)(Z?)$": r"\1-\2-\3 \4:\5\6",
+    rf"^({_IN_DIGITS})(?:{_BETWEEN})(\d\d?)[-._](\d\d)[-._](\d\d){_TAIL}": r"\1 \2:\3:\4\5",
+    rf"^({_IN_DIGITS})(?:{_BETWEEN})(\d\d?)[-.h](\d\d)$": r"\1 \2:\3",  # 1.3.2024 14.30
+    r"^(\d{4}):(\d\d):(\d\d) ": r"\1-\2-\3 ",  # Cameras.
+    r"^(\d\d)([A-Za-z]{3})(\d{4}|\d\d:)": r"\1 \2 \3",  # 01MAR2024, from SAS and Stata.
+    rf"^([A-Za-z ]+\d\d?) (\d\d:\d\d:\d\d(?: (?:{_ZONE}))?) (\d{{4}})$": r"\1 \3 \2",  # C's ctime.
+}
+_COULD_BE_UNIX_TIME = r"^\d{9,19}([.,]\d+)?$|^\d(\.\d+)?[eE]\+?\d\d?$"
+# From 1980 to 2100 the size of a number tells its unit, and no packed date is as large.
+_UNIX_SECONDS = (315_532_800, 4_102_444_800)
 _MONTH = "(?i:" + "|".join(sorted({name[:3] for name in _MONTHS})) + ")"
 _COULD_BE_DATE = (
     rf"^\d{{1,4}}[-/.] ?\d\d?(?:[-/.] ?\d{{1,4}}|$)|^\d\d?[/.]\d{{4}}$|^\d{{8}}$|{_MONTH}.*\d\d"
@@ -81,20 +102,35 @@ def read_dates(texts: Column) -> Interpretation:
         return reading
     codes, distinct = encode(texts)
     distinct = without_missing(distinct)
-    candidates = only(distinct, matches(distinct, _COULD_BE_DATE))
+    usual = distinct
+    for rare, spelling in _RESPELLINGS.items():
+        usual = pc.replace_substring_regex(usual, rare, spelling)
+    candidates = only(usual, matches(usual, _COULD_BE_DATE))
     # Timestamps are mostly distinct, but their days and times of day are few.
     halves = pc.extract_regex(
-        candidates, rf"^(?P<day>.{{6,40}}?)(?:(?:T|,? +)(?P<time>{_CLOCK}))?$"
+        candidates, rf"^(?P<day>.{{6,40}}?)(?:(?:{_BETWEEN})(?P<time>{_CLOCK}))?$"
     )
     day_codes, days = encode(pc.struct_field(halves, "day"))
     time_codes, times = encode(pc.struct_field(halves, "time"))
     day_numbers = np.array([*map(read_day, days.to_pylist()), (np.nan, np.nan)])
-    seconds = np.array([*map(_seconds, times.to_pylist()), np.nan])
-    moments = day_numbers[day_codes] * 86400 + seconds[time_codes, None]
+    seconds = np.array([*map(seconds_of_day, times.to_pylist()), np.nan])
+    moments = day_numbers[day_codes] * DAY + seconds[time_codes, None]
+    if (counted := matches(usual, _COULD_BE_UNIX_TIME)).any():
+        numbers = pc.replace_substring(usual.filter(from_numpy(counted)), ",", ".")
+        moments[counted] = unix_seconds(to_numpy(numbers.cast(pa.float64())))[:, None]
     moments = np.append(moments, [[np.nan, np.nan]], axis=0)
     stamps = np.where(np.isnan(moments), _NAT, moments).astype(np.int64).view("datetime64[s]")
     filled = np.append(to_numpy(distinct.is_valid()), False)
     return weigh(stamps[codes, 0], stamps[codes, 1], filled[codes])
+
+
+def unix_seconds(numbers: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Whole seconds from seconds, milli-, micro- or nanoseconds; NaN where none of them fits."""
+    seconds = np.full(len(numbers), np.nan)
+    for ticks in 1, 1e3, 1e6, 1e9:
+        fits = (numbers >= _UNIX_SECONDS[0] * ticks) & (numbers < _UNIX_SECONDS[1] * ticks)
+        seconds[fits] = numbers[fits] // ticks
+    return seconds
 
 
 def could_be_year_first(texts: Column) -> bool:
@@ -136,7 +172,7 @@ def _day(year: str, month: str, day: str) -> float:
     return date.toordinal() - _EPOCH
 
 
-def _seconds(text: str) -> float:
+def seconds_of_day(text: str) -> float:
     found = _TIME.match(text.lower())
     if found is None:
         return 0
