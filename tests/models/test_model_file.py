@@ -1,6 +1,7 @@
-"""The files in saved/ were written in format 1 from `customers()`, and must load forever.
+"""The files in saved/ must load forever. Never write them again.
 
-Never write them again. saved/rows.csv holds new rows with the probability that each model gave.
+Those named after a learner are in format 1, from `customers()`; visits.outroll is in format 2, from
+`visits()`. rows.csv and visits.csv hold new rows with the probability that each model gave.
 """
 
 import hashlib
@@ -17,7 +18,7 @@ from hypothesis import strategies as st
 import outroll
 from outroll.models import container
 from outroll.training.learners import boosting
-from tests.training.samples import LEARNERS, customers, quick, trained
+from tests.training.samples import LEARNERS, customers, quick, trained, visits
 
 SAVED = Path(__file__).parent / "saved"
 
@@ -60,6 +61,37 @@ def test_files_of_format_1_still_give_their_scores(learner):
     assert model.held_out["rows"] == 120 and model.held_out["dice"] == "better"
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_the_file_of_format_2_still_gives_its_scores():
+    scores = outroll.load(SAVED / "visits.outroll").predict_proba(SAVED / "visits.csv")
+    np.testing.assert_allclose(
+        scores, pd.read_csv(SAVED / "visits.csv").logistic, rtol=0, atol=1e-12
+    )
+
+
+@pytest.mark.parametrize(
+    ("column", "options", "version"),
+    [
+        *((column, {}, 2) for column in ("stay", "arrival", "created_at", "odds", "urgent")),
+        ("fever", {"missing": -9999}, 2),
+        ("fever", {}, 1),
+        ("ward", {"category": "ward"}, 1),
+        ("tiny", {"learners": ["boosted-trees"]}, 1),
+    ],
+)
+def test_a_model_is_written_in_the_oldest_format_that_holds_it(tmp_path, column, options, version):
+    table = visits().assign(ward=np.arange(400) % 5, tiny=lambda t: t.odds * 1e-240)
+    quick(table[[column, "back"]], "back", save=tmp_path / "m", **options)
+    assert (tmp_path / "m").read_bytes().startswith(b"outroll model %d\n" % version)
+
+
+def test_format_1_gains_no_key(tmp_path):
+    trained("logistic").model.save(tmp_path / "m")
+    new, old = json.loads((tmp_path / "m").read_bytes().split(b"\n")[2]), parts("logistic")[0]
+    assert set(new) == {*old, "arrays"}
+    assert list(map(list, new["features"])) == list(map(list, old["features"]))
+
+
 def test_a_loaded_model_is_the_saved_one(tmp_path):
     model, new = trained("tree", calibrate=True).model, customers()
     model.save(tmp_path / "a")
@@ -86,7 +118,7 @@ def test_a_wrong_copy_of_the_learner_is_caught(monkeypatch):
 def test_other_newer_and_absent_files_are_refused_by_name(tmp_path):
     good = (SAVED / "tree.outroll").read_bytes()
     assert "not an outroll model" in refusal(tmp_path, b"a,b\n1,2\n")
-    assert "format 2" in refusal(tmp_path, good.replace(b"model 1", b"model 2", 1))
+    assert "format 3" in refusal(tmp_path, good.replace(b"model 1", b"model 3", 1))
     for path in (tmp_path / "absent", tmp_path):
         with pytest.raises(outroll.InputError, match="Cannot read the model"):
             outroll.load(path)
@@ -142,7 +174,7 @@ def test_oversized_and_overnested_files_are_refused(tmp_path):
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @settings(max_examples=300)
 @given(
-    learner=st.sampled_from(["tree", "logistic"]),
+    learner=st.sampled_from(["tree", "logistic", "visits"]),
     steps=st.lists(st.integers(0, 99), min_size=1, max_size=4),
     value=st.sampled_from(
         [None, True, -1, 0, 1e308, 10**400, "", "\ud800", [], {}, [[]], [0, 10**30]]
@@ -162,7 +194,9 @@ def test_any_wrong_value_in_the_header_is_refused_or_harmless(
     path = tmp_path_factory.getbasetemp() / "changed.outroll"
     path.write_bytes(sealed(json.dumps(header), zlib.decompress(packed)))
     try:
-        probabilities = outroll.load(path).predict_proba(SAVED / "rows.csv")
+        probabilities = outroll.load(path).predict_proba(
+            SAVED / ("visits.csv" if learner == "visits" else "rows.csv")
+        )
     except outroll.InputError:
         return
     assert ((probabilities >= 0) & (probabilities <= 1)).all()

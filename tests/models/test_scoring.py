@@ -148,3 +148,28 @@ def test_a_lone_ambiguous_date_is_read_as_in_training(tmp_path, pattern):
     quick(respelled(customers()), save=tmp_path / "m.outroll")
     model, row = outroll.load(tmp_path / "m.outroll"), customers(1).assign(joined="2022-04-03")
     assert model.predict_proba(respelled(row)) == trained("logistic").model.predict_proba(row)
+
+
+TRUTHS = [(1, 0), (1.0, 0.0), (True, False), ("true", "false"), ("TRUE", "FALSE"), ("1", "0")]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("answers", [[0, 1], [0, 1, 2], [0, 2], [0, 1, 3]], ids=str)
+@pytest.mark.parametrize("words", TRUTHS, ids=str)
+def test_true_and_false_are_1_and_0(tmp_path, words, answers):
+    """Also beside empty cells or a third answer, and where only one of them occurs."""
+    drawn = np.random.default_rng(0).choice(answers, 200)
+
+    def spelled(pair):
+        return {"x": [[*pair, None, "unknown"][n] for n in drawn], "y": drawn == 0}
+
+    quick(spelled(words), "y", save=tmp_path / "m")
+    model = outroll.load(tmp_path / "m")
+    for other in TRUTHS:
+        assert (model.predict(spelled(other)) == (drawn == 0)).all()
+        assert (model.predict_proba(spelled(other)) == model.predict_proba(spelled(words))).all()
+
+
+def test_true_is_no_amount(model):
+    with pytest.raises(outroll.InputError, match="'true' in row 1 is not a number"):
+        model.predict_proba(customers(1).assign(age="true"))

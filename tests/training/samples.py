@@ -58,3 +58,22 @@ def held_out(folder, data, label="bought", **options):
     """The run and the rows that `scored` wrote."""
     path = folder / "scored.parquet"
     return quick(data, label, scored=path, **options), pd.read_parquet(path)
+
+
+def visits(rows=400, seed=0):
+    """Every column needs format 2 of the model file, `fever` because -9999 means missing."""
+    rng = np.random.default_rng(seed)
+    stay, clock = rng.integers(0, 500_000, rows), rng.integers(0, 1440, rows)
+    fever, huge, urgent = rng.normal(size=rows).round(2), rng.random(rows), rng.random(rows) < 0.3
+    log_odds = stay / 100_000 + 2 * (clock < 300) + fever + 2 * huge + urgent - 4
+    return pd.DataFrame(
+        {
+            "stay": pd.to_timedelta(stay, unit="s").astype(str),
+            "arrival": pd.to_datetime(clock, unit="m").strftime("%H:%M"),
+            "created_at": rng.integers(1_600_000_000, 1_700_000_000, rows),
+            "odds": huge * 1e200,
+            "urgent": np.where(urgent, "true", None),
+            "fever": np.where(rng.random(rows) < 0.1, -9999, fever),
+            "back": np.where(log_odds + rng.logistic(size=rows) > 0, "yes", "no"),
+        }
+    )

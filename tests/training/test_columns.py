@@ -16,7 +16,7 @@ rng = np.random.default_rng(0)
 
 def choice_for(values, name="c", keep=()):
     table = open_table(pd.DataFrame({name: values, "x": np.arange(len(values)) % 7}))
-    return choose_features(table, table.columns, keep)
+    return choose_features(table, np.arange(len(table)) % 2 == 0, table.columns, keep)
 
 
 @pytest.mark.parametrize(

@@ -16,16 +16,19 @@ from numpy.typing import NDArray
 from outroll.errors import InputError
 from outroll.tables.names import matching
 from outroll.tables.table import Table
-from outroll.tables.values.categories import Categories, category_key
+from outroll.tables.values.categories import Categories, category_key, is_missing_word
+from outroll.tables.values.dates import DAY
 from outroll.text import listed
 
 Floats = NDArray[np.float64]
 
 # Far beyond any measurement, yet sums of squares stay finite.
 LARGEST = 1e100
-DAY = 86_400
+# What programs write for "never" in a column of Unix time.
+NO_MOMENT = ("0", "-1")
 NOTATIONS = {"number": ("point", "comma"), "date": ("day-first", "month-first")}
 _TRUTHS = (("true", "1", "yes", "wahr", "vrai"), ("false", "0", "no", "falsch", "faux"))
+_TRUTH_VALUES = dict.fromkeys((*_TRUTHS[0], "t"), 1.0) | dict.fromkeys((*_TRUTHS[1], "f"), 0.0)
 
 
 def _months(seconds: NDArray[np.int64]) -> NDArray[np.datetime64]:
@@ -49,6 +52,15 @@ def read_seconds(table: Table, column: str, usual: int | None = None) -> Floats:
     return np.where(np.isnat(dates), np.nan, dates.astype(np.int64))
 
 
+def _truths(table: Table, column: str) -> Floats | None:
+    """A column of true and false as 1 and 0; None if it holds anything else."""
+    answers = table.typed_categories(column)
+    keys = list(map(category_key, answers.names))
+    if not all(key in _TRUTH_VALUES or is_missing_word(key) for key in keys):
+        return None
+    return np.array([*(_TRUTH_VALUES.get(key, np.nan) for key in keys), np.nan])[answers.codes]
+
+
 @dataclass(frozen=True)
 class NumberFeature:
     kind: ClassVar[str] = "number"
@@ -60,19 +72,62 @@ class NumberFeature:
     fill: float | None
     # Settles a value such as 1.234 where a new file does not: an index into NOTATIONS[kind].
     notation: int | None = None
+    # Values are divided by this as they are read, where they would pass LARGEST.
+    divisor: float = 1.0
 
     @property
     def sizes(self) -> list[int]:
         return [0]
 
     def read(self, table: Table, column: str) -> Floats:
-        return table.numbers(column, usual=self.notation)
+        try:
+            numbers = table.numbers(column, usual=self.notation)
+        except InputError:
+            if {self.low, self.high} <= {0, 1} and (truths := _truths(table, column)) is not None:
+                return truths
+            raise
+        return numbers if self.divisor == 1 else numbers / self.divisor
+
+    def shown(self, value: float) -> str:
+        return f"{value * self.divisor:,.8g}"
 
     def encode(self, raw: Floats) -> list[Floats]:
         if (np.abs(raw) <= LARGEST).all():
             return [raw]
         gap = np.nan if self.fill is None else self.fill
         return [np.where(np.isfinite(raw), np.clip(raw, -LARGEST, LARGEST), gap)]
+
+
+@dataclass(frozen=True)
+class DurationFeature(NumberFeature):
+    """A number of seconds."""
+
+    kind: ClassVar[str] = "duration"
+
+    def read(self, table: Table, column: str) -> Floats:
+        return table.durations(column)
+
+    def shown(self, value: float) -> str:
+        minutes, seconds = divmod(abs(value), 60)
+        fraction = f"{seconds:09.6f}".rstrip("0").rstrip(".")
+        return f"{'-' * (value < 0)}{minutes // 60:.0f}:{minutes % 60:02.0f}:{fraction}"
+
+
+@dataclass(frozen=True)
+class ClockFeature(DurationFeature):
+    """Seconds since midnight, and their place on a dial, where 23:59 lies next to 00:01."""
+
+    kind: ClassVar[str] = "clock"
+
+    @property
+    def sizes(self) -> list[int]:
+        return [0, 0, 0]
+
+    def encode(self, raw: Floats) -> list[Floats]:
+        [seconds] = super().encode(raw)
+        angle = seconds * (2 * np.pi / DAY)
+        # Rounded, so that no split between equal sines hangs on one machine's last digit.
+        return [seconds, np.sin(angle).round(9), np.cos(angle).round(9)]
 
 
 @dataclass(frozen=True)
@@ -87,13 +142,17 @@ class DateFeature:
     fill: float | None
     parts: tuple[str, ...]
     notation: int | None = None
+    unix_time: bool = False  # how training wrote it
 
     @property
     def sizes(self) -> list[int]:
         return [0] * len(self.parts)
 
     def read(self, table: Table, column: str) -> Floats:
-        return read_seconds(table, column, self.notation)
+        return read_seconds(table.without(NO_MOMENT * self.unix_time), column, self.notation)
+
+    def shown(self, value: float) -> str:
+        return str(np.datetime64(int(value), "s").astype("datetime64[D]"))
 
     def encode(self, raw: Floats) -> list[Floats]:
         if self.fill is not None:
@@ -113,6 +172,8 @@ class CategoryFeature:
     names: tuple[str, ...]
     pooled: bool  # training had rare values that are not among the names
     complete: bool  # no training row was empty
+    # True matches 1 and false matches 0 even though the names are not just a yes and a no.
+    truths: bool = False
 
     @property
     def sizes(self) -> list[int]:
@@ -127,10 +188,9 @@ class CategoryFeature:
         alike = {short: codes[key] for key, short in bare.items() if claims[short] == 1}
         # They also spell a yes/no column in their own way.
         sides = [[key for key in codes if key in words] for words in _TRUTHS]
-        if len(codes) == 2 and all(sides):
-            alike = {
-                w: codes[key] for [key], words in zip(sides, _TRUTHS, strict=True) for w in words
-            }
+        if self.truths or (len(codes) == 2 and all(sides)):
+            pairs = zip(sides, _TRUTHS, strict=True)
+            alike = {word: codes[key] for keys, words in pairs for key in keys for word in words}
         return alike | codes
 
     def read(self, table: Table, column: str) -> Categories:

@@ -1,6 +1,7 @@
 """Saving and loading a model. docs/model-file.md describes the format, which holds only data.
 
-Version 1 is frozen: a change to what a file means needs a new version, and this reader stays.
+A released version is frozen: a change to what a file means needs a new one, and this reader stays.
+A model is written in the oldest version that can hold it, so that older releases read it too.
 """
 
 import zlib
@@ -17,7 +18,9 @@ from outroll.models.features import (
     LARGEST,
     NOTATIONS,
     CategoryFeature,
+    ClockFeature,
     DateFeature,
+    DurationFeature,
     Feature,
     NumberFeature,
     slot_sizes,
@@ -30,6 +33,9 @@ from outroll.tables.writing import whole_file
 from outroll.version import __version__
 
 _PREDICTORS: list[type[Trees | Network]] = [Trees, Network]
+_TIMES = {kind.kind: kind for kind in (DurationFeature, ClockFeature)}
+# The keys that version 2 adds to a feature. Each is left out where it has this value.
+_ADDED_KEYS = {"divisor": 1.0, "unix_time": False, "truths": False}
 _LARGEST_SECONDS = 1e15
 _MOST_CHECK_ROWS = 64
 # What reading a wrongly built header can raise, besides the ValueError of our own checks.
@@ -41,15 +47,15 @@ def load(path: Path) -> TrainedModel:
         with path.open("rb") as file:
             first_line = file.readline(64)
             version = container.version_of(first_line)
-            rest = file.read() if version == container.VERSION else b""
+            rest = file.read() if version and version <= container.NEWEST_VERSION else b""
     except OSError as error:
         raise InputError(f"Cannot read the model {path}: {error.strerror}.") from None
     if version is None and not container.MAGIC.startswith(first_line[: len(container.MAGIC)]):
         raise InputError(f"{path} is not an outroll model. `outroll train --save` writes one.")
-    if version is not None and version > container.VERSION:
+    if version is not None and version > container.NEWEST_VERSION:
         raise InputError(
-            f"{path} is in model format {version}, newer than the format {container.VERSION} "
-            f"that outroll {__version__} reads. Upgrade outroll."
+            f"{path} is in model format {version}, newer than the format "
+            f"{container.NEWEST_VERSION} that outroll {__version__} reads. Upgrade outroll."
         )
     try:
         return replace(_parse(rest), sources=(path,))
@@ -64,6 +70,7 @@ def save(model: TrainedModel, path: Path) -> None:
     """The bytes are written once they have been read back and given the learner's own scores."""
     scorer = model.scorer
     predictor, arrays = scorer.predictor.save()
+    features = list(map(_describe_feature, scorer.features))
     header = {
         "written_by": f"outroll {__version__}",
         "learner": model.learner,
@@ -72,12 +79,15 @@ def save(model: TrainedModel, path: Path) -> None:
         "negative": model.negative,
         "threshold": model.threshold,
         "held_out": model.held_out,
-        "features": list(map(_describe_feature, scorer.features)),
+        "features": features,
         "predictor": predictor,
         "calibration": scorer.calibration and vars(scorer.calibration),
         "checks": vars(scorer.checks),
     }
-    data = container.pack(header, arrays)
+    if scorer.missing:
+        header["missing"] = scorer.missing
+    is_new = any(entry["kind"] in _TIMES or entry.keys() & _ADDED_KEYS for entry in features)
+    data = container.pack(header, arrays, 2 if is_new or scorer.missing else 1)
     try:
         _parse(data.partition(b"\n")[2])
     except ValueError as error:
@@ -92,8 +102,9 @@ def _describe_feature(feature: Feature) -> dict[str, Any]:
     entry: dict[str, Any] = {"column": feature.column, "kind": feature.kind} | asdict(feature)
     if not isinstance(feature, CategoryFeature):
         way = entry.pop("notation")
-        entry["spelling"] = None if way is None else NOTATIONS[feature.kind][way]
-    return entry
+        if feature.kind in NOTATIONS:
+            entry["spelling"] = None if way is None else NOTATIONS[feature.kind][way]
+    return {key: value for key, value in entry.items() if (key, value) not in _ADDED_KEYS.items()}
 
 
 def _parse(after_first_line: bytes) -> TrainedModel:
@@ -106,6 +117,7 @@ def _parse(after_first_line: bytes) -> TrainedModel:
         _parse_predictor(header["predictor"], arrays, slot_sizes(features)),
         None if header["calibration"] is None else PlattScaling.load(header["calibration"]),
         _parse_checks(header["checks"], features),
+        tuple(typed(code, str) for code in typed(header.get("missing", []), list)),
     )
     scores = scorer.probabilities(encode_columns(features, scorer.checks.columns))
     if not agree(scores, scorer.checks.probabilities):
@@ -120,22 +132,32 @@ def _parse(after_first_line: bytes) -> TrainedModel:
 
 
 def _parse_feature(entry: dict[str, Any]) -> Feature:
+    entry = _ADDED_KEYS | entry
     column, kind = typed(entry["column"], str), entry["kind"]
     if kind == "category":
         names = tuple(typed(name, str) for name in typed(entry["names"], list))
-        return CategoryFeature(
-            column, names, typed(entry["pooled"], bool), typed(entry["complete"], bool)
-        )
-    limit = {"number": LARGEST, "date": _LARGEST_SECONDS}[kind]
+        flags = (typed(entry[key], bool) for key in ("pooled", "complete", "truths"))
+        return CategoryFeature(column, names, *flags)
+    limit = _limit(kind)
     low, high = stored_number(entry["low"], limit), stored_number(entry["high"], limit)
     fill = None if entry["fill"] is None else stored_number(entry["fill"], limit)
+    if kind in _TIMES:
+        return _TIMES[kind](column, low, high, fill)
     notation = None if entry["spelling"] is None else NOTATIONS[kind].index(entry["spelling"])
     if kind == "number":
-        return NumberFeature(column, low, high, fill, notation)
+        if (divisor := stored_number(entry["divisor"], 1e300)) < 1:
+            raise ValueError("a number is out of range")
+        return NumberFeature(column, low, high, fill, notation, divisor)
     parts = tuple(typed(entry["parts"], list))
     if not parts or not set(parts) <= set(DATE_PARTS):
         raise ValueError("a date has unknown parts")
-    return DateFeature(column, low, high, fill, parts, notation)
+    return DateFeature(column, low, high, fill, parts, notation, typed(entry["unix_time"], bool))
+
+
+def _limit(kind: str) -> float:
+    if kind not in (*NOTATIONS, *_TIMES):
+        raise ValueError("a feature is of an unknown kind")
+    return _LARGEST_SECONDS if kind == "date" else LARGEST
 
 
 def _parse_predictor(entry: dict[str, Any], arrays: Arrays, sizes: list[int]) -> Predictor:
@@ -151,7 +173,7 @@ def _parse_checks(entry: dict[str, Any], features: tuple[Feature, ...]) -> Check
     def cell(value: Any, feature: Feature) -> Any:
         if feature.kind == "category":
             return typed(value, str)
-        return stored_number(value, LARGEST if feature.kind == "number" else _LARGEST_SECONDS)
+        return stored_number(value, _limit(feature.kind))
 
     probabilities = [stored_number(value) for value in typed(entry["probabilities"], list)]
     lengths = [len(typed(cells, list)) for cells in entry["columns"]]

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from outroll.errors import Finding
-from outroll.models.features import CategoryFeature, Feature, Floats, RawColumn, read_columns
+from outroll.models.features import CategoryFeature, Feature, RawColumn, read_columns
 from outroll.tables.table import Table
 from outroll.tables.values.categories import Categories
 from outroll.text import listed, quoted
@@ -14,6 +14,8 @@ from outroll.text import listed, quoted
 _EXAMPLES = 5
 # Rows outside the training range by however little. That is news only if most of them are.
 _OUTSIDE = "shifted-column"
+# The kinds that can come in another unit.
+_AMOUNTS = ("number", "duration")
 
 
 class Novelty:
@@ -52,10 +54,10 @@ class Novelty:
         assert not isinstance(raw, Categories)
         low, high = feature.low, feature.high
         floor = low - (high - low)
-        if feature.kind == "number" and low > 0:
+        if feature.kind in _AMOUNTS and low > 0:
             floor = max(floor, low / 10)  # such as thousands where training had units
         odd = {"out-of-range": (raw < floor) | (raw > high + (high - low))}
-        if feature.kind == "number":
+        if feature.kind in _AMOUNTS:
             odd[_OUTSIDE] = (raw < low) | (raw > high)
         return odd if feature.fill is None else odd | {"new-gaps": np.isnan(raw)}
 
@@ -83,7 +85,7 @@ class Novelty:
             values = listed(examples[:_EXAMPLES]) + " and more" * (len(examples) > _EXAMPLES)
             how_often = "seldom or never" if feature.pooled else "never"
             return f"{column} has values that training {how_often} saw, in {rows}: {values}."
-        low, high = _shown(np.array([feature.low, feature.high]), feature.kind)
+        low, high = feature.shown(feature.low), feature.shown(feature.high)
         if code == _OUTSIDE:
             return (
                 f"{column} lies outside the training range, {low} to {high}, in most rows: {rows}. "
@@ -93,9 +95,3 @@ class Novelty:
             f"{column} lies far outside the training range, {low} to {high}, in {rows}. "
             "Those scores are guesses."
         )
-
-
-def _shown(values: Floats, kind: str) -> list[str]:
-    if kind == "date":
-        return [str(np.datetime64(int(value), "s").astype("datetime64[D]")) for value in values]
-    return [f"{value:,.8g}" for value in values]

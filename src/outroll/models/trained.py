@@ -33,6 +33,7 @@ class Scorer:
     predictor: Predictor
     calibration: PlattScaling | None
     checks: CheckRows
+    missing: tuple[str, ...] = ()  # the values that mean an empty cell
 
     def calibrated(self, probabilities: Floats) -> Floats:
         return self.calibration.apply(probabilities) if self.calibration else probabilities
@@ -40,8 +41,10 @@ class Scorer:
     def probabilities(self, values: Floats) -> Floats:
         return self.calibrated(self.predictor.probabilities(values))
 
-    def score_table(self, table: Table, novelty: Novelty) -> Floats:
-        return self.probabilities(encode(self.features, novelty.read(table), len(table)))
+    def score_table(self, table: Table, novelty: Novelty, missing: tuple[str, ...] = ()) -> Floats:
+        """`missing` adds to the model's own codes."""
+        columns = novelty.read(table.without((*self.missing, *missing)))
+        return self.probabilities(encode(self.features, columns, len(table)))
 
 
 @dataclass(frozen=True, eq=False)

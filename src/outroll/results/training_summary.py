@@ -43,7 +43,7 @@ class Importance:
 @dataclass(frozen=True)
 class UsedColumn:
     column: str
-    kind: str  # "number", "category" or "date"
+    kind: str  # "number", "category", "date", "duration" or "clock"
 
 
 class Unfit(Word):

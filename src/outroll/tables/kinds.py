@@ -1,20 +1,23 @@
-"""Whether a column holds numbers, dates or text."""
+"""Whether a column holds numbers, dates, durations, times of day or text."""
 
 from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
 
+from outroll.errors import InputError
 from outroll.tables.part import ColumnKind, Part
-from outroll.tables.values import arrow
+from outroll.tables.values import arrow, durations
 from outroll.tables.values.dates import read_dates
 from outroll.tables.values.interpretation import Interpretation
 from outroll.tables.values.numbers import read_numbers, without_missing
+from outroll.text import quoted
 
 _FEW_WORDS = 3
 _MANY_VALUES = 20
 _SAMPLE_ROWS = 1000
 _DATE_IN_DIGITS = r"^([01]?\d\.|[0-3]\d[0-3]\d)(19|20)\d\d$"
+_MOMENT_IN_DIGITS = r"^(19|20)\d{12}$"
 
 
 def kind_of(parts: Sequence[Part], column: str) -> ColumnKind:
@@ -23,6 +26,8 @@ def kind_of(parts: Sequence[Part], column: str) -> ColumnKind:
         return "date"
     if any(pa.types.is_boolean(kind) or pa.types.is_nested(kind) for kind in types):
         return "text"
+    if all(map(durations.is_stored, types)):
+        return _kind_of_time(parts, column)
     if all(_plainly_text(part.cells(column)) for part in parts):
         return "text"
     if all(_dates_in_digits(part, column) for part in parts):
@@ -33,26 +38,51 @@ def kind_of(parts: Sequence[Part], column: str) -> ColumnKind:
         return "text" if overlong else "number"
     if _holds("date", parts, column, [part.as_dates(column) for part in parts]):
         return "date"
-    return "text"
+    return _kind_of_time(parts, column)
+
+
+def _kind_of_time(parts: Sequence[Part], column: str) -> ColumnKind:
+    readings = [part.as_durations(column) for part in parts]
+    read = [(p.cells(column), reading.values) for p, reading in zip(parts, readings, strict=True)]
+    if not any(durations.are_unmistakable(*each) for each in read):
+        return "text"
+    # A few answers such as "1 year" and "10+ years" are a set of categories.
+    is_scale = len(np.unique(readings[0].values[:100_000])) <= _MANY_VALUES
+    if is_scale and any(len(reading.strays) for reading in readings):
+        return "text"
+    if not _holds("duration", parts, column, readings):
+        return "text"
+    for part in parts:
+        if (row := durations.first_without_hours(part.cells(column))) is not None:
+            raise InputError(
+                f"{quoted(column)}: {part.describe(column, row)} could be hours and minutes, or "
+                "minutes and seconds. Write all three in every cell, as in 0:59:30."
+            )
+    return "clock" if all(durations.are_times_of_day(*each) for each in read) else "duration"
 
 
 def _plainly_text(cells: pa.ChunkedArray) -> bool:
-    """Spares reading a long column of words twice over, as numbers and as dates."""
+    """Spares reading a long column of words over and over, as numbers, dates and durations."""
     if len(cells) <= 10 * _SAMPLE_ROWS or not arrow.is_text(cells.type):
         return False
     rows = np.linspace(0, len(cells) - 1, _SAMPLE_ROWS).astype(np.intp)
     sample = arrow.as_text(cells.take(arrow.from_numpy(rows)))
-    return all(len(read(sample).strays) > 0.6 * _SAMPLE_ROWS for read in (read_numbers, read_dates))
+    readers = read_numbers, read_dates, durations.read_durations
+    return all(len(read(sample).strays) > 0.6 * _SAMPLE_ROWS for read in readers)
 
 
 def _dates_in_digits(part: Part, column: str) -> bool:
-    """09.2023 and 21042023 also read as numbers, which would put them in the wrong order."""
+    """09.2023, 21042023 and 20230421143000 also read as numbers, which hide the calendar."""
     cells = part.cells(column)
-    if not arrow.is_text(cells.type):
+    if arrow.is_text(cells.type):
+        pattern = f"{_DATE_IN_DIGITS}|{_MOMENT_IN_DIGITS}"
+    elif pa.types.is_integer(cells.type):
+        pattern = _MOMENT_IN_DIGITS
+    else:
         return False
     for some in (cells[:_SAMPLE_ROWS], cells):
         texts = without_missing(arrow.as_text(some)).drop_null()
-        if not arrow.matches(texts, _DATE_IN_DIGITS).all():
+        if not arrow.matches(texts, pattern).all():
             return False
     return len(texts) > 0 and not len(part.as_dates(column).strays)
 

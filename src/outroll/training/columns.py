@@ -1,6 +1,8 @@
 """Which columns become features. Only the training rows have a say."""
 
-from collections.abc import Collection, Sequence
+import math
+import shlex
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -9,8 +11,11 @@ from outroll.errors import Finding, InputError
 from outroll.models.features import (
     DATE_PARTS,
     LARGEST,
+    NO_MOMENT,
     CategoryFeature,
+    ClockFeature,
     DateFeature,
+    DurationFeature,
     Feature,
     Floats,
     NumberFeature,
@@ -19,9 +24,12 @@ from outroll.models.features import (
 from outroll.results.training_summary import LeftOut, Unfit
 from outroll.tables.names import looks_like_id
 from outroll.tables.table import Table
-from outroll.tables.values.categories import is_missing_word
+from outroll.tables.values.categories import category_key, is_missing_word
 from outroll.tables.values.numbers import is_number
 from outroll.text import listed, quoted
+from outroll.training.missing_codes import missing_code_findings
+from outroll.training.splits import Mask
+from outroll.training.unix_time import holds_unix_time
 
 _CODE_OF_REASON = {
     Unfit.AN_ID: "id-column",
@@ -50,37 +58,57 @@ class ColumnChoice:
         return [entry.column for entry in self.left_out if entry.reason is reason]
 
 
-def choose_features(table: Table, candidates: Sequence[str], keep: Collection[str]) -> ColumnChoice:
+def choose_features(
+    table: Table,
+    is_positive: Mask,
+    candidates: Sequence[str],
+    keep: Collection[str] = (),
+    categories: Collection[str] = (),
+) -> ColumnChoice:
     """`keep` names the columns that are not to be taken for IDs."""
     choice = ColumnChoice()
     for column in candidates:
-        outcome = _feature_or_reason(table, column, column in keep, choice.findings)
+        if column in categories:
+            outcome = _category(table, column, True, choice.findings)
+        else:
+            outcome = _feature_or_reason(
+                table, is_positive, column, column in keep, choice.findings
+            )
         if isinstance(outcome, Unfit):
             choice.left_out.append(LeftOut(column, outcome))
         else:
             choice.features.append(outcome)
+
+    def advice(columns: Sequence[str]) -> str:
+        usable = [column for column in columns if _keeping_helps(table, is_positive, column)]
+        which = "it" if len(usable) == 1 else "each"
+        words = f" To learn from {listed(usable)} all the same, name {which} with --keep."
+        return words if usable else ""
+
     if not choice.features:
         reasons = "; ".join(f"{quoted(out.column)} is {out.reason}" for out in choice.left_out[:10])
         raise InputError(
             f"{table.name} has no column to learn from{': ' * bool(reasons)}{reasons}. "
-            "Add columns that describe each row"
-            + (
-                ", or name one that is no ID with --keep."
-                if choice.left_out_as(Unfit.AN_ID)
-                else "."
-            )
+            f"Add columns that describe each row.{advice(choice.left_out_as(Unfit.AN_ID))}"
         )
     for reason, code in _CODE_OF_REASON.items():
         if columns := choice.left_out_as(reason):
             message = f"Left out {listed(columns)}: {reason}."
             if reason in (Unfit.AN_ID, Unfit.EARLIER_SCORES):
-                message += " To learn from such a column all the same, name it with --keep."
+                message += advice(columns)
             choice.findings.append(Finding(code, message))
     return choice
 
 
+def _keeping_helps(table: Table, is_positive: Mask, column: str) -> bool:
+    try:
+        return not isinstance(_feature_or_reason(table, is_positive, column, True, []), Unfit)
+    except InputError:
+        return False
+
+
 def _feature_or_reason(
-    table: Table, column: str, kept: bool, findings: list[Finding]
+    table: Table, is_positive: Mask, column: str, kept: bool, findings: list[Finding]
 ) -> Feature | Unfit:
     if not kept and looks_like_id(column):
         # "Has ID" with its handful of answers is none.
@@ -93,19 +121,31 @@ def _feature_or_reason(
         kind = table.kind(column)
     except InputError as error:
         raise InputError(f"{error} To train without that column, name it with --ignore.") from None
-    if kind == "text" or (kind == "number" and _holds_codes(table, column)):
-        return _category(table, column, kept, findings)
+    # Nanoseconds have too many digits to count as numbers.
+    if kind in ("number", "text") and holds_unix_time(table, column, is_positive):
+        return _date(table.without(NO_MOMENT), column, findings, unix_time=True)
+    if kind == "date":
+        return _date(table, column, findings, unix_time=False)
+    if kind in ("duration", "clock"):
+        spread = _spread_of(table.durations(column))
+        feature = ClockFeature if kind == "clock" else DurationFeature
+        return spread if isinstance(spread, Unfit) else feature(column, *spread.summary)
+    if kind == "number" and not _holds_codes(table, column):
+        return _number(table, column, kept, findings)
+    if kind == "text":
+        findings += _words_among_numbers(table, column)
+    return _category(table, column, kept, findings)
 
-    raw = table.numbers(column) if kind == "number" else read_seconds(table, column)
-    if infinite := np.count_nonzero(np.isinf(raw)):
-        first = table.where(int(np.isinf(raw).argmax()))
-        findings.append(
-            Finding(
-                "infinite-values",
-                f"{quoted(column)} is infinite in {infinite:,} of the training rows, first in "
-                f"{first}. These values count as missing.",
-            )
-        )
+
+@dataclass(frozen=True)
+class _Spread:
+    present: Floats
+    ascending_sample: Floats
+    # The lowest and the highest value, and the median if no row is empty.
+    summary: tuple[float, float, float | None]
+
+
+def _spread_of(raw: Floats) -> _Spread | Unfit:
     finite = np.isfinite(raw)
     complete = bool(finite.all())
     present = np.clip(raw if complete else raw[finite], -LARGEST, LARGEST)
@@ -116,14 +156,48 @@ def _feature_or_reason(
         return Unfit.CONSTANT
     spaced = np.sort(present[:: 1 + len(present) // 20_000])
     fill = float(spaced[len(spaced) // 2]) if complete else None
-    notation = table.notation(column, kind)
-    if kind == "date":
-        seconds = spaced.astype(np.int64)
-        parts = [name for name, part in DATE_PARTS.items() if np.ptp(part(seconds))]
-        return DateFeature(column, low, high, fill, tuple(parts or ["time"]), notation)
-    if not kept and _are_serial_numbers(present, spaced):
+    return _Spread(present, spaced, (low, high, fill))
+
+
+def _date(table: Table, column: str, findings: list[Finding], unix_time: bool) -> Feature | Unfit:
+    spread = _spread_of(read_seconds(table, column))
+    if isinstance(spread, Unfit):
+        return spread
+    findings += missing_code_findings(column, spread.present, is_date=True)
+    seconds = spread.ascending_sample.astype(np.int64)
+    parts = tuple(name for name, part in DATE_PARTS.items() if np.ptp(part(seconds))) or ("time",)
+    return DateFeature(column, *spread.summary, parts, table.notation(column, "date"), unix_time)
+
+
+def _number(table: Table, column: str, kept: bool, findings: list[Finding]) -> Feature | Unfit:
+    raw = table.numbers(column)
+    if infinite := np.count_nonzero(np.isinf(raw)):
+        first = table.where(int(np.isinf(raw).argmax()))
+        findings.append(
+            Finding(
+                "infinite-values",
+                f"{quoted(column)} is infinite in {infinite:,} of the training rows, first in "
+                f"{first}. These values count as missing.",
+            )
+        )
+    divisor = _divisor(raw)
+    spread = _spread_of(raw if divisor == 1 else raw / divisor)
+    if isinstance(spread, Unfit):
+        return spread
+    if not kept and _are_serial_numbers(spread.present, spread.ascending_sample):
         return Unfit.AN_ID
-    return NumberFeature(column, low, high, fill, notation)
+    if divisor == 1:
+        findings += missing_code_findings(column, spread.present, is_date=False)
+    return NumberFeature(column, *spread.summary, table.notation(column, "number"), divisor)
+
+
+def _divisor(numbers: Floats) -> float:
+    """1, unless the limit on a slot would make different values equal."""
+    beyond = np.abs(numbers[(numbers > LARGEST) | (numbers < -LARGEST)])
+    beyond = beyond[np.isfinite(beyond)]
+    if not len(beyond) or not np.ptp(beyond):
+        return 1.0
+    return 10.0 ** math.ceil(math.log10(beyond.max() / LARGEST) + 10)
 
 
 def _sampled_texts(table: Table, column: str, rows: int) -> list[str | None]:
@@ -147,6 +221,27 @@ def _are_serial_numbers(numbers: Floats, ascending_sample: Floats) -> bool:
     return bool(expected_repeats >= 10 and np.diff(ordered).all())
 
 
+def _words_among_numbers(table: Table, column: str) -> Iterator[Finding]:
+    texts = {text.strip() for text in _sampled_texts(table, column, 5000) if text}
+    texts = {text for text in texts if not is_missing_word(text)}
+    words = sorted(text for text in texts if not is_number(text))
+    if 0 < len(words) <= 3 and len(texts) > _FEW_VALUES:
+        flags = " ".join(f"--missing {shlex.quote(word)}" for word in words)
+        yield Finding(
+            "not-numbers",
+            f"{quoted(column)} is not read as numbers, because it also holds {listed(words)}. If "
+            f"that means a missing value, say so with {flags}: the model will be better for it.",
+        )
+
+
+def _are_uneven_truths(names: Sequence[str]) -> bool:
+    """True or blank, say, or 1, 0 and "unknown". A plain yes and no match anyway."""
+    keys = set(map(category_key, names))
+    if keys & {"true", "false"}:
+        return len(keys) != 2 or not keys <= {"true", "false"}
+    return keys > {"0", "1"} and not any(key[0].isdecimal() for key in keys - {"0", "1"})
+
+
 def _category(table: Table, column: str, kept: bool, findings: list[Finding]) -> Feature | Unfit:
     sample = _sampled_texts(table, column, 5000)
     texts = [text for text in sample if text]
@@ -162,15 +257,9 @@ def _category(table: Table, column: str, kept: bool, findings: list[Finding]) ->
     if len(counts) + (empty > 0) < 2:
         return Unfit.EMPTY if empty else Unfit.CONSTANT
     if len(counts) <= _FEW_VALUES:
-        return CategoryFeature(column, tuple(categories.names), pooled=False, complete=not empty)
+        names = tuple(categories.names)
+        return CategoryFeature(column, names, False, not empty, _are_uneven_truths(names))
 
-    words = [name for name in categories.names[-50:] if not is_number(name)]
-    if 0 < len(words) <= 3 and sum(map(is_number, categories.names[:50])) > _FEW_VALUES - 3:
-        message = (
-            f"{quoted(column)} is not read as numbers, because it also holds {listed(words)}. "
-            "If that means a missing value, empty those cells: the model will be better for it."
-        )
-        findings.append(Finding("not-numbers", message))
     commonest = np.argsort(-counts, kind="stable")[:_MOST_VALUES]
     common = np.sort(commonest[counts[commonest] >= _ROWS_PER_VALUE])
     if counts[common].sum() < 0.1 * counts.sum():

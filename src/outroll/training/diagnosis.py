@@ -5,11 +5,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from outroll.core.auc import plain_auc
 from outroll.engines.rows import Rows
 from outroll.errors import Finding
 from outroll.inference.delong import model_variance
-from outroll.models.features import Feature, Floats, slot_ranges
+from outroll.models.features import Floats
 from outroll.results.training_summary import LearnerResult, Twins
 from outroll.tables.names import matching
 from outroll.tables.table import Table
@@ -18,8 +17,6 @@ from outroll.training.selection import auc_of
 from outroll.training.splits import Mask
 
 _TWIN_SHARE = 0.02
-_LEAKY_AUC = 0.98
-_LEAK_ROWS_PER_CLASS = 5_000
 _OVERFIT_GAP = 0.1
 _SHIFT_GAP = 0.05
 
@@ -70,47 +67,6 @@ def summarise_twins(is_twin: Mask, scores: Floats, rows: Rows) -> tuple[Twins, l
         )
     message += " If twins are copies of one case, remove them or keep them together with --cluster."
     return twins, [Finding("twin-rows", message)]
-
-
-def leaky_features(
-    features: Sequence[Feature], values: Floats, rows: Rows, rng: np.random.Generator
-) -> Iterator[Finding]:
-    sides = np.flatnonzero(rows.is_positive), np.flatnonzero(~rows.is_positive)
-    if min(map(len, sides)) < 5 or len(rows) < 20:
-        return  # So few rows are parted by chance too often.
-    sample = np.concatenate([rng.permutation(side)[:_LEAK_ROWS_PER_CLASS] for side in sides])
-    is_positive = rows.is_positive[sample]
-    for feature, slots in zip(features, slot_ranges(features), strict=True):
-        auc = max(
-            _auc_alone(column[sample], size, is_positive)
-            for column, size in zip(values[slots], feature.sizes, strict=True)
-        )
-        if auc >= _LEAKY_AUC:
-            yield Finding(
-                "leaky-feature",
-                f"{quoted(feature.column)} alone all but gives the label (AUC {auc:.3f}). If it "
-                "is only known once the outcome is, leave it out with --ignore.",
-            )
-
-
-def _auc_alone(column: Floats, size: int, is_positive: Mask) -> float:
-    """The better of ranking by the value itself and by the positive rate of its group."""
-    scores = []
-    if size:
-        groups = column.astype(np.intp)
-    else:
-        cuts = np.unique(np.sort(column[~np.isnan(column)])[:: 1 + len(column) // 50])
-        # Values equal to a cut get a group of their own, as do missing ones.
-        groups = np.searchsorted(cuts, column, "left") + np.searchsorted(cuts, column, "right")
-        groups[np.isnan(column)] = 2 * len(cuts) + 1
-        ranked = np.nan_to_num(column, nan=-1e300)
-        scores += [ranked, -ranked]
-    # Each half of the rows is scored by the rates in the other half.
-    half, slots = np.arange(len(column)) % 2, 2 * (groups.max() + 1)
-    positives = np.bincount(2 * groups + half, is_positive, slots)
-    counts = np.bincount(2 * groups + half, minlength=slots)
-    scores.append(((positives + is_positive.mean()) / (counts + 1))[2 * groups + 1 - half])
-    return max(plain_auc(ranking, is_positive) for ranking in scores)
 
 
 def shared_ids(

@@ -10,20 +10,22 @@ from outroll.core.streams import Training
 from outroll.decisions.rules import Rule
 from outroll.engines.rows import Rows
 from outroll.errors import Finding
-from outroll.models.features import Floats, encode, encode_table
+from outroll.models.features import Floats, encode, encode_table, slot_sizes
 from outroll.models.novelty import Novelty
 from outroll.results.judge import settle_threshold
 from outroll.results.options import Options
 from outroll.results.training_summary import FoldResult, LeftOut, TrainingSummary, Unfit, UsedColumn
 from outroll.tables.names import matching
+from outroll.tables.table import Table
 from outroll.text import listed
-from outroll.training import diagnosis
+from outroll.training import diagnosis, leaks
 from outroll.training.columns import ColumnChoice, choose_features
 from outroll.training.holdout import Division, HoldOut
 from outroll.training.importance import JudgedPart, permutation_importance
+from outroll.training.learners.base import TrainingSet
 from outroll.training.learners.catalogue import CHOSEN_PER_FOLD
-from outroll.training.selection import Recipe, Selection, auc_of, select
-from outroll.training.splits import Index, Mask, validation_splits
+from outroll.training.selection import Recipe, Selection, auc_of, select, validation_auc
+from outroll.training.splits import Index, Mask, Split, validation_splits
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,7 @@ class Candidates:
     keep: Collection[str]
     left_out: Sequence[LeftOut]
     ids: Sequence[str]  # those among `left_out` that name a row or a customer
+    categories: Collection[str] = ()  # declared to be such, whatever they hold
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,7 @@ class Fit:
 
     columns: ColumnChoice
     selection: Selection
+    splits: Sequence[Split]
     validation: str
 
 
@@ -83,10 +87,8 @@ class Experiment:
         self._training = first.training
         self.final, values = self._fit(first)
         features = self.final.columns.features
-        self._leaks = list(
-            diagnosis.leaky_features(
-                features, values, first.training, Training.LEAK_SAMPLE.rng(recipe.seed)
-            )
+        self._leaks = leaks.leaky_features(
+            features, values, first.training, Training.LEAK_SAMPLE.rng(recipe.seed)
         )
         if self.is_folded:
             self._trials = [self._try(part, *self._fit(part)) for part in hold_out.divisions]
@@ -95,14 +97,19 @@ class Experiment:
         choices = {trial.chosen for trial in self._trials}
         self.best = choices.pop() if choices == {self.final.selection.chosen} else CHOSEN_PER_FOLD
 
+    def _table(self, rows: Rows) -> Table:
+        return rows.as_table().without(self._recipe.missing)
+
     def _fit(self, division: Division) -> tuple[Fit, Floats]:
         rows, recipe = division.training, self._recipe
-        table = rows.as_table()
-        columns = choose_features(table, self._candidates.columns, self._candidates.keep)
+        table, wanted = self._table(rows), self._candidates
+        columns = choose_features(
+            table, rows.is_positive, wanted.columns, wanted.keep, wanted.categories
+        )
         values = encode_table(columns.features, table)
         if not self.is_folded:
             # A test file that cannot be read should say so before the slow part, not after.
-            encode_table(columns.features, division.judged.as_table().take(slice(1)))
+            encode_table(columns.features, self._table(division.judged).take(slice(1)))
         # A threshold or calibration must come from fits about as large as the final one.
         has_rule = isinstance(self._options.threshold, Rule)
         may_sample = not has_rule and not any(map(recipe.calibrates, recipe.learners))
@@ -111,10 +118,10 @@ class Experiment:
         )
         bare = replace(rows, groups=None)
         selection = select(bare, tuple(columns.features), values, splits, recipe, self._report)
-        return Fit(columns, selection, words), values
+        return Fit(columns, selection, splits, words), values
 
     def _try(self, division: Division, fit: Fit, training_values: Floats) -> _Trial:
-        features, table = fit.columns.features, division.judged.as_table()
+        features, table = fit.columns.features, self._table(division.judged)
         novelty = Novelty(features)
         values = encode(features, novelty.read(table), len(table))
         return _Trial(
@@ -126,6 +133,13 @@ class Experiment:
             diagnosis.have_twins(values, training_values),
             novelty.findings(),
         )
+
+    def _auc_without(self, column: str) -> float:
+        rows, final = self._training, self.final
+        others = [feature for feature in final.columns.features if feature.column != column]
+        values = encode_table(others, self._table(rows))
+        training = TrainingSet(values, slot_sizes(others), rows.is_positive, rows.weights)
+        return validation_auc(training, final.splits, self._recipe, final.selection.chosen)
 
     def _pooled(self, by_trial: list[np.ndarray]) -> np.ndarray:
         joined = np.concatenate(by_trial)
@@ -176,18 +190,20 @@ class Experiment:
             twins=twins,
             folds=tuple(_fold_result(n, trial, self._options, rows) for n, trial in folds),
         )
-        pairs = [(d.training.as_table(), d.judged.as_table()) for d in self._hold_out.divisions]
+        pairs = [(self._table(d.training), self._table(d.judged)) for d in self._hold_out.divisions]
         held_out_auc = auc_of(scores, rows)
         assert held_out_auc is not None
         # A customer's code has a few rows a value.
         codes = final.columns.left_out_as(Unfit.TOO_MANY)
+        result = final.selection.results[chosen]
         findings = [
-            *self._leaks,
+            *self._leaks.values(),
+            *leaks.dominant_feature(
+                summary.importance, self._leaks, result.validation_auc, self._auc_without
+            ),
             *twin_findings,
             *diagnosis.shared_ids([*self._ids, *codes], pairs, len(rows)),
-            *diagnosis.overfitting_and_shift(
-                final.selection.results[chosen], held_out_auc, rows, final.selection.tuning
-            ),
+            *diagnosis.overfitting_and_shift(result, held_out_auc, rows, final.selection.tuning),
             *final.columns.findings,
         ]
         if rows.table is not self._training.table:

@@ -38,6 +38,7 @@ class Recipe:
     normalize: str
     calibrate: bool
     seed: int
+    missing: tuple[str, ...] = ()  # the values that mean an empty cell
 
     def calibrates(self, name: str) -> bool:
         return self.calibrate or not self.learners[name].gives_probabilities
@@ -49,6 +50,15 @@ class Selection:
     results: dict[str, LearnerResult]
     chosen: str
     tuning: Rows  # training rows, each scored by fits that had not seen it
+
+
+@dataclass(frozen=True)
+class _Validated:
+    """A learner at its best setting."""
+
+    setting: int
+    auc: float
+    scores: Floats  # of the rows that each split judges
 
 
 def auc_of(scores: Floats, rows: Rows | TrainingSet, among: Any = slice(None)) -> float | None:
@@ -74,23 +84,8 @@ def select(
     run = partial(
         _run, recipe, values.size, lambda: report(1 / (len(learners) * (len(splits) + 1)))
     )
-    settings = {name: learner.settings(len(rows)) for name, learner in learners.items()}
-
-    def try_on(name: str, fold: int, options: FitOptions) -> list[Floats]:
-        seen = training.take(splits[fold].fit).with_unit_weights()
-        unseen = values.take(splits[fold].judge, axis=1)
-        return learners[name].try_settings(seen, unseen, settings[name], options)
-
-    trials = run(try_on, list(product(learners, range(len(splits)))))
+    validated = _validate(training, splits, learners, run)
     tuning = rows.take(np.concatenate([split.judge for split in splits]))
-    fold_ends = np.cumsum([len(split.judge) for split in splits])
-    best_setting, validation_auc, unseen_scores = {}, {}, {}
-    for name in learners:
-        by_setting = np.hstack([trials[name, fold] for fold in range(len(splits))])
-        aucs = [_mean_auc(scores, tuning, fold_ends) for scores in by_setting]
-        best = int(np.argmax(aucs))
-        best_setting[name], validation_auc[name] = settings[name][best], aucs[best]
-        unseen_scores[name] = by_setting[best]
 
     share = _TRAINING_AUC_ROWS / len(rows)
     sample = training
@@ -102,7 +97,7 @@ def select(
     check_columns = invent_columns(features)
 
     def fit(name: str, _: int, options: FitOptions) -> tuple[Scorer, LearnerResult]:
-        fitted = learners[name].fit(training.with_unit_weights(), best_setting[name], options)
+        fitted = learners[name].fit(training.with_unit_weights(), validated[name].setting, options)
         own_scores = fitted.predictor.probabilities(sample.values)
         step = 1 + len(sample) // _COMPARED_ROWS
         if fitted.original != fitted.predictor.probabilities and not agree(
@@ -114,25 +109,61 @@ def select(
             )
         expected, calibration = fitted.original(encode_columns(features, check_columns)), None
         if recipe.calibrates(name):
-            calibration = fit_calibration(unseen_scores[name], tuning.is_positive, tuning.weights)
+            calibration = fit_calibration(
+                validated[name].scores, tuning.is_positive, tuning.weights
+            )
             expected = calibration.apply(expected)
         checks = CheckRows(check_columns, expected.tolist())
         training_auc = auc_of(own_scores, sample)
         assert training_auc is not None
-        result = LearnerResult(name, validation_auc[name], training_auc)
-        return Scorer(features, fitted.predictor, calibration, checks), result
+        result = LearnerResult(name, validated[name].auc, training_auc)
+        return Scorer(features, fitted.predictor, calibration, checks, recipe.missing), result
 
     final = run(fit, [(name, 0) for name in learners])
     scorers = {name: final[name, 0][0] for name in learners}
     return Selection(
         scorers,
         {name: final[name, 0][1] for name in learners},
-        max(learners, key=validation_auc.__getitem__),
-        replace(tuning, scores={n: s.calibrated(unseen_scores[n]) for n, s in scorers.items()}),
+        max(learners, key=lambda name: validated[name].auc),
+        replace(tuning, scores={n: s.calibrated(validated[n].scores) for n, s in scorers.items()}),
     )
 
 
-def _mean_auc(scores: Floats, rows: Rows, fold_ends: Any) -> float:
+def validation_auc(
+    training: TrainingSet, splits: Sequence[Split], recipe: Recipe, name: str
+) -> float:
+    """What `select` would find for one learner, without the fit to all rows."""
+    run = partial(_run, recipe, training.values.size, lambda: None)
+    return _validate(training, splits, {name: recipe.learners[name]}, run)[name].auc
+
+
+def _validate(
+    training: TrainingSet,
+    splits: Sequence[Split],
+    learners: dict[str, Learner],
+    run: Callable[..., dict[tuple[str, int], Any]],
+) -> dict[str, _Validated]:
+    settings = {name: learner.settings(len(training)) for name, learner in learners.items()}
+
+    def try_on(name: str, fold: int, options: FitOptions) -> list[Floats]:
+        seen = training.take(splits[fold].fit).with_unit_weights()
+        unseen = training.values.take(splits[fold].judge, axis=1)
+        return learners[name].try_settings(seen, unseen, settings[name], options)
+
+    trials = run(try_on, list(product(learners, range(len(splits)))))
+    answers = replace(training, values=training.values[:0])
+    judged = answers.take(np.concatenate([split.judge for split in splits]))
+    fold_ends = np.cumsum([len(split.judge) for split in splits])
+    validated = {}
+    for name in learners:
+        by_setting = np.hstack([trials[name, fold] for fold in range(len(splits))])
+        aucs = [_mean_auc(scores, judged, fold_ends) for scores in by_setting]
+        best = int(np.argmax(aucs))
+        validated[name] = _Validated(settings[name][best], aucs[best], by_setting[best])
+    return validated
+
+
+def _mean_auc(scores: Floats, rows: TrainingSet, fold_ends: Any) -> float:
     """The mean over folds. Pooling them would also rank one fit's scores against another's."""
     aucs = (auc_of(scores, rows, fold) for fold in np.split(np.arange(len(rows)), fold_ends[:-1]))
     defined = [auc for auc in aucs if auc is not None]

@@ -1,0 +1,141 @@
+"""Columns that may not be known at the time of deciding, because they know the label too well."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+
+import numpy as np
+
+from outroll.core.auc import plain_auc
+from outroll.engines.rows import Rows
+from outroll.errors import Finding
+from outroll.models.features import CategoryFeature, Feature, Floats, NumberFeature, slot_ranges
+from outroll.results.training_summary import Importance
+from outroll.text import quoted
+from outroll.training.splits import Mask
+
+_LEAKY_AUC = 0.98
+_ROWS_PER_CLASS = 5_000
+# Rows settle the label if this many of them are of one class, they hold this share of that class,
+# and that is this many times their share of the other. The last keeps a rare class from counting.
+_PURITY = 0.95
+_SHARE_OF_CLASS = 0.1
+_LIKELIHOOD_RATIO = 25
+_FEWEST_ROWS = 15
+# Shuffling names the suspect: the column that surely costs this much AUC, and this many times
+# what the next does. Among a few columns that is no news.
+_SHUFFLED_LOSS = 0.1
+_TIMES_THE_NEXT = 2
+_FEWEST_COLUMNS = 4
+# Other columns may stand in for it, which only a fit without it shows.
+_REFITTED_LOSS = 0.14
+
+
+def leaky_features(
+    features: Sequence[Feature], values: Floats, rows: Rows, rng: np.random.Generator
+) -> dict[str, Finding]:
+    """The finding for each column that has one."""
+    sides = np.flatnonzero(rows.is_positive), np.flatnonzero(~rows.is_positive)
+    if min(map(len, sides)) < 5 or len(rows) < 20:
+        return {}  # So few rows are parted by chance too often.
+    samples = [rng.permutation(side)[:_ROWS_PER_CLASS] for side in sides]
+    sample = np.concatenate(samples)
+    findings = {}
+    for feature, slots in zip(features, slot_ranges(features), strict=True):
+        auc = max(
+            _auc_alone(column[sample], size, rows.is_positive[sample])
+            for column, size in zip(values[slots], feature.sizes, strict=True)
+        )
+        if auc >= _LEAKY_AUC:
+            evidence = f"alone all but gives the label (AUC {auc:.3f})"
+        else:
+            groups = _groups(feature, values[slots.start], samples)
+            evidence = next(_settled(groups, rows.is_positive), "")
+        if evidence:
+            findings[feature.column] = Finding(
+                "leaky-feature",
+                f"{quoted(feature.column)} {evidence}. If it is only known once the outcome is, "
+                "leave it out with --ignore.",
+            )
+    return findings
+
+
+def dominant_feature(
+    importance: Sequence[Importance],
+    leaky: Collection[str],
+    auc: float,
+    auc_without: Callable[[str], float],
+) -> Iterator[Finding]:
+    """Both AUCs are those of validation, for the chosen learner."""
+    if len(importance) < _FEWEST_COLUMNS or importance[0].column in leaky:
+        return
+    first, second = importance[:2]
+    if (first.low or 0) < max(_SHUFFLED_LOSS, _TIMES_THE_NEXT * second.value):
+        return
+    if (rest := auc_without(first.column)) <= auc - _REFITTED_LOSS:
+        yield Finding(
+            "dominant-feature",
+            f"The model leans on {quoted(first.column)} far more than on any other column: without "
+            f"it, the validation AUC falls from {auc:.3f} to {rest:.3f}. Is it known at the time "
+            "of deciding? If not, leave it out with --ignore.",
+        )
+
+
+def _groups(
+    feature: Feature, slot: Floats, samples: Sequence[np.ndarray]
+) -> Iterator[tuple[str, Mask]]:
+    """Rows that a person could point at, each with the words for them."""
+    is_category = isinstance(feature, CategoryFeature)
+    empty = slot == feature.sizes[0] - 1 if is_category else np.isnan(slot)
+    if empty.any():
+        yield "is filled in", ~empty
+        yield "is empty", empty
+    frequent = set()
+    for sample in samples:
+        values, counts = np.unique(slot[sample][~empty[sample]], return_counts=True)
+        frequent |= set(values[counts >= _SHARE_OF_CLASS * len(sample)].tolist())
+    for value in sorted(frequent):
+        if isinstance(feature, CategoryFeature):
+            name = [*map(quoted, feature.names), "one of its rare values"][int(value)]
+        elif isinstance(feature, NumberFeature):
+            name = feature.shown(value)
+        else:  # One part of a date or a time is no value of the column.
+            return
+        yield f"is {name}", slot == value
+        yield f"is other than {name}", (slot != value) & ~empty
+
+
+def _settled(groups: Iterator[tuple[str, Mask]], is_positive: Mask) -> Iterator[str]:
+    positives = int(np.count_nonzero(is_positive))
+    totals = {"positive": positives, "negative": len(is_positive) - positives}
+    for words, members in groups:
+        rows, hits = int(np.count_nonzero(members)), int(np.count_nonzero(members & is_positive))
+        for side, count in ("positive", hits), ("negative", rows - hits):
+            share = count / totals[side]
+            # Two imagined exceptions keep a small table from settling anything by luck.
+            other_share = (rows - count + 2) / (len(is_positive) - totals[side])
+            if count >= max(_FEWEST_ROWS, _PURITY * rows) and share >= max(
+                _SHARE_OF_CLASS, _LIKELIHOOD_RATIO * other_share
+            ):
+                yield (
+                    f"all but settles the label where it {words}: {count:,} of those {rows:,} "
+                    f"training rows are {side}, which is {share:.0%} of all the {side}s"
+                )
+
+
+def _auc_alone(column: Floats, size: int, is_positive: Mask) -> float:
+    """The better of ranking by the value itself and by the positive rate of its group."""
+    scores = []
+    if size:
+        groups = column.astype(np.intp)
+    else:
+        cuts = np.unique(np.sort(column[~np.isnan(column)])[:: 1 + len(column) // 50])
+        # Values equal to a cut get a group of their own, as do missing ones.
+        groups = np.searchsorted(cuts, column, "left") + np.searchsorted(cuts, column, "right")
+        groups[np.isnan(column)] = 2 * len(cuts) + 1
+        ranked = np.nan_to_num(column, nan=-1e300)
+        scores += [ranked, -ranked]
+    # Each half of the rows is scored by the rates in the other half.
+    half, slots = np.arange(len(column)) % 2, 2 * (groups.max() + 1)
+    positives = np.bincount(2 * groups + half, is_positive, slots)
+    counts = np.bincount(2 * groups + half, minlength=slots)
+    scores.append(((positives + is_positive.mean()) / (counts + 1))[2 * groups + 1 - half])
+    return max(plain_auc(ranking, is_positive) for ranking in scores)

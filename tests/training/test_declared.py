@@ -1,0 +1,169 @@
+"""Codes for missing, and numbers that are categories."""
+
+import re
+import shlex
+from decimal import Decimal
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+from numpy.testing import assert_array_equal
+
+import outroll
+from outroll.tables.reading import open_table
+from outroll.tables.values.missing import missing_codes
+from tests.training.commands import run_command
+from tests.training.samples import customers, messages, quick
+
+TABLE = customers()
+GAPS = np.arange(400) % 10 == 3
+rng = np.random.default_rng(0)
+
+
+def with_code(column, code):
+    return TABLE.assign(**{column: TABLE[column].astype(object).mask(GAPS, code)}).infer_objects()
+
+
+@pytest.mark.parametrize(
+    ("column", "code", "finding"),
+    [
+        ("noise", -9999, "missing-code"),
+        ("noise", -999.25, "missing-code"),
+        ("age", 999, "missing-code"),
+        ("spend", -99, "missing-code"),
+        ("joined", "9999-12-31", "missing-code"),
+        ("joined", "1900-01-01", "missing-code"),
+        ("noise", np.where(np.arange(400) % 20 == 3, -9998, -9999), "missing-code"),
+        ("age", "not known", "not-numbers"),
+    ],
+)
+def test_the_flags_that_a_finding_offers_make_the_cells_empty(
+    tmp_path, capsys, column, code, finding
+):
+    table = with_code(column, code)
+    if finding == "not-numbers":
+        table.loc[::2, column] = code
+    table.to_csv(path := tmp_path / "t.csv", index=False)
+    [message] = messages(quick(path), finding)
+    flags = shlex.split(re.search(r"with (--missing .*?)(\.$|: the)", message)[1])
+    train = ["train", path, "--label", "bought", "--learner", "logistic", "--save", tmp_path / "m"]
+    status, out, err = run_command(capsys, *train, *flags)
+    assert status == 0 and finding not in out + err
+
+    is_code = table[column].astype(str) != TABLE[column].astype(table[column].dtype).astype(str)
+    emptied = TABLE.assign(**{column: TABLE[column].mask(is_code)})
+    scores = outroll.load(tmp_path / "m").predict_proba(path)
+    assert_array_equal(scores, quick(emptied).model.predict_proba(emptied))
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        rng.integers(18, 100, 400),
+        rng.choice([-1, 0, 1], 400),
+        rng.choice([199, 499, 799, 999], 400),
+        rng.choice([0, 99], 400),
+        np.where(GAPS, -1, rng.integers(1, 800, 400)),
+        np.where(GAPS, 5000, rng.integers(1, 80, 400)),
+    ],
+)
+def test_nines_among_their_like_are_no_code(values):
+    assert not messages(quick(TABLE.assign(x=values)), "missing-code")
+
+
+@pytest.mark.parametrize(
+    ("cells", "missing", "expected"),
+    [
+        ([-9999, 5], "-9999.0", [np.nan, 5]),
+        (np.array([-999.9, 5], np.float32), -999.9, [np.nan, 5]),
+        (pa.array([Decimal("-9999.000"), Decimal("5.000")]), -9999, [np.nan, 5]),
+        ([" -9999.00", "-9,999.0 €", "-99990"], -9999, [np.nan, np.nan, -99990]),
+        (["-9.999", "1,5", "-999,9"], [-9999, "-999,9"], [np.nan, 1.5, np.nan]),
+        (["-9.999", "1.5"], -9999, [-9.999, 1.5]),
+        (["99.000", "1,5", "99"], 99, [99_000, 1.5, np.nan]),
+        (
+            pd.Series(["Not Known", "7", "(?)"], dtype="category"),
+            ["not known", "(?)"],
+            [np.nan, 7, np.nan],
+        ),
+    ],
+)
+def test_a_code_matches_however_it_is_stored(cells, missing, expected):
+    assert_array_equal(
+        open_table({"x": cells}).without(missing_codes(missing)).numbers("x"), expected
+    )
+
+
+@pytest.mark.parametrize(
+    "cells", [["31.12.9999", "1.2.2024"], np.array(["9999-12-31", "2024-02-01"], "M8[s]")]
+)
+def test_a_date_matches_however_it_is_stored(cells):
+    dates = open_table({"x": cells}).without(("9999-12-31",)).dates("x")
+    assert_array_equal(dates, np.array(["NaT", "2024-02-01"], "M8[s]"))
+
+
+def test_outputs_keep_the_codes_and_score_adds_its_own(tmp_path, capsys):
+    table = with_code("age", -9999)
+    run = quick(table, missing=-9999, save=tmp_path / "m", scored=tmp_path / "held.csv")
+    assert -9999 in set(pd.read_csv(tmp_path / "held.csv").age)
+    new = table[:3].assign(age=[-9999, 777, None])
+    new.to_csv(tmp_path / "new.csv", index=False)
+    arguments = tmp_path / "m", tmp_path / "new.csv", "--out", tmp_path / "out.csv"
+    assert run_command(capsys, "score", *arguments, "--missing", "777")[::2] == (0, "")
+    out, expected = pd.read_csv(tmp_path / "out.csv"), run.model.predict_proba(new.assign(age=None))
+    assert_array_equal(out.age, new.age)
+    np.testing.assert_allclose(out["Scored Probabilities"], expected)
+    assert_array_equal(run.model.predict_proba(new, missing=777), expected)
+    assert_array_equal(run.model.predict(new, missing=777), np.where(expected >= 0.5, "yes", "no"))
+
+
+def test_codes_reach_a_test_file_and_the_folds():
+    table, emptied = with_code("age", -9999), with_code("age", np.nan)
+    for coded, plain in [({"test": table}, {"test": emptied}), ({"folds": 2}, {"folds": 2})]:
+        run = quick(table, missing=-9999, **coded)
+        assert run.evaluation.best.auc == quick(emptied, **plain).evaluation.best.auc
+
+
+def test_missing_takes_values_only():
+    with pytest.raises(outroll.InputError, match="hold for every column"):
+        quick(TABLE, missing={"age": -9999})
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", ["dept", "dept_id"])
+def test_a_declared_category_is_learnt_as_its_names_would_be(tmp_path, capsys, name):
+    codes = rng.integers(10, 22, 400) * 10
+    table = pd.DataFrame({name: codes, "y": codes % 20 == 0})
+    table.to_csv(tmp_path / "t.csv", index=False)
+    train = ["train", tmp_path / "t.csv", "--label", "y", "--learner", "logistic"]
+    assert run_command(capsys, *train, "--category", name, "--save", tmp_path / "m")[0] == 0
+    named = pd.DataFrame({"d": [f"d{code}" for code in codes], "y": table.y})
+    expected, model = quick(named, "y").model.predict_proba(named), outroll.load(tmp_path / "m")
+    for new in table, table.astype({name: float}), tmp_path / "t.csv":
+        assert_array_equal(model.predict_proba(new), expected)
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"category": "agee"}, "no column 'agee'"),
+        ({"category": "bought"}, "--category cannot take 'bought': it is the label"),
+        ({"category": "age", "ignore": "age"}, "--category cannot take 'age'"),
+    ],
+)
+def test_a_category_that_cannot_be_one_is_refused(options, words):
+    with pytest.raises(outroll.InputError, match=words):
+        quick(TABLE, **options)
+
+
+@pytest.mark.parametrize(
+    ("file", "options", "auc"),
+    [
+        ("sentinel.csv", {"missing": -9999}, 0.92),
+        ("category_codes.csv", {"category": "dept_code"}, 0.88),
+    ],
+)
+def test_the_shared_cases(shared, file, options, auc):
+    run = quick(shared / "cases" / file, "y", **options)
+    assert run.evaluation.best.auc.value == pytest.approx(auc, abs=0.01)

@@ -1,0 +1,151 @@
+"""Each test gets a message about training or scoring, and then does as it says."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
+
+import outroll
+from outroll.models import model_file
+from outroll.training import selection
+from tests.training.samples import customers, messages, quick, trained
+
+TABLE = customers()
+
+
+def refusal(words):
+    return pytest.raises(outroll.InputError, match=words)
+
+
+def to_keep(message):
+    return re.findall(r"'(.*?)'", message.partition("To learn from")[2])
+
+
+def test_keep_is_offered_for_just_the_columns_that_it_brings_in():
+    ids = {
+        "serial": np.arange(400),
+        "store_id": [f"s{n % 9}" for n in range(400)],
+        "ref": [f"A-{n}" for n in range(400)],
+        "card": 2**62 + np.arange(400),
+        "order_id": [*map(str, range(399)), "x"],
+    }
+    table = TABLE.assign(**ids)
+    [message] = messages(quick(table), "id-column")
+    assert all(repr(name) in message for name in ids)
+    assert to_keep(message) == ["customer_id", "serial", "store_id"]
+    assert set(to_keep(message)) < set(quick(table, keep=to_keep(message)).model.columns)
+
+
+def test_keep_or_more_columns_help_a_table_of_ids():
+    with refusal("Add columns .* --keep") as caught:
+        quick(TABLE[["customer_id", "bought"]])
+    assert quick(TABLE[["customer_id", "bought"]], keep=to_keep(str(caught.value))).model.columns
+    assert quick(TABLE[["customer_id", "age", "bought"]]).model.columns == ["age"]
+    with refusal(r"describe each row\.$"):
+        quick({"ref": [f"A-{n}" for n in range(400)], "bought": TABLE.bought})
+
+
+def test_keep_brings_in_earlier_scores(tmp_path):
+    quick(TABLE, scored=tmp_path / "scored.csv")
+    kept = to_keep(messages(quick(tmp_path / "scored.csv"), "earlier-scores")[0])
+    assert len(kept) == 3 and quick(tmp_path / "scored.csv", keep=kept).model.columns[-3:] == kept
+
+
+@pytest.mark.parametrize(
+    ("column", "right"), [("age", "40"), ("joined", "2022-02-02"), ("stay", "3:00:00")]
+)
+def test_a_stray_word_can_be_corrected_emptied_declared_or_ignored(column, right):
+    def holding(cell):
+        table = TABLE.assign(stay=[f"{n}:30:00" for n in range(400)]).astype({column: str})
+        table.loc[17, column] = cell
+        return table
+
+    with refusal(r"Correct it, or empty the cell.* --missing.* --ignore"):
+        quick(holding("dunno"))
+    for run in quick(holding(right)), quick(holding("")), quick(holding("dunno"), missing="dunno"):
+        assert column in run.model.columns
+    assert column not in quick(holding("dunno"), ignore=column).model.columns
+
+
+@pytest.mark.parametrize("options", [{}, {"id": "customer_id"}, {"ignore": "customer_id"}])
+def test_cluster_or_removal_ends_twins_and_shared_ids(options):
+    twice = pd.concat([TABLE, TABLE])
+    for code in "twin-rows", "shared-ids":
+        assert "--cluster" in messages(quick(twice, **options), code)[0]
+        assert not messages(quick(twice, cluster="customer_id", **options), code)
+        assert not messages(quick(twice.drop_duplicates(), **options), code)
+
+
+def test_learners_of_ones_own(tmp_path):
+    for wrong, words in [
+        ([GaussianNB()], "a name"),
+        ([{"tree": GaussianNB()}], "another name"),
+        ([{"mine": GaussianNB}], "Pass an instance"),
+        (["bayes"], "Choose from: .*logistic"),
+    ]:
+        with refusal(words):
+            quick(TABLE, learners=wrong)
+    model = quick(TABLE, learners=[{"mine": GaussianNB()}]).model
+    with refusal("Score with it in this process, or train again"):
+        model.save(tmp_path / "m")
+    assert len(model.predict_proba(TABLE)) == 400
+    quick(TABLE, save=tmp_path / "m")
+    assert outroll.load(tmp_path / "m").learner == "logistic"
+
+
+def test_leaving_out_the_learner_or_the_weights():
+    table, near = TABLE.assign(w=1 + np.arange(400) % 3), {"near": KNeighborsClassifier()}
+    with refusal("Leave it or the weights out"):
+        quick(table, learners=["logistic", near], weight="w")
+    assert quick(table, weight="w").model.learner == "logistic"
+    assert quick(table, learners=[near]).model.learner == "near"
+
+
+@pytest.mark.parametrize("module", [selection, model_file])
+def test_another_learner_gets_round_a_faulty_copy(tmp_path, monkeypatch, module):
+    # A single tree is known by its few different scores.
+    monkeypatch.setattr(module, "agree", lambda ours, _: len(set(ours)) > 0.9 * len(ours))
+    with refusal("another with --learner"):
+        quick(TABLE, learners=["tree"], save=tmp_path / "m")
+    quick(TABLE, learners=["logistic"], save=tmp_path / "m")
+    assert outroll.load(tmp_path / "m").learner == "logistic"
+
+
+def test_a_damaged_model_is_copied_again(tmp_path):
+    trained("logistic").model.save(path := tmp_path / "m")
+    whole = path.read_bytes()
+    path.write_bytes(whole[:-9])
+    with refusal("Copy it again"):
+        outroll.load(path)
+    path.write_bytes(whole)
+    assert outroll.load(path).columns == trained("logistic").model.columns
+
+
+def test_a_threshold_rule_goes_to_train():
+    with refusal("such as 0.7.*give it to `train`"):
+        trained("logistic").model.predict(TABLE, threshold="f1")
+    model = quick(TABLE, threshold="f1").model
+    for given, cut in (None, model.threshold), (0.7, 0.7):
+        flagged = model.predict(TABLE, threshold=given) == "yes"
+        assert (flagged == (model.predict_proba(TABLE) >= cut)).all()
+
+
+def test_inputs_of_different_types_are_ranked_one_at_a_time(tmp_path):
+    model, paths = trained("logistic").model, [tmp_path / "a.parquet", tmp_path / "b.parquet"]
+    TABLE.assign(note=1).to_parquet(paths[0])
+    TABLE.assign(note="word").to_parquet(paths[1])
+    with refusal("one at a time"):
+        model.score(paths, tmp_path / "out.csv", top=5)
+    for path in paths:
+        model.score(path, tmp_path / "out.csv", top=5)
+        assert len(pd.read_csv(tmp_path / "out.csv")) == 5
+
+
+def test_the_unit_of_training_ends_the_shift(tmp_path):
+    model, new = trained("logistic").model, TABLE.assign(age=TABLE.age / 5)
+    [finding] = model.score(new, tmp_path / "out.csv")
+    assert "Check that its unit" in finding.message
+    assert model.score(new.assign(age=new.age * 5), tmp_path / "out.csv") == []
