@@ -14,7 +14,6 @@ import pyarrow.parquet as pq
 import pytest
 
 import outroll
-from outroll.cli.main import main
 from outroll.tables.reading import open_table
 
 EXPORTS = [
@@ -35,26 +34,6 @@ Kunde;Käufer;Wahrscheinlichkeit
 004;Nein;0,1
 ;;
 """.replace("\n", "\r\n").encode("cp1252")
-
-
-@pytest.fixture
-def run(capsys):
-    def run(*arguments):
-        with pytest.raises(SystemExit) as stop:
-            main(list(map(str, arguments)))
-        return stop.value.code, *capsys.readouterr()
-
-    return run
-
-
-@pytest.fixture
-def result(run):
-    def result(*arguments):
-        status, out, err = run(*arguments, "--json")
-        assert status == 0, err
-        return json.loads(out)
-
-    return result
 
 
 def figures(result):

@@ -6,7 +6,7 @@ import pytest
 from outroll.errors import InputError
 from outroll.tables.limits import MAX_COLUMNS, MAX_FIELD_CHARACTERS
 from outroll.tables.options import ReadOptions
-from outroll.tables.reading import open_table
+from outroll.tables.reading import open_table, read_batches
 
 PLAIN = "y,s\nyes,0.9\nno,0.6\nyes,0.5\nno,0.1\n"
 BODY = PLAIN.removeprefix("y,s\n")
@@ -241,9 +241,60 @@ def test_a_row_of_units_is_left_out_and_reported(read, units):
     assert (len(table), codes(table)) == (4, ["rows-skipped"])
 
 
-def test_row_names_as_r_writes_them(read):
-    table = read('"y","s"\n"1",1,0.5\n"2",0,0.2\n"3",1,0.7\n')
-    assert table.numbers("s").tolist() == [0.5, 0.2, 0.7]
+@pytest.mark.parametrize("delimiter", ",;\t ")
+@pytest.mark.parametrize("first", [1, 140])
+def test_row_names_as_r_writes_them(read, delimiter, first):
+    rows = "".join(f'"{first + n}",{n % 2},{n / 20}\n' for n in range(20))
+    table = read(f'"y","s"\n{rows}\n'.replace(",", delimiter))
+    assert (table.columns, table.findings) == (["unnamed1", "y", "s"], [])
+    assert table.numbers("s").tolist() == [n / 20 for n in range(20)]
+
+
+@pytest.mark.parametrize(
+    "content",
+    ['"y","s"\n"Ann",1,0.5\n"Bo",0,0.2\n"Cy",1,0.7\n', "y\ts\n1\t1\t0.5\n2\t0\t0.2\n3\t1\t0.7\n"],
+)
+def test_other_row_names_are_reported(read, content):
+    table = read(content)
+    assert (table.numbers("s").tolist(), codes(table)) == ([0.5, 0.2, 0.7], ["row-names"])
+
+
+def test_a_last_column_without_its_heading(read):
+    rows = "\n1;1;0,5\n2;0;0,2\n3;1;0,7\n"
+    assert "lacks its heading, add that" in read("id;y" + rows).findings[0].message
+    mended = read("id;y;s" + rows)
+    assert (mended.numbers("y").tolist(), mended.findings) == ([1, 0, 1], [])
+
+
+def test_a_title_one_field_short_is_no_header_for_row_names(read):
+    assert read("Scores;March\nid;y;s\n1;1;0,5\n2;0;0,2\n3;1;0,7\n").columns == ["id", "y", "s"]
+
+
+WORDS = "red,round,yes\ngreen,flat,no\nred,flat,no\ngreen,round,yes\n"
+
+
+@pytest.mark.parametrize(
+    ("content", "asked"),
+    [(WORDS, "class"), (WORDS * 9, "y"), ("a,b,c\nd,e,f\n", "column3"), ("0,1,2\n5,7,2\n", "y")],
+)
+def test_a_header_that_looks_like_data_gets_the_hint(write, content, asked):
+    path = write(content)
+    with pytest.raises(InputError, match="pass --no-header"):
+        open_table(path).find(asked)
+    with pytest.raises(InputError, match="pass --no-header"):
+        next(read_batches(path, columns=[asked]))
+    lines = content.split()
+    assert open_table(path, ReadOptions(no_header=True)).texts("column3") == [
+        line.split(",")[2] for line in lines
+    ]
+
+
+def test_a_first_row_of_words_that_come_back_is_reported(read):
+    assert codes(read(WORDS)) == ["header-like-data"]
+    assert codes(read(WORDS, no_header=True)) == []
+    assert codes(read("colour,shape,y\n" + WORDS + "\ufeffcolour,shape,y\n" + WORDS)) == []
+    with pytest.raises(InputError, match=r"'y'\.$"):
+        read("colour,shape,y\n" + WORDS).find("class")
 
 
 def test_text_full_of_other_delimiters(read):

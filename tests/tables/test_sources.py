@@ -2,6 +2,7 @@ import datetime
 import decimal
 import io
 import json
+import os
 import subprocess
 import sys
 
@@ -155,7 +156,6 @@ def test_parquet_columns_load_only_when_asked_for(tmp_path):
         ([], "list of files is empty"),
         ("nowhere.csv", "There is no file nowhere.csv"),
         ("nowhere*.csv", "No file matches"),
-        (".", "is a folder"),
         ("scheme://nowhere/t.csv", "downloads nothing"),
     ],
 )
@@ -197,6 +197,19 @@ def test_standard_input_can_be_read_twice(monkeypatch):
     assert estimate_rows("-") == 1
     assert open_table("-").numbers("s").tolist() == [0.5]
     assert next(read_batches("-")).where(0) == "line 2 of standard input"
+
+
+def test_the_copy_of_standard_input_is_closed_when_read_and_gone_at_the_end():
+    script = """
+import psutil
+from outroll.tables.reading import open_table
+(path,) = open_table("-").paths
+assert path.exists() and not any(path.samefile(f.path) for f in psutil.Process().open_files())
+print(path)
+"""
+    copy = subprocess.check_output([sys.executable, "-c", script], input="y,s\n1,2\n", text=True)
+    assert "outroll-" in copy
+    assert not os.path.exists(copy.strip())
 
 
 def test_json_lines_with_gaps_and_mixed_types(read, short_runs):

@@ -1,10 +1,12 @@
 import datetime
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import openpyxl
 import pytest
 from numpy.testing import assert_array_equal
+from openpyxl.utils.datetime import CALENDAR_MAC_1904, CALENDAR_WINDOWS_1900
 
 from outroll.errors import InputError
 from outroll.tables.options import ReadOptions
@@ -74,17 +76,13 @@ def test_the_columns_needed_pick_the_sheet(workbook):
         open_table(path, needs=["z"])
 
 
-def test_damaged_and_foreign_archives(workbook, write, tmp_path):
+def test_damaged_workbook(workbook, write):
     with pytest.raises(InputError, match="truncated Excel"):
         open_table(write(workbook(Data=SCORES).read_bytes()[:2000], "cut.xlsx"))
-    with zipfile.ZipFile(tmp_path / "t.zip", "w") as archive:
-        archive.writestr("t.csv", "y,s")
-    with pytest.raises(InputError, match="Unpack it first"):
-        open_table(tmp_path / "t.zip")
 
 
 def test_limit_on_unpacked_size(workbook, monkeypatch):
-    monkeypatch.setattr("outroll.tables.formats.workbook.MAX_WORKBOOK_BYTES", 1000)
+    monkeypatch.setattr("outroll.tables.formats.workbook.MAX_UNPACKED_BYTES", 1000)
     with pytest.raises(InputError, match="limit for a workbook"):
         open_table(workbook(Data=SCORES))
 
@@ -99,3 +97,104 @@ def test_a_far_off_cell_counts_only_if_it_holds_something(workbook):
     book.save(path)
     with pytest.raises(InputError, match="spans 200,000 rows and 702 columns"):
         open_table(path)
+
+
+def hours(count):
+    return datetime.timedelta(hours=count)
+
+
+@pytest.mark.parametrize("epoch", [CALENDAR_WINDOWS_1900, CALENDAR_MAC_1904])
+def test_durations_and_times_of_day_are_no_dates(workbook, epoch):
+    rows = [
+        ["Exported", datetime.date(2024, 3, 1)],
+        [],
+        ["y", "stay", "long", "clock"],
+        [1, hours(36.25), hours(24), datetime.time(8, 30)],
+        [0, hours(2), hours(60 * 24), datetime.time(0, 0)],
+        [1, "NA", hours(59 * 24), datetime.time(23, 59, 59, 500_000)],
+        [0, hours(-3), hours(10_000), None],
+    ]
+    book = openpyxl.Workbook()
+    book.epoch = epoch
+    for row in rows:
+        book.active.append(row)
+    book.save(path := workbook(Data=SCORES))
+    table = open_table(path)
+    assert table.texts("stay") == ["36:15:00", "02:00:00", "NA", "-03:00:00"]
+    assert table.texts("long") == ["24:00:00", "1440:00:00", "1416:00:00", "10000:00:00"]
+    assert table.texts("clock") == ["08:30:00", "00:00:00", "23:59:59.500", None]
+
+
+def test_hours_past_midnight_in_a_format_for_the_clock(workbook):
+    book = openpyxl.load_workbook(path := workbook(Data=[["y", "t"], [1, 0.25], [0, 1.5]]))
+    for cell in ("B2", "B3"):
+        book.active[cell].number_format = "h:mm"
+    book.save(path)
+    assert open_table(path).texts("t") == ["06:00:00", "36:00:00"]
+
+
+def test_early_dates_stay_dates(workbook):
+    first, later = datetime.date(1900, 1, 1), datetime.date(1985, 6, 7)
+    rows = [["unknown", "born", "zero"], [first, first, datetime.time(0)], [first, later, later]]
+    table = open_table(workbook(Data=rows))
+    assert table.texts("unknown") == ["1900-01-01", "1900-01-01"]
+    assert table.texts("born") == ["1900-01-01", "1985-06-07"]
+    assert table.texts("zero") == ["1899-12-31", "1985-06-07"]
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.parquet"])
+def test_score_writes_durations_back_as_they_were(workbook, model, run, tmp_path, name):
+    path = workbook(Data=[["x", "stay"], [0.5, hours(36.25)], [0.1, hours(-3)]])
+    assert run("score", model, path, "--out", tmp_path / name)[0] == 0
+    assert open_table(tmp_path / name).texts("stay") == ["36:15:00", "-03:00:00"]
+
+
+def xls(folder):
+    """Written by xlwt, with a title above the table."""
+    return Path(__file__).with_name("customers.xls")
+
+
+def ods(folder):
+    def word(text):
+        return f'office:value-type="string"><text:p>{text}</text:p>'
+
+    def typed(kind, value):
+        attribute = "value" if kind == "float" else f"{kind}-value"
+        return f'office:value-type="{kind}" office:{attribute}="{value}"><text:p>shown</text:p>'
+
+    kinds = ["float", "date", "time", "boolean"]
+    rows = [
+        [word("Customers")],
+        [">"],
+        map(word, ["y", "s", "day", "stay", "ok"]),
+        [
+            word("yes"),
+            *map(typed, kinds, [0.1234567890123456, "2024-01-02", "PT36H15M00S", "true"]),
+        ],
+        [word("no"), *map(typed, kinds, [0.1, "2024-01-31", "PT02H00M00S", "false"])],
+    ]
+    lines = ("".join(f"<table:table-cell {c}</table:table-cell>" for c in row) for row in rows)
+    grid = "".join(f"<table:table-row>{line}</table:table-row>" for line in lines)
+    with zipfile.ZipFile(folder / "t.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="Data">{grid}</table:table>')
+    return folder / "t.ods"
+
+
+@pytest.mark.parametrize("save", [xls, ods])
+def test_other_kinds_of_workbook(tmp_path, save):
+    table = open_table(save(tmp_path))
+    assert table.to_arrow().to_pydict() == {
+        "y": ["yes", "no"],
+        "s": [0.1234567890123456, 0.1],
+        "day": ["2024-01-02", "2024-01-31"],
+        "stay": ["36:15:00", "02:00:00"],
+        "ok": ["TRUE", "FALSE"],
+    }
+    assert table.where(1).startswith("row 5 of sheet 'Data'")
+
+
+def test_a_real_xls(shared):
+    table = open_table(shared / "data" / "formats" / "titanic3.xls")
+    assert (len(table), table.numbers("survived").sum()) == (1309, 500)

@@ -3,11 +3,12 @@ import os
 
 import pyarrow as pa
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from outroll.errors import InputError
 from outroll.tables.reading import open_table
+from outroll.tables.values.categories import category_key
 from outroll.tables.writing import check_output, whole_file, write_table
 
 
@@ -86,3 +87,31 @@ def test_refused_outputs(write, tmp_path):
         check_output(tmp_path / "nowhere" / "t.csv")
     with pytest.raises(InputError, match=r"\.csv, \.tsv or \.parquet"):
         write_table(tmp_path / "t.xlsx", [])
+
+
+@given(st.lists(st.text(st.sampled_from("x1 @=-+'\"\t\n\u200b"), max_size=5), min_size=1))
+@example(["@x'", "@x", "'@x'", "-5' ", '="007"', " =1", "\tx", "\t'x'", "\t", "'-1'"])
+def test_any_category_reads_back_as_it_was(tmp_path_factory, texts):
+    columns = {"n": range(len(texts) + 2), "c": ["a", *texts, "a"]}
+    path = tmp_path_factory.mktemp("out") / "t.csv"
+    rows = written(path, columns)
+    assert list(map(category_key, (row[1] for row in rows[2:-1]))) == list(map(category_key, texts))
+
+
+def test_what_scored_writes_is_scored_alike(run, write, tmp_path):
+    kinds = ["@x", "@x'", "=y"]
+    rows = "".join(f"{int(n % 7 <= 2 * (n % 3))},{kinds[n % 3]}\n" for n in range(210))
+    model, scored, again = (tmp_path / name for name in ("m.outroll", "scored.csv", "again.csv"))
+    flags = ["--label", "y", "--learner", "logistic", "--save", model, "--scored", scored]
+    assert run("train", write("y,@kind\n" + rows), *flags)[0] == 0
+    assert run("score", model, scored, "--out", again)[0] == 0
+    table = open_table(again)
+    assert table.categories("@kind").names == ["=y", "@x", "@x'"]
+    earlier = table.numbers("Scored Probabilities (earlier)")
+    assert len(set(earlier)) == 3
+    assert table.numbers("Scored Probabilities") == pytest.approx(earlier)
+
+
+def test_an_accountants_zero_is_not_guarded(tmp_path):
+    written(tmp_path / "t.csv", {"n": [1, 2], "sum": ["- €", "5 €"]})
+    assert open_table(tmp_path / "t.csv").numbers("sum").tolist() == [0, 5]

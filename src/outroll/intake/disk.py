@@ -19,7 +19,7 @@ from outroll.tables.files import File
 from outroll.tables.formats.parquet import Parquet
 from outroll.tables.limits import HEAD_ROWS
 from outroll.tables.part import Part
-from outroll.tables.reading import name_of, read_batches
+from outroll.tables.reading import name_of, pinned, read_batches
 from outroll.tables.table import Table
 from outroll.tables.values.conventions import new_conventions
 
@@ -54,9 +54,7 @@ def open_on_disk(
 
         with odd_labels_named(scanner, reader, request.positive):
             scanner.scan(reader.columns, write)
-        # Later, a pattern may match other files, and the working directory may be another.
-        paths = [file.path.absolute() for file in files]
-        scanner = replace(scanner, data=paths or request.data, can_be_pickled=bool(paths))
+        scanner = replace(scanner, data=pinned(files) or request.data, can_be_pickled=bool(files))
         checked = Checked(scanner, reader, [inspection])
         rescanner = checked.rescanner
         survey = rescanner.survey
@@ -79,6 +77,7 @@ def _head(request: Request, files: list[File]) -> Table:
     """The first rows with all their columns. Those of a Parquet file are read when asked for."""
     if files and files[0].format() == "parquet":
         whole = Parquet(files[0], request.reading).whole()
+        whole.add_constants(files[0].partition)
         if len(whole) and (load_head := whole.load_head):
             rows = min(len(whole), HEAD_ROWS)
             conventions = new_conventions(request.reading.decimal)

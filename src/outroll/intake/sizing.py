@@ -1,5 +1,6 @@
 """How large an input is, judged without reading it through."""
 
+import io
 import zipfile
 from collections.abc import Mapping, Sized
 from contextlib import suppress
@@ -15,6 +16,7 @@ from outroll.tables.options import ReadOptions
 _SAMPLE_BYTES = 1 << 18
 # A cell as read, and once more as a number or a code.
 _A_CELL = 32
+_A_PYTHON_OBJECT = 48
 # Its reader's buffer, a dictionary and a page.
 A_PARQUET_COLUMN = 4 * MB
 # Python's own CSV parser, on a run of short cells.
@@ -65,10 +67,17 @@ def _file_size(file: File, options: ReadOptions, columns: int) -> Size:
     if kind == "parquet":
         return _parquet_size(file, options, columns)
     if kind == "workbook":
-        unpacked = 4 * file.path.stat().st_size
-        with suppress(zipfile.BadZipFile), zipfile.ZipFile(file.path) as archive:
+        unpacked = 4 * file.size()
+        source = io.BytesIO(file.read()) if file.is_packed() else file.path
+        with suppress(zipfile.BadZipFile), zipfile.ZipFile(source) as archive:
             unpacked = sum(member.file_size for member in archive.infolist())
         return Size(unpacked // 60, 6 * unpacked, 6 * unpacked, obstacle="a workbook")
+    if kind == "statistical":
+        from outroll.tables.formats.statistical import shape_of
+
+        rows, width = shape_of(file, options)
+        table = rows * width * (_A_PYTHON_OBJECT + _A_CELL)
+        return Size(rows, table, table, obstacle="a file of SPSS, Stata or SAS")
     with file.open() as stream:
         sample = stream.read(_SAMPLE_BYTES)
     lines = max(sample.count(b"\n"), sample.count(b"\r"), 1)
@@ -86,8 +95,9 @@ def _parquet_size(file: File, options: ReadOptions, columns: int) -> Size:
     rows = metadata.num_rows
     stored = sum(metadata.row_group(g).total_byte_size for g in range(metadata.num_row_groups))
     table = rows * min(columns, metadata.num_columns) * _A_CELL
-    whole = rows * metadata.num_columns * _A_CELL + stored
-    return Size(rows, table, whole, min(A_PARQUET_COLUMN * columns, 2 * stored))
+    whole = rows * (metadata.num_columns + len(file.partition)) * _A_CELL + stored
+    unpacked = 2 * stored if file.is_packed() else 0
+    return Size(rows, table, whole, min(A_PARQUET_COLUMN * columns, 2 * stored) + unpacked)
 
 
 def _relation_size(relation: Any) -> Size:

@@ -5,7 +5,7 @@ from outroll.errors import InputError
 MAX_COLUMNS = 20_000
 MAX_FIELD_CHARACTERS = 1_000_000
 MAX_LINE_CHARACTERS = 16_000_000
-MAX_WORKBOOK_BYTES = 2_000_000_000
+MAX_UNPACKED_BYTES = 2_000_000_000
 MAX_SHEET_CELLS = 100_000_000
 # How many first rows tell what a column is for, and are consulted about a doubtful value.
 HEAD_ROWS = 10_000

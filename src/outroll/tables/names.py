@@ -43,7 +43,10 @@ def matching(name: object, columns: Sequence[str]) -> list[str]:
     ]
 
 
-def find_column(name: object, columns: Sequence[str], source: str) -> str:
+def find_column(
+    name: object, columns: Sequence[str], source: str, findings: Sequence[Finding] = ()
+) -> str:
+    """`findings` are those of reading the source, which may tell why the column is not there."""
     found = matching(name, columns)
     if len(found) == 1:
         return found[0]
@@ -54,7 +57,11 @@ def find_column(name: object, columns: Sequence[str], source: str) -> str:
     message = f"{source} has no column {quoted(name)}. Its columns are {listed(columns)}."
     if list(columns) == numbered(len(columns)):
         message += " It has no header row, so they are numbered."
-    elif any(re.fullmatch(r"[-+]?\d+[.,]\d+", column) for column in columns):
+    elif (
+        re.fullmatch(r"column ?\d+", name_key(name))
+        or any(re.fullmatch(r"[-+]?\d+([.,]\d+)?( \(\d+\))?", column) for column in columns)
+        or any(finding.code == "header-like-data" for finding in findings)
+    ):
         message += " If its first row is data, pass --no-header."
     elif len(columns) == 1:
         message += " If that is several columns, say what parts them with --delimiter."
@@ -85,4 +92,5 @@ def distinct_names(headings: Sequence[str], source: str) -> tuple[list[str], lis
 
 
 def _without_separators(name: str) -> str:
-    return re.sub(r"[ _]", "", name_key(name))
+    """Also without the apostrophe that keeps a spreadsheet from running a name such as +1y."""
+    return re.sub(r"[ _]|^'+(?=[=+@-])", "", name_key(name))

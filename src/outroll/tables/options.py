@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from outroll.errors import InputError
+from outroll.errors import Finding, InputError
 from outroll.tables.names import find_column
 
 _NAMED_DELIMITERS = {
@@ -24,10 +24,9 @@ class Batching(NamedTuple):
     rows: int
     size: int
 
-    def chosen(self, names: list[str], source: str) -> list[str]:
-        return (
-            list(dict.fromkeys(find_column(c, names, source) for c in self.columns or ())) or names
-        )
+    def chosen(self, names: list[str], source: str, findings: Sequence[Finding] = ()) -> list[str]:
+        found = (find_column(column, names, source, findings) for column in self.columns or ())
+        return list(dict.fromkeys(found)) or names
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,9 @@
 """The rows of one file, sheet or frame, or one batch of them, and what their cells mean."""
 
 import re
-from collections.abc import Callable, Sequence
-from typing import Any, Literal
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +11,8 @@ from numpy.typing import NDArray
 
 from outroll.errors import Finding, InputError
 from outroll.tables.limits import HEAD_ROWS
-from outroll.tables.values import arrow
+from outroll.tables.names import matching
+from outroll.tables.values import arrow, vectors
 from outroll.tables.values.arrays import LARGEST_EXACT_INTEGER, first_inexact
 from outroll.tables.values.categories import Categories, is_missing_word, merge_spellings
 from outroll.tables.values.conventions import Conventions
@@ -20,6 +22,16 @@ from outroll.tables.values.numbers import READS_BOTH_WAYS, is_number, read_numbe
 from outroll.text import quoted
 
 ColumnKind = Literal["number", "date", "text"]
+
+
+class Coded(NamedTuple):
+    """A column with value labels: its codes are its numbers, and its labels its categories."""
+
+    codes: pa.Array
+    words: pa.Array
+    """Each row's label, or its code where that has none."""
+    aliases: Mapping[str, str]
+    are_categories: bool
 
 
 class Part:
@@ -35,11 +47,13 @@ class Part:
         findings: Sequence[Finding] = (),
         load_head: Callable[[str, int], arrow.Column] | None = None,
         load_rows: Callable[[str, NDArray[np.intp]], arrow.Column] | None = None,
+        coded: Mapping[str, Coded] | None = None,
     ) -> None:
         """Some sources have a cheaper way than `load` to a column's first rows, or to any few."""
         self.columns, self.findings = list(columns), list(findings)
         self._load, self.load_head, self._load_rows = load, load_head, load_rows
         self._places, self._place, self._conventions = places, place, conventions
+        self.coded = dict(coded or {})
         self._cells: dict[str, pa.ChunkedArray] = {}
         self._readings: dict[tuple[object, str], Interpretation] = {}
 
@@ -52,6 +66,21 @@ class Part:
         self._load = lambda column: load(old_names[column])
         self.load_head = None
         self.columns = list(old_names)
+        self.coded = {new: self.coded[old] for new, old in old_names.items() if old in self.coded}
+
+    def add_constants(self, values: Mapping[str, str | None]) -> None:
+        """Adds columns with one text in all rows, unless the part has them already."""
+        added = {name: text for name, text in values.items() if not matching(name, self.columns)}
+        load, load_head = self._load, self.load_head
+
+        def constant(column: str, rows: int) -> pa.Array:
+            return pa.repeat(arrow.from_texts([added[column]])[0], min(rows, size))
+
+        size = len(self)
+        self.columns += added
+        self._load = lambda c: constant(c, size) if c in added else load(c)
+        if load_head:
+            self.load_head = lambda c, rows: constant(c, rows) if c in added else load_head(c, rows)
 
     @property
     def is_loaded(self) -> bool:
@@ -64,6 +93,11 @@ class Part:
         if column not in self._cells:
             self._cells[column] = arrow.as_arrow(self._load(column))
         return self._cells[column]
+
+    def words(self, column: str) -> pa.ChunkedArray:
+        """The cells, with value labels in place of their codes."""
+        coded = self.coded.get(column)
+        return arrow.as_arrow(coded.words) if coded else self.cells(column)
 
     def few_texts(self, column: str, rows: NDArray[np.intp]) -> list[str | None]:
         if self._load_rows is None or column in self._cells:
@@ -83,6 +117,8 @@ class Part:
         return self._reading(_dates_in, column)
 
     def numbers(self, column: str, usual: int | None = None) -> NDArray[np.float64]:
+        if vectors.is_vector(self.cells(column).type):
+            return self.elements(column, 1)
         reading = self.as_numbers(column)
         if len(reading.strays):
             raise self.stray(column, reading, "number")
@@ -106,9 +142,31 @@ class Part:
             usual,
         )
 
+    def is_vector(self, column: str) -> bool:
+        return vectors.is_vector(self._head(column).type)
+
+    def elements(self, column: str, element: int) -> NDArray[np.float64]:
+        if not vectors.is_vector(self.cells(column).type):
+            raise InputError(
+                f"{quoted(column)} holds vectors, but not from {self.where(0)} on. "
+                "Evaluate those files apart."
+            )
+        pairs, others = vectors.pairs_of(self.cells(column))
+        if len(others):
+            raise InputError(
+                f"{quoted(column)}: the vector in {self.where(int(others[0]))} does not have two "
+                "elements, one for each class. Name a column that holds one score for each row."
+            )
+        return pairs[:, element].copy()
+
     def glance(self, column: str) -> NDArray[np.float64]:
-        """Empty unless the column mostly holds numbers."""
+        """Empty unless the column mostly holds numbers, or the two classes' probabilities."""
         cells = self._head(column)
+        if vectors.is_vector(cells.type):
+            pairs, _ = vectors.pairs_of(cells)
+            pairs = pairs[~np.isnan(pairs[:, 1])]
+            are_shares = np.allclose(pairs.sum(axis=1), 1) and (pairs >= 0).all()
+            return pairs[:, 1] if are_shares else np.empty(0)
         reading = _numbers_in(cells)
         mostly = np.count_nonzero(~np.isnan(reading.values)) > len(reading.strays)
         return reading.values if mostly and not pa.types.is_boolean(cells.type) else np.empty(0)
@@ -133,6 +191,8 @@ class Part:
         )
 
     def categories(self, column: str) -> Categories:
+        if coded := self.coded.get(column):
+            return replace(arrow.categories_of(coded.words), aliases=coded.aliases)
         cells = self.cells(column)
         if not arrow.is_text(cells.type):
             return arrow.categories_of(cells)
@@ -196,7 +256,9 @@ class Part:
         self, read: Callable[[pa.ChunkedArray], Interpretation], column: str
     ) -> Interpretation:
         if (read, column) not in self._readings:
-            reading = self._readings[read, column] = read(self.cells(column))
+            coded = self.coded.get(column)
+            cells = arrow.as_arrow(coded.codes) if coded else self.cells(column)
+            reading = self._readings[read, column] = read(cells)
             for values in (reading.values, reading.other_values):
                 if values is not None:
                     values.flags.writeable = False

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from outroll.errors import InputError
-from outroll.tables.files import File, find_files, is_relation
+from outroll.tables.files import File, is_relation
+from outroll.tables.inputs import find_files
 from outroll.tables.names import matching
 from outroll.tables.options import Batching, ReadOptions
 from outroll.tables.table import Table
@@ -25,7 +27,7 @@ _BATCHES_IN_MEMORY = 16
 
 
 def open_table(data: Any, options: ReadOptions = _DEFAULTS, *, needs: Sequence[str] = ()) -> Table:
-    """Reads a path, a glob, a list of them, "-", a frame, a DuckDB relation or a dict of columns.
+    """Reads a file, folder or glob, a list of them, "-", a frame, a DuckDB relation or a dict.
 
     `needs` names columns that the caller will ask for; they pick a workbook's sheet.
     """
@@ -42,7 +44,7 @@ def open_table(data: Any, options: ReadOptions = _DEFAULTS, *, needs: Sequence[s
     table = Table(list(_parts(files, options, needs)), name_of(files), [f.path for f in files])
     if any(file.format() == "parquet" for file in files):
         stamps = {path.absolute(): _stamp(path) for path in table.paths}
-        table.reopen = partial(_reopen, stamps, options)
+        table.reopen = partial(_reopen, pinned(files), stamps, options)
     return table
 
 
@@ -99,7 +101,10 @@ def _parts(
     for file in files:
         for part in filter(len, read_file(file, options, needs, batching)):
             if first is None:
-                first = batching.chosen(part.columns, file.name) if batching else part.columns, file
+                columns = part.columns
+                if batching:
+                    columns = batching.chosen(columns, file.name, part.findings)
+                first = columns, file
             _align(part, file, *first, others_allowed=bool(batching and batching.columns))
             yield part
     if first is None:
@@ -108,6 +113,8 @@ def _parts(
 
 def files_in(data: Any) -> list[File]:
     names = data if isinstance(data, list | tuple) else [data]
+    if names and all(isinstance(name, File) for name in names):
+        return list(names)
     if not all(isinstance(name, str | os.PathLike) for name in names):
         return []
     if not names:
@@ -115,18 +122,23 @@ def files_in(data: Any) -> list[File]:
     return find_files(names)
 
 
+def pinned(files: Sequence[File]) -> list[File]:
+    """For reading later, when a pattern may match other files and the working directory differ."""
+    return [replace(file, path=file.path.absolute()) for file in files]
+
+
 def _stamp(path: Path) -> tuple[int, int] | None:
     return (path.stat().st_size, path.stat().st_mtime_ns) if path.exists() else None
 
 
-def _reopen(stamps: dict[Path, Any], options: ReadOptions) -> Table:
+def _reopen(files: list[File], stamps: dict[Path, Any], options: ReadOptions) -> Table:
     for path, stamp in stamps.items():
         if _stamp(path) != stamp:
             raise InputError(
                 f"{path.name} has changed or gone since it was evaluated, so its other columns "
                 "cannot be shown. Evaluate again, or write the page without features."
             )
-    return open_table(list(stamps), options)
+    return open_table(files, options)
 
 
 def _align(part: Part, file: File, columns: list[str], first: File, others_allowed: bool) -> None:
@@ -150,6 +162,8 @@ def _align(part: Part, file: File, columns: list[str], first: File, others_allow
 
 
 def name_of(files: Sequence[File]) -> str:
+    if len({file.folder for file in files}) == 1 and files[0].folder:
+        return files[0].folder
     if len(files) < 2:
         return files[0].name if files else "data"
     return f"{files[0].name} and {len(files) - 1} more"

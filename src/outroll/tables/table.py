@@ -45,17 +45,28 @@ class Table:
 
     def find(self, name: str) -> str:
         """The column that the user means by `name`, letter case and spaces aside."""
-        return find_column(name, self.columns, self.name)
+        return find_column(name, self.columns, self.name, self.findings)
 
     def kind(self, column: str) -> ColumnKind:
         """What the column holds. Numbers or dates with a stray word among them are refused."""
         from outroll.tables.kinds import kind_of
 
-        return kind_of(self._parts, self.find(column))
+        column = self.find(column)
+        if any(part.coded[column].are_categories for part in self._parts if column in part.coded):
+            return "text"
+        return kind_of(self._parts, column)
 
     def numbers(self, column: str, usual: int | None = None) -> NDArray[np.float64]:
         """NaN where missing. `usual` is the `notation` to assume where the file leaves it open."""
         return self._gather([part.numbers(self.find(column), usual) for part in self._parts])
+
+    def is_vector(self, column: str) -> bool:
+        """Whether each cell holds a number for each class. `numbers` then gives element 1."""
+        return self._parts[0].is_vector(self.find(column))
+
+    def elements(self, column: str, element: int) -> NDArray[np.float64]:
+        """Element 0 or 1 of a vector column."""
+        return self._gather([part.elements(self.find(column), element) for part in self._parts])
 
     def glance(self, column: str) -> NDArray[np.float64]:
         """A rough look at the first rows as numbers, to tell what a column is for."""
@@ -86,7 +97,8 @@ class Table:
         """Like `categories`, but a cell reads the same whatever else is in its column."""
         from outroll.tables.values.arrow import categories_of
 
-        return categories_of(self._as_typed(self.find(column)))
+        column = self.find(column)
+        return categories_of(self._joined([part.words(column) for part in self._parts]))
 
     def texts(self, column: str) -> list[str | None]:
         """As typed; None where the cell is empty."""
@@ -148,9 +160,12 @@ class Table:
         return taken
 
     def _as_typed(self, column: str) -> pa.ChunkedArray:
+        return self._joined([part.cells(column) for part in self._parts])
+
+    def _joined(self, pieces: list[pa.ChunkedArray]) -> pa.ChunkedArray:
         from outroll.tables.values.arrow import from_numpy, join_columns
 
-        whole = join_columns([part.cells(column) for part in self._parts])
+        whole = join_columns(pieces)
         return whole if self._rows is None else whole.take(from_numpy(self._rows))
 
     def _gather(self, pieces: list[NDArray[Any]]) -> NDArray[Any]:

@@ -12,11 +12,13 @@ from outroll.tables.values import arrow
 from outroll.tables.values.conventions import DECIMAL_COMMAS
 
 _FORMULA = r"^[ \n]*[=+@-]|^[\t\r]"
-# Signed numbers, in any spelling that is read, and lone dashes are harmless.
+# Signed numbers, in any spelling that is read, lengths of time and lone dashes are harmless.
 _NUMBER = (
     r"^ *[-+] ?([$€£¥]? ?[.,]?\d[\d.,' \x{a0}\x{202f}]*([eE][-+]?\d+)? ?[%$€£¥]?"
-    r"|(?i:inf(inity)?)|-*) *$"
+    r"|\d+:\d\d(:\d\d(\.\d+)?)?|(?i:inf(inity)?)|[$€£¥]|-*) *$"
 )
+# With one apostrophe in front, @x' would read back as @x in single quotes.
+_ENDS_IN_APOSTROPHE = r"""^[^'"]*'[\pZ\pC]*$"""
 _HARMLESS = bytes(set(range(256)) - set(b'=+@-",;\t\r\n'))
 
 
@@ -59,8 +61,9 @@ def _fields(column: pa.Array, commas: bool) -> pa.Array:
     if formulas.any():
         formulas &= ~arrow.matches(texts, _NUMBER)
     if formulas.any():
-        guarded = pc.binary_replace_slice(texts, 0, 0, "'")
-        texts = pc.if_else(arrow.from_numpy(formulas), guarded, texts)
+        for rows in (formulas, formulas & arrow.matches(texts, _ENDS_IN_APOSTROPHE)):
+            guarded = pc.binary_replace_slice(texts, 0, 0, "'")
+            texts = pc.if_else(arrow.from_numpy(rows), guarded, texts)
     # Semicolons too: a spreadsheet that splits on them would start a new cell there.
     if present & set(b'",;\t\r\n'):
         special = arrow.from_numpy(arrow.matches(texts, r'[",;\t\r\n]'))

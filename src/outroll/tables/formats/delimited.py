@@ -19,6 +19,7 @@ import pyarrow.csv
 
 from outroll.errors import Finding, InputError
 from outroll.tables.formats.blocks import Block, table_rows, under_no_heading, without_footer
+from outroll.tables.formats.escapes import Escapes
 from outroll.tables.formats.header import HEADER_SEARCH_ROWS, find_header
 from outroll.tables.formats.lines import Lines
 from outroll.tables.limits import MAX_FIELD_CHARACTERS, check_width
@@ -44,9 +45,19 @@ class Delimited:
                 re.escape(self.delimiter) + ' +"[^"\n' + self.delimiter + "]", start[:100_000]
             )
         )
+        self._escapes = Escapes(self.delimiter, lines.read)
+        start = self._escapes.undone(start)
         head, ends = self._head(start)
-        if start.startswith('"') and _has_row_names(head, start):
+        self._findings = []
+        if not options.no_header and _has_row_names(head, start, self.delimiter):
             head[0].insert(0, "")
+            if not _starts_as_r_does(start):
+                message = (
+                    f"The rows of {lines.name} have one field more than its header, so the first "
+                    "is taken for a row name, as R writes it. If it is another column that lacks "
+                    "its heading, add that."
+                )
+                self._findings.append(Finding("row-names", message))
         self._header = find_header(head, lines.name, options.no_header)
         skipped = ends[self._header.first_row - 1] if self._header.first_row else 0
         self._start = start.split("\n", skipped)[-1]
@@ -58,18 +69,21 @@ class Delimited:
         self._short_row: tuple[int, Finding] | None = None
 
     def blocks(self) -> Iterator[Block]:
-        findings = list(self._header.findings)
-        text = self._start or self._lines.read(RUN_CHARACTERS)
+        findings = [*self._findings, *self._header.findings]
+        text = self._start or self._next_run()
         while text:
             columns, places = self._parse_regular(text) or self._parse_irregular(text)
             block = table_rows(columns, places, self._header, self._place)
             self._line = self._lines.count + 1
-            if not (text := self._lines.read(RUN_CHARACTERS)):
+            if not (text := self._next_run()):
                 block = without_footer(block, self._place)
             if self._short_row and self._short_row[0] in block.places:
                 findings.append(self._short_row[1])
             yield Block(block.cells, block.places, [*findings, *block.findings])
             findings = []
+
+    def _next_run(self) -> str:
+        return self._escapes.undone(self._lines.read(RUN_CHARACTERS))
 
     def _reader(self, lines: Iterator[str], strict: bool = False) -> Any:
         return csv.reader(
@@ -184,15 +198,27 @@ class Delimited:
         )
 
 
-def _has_row_names(head: list[list[str]], text: str) -> bool:
-    """R's write.table starts each row with its quoted name, and gives that column no heading."""
-    rows = head[1:]
-    return (
+def _has_row_names(head: list[list[str]], text: str, delimiter: str) -> bool:
+    """R's write.table starts each row with its name, and gives that column no heading."""
+    rows = list(filter(None, head[1:]))
+    fits = (
         len(rows) > 2
-        and all(len(row) == len(head[0]) + 1 and row[-1] for row in rows)
+        and all(len(row) == len(head[0]) + 1 for row in rows)
+        and 2 * sum(bool(row[-1]) for row in rows) > len(rows)
         and len({row[0] for row in rows}) == len(rows)
-        and text.partition("\n")[2].startswith('"1"')
     )
+    if not fits or _starts_as_r_does(text):
+        return fits
+    # Without R's quotes, the first line may be a title, and the extra field half a number.
+    has_title = sum(map(is_number, rows[0][1:])) < min(sum(map(is_number, r[1:])) for r in rows[1:])
+    if delimiter == ",":
+        return not has_title and re.match(r'".*\n"', text) is not None
+    return not has_title and len(head[0]) > 1
+
+
+def _starts_as_r_does(text: str) -> bool:
+    """With a quoted heading, and below it a row's number in quotes."""
+    return re.match(r'".*\n"\d+"', text) is not None
 
 
 def _find_delimiter(text: str) -> str:

@@ -1,7 +1,9 @@
 """Hands a file to the reader for its format. Each reader's library loads when first needed."""
 
+import re
 from collections.abc import Iterator, Sequence
 
+from outroll.errors import InputError
 from outroll.tables.files import File
 from outroll.tables.formats.blocks import join_blocks, regroup
 from outroll.tables.formats.delimited import RUN_CHARACTERS, Delimited
@@ -12,12 +14,21 @@ from outroll.tables.part import Part
 from outroll.tables.values.conventions import new_conventions
 
 _SAMPLE_BYTES = 1 << 20
+_ARFF = re.compile(r"(?i)(\s*%.*\n)*+\s*@relation\s")
 
 
 def read_file(
     file: File, options: ReadOptions, needs: Sequence[str], batching: Batching | None
 ) -> Iterator[Part]:
-    """In one piece unless there is `batching`. A workbook always is."""
+    """In one piece unless there is `batching`. A workbook or a statistical file always is."""
+    for part in _read(file, options, needs, batching):
+        part.add_constants(file.partition)
+        yield part
+
+
+def _read(
+    file: File, options: ReadOptions, needs: Sequence[str], batching: Batching | None
+) -> Iterator[Part]:
     match file.format():
         case "parquet":
             from outroll.tables.formats.parquet import Parquet
@@ -28,6 +39,10 @@ def read_file(
             from outroll.tables.formats.workbook import read_workbook
 
             yield read_workbook(file, options, needs)
+        case "statistical":
+            from outroll.tables.formats.statistical import read_statistical
+
+            yield read_statistical(file, options)
         case "text":
             yield from _read_text(file, options, batching)
 
@@ -38,19 +53,24 @@ def count_rows(file: File, options: ReadOptions) -> int | None:
             from outroll.tables.formats.parquet import Parquet
 
             return Parquet(file, options).rows
-        case "workbook":
+        case "workbook" | "statistical":
             return None
     with file.open() as stream:
         sample = stream.read(4 * _SAMPLE_BYTES)
         consumed = getattr(stream, "fileobj", stream).tell()
     lines = max(sample.count(b"\n"), sample.count(b"\r"))
-    return max(1, round(lines * file.path.stat().st_size / consumed) - 1)
+    return max(1, round(lines * file.size() / consumed) - 1)
 
 
 def _read_text(file: File, options: ReadOptions, batching: Batching | None) -> Iterator[Part]:
     with file.open() as stream:
         lines = Lines(stream, file.name, options.encoding)
         start = lines.read(RUN_CHARACTERS)
+        if _ARFF.match(start):
+            raise InputError(
+                f"{file.name} is one of Weka's ARFF files, which outroll does not read. Open it in "
+                "Weka's Explorer, and save it as CSV."
+            )
         reader = JsonLines(lines, start) if is_json(start) else Delimited(lines, start, options)
         point_is_usual = isinstance(reader, JsonLines) or reader.delimiter == ","
         conventions = new_conventions(options.decimal, point_is_usual=point_is_usual)

@@ -19,6 +19,9 @@ _SAMPLE_ROWS = 30
 _UNIT = re.compile(
     r"[-–=_:]+|\(.*\)|\[.*\]|(in )?([%$€£¥]|EUR|USD|GBP|CHF|k?g|[ckm]?m|°C|years|days|Jahre|Tage)"
 )
+# Under its header, Orange gives each column's type or its values, and then its role.
+_ORANGE_TYPES = {"c", "continuous", "d", "discrete", "s", "string", "text", "t", "time"}
+_ORANGE_ROLE = re.compile(r"((class|meta|ignore|weight|[cmiw]|[^=\s]+=\S*)( +|$))*")
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,8 @@ def find_header(head: Sequence[Sequence[str]], name: str, no_header: bool) -> He
     if not rows:
         raise InputError(f"{name} is empty.")
     check_width(max(map(len, rows.values())), name)
+    if not no_header and _is_from_orange(head):
+        return _orange_header(head, name)
     body = _Body(list(rows.values()))
     start, is_header = _first_row(rows, body)
     above = [row for index, row in rows.items() if index < start and len(row) >= body.width]
@@ -78,9 +83,52 @@ def find_header(head: Sequence[Sequence[str]], name: str, no_header: bool) -> He
             f"({listed(below.values(), 3)}), and is left out."
         )
         findings.append(Finding("rows-skipped", message))
+    if _comes_back(headings, [row for index, row in rows.items() if index >= first_row]):
+        message = (
+            f"The headings of {name} ({listed(headings.values(), 3)}) also occur as values in "
+            "their columns. If its first row is data, pass --no-header."
+        )
+        findings.append(Finding("header-like-data", message))
     if all(map(_is_figure, headings.values())):
         headings = {}  # A row of data may equal this header.
     return Header(first_row, dict(zip(used, names, strict=True)), headings, findings + repeats)
+
+
+def _comes_back(headings: dict[int, str], rows: list[dict[int, str]]) -> bool:
+    """Whether most headings are words that their columns hold too, repeats of the header aside."""
+    # A repeat may have a byte-order mark in front, where files were joined.
+    others = [row for row in rows if list(map(tidy, row.values())) != list(headings.values())]
+    words = (pair for pair in headings.items() if not _is_figure(pair[1]))
+    found = sum(any(row.get(place) == word for row in others) for place, word in words)
+    return 2 * found > len(headings)
+
+
+def _is_from_orange(head: Sequence[Sequence[str]]) -> bool:
+    if len(head) < 4 or len(head[0]) != len(head[1]):
+        return False
+    types, roles = head[1], head[2]
+    return (
+        any(cell in _ORANGE_TYPES for cell in types)
+        and all(cell in _ORANGE_TYPES or " " in cell or not cell for cell in types)
+        and all(map(_ORANGE_ROLE.fullmatch, roles))
+        # Single letters may be data, but then no numbers stand below them.
+        and (
+            any(len(cell) > 1 for cell in roles)
+            or any(
+                kind in ("c", "continuous") and _is_figure(cell)
+                for kind, cell in zip(types, head[3], strict=False)
+            )
+        )
+    )
+
+
+def _orange_header(head: Sequence[Sequence[str]], name: str) -> Header:
+    names, repeats = distinct_names(list(map(tidy, head[0])), name)
+    message = (
+        f"The two rows under the header of {name} hold Orange's types and roles, and are left "
+        "out. The roles are not applied: to train without a column, name it with --ignore."
+    )
+    return Header(3, dict(enumerate(names)), {}, [Finding("rows-skipped", message), *repeats])
 
 
 class _Body:

@@ -41,8 +41,8 @@ class Lines:
             if _BINARY.search(text[:4096]):
                 raise InputError(
                     f"{self.name} is binary, not a table that outroll reads (CSV, TSV, JSON Lines, "
-                    "xlsx, Parquet). If it is text, name its encoding with --encoding, such as "
-                    "utf-16-le."
+                    "Excel, Parquet, SPSS, Stata, SAS). If it is text, name its encoding with "
+                    "--encoding, such as utf-16-le."
                 )
         if "\0" in text:  # Fixed-width exports pad with a few; a crash leaves whole blocks.
             if (hole := text.find("\0" * 256)) >= 0:

@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 from outroll.errors import InputError
 from outroll.tables.files import File, damaged
 from outroll.tables.limits import check_width
-from outroll.tables.names import distinct_names, tidy
+from outroll.tables.names import distinct_names, matching, tidy
 from outroll.tables.options import Batching, ReadOptions
 from outroll.tables.part import Part
 from outroll.tables.values import arrow
@@ -21,6 +21,7 @@ _BUFFER_BYTES = 1 << 20
 class Parquet:
     def __init__(self, file: File, options: ReadOptions) -> None:
         self._file = file
+        self._unpacked = file.read() if file.is_packed() else None
         with self._open() as reader:
             self.metadata, self._schema = reader.metadata, reader.schema_arrow
         commas = DECIMAL_COMMAS in (self._schema.metadata or {})
@@ -48,7 +49,9 @@ class Parquet:
 
     def batches(self, batching: Batching) -> Iterator[Part]:
         columns, rows, size = batching
-        names = batching.chosen(list(self._stored), self._file.name)
+        in_path = [name for name in self._file.partition if not matching(name, list(self._stored))]
+        wanted = batching.chosen([*self._stored, *in_path], self._file.name)
+        names = [name for name in wanted if name in self._stored]
         stored = [self._stored[name] for name in names]
         # Text labels stay codes into a dictionary, unless all columns are wanted as they are.
         texts = [name for name in stored if arrow.is_text(self._schema.field(name).type)]
@@ -79,13 +82,16 @@ class Parquet:
     @contextmanager
     def _open(self, dictionaries: list[str] | None = None) -> Iterator[pq.ParquetFile]:
         try:
-            with pa.OSFile(str(self._file.path)) as source:
+            unpacked, path = self._unpacked, str(self._file.path)
+            with pa.BufferReader(unpacked) if unpacked else pa.OSFile(path) as source:
                 yield pq.ParquetFile(
                     source,
                     metadata=getattr(self, "metadata", None),
                     read_dictionary=dictionaries,
                     buffer_size=_BUFFER_BYTES,
                     pre_buffer=False,
+                    # Spark's timestamps. As nanoseconds, those past 2262 would wrap around.
+                    coerce_int96_timestamp_unit="us",
                 )
         except (pa.ArrowInvalid, pa.ArrowNotImplementedError, OSError):
             raise damaged(self._file.name, "Parquet") from None

@@ -1,5 +1,6 @@
-"""Excel workbooks."""
+"""Workbooks of Excel and LibreOffice."""
 
+import io
 import re
 import zipfile
 import zlib
@@ -12,10 +13,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from outroll.errors import InputError
-from outroll.tables.files import File, damaged
+from outroll.tables.files import File, damaged, is_workbook
 from outroll.tables.formats.blocks import table_rows, without_footer
 from outroll.tables.formats.header import HEADER_SEARCH_ROWS, Header, find_header
-from outroll.tables.limits import MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES
+from outroll.tables.formats.spreadsheet_times import with_times, with_times_as_text
+from outroll.tables.limits import MAX_SHEET_CELLS, MAX_UNPACKED_BYTES
 from outroll.tables.names import matching
 from outroll.tables.options import ReadOptions
 from outroll.tables.part import Part
@@ -27,8 +29,12 @@ from outroll.text import listed, quoted
 
 def read_workbook(file: File, options: ReadOptions, needs: Sequence[str]) -> Part:
     try:
-        _check_size(file)
-        book = fastexcel.read_excel(file.path.read_bytes())
+        content = file.read()
+        if content.startswith(b"PK"):
+            with zipfile.ZipFile(io.BytesIO(content)) as archive:
+                _check_size(archive, file.name)
+                content = with_times_as_text(archive) or content
+        book = fastexcel.read_excel(content)
         sheet = _choose_sheet(book, file.name, options, needs)
         return _read_sheet(book, sheet, f"sheet {quoted(sheet)} of {file.name}", options)
     except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, EOFError):
@@ -89,6 +95,7 @@ def _read_sheet(book: Any, sheet: str, name: str, options: ReadOptions) -> Part:
     texts, floats, truths = (
         _load(book, sheet, kind).to_arrow().columns for kind in ("string", "float", "boolean")
     )
+    texts = with_times(book, sheet, texts)
     header: Header = find_header(_head(texts), name, options.no_header)
     rows = np.arange(header.first_row, len(texts[0]))
     block = table_rows([column[header.first_row :] for column in texts], rows + 1, header, place)
@@ -112,7 +119,6 @@ def _cells(options: ReadOptions, texts: pa.Array, floats: pa.Array, truths: pa.A
         whole = (np.abs(values) < 2**53).all() and (values == np.round(values)).all()
         return floats.cast(pa.int64()) if whole else floats
     texts = pc.replace_substring_regex(texts, r"^(\d{4}-\d\d-\d\d) 00:00:00$", r"\1")
-    texts = pc.replace_substring_regex(texts, r"^1899-12-31 (\d\d:)", r"\1")  # A time of day.
     is_truth = is_truth & arrow.to_numpy(truths.is_valid())
     texts = pc.if_else(arrow.from_numpy(is_truth), pc.ascii_upper(texts), texts)
     if not is_number.any():
@@ -123,23 +129,19 @@ def _cells(options: ReadOptions, texts: pa.Array, floats: pa.Array, truths: pa.A
     return pc.if_else(arrow.from_numpy(is_number), spelled, texts)
 
 
-def _check_size(file: File) -> None:
-    with file.open() as stream:
-        if stream.read(2) != b"PK":
-            return
-    with zipfile.ZipFile(file.path) as archive:
-        members = archive.infolist()
-        if not any(m.filename.startswith(("xl/", "content.xml")) for m in members):
-            raise InputError(f"{file.name} is a zip archive, not a workbook. Unpack it first.")
-        size = sum(member.file_size for member in members)
-        if size > MAX_WORKBOOK_BYTES:
-            raise InputError(
-                f"{file.name} unpacks to {size / 1e9:,.1f} GB; the limit for a workbook is "
-                f"{MAX_WORKBOOK_BYTES / 1e9:g} GB. Save the sheet as CSV."
-            )
-        for member in members:
-            if re.fullmatch(r"xl/worksheets/[^/]+\.xml", member.filename):
-                _check_extent(archive, member, file.name)
+def _check_size(archive: zipfile.ZipFile, name: str) -> None:
+    members = archive.infolist()
+    if not is_workbook(members):
+        raise InputError(f"{name} holds another zip archive. Unpack it first.")
+    size = sum(member.file_size for member in members)
+    if size > MAX_UNPACKED_BYTES:
+        raise InputError(
+            f"{name} unpacks to {size / 1e9:,.1f} GB; the limit for a workbook is "
+            f"{MAX_UNPACKED_BYTES / 1e9:g} GB. Save the sheet as CSV."
+        )
+    for member in members:
+        if re.fullmatch(r"xl/worksheets/[^/]+\.xml", member.filename):
+            _check_extent(archive, member, name)
 
 
 def _check_extent(archive: zipfile.ZipFile, member: zipfile.ZipInfo, name: str) -> None:

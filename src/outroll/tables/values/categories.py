@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
 import numpy as np
@@ -21,9 +21,13 @@ MISSING_WORDS = frozenset(
 _NEVER_A_CATEGORY = frozenset({"", "NaN", "nan", "NULL", "null", "<NA>", "\\N", "#N/A", "#NV"})
 
 _WHOLE_NUMBER = re.compile(
-    r"[-+]?(0,0+|(0|[1-9]\d*)(\.0+|,00?|,0{4,}|\.\d+[eE][-+]?\d\d?)?)", re.ASCII
+    r"[-+]?(0,0+|(0|[1-9]\d*)(\.0+|,00?|,0{4,}|\.\d+[eE][-+]?\d\d?)?"
+    r"|0[eE]-\d\d?|\d[eE]\+\d\d?)",  # Decimal types write 0E-10 and 1E+1.
+    re.ASCII,
 )
-_PLAIN = re.compile(r"\w[-\w]*", re.ASCII)
+_PLAIN = re.compile(r"(?!0[eE]-)\w[-\w]*", re.ASCII)
+# What outroll writes in front of a text that a spreadsheet would run as a formula.
+_GUARD = re.compile(r"\s*''?(?=[ \n]*[=+@-]|[\t\r])")
 _IN_QUOTES = re.compile(r"""=?(['"])([^'"]+)\1""")
 _COMMA_FRACTION = re.compile(r"-?(0,\d+|\d+,(\d\d?|\d{4,}))", re.ASCII)
 
@@ -34,9 +38,18 @@ class Categories:
 
     codes: NDArray[np.int32]
     names: list[str]
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    """Where the names are value labels: the name that each code's key stands for."""
 
     def take(self, rows: NDArray[np.intp] | NDArray[np.bool_] | slice) -> "Categories":
-        return merge_spellings(self.codes[rows], self.names)
+        return replace(merge_spellings(self.codes[rows], self.names), aliases=self.aliases)
+
+    def meant(self, value: object) -> object:
+        """The value label for a code. Anything else, a category's own name included, stays."""
+        if value is None or not self.aliases:
+            return value
+        key = category_key(value)
+        return value if key in map(category_key, self.names) else self.aliases.get(key, value)
 
 
 def category_key(text: object) -> str:
@@ -49,12 +62,13 @@ def category_name(value: object) -> str:
         return value
     if isinstance(value, float | np.floating) and value.is_integer():
         return str(int(value))
-    name = tidy(value.decode(errors="replace") if isinstance(value, bytes) else str(value))
+    text = value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+    name = tidy(text)
     if enclosed := _IN_QUOTES.fullmatch(name):
         name = enclosed[2].strip()
-    elif name.startswith(("'=", "'+", "'-", "'@")):  # As written to be safe in a spreadsheet.
-        name = name[1:]
-    if not name.isdigit() and len(name) < 40 and _WHOLE_NUMBER.fullmatch(name):
+    elif guard := _GUARD.match(text):
+        return category_name(text[guard.end() :])
+    if not name.isdigit() and len(name) < 100 and _WHOLE_NUMBER.fullmatch(name):
         number = Decimal(name.replace(",", "."))
         if number == int(number):
             return str(int(number))
@@ -93,7 +107,9 @@ def join_categories(pieces: Sequence[Categories]) -> Categories:
     for piece in pieces:
         codes.append(np.where(piece.codes < 0, -1, piece.codes + len(names)))
         names += piece.names
-    return merge_spellings(np.concatenate(codes), names)
+    # Files that give a code different labels leave it without one.
+    aliases = pieces[0].aliases if all(p.aliases == pieces[0].aliases for p in pieces) else {}
+    return replace(merge_spellings(np.concatenate(codes), names), aliases=aliases)
 
 
 def categories_of_numbers(values: NDArray[np.generic]) -> Categories:
