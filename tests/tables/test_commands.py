@@ -215,4 +215,7 @@ def test_standard_input_is_not_overwritten(write):
     with source.open() as stream:
         done = subprocess.run(command, stdin=stream, capture_output=True, text=True)
     assert done.returncode == 2
-    assert "it is the standard input" in done.stderr
+    assert "it is the standard input. Choose another name" in done.stderr
+    command[-1:] = [source.with_name("other.csv"), "--learner", "logistic"]
+    with source.open() as stream:
+        assert subprocess.run(command, stdin=stream, capture_output=True).returncode == 0

@@ -81,10 +81,11 @@ def test_damaged_workbook(workbook, write):
         open_table(write(workbook(Data=SCORES).read_bytes()[:2000], "cut.xlsx"))
 
 
-def test_limit_on_unpacked_size(workbook, monkeypatch):
+def test_limit_on_unpacked_size(workbook, read, monkeypatch):
     monkeypatch.setattr("outroll.tables.formats.workbook.MAX_UNPACKED_BYTES", 1000)
-    with pytest.raises(InputError, match="limit for a workbook"):
+    with pytest.raises(InputError, match=r"limit for a workbook.*as CSV"):
         open_table(workbook(Data=SCORES))
+    assert len(read("y,s\n" + "1,0.9\n" * 1000)) == 1000
 
 
 def test_a_far_off_cell_counts_only_if_it_holds_something(workbook):
