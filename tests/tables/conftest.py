@@ -27,7 +27,8 @@ def read(write):
 @pytest.fixture
 def short_runs(monkeypatch):
     """Makes a small file span many of the runs in which text is parsed."""
-    for module in ("delimited", "dispatch", "json_lines"):
+    # Its home comes last, or a module that is imported here would keep the short value for good.
+    for module in ("dispatch", "json_lines", "delimited"):
         monkeypatch.setattr(f"outroll.tables.formats.{module}.RUN_CHARACTERS", 300)
 
 
