@@ -14,7 +14,6 @@ import pyarrow.parquet as pq
 import pytest
 
 import outroll
-from outroll.cli.main import main
 from outroll.tables.reading import open_table
 
 EXPORTS = [
@@ -35,26 +34,6 @@ Kunde;Käufer;Wahrscheinlichkeit
 004;Nein;0,1
 ;;
 """.replace("\n", "\r\n").encode("cp1252")
-
-
-@pytest.fixture
-def run(capsys):
-    def run(*arguments):
-        with pytest.raises(SystemExit) as stop:
-            main(list(map(str, arguments)))
-        return stop.value.code, *capsys.readouterr()
-
-    return run
-
-
-@pytest.fixture
-def result(run):
-    def result(*arguments):
-        status, out, err = run(*arguments, "--json")
-        assert status == 0, err
-        return json.loads(out)
-
-    return result
 
 
 def figures(result):
@@ -236,4 +215,7 @@ def test_standard_input_is_not_overwritten(write):
     with source.open() as stream:
         done = subprocess.run(command, stdin=stream, capture_output=True, text=True)
     assert done.returncode == 2
-    assert "it is the standard input" in done.stderr
+    assert "it is the standard input. Choose another name" in done.stderr
+    command[-1:] = [source.with_name("other.csv"), "--learner", "logistic"]
+    with source.open() as stream:
+        assert subprocess.run(command, stdin=stream, capture_output=True).returncode == 0
