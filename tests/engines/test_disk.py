@@ -143,12 +143,12 @@ def test_a_finding_about_the_first_rows_says_so(tmp_path, on_disk):
     assert "of 10,000 rows" in differ and "Only those first rows" in differ
 
 
-def test_first_rows_that_mislead_about_an_export_cause_a_refusal(tmp_path, on_disk):
+def test_first_rows_that_mislead_about_an_export_do_not_decide(tmp_path, on_disk):
     scores = np.linspace(1, 0, ROWS)  # PyCaret's names, but the probability of "yes" throughout.
     export = {"prediction_label": np.where(scores >= 0.5, "yes", "no"), "prediction_score": scores}
     pq.write_table(pa.table({"bought": TABLE["bought"], **export}), tmp_path / "t.parquet")
-    with pytest.raises(outroll.InputError, match=r"first rows and those from row \d+ .* disagree"):
-        on_disk("bought", data=tmp_path / "t.parquet")
+    expected = outroll.auc(TABLE["bought"], scores)
+    assert on_disk("bought", data=tmp_path / "t.parquet").best.auc.value == pytest.approx(expected)
 
 
 def test_a_changed_or_missing_input_is_not_read_again(file, on_disk):

@@ -2,9 +2,10 @@ import pytest
 
 from outroll.errors import InputError
 from outroll.tables.exports import choose_scores
-from outroll.tables.labels import read_labels
+from outroll.tables.label_rules import Wanted, label_column
 from outroll.tables.names import looks_like_id
 from outroll.tables.reading import open_table
+from outroll.tables.scores.layout import Layout
 
 TRUTH = ["yes", "no", "yes", "no"]
 PREDICTED = ["yes", "yes", "no", "no"]
@@ -14,9 +15,10 @@ NO = [0.1, 0.4, 0.7, 0.9]
 
 def choose(columns, named=(), positive=None, label="y", **more):
     table = open_table({"y": TRUTH, **columns})
-    classes = read_labels(table.categories(label), positive).classes
-    scores, findings = choose_scores(table, label, classes, list(named), **more)
-    return scores[0].read(table).tolist(), {finding.code: finding.message for finding in findings}
+    rule, labels = label_column(table, label, Wanted(positive))
+    layout = Layout(table, label, rule, lambda: labels.is_positive * 1.0)
+    (score,), findings = choose_scores(layout, list(named), **more)
+    return score.read(table).scores.tolist(), {one.code: one.message for one in findings}
 
 
 @pytest.mark.parametrize(
@@ -25,6 +27,9 @@ def choose(columns, named=(), positive=None, label="y", **more):
         ("p1", "p0"),
         ("Yes", "No"),
         ("P (y=yes)", "P (y=no)"),
+        ("P (y=yes)_forest", "P (y=no)_forest"),
+        ("P (y=yes) (#1)", "P (y=no) (#1)"),
+        ("IP_yes", "IP_no"),
         ("confidence(yes)", "confidence(no)"),
         (".pred_yes", ".pred_no"),
         ("P_yes", "P_no"),

@@ -11,6 +11,7 @@ from outroll.core.auc import plain_auc, weighted_auc
 from outroll.core.fast.ranges import holds_everywhere
 from outroll.errors import InputError
 from outroll.tables.labels import as_array_if_free, read_labels, zeros_and_ones
+from outroll.tables.scores.levels import array_scores
 from outroll.tables.values.arrays import as_categories, as_numbers
 from outroll.text import row_number
 
@@ -26,7 +27,8 @@ def auc(labels: Any, scores: Any, positive: object = None, weights: Any = None) 
 
     Args:
         labels: Two classes, as a list or a NumPy, pandas, Polars or Arrow array.
-        scores: Finite numbers, higher for rows more likely to be positive.
+        scores: Finite numbers or an ordered categorical, higher for rows more likely to be
+            positive.
         positive: The positive class. Needed unless the pair is conventional: 1/0, 1/-1,
             true/false, yes/no, y/n, ja/nein, wahr/falsch or positive/negative.
         weights: What each row counts for. A row of weight zero is absent.
@@ -35,7 +37,7 @@ def auc(labels: Any, scores: Any, positive: object = None, weights: Any = None) 
         InputError: For a missing label, a missing or infinite score or weight, a negative weight,
             other than two classes, or columns of different lengths.
     """
-    scores = as_numbers(scores, "scores")
+    scores, _ = array_scores(scores, "scores", "scores")
     labels = as_array_if_free(labels)
     if type(labels) is not np.ndarray or labels.ndim != 1:
         labels = as_categories(labels, "labels")

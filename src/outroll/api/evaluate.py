@@ -2,14 +2,17 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from outroll.api.evaluation import Evaluation
-from outroll.intake.request import Request
+from outroll.intake.request import Request, score_names
 from outroll.intake.sources import open_source
 from outroll.results.judge import judge
 from outroll.results.options import Options
+from outroll.results.predicted_label import predicted_label
 from outroll.tables.options import ReadOptions
+from outroll.tables.scores.levels import Order, parse_order
 from outroll.tables.writing import check_output
 
 
@@ -18,7 +21,10 @@ def evaluate(
     scores: Any = None,
     *,
     data: Any = None,
+    outcomes: Any = None,
     positive: Any = None,
+    negative: str | None = None,
+    order: Order = None,
     threshold: float | str | None = None,
     confidence: float = 0.95,
     seed: int = 0,
@@ -51,7 +57,13 @@ def evaluate(
         scores: An array or a column's name; for several models, a list of names or a dict of
             arrays. Higher means more likely positive. Left out, it is looked for in `data`.
         data: A file, glob or list of files, or a pandas, Polars, Arrow, DuckDB or Spark table.
-        positive: The positive class, unless it is conventional, like 1, true or yes.
+        outcomes: A second table, from which the label is taken. It is joined to `data` by `id`,
+            or without one by position.
+        positive: The positive class, unless it is conventional, like 1, true or yes; or a
+            comparison such as ">=7".
+        negative: "rest" for every other value, or "blank" where an empty cell means no.
+        order: For scores that are words, those from the lowest up: "risk=low,medium,high", a
+            list of such texts, or {"risk": ["low", "medium", "high"]}.
         threshold: A number, or a rule: "f1", "youden", "profit", "precision>=0.8",
             "recall>=0.9", "fallout<=0.05", "top=500" or "top=10%". The default is 0.5 for
             probabilities and "youden" for other scores.
@@ -71,7 +83,7 @@ def evaluate(
         fallout_range: The part of the ROC curve for the partial AUC.
         bins: The number of bins of the reliability curve.
         report: Where to write the page; see `Evaluation.to_html`.
-        id: The column that names the rows shown on the page.
+        id: The column that names the rows shown on the page, and joins `outcomes`.
         memory: A bound on the whole process, such as "2GB".
         sheet, delimiter, decimal, encoding, no_header: For files that do not settle these.
 
@@ -80,9 +92,12 @@ def evaluate(
     """
     options = Options.parse(**locals())
     roles = {"weight": weight, "count": count, "cluster": cluster, "by": by}
+    orders = parse_order(order)
     request = Request(
         labels=labels,
-        scores=scores,
+        scores=list(orders)
+        if orders and data is not None and score_names(scores) == []
+        else scores,
         data=data,
         reading=ReadOptions(sheet, delimiter, decimal, encoding, no_header),
         positive=positive,
@@ -90,11 +105,16 @@ def evaluate(
         roles={role: given for role, given in roles.items() if given is not None},
         id_column=id,
         memory=memory,
+        negative=negative,
+        outcomes=outcomes,
+        orders=orders,
     )
     if report is not None:
         check_output(report)
     with open_source(request) as source:
         evaluation = Evaluation(**vars(judge(source, options)))
+    findings = (*source.findings, *predicted_label(evaluation.models, source.findings))
+    evaluation = replace(evaluation, _earlier_findings=findings)
     if report is not None:
         evaluation.to_html(report)
     return evaluation

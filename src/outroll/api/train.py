@@ -73,6 +73,7 @@ def train(
     report: AnyPath | None = None,
     id: str | None = None,
     positive: Any = None,
+    negative: str | None = None,
     drop_missing: bool = False,
     weight: str | None = None,
     cluster: str | None = None,
@@ -148,7 +149,9 @@ def train(
 
     given = {"weight": weight, "cluster": cluster, "by": by}
     columns = {role: str(name) for role, name in given.items() if name is not None}
-    request = Request(str(label), None, positive, drop_missing, columns, is_scored=False)
+    request = Request(
+        str(label), None, positive, drop_missing, columns, is_scored=False, negative=negative
+    )
     rows, reader, findings = read_whole(request, table)
     classes = reader.classes
     chosen_learners, skipped = choose_learners(learners)
@@ -157,8 +160,8 @@ def train(
     findings += skipped
     share = float(test_size or holdout.DEFAULT_TEST_SIZE)
     if test_table is not None:
-        holdout.check_test_classes(test_table, label, classes)
-        test_rows, _, found = read_whole(replace(request, positive=classes.positive), test_table)
+        holdout.check_test_classes(test_table, label, reader.rule)
+        test_rows, _, found = read_whole(request, test_table, rule=reader.rule)
         findings += [Finding(one.code, f"Test rows: {one.message}") for one in found]
         hold_out = holdout.given(rows, test_rows, classes, cluster)
     elif split_by is not None:

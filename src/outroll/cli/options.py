@@ -34,7 +34,24 @@ Score = Annotated[
     ),
 ]
 Positive = Annotated[
-    str | None, option(_ROWS, "VALUE", "The positive class, unless it is 1, true, yes or the like.")
+    str | None,
+    option(
+        _ROWS,
+        "VALUE",
+        'The positive class, unless it is 1, true, yes or the like; or a comparison like ">=7".',
+    ),
+]
+Negative = Annotated[
+    str | None,
+    option(_ROWS, "rest|blank", "The negative class is every other value, or an empty cell."),
+]
+Outcomes = Annotated[
+    str | None,
+    option(_ROWS, "FILE", "Take the label from this table, joined by --id or else by position."),
+]
+Order = Annotated[
+    list[str] | None,
+    option(_ROWS, "COL=WORDS", 'Scores that are words, lowest first: "risk=low,medium,high".'),
 ]
 DropMissing = Annotated[
     bool, named(_ROWS, "--drop-missing", "Leave out rows with a missing label or score.")
@@ -83,6 +100,9 @@ Json = Annotated[bool, named(_OUTPUT, "--json", "Print one JSON document instead
 Report = Annotated[Path | None, option(_OUTPUT, "FILE.html", "Write a page that works offline.")]
 Page = Annotated[Path, option(None, "FILE.html", "Where to write the page.")]
 Id = Annotated[str | None, option(_OUTPUT, "COL", "The column that names rows on the page.")]
+JoiningId = Annotated[
+    str | None, option(_ROWS, "COL", "The column that names rows: for --outcomes and the page.")
+]
 NoRows = Annotated[
     bool, named(_OUTPUT, "--no-rows", "Leave the sample of scored rows out of the page.")
 ]

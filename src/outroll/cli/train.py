@@ -49,6 +49,7 @@ def command(
     ],
     label: flag.Label,
     positive: flag.Positive = None,
+    negative: flag.Negative = None,
     drop_missing: flag.DropMissing = False,
     by: flag.By = None,
     weight: flag.Weight = None,

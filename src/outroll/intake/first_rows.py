@@ -1,16 +1,26 @@
-"""Settles how a large input is read from its first rows, looking further only for the classes."""
+"""Settles how a large input is read from its first rows, looking further only where they must."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from outroll.engines.rescan import Scanner
 from outroll.errors import InputError
 from outroll.intake.reader import RowReader
 from outroll.intake.request import Request
 from outroll.intake.value_counts import ValueCounts
-from outroll.tables.labels import Classes, choose_classes, read_labels
+from outroll.tables.label_rules import (
+    LabelRule,
+    Wanted,
+    closed_rule,
+    offers_for_many,
+    open_rule,
+    spelling_in,
+)
+from outroll.tables.labels import choose_classes
+from outroll.tables.scores.layout import NeedsAllRows
+from outroll.tables.scores.predictions import Pairing, Spans
 from outroll.tables.table import Table
 from outroll.tables.values.categories import is_missing_word
 from outroll.text import quoted
@@ -21,47 +31,92 @@ _MOST_LABELS = 1_000
 OnHead = Callable[[Callable[[Table], Any]], Any]
 
 
+class _FirstLook(NamedTuple):
+    label: str
+    names: list[str]
+    # The positive class as the first rows spell it, if the label may have many values.
+    spelled: str | None
+    # What `_try_reader` gave, if the first rows settle the classes.
+    attempt: RowReader | Pairing | None
+    rule: LabelRule | None
+
+
 def settle_reader(request: Request, scanner: Scanner, on_head: OnHead) -> RowReader:
     request = replace(request, data=None)  # It is sent to Spark's workers.
-    reader: RowReader
-    label, reader = on_head(partial(_reader_if_clear, request))
-    if reader is None:
-        first_two = _count_labels(scanner, label, until_two=True)
-        classes = _classes_if_clear(first_two.names, request.positive)
-        classes = classes or classes_of_all(scanner, label, request.positive)
-        reader = on_head(partial(RowReader.settle, request, classes))
-    return reader
+    first: _FirstLook = on_head(partial(_first_look, request))
+    rule = first.rule or _rule_of_more_rows(scanner, first, request.wanted)
+    measured: dict[Pairing, Spans] = {}
+    attempt = first.attempt
+    while not isinstance(attempt, RowReader):
+        if attempt is not None:
+            measured[attempt] = Spans.join(scanner.scan(attempt.columns, partial(_spans, attempt)))
+        attempt = on_head(partial(_try_reader, request, rule, measured))
+    return attempt
 
 
-def classes_of_all(scanner: Scanner, label: str, positive: Any) -> Classes:
+def rule_of_all(scanner: Scanner, label: str, wanted: Wanted) -> LabelRule:
     """Reads every label, and so refuses in the words that a table in memory would get."""
     counted = _count_labels(scanner, label, until_two=False)
     places = list(map(scanner.spell_places, counted.places.values()))
-    miniature = counted.miniature()
-    return read_labels(miniature, positive, column=label, where=places.__getitem__).classes
+    return closed_rule(counted.miniature(), wanted, label, places.__getitem__, counted.blanks)
 
 
-def _reader_if_clear(request: Request, head: Table) -> tuple[str, RowReader | None]:
-    """The label's column, and the reader if the first rows settle the classes."""
-    label = head.find(request.labels)
+def _first_look(request: Request, head: Table) -> _FirstLook:
+    label, wanted = head.find(request.labels), request.wanted
     names = head.categories(label).names
-    _check_label_count(len(names), label)
-    classes = _classes_if_clear(names, request.positive)
-    return label, None if classes is None else RowReader.settle(request, classes, head)
+    if wanted.is_open:
+        return _FirstLook(label, names, spelling_in(head, label, wanted.positive), None, None)
+    _check_label_count(names, label)
+    rule = _rule_if_clear(names, wanted)
+    attempt = None if rule is None else _try_reader(request, rule, {}, head)
+    return _FirstLook(label, names, None, attempt, rule)
 
 
-def _classes_if_clear(names: list[str], positive: Any) -> Classes | None:
+def _try_reader(
+    request: Request, rule: LabelRule, measured: Mapping[Pairing, Spans], head: Table
+) -> RowReader | Pairing:
+    """The reader, or else the columns that have to be measured on all rows first."""
+    try:
+        return RowReader.settle(request, rule, head, measured)
+    except NeedsAllRows as need:
+        return need.pairing
+
+
+def _spans(pairing: Pairing, _: int, batches: Iterator[Table]) -> Spans:
+    return Spans.join([pairing.spans(batch) for batch in batches])
+
+
+def _rule_of_more_rows(scanner: Scanner, first: _FirstLook, wanted: Wanted) -> LabelRule:
+    label = first.label
+    if wanted.is_open:
+        find = partial(_spelling, label, wanted.positive)
+        spelled = first.spelled or next(filter(None, scanner.scan([label], find)), None)
+        if rule := open_rule(wanted, spelled, label, first.names.copy):
+            return rule
+    if wanted.negative is None:  # Against blanks there is seldom a second class to stop at.
+        first_two = _count_labels(scanner, label, until_two=True)
+        if rule := _rule_if_clear(first_two.names, wanted):
+            return rule
+    return rule_of_all(scanner, label, wanted)
+
+
+def _spelling(label: str, positive: object, _: int, batches: Iterator[Table]) -> str | None:
+    return next(filter(None, (spelling_in(batch, label, positive) for batch in batches)), None)
+
+
+def _rule_if_clear(names: list[str], wanted: Wanted) -> LabelRule | None:
     """Whether NA is a class or a missing label is known only when all have been seen."""
     try:
-        classes = choose_classes(names, positive, "")
+        classes = choose_classes(names, wanted.positive, "")
     except InputError:
         return None
-    return None if any(map(is_missing_word, classes)) else classes
+    is_clear = not any(map(is_missing_word, classes))
+    return LabelRule(classes, negative=wanted.negative) if is_clear else None
 
 
 def _count_labels(scanner: Scanner, label: str, until_two: bool) -> ValueCounts:
     counted = ValueCounts.join(scanner.scan([label], partial(_labels_in, label, until_two)))
-    _check_label_count(len(counted), label)
+    _check_label_count(counted.names, label)
     return counted
 
 
@@ -69,16 +124,18 @@ def _labels_in(label: str, until_two: bool, _: int, batches: Iterator[Table]) ->
     counted = ValueCounts()
     for batch in batches:
         categories = batch.categories(label)
-        _check_label_count(max(len(counted), len(categories.names)), label)
+        _check_label_count(categories.names, label)
         counted.add(categories, batch.where)
+        _check_label_count(counted.names, label)
         if until_two and sum(not is_missing_word(key) for key in counted.places) >= 2:
             break
     return counted
 
 
-def _check_label_count(count: int, label: str) -> None:
-    if count > _MOST_LABELS:
+def _check_label_count(names: list[str], label: str) -> None:
+    if len(names) > _MOST_LABELS:
+        filled = [name for name in names if not is_missing_word(name)]
         raise InputError(
             f"{quoted(label)} has more than {_MOST_LABELS:,} classes, where a yes/no label has "
-            "two. Choose another column as the label."
+            f"two. Choose another column as the label. {offers_for_many(filled)}"
         )

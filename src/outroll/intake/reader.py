@@ -3,9 +3,12 @@
 How to read is settled once, from the first rows. A whole table is its own first and only batch.
 """
 
-from collections.abc import Mapping, Sequence
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -14,49 +17,74 @@ from outroll.core.tally import Array
 from outroll.engines.rows import Rows
 from outroll.errors import Finding, InputError
 from outroll.intake.checks import Unchecked, check_remainder, check_rows
-from outroll.intake.request import Request, score_names
-from outroll.tables.exports import ScoreColumn, choose_scores, predicted_class_column
-from outroll.tables.labels import Classes, Labels, mark_labels, read_labels
-from outroll.tables.names import looks_like_id
+from outroll.intake.request import Request
+from outroll.intake.scores import choose_models
+from outroll.tables.label_rules import LabelRule, label_array, label_column
+from outroll.tables.labels import Classes, Labels
+from outroll.tables.names import looks_like_id, matching
+from outroll.tables.scores.cells import Limit, limit_finding
+from outroll.tables.scores.layout import Layout, ScoreColumn
+from outroll.tables.scores.predictions import Pairing, Spans
 from outroll.tables.table import Table
 from outroll.tables.values.arrays import as_categories, as_numbers
 from outroll.text import quoted, row_number
+
+if TYPE_CHECKING:
+    from outroll.intake.outcomes import Join
+
+# For each model, how many of its cells lie beyond each detection limit.
+Limits = Counter[tuple[str, Limit]]
 
 
 class ThirdClass(InputError):
     """A batch has a label that the earlier ones lack. Which is the odd one takes a full count."""
 
 
+class Read(NamedTuple):
+    """The rows that count, and how many were dropped as missing."""
+
+    rows: Rows
+    dropped: int
+    limits: Limits
+
+
 @dataclass(frozen=True)
 class RowReader:
-    classes: Classes
-    # The table's column for "label" and for each role, unless its values were given.
+    rule: LabelRule
+    # The column for "label" and for each role, unless its values were given.
     titles: Mapping[str, str]
     # For each role its values, or None.
     roles: Mapping[str, Any]
     scores: Mapping[str, ScoreColumn | Array]
     drop_missing: bool
     id_column: str | None
-    # PyCaret's predicted classes, by which its scores were or were not converted.
-    predicted: str | None
     # What the first rows showed, and how many they were.
     findings: Sequence[Finding]
     head_rows: int
 
     @staticmethod
-    def settle(request: Request, classes: Classes, head: Table | None) -> "RowReader":
-        titles, id_column, predicted = {}, None, None
+    def settle(
+        request: Request,
+        rule: LabelRule,
+        head: Table | None,
+        measured: Mapping[Pairing, Spans] | None = None,
+        join: Join | None = None,
+    ) -> RowReader:
+        """`measured` is given where `head` is only the first rows; see `Layout`."""
+        titles, id_column, layout = {}, None, None
         if head is not None:
-            given = {"label": request.labels, **request.roles}
-            titles = {role: head.find(v) for role, v in given.items() if isinstance(v, str)}
+            for role, name in {"label": request.labels, **request.roles}.items():
+                if isinstance(name, str):
+                    titles[role] = _holder(role, name, head, join).find(name)
+            if label := titles.get("label"):
+                truth = _truth(rule, label, head, join)
+                layout = Layout(head, label, rule, truth, join is None, measured)
         scores, findings = (
-            _scores(request, classes, head, titles) if request.is_scored else ({}, [])
+            choose_models(request, head, layout, titles) if request.is_scored else ({}, [])
         )
         if head is not None:
             named = request.id_column and head.find(request.id_column)
             id_column = named or next(filter(looks_like_id, head.columns), None)
-            columns = (score.name for score in scores.values() if isinstance(score, ScoreColumn))
-            predicted = next(filter(None, (predicted_class_column(head, c) for c in columns)), None)
         roles = {
             role: None
             if role in titles
@@ -64,102 +92,116 @@ class RowReader:
             for role, values in request.roles.items()
         }
         drops, rows = request.drop_missing, len(head or ())
-        return RowReader(
-            classes, titles, roles, scores, drops, id_column, predicted, findings, rows
-        )
+        return RowReader(rule, titles, roles, scores, drops, id_column, findings, rows)
+
+    @property
+    def classes(self) -> Classes:
+        return self.rule.classes
 
     @property
     def columns(self) -> list[str]:
         scores = [c for s in self.scores.values() if isinstance(s, ScoreColumn) for c in s.columns]
-        return list(dict.fromkeys(filter(None, [*self.titles.values(), *scores, self.predicted])))
+        return list(dict.fromkeys([*self.titles.values(), *scores]))
 
     def origin(self, file: str | None) -> dict[str, str | None]:
         roles = {role: self.titles.get(role, role) for role in self.roles}
         return {"file": file, "label": self.titles.get("label"), **roles}
 
     def rows(self, batch: Table) -> Rows:
-        return self.read_batch(batch)[0]
+        return self.read_batch(batch).rows
 
-    def read_batch(self, batch: Table) -> tuple[Rows, int]:
-        label = self.titles["label"]
-        categories = batch.categories(label)
+    def read_batch(self, batch: Table) -> Read:
         try:
-            labels = mark_labels(categories, self.classes, column=label, where=batch.where)
+            labels = self.rule.mark(batch, self.titles["label"])
         except InputError as error:
-            raise ThirdClass(str(error)) from None
-        for score in self.scores.values():
-            if isinstance(score, ScoreColumn) and predicted_class_column(batch, score.name):
-                self._check_conversion(score, batch)
+            raise (InputError if self.rule.is_open else ThirdClass)(str(error)) from None
         return self.read(batch, labels)
 
-    def read(self, table: Table | None, labels: Labels) -> tuple[Rows, int]:
-        """The rows that count, and how many were dropped as missing."""
+    def read(self, table: Table | None, labels: Labels, join: Join | None = None) -> Read:
+        """With a `join`, there are labels only for its rows."""
         scores: dict[str, Any] = dict(self.scores)
-        roles, where = dict(self.roles), row_number if table is None else table.where
+        joined: dict[str, Any] = {}
+        roles, limits = dict(self.roles), Limits()
         if table is not None:
-            scores |= {n: s.read(table) for n, s in scores.items() if isinstance(s, ScoreColumn)}
+            for name, score in self.scores.items():
+                if isinstance(score, ScoreColumn):
+                    scores[name], beyond = score.read(table)
+                    limits.update({(name, limit): count for limit, count in beyond.items()})
             for role in filter(self.titles.__contains__, self.roles):
-                fetch = table.numbers if role in QUANTITIES else table.categories
-                roles[role] = fetch(self.titles[role])
+                holder = _holder(role, self.titles[role], table, join)
+                fetch = holder.numbers if role in QUANTITIES else holder.categories
+                del roles[role]
+                (roles if holder is table else joined)[role] = fetch(self.titles[role])
         data = [] if table is None else [("data", table)]
+        expected = len(labels.is_positive if join is None else join.table)
         for name, values in [*scores.items(), *roles.items(), *data]:
-            if (length := len(getattr(values, "codes", values))) != len(labels.is_positive):
+            if (length := len(getattr(values, "codes", values))) != expected:
                 raise InputError(
-                    f"There are {len(labels.is_positive):,} labels but {length:,} rows in "
+                    f"There are {expected:,} labels but {length:,} rows in "
                     f"{quoted(name)}. Each row needs one of each."
                 )
+        where = row_number if table is None else table.where
+        if join is not None:
+            scores = {name: values[join.rows] for name, values in scores.items()}
+            roles = {role: values.take(join.rows) for role, values in roles.items()} | joined
+            where = join.where
+        roles = {role: roles[role] for role in self.roles}
         unchecked = Unchecked(labels, scores, roles, self.titles, where)
         rows, dropped = check_rows(unchecked, self.drop_missing)
-        return replace(rows, table=table, id_column=self.id_column), dropped
-
-    def _check_conversion(self, score: ScoreColumn, batch: Table) -> None:
-        (own,), _ = choose_scores(batch, self.titles["label"], self.classes, [score.name])
-        if own != score and not np.array_equal(own.read(batch), score.read(batch), equal_nan=True):
-            raise InputError(
-                f"Is {quoted(score.name)} the probability of the predicted class, as in "
-                f"PyCaret? The first rows and those from {batch.where(0)} on disagree. Give "
-                f"the probability of {quoted(self.classes.positive)} under another name."
-            )
+        taken = rows.taken if join is None else join.rows[rows.places]
+        rows = replace(rows, table=table, taken=taken, id_column=self.id_column)
+        return Read(rows, dropped, limits)
 
 
-def read_whole(request: Request, table: Table | None) -> tuple[Rows, RowReader, list[Finding]]:
-    values, column, where = request.labels, "labels", row_number if table is None else table.where
-    if table is not None and isinstance(values, str):
-        column, values = table.find(values), table.categories(values)
-    labels = read_labels(values, request.positive, column=column, where=where)
-    reader = RowReader.settle(request, labels.classes, table)
-    rows, dropped = reader.read(table, labels)
+def read_whole(
+    request: Request, table: Table | None, join: Join | None = None, rule: LabelRule | None = None
+) -> tuple[Rows, RowReader, list[Finding]]:
+    """A `rule` that another table has settled holds for this one too."""
+    labelled = table if join is None else join.outcomes
+    if labelled is None or not isinstance(request.labels, str):
+        where = row_number if table is None else table.where
+        rule, labels = label_array(request.labels, request.wanted, where)
+    elif rule is None:
+        rule, labels = label_column(labelled, labelled.find(request.labels), request.wanted)
+    else:
+        labels = rule.mark(labelled, labelled.find(request.labels))
+    reader = RowReader.settle(request, rule, table, join=join)
+    rows, dropped, limits = reader.read(table, labels, join)
     positives = int(np.count_nonzero(rows.is_positive))
     remainder = check_remainder((positives, len(rows) - positives), labels.classes, dropped)
-    return rows, reader, [*(() if table is None else table.findings), *reader.findings, *remainder]
+    spans = {name: (rows.scores[name].min(), rows.scores[name].max()) for name, _ in limits}
+    findings = [
+        *(() if table is None else table.findings),
+        *(() if join is None else (*join.outcomes.findings, join.finding)),
+        *reader.findings,
+        *limit_findings(limits, spans),
+        *remainder,
+    ]
+    return rows, reader, findings
 
 
-def _scores(
-    request: Request, classes: Classes, head: Table | None, titles: Mapping[str, str]
-) -> tuple[dict[str, ScoreColumn | Array], list[Finding]]:
-    given, findings = request.scores, []
+def limit_findings(limits: Limits, spans: Mapping[str, tuple[float, float]]) -> list[Finding]:
+    """`spans` has the lowest and highest score of each model that has limits."""
+    by_model: dict[str, Counter[Limit]] = {}
+    for (name, limit), count in sorted(limits.items()):
+        by_model.setdefault(name, Counter())[limit] = count
+    return [limit_finding(name, own, spans[name]) for name, own in by_model.items()]
 
-    def named(table: Table, names: list[str]) -> list[ScoreColumn]:
-        if "label" not in titles:
-            raise InputError("To take scores from data by name, name the labels' column too.")
-        others = tuple(titles.values())
-        columns, more = choose_scores(table, titles["label"], classes, names, others=others)
-        findings.extend(more)
-        return columns
 
-    if head is not None and (names := score_names(given)) is not None:
-        return {column.name: column for column in named(head, names)}, findings
-    if given is None or (isinstance(given, Mapping) and not given):
-        raise InputError('No scores were given. Pass an array, or several as {"name": array}.')
-    if not isinstance(given, Mapping):
-        name = getattr(given, "name", None)
-        given = {name if isinstance(name, str) and name else "score": given}
-    scores: dict[str, ScoreColumn | Array] = {}
-    for name, values in given.items():
-        if head is not None and isinstance(values, str):
-            scores[str(name)] = named(head, [values])[0]
-        else:
-            scores[str(name)] = as_numbers(values, f"The scores {quoted(name)}")
-    if len(scores) < len(given):
-        raise InputError("Two models have the same name. Give each its own.")
-    return scores, findings
+def _holder(role: str, name: str, table: Table, join: Join | None) -> Table:
+    """The outcomes give the label, and any other column that only they have."""
+    if join is None:
+        return table
+    only_there = matching(name, join.outcomes.columns) and not matching(name, table.columns)
+    return join.outcomes if role == "label" or only_there else table
+
+
+def _truth(rule: LabelRule, label: str, table: Table, join: Join | None) -> Callable[[], Array]:
+    def truth() -> Array:
+        labels = rule.mark(table if join is None else join.outcomes, label)
+        known = np.where(False if labels.missing is None else labels.missing, np.nan, 1.0)
+        of_rows = np.full(len(table), np.nan)
+        of_rows[slice(None) if join is None else join.rows] = labels.is_positive * known
+        return of_rows
+
+    return truth

@@ -8,8 +8,10 @@ from typing import Any
 from outroll.core.entries import QUANTITIES
 from outroll.engines.base import Engine
 from outroll.errors import Finding
+from outroll.tables.label_rules import Wanted
 from outroll.tables.labels import Classes
 from outroll.tables.options import ReadOptions
+from outroll.tables.scores.levels import Levels
 
 
 @dataclass(frozen=True)
@@ -28,18 +30,32 @@ class Request:
     memory: str | int | None = None
     # Training reads its rows before there are scores.
     is_scored: bool = True
+    negative: str | None = None
+    # A second table that has the label.
+    outcomes: Any = None
+    orders: Mapping[str, Levels] = field(default_factory=dict)
+
+    @property
+    def wanted(self) -> Wanted:
+        return Wanted(self.positive, self.negative)
 
     @property
     def quantities(self) -> list[str]:
         return [role for role in self.roles if role in QUANTITIES]
 
     @property
-    def _given(self) -> list[Any]:
+    def _scores(self) -> list[Any]:
         if isinstance(self.scores, Mapping):
-            scores = list(self.scores.values())
-        else:
-            scores = [self.scores] if (names := score_names(self.scores)) is None else names
-        return [self.labels, *scores, *self.roles.values()]
+            return list(self.scores.values())
+        return [self.scores] if (names := score_names(self.scores)) is None else names
+
+    @property
+    def _given(self) -> list[Any]:
+        return [self.labels, *self._scores, *self.roles.values()]
+
+    @property
+    def named_scores(self) -> list[str]:
+        return [given for given in self._scores if isinstance(given, str)]
 
     @property
     def named_columns(self) -> list[str]:

@@ -1,6 +1,7 @@
 """From what the user passed to an engine over checked rows. The engine is chosen here."""
 
 from contextlib import AbstractContextManager, nullcontext
+from copy import copy
 from dataclasses import replace
 
 from outroll.engines.budget import SHARE_OF_AVAILABLE, Budget
@@ -11,7 +12,7 @@ from outroll.intake.checks import MOST_GROUPS
 from outroll.intake.reader import read_whole
 from outroll.intake.request import Request, Source
 from outroll.intake.sizing import size_of
-from outroll.tables.files import is_relation
+from outroll.tables.files import File, is_relation
 from outroll.tables.options import ReadOptions
 from outroll.tables.reading import files_in, open_table
 
@@ -23,12 +24,18 @@ def open_source(request: Request) -> AbstractContextManager[Source]:
     """Whatever an engine keeps on disk is gone when the block ends."""
     if request.data is None and (request.reading != ReadOptions() or request.id_column is not None):
         raise InputError("id, sheet, delimiter, decimal, encoding and no_header need data=.")
+    if request.outcomes is not None and (
+        request.data is None or not isinstance(request.labels, str)
+    ):
+        raise InputError("outcomes needs data=, and the label as the name of one of its columns.")
     if any(kind.__module__.startswith("pyspark.") for kind in type(request.data).__mro__):
         from outroll.intake.spark import open_on_spark
 
         return open_on_spark(request)
     if (on_disk := _on_disk_if_needed(request)) is not None:
         return on_disk
+    if request.outcomes is not None:
+        return nullcontext(_with_outcomes(request))
     table = None
     if request.data is not None:
         table = open_table(request.data, request.reading, needs=request.named_columns)
@@ -38,12 +45,50 @@ def open_source(request: Request) -> AbstractContextManager[Source]:
     return nullcontext(source)
 
 
+def _with_outcomes(request: Request) -> Source:
+    from outroll.intake.outcomes import join_outcomes
+
+    ids = [] if request.id_column is None else [request.id_column]
+    for_scores, for_outcomes = _readings(request)
+    table = open_table(request.data, for_scores, needs=[*request.named_scores, *ids])
+    outcomes = open_table(request.outcomes, for_outcomes, needs=[request.labels, *ids])
+    if not outcomes.paths:
+        outcomes = copy(outcomes)
+        outcomes.name = "outcomes"
+    join = join_outcomes(table, outcomes, request.labels, request.id_column)
+    rows, reader, findings = read_whole(request, table, join)
+    inputs = [*table.paths, *outcomes.paths]
+    return Source(MemoryEngine(rows), reader.classes, reader.origin(table.name), findings, inputs)
+
+
+def _readings(request: Request) -> tuple[ReadOptions, ReadOptions]:
+    """For the scores and the outcomes. --sheet is for the first of them that is a workbook."""
+    without_sheet = replace(request.reading, sheet=None)
+    if any(file.format() == "workbook" for file in files_in(request.data)):
+        return request.reading, without_sheet
+    return without_sheet, request.reading
+
+
+def _outcome_bytes(request: Request) -> int:
+    """The table, and about as much again for the IDs and their index."""
+    if request.outcomes is None:
+        return 0
+    own = replace(request, data=request.outcomes, reading=_readings(request)[1])
+    files = files_in(own.data)
+    return 2 * size_of(own, files).table_bytes if _is_sized(own, files) else 0
+
+
+def _is_sized(request: Request, files: list[File]) -> bool:
+    """A frame is in memory already, and is measured only to hold a bound."""
+    return bool(files) or is_relation(request.data) or request.memory is not None
+
+
 def _on_disk_if_needed(request: Request) -> AbstractContextManager[Source] | None:
     if request.data is None and request.memory is None:
         return None
 
     files, is_bounded = files_in(request.data), request.memory is not None
-    if not (files or is_relation(request.data) or is_bounded):
+    if not _is_sized(request, files):
         return None
     size, roles = size_of(request, files), request.roles
     workload = Workload(
@@ -57,10 +102,13 @@ def _on_disk_if_needed(request: Request) -> AbstractContextManager[Source] | Non
     obstacle = size.obstacle
     if "cluster" in roles:
         obstacle = "--cluster"
+    elif request.outcomes is not None:
+        obstacle = "--outcomes"
     elif not request.names_every_column:
         obstacle = obstacle or "columns that are given as arrays"
     all_columns = is_bounded and obstacle is None
-    needed = workload.in_memory(size.whole_table_bytes if all_columns else size.table_bytes)
+    table_bytes = size.whole_table_bytes if all_columns else size.table_bytes
+    needed = workload.in_memory(table_bytes + _outcome_bytes(request))
     if not is_bounded and needed < _SURELY_FITS:
         return None
     budget = Budget.of(request.memory)

@@ -80,6 +80,11 @@ def _frame(request: Request) -> DataFrame:
             "--cluster is not available on Spark: it needs all rows in memory at once. If they "
             "fit, pass data=frame.toArrow(). Without it, the intervals take rows as independent."
         )
+    if request.outcomes is not None:
+        raise InputError(
+            "--outcomes is not available on Spark. Join the two frames there, as in "
+            "scores.join(outcomes, 'id'), and pass the result as data."
+        )
     if request.memory is not None:
         raise InputError(
             "--memory cannot bound Spark, which has settings of its own, such as "

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from outroll.tables.label_rules import count_blanks
 from outroll.tables.values.categories import Categories, category_key, count_codes, merge_spellings
 
 
@@ -14,6 +15,7 @@ class ValueCounts:
     counts: Counter[str] = field(default_factory=Counter)
     # Where each key first occurs, in that order.
     places: dict[str, str] = field(default_factory=dict)
+    blanks: int = 0
 
     def __len__(self) -> int:
         return len(self.places)
@@ -21,6 +23,7 @@ class ValueCounts:
     def add(self, categories: Categories, where: Callable[[int], str]) -> None:
         codes, names = categories.codes, categories.names
         self.counts.update(dict(zip(names, count_codes(codes, len(names)), strict=True)))
+        self.blanks += count_blanks(categories)
         keys = list(map(category_key, names))
         firsts = {int((codes == c).argmax()): k for c, k in enumerate(keys) if k not in self.places}
         self.places |= {key: where(row) for row, key in sorted(firsts.items())}
@@ -30,6 +33,7 @@ class ValueCounts:
         whole = ValueCounts()
         for part in parts:
             whole.counts.update(part.counts)
+            whole.blanks += part.blanks
             whole.places |= {k: place for k, place in part.places.items() if k not in whole.places}
         return whole
 

@@ -29,6 +29,12 @@ _CONVENTIONS = (
     ("positive", "negative"),
 )
 _SAME_TRUTH = {"true": "1", "false": "0", "1": "true", "0": "false"}
+YES_WORDS = frozenset(yes for yes, _ in _CONVENTIONS)
+NO_WORDS = frozenset(no for _, no in _CONVENTIONS)
+
+
+class NotTwoClasses(InputError):
+    """A label has one class or more than two. A caller that has ways to make two adds them."""
 
 
 class Classes(NamedTuple):
@@ -118,6 +124,11 @@ def mark_labels(
     return Labels(is_positive, None if known.all() else ~known, classes)
 
 
+def says_nothing(name: str) -> bool:
+    """Whether a word among several stands for a missing value. "None" is a step of many a scale."""
+    return is_missing_word(name) and category_key(name) not in ("none", "nil")
+
+
 def as_array_if_free(values: Any) -> Any:
     is_plain_series = type(values).__name__ == "Series" and isinstance(values.dtype, np.dtype)
     return np.asarray(values) if is_plain_series and values.dtype.kind in "biuf" else values
@@ -164,7 +175,7 @@ def _first_odd_row(categories: Categories, names: list[str], where: Callable[[in
 
 
 def _too_many_classes(names: list[str], column: str, pointer: str) -> InputError:
-    return InputError(
+    return NotTwoClasses(
         f"{quoted(column)} has {len(names):,} classes, where a yes/no label has two: "
         f"{listed(names, 8)}.{pointer} Correct such rows, or choose another column as the label."
     )
@@ -175,10 +186,10 @@ def _one_class(name: str, positive: object, column: str) -> InputError:
     if positive is not None:
         lacking = "no negative rows" if key == category_key(positive) else "no positive rows"
     else:
-        sides = {yes: "no negative rows" for yes, _ in _CONVENTIONS}
-        sides |= {no: "no positive rows" for _, no in _CONVENTIONS}
+        sides = dict.fromkeys(YES_WORDS, "no negative rows")
+        sides |= dict.fromkeys(NO_WORDS, "no positive rows")
         lacking = sides.get(key, "no rows of another")
-    return InputError(
+    return NotTwoClasses(
         f"{quoted(column)} has only one class, {quoted(name)}: there are {lacking}. "
         "Both classes are needed."
     )

@@ -8,6 +8,7 @@ import numpy as np
 from outroll.engines.rows import Rows
 from outroll.errors import Finding, InputError
 from outroll.models.features import Floats, read_seconds
+from outroll.tables.label_rules import BLANK, LabelRule
 from outroll.tables.labels import Classes
 from outroll.tables.table import Table
 from outroll.tables.values.categories import category_key, is_missing_word
@@ -78,11 +79,26 @@ def latest(rows: Rows, classes: Classes, share: float, column: str) -> HoldOut:
     return _single(words, division, classes, remedy, len(whole.fit) - len(split.fit))
 
 
-def check_test_classes(test: Table, label: str, classes: Classes) -> None:
+def check_test_classes(test: Table, label: str, rule: LabelRule) -> None:
+    classes = rule.classes
+    if rule.is_open:  # Any value has its class, however it is spelled.
+        labels = rule.mark(test, label)
+        marks = (
+            labels.is_positive if labels.missing is None else labels.is_positive[~labels.missing]
+        )
+        if marks.all() or not marks.any():
+            raise InputError(
+                f"In the test rows ({test.name}), no {quoted(label)} is "
+                f"{quoted(classes[int(marks.any())])}. The test rows need both classes."
+            )
+        return
     wanted = {category_key(name) for name in classes}
     names = test.categories(label).names
     found = [name for name in names if category_key(name) in wanted or not is_missing_word(name)]
-    if set(map(category_key, found)) != wanted:
+    keys = set(map(category_key, found))
+    if rule.negative == BLANK:
+        keys.add(category_key(classes.negative))
+    if keys != wanted:
         raise InputError(
             f"In the test rows ({test.name}), {quoted(label)} holds {listed(found) or 'nothing'}, "
             f"but training has {quoted(classes.positive)} and {quoted(classes.negative)}. "

@@ -1,0 +1,45 @@
+"""Azure ML's score column does not say which class it is of, but its predicted labels do."""
+
+import numpy as np
+
+from outroll.errors import Finding
+from outroll.tables.scores.cells import read_cells
+from outroll.tables.scores.layout import Layout
+from outroll.tables.scores.predictions import predicted_sides
+from outroll.tables.scores.stated import Stated, in_order, other_class
+from outroll.text import quoted
+
+SCORE_NAME = "scored probabilities"
+
+
+def azure_findings(layout: Layout, column: str) -> list[Finding]:
+    table, (positive, negative) = layout.table, layout.classes
+    predicted = layout.column_named("scored labels")
+    sides = predicted_sides(table, predicted, layout.classes) if predicted else None
+    if sides is None:
+        if in_order(layout)[1] == positive:
+            return []
+        evidence = "if Azure ML wrote it, which takes the later name"
+        return [other_class(layout, column, Stated(negative, evidence))]
+    scores = read_cells(table, column).scores
+    known = ~np.isnan(scores) & ~np.isnan(sides)
+    scores, says_yes = scores[known], sides[known] == 1
+    differs = says_yes != (scores >= 0.5)
+    if says_yes.any() and not says_yes.all():
+        reversed_ = scores[says_yes].mean() < scores[~says_yes].mean()
+    else:
+        reversed_ = differs.all() and (scores != 0.5).any()
+    if reversed_:
+        return [other_class(layout, column, Stated(negative, f"to judge by {quoted(predicted)}"))]
+    if not differs.any():
+        return []
+    count = int(differs.sum())
+    if (scores[differs] == 0.5).all():
+        reason = "their score is exactly 0.5, and Azure ML says yes above 0.5, outroll from 0.5 on"
+    else:
+        reason = "the file was labelled with another threshold, which --threshold can match"
+    message = (
+        f"At threshold 0.5, {quoted(predicted)} differs from outroll's prediction on {count:,} of "
+        f"{len(scores):,} rows: {reason}."
+    )
+    return [Finding("predicted-labels-differ", message)]

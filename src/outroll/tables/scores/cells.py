@@ -1,0 +1,105 @@
+"""Scores with a mark in front: a detection limit, as in <0.02, or Weka's star."""
+
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from outroll.errors import Finding, InputError
+from outroll.tables.stored import stored_cells
+from outroll.tables.table import Table
+from outroll.text import listed, quoted
+
+_BELOW, _ABOVE, STAR = r"^(<=?|≤)", r"^(>=?|≥)", r"^\*"
+# A mark alone is a stray, and must not leave an empty cell behind.
+_MARKED = r"^(?:[<>]=?|[≤≥*])\s*([^\s=].*\d.*|\d.*)$"
+_MOST_WORDS = 50
+_ORDER = ' If the scores are ordered words, list them from the lowest up: --order "{}=low,high".'
+_CORRECT = (
+    " Correct it. A value beyond what can be measured is written with its limit, as in <0.02 or "
+    ">500, and an unknown one as NA."
+)
+
+
+class Limit(NamedTuple):
+    sign: str
+    value: float
+
+
+class Cells(NamedTuple):
+    """The scores, NaN where missing, and how many cells lie beyond each limit."""
+
+    scores: NDArray[np.float64]
+    limits: Counter[Limit]
+
+    @staticmethod
+    def plain(scores: NDArray[np.float64]) -> "Cells":
+        return Cells(scores, Counter())
+
+
+def read_cells(table: Table, column: str) -> Cells:
+    try:
+        return Cells.plain(table.numbers(column))
+    except InputError:
+        if (marked := _read_marked(table, column)) is None:
+            raise
+    return marked
+
+
+def limit_finding(name: str, limits: Counter[Limit], span: tuple[float, float]) -> Finding:
+    """`span` is the lowest and the highest of the scores."""
+    count = limits.total()
+    written = [f"{sign}{value:.15g}" for sign, value in sorted(limits)]
+    message = (
+        f"{quoted(name)} has {count:,} {'cell' if count == 1 else 'cells'} beyond a detection "
+        f"limit: {listed(written, 5)}. Such a cell is read as just beyond its limit, so those of "
+        "one limit are one tie."
+    )
+    if any(
+        span[0] < _just_beyond(value, sign) if sign == "<" else span[1] > _just_beyond(value, sign)
+        for sign, value in limits
+    ):
+        message += " Other scores lie further out still; their true order against these is unknown."
+    return Finding("score-converted", message)
+
+
+def _just_beyond(limits: NDArray[np.float64] | float, sign: str) -> NDArray[np.float64]:
+    return np.nextafter(limits, -np.inf if sign == "<" else np.inf)
+
+
+def _read_marked(table: Table, column: str) -> Cells | None:
+    """None if neither marks nor words are what keeps the column from being numbers."""
+    import pyarrow.compute as pc
+
+    from outroll.tables.part import Part
+    from outroll.tables.values.arrow import as_text, matches
+    from outroll.tables.values.conventions import new_conventions
+    from outroll.tables.values.numbers import without_missing
+
+    texts = without_missing(as_text(stored_cells(table, column)))
+    bare = pc.replace_substring_regex(texts, _MARKED, r"\1")
+    way = table.notation(column, "number")
+    conventions = new_conventions(None if way is None else ".,"[way], point_is_usual=False)
+    part = Part([column], lambda _: bare, range(len(table)), table.where, conventions)
+    reading = part.as_numbers(column)
+    if len(strays := reading.strays):
+        row, more = int(strays[0]), len(strays) - 1
+        has_numbers = bool(np.isfinite(reading.values).any())
+        is_scale = len(texts.unique()) <= _MOST_WORDS
+        raise InputError(
+            f"{quoted(column)}: {quoted(texts[row].as_py())} in {table.where(row)} is not a number"
+            + (f", nor are {more:,} more cells" if more > 1 else ", nor is one more cell" * more)
+            + "."
+            + _CORRECT * (has_numbers or not is_scale)
+            + _ORDER.format(column) * is_scale
+        )
+    if not matches(texts, _MARKED).any():
+        return None
+    scores, limits = part.numbers(column).copy(), Counter[Limit]()
+    for sign, pattern in (("<", _BELOW), (">", _ABOVE)):
+        beyond = matches(texts, pattern)
+        for value, count in zip(*np.unique(scores[beyond], return_counts=True), strict=True):
+            limits[Limit(sign, float(value))] = int(count)
+        scores[beyond] = _just_beyond(scores[beyond], sign)
+    return Cells(scores, limits)

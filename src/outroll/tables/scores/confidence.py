@@ -1,0 +1,237 @@
+"""A confidence that belongs to the predicted class, and so is high for sure negatives too.
+
+Tools name it in many ways. It is told by what it is: never under 0.5, beside a predicted class.
+"""
+
+import re
+
+import numpy as np
+from numpy.typing import NDArray
+
+from outroll.errors import Finding, InputError
+from outroll.tables.names import name_key
+from outroll.tables.scores import azure
+from outroll.tables.scores.cells import read_cells
+from outroll.tables.scores.layout import Layout, ScoreColumn
+from outroll.tables.scores.predictions import (
+    Pairing,
+    Span,
+    Spans,
+    is_named_like_predictions,
+    predicted_sides,
+    probability_name,
+)
+from outroll.tables.values.categories import category_key, is_missing_word
+from outroll.text import listed, quoted
+
+_CONFIDENCE_NAME = re.compile(r"\bconf\b|confiden|konfidenz|certain")
+# What is left of a name without these tells one model from another.
+_ROLE_WORDS = re.compile(r"pred[a-z]*|conf[a-z]*|prob[a-z]*|scored?|labels?|class|[\W_]")
+_FIRST_GLANCE_ROWS = 100
+
+Reading = tuple[ScoreColumn, list[Finding]]
+
+
+def named_partner(layout: Layout, column: str) -> str | None:
+    """The column of predicted classes, if `column` is named as PyCaret or KNIME names theirs."""
+    key = name_key(column)
+    if key == "prediction_score":
+        return layout.column_named("prediction_label")
+    if "(confidence)" in key:
+        return layout.column_named(name_key(key.replace("(confidence)", "")))
+    return None
+
+
+def as_confidence(layout: Layout, column: str) -> Reading | None:
+    """How to read a column that may be a confidence. None if nothing suggests that it is."""
+    if (predicted := named_partner(layout, column)) is not None:
+        return _by_name(layout, Pairing(column, predicted, layout.classes))
+    first = Span.of(layout.sample(column))
+    certain = 100 if first.high > 1 and _CONFIDENCE_NAME.search(_words(column)) else 1
+    if not _is_upper_half(first, certain):
+        return None
+    named, others = _class_columns(layout, column)
+    is_suspect = bool(named or others) or name_key(column) == "prediction_score"
+    alone = Pairing(column, None, layout.classes)
+    if not is_suspect or not _is_upper_half(layout.spans(alone).whole, certain):
+        return None
+    if not named:
+        return _beside_unnamed(layout, column, others)
+    pairing = Pairing(column, _partner(layout, column, named), layout.classes)
+    return _by_values(layout, pairing, certain)
+
+
+def _words(column: str) -> str:
+    return name_key(column).replace("_", " ")
+
+
+def _is_upper_half(span: Span, certain: float) -> bool:
+    return certain / 2 <= span.low <= span.high <= certain
+
+
+def _by_name(layout: Layout, pairing: Pairing) -> Reading:
+    _, yes, no = layout.spans(pairing)
+    # At threshold t, the confidence is at least t where yes is predicted and above 1 − t where no
+    # is. A file that only borrows the names has its lowest scores there, and is left as it is.
+    lowest_yes = min(yes.low, 1)
+    too_low = min(no.low, 1) + lowest_yes < 0.99
+    if too_low or (not no.is_empty and no.high < min(0.5, lowest_yes)):
+        return _left_as_it_is(pairing)
+    return _converted(pairing, 100 if max(yes.high, no.high) > 2 else 1)
+
+
+def _by_values(layout: Layout, pairing: Pairing, certain: float) -> Reading | None:
+    spans = layout.spans(pairing)
+    if spans.no.is_empty:  # Both readings are the same.
+        return None
+    if name_key(pairing.score) == azure.SCORE_NAME and not _overlap(spans):
+        return None
+    if _CONFIDENCE_NAME.search(_words(pairing.score)):
+        return _converted(pairing, certain)
+    if _is_cut(spans):
+        return _left_as_it_is(pairing)
+    if source := _other_source(layout, pairing):
+        message = (
+            f"{quoted(pairing.score)} is never under 0.5, like a confidence in the predicted "
+            f"class. It is read as it is, since {quoted(pairing.predicted)} follows "
+            f"{quoted(source)}. To have it converted, name it 'confidence'."
+        )
+        return ScoreColumn(pairing.score), [Finding("score-column", message)]
+    return _converted(pairing, certain)
+
+
+def _is_cut(spans: Spans) -> bool:
+    """Whether the prediction is the score cut at a threshold."""
+    return not (spans.yes.is_empty or spans.no.is_empty) and spans.no.high <= spans.yes.low
+
+
+def _other_source(layout: Layout, pairing: Pairing) -> str | None:
+    """The probability behind the predictions, unless the score is that one's confidence."""
+    scores = layout.table.glance(pairing.score)
+    sides = pairing.sides(layout.head)[: len(scores)]
+    for column in layout.beside_label:
+        if column in pairing.columns or not layout.could_be_probabilities(column):
+            continue
+        other = layout.table.glance(column)
+        if _is_cut(Spans.of(other, sides)):
+            says_no = (sides == 0) & ~np.isnan(other + scores)
+            return None if _falls(scores[says_no], other[says_no]) else column
+    return None
+
+
+def _falls(scores: NDArray[np.float64], rising: NDArray[np.float64]) -> bool:
+    """Whether the scores only ever go down as the other column goes up."""
+    in_turn = scores[np.lexsort((-scores, rising))]
+    return len(np.unique(rising)) > 1 and bool((np.diff(in_turn) <= 0).all())
+
+
+def _overlap(spans: Spans) -> bool:
+    return spans.no.high > spans.yes.low and spans.yes.high > spans.no.low
+
+
+def _converted(pairing: Pairing, certain: float) -> Reading:
+    message = (
+        f"{quoted(pairing.score)} is the probability of the predicted class. It was converted: "
+        f"{certain:g} − score where {quoted(pairing.predicted)} is "
+        f"{quoted(pairing.classes.negative)}. {_if_it_is_not(pairing)}"
+    )
+    score = ScoreColumn(pairing.score, pairing=pairing, certain=certain)
+    return score, [Finding("score-converted", message)]
+
+
+def _left_as_it_is(pairing: Pairing) -> Reading:
+    positive, negative = map(quoted, pairing.classes)
+    message = (
+        f"{quoted(pairing.score)} is low where {negative} is predicted, so it is read as the "
+        f"probability of {positive}, not as a confidence in the predicted class."
+    )
+    return ScoreColumn(pairing.score), [Finding("score-column", message)]
+
+
+def _if_it_is_not(pairing: Pairing) -> str:
+    return (
+        f"If it is the probability of {quoted(pairing.classes.positive)} in every row, name it "
+        f"{quoted(probability_name(pairing.classes))}."
+    )
+
+
+def _class_columns(layout: Layout, score: str) -> tuple[list[str], list[str]]:
+    """The columns that hold predicted classes by their names, and others with both classes."""
+    named, others = [], []
+    glanced = layout.head.take(slice(_FIRST_GLANCE_ROWS))
+    for column in layout.beside_label:
+        if column == score:
+            continue
+        if is_named_like_predictions(column, layout.label) and not _is_the_truth(layout, column):
+            if _holds_some_classes(layout, column):
+                named.append(column)
+        elif predicted_sides(glanced, column, layout.classes) is not None:
+            sides = predicted_sides(layout.head, column, layout.classes)
+            if sides is not None and (sides == 0).any():
+                others.append(column)
+    return named, others
+
+
+def _is_the_truth(layout: Layout, column: str) -> bool:
+    """PyCaret 2 calls its predictions "Label", and others a copy of the outcome."""
+    if name_key(column) != "label":
+        return False
+    sides = predicted_sides(layout.head, column, layout.classes)
+    return sides is not None and np.array_equal(sides, layout.truth()[: len(sides)], equal_nan=True)
+
+
+def _holds_some_classes(layout: Layout, column: str) -> bool:
+    """The label's own, or a pair in another spelling, which must not pass unnoticed."""
+    names = layout.head.typed_categories(column).names
+    keys = {category_key(name) for name in names if not is_missing_word(name)}
+    if not keys or any(re.fullmatch(r"-?\d*[.,]\d+(e.*)?", key) for key in keys):
+        return False
+    is_ours = predicted_sides(layout.head, column, layout.classes) is not None
+    return is_ours or len(keys) == 2 or category_key(layout.classes.positive) in keys
+
+
+def _partner(layout: Layout, score: str, named: list[str]) -> str:
+    def model(column: str) -> str:
+        return _ROLE_WORDS.sub("", name_key(column))
+
+    own = named if len(named) == 1 else [c for c in named if model(c) == model(score)]
+    if len(own) == 1:
+        return own[0]
+    raise InputError(
+        f"{quoted(score)} is never under 0.5, like a confidence in the predicted class, but "
+        f"{listed(named)} could each be that class. Name the pair alike, as in 'prediction a' and "
+        f"'confidence a'. {_if_it_is_not(Pairing(score, None, layout.classes))}"
+    )
+
+
+def _beside_unnamed(layout: Layout, score: str, others: list[str]) -> Reading:
+    """Any yes/no column could be the prediction, so nothing is converted on a guess."""
+    likely = [column for column in others if _acts_as_prediction(layout, score, column)]
+    if others:
+        remedy = (
+            f"If it is the confidence in the class that {listed(likely or others, 5)} predicts, "
+            "name that column 'prediction' to have it converted."
+        )
+    else:
+        remedy = "If PyCaret wrote it, add the column 'prediction_label' to have it converted."
+    message = (
+        f"{quoted(score)} is never under 0.5, like a confidence in the predicted class. {remedy} "
+        f"{_if_it_is_not(Pairing(score, None, layout.classes))}"
+    )
+    if likely:
+        raise InputError(message)
+    return ScoreColumn(score), [Finding("score-of-other-class", message)]
+
+
+def _acts_as_prediction(layout: Layout, score: str, column: str) -> bool:
+    """It agrees with the label, and where it says no, the higher scores are the negatives'."""
+    rows = len(layout.head)
+    truth, scores = layout.truth()[:rows], read_cells(layout.table, score).scores[:rows]
+    sides = Pairing(score, column, layout.classes).sides(layout.head)
+    known = ~np.isnan(truth + scores + sides)
+    truth, scores, says_no = truth[known], scores[known], sides[known] == 0
+    if not says_no.any():
+        return False
+    agrees = says_no.all() or truth[~says_no].mean() > truth[says_no].mean()
+    centred = scores[says_no] - scores[says_no].mean()
+    return bool(agrees and centred[truth[says_no] == 1].sum() < -1e-9)

@@ -1,0 +1,133 @@
+"""Which class a file says that a probability is of: by the column's name, or beside it."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from outroll.errors import Finding
+from outroll.tables.names import name_key
+from outroll.tables.scores.cells import STAR
+from outroll.tables.scores.layout import Layout
+from outroll.tables.scores.predictions import predicted_sides
+from outroll.tables.stored import stored_cells
+from outroll.tables.values.categories import category_key
+from outroll.text import quoted
+
+_CLASS_COLUMNS = [
+    ("KNIME", r"p ?\((?:{label}|[^=]*)=(.+)\)"),
+    ("KNIME", r"p ?\((?:{label}|[^=]*)=(.+?)\).+"),  # With a suffix, which tells models apart.
+    ("RapidMiner", r"confidence ?\((.+)\)"),
+    ("tidymodels", r"\.pred_(.+)"),
+    ("Azure ML", r'scored probabilities(?:_| for class )"?(.+?)"?'),
+    ("SAS", r"p_(?:{label})?(.+)"),
+    ("SAS", r"[ix]p_(.+)"),
+    ("PyCaret", r"prediction_score_(.+)"),
+    ("H2O", r"p(-?\d+)"),
+    ("", r"(?:prob|proba|probability|score|p)[ _.(]+(.+?)\)?"),
+    ("", r"(.+)"),
+]
+
+
+class Stated(NamedTuple):
+    name: str
+    # Such as "as KNIME names it".
+    evidence: str
+
+
+def class_by_name(layout: Layout, column: str) -> Stated | None:
+    if _is_numbered(layout, column):
+        return None
+    keys = {category_key(name): name for name in layout.classes}
+    label = re.escape(name_key(layout.label))
+    for tool, pattern in _CLASS_COLUMNS:
+        found = re.fullmatch(pattern.format(label=label), name_key(column))
+        if found and (name := keys.get(category_key(found[1]))) is not None:
+            return Stated(name, f"as {tool} names it" if tool else "by its name")
+    if name_key(column) in ("p0", "p1") and not layout.column_named("p2"):
+        return Stated(in_order(layout)[int(column.strip()[1])], "as H2O names it")
+    return None
+
+
+def class_by_stars(layout: Layout, column: str) -> Stated | None:
+    """Weka stars a class's probability in the rows where it predicts that class."""
+    from outroll.tables.values.arrow import as_text, is_text, matches
+
+    if (predicted := layout.column_named("predicted")) is None:
+        return None
+    cells = stored_cells(layout.head, column)
+    if not is_text(cells.type) or not (starred := matches(as_text(cells), STAR)).any():
+        return None
+    predictions = layout.head.typed_categories(predicted)
+    codes = np.unique(predictions.codes[starred])
+    if len(codes) > 1 or codes[0] < 0:
+        return None
+    return _stated(layout, predictions.names[codes[0]], "to judge by Weka's stars")
+
+
+def class_by_level(layout: Layout, column: str) -> Stated | None:
+    """SAS lets the user name the probability, and writes its class in the column _LEVEL_."""
+    level = layout.column_named("_level_")
+    if level is None or not layout.could_be_probabilities(column):
+        return None
+    names = layout.head.typed_categories(level).names
+    if len(names) != 1:
+        return None
+    sides = predicted_sides(layout.head, level, layout.classes)
+    name = names[0] if sides is None else layout.classes[int((sides == 0).any())]
+    return _stated(layout, name, f"as {quoted(level)} says")
+
+
+def stated_class(layout: Layout, column: str) -> Stated | None:
+    ways = (class_by_name, class_by_stars, class_by_level)
+    return next(filter(None, (way(layout, column) for way in ways)), None)
+
+
+def in_order(layout: Layout) -> list[str]:
+    """The classes as H2O and Azure ML number them."""
+    names = [layout.classes.negative, layout.classes.positive]
+    if not layout.rule.names_the_negative:
+        return names
+    try:
+        return sorted(names, key=float)
+    except ValueError:
+        return sorted(names, key=str.casefold)
+
+
+def other_class(layout: Layout, column: str, stated: Stated) -> Finding:
+    return Finding(
+        "score-of-other-class",
+        f"{contradiction(layout, column, stated)}. Scores are never flipped, so the figures "
+        f"describe the model turned upside down. {remedy(layout, stated)}",
+    )
+
+
+def contradiction(layout: Layout, column: str, stated: Stated) -> str:
+    return (
+        f"{quoted(column)} is the probability of {quoted(stated.name)} ({stated.evidence}), but "
+        f"the positive class is {quoted(layout.classes.positive)}"
+    )
+
+
+def remedy(layout: Layout, stated: Stated) -> str:
+    if stated.name == layout.classes.negative and not layout.rule.names_the_negative:
+        return "Name another column with --score."
+    return f"Pass --positive {quoted(stated.name)}, or name another column with --score."
+
+
+def _stated(layout: Layout, name: str, evidence: str) -> Stated | None:
+    """Under a comparison, a value of the label is no class."""
+    spelled = {category_key(own): own for own in layout.classes}.get(category_key(name))
+    if spelled is None and layout.rule.comparison is not None:
+        return None
+    return Stated(spelled or name, evidence)
+
+
+def _is_numbered(layout: Layout, column: str) -> bool:
+    """p1 beside p2 is one model of several, and SAS's IP_1 beside IP_2 is the first level."""
+    stem, digit = name_key(column)[:-1], name_key(column)[-1:]
+    if digit != "1" or layout.column_named(stem + "0"):
+        return False
+    if stem != "p" and (layout.rule.is_open or "2" in layout.classes):
+        return False
+    return layout.column_named(stem + "2") is not None

@@ -1,0 +1,189 @@
+"""Which class a probability is of: the predicted one, or one that the file states."""
+
+import numpy as np
+import pytest
+from sklearn.metrics import roc_auc_score
+
+import outroll
+from tests.samples import codes
+
+RANDOM = np.random.default_rng(0)
+P = RANDOM.random(300).round(4)
+TRUTH = RANDOM.random(300) < P
+SURE = np.maximum(P, 1 - P).round(4)
+HIGH = 0.5 + P / 2  # A true probability that happens to be never under 0.5.
+COIN = RANDOM.random(300) < 0.5
+AUC = pytest.approx(roc_auc_score(TRUTH, P), abs=1e-12)
+
+
+def words(flags):
+    return np.where(flags, "yes", "no")
+
+
+SAID = words(P >= 0.5)
+
+
+def judge(columns, score=None, **options):
+    return outroll.evaluate("y", score, data={"y": words(TRUTH), **columns}, **options)
+
+
+def renamed(columns, old, new):
+    return {new if name == old else name: values for name, values in columns.items()}
+
+
+def message(evaluation, code):
+    return " ".join(one.message for one in evaluation.findings if one.code == code)
+
+
+@pytest.mark.parametrize("is_named", [False, True])
+@pytest.mark.parametrize(
+    ("predicted", "score"),
+    [
+        ("Prediction (y)", "Prediction (y) (Confidence)"),
+        ("Prediction (y) (#1)", "Prediction (y) (Confidence) (#1)"),
+        ("predicted", "prediction"),
+        ("Label", "Score"),
+        ("$R-y", "$RC-y"),
+        ("EM_CLASSIFICATION", "EM_PROBABILITY"),
+        ("Scored Labels", "Scored Probabilities"),
+        ("y_pred", "how sure"),
+    ],
+)
+def test_a_confidence_is_converted_whatever_its_name(predicted, score, is_named):
+    evaluation = judge({predicted: SAID, score: SURE}, score if is_named else None)
+    assert evaluation.best.auc.value == AUC
+    assert predicted in message(evaluation, "score-converted")
+    assert evaluation.best.confusion["tp"] == np.count_nonzero(TRUTH & (P >= 0.5))
+
+
+@pytest.mark.parametrize("positive", ["yes", "no"])
+def test_predictions_as_one_and_zero_and_confidences_in_percent(positive):
+    assert judge({"pred": (P >= 0.5) * 1, "x": SURE}, positive=positive).best.auc.value == AUC
+    percent = {"pred": SAID, "confidence": (100 * SURE).round(2)}
+    assert judge(percent, "confidence", positive=positive).best.auc.value == AUC
+
+
+def test_a_model_that_never_says_yes():
+    assert judge({"pred": ["no"] * 300, "x": 1 - P / 2}).best.auc.value == AUC
+
+
+def test_each_model_goes_with_its_own_predictions():
+    columns = {"first pred": words(COIN), "second pred": SAID, "sure": SURE}
+    with pytest.raises(outroll.InputError, match=r"could each be that class. Name the pair alike"):
+        judge(columns, "sure")
+    columns = renamed(renamed(columns, "second pred", "prediction a"), "sure", "confidence a")
+    assert judge(columns, "confidence a").best.auc.value == AUC
+    numbered = {"pred_1": (P >= 0.5) * 1, "prob_1": SURE, "pred_2": COIN * 1, "prob_2": HIGH}
+    assert judge({"y": TRUTH * 1, **numbered}, "prob_1").best.auc.value == AUC
+
+
+def test_a_prediction_under_any_other_name_is_asked_about():
+    columns = {"answer": SAID, "x": SURE}
+    with pytest.raises(
+        outroll.InputError, match="'answer' predicts, name that column 'prediction'"
+    ):
+        judge(columns, "x")
+    assert judge(renamed(columns, "answer", "prediction"), "x").best.auc.value == AUC
+
+
+@pytest.mark.parametrize("beside", ["married", "prednisone", "label"])
+def test_a_high_probability_beside_a_yes_no_column_is_read_as_it_is(beside):
+    columns = {beside: words(TRUTH if beside == "label" else COIN), "x": HIGH}
+    evaluation = judge(columns, "x")
+    assert evaluation.best.auc.value == AUC
+    assert "name it 'probability(yes)'" in message(evaluation, "score-of-other-class")
+    quiet = judge(renamed(columns, "x", "probability(yes)"), "probability(yes)")
+    assert quiet.best.auc.value == AUC
+    assert not codes(quiet) & {"score-of-other-class", "score-converted"}
+
+
+def test_a_high_probability_that_was_cut_higher_is_read_as_it_is():
+    assert judge({"prediction": words(HIGH >= 0.8), "x": HIGH}).best.auc.value == AUC
+
+
+def test_a_marker_is_not_the_confidence_of_another_columns_predictions():
+    other = np.where(COIN, 0.8, 0.1)
+    evaluation = judge({"prediction": words(COIN), "p": other, "ratio": HIGH}, "ratio")
+    assert evaluation.best.auc.value == AUC
+    assert "name it 'confidence'" in message(evaluation, "score-column")
+    columns = {"prediction": SAID, "p": P**2, "confidence": SURE}
+    assert judge(columns, "confidence").best.auc.value == AUC
+    assert judge({"prediction": SAID, "p": P, "x": SURE}, "x").best.auc.value == AUC
+
+
+def test_pycarets_score_without_its_labels():
+    alone = judge({"prediction_score": SURE})
+    assert "add the column 'prediction_label'" in message(alone, "score-of-other-class")
+    assert judge({"prediction_score": SURE, "prediction_label": SAID}).best.auc.value == AUC
+
+
+def test_predictions_in_other_words_are_asked_about():
+    columns = {"prediction": np.where(P >= 0.5, "buy", "pass"), "confidence": SURE}
+    with pytest.raises(outroll.InputError, match=r"Spell the predictions so.*'probability\(yes\)'"):
+        judge(columns)
+    assert judge(columns | {"prediction": SAID}).best.auc.value == AUC
+    assert judge(columns | {"probability(yes)": P}).best.auc.value == AUC
+
+
+def test_the_confidence_of_three_classes_is_not_converted():
+    three = np.where(TRUTH, "cat", np.where(COIN, "dog", "eel"))
+    columns = {"y": three, "prediction_label": np.roll(three, 1), "prediction_score": SURE - 0.15}
+    with pytest.raises(outroll.InputError, match="cannot be converted"):
+        judge(columns, positive="cat", negative="rest")
+    columns["probability(cat)"] = P
+    assert judge(columns, positive="cat", negative="rest").best.auc.value == AUC
+
+
+@pytest.mark.parametrize("score", ["P_1", "IP_1", "P_y1", "P (y=1)_tree"])
+def test_a_stated_class_is_believed(score):
+    evaluation = judge({"y": TRUTH * 1, "_INTO_": COIN * 1, score: HIGH})
+    assert evaluation.best.auc.value == AUC
+    assert "score-converted" not in codes(evaluation)
+
+
+def test_sas_states_the_class_in_a_column():
+    sas = {"y": TRUTH * 1, "I_y": COIN * 1, "_LEVEL_": [1] * 300, "phat": HIGH}
+    assert judge(sas).best.auc.value == AUC
+    sas |= {"_LEVEL_": [0] * 300, "phat": 1 - P}
+    with pytest.raises(outroll.InputError, match=r"of '0' \(as '_LEVEL_' says\).*--positive '0'"):
+        judge(sas)
+    assert "--positive '0'" in message(judge(sas, "phat"), "score-of-other-class")
+    assert judge(sas, positive="0").best.auc.value == AUC
+    assert judge(sas | {"other": P, "_LEVEL_": [1] * 300}, "other").best.auc.value == AUC
+
+
+def test_sas_levels_that_are_numbered_are_not_taken_for_classes():
+    columns = {"y": TRUTH * 1, "IP_1": 1 - P, "IP_2": P}
+    with pytest.raises(outroll.InputError, match=r"--score. The candidates are 'IP_1', 'IP_2'"):
+        judge(columns)
+    assert judge(columns, "IP_2").best.auc.value == AUC
+    assert judge(columns | {"y": TRUTH + 1}, positive=2).best.auc.value == AUC
+
+
+def test_weka_stars_the_predicted_class():
+    def starred(values, is_predicted):
+        return [
+            f"{'*' * int(star)}{value:.4f}"
+            for value, star in zip(values, is_predicted, strict=True)
+        ]
+
+    columns = {"predicted": SAID, "a": starred(1 - P, P < 0.5), "b": starred(P, P >= 0.5)}
+    for positive, column in (("yes", "b"), ("no", "a")):
+        evaluation = judge(columns, positive=positive)
+        assert (evaluation.best.name, evaluation.best.auc.value) == (column, AUC)
+    assert "Weka's stars" in message(judge(columns, "a"), "score-of-other-class")
+
+
+def test_azures_other_threshold_can_be_matched():
+    columns = {"Scored Labels": words(P >= 0.3), "Scored Probabilities": P}
+    assert "--threshold can match" in message(judge(columns), "predicted-labels-differ")
+    confusion = judge(columns, threshold=0.3).best.confusion
+    assert confusion["tp"] + confusion["fp"] == np.count_nonzero(P >= 0.3)
+
+
+def test_the_real_exports(shared):
+    knime = outroll.evaluate("y", data=shared / "cases/knime_confidence.csv")
+    assert knime.best.auc.value == pytest.approx(0.8233, abs=5e-5)
+    path = shared / "data/exports/weka_pred.csv"
+    weka = outroll.evaluate("actual", data=path, positive="2:tested_positive")
+    assert weka.best.auc.value == pytest.approx(0.8308, abs=5e-5)

@@ -1,0 +1,182 @@
+"""Two classes from a label with more values, or with one value and blanks."""
+
+import json
+import operator
+import re
+import shlex
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pytest
+from sklearn.metrics import roc_auc_score
+
+import outroll
+from tests.samples import codes
+from tests.training.commands import run_command
+
+RANDOM = np.random.default_rng(0)
+QUALITY = RANDOM.integers(3, 10, 300)
+X = QUALITY + RANDOM.normal(0, 2, 300)
+GOOD = QUALITY >= 7
+PETS = np.where(GOOD, "cat", np.where(QUALITY % 2, "dog", "None"))
+FLOOD = np.where(GOOD, 1.0, np.nan)
+LABELS = {
+    "comparison": (QUALITY, {"positive": ">=7"}, (">=7", "<7")),
+    "rest": (PETS, {"positive": "cat", "negative": "rest"}, ("cat", "not cat")),
+    "blank": (FLOOD, {"negative": "blank"}, ("1", "blank")),
+}
+
+
+def assert_marks(evaluation, flags):
+    assert (evaluation.rows, evaluation.positives) == (len(flags), flags.sum())
+    assert evaluation.best.auc.value == pytest.approx(roc_auc_score(flags, X), abs=1e-12)
+
+
+@pytest.mark.parametrize("column", [list, np.array, pd.Series, pl.Series, pa.array])
+@pytest.mark.parametrize("kind", LABELS)
+def test_arrays_and_tables(kind, column):
+    values, options, classes = LABELS[kind]
+    values = column(values.tolist())
+    for evaluation in (
+        outroll.evaluate(values, X, **options),
+        outroll.evaluate("y", "x", data={"y": values, "x": X}, **options),
+    ):
+        assert_marks(evaluation, GOOD)
+        assert (evaluation.positive_label, evaluation.negative_label) == classes
+
+
+@pytest.mark.parametrize(
+    ("written", "test"),
+    [
+        *[(">7", operator.gt), (" >= 7.0", operator.ge), ("≥7", operator.ge)],
+        *[("<7", operator.lt), ("<=7", operator.le), ("==7", operator.eq), ("!=7", operator.ne)],
+    ],
+)
+def test_every_comparison(written, test):
+    assert_marks(outroll.evaluate(QUALITY, X, positive=written), test(QUALITY, 7))
+
+
+def test_a_comparison_reads_numbers_as_they_are_written_and_stored(write):
+    rows = [f"{q},5;{x}" for q, x in zip(QUALITY, X, strict=True)]
+    path = write("\n".join(["y;x", *rows]))
+    assert_marks(outroll.evaluate("y", "x", data=path, positive=">=7,5"), GOOD)
+    assert_marks(outroll.evaluate((QUALITY / 10).astype("f4"), X, positive=">=0.7"), GOOD)
+
+
+def test_a_class_that_is_spelled_so_wins():
+    assert_marks(outroll.evaluate(np.where(GOOD, ">50", "<=50"), X, positive=">50"), GOOD)
+    scale = np.where(QUALITY == 7, ">=7", QUALITY.astype(str))
+    assert_marks(outroll.evaluate(scale, X, positive=">=7", negative="rest"), QUALITY == 7)
+
+
+def test_blanks_are_missing_unless_declared():
+    gaps = np.where(QUALITY == 3, np.nan, QUALITY)
+    for options in ({"positive": "!=5"}, {"positive": 7, "negative": "rest"}):
+        with pytest.raises(outroll.InputError, match="missing label"):
+            outroll.evaluate(gaps, X, **options)
+        assert outroll.evaluate(gaps, X, **options, drop_missing=True).rows == (QUALITY > 3).sum()
+    assert_marks(outroll.evaluate(gaps, X, positive=">=7", negative="blank"), GOOD)
+
+
+def test_blanks_join_a_negative_class_that_is_written():
+    values = np.where(GOOD, "yes", np.array(["no", "", "NA"])[QUALITY % 3])
+    evaluation = outroll.evaluate(values, X, negative="blank")
+    assert_marks(evaluation, GOOD)
+    assert evaluation.negative_label == "no"
+    assert_marks(outroll.evaluate(np.where(GOOD, "x", "NA"), X, negative="blank"), GOOD)
+
+
+@pytest.mark.parametrize(
+    ("values", "blanks", "offers"),
+    [
+        (QUALITY, 0, 2),
+        (np.char.replace(PETS, "None", "eel"), 0, 1),
+        (FLOOD, (~GOOD).sum(), 1),
+        (FLOOD - 1, (~GOOD).sum(), 1),
+        (np.where(QUALITY == 3, np.nan, QUALITY), (QUALITY == 3).sum(), 2),
+    ],
+)
+def test_every_offer_of_a_refusal_works(values, blanks, offers, tmp_path, capsys):
+    pd.DataFrame({"y": values, "x": X}).to_csv(tmp_path / "t.csv", index=False)
+    command = ["evaluate", tmp_path / "t.csv", "--label", "y", "--score", "x"]
+    status, _, err = run_command(capsys, *command)
+    assert status == 2
+    assert (f"{blanks} rows are blank" in err) == bool(blanks)
+    found = re.findall(r"(?:such as|as in|pass) ((?:--\w+ [^\s,.]+ ?)+)", err)
+    assert len(found) == offers
+    for offer in found:
+        more = ["--drop-missing"] * ("--drop-missing" in err)
+        assert run_command(capsys, *command, *shlex.split(offer), *more)[0] == 0
+    if "--negative blank to a comparison" in err:
+        assert run_command(capsys, *command, *shlex.split(found[0]), "--negative", "blank")[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("values", "options", "complaint", "mended"),
+    [
+        (PETS, {"negative": "rest"}, "needs --positive", {"positive": "cat"}),
+        (
+            PETS,
+            {"negative": "rest", "positive": "cow"},
+            "'cow' does not occur",
+            {"positive": "cat"},
+        ),
+        (PETS, {"positive": ">=7"}, "compares numbers.*row 1", LABELS["rest"][1]),
+        (FLOOD - 1, {"negative": "blank"}, "pass --positive '0'", {"positive": "0"}),
+        (~GOOD, {"negative": "True"}, "with --positive", {"negative": None, "positive": "False"}),
+        (GOOD + 1, {}, "Name one with --positive", {"positive": 2}),
+        (QUALITY, {"positive": ">=70"}, "no positive rows", {"positive": ">=7"}),
+    ],
+)
+def test_refusals_and_their_remedies(values, options, complaint, mended):
+    with pytest.raises(outroll.InputError, match=complaint):
+        outroll.evaluate(values, X, **options)
+    assert_marks(outroll.evaluate(values, X, **options | mended), GOOD)
+
+
+def test_auc_offers_no_keyword_that_it_lacks():
+    with pytest.raises(outroll.InputError, match="7 classes") as refusal:
+        outroll.auc(QUALITY, X)
+    assert "--negative" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("kind", LABELS)
+def test_training_with_a_test_file_scored_rows_and_a_saved_model(kind, tmp_path, capsys):
+    values, options, classes = LABELS[kind]
+    flags = [part for name, value in options.items() for part in (f"--{name}", value)]
+    frame = pd.DataFrame({"y": values, "x": X})
+    train, test, scored, model = (tmp_path / n for n in ("a.csv", "b.csv", "s.csv", "m.outroll"))
+    frame[:200].to_csv(train, index=False)
+    frame[200:].to_csv(test, index=False)
+    outputs = ["--test", test, "--scored", scored, "--save", model, "--learner", "logistic"]
+    trained = json.loads(
+        run_command(capsys, "train", train, "--label", "y", *flags, *outputs, "--json")[1]
+    )
+    auc = pytest.approx(roc_auc_score(GOOD[200:], X[200:]))
+    assert (trained["positives"], trained["models"][0]["auc"]["value"]) == (GOOD[200:].sum(), auc)
+
+    again = outroll.evaluate("y", data=scored, **options)
+    assert again.best.confusion == trained["models"][0]["confusion"]
+    assert not codes(again) & {"score-of-other-class", "score-converted", "predicted-labels-differ"}
+    loaded = outroll.load(model)
+    assert (loaded.columns, (loaded.positive, loaded.negative)) == (["x"], classes)
+    assert loaded.predict({"x": [12, 0]}).tolist() == list(classes)
+
+
+@pytest.mark.parametrize("kind", LABELS)
+def test_the_test_rows_need_both_classes(kind):
+    values, options, _ = LABELS[kind]
+    frame = pd.DataFrame({"y": values, "x": X})
+    with pytest.raises(outroll.InputError, match=r"test rows.*need both classes"):
+        outroll.train(frame, "y", test=frame[~GOOD], learners="logistic", **options)
+
+
+def test_the_shared_cases(shared):
+    flood = outroll.evaluate(
+        "flood", "rain", data=shared / "cases/blank_means_no.csv", negative="blank"
+    )
+    path = shared / "data/formats/winequality-red.csv"
+    wine = outroll.evaluate("column12", "column11", data=path, positive=">=7")
+    assert [(one.positives, one.rows) for one in (flood, wine)] == [(194, 600), (217, 1599)]
