@@ -12,10 +12,11 @@ from outroll.engines.rows import Rows
 from outroll.engines.survey import Survey
 from outroll.errors import Finding, InputError
 from outroll.intake import checks
-from outroll.intake.first_rows import classes_of_all
-from outroll.intake.reader import RowReader, ThirdClass
+from outroll.intake.first_rows import rule_of_all
+from outroll.intake.reader import Limits, RowReader, ThirdClass, limit_findings
 from outroll.intake.request import Source
 from outroll.intake.value_counts import ValueCounts
+from outroll.tables.label_rules import Wanted
 from outroll.tables.labels import Classes
 from outroll.tables.table import Table
 from outroll.tables.values.categories import category_key
@@ -30,14 +31,17 @@ class Inspection:
     labels: ValueCounts = field(default_factory=ValueCounts)
     groups: ValueCounts = field(default_factory=ValueCounts)
     dropped: int = 0
+    limits: Limits = field(default_factory=Limits)
     findings: list[Finding] = field(default_factory=list)
 
     def check(self, reader: RowReader, batches: Iterable[Table]) -> Iterator[Rows]:
         for batch in batches:
-            rows, dropped = reader.read_batch(batch)
+            rows, dropped, limits = reader.read_batch(batch)
             self.dropped += dropped
+            self.limits += limits
             self.findings += batch.findings
-            self.labels.add(batch.categories(reader.titles["label"]), batch.where)
+            if not reader.rule.is_open:
+                self.labels.add(batch.categories(reader.titles["label"]), batch.where)
             if by := reader.titles.get("by"):
                 self.groups.add(batch.categories(by), batch.where)
                 checks.check_group_count(len(self.groups), by)
@@ -50,7 +54,7 @@ def odd_labels_named(scanner: Scanner, reader: RowReader, positive: Any) -> Iter
     try:
         yield
     except ThirdClass as error:
-        classes_of_all(scanner, reader.titles["label"], positive)
+        rule_of_all(scanner, reader.titles["label"], Wanted(positive, reader.rule.negative))
         raise InputError(str(error)) from None
 
 
@@ -72,10 +76,13 @@ class Checked:
             )
         dropped = sum(part.dropped for part in parts)
         is_longer = survey.rows() + dropped > reader.head_rows
+        remainder = checks.check_remainder((positives, negatives), self._classes, dropped)
+        limits = sum((part.limits for part in parts), Limits())
         self._findings = [
             *dict.fromkeys(finding for part in parts for finding in part.findings),
             *(map(_of_first_rows, reader.findings) if is_longer else reader.findings),
-            *checks.check_remainder((positives, negatives), self._classes, dropped),
+            *limit_findings(limits, survey.censuses[None].spans),
+            *remainder,
         ]
         names = {category_key(name): name for name in groups.names}
         names.setdefault(category_key(checks.NO_GROUP), checks.NO_GROUP)
