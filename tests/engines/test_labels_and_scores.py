@@ -42,6 +42,15 @@ def test_labels(stage, kind):
     assert large.best.auc.value == pytest.approx(roc_auc_score(flags, P))
 
 
+def test_codes_for_missing(stage):
+    no_score, no_label = PLACES % 7 == 0, LATE & (PLACES % 2 == 0)
+    columns = {"y": np.where(no_label, "open", TABLE["bought"]), "s": np.where(no_score, -9999, P)}
+    large = agree(stage, columns, missing=[-9999, "Open"], drop_missing=True)
+    kept = ~no_score & ~no_label
+    assert large.rows == kept.sum()
+    assert large.best.auc.value == pytest.approx(roc_auc_score(BOUGHT[kept], P[kept]))
+
+
 def test_the_refusal_counts_all_blanks(stage):
     table = pa.table({"y": np.where(BOUGHT, "x", None), "s": P})
     for evaluate in stage(table):

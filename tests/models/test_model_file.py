@@ -2,6 +2,8 @@
 
 Those named after a learner are in format 1, from `customers()`; visits.outroll is in format 2, from
 `visits()`. rows.csv and visits.csv hold new rows with the probability that each model gave.
+The stays-* models are in format 1, from `write_stays()`, whose durations they know as dates.
+stays.csv has what they gave its first rows.
 """
 
 import hashlib
@@ -18,7 +20,7 @@ from hypothesis import strategies as st
 import outroll
 from outroll.models import container
 from outroll.training.learners import boosting
-from tests.training.samples import LEARNERS, customers, quick, trained, visits
+from tests.training.samples import LEARNERS, customers, quick, trained, visits, write_stays
 
 SAVED = Path(__file__).parent / "saved"
 
@@ -59,6 +61,22 @@ def test_files_of_format_1_still_give_their_scores(learner):
         "no",
     )
     assert model.held_out["rows"] == 120 and model.held_out["dice"] == "better"
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("year", ["1900", "1904"])
+def test_a_model_that_knows_durations_as_dates_still_gives_its_scores(tmp_path, year):
+    model = outroll.load(SAVED / f"stays-{year}.outroll")
+    scores = model.predict_proba(write_stays(tmp_path / "t.xlsx", is_1904=year == "1904"))
+    expected = pd.read_csv(SAVED / "stays.csv")[year]
+    np.testing.assert_allclose(scores[: len(expected)], expected, rtol=0, atol=1e-12)
+    with pytest.raises(outroll.InputError, match="'soon' in row 1 is not a date"):
+        model.predict_proba({"stay": ["soon"], "plan": ["12:00:00"]})
+
+
+def test_a_duration_is_no_date_for_other_models():
+    with pytest.raises(outroll.InputError, match="'36:15:00' in row 1 is not a date"):
+        trained("logistic").model.predict_proba(customers(1).assign(joined="36:15:00"))
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")

@@ -145,6 +145,22 @@ def test_a_vector_as_the_score(predictions, evaluate, score):
     assert evaluate("label", score, data=predictions).best.auc.value == 0.75
 
 
+@pytest.mark.parametrize("score", [None, "probability", "rawPrediction", "array"])
+def test_class_0_has_element_0(predictions, evaluate, score):
+    evaluation = evaluate("label", score, data=predictions, positive=0)
+    assert evaluation.best.auc.value == 0.75
+    assert any("element 0" in one.message for one in evaluation.findings)
+
+
+def test_a_vector_does_not_say_which_word_is_class_1(predictions, evaluate):
+    table = pq.read_table(predictions).append_column("pet", pa.array(["cat", "dog"] * 2))
+    pq.write_table(table, predictions)
+    evaluation = evaluate("pet", "probability", data=predictions, positive="cat")
+    assert "score-of-other-class" in [one.code for one in evaluation.findings]
+    with pytest.raises(InputError, match="is not a number"):
+        evaluate("label", "prediction", data=predictions, weight="probability")
+
+
 def test_elements_of_dense_sparse_and_empty_vectors():
     cells = [dense(9, 9), sparse(2, {1: 0.7}), None, dense(0.2, 0.8), sparse(2, {})]
     table = open_table(pa.table({"p": pa.array(cells, VECTOR)})[1:])
@@ -153,7 +169,7 @@ def test_elements_of_dense_sparse_and_empty_vectors():
 
 
 def test_a_longer_vector_is_refused(predictions, evaluate):
-    with pytest.raises(InputError, match=r"vector in row 1 of t\.parquet does not have two"):
+    with pytest.raises(InputError, match=r"vector of length 3 in row 1 of t\.parquet"):
         evaluate("label", "features", data=predictions)
     assert evaluate("label", "prediction", data=predictions).best.auc.value == 0.5
 

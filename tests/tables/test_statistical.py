@@ -95,6 +95,34 @@ def test_a_label_that_is_spelled_like_another_code_means_itself(save):
     assert [table.categories("y").meant(value) for value in ("1", "2")] == ["1", "1"]
 
 
+@pytest.mark.parametrize("kind", ["sav", "dta"])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"positive": 1, "missing": 9},
+        {"positive": "1", "missing": "refused"},
+        {"positive": "Died", "missing": 9},
+        {"positive": "1", "missing": 9, "negative": "rest"},
+        {"positive": ">=1", "missing": "Refused"},
+    ],
+    ids=str,
+)
+def test_positive_and_missing_take_the_code_or_the_label(save, kind, options):
+    columns = {"Y": [1, 0, 1, 0, 9], "X": [*SCORES["X"], 1]}
+    path = save(kind, columns, variable_value_labels={"Y": {0: "Lived", 1: "Died", 9: "Refused"}})
+    evaluation = outroll.evaluate("y", "x", data=path, drop_missing=True, **options)
+    assert (evaluation.rows, evaluation.best.auc.value) == (4, 0.75)
+
+
+def test_missing_blanks_an_amount_that_has_a_label(save):
+    path = save("sav", {"age": [40, 999, 7]}, variable_value_labels={"age": {999: "Not asked"}})
+    for code in 999, "not asked":
+        table = open_table(path, ReadOptions(missing=code))
+        assert_array_equal(table.numbers("age"), [40, np.nan, 7])
+        assert table.typed_categories("age").names == table.categories("age").names == ["7", "40"]
+        assert table.to_arrow()["age"].to_pylist() == [40, 999, 7]
+
+
 def test_a_labelled_outcome(save):
     path = save("sav", SCORES, variable_value_labels={"Y": {0: "Lived", 1: "Died"}})
     evaluation = outroll.evaluate("y", "x", data=path, positive="died")

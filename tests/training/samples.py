@@ -1,8 +1,10 @@
 """Synthetic tables for the training tests."""
 
+from datetime import timedelta
 from functools import cache
 
 import numpy as np
+import openpyxl
 import pandas as pd
 
 import outroll
@@ -77,3 +79,19 @@ def visits(rows=400, seed=0):
             "back": np.where(log_odds + rng.logistic(size=rows) > 0, "yes", "no"),
         }
     )
+
+
+def write_stays(path, is_1904=False, rows=200):
+    """A workbook of durations: `stay` takes a day or more, and `plan` has a few values."""
+    rng = np.random.default_rng(0)
+    stays = rng.integers(86_400, 90 * 86_400, rows)
+    plans = rng.choice([0, 12, 18, 23, 24, 36.25, 59 * 24, 60 * 24, 61 * 24], rows)
+    book = openpyxl.Workbook()
+    if is_1904:
+        book.epoch = openpyxl.utils.datetime.CALENDAR_MAC_1904
+    book.active.append(["stay", "plan", "back"])
+    for stay, plan in zip(stays.tolist(), plans.tolist(), strict=True):
+        back = stay / 1e6 - plan % 5 + rng.logistic() > 2
+        book.active.append([timedelta(seconds=stay), timedelta(hours=plan), int(back)])
+    book.save(path)
+    return path

@@ -1,5 +1,6 @@
 """Codes for missing, and numbers that are categories."""
 
+import json
 import re
 import shlex
 from decimal import Decimal
@@ -11,8 +12,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import outroll
+from outroll.tables.options import ReadOptions
 from outroll.tables.reading import open_table
-from outroll.tables.values.missing import missing_codes
 from tests.training.commands import run_command
 from tests.training.samples import customers, messages, quick
 
@@ -91,7 +92,7 @@ def test_nines_among_their_like_are_no_code(values):
 )
 def test_a_code_matches_however_it_is_stored(cells, missing, expected):
     assert_array_equal(
-        open_table({"x": cells}).without(missing_codes(missing)).numbers("x"), expected
+        open_table({"x": cells}, ReadOptions(missing=missing)).numbers("x"), expected
     )
 
 
@@ -123,6 +124,39 @@ def test_codes_reach_a_test_file_and_the_folds():
     for coded, plain in [({"test": table}, {"test": emptied}), ({"folds": 2}, {"folds": 2})]:
         run = quick(table, missing=-9999, **coded)
         assert run.evaluation.best.auc == quick(emptied, **plain).evaluation.best.auc
+
+
+def test_evaluate_reads_codes_as_missing_scores(tmp_path, capsys):
+    (path := tmp_path / "t.csv").write_text("y,s\n1,0.9\n0,0.6\n1,0.5\n0,0.1\n1,-9999\n0,ask\n")
+    evaluate = ["evaluate", path, "--label", "y", "--score", "s", "--json"]
+    assert "--missing" in run_command(capsys, *evaluate)[2]
+    evaluate += ["--missing", "-9999", "--missing", "ask"]
+    assert "--drop-missing" in run_command(capsys, *evaluate)[2]
+    result = json.loads(run_command(capsys, *evaluate, "--drop-missing")[1])
+    assert (result["rows"], result["models"][0]["auc"]["value"]) == (4, 0.75)
+
+
+def test_an_ordered_categorical_keeps_its_order_without_a_code():
+    risk = pd.Categorical.from_codes([2, 1, 1, 0, 3], ["low", "mid", "high", "ask"], ordered=True)
+    table = pd.DataFrame({"y": [1, 1, 0, 0, 0], "risk": risk})
+    evaluation = outroll.evaluate("y", "risk", data=table, missing="ask", drop_missing=True)
+    assert evaluation.best.auc.value == 0.875
+
+
+def test_an_id_that_equals_a_code_is_still_joined():
+    scores = {"id": [99, 2, 3, 4, 5], "s": [0.9, 0.6, 0.5, 0.1, 0.3]}
+    outcomes = {"id": [5, 4, 3, 2, 99], "y": [99, 0, 1, 0, 1]}
+    evaluation = outroll.evaluate(
+        "y", "s", data=scores, outcomes=outcomes, id="id", missing=99, drop_missing=True
+    )
+    assert (evaluation.rows, evaluation.best.auc.value) == (4, 0.75)
+
+
+@pytest.mark.parametrize("data", [None, {"other": [1, 2, 3]}])
+def test_missing_is_refused_for_arrays(data):
+    with pytest.raises(outroll.InputError, match=r"missing.*data="):
+        outroll.evaluate([1, 0, 1], [0.9, 0.1, -9999], data=data, missing=-9999)
+    assert outroll.evaluate([1, 0, 1], [0.9, 0.1, None], data=data, drop_missing=True).rows == 2
 
 
 def test_missing_takes_values_only():

@@ -149,3 +149,11 @@ def test_the_unit_of_training_ends_the_shift(tmp_path):
     [finding] = model.score(new, tmp_path / "out.csv")
     assert "Check that its unit" in finding.message
     assert model.score(new.assign(age=new.age * 5), tmp_path / "out.csv") == []
+
+
+def test_a_model_from_a_file_without_a_header_asks_for_the_flag(tmp_path):
+    TABLE[["region", "bought"]].to_csv(path := tmp_path / "t.csv", header=False, index=False)
+    model = quick(path, "column2", no_header=True).model
+    with refusal("lacks the column 'column1'.* --no-header"):
+        model.predict_proba(path)
+    assert len(model.predict_proba(path, no_header=True)) == 400

@@ -11,7 +11,7 @@ from outroll.intake.sources import open_source
 from outroll.results.judge import judge
 from outroll.results.options import Options
 from outroll.results.predicted_label import predicted_label
-from outroll.tables.options import ReadOptions
+from outroll.tables.options import Missing, ReadOptions
 from outroll.tables.scores.levels import Order, parse_order
 from outroll.tables.writing import check_output
 
@@ -28,6 +28,7 @@ def evaluate(
     threshold: float | str | None = None,
     confidence: float = 0.95,
     seed: int = 0,
+    missing: Missing = (),
     drop_missing: bool = False,
     value: str | Mapping[str, float] | None = None,
     fixed_cost: float = 0.0,
@@ -69,6 +70,7 @@ def evaluate(
             probabilities and "youden" for other scores.
         confidence: The level of every interval and test.
         seed: Fixes the bootstrap, the permutations and the cross-fitting.
+        missing: Values in `data` that mean an empty cell, such as -9999.
         drop_missing: Leave out rows with a missing label or score instead of refusing.
         value: What one case in each cell earns, such as {"tp": 120, "fp": -8}.
         fixed_cost: What the model itself costs.
@@ -99,7 +101,7 @@ def evaluate(
         if orders and data is not None and score_names(scores) == []
         else scores,
         data=data,
-        reading=ReadOptions(sheet, delimiter, decimal, encoding, no_header),
+        reading=ReadOptions(sheet, delimiter, decimal, encoding, no_header, missing),
         positive=positive,
         drop_missing=drop_missing,
         roles={role: given for role, given in roles.items() if given is not None},

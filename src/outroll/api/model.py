@@ -15,7 +15,6 @@ from outroll.models.novelty import Novelty
 from outroll.models.trained import TrainedModel, threshold_for
 from outroll.tables.options import ReadOptions
 from outroll.tables.reading import open_table
-from outroll.tables.values.missing import MissingValues, missing_codes
 from outroll.tables.writing import AnyPath
 
 
@@ -29,33 +28,24 @@ class Model(TrainedModel):
     """What `train` fits and `load` reads.
 
     `data` is anything that `train` takes. Columns are matched by name, and others are ignored.
-    `missing` names values that mean an empty cell, besides those that training was told of.
     """
 
-    def predict_proba(
-        self, data: Any, *, missing: MissingValues = (), **reading: Any
-    ) -> NDArray[np.float64]:
+    def predict_proba(self, data: Any, **reading: Any) -> NDArray[np.float64]:
         """Each row's probability of the positive class. Warns of values that training never met.
 
-        `reading` takes `sheet`, `delimiter`, `decimal`, `encoding` and `no_header`.
+        `reading` takes `sheet`, `delimiter`, `decimal`, `encoding` and `no_header`, and
+        `missing` for values that mean an empty cell, besides those that training was told of.
         """
-        return self._probabilities(data, ReadOptions(**reading), missing)
+        return self._probabilities(data, ReadOptions(**reading))
 
-    def predict(
-        self,
-        data: Any,
-        *,
-        threshold: float | None = None,
-        missing: MissingValues = (),
-        **reading: Any,
-    ) -> NDArray[Any]:
+    def predict(self, data: Any, *, threshold: float | None = None, **reading: Any) -> NDArray[Any]:
         """Each row's class: the positive one where the probability reaches the threshold.
 
         Classes such as 1 and 0 come as integers, and True and False as booleans, so that they
         compare equal to a frame's label column.
         """
         cut = threshold_for(self, threshold)
-        flagged = self._probabilities(data, ReadOptions(**reading), missing) >= cut
+        flagged = self._probabilities(data, ReadOptions(**reading)) >= cut
         return np.where(flagged, *_as_values(self.positive, self.negative))
 
     def score(
@@ -65,25 +55,21 @@ class Model(TrainedModel):
         *,
         threshold: float | None = None,
         top: int | None = None,
-        missing: MissingValues = (),
         **reading: Any,
     ) -> list[Finding]:
         """Write `data` with its scores to a CSV or Parquet file, as `outroll score` does."""
         from outroll.models.scoring import score_file
 
-        options, codes = ReadOptions(**reading), missing_codes(missing)
-        return score_file(self, data, Path(out), threshold, top, options, codes).findings
+        return score_file(self, data, Path(out), threshold, top, ReadOptions(**reading)).findings
 
     def save(self, path: AnyPath) -> None:
         """Write a data-only file that `outroll.load` and `outroll score` read."""
         model_file.save(self, Path(path))
 
-    def _probabilities(
-        self, data: Any, reading: ReadOptions, missing: MissingValues
-    ) -> NDArray[np.float64]:
+    def _probabilities(self, data: Any, reading: ReadOptions) -> NDArray[np.float64]:
         novelty = Novelty(self.scorer.features)
         table = open_table(data, reading, needs=self.columns)
-        probabilities = self.scorer.score_table(table, novelty, missing_codes(missing))
+        probabilities = self.scorer.score_table(table, novelty)
         for finding in novelty.findings():
             warnings.warn(f"{finding.code}: {finding.message}", stacklevel=3)
         return probabilities

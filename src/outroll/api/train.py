@@ -20,7 +20,7 @@ from outroll.results.judge import judge
 from outroll.results.options import Options
 from outroll.results.training_summary import LeftOut, Unfit
 from outroll.tables.names import looks_like_id
-from outroll.tables.options import ReadOptions
+from outroll.tables.options import Missing, ReadOptions
 from outroll.tables.reading import open_table
 from outroll.tables.table import Table
 from outroll.tables.writing import AnyPath, together
@@ -60,6 +60,7 @@ def train(
     *,
     ignore: str | Iterable[str] | None = (),
     keep: str | Iterable[str] | None = (),
+    category: str | Iterable[str] | None = (),
     learners: LearnerChoice = None,
     test_size: float | None = None,
     test: Any = None,
@@ -74,6 +75,7 @@ def train(
     id: str | None = None,
     positive: Any = None,
     negative: str | None = None,
+    missing: Missing = (),
     drop_missing: bool = False,
     weight: str | None = None,
     cluster: str | None = None,
@@ -102,6 +104,8 @@ def train(
     Args:
         ignore: columns not to learn from. IDs, free text and constants are left out anyway.
         keep: columns to learn from although they look like IDs.
+        category: columns whose numbers are names, not amounts.
+        missing: values that mean an empty cell, such as -9999. The model remembers them.
         learners: names such as "forest", which `outroll train --help` lists; all if not given.
             A dict of scikit-learn classifiers joins the built-in ones, or goes inside the list.
         test_size: the share of rows to hold out, 0.3 if not given.
@@ -136,16 +140,14 @@ def train(
         test = data
     holdout.check_choice(test_size, test, split_by, folds)
 
-    def read(source: Any, sheet_name: str | None) -> Table:
-        reading = ReadOptions(sheet_name, delimiter, decimal, encoding, no_header)
-        return open_table(source, reading, needs=[label])
-
-    table = read(data, sheet)
-    test_table = None if test is None else read(test, test_sheet)
+    reading = ReadOptions(sheet, delimiter, decimal, encoding, no_header, missing)
+    table, test_table = open_table(data, reading, needs=[label]), None
+    if test is not None:
+        test_table = open_table(test, replace(reading, sheet=test_sheet), needs=[label])
     inputs = (*table.paths, *(test_table.paths if test_table is not None else ()))
     check_outputs(training_outputs(save, scored, report, bool(options.conditions)), inputs)
     roles = {role: table.find(name) for role, name in named.items() if name is not None}
-    candidates = _candidates(table, roles, _columns(table, ignore), _columns(table, keep))
+    candidates = _candidates(table, roles, *(_columns(table, c) for c in (ignore, keep, category)))
 
     given = {"weight": weight, "cluster": cluster, "by": by}
     columns = {role: str(name) for role, name in given.items() if name is not None}
@@ -156,7 +158,7 @@ def train(
     classes = reader.classes
     chosen_learners, skipped = choose_learners(learners)
     check_models(options.conditions, list(chosen_learners))
-    recipe = Recipe(chosen_learners, normalize, bool(calibrate), options.seed)
+    recipe = Recipe(chosen_learners, normalize, bool(calibrate), options.seed, reading.missing)
     findings += skipped
     share = float(test_size or holdout.DEFAULT_TEST_SIZE)
     if test_table is not None:
@@ -214,21 +216,22 @@ def _columns(table: Table, names: str | Iterable[str] | None) -> list[str]:
 
 
 def _candidates(
-    table: Table, roles: dict[str, str], ignore: list[str], keep: list[str]
+    table: Table, roles: dict[str, str], ignore: list[str], keep: list[str], category: list[str]
 ) -> Candidates:
     reasons = dict.fromkeys(ignore, "ignored on request")
     for role, column in roles.items():
         if role != "label" and column == roles["label"]:
             raise InputError(f"{quoted(column)} is the label, so it cannot be {_ROLE_WORDS[role]}.")
         reasons[column] = _ROLE_WORDS[role]
-    for column in keep:
-        if column in reasons:
-            raise InputError(f"--keep cannot take {quoted(column)}: it is {reasons[column]}.")
+    for flag, named in ("--keep", keep), ("--category", category):
+        for column in named:
+            if column in reasons:
+                raise InputError(f"{flag} cannot take {quoted(column)}: it is {reasons[column]}.")
     left_out = [LeftOut(name, reason) for name, reason in reasons.items() if name != roles["label"]]
     ids = [roles["id"]] if "id" in roles else []
     ids += [name for name in ignore if looks_like_id(name) and name not in ids]
     columns = [column for column in table.columns if column not in reasons]
-    return Candidates(columns, keep, left_out, ids)
+    return Candidates(columns, keep, left_out, ids, category)
 
 
 def _headline(evaluation: Evaluation) -> dict[str, Any]:

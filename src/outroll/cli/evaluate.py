@@ -21,6 +21,7 @@ def command(
     positive: flag.Positive = None,
     negative: flag.Negative = None,
     order: flag.Order = None,
+    missing: flag.Missing = None,
     drop_missing: flag.DropMissing = False,
     by: flag.By = None,
     weight: flag.Weight = None,

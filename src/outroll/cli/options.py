@@ -53,6 +53,10 @@ Order = Annotated[
     list[str] | None,
     option(_ROWS, "COL=WORDS", 'Scores that are words, lowest first: "risk=low,medium,high".'),
 ]
+Missing = Annotated[
+    list[str] | None,
+    option(_ROWS, "VALUE", "It means an empty cell in every column, like -9999. Repeatable."),
+]
 DropMissing = Annotated[
     bool, named(_ROWS, "--drop-missing", "Leave out rows with a missing label or score.")
 ]

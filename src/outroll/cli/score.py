@@ -28,6 +28,7 @@ def command(
     top: Annotated[
         int | None, flag.option(None, "N", "Write only the N likeliest rows, highest first.")
     ] = None,
+    missing: flag.Missing = None,
     sheet: flag.Sheet = None,
     delimiter: flag.Delimiter = None,
     decimal: flag.Decimal = None,
@@ -37,7 +38,7 @@ def command(
     """Score new rows with a saved model, appending Scored Labels and Scored Probabilities."""
     from outroll.models.scoring import score_file
 
-    reading = ReadOptions(sheet, delimiter, decimal, encoding, no_header)
+    reading = ReadOptions(sheet, delimiter, decimal, encoding, no_header, missing)
     model = outroll.load(model_file)
     with together():
         outcome = score_file(model, table, out, threshold, top, reading)

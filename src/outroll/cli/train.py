@@ -18,6 +18,9 @@ Ignore = Annotated[list[str] | None, option("Learning", "COL", "Do not learn fro
 Keep = Annotated[
     list[str] | None, option("Learning", "COL", "Learn from it although it looks like an ID.")
 ]
+Category = Annotated[
+    list[str] | None, option("Learning", "COL", "Its numbers are names, not amounts. Repeatable.")
+]
 Learners = Annotated[
     list[str] | None,
     named(
@@ -50,12 +53,14 @@ def command(
     label: flag.Label,
     positive: flag.Positive = None,
     negative: flag.Negative = None,
+    missing: flag.Missing = None,
     drop_missing: flag.DropMissing = False,
     by: flag.By = None,
     weight: flag.Weight = None,
     cluster: flag.Cluster = None,
     ignore: Ignore = None,
     keep: Keep = None,
+    category: Category = None,
     learners: Learners = None,
     normalize: Normalize = "zscore",
     calibrate: Calibrate = False,

@@ -84,5 +84,5 @@ def _head(request: Request, files: list[File]) -> Table:
             part = Part(
                 whole.columns, lambda c: load_head(c, rows), range(rows), whole.where, conventions
             )
-            return Table([part], name_of(files))
+            return Table([part], name_of(files)).without(request.reading.missing)
     return next(read_batches(request.data, request.reading, rows=HEAD_ROWS))

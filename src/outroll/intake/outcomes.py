@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from outroll.errors import Finding, InputError
 from outroll.tables.names import looks_like_id, matching
-from outroll.tables.stored import stored_cells
 from outroll.tables.table import Table
 from outroll.tables.values import arrow
 from outroll.tables.values.arrays import LARGEST_EXACT_INTEGER
@@ -87,7 +86,7 @@ def _source(outcomes: Table, label: str) -> str:
 
 def _ids(table: Table, column: str) -> _Ids:
     """As text, so that 17, 17.0 and "17" meet. Letter case and leading zeros count."""
-    cells = stored_cells(table, column)
+    cells = table.as_typed(column)
     if pa.types.is_floating(cells.type):  # As text, a long one would have an exponent.
         numbers = arrow.to_numpy(cells, np.nan)
         is_whole = (numbers == np.floor(numbers)) & (np.abs(numbers) < LARGEST_EXACT_INTEGER)

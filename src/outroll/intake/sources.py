@@ -23,7 +23,14 @@ _SURELY_FITS = 200_000_000
 def open_source(request: Request) -> AbstractContextManager[Source]:
     """Whatever an engine keeps on disk is gone when the block ends."""
     if request.data is None and (request.reading != ReadOptions() or request.id_column is not None):
-        raise InputError("id, sheet, delimiter, decimal, encoding and no_header need data=.")
+        raise InputError(
+            "missing, id, sheet, delimiter, decimal, encoding and no_header need data=."
+        )
+    if request.reading.missing and not request.names_every_column:
+        raise InputError(
+            "missing holds for the columns of data=, so give each column by its name. In an "
+            "array, write None or NaN for a missing value."
+        )
     if request.outcomes is not None and (
         request.data is None or not isinstance(request.labels, str)
     ):

@@ -18,15 +18,13 @@ from outroll.engines.spark.ranges import SAMPLES_A_RANGE
 from outroll.engines.spark.scanner import OUTCOME_KEY, SparkScanner
 from outroll.engines.spark.tasks import store
 from outroll.engines.survey import split_by_group
-from outroll.errors import Finding, InputError
+from outroll.errors import InputError
 from outroll.intake.batches import Checked, Inspection, odd_labels_named
 from outroll.intake.first_rows import settle_reader
 from outroll.intake.reader import RowReader
 from outroll.intake.request import Request, Source, score_names
 from outroll.tables.names import find_column, matching
 from outroll.tables.table import Table
-from outroll.tables.values.categories import category_key
-from outroll.text import quoted
 
 # Scores drawn at random, in pieces, by group (None for all rows) and model.
 _Drawn = list[tuple[tuple[str | None, str], Array]]
@@ -34,19 +32,16 @@ _Drawn = list[tuple[tuple[str | None, str], Array]]
 
 @contextmanager
 def open_on_spark(request: Request) -> Iterator[Source]:
-    scanner = SparkScanner(_frame(request), request.reading.decimal)
+    scanner = SparkScanner(_frame(request), request.reading)
     if score_names(request.scores) == []:
         usual = list(filter(scanner.is_vector, matching("probability", scanner.columns)))
         request = replace(request, scores=usual[:1])
     named = request.scores.values() if isinstance(request.scores, Mapping) else request.scores
     columns = [find_column(n, scanner.columns, scanner.name) for n in score_names(named) or named]
-    # MLlib numbers the classes 0 and 1, and gives their probabilities in that order.
-    element = 0 if category_key(request.positive) in ("0", "false") else 1
-    scanner.elements = dict.fromkeys(filter(scanner.is_vector, columns), element)
+    scanner.vectors = set(filter(scanner.is_vector, columns))
 
     reader = settle_reader(request, scanner, scanner.on_head)
-    findings = [*scanner.findings, *reader.findings, *_vector_findings(scanner.elements, reader)]
-    reader = replace(reader, findings=findings)
+    reader = replace(reader, findings=[*scanner.findings, *reader.findings])
     share = min(SAMPLES_A_RANGE / spark.RANGE_ROWS, 1)
     pieces = scanner.stream(reader.columns, partial(_inspect, reader, share))
     pieces.persist(StorageLevel.DISK_ONLY)
@@ -96,19 +91,6 @@ def _frame(request: Request) -> DataFrame:
             "weights, counts and groups by the names of their columns."
         )
     return frame
-
-
-def _vector_findings(elements: Mapping[str, int], reader: RowReader) -> list[Finding]:
-    positive = reader.classes.positive
-    if {*map(category_key, reader.classes)} in ({"0", "1"}, {"false", "true"}):
-        code, reason = "score-column", f"the one for {quoted(positive)}"
-    else:
-        code = "score-of-other-class"
-        reason = f"which is right only if the model was trained with {quoted(positive)} as class 1"
-    return [
-        Finding(code, f"The scores are element {element} of the vector {quoted(name)}, {reason}.")
-        for name, element in elements.items()
-    ]
 
 
 def _inspect(

@@ -6,6 +6,7 @@ A number slot holds the value or NaN; a category slot holds a code from 0 to its
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
@@ -14,7 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from outroll.errors import InputError
-from outroll.tables.names import matching
+from outroll.models import early_dates
+from outroll.tables.names import in_its_place, matching
 from outroll.tables.table import Table
 from outroll.tables.values.categories import Categories, category_key, is_missing_word
 from outroll.tables.values.dates import DAY
@@ -149,7 +151,14 @@ class DateFeature:
         return [0] * len(self.parts)
 
     def read(self, table: Table, column: str) -> Floats:
-        return read_seconds(table.without(NO_MOMENT * self.unix_time), column, self.notation)
+        try:
+            return read_seconds(table.without(NO_MOMENT * self.unix_time), column, self.notation)
+        except InputError:
+            if not early_dates.were_durations(self.low, self.high):
+                raise
+            with suppress(InputError):
+                return early_dates.as_moments(table.durations(column), self.low)
+            raise
 
     def shown(self, value: float) -> str:
         return str(np.datetime64(int(value), "s").astype("datetime64[D]"))
@@ -191,7 +200,7 @@ class CategoryFeature:
         if self.truths or (len(codes) == 2 and all(sides)):
             pairs = zip(sides, _TRUTHS, strict=True)
             alike = {word: codes[key] for keys, words in pairs for key in keys for word in words}
-        return alike | codes
+        return early_dates.respelled(codes) | alike | codes
 
     def read(self, table: Table, column: str) -> Categories:
         return table.typed_categories(column)
@@ -226,7 +235,7 @@ def match_columns(features: Sequence[Feature], table: Table) -> list[str]:
     if absent:
         raise InputError(
             f"{table.name} lacks the column{'s' * (len(absent) > 1)} {listed(absent)}, which the "
-            f"model needs. Its columns are {listed(table.columns)}."
+            f"model needs. {in_its_place(absent[0], table.columns, table.findings)}"
         )
     return [table.find(feature.column) for feature in features]
 

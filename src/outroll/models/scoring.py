@@ -79,7 +79,6 @@ def score_file(
     threshold: float | str | None,
     top: int | None,
     reading: ReadOptions,
-    missing: tuple[str, ...] = (),
 ) -> ScoringOutcome:
     if top is not None and (not isinstance(top, numbers.Integral) or top < 1):
         raise InputError(f"--top must be a whole number of rows, 1 or more, not {top!r}.")
@@ -93,7 +92,7 @@ def score_file(
         for batch in read_batches(data, reading, rows=rows, needs=model.columns):
             if not outcome.rows:
                 check_table_output(out, batch.paths)
-            probabilities = scorer.score_table(batch, novelty, missing)
+            probabilities = scorer.score_table(batch, novelty)
             flagged = probabilities >= outcome.threshold
             scored, renamed = _append_columns(
                 batch.to_arrow(), _scored_columns(model, probabilities, flagged)

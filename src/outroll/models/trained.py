@@ -41,9 +41,8 @@ class Scorer:
     def probabilities(self, values: Floats) -> Floats:
         return self.calibrated(self.predictor.probabilities(values))
 
-    def score_table(self, table: Table, novelty: Novelty, missing: tuple[str, ...] = ()) -> Floats:
-        """`missing` adds to the model's own codes."""
-        columns = novelty.read(table.without((*self.missing, *missing)))
+    def score_table(self, table: Table, novelty: Novelty) -> Floats:
+        columns = novelty.read(table.without(self.missing))
         return self.probabilities(encode(self.features, columns, len(table)))
 
 

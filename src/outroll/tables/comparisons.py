@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from outroll.errors import InputError
 from outroll.tables.labels import Classes, Labels
-from outroll.tables.stored import stored_cells
 from outroll.tables.table import Table
 from outroll.tables.values.categories import category_name
 from outroll.text import quoted
@@ -52,7 +51,7 @@ class Comparison:
 
         values, limit = self._numbers(table, column), self.limit
         # A 7.1 that is stored in 32 bits lies under the 7.1 that the user typed.
-        if pa.types.is_float32(stored_cells(table, column).type):
+        if pa.types.is_float32(table.cells(column).type):
             limit = float(np.float32(limit))
         missing = np.isnan(values)
         is_positive = _SIGNS[self.sign][0](values, limit) & ~missing
@@ -65,7 +64,7 @@ class Comparison:
         try:
             return table.numbers(column)
         except InputError:
-            texts = as_text(stored_cells(table, column))
+            texts = as_text(table.cells(column))
             if not len(strays := read_numbers(texts).strays):
                 raise
         row = int(strays[0])

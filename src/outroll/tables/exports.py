@@ -141,6 +141,8 @@ def _only_other_class(layout: Layout, column: str, said: stated.Stated) -> Input
 def _score_column(
     layout: Layout, column: str, levels: Levels | None
 ) -> tuple[ScoreColumn, list[Finding]]:
+    if levels is None and layout.table.is_vector(column):
+        return _element(layout, column)
     if levels := levels or stored_levels(layout.table, column):
         return ScoreColumn(column, levels), [levels.finding(column)]
     as_it_is = ScoreColumn(column)
@@ -153,6 +155,22 @@ def _score_column(
         return reading
     is_azure = name_key(column) == azure.SCORE_NAME
     return as_it_is, azure.azure_findings(layout, column) if is_azure else []
+
+
+def _element(layout: Layout, column: str) -> tuple[ScoreColumn, list[Finding]]:
+    """MLlib numbers the classes 0 and 1, and gives their probabilities in that order."""
+    positive = layout.classes.positive
+    element = 0 if category_key(positive) in ("0", "false") else 1
+    if {*map(category_key, layout.classes)} in ({"0", "1"}, {"false", "true"}):
+        code, reason = "score-column", f"the one for {quoted(positive)}"
+    else:
+        code = "score-of-other-class"
+        reason = (
+            f"which is right only if the model was trained with {quoted(positive)} as class "
+            f"{element}"
+        )
+    message = f"The scores are element {element} of the vector {quoted(column)}, {reason}."
+    return ScoreColumn(column, element=element), [Finding(code, message)]
 
 
 def _label_findings(label: str) -> list[Finding]:

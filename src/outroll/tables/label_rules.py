@@ -18,7 +18,6 @@ from outroll.tables.labels import (
     says_nothing,
 )
 from outroll.tables.reading import open_table
-from outroll.tables.stored import stored_cells
 from outroll.tables.table import Table
 from outroll.tables.values.arrays import as_categories, one_dimensional
 from outroll.tables.values.categories import (
@@ -100,6 +99,8 @@ class LabelRule:
 
 def label_column(table: Table, column: str, wanted: Wanted) -> tuple[LabelRule, Labels]:
     rule = None
+    if Comparison.parse(wanted.positive) is None:  # It may be the code of a value label.
+        wanted = replace(wanted, positive=table.categories(column).meant(wanted.positive))
     if wanted.is_open:
         spelled = spelling_in(table, column, wanted.positive)
         rule = open_rule(wanted, spelled, column, lambda: table.categories(column).names)
@@ -129,7 +130,7 @@ def spelling_in(table: Table, column: str, positive: object) -> str | None:
     from outroll.tables.values import arrow
 
     if Comparison.parse(positive):  # Spares making a category of each of a million amounts.
-        cells = stored_cells(table, column)
+        cells = table.cells(column)
         if not arrow.is_text(cells.type):
             return None
         if not arrow.matches(arrow.as_text(cells), "[<>=≥≤≠]").any():

@@ -54,7 +54,14 @@ def find_column(
         raise InputError(
             f"{quoted(name)} could mean {listed(found)} in {source}. Spell it exactly."
         )
-    message = f"{source} has no column {quoted(name)}. Its columns are {listed(columns)}."
+    raise InputError(
+        f"{source} has no column {quoted(name)}. {in_its_place(name, columns, findings)}"
+    )
+
+
+def in_its_place(name: object, columns: Sequence[str], findings: Sequence[Finding]) -> str:
+    """Lists the columns among which `name` is lacking, with a guess at the cause."""
+    message = f"Its columns are {listed(columns)}."
     if list(columns) == numbered(len(columns)):
         message += " It has no header row, so they are numbered."
     elif (
@@ -65,7 +72,7 @@ def find_column(
         message += " If its first row is data, pass --no-header."
     elif len(columns) == 1:
         message += " If that is several columns, say what parts them with --delimiter."
-    raise InputError(message)
+    return message
 
 
 def numbered(count: int) -> list[str]:

@@ -1,11 +1,15 @@
 """What the user may say about a file, where the file alone does not settle it."""
 
-from collections.abc import Sequence
+import numbers
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from outroll.errors import Finding, InputError
 from outroll.tables.names import find_column
+from outroll.tables.values.categories import category_name
+
+Missing = str | float | Iterable[str | float] | None
 
 _NAMED_DELIMITERS = {
     "tab": "\t",
@@ -36,8 +40,11 @@ class ReadOptions:
     decimal: str | None = None
     encoding: str | None = None
     no_header: bool = False
+    # Given as `Missing`, and kept as a tuple of texts.
+    missing: Any = ()
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "missing", _missing_codes(self.missing))
         if self.delimiter is not None:
             delimiter = _NAMED_DELIMITERS.get(self.delimiter.lower(), self.delimiter)
             if len(delimiter) != 1 or not delimiter.isascii() or delimiter in '"\r\n\0':
@@ -56,3 +63,16 @@ class ReadOptions:
                     f"Unknown encoding {self.encoding!r}. "
                     "--encoding takes a name such as utf-8, utf-16, cp1252 or shift-jis."
                 ) from None
+
+
+def _missing_codes(given: Missing) -> tuple[str, ...]:
+    if given is None:
+        return ()
+    values = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    if isinstance(given, Mapping) or not all(isinstance(v, str | numbers.Real) for v in values):
+        raise InputError(
+            "--missing takes numbers or words that hold for every column, such as -9999 or "
+            f"unknown, not {given!r}."
+        )
+    texts = (v.strip() if isinstance(v, str) else category_name(v) for v in values)
+    return tuple(dict.fromkeys(texts))

@@ -12,23 +12,25 @@ from numpy.typing import NDArray
 from outroll.errors import Finding, InputError
 from outroll.tables.limits import HEAD_ROWS
 from outroll.tables.names import matching
-from outroll.tables.values import arrow, vectors
+from outroll.tables.values import arrow, durations, missing, vectors
 from outroll.tables.values.arrays import LARGEST_EXACT_INTEGER, first_inexact
 from outroll.tables.values.categories import Categories, is_missing_word, merge_spellings
 from outroll.tables.values.conventions import Conventions
 from outroll.tables.values.dates import could_be_year_first, read_dates, stored_dates
-from outroll.tables.values.interpretation import Interpretation
+from outroll.tables.values.interpretation import Interpretation, first_row, more_strays
 from outroll.tables.values.numbers import READS_BOTH_WAYS, is_number, read_numbers
 from outroll.text import quoted
 
-ColumnKind = Literal["number", "date", "text"]
+ColumnKind = Literal["number", "date", "duration", "clock", "text"]
+
+_EXPECTED = {"duration": "time such as 1:30:00 or 90 min"}
 
 
 class Coded(NamedTuple):
     """A column with value labels: its codes are its numbers, and its labels its categories."""
 
-    codes: pa.Array
-    words: pa.Array
+    codes: arrow.Column
+    words: arrow.Column
     """Each row's label, or its code where that has none."""
     aliases: Mapping[str, str]
     are_categories: bool
@@ -54,6 +56,7 @@ class Part:
         self._load, self.load_head, self._load_rows = load, load_head, load_rows
         self._places, self._place, self._conventions = places, place, conventions
         self.coded = dict(coded or {})
+        self._missing: tuple[str, ...] = ()
         self._cells: dict[str, pa.ChunkedArray] = {}
         self._readings: dict[tuple[object, str], Interpretation] = {}
 
@@ -81,6 +84,29 @@ class Part:
         self._load = lambda c: constant(c, size) if c in added else load(c)
         if load_head:
             self.load_head = lambda c, rows: constant(c, rows) if c in added else load_head(c, rows)
+
+    def without(self, codes: tuple[str, ...]) -> "Part":
+        """The same rows, in which a cell with one of these values is empty."""
+
+        def blanked(column: str, cells: arrow.Column) -> pa.ChunkedArray:
+            coded = self.coded.get(column)
+            twins = (coded.codes[: len(cells)], coded.words[: len(cells)]) if coded else ()
+            return missing.without_codes(cells, codes, twins)
+
+        part = Part(
+            self.columns,
+            lambda column: blanked(column, self.cells(column)),
+            self._places,
+            self._place,
+            self._conventions,
+            load_head=lambda column, rows: blanked(column, self._head(column)[:rows]),
+            coded={
+                name: old._replace(codes=blanked(name, old.codes), words=blanked(name, old.words))
+                for name, old in self.coded.items()
+            },
+        )
+        part._missing = (*self._missing, *codes)
+        return part
 
     @property
     def is_loaded(self) -> bool:
@@ -116,9 +142,10 @@ class Part:
     def as_dates(self, column: str) -> Interpretation:
         return self._reading(_dates_in, column)
 
+    def as_durations(self, column: str) -> Interpretation:
+        return self._reading(durations.read_durations, column)
+
     def numbers(self, column: str, usual: int | None = None) -> NDArray[np.float64]:
-        if vectors.is_vector(self.cells(column).type):
-            return self.elements(column, 1)
         reading = self.as_numbers(column)
         if len(reading.strays):
             raise self.stray(column, reading, "number")
@@ -134,13 +161,14 @@ class Part:
                 f"{self.describe(column, reading.bare_percentage)} has no % sign. "
                 "Write the column one way."
             )
-        return self._conventions.decimal.settle(
+        numbers = self._conventions.decimal.settle(
             column,
             reading,
             lambda row: self.describe(column, row),
             lambda: self._decimal_mark(column, reading),
             usual,
         )
+        return missing.without_values(numbers, self._missing)
 
     def is_vector(self, column: str) -> bool:
         return vectors.is_vector(self._head(column).type)
@@ -151,11 +179,12 @@ class Part:
                 f"{quoted(column)} holds vectors, but not from {self.where(0)} on. "
                 "Evaluate those files apart."
             )
-        pairs, others = vectors.pairs_of(self.cells(column))
-        if len(others):
+        pairs, lengths = vectors.pairs_of(self.cells(column))
+        if (row := first_row(lengths != 2)) is not None:
             raise InputError(
-                f"{quoted(column)}: the vector in {self.where(int(others[0]))} does not have two "
-                "elements, one for each class. Name a column that holds one score for each row."
+                f"{quoted(column)} has a vector of length {lengths[row]} in {self.where(row)}, "
+                "where a yes/no model gives two probabilities. Pass a column with one score in "
+                "each row."
             )
         return pairs[:, element].copy()
 
@@ -182,13 +211,20 @@ class Part:
                 f"{quoted(column)}: {self.describe(column, row)} is ambiguous: the year could "
                 "come first or last. Write it with four digits, as in 2024-02-01."
             )
-        return self._conventions.date_order.settle(
+        dates = self._conventions.date_order.settle(
             column,
             reading,
             lambda row: self.describe(column, row),
             lambda: self._date_order(column, reading),
             usual,
         )
+        return missing.without_values(dates, self._missing)
+
+    def durations(self, column: str) -> NDArray[np.float64]:
+        reading = self.as_durations(column)
+        if len(reading.strays):
+            raise self.stray(column, reading, "duration")
+        return reading.values
 
     def categories(self, column: str) -> Categories:
         if coded := self.coded.get(column):
@@ -223,12 +259,11 @@ class Part:
             )
         return conventions.has_commas
 
-    def stray(self, column: str, reading: Interpretation, expected: str) -> InputError:
-        more = len(reading.strays) - 1
+    def stray(self, column: str, reading: Interpretation, kind: ColumnKind) -> InputError:
         return InputError(
-            f"{quoted(column)}: {self.describe(column, int(reading.strays[0]))} is not a {expected}"
-            + (f", nor are {more:,} more cells" if more > 1 else ", nor is one more cell" * more)
-            + ". Correct it, or empty the cell if the value is missing."
+            f"{quoted(column)}: {self.describe(column, int(reading.strays[0]))} is not a "
+            f"{_EXPECTED.get(kind, kind)}{more_strays(reading)}. Correct it, or empty the cell if "
+            "the value is missing, or name that value with --missing."
         )
 
     def first_overlong_integer(self, column: str) -> int | None:

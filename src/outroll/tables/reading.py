@@ -32,7 +32,7 @@ def open_table(data: Any, options: ReadOptions = _DEFAULTS, *, needs: Sequence[s
     `needs` names columns that the caller will ask for; they pick a workbook's sheet.
     """
     if isinstance(data, Table):
-        return data
+        return data.without(options.missing)
     files = files_in(data)
     if not files:
         from outroll.tables.formats.frames import NAME, read_frame
@@ -40,12 +40,12 @@ def open_table(data: Any, options: ReadOptions = _DEFAULTS, *, needs: Sequence[s
         table = Table([read_frame(data, options)], NAME)
         if not len(table):
             raise InputError(f"The {NAME} has no rows.")
-        return table
+        return table.without(options.missing)
     table = Table(list(_parts(files, options, needs)), name_of(files), [f.path for f in files])
     if any(file.format() == "parquet" for file in files):
         stamps = {path.absolute(): _stamp(path) for path in table.paths}
         table.reopen = partial(_reopen, pinned(files), stamps, options)
-    return table
+    return table.without(options.missing)
 
 
 def read_batches(
@@ -73,9 +73,9 @@ def read_batches(
     elif is_relation(data):
         tables = (Table([part], name) for part in relation_batches(data, options, batching))
     else:
-        tables = [open_table(data, options)]
+        tables = [open_table(data, replace(options, missing=()))]
     for table in tables:
-        for batch in table.batches(rows):
+        for batch in table.without(options.missing).batches(rows):
             batch.columns = batching.chosen(batch.columns, name)
             yield batch
 

@@ -35,7 +35,7 @@ class Table:
         self.findings: list[Finding] = [finding for part in parts for finding in part.findings]
         self.reopen: Callable[[], Table] | None = None
         """For files whose columns are read on demand: a way to them that can be pickled."""
-        self._parts = parts
+        self._parts = self._typed_parts = parts
         self._starts = np.cumsum([0, *map(len, parts)])
         self._rows: NDArray[np.intp] | None = None
         self._categories: dict[str, Categories] = {}
@@ -46,6 +46,14 @@ class Table:
     def find(self, name: str) -> str:
         """The column that the user means by `name`, letter case and spaces aside."""
         return find_column(name, self.columns, self.name, self.findings)
+
+    def without(self, codes: tuple[str, ...]) -> Table:
+        """The table in which these values mean an empty cell. They are still shown and written."""
+        if not codes:
+            return self
+        table: Table = copy.copy(self)
+        table._parts, table._categories = [part.without(codes) for part in self._parts], {}
+        return table
 
     def kind(self, column: str) -> ColumnKind:
         """What the column holds. Numbers or dates with a stray word among them are refused."""
@@ -61,7 +69,7 @@ class Table:
         return self._gather([part.numbers(self.find(column), usual) for part in self._parts])
 
     def is_vector(self, column: str) -> bool:
-        """Whether each cell holds a number for each class. `numbers` then gives element 1."""
+        """Whether each cell holds a number for each class."""
         return self._parts[0].is_vector(self.find(column))
 
     def elements(self, column: str, element: int) -> NDArray[np.float64]:
@@ -75,6 +83,10 @@ class Table:
     def dates(self, column: str, usual: int | None = None) -> NDArray[np.datetime64]:
         """In seconds, UTC where a zone is given; NaT where missing."""
         return self._gather([part.dates(self.find(column), usual) for part in self._parts])
+
+    def durations(self, column: str) -> NDArray[np.float64]:
+        """In seconds, for a time of day since midnight; NaN where missing."""
+        return self._gather([part.durations(self.find(column)) for part in self._parts])
 
     def notation(self, column: str, kind: ColumnKind) -> int | None:
         """How a column that has been read is written, or None where it does not show.
@@ -100,18 +112,26 @@ class Table:
         column = self.find(column)
         return categories_of(self._joined([part.words(column) for part in self._parts]))
 
+    def cells(self, column: str) -> pa.ChunkedArray:
+        """As stored, for readers that look at a column's type or spelling."""
+        return self._joined([part.cells(self.find(column)) for part in self._parts])
+
+    def as_typed(self, column: str) -> pa.ChunkedArray:
+        """`cells`, with any codes for missing still in them."""
+        return self._joined([part.cells(self.find(column)) for part in self._typed_parts])
+
     def texts(self, column: str) -> list[str | None]:
         """As typed; None where the cell is empty."""
         from outroll.tables.values.arrow import as_text
 
-        return as_text(self._as_typed(self.find(column))).to_pylist()
+        return as_text(self.cells(column)).to_pylist()
 
     def few_texts(self, column: str) -> list[str | None]:
-        """`texts` for a few rows, taken in ascending order, that spares converting the others."""
+        """A few rows, taken in ascending order, as they are shown. The others are not read."""
         assert self._rows is not None
         column, texts = self.find(column), []
         by_part = np.split(self._rows, np.searchsorted(self._rows, self._starts[1:-1]))
-        for part, rows, start in zip(self._parts, by_part, self._starts, strict=False):
+        for part, rows, start in zip(self._typed_parts, by_part, self._starts, strict=False):
             try:
                 texts += part.few_texts(column, rows - start) if len(rows) else []
             except Exception:  # A column that is only shown may hold any object at all.
@@ -120,7 +140,7 @@ class Table:
 
     def excerpt(self) -> Callable[[], dict[str, list[str | None]]]:
         """A way to `few_texts` of all columns that can be pickled, and holds no other row."""
-        if self.reopen is None or all(part.is_loaded for part in self._parts):
+        if self.reopen is None or all(part.is_loaded for part in self._typed_parts):
             return {column: self.few_texts(column) for column in self.columns}.copy
         return partial(_excerpt_later, self.reopen, self._rows)
 
@@ -150,7 +170,7 @@ class Table:
         """Every column as typed: text files give text, leading zeros included."""
         import pyarrow as pa
 
-        table = pa.Table.from_arrays([self._as_typed(c) for c in self.columns], names=self.columns)
+        table = pa.Table.from_arrays([self.as_typed(c) for c in self.columns], names=self.columns)
         commas = all(part.has_decimal_commas() for part in self._parts)
         return table.replace_schema_metadata({DECIMAL_COMMAS: b"yes"}) if commas else table
 
@@ -158,9 +178,6 @@ class Table:
         taken: Table = copy.copy(self)
         taken._rows = rows
         return taken
-
-    def _as_typed(self, column: str) -> pa.ChunkedArray:
-        return self._joined([part.cells(column) for part in self._parts])
 
     def _joined(self, pieces: list[pa.ChunkedArray]) -> pa.ChunkedArray:
         from outroll.tables.values.arrow import from_numpy, join_columns

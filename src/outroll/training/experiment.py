@@ -16,7 +16,6 @@ from outroll.results.judge import settle_threshold
 from outroll.results.options import Options
 from outroll.results.training_summary import FoldResult, LeftOut, TrainingSummary, Unfit, UsedColumn
 from outroll.tables.names import matching
-from outroll.tables.table import Table
 from outroll.text import listed
 from outroll.training import diagnosis, leaks
 from outroll.training.columns import ColumnChoice, choose_features
@@ -97,19 +96,16 @@ class Experiment:
         choices = {trial.chosen for trial in self._trials}
         self.best = choices.pop() if choices == {self.final.selection.chosen} else CHOSEN_PER_FOLD
 
-    def _table(self, rows: Rows) -> Table:
-        return rows.as_table().without(self._recipe.missing)
-
     def _fit(self, division: Division) -> tuple[Fit, Floats]:
         rows, recipe = division.training, self._recipe
-        table, wanted = self._table(rows), self._candidates
+        table, wanted = rows.as_table(), self._candidates
         columns = choose_features(
             table, rows.is_positive, wanted.columns, wanted.keep, wanted.categories
         )
         values = encode_table(columns.features, table)
         if not self.is_folded:
             # A test file that cannot be read should say so before the slow part, not after.
-            encode_table(columns.features, self._table(division.judged).take(slice(1)))
+            encode_table(columns.features, division.judged.as_table().take(slice(1)))
         # A threshold or calibration must come from fits about as large as the final one.
         has_rule = isinstance(self._options.threshold, Rule)
         may_sample = not has_rule and not any(map(recipe.calibrates, recipe.learners))
@@ -121,7 +117,7 @@ class Experiment:
         return Fit(columns, selection, splits, words), values
 
     def _try(self, division: Division, fit: Fit, training_values: Floats) -> _Trial:
-        features, table = fit.columns.features, self._table(division.judged)
+        features, table = fit.columns.features, division.judged.as_table()
         novelty = Novelty(features)
         values = encode(features, novelty.read(table), len(table))
         return _Trial(
@@ -137,7 +133,7 @@ class Experiment:
     def _auc_without(self, column: str) -> float:
         rows, final = self._training, self.final
         others = [feature for feature in final.columns.features if feature.column != column]
-        values = encode_table(others, self._table(rows))
+        values = encode_table(others, rows.as_table())
         training = TrainingSet(values, slot_sizes(others), rows.is_positive, rows.weights)
         return validation_auc(training, final.splits, self._recipe, final.selection.chosen)
 
@@ -190,7 +186,7 @@ class Experiment:
             twins=twins,
             folds=tuple(_fold_result(n, trial, self._options, rows) for n, trial in folds),
         )
-        pairs = [(self._table(d.training), self._table(d.judged)) for d in self._hold_out.divisions]
+        pairs = [(d.training.as_table(), d.judged.as_table()) for d in self._hold_out.divisions]
         held_out_auc = auc_of(scores, rows)
         assert held_out_auc is not None
         # A customer's code has a few rows a value.

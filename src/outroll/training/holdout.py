@@ -62,7 +62,10 @@ def latest(rows: Rows, classes: Classes, share: float, column: str) -> HoldOut:
     kind = table.kind(column)
     if kind == "text":
         raise InputError(f"--split-by needs dates or numbers, but {quoted(column)} holds text.")
-    times = read_seconds(table, column) if kind == "date" else table.numbers(column)
+    if kind == "date":
+        times = read_seconds(table, column)
+    else:
+        times = table.numbers(column) if kind == "number" else table.durations(column)
     if not np.isfinite(times).all():
         raise InputError(
             f"{quoted(column)} has no {kind} in {table.where(int(np.isfinite(times).argmin()))}. "

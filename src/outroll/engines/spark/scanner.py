@@ -1,16 +1,14 @@
 """A Spark frame as batches on its workers, so that the usual readers and checks run there."""
 
 import re
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from pyspark.errors import PySparkException
 from pyspark.ml.functions import vector_to_array
 from pyspark.sql import Column, DataFrame, functions, types
@@ -22,11 +20,10 @@ from outroll.errors import InputError
 from outroll.tables.formats.frames import NAME
 from outroll.tables.limits import HEAD_ROWS
 from outroll.tables.names import distinct_names, tidy
+from outroll.tables.options import ReadOptions
 from outroll.tables.part import Part
 from outroll.tables.table import Table
-from outroll.tables.values import arrow
 from outroll.tables.values.conventions import new_conventions
-from outroll.text import quoted
 from outroll.version import __version__
 
 OUTCOME_KEY = -1
@@ -52,14 +49,14 @@ class _Outcome(NamedTuple):
 class SparkScanner(Scanner):
     name = NAME
 
-    def __init__(self, frame: DataFrame, decimal: str | None) -> None:
+    def __init__(self, frame: DataFrame, options: ReadOptions) -> None:
         self.columns, self.findings = distinct_names(list(map(tidy, frame.columns)), NAME)
-        # For each score that is a vector, which of its two elements is meant.
-        self.elements: dict[str, int] = {}
+        # The vectors that are scores. Any other column of that type is only shown, as text.
+        self.vectors: set[str] = set()
         # By position, so that no name has to be quoted.
         self._frame = frame.toDF(*(f"c{place}" for place in range(len(self.columns))))
         self._types = dict(zip(self.columns, (f.dataType for f in frame.schema), strict=True))
-        self._decimal = decimal
+        self._options = options
         self._starts = [0]
 
     def is_vector(self, column: str) -> bool:
@@ -110,14 +107,14 @@ class SparkScanner(Scanner):
         return outcome.result
 
     def _reader(self, names: Sequence[str]) -> "_Reader":
-        return _Reader(names, self.elements, self._decimal, __version__)
+        return _Reader(names, self._options, __version__)
 
     def _select(self, names: Sequence[str]) -> DataFrame:
         return self._frame.select([self._column(n).alias(f"c{i}") for i, n in enumerate(names)])
 
     def _column(self, name: str) -> Column:
         column, kind = functions.col(f"c{self.columns.index(name)}"), self._types[name]
-        if name not in self.elements:
+        if name not in self.vectors:
             return column if isinstance(kind, _PLAIN_TYPES) else column.cast("string")
         if isinstance(kind, types.ArrayType):
             return column
@@ -153,8 +150,7 @@ class _Reader:
     """The workers' side."""
 
     names: Sequence[str]
-    elements: Mapping[str, int]
-    decimal: str | None
+    options: ReadOptions
     driver_version: str
     batch_rows: int = _BATCH_ROWS
 
@@ -191,21 +187,13 @@ class _Reader:
         yield Parcel.of_object(OUTCOME_KEY, _Outcome(partition, rows, result, refusal))
 
     def _tables(self, partition: int, batches: Iterable[pa.RecordBatch]) -> Iterator[Table]:
-        conventions, start = new_conventions(self.decimal), 1
+        conventions, start = new_conventions(self.options.decimal), 1
         place = f"row \0{partition}:{{}}\0".format
         for block in self._blocks(batches):
             cells = dict(zip(self.names, block.columns, strict=True))
-            for name in filter(self.elements.__contains__, self.names):
-                sizes = arrow.to_numpy(pc.list_value_length(cells[name]), 2)
-                if len(wrong := np.flatnonzero(sizes != 2)):
-                    raise InputError(
-                        f"{quoted(name)} has a vector of length {sizes[wrong[0]]} in "
-                        f"{place(start + wrong[0])}, where a yes/no model gives two "
-                        "probabilities. Pass a column with one score in each row."
-                    )
-                cells[name] = pc.list_element(cells[name], self.elements[name])
             places = range(start, start + len(block))
-            yield Table([Part(self.names, cells.__getitem__, places, place, conventions)], NAME)
+            part = Part(self.names, cells.__getitem__, places, place, conventions)
+            yield Table([part], NAME).without(self.options.missing)
             start = places.stop
 
     def _blocks(self, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:

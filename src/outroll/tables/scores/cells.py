@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from outroll.errors import Finding, InputError
-from outroll.tables.stored import stored_cells
 from outroll.tables.table import Table
+from outroll.tables.values.interpretation import more_strays
 from outroll.text import listed, quoted
 
 _BELOW, _ABOVE, STAR = r"^(<=?|≤)", r"^(>=?|≥)", r"^\*"
@@ -18,7 +18,7 @@ _MOST_WORDS = 50
 _ORDER = ' If the scores are ordered words, list them from the lowest up: --order "{}=low,high".'
 _CORRECT = (
     " Correct it. A value beyond what can be measured is written with its limit, as in <0.02 or "
-    ">500, and an unknown one as NA."
+    ">500, and an unknown one as NA, unless --missing names it."
 )
 
 
@@ -77,20 +77,19 @@ def _read_marked(table: Table, column: str) -> Cells | None:
     from outroll.tables.values.conventions import new_conventions
     from outroll.tables.values.numbers import without_missing
 
-    texts = without_missing(as_text(stored_cells(table, column)))
+    texts = without_missing(as_text(table.cells(column)))
     bare = pc.replace_substring_regex(texts, _MARKED, r"\1")
     way = table.notation(column, "number")
     conventions = new_conventions(None if way is None else ".,"[way], point_is_usual=False)
     part = Part([column], lambda _: bare, range(len(table)), table.where, conventions)
     reading = part.as_numbers(column)
     if len(strays := reading.strays):
-        row, more = int(strays[0]), len(strays) - 1
+        row = int(strays[0])
         has_numbers = bool(np.isfinite(reading.values).any())
         is_scale = len(texts.unique()) <= _MOST_WORDS
         raise InputError(
             f"{quoted(column)}: {quoted(texts[row].as_py())} in {table.where(row)} is not a number"
-            + (f", nor are {more:,} more cells" if more > 1 else ", nor is one more cell" * more)
-            + "."
+            + f"{more_strays(reading)}."
             + _CORRECT * (has_numbers or not is_scale)
             + _ORDER.format(column) * is_scale
         )

@@ -74,6 +74,8 @@ class ScoreColumn:
     # Where the score is the confidence in a predicted class, and what stands for certainty.
     pairing: Pairing | None = None
     certain: float = 1
+    # Where each cell is a vector, which of its two elements is the score.
+    element: int | None = None
 
     @property
     def columns(self) -> list[str]:
@@ -83,6 +85,8 @@ class ScoreColumn:
         """Scores for the positive class."""
         if self.levels is not None:
             return Cells.plain(self.levels.ranks(table, self.name))
+        if self.element is not None:
+            return Cells.plain(table.elements(self.name, self.element))
         cells = read_cells(table, self.name)
         if self.pairing is None:
             return cells

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from outroll.errors import Finding, InputError
 from outroll.tables.labels import says_nothing
 from outroll.tables.reading import open_table
-from outroll.tables.stored import stored_cells
 from outroll.tables.table import Table
 from outroll.tables.values.arrays import as_numbers
 from outroll.tables.values.categories import category_key, category_name
@@ -83,7 +82,7 @@ def stored_levels(table: Table, column: str) -> Levels | None:
     """Those of an ordered categorical, unless they are numbers, which speak for themselves."""
     from outroll.tables.values.numbers import is_number
 
-    if not getattr(stored_cells(table, column).type, "ordered", False):
+    if not getattr(table.cells(column).type, "ordered", False):
         return None
     longest = max(_dictionaries(table, column), key=len)
     words = tuple(map(category_name, longest))
@@ -107,7 +106,7 @@ def array_scores(
 
 
 def _dictionaries(table: Table, column: str) -> list[list[str]]:
-    chunks = stored_cells(table, column).chunks
+    chunks = table.cells(column).chunks
     return [chunk.dictionary.to_pylist() for chunk in chunks if hasattr(chunk, "dictionary")]
 
 

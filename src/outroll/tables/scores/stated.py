@@ -10,7 +10,6 @@ from outroll.tables.names import name_key
 from outroll.tables.scores.cells import STAR
 from outroll.tables.scores.layout import Layout
 from outroll.tables.scores.predictions import predicted_sides
-from outroll.tables.stored import stored_cells
 from outroll.tables.values.categories import category_key
 from outroll.text import quoted
 
@@ -55,7 +54,7 @@ def class_by_stars(layout: Layout, column: str) -> Stated | None:
 
     if (predicted := layout.column_named("predicted")) is None:
         return None
-    cells = stored_cells(layout.head, column)
+    cells = layout.head.cells(column)
     if not is_text(cells.type) or not (starred := matches(as_text(cells), STAR)).any():
         return None
     predictions = layout.head.typed_categories(predicted)

@@ -1,8 +1,7 @@
 """The values that `--missing` declares to mean an empty cell."""
 
-import numbers
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,28 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from outroll.errors import InputError
 from outroll.tables.values import arrow
-from outroll.tables.values.categories import category_name
 from outroll.tables.values.dates import read_dates
 from outroll.tables.values.numbers import read_number
-
-MissingValues = str | float | Iterable[str | float] | None
-
-
-def missing_codes(given: MissingValues) -> tuple[str, ...]:
-    """What the user passed, as the texts that a table takes and a model keeps."""
-    if given is None:
-        return ()
-    values = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-    if isinstance(given, dict) or not all(isinstance(v, str | numbers.Real) for v in values):
-        raise InputError(
-            f"--missing takes numbers or words that hold for every column, such as -9999 or "
-            f"unknown, not {given!r}."
-        )
-    return tuple(
-        dict.fromkeys(v.strip() if isinstance(v, str) else category_name(v) for v in values)
-    )
 
 
 def _numbers_among(codes: Sequence[str]) -> NDArray[np.float64]:
@@ -51,23 +31,31 @@ def without_values(values: NDArray[Any], codes: Sequence[str]) -> NDArray[Any]:
     return np.where(np.isin(values, _numbers_among(codes)), np.nan, values)
 
 
-def without_codes(column: arrow.Column, codes: Sequence[str]) -> pa.ChunkedArray:
-    """The cells, with null for each that is one of the codes."""
+def without_codes(
+    column: arrow.Column, codes: Sequence[str], twins: Sequence[arrow.Column] = ()
+) -> pa.ChunkedArray:
+    """The cells, with null where they have one of the codes, or another form of them has."""
     cells = arrow.as_arrow(column)
+    is_code = np.any([_are_codes(form, codes) for form in (cells, *twins)], axis=0)
+    if not is_code.any():
+        return cells
+    # Unlike a choice between columns, this keeps the order of an ordered categorical.
+    return cells.take(arrow.only(arrow.from_numpy(np.arange(len(cells))), ~is_code))
+
+
+def _are_codes(cells: arrow.Column, codes: Sequence[str]) -> NDArray[np.bool_]:
     kind = cells.type
     if pa.types.is_floating(kind):
         values = arrow.to_numpy(cells, np.nan)
         with np.errstate(over="ignore"):  # In the column's own precision, -999.9 is -999.9.
-            coded = np.isin(values, _numbers_among(codes).astype(values.dtype))
-    elif pa.types.is_integer(kind):
-        coded = np.isin(arrow.to_numpy(cells), _numbers_among(codes))
-    elif arrow.is_text(kind) or pa.types.is_decimal(kind):
-        coded = _spelled_as(arrow.as_text(cells), codes)
-    else:
-        return cells
-    if not coded.any():
-        return cells
-    return arrow.only(arrow.as_text(cells) if arrow.is_text(kind) else cells, ~coded)
+            return np.isin(values, _numbers_among(codes).astype(values.dtype))
+    if pa.types.is_integer(kind):
+        return np.isin(arrow.to_numpy(cells), _numbers_among(codes))
+    if pa.types.is_decimal(kind):  # Its 0 may be spelled 0E-10.
+        return _are_codes(cells.cast(pa.string()).cast(pa.float64()), codes)
+    if arrow.is_text(kind):
+        return _spelled_as(arrow.as_text(cells), codes)
+    return np.zeros(len(cells), np.bool_)
 
 
 def _spelled_as(texts: arrow.Column, codes: Sequence[str]) -> NDArray[np.bool_]:

@@ -18,7 +18,7 @@ def is_vector(kind: pa.DataType) -> bool:
 
 
 def pairs_of(column: arrow.Column) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
-    """The two elements of each row, NaN where it is empty, and the rows of another length."""
+    """The two elements of each row, NaN where it is empty, and its length, 2 if empty."""
     cells = arrow.in_one_piece(column)
     is_mllib = pa.types.is_struct(cells.type)
     lists = pc.struct_field(cells, "values") if is_mllib else cells
@@ -35,4 +35,4 @@ def pairs_of(column: arrow.Column) -> tuple[NDArray[np.float64], NDArray[np.intp
     pairs[is_pair] = 0
     kept = is_pair[rows]
     pairs[rows[kept], places[kept]] = arrow.to_numpy(lists.flatten(), np.nan)[kept]
-    return pairs, np.flatnonzero(~is_pair & arrow.to_numpy(cells.is_valid()))
+    return pairs, np.where(arrow.to_numpy(cells.is_valid()), lengths, 2)
