@@ -3,7 +3,8 @@
 Those named after a learner are in format 1, from `customers()`; visits.outroll is in format 2, from
 `visits()`. rows.csv and visits.csv hold new rows with the probability that each model gave.
 The stays-* models are in format 1, from `write_stays()`, whose durations they know as dates.
-stays.csv has what they gave its first rows.
+contracts.outroll is from `write_contracts()`, and knows 9999-12-31 as a day in 1816. stays.csv and
+contracts.csv have what they gave the first rows.
 """
 
 import hashlib
@@ -20,7 +21,15 @@ from hypothesis import strategies as st
 import outroll
 from outroll.models import container
 from outroll.training.learners import boosting
-from tests.training.samples import LEARNERS, customers, quick, trained, visits, write_stays
+from tests.training.samples import (
+    LEARNERS,
+    customers,
+    quick,
+    trained,
+    visits,
+    write_contracts,
+    write_stays,
+)
 
 SAVED = Path(__file__).parent / "saved"
 
@@ -72,6 +81,15 @@ def test_a_model_that_knows_durations_as_dates_still_gives_its_scores(tmp_path, 
     np.testing.assert_allclose(scores[: len(expected)], expected, rtol=0, atol=1e-12)
     with pytest.raises(outroll.InputError, match="'soon' in row 1 is not a date"):
         model.predict_proba({"stay": ["soon"], "plan": ["12:00:00"]})
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_model_that_knows_9999_as_1816_still_gives_its_scores(tmp_path):
+    path = write_contracts(tmp_path / "t.parquet")
+    outroll.load(SAVED / "contracts.outroll").score(path, tmp_path / "out.csv")
+    out, expected = pd.read_csv(tmp_path / "out.csv"), pd.read_csv(SAVED / "contracts.csv").logistic
+    np.testing.assert_allclose(out["Scored Probabilities"][:40], expected, rtol=0, atol=1e-12)
+    assert out.ends.max().startswith("9999-12-31")
 
 
 def test_a_duration_is_no_date_for_other_models():

@@ -1,5 +1,6 @@
 import pytest
 
+import outroll
 from outroll.errors import InputError
 from outroll.tables.exports import choose_scores
 from outroll.tables.label_rules import Wanted, label_column
@@ -117,3 +118,16 @@ def test_names_of_ids():
     ids += ["CustomerNumber", "account number", "PatientNo", "Kundennummer"]
     assert all(map(looks_like_id, ids))
     assert not any(map(looks_like_id, ["paid", "VALID", "Humidity", "price index", "No", "Key"]))
+
+
+@pytest.mark.parametrize("prefix", ["", ".pred_", "prob_"])
+@pytest.mark.parametrize("positive", ["Class1", "Class2"])
+def test_classes_that_end_in_1_and_2_name_their_columns(prefix, positive):
+    shares = [0.875, 0.625, 0.5, 0.125]
+    table = {
+        "truth": ["Class1", "Class2"] * 2,
+        f"{prefix}Class1": shares,
+        f"{prefix}Class2": [1 - share for share in shares],
+    }
+    best = outroll.evaluate("truth", data=table, positive=positive).best
+    assert (best.name, best.auc.value) == (prefix + positive, 0.75)

@@ -6,6 +6,8 @@ from functools import cache
 import numpy as np
 import openpyxl
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 import outroll
 
@@ -79,6 +81,17 @@ def visits(rows=400, seed=0):
             "back": np.where(log_odds + rng.logistic(size=rows) > 0, "yes", "no"),
         }
     )
+
+
+def write_contracts(path, rows=100):
+    """Spark's INT96 timestamps, where an open contract ends on 9999-12-31."""
+    rng = np.random.default_rng(0)
+    is_open = rng.random(rows) < 0.4
+    ends = np.datetime64("2024-01-01", "us") + rng.integers(0, 300, rows).astype("m8[D]")
+    ends[is_open] = np.datetime64("9999-12-31")
+    table = pa.table({"ends": ends, "back": is_open ^ (rng.random(rows) < 0.2)})
+    pq.write_table(table, path, use_deprecated_int96_timestamps=True, store_schema=False)
+    return path
 
 
 def write_stays(path, is_1904=False, rows=200):

@@ -152,7 +152,7 @@ def test_the_unit_of_training_ends_the_shift(tmp_path):
 
 
 def test_a_model_from_a_file_without_a_header_asks_for_the_flag(tmp_path):
-    TABLE[["region", "bought"]].to_csv(path := tmp_path / "t.csv", header=False, index=False)
+    TABLE[["plan", "bought"]].to_csv(path := tmp_path / "t.csv", header=False, index=False)
     model = quick(path, "column2", no_header=True).model
     with refusal("lacks the column 'column1'.* --no-header"):
         model.predict_proba(path)

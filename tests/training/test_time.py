@@ -20,7 +20,7 @@ STAYS = rng.integers(0, 10 * DAY, ROWS)
 CLOCKS = rng.integers(0, 24 * 60, ROWS) * 60
 MOMENTS = rng.integers(1_600_000_000, 1_640_000_000, ROWS)
 COIN = rng.random(ROWS) < 0.5
-ON_A_WEEKEND = pd.to_datetime(MOMENTS, unit="s").weekday >= 5
+ON_A_WEEKEND = pd.to_datetime(MOMENTS, unit="s").day_of_week >= 5
 
 
 def column(*cells):

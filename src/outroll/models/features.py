@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from outroll.errors import InputError
-from outroll.models import early_dates
+from outroll.models import misread_dates
 from outroll.tables.names import in_its_place, matching
 from outroll.tables.table import Table
 from outroll.tables.values.categories import Categories, category_key, is_missing_word
@@ -152,13 +152,14 @@ class DateFeature:
 
     def read(self, table: Table, column: str) -> Floats:
         try:
-            return read_seconds(table.without(NO_MOMENT * self.unix_time), column, self.notation)
+            moments = read_seconds(table.without(NO_MOMENT * self.unix_time), column, self.notation)
         except InputError:
-            if not early_dates.were_durations(self.low, self.high):
+            if not misread_dates.were_durations(self.low, self.high):
                 raise
             with suppress(InputError):
-                return early_dates.as_moments(table.durations(column), self.low)
+                return misread_dates.as_moments(table.durations(column), self.low)
             raise
+        return misread_dates.as_learnt(moments, self.low, self.high)
 
     def shown(self, value: float) -> str:
         return str(np.datetime64(int(value), "s").astype("datetime64[D]"))
@@ -200,7 +201,7 @@ class CategoryFeature:
         if self.truths or (len(codes) == 2 and all(sides)):
             pairs = zip(sides, _TRUTHS, strict=True)
             alike = {word: codes[key] for keys, words in pairs for key in keys for word in words}
-        return early_dates.respelled(codes) | alike | codes
+        return misread_dates.respelled(codes) | alike | codes
 
     def read(self, table: Table, column: str) -> Categories:
         return table.typed_categories(column)

@@ -35,13 +35,13 @@ class Stated(NamedTuple):
 
 
 def class_by_name(layout: Layout, column: str) -> Stated | None:
-    if _is_numbered(layout, column):
-        return None
     keys = {category_key(name): name for name in layout.classes}
     label = re.escape(name_key(layout.label))
     for tool, pattern in _CLASS_COLUMNS:
         found = re.fullmatch(pattern.format(label=label), name_key(column))
         if found and (name := keys.get(category_key(found[1]))) is not None:
+            if category_key(name) == "1" and _is_numbered(layout, column):
+                return None
             return Stated(name, f"as {tool} names it" if tool else "by its name")
     if name_key(column) in ("p0", "p1") and not layout.column_named("p2"):
         return Stated(in_order(layout)[int(column.strip()[1])], "as H2O names it")

@@ -1,6 +1,6 @@
-"""Stored models may know a workbook's durations as dates: 36:15:00 as 1900-01-01 12:15:00.
+"""Stored models may know dates that earlier releases misread. They get the values that they learnt.
 
-Workbooks are no longer read so. These functions give such a model the values that it learnt.
+A workbook's duration 36:15:00 was 1900-01-01 12:15:00, and Spark's 9999-12-31 was a day in 1816.
 """
 
 import re
@@ -15,6 +15,8 @@ from outroll.tables.values.dates import DAY, is_date
 _EARLY = re.compile(r"(1899|190\d)-\d\d-\d\d( ([01]\d|2[0-3])(:[0-5]\d){2}(\.\d{3})?)?")
 # Excel counts a 29 February 1900 that never was.
 _LEAP_DAY = 60 * DAY
+# After this many seconds, a count of nanoseconds in 64 bits comes round.
+_TURN = 2**64 / 1e9
 
 
 def _seconds(text: str) -> float:
@@ -23,6 +25,17 @@ def _seconds(text: str) -> float:
 
 # A workbook counts from one of these.
 _START, _START_ON_MACS = _seconds("1899-12-31"), _seconds("1904-01-01")
+
+
+def as_learnt(moments: NDArray[np.float64], low: float, high: float) -> NDArray[np.float64]:
+    """Wrapped round, if the model's earliest date is what that makes of the calendar's end."""
+    ends = _wrapped(np.array([_seconds("0001-01-01"), _seconds("9999-12-31")]))
+    is_wrapped = high < _TURN / 2 and (np.abs(ends - low) < 3 * DAY).any()
+    return _wrapped(moments) if is_wrapped else moments
+
+
+def _wrapped(moments: NDArray[np.float64]) -> NDArray[np.float64]:
+    return np.floor(moments - _TURN * np.round(moments / _TURN))
 
 
 def were_durations(low: float, high: float) -> bool:
