@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import json
+import os
 import random
 import subprocess
 import sys
@@ -71,6 +72,14 @@ def test_german_spreadsheet(result, write):
     flags = ["--label", "Käufer", "--score", "Wahrscheinlichkeit"]
     found = result("evaluate", write(CUSTOMERS), *flags)
     assert (found["models"][0]["auc"]["value"], found["positive_label"]) == (0.75, "Ja")
+
+
+def test_output_in_windows_1252_has_no_question_marks(write):
+    path = write("y,s\n1,0.9\n0,0.6\n1,0.4\n0,0.1\n")
+    command = [sys.executable, "-m", "outroll", "evaluate", path, "--label", "y"]
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    out = subprocess.run(command, capture_output=True, env=environment, check=True).stdout
+    assert b"LR-" in out and b"LR?" not in out
 
 
 def test_standard_input_of_a_real_process():

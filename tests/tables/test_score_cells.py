@@ -37,7 +37,8 @@ def test_an_ordered_categorical(library, tmp_path):
     words = ORDERED[library]
     frame, path = FRAMES[library]({"y": Y, "risk": words}), tmp_path / "t.parquet"
     pq.write_table(pa.table(frame), path) if library != "polars" else frame.write_parquet(path)
-    for data in (frame, path):
+    # Older releases of Polars write no order to the file.
+    for data in (frame, path) if library != "polars" or words.to_arrow().type.ordered else (frame,):
         evaluation = outroll.evaluate("y", data=data)
         assert evaluation.best.auc.value == AUC
         assert "'none', 'low', 'unused', 'medium', 'high'" in converted(evaluation)

@@ -105,7 +105,8 @@ def hours(count):
 
 
 @pytest.mark.parametrize("epoch", [CALENDAR_WINDOWS_1900, CALENDAR_MAC_1904])
-def test_durations_and_times_of_day_are_no_dates(workbook, epoch):
+@pytest.mark.parametrize("margin", [0, 1, 3])
+def test_durations_and_times_of_day_are_no_dates(workbook, epoch, margin):
     rows = [
         ["Exported", datetime.date(2024, 3, 1)],
         [],
@@ -117,8 +118,8 @@ def test_durations_and_times_of_day_are_no_dates(workbook, epoch):
     ]
     book = openpyxl.Workbook()
     book.epoch = epoch
-    for row in rows:
-        book.active.append(row)
+    for row in [[]] * margin + rows:
+        book.active.append([None] * margin + row)
     book.save(path := workbook(Data=SCORES))
     table = open_table(path)
     assert table.texts("stay") == ["36:15:00", "02:00:00", "NA", "-03:00:00"]

@@ -18,7 +18,7 @@ from outroll.errors import InputError
 from outroll.models import misread_dates
 from outroll.tables.names import in_its_place, matching
 from outroll.tables.table import Table
-from outroll.tables.values.categories import Categories, category_key, is_missing_word
+from outroll.tables.values.categories import Categories, category_key
 from outroll.tables.values.dates import DAY
 from outroll.text import listed
 
@@ -54,15 +54,6 @@ def read_seconds(table: Table, column: str, usual: int | None = None) -> Floats:
     return np.where(np.isnat(dates), np.nan, dates.astype(np.int64))
 
 
-def _truths(table: Table, column: str) -> Floats | None:
-    """A column of true and false as 1 and 0; None if it holds anything else."""
-    answers = table.typed_categories(column)
-    keys = list(map(category_key, answers.names))
-    if not all(key in _TRUTH_VALUES or is_missing_word(key) for key in keys):
-        return None
-    return np.array([*(_TRUTH_VALUES.get(key, np.nan) for key in keys), np.nan])[answers.codes]
-
-
 @dataclass(frozen=True)
 class NumberFeature:
     kind: ClassVar[str] = "number"
@@ -85,8 +76,10 @@ class NumberFeature:
         try:
             numbers = table.numbers(column, usual=self.notation)
         except InputError:
-            if {self.low, self.high} <= {0, 1} and (truths := _truths(table, column)) is not None:
-                return truths
+            if {self.low, self.high} <= {0, 1}:
+                truths = table.typed_categories(column).as_numbers(_TRUTH_VALUES)
+                if truths is not None:
+                    return truths
             raise
         return numbers if self.divisor == 1 else numbers / self.divisor
 

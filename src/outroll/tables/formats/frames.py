@@ -129,6 +129,9 @@ def _column(values: Any, name: str) -> arrow.Column:
     if library == "pyarrow":
         return values
     try:
+        if library == "polars" and type(values.dtype).__name__ == "Enum":
+            array = values.to_arrow()  # Older releases of Polars do not mark it as ordered.
+            return pa.DictionaryArray.from_arrays(array.indices, array.dictionary, ordered=True)
         if library == "polars" and str(values.dtype) != "Object":
             return values.to_arrow()
         if library == "pandas":

@@ -36,7 +36,7 @@ def with_times(book: Any, sheet: str, texts: list[pa.Array]) -> list[pa.Array]:
         column = spans.column(position)
         seconds = arrow.to_numpy(column.cast(pa.int64())) / 1000
         is_moment = arrow.to_numpy(column.is_valid()) & arrow.matches(texts[position], _MOMENT)
-        is_duration = partial(_is_duration, book, sheet, position)
+        is_duration = partial(_is_duration, book, sheet, spans.schema.names[position])
         is_time = _are_times(np.where(is_moment, seconds, np.nan), is_duration)
         pairs = zip(seconds.tolist(), is_time.tolist(), strict=True)
         clocks = arrow.from_texts([clock_text(each) if wanted else None for each, wanted in pairs])
@@ -59,9 +59,9 @@ def _are_times(
     return within_day | ((seconds == 0) & (within_day.sum() >= len(others)))
 
 
-def _is_duration(book: Any, sheet: str, position: int, row: int) -> bool:
+def _is_duration(book: Any, sheet: str, column: str, row: int) -> bool:
     """Whether the cell is formatted as elapsed time, which shows when it is read alone."""
-    cell = book.load_sheet(sheet, header_row=None, skip_rows=row, n_rows=1, use_columns=[position])
+    cell = book.load_sheet(sheet, header_row=None, skip_rows=row, n_rows=1, use_columns=[column])
     return bool(pa.types.is_duration(cell.to_arrow().column(0).type))
 
 

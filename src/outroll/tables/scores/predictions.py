@@ -14,7 +14,7 @@ from outroll.tables.labels import NO_WORDS, YES_WORDS, Classes
 from outroll.tables.names import name_key
 from outroll.tables.scores.cells import read_cells
 from outroll.tables.table import Table
-from outroll.tables.values.categories import category_key, is_missing_word
+from outroll.tables.values.categories import category_key
 from outroll.text import quoted
 
 # Beside the plain words: Azure ML, SAS, SPSS Modeler, JMP and PyCaret 2.
@@ -106,11 +106,7 @@ def predicted_sides(table: Table, column: str, classes: Classes) -> NDArray[np.f
 
     None if it holds anything else.
     """
-    side_of, cells = _sides(classes), table.typed_categories(column)
-    keys = list(map(category_key, cells.names))
-    if not all(key in side_of or is_missing_word(key) for key in keys):
-        return None
-    return np.array([*(side_of.get(key, np.nan) for key in keys), np.nan])[cells.codes]
+    return table.typed_categories(column).as_numbers(_sides(classes))
 
 
 def _sides(classes: Classes) -> dict[str, int]:

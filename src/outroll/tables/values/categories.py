@@ -44,6 +44,13 @@ class Categories:
     def take(self, rows: NDArray[np.intp] | NDArray[np.bool_] | slice) -> "Categories":
         return replace(merge_spellings(self.codes[rows], self.names), aliases=self.aliases)
 
+    def as_numbers(self, of_key: Mapping[str, float]) -> NDArray[np.float64] | None:
+        """Each row's number by its key, NaN where it is blank. None if a value has no number."""
+        keys = list(map(category_key, self.names))
+        if not all(key in of_key or is_missing_word(key) for key in keys):
+            return None
+        return np.array([*(of_key.get(key, np.nan) for key in keys), np.nan])[self.codes]
+
     def meant(self, value: object) -> object:
         """The value label for a code. Anything else, a category's own name included, stays."""
         if value is None or not self.aliases:
