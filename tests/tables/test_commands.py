@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import json
+import os
 import random
 import subprocess
 import sys
@@ -14,7 +15,6 @@ import pyarrow.parquet as pq
 import pytest
 
 import outroll
-from outroll.cli.main import main
 from outroll.tables.reading import open_table
 
 EXPORTS = [
@@ -35,26 +35,6 @@ Kunde;Käufer;Wahrscheinlichkeit
 004;Nein;0,1
 ;;
 """.replace("\n", "\r\n").encode("cp1252")
-
-
-@pytest.fixture
-def run(capsys):
-    def run(*arguments):
-        with pytest.raises(SystemExit) as stop:
-            main(list(map(str, arguments)))
-        return stop.value.code, *capsys.readouterr()
-
-    return run
-
-
-@pytest.fixture
-def result(run):
-    def result(*arguments):
-        status, out, err = run(*arguments, "--json")
-        assert status == 0, err
-        return json.loads(out)
-
-    return result
 
 
 def figures(result):
@@ -92,6 +72,14 @@ def test_german_spreadsheet(result, write):
     flags = ["--label", "Käufer", "--score", "Wahrscheinlichkeit"]
     found = result("evaluate", write(CUSTOMERS), *flags)
     assert (found["models"][0]["auc"]["value"], found["positive_label"]) == (0.75, "Ja")
+
+
+def test_output_in_windows_1252_has_no_question_marks(write):
+    path = write("y,s\n1,0.9\n0,0.6\n1,0.4\n0,0.1\n")
+    command = [sys.executable, "-m", "outroll", "evaluate", path, "--label", "y"]
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    out = subprocess.run(command, capture_output=True, env=environment, check=True).stdout
+    assert b"LR-" in out and b"LR?" not in out
 
 
 def test_standard_input_of_a_real_process():
@@ -236,4 +224,7 @@ def test_standard_input_is_not_overwritten(write):
     with source.open() as stream:
         done = subprocess.run(command, stdin=stream, capture_output=True, text=True)
     assert done.returncode == 2
-    assert "it is the standard input" in done.stderr
+    assert "it is the standard input. Choose another name" in done.stderr
+    command[-1:] = [source.with_name("other.csv"), "--learner", "logistic"]
+    with source.open() as stream:
+        assert subprocess.run(command, stdin=stream, capture_output=True).returncode == 0

@@ -1,9 +1,13 @@
 """Synthetic tables for the training tests."""
 
+from datetime import timedelta
 from functools import cache
 
 import numpy as np
+import openpyxl
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 import outroll
 
@@ -58,3 +62,49 @@ def held_out(folder, data, label="bought", **options):
     """The run and the rows that `scored` wrote."""
     path = folder / "scored.parquet"
     return quick(data, label, scored=path, **options), pd.read_parquet(path)
+
+
+def visits(rows=400, seed=0):
+    """Every column needs format 2 of the model file, `fever` because -9999 means missing."""
+    rng = np.random.default_rng(seed)
+    stay, clock = rng.integers(0, 500_000, rows), rng.integers(0, 1440, rows)
+    fever, huge, urgent = rng.normal(size=rows).round(2), rng.random(rows), rng.random(rows) < 0.3
+    log_odds = stay / 100_000 + 2 * (clock < 300) + fever + 2 * huge + urgent - 4
+    return pd.DataFrame(
+        {
+            "stay": pd.to_timedelta(stay, unit="s").astype(str),
+            "arrival": pd.to_datetime(clock, unit="m").strftime("%H:%M"),
+            "created_at": rng.integers(1_600_000_000, 1_700_000_000, rows),
+            "odds": huge * 1e200,
+            "urgent": np.where(urgent, "true", None),
+            "fever": np.where(rng.random(rows) < 0.1, -9999, fever),
+            "back": np.where(log_odds + rng.logistic(size=rows) > 0, "yes", "no"),
+        }
+    )
+
+
+def write_contracts(path, rows=100):
+    """Spark's INT96 timestamps, where an open contract ends on 9999-12-31."""
+    rng = np.random.default_rng(0)
+    is_open = rng.random(rows) < 0.4
+    ends = np.datetime64("2024-01-01", "us") + rng.integers(0, 300, rows).astype("m8[D]")
+    ends[is_open] = np.datetime64("9999-12-31")
+    table = pa.table({"ends": ends, "back": is_open ^ (rng.random(rows) < 0.2)})
+    pq.write_table(table, path, use_deprecated_int96_timestamps=True, store_schema=False)
+    return path
+
+
+def write_stays(path, is_1904=False, rows=200):
+    """A workbook of durations: `stay` takes a day or more, and `plan` has a few values."""
+    rng = np.random.default_rng(0)
+    stays = rng.integers(86_400, 90 * 86_400, rows)
+    plans = rng.choice([0, 12, 18, 23, 24, 36.25, 59 * 24, 60 * 24, 61 * 24], rows)
+    book = openpyxl.Workbook()
+    if is_1904:
+        book.epoch = openpyxl.utils.datetime.CALENDAR_MAC_1904
+    book.active.append(["stay", "plan", "back"])
+    for stay, plan in zip(stays.tolist(), plans.tolist(), strict=True):
+        back = stay / 1e6 - plan % 5 + rng.logistic() > 2
+        book.active.append([timedelta(seconds=stay), timedelta(hours=plan), int(back)])
+    book.save(path)
+    return path

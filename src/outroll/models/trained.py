@@ -33,6 +33,7 @@ class Scorer:
     predictor: Predictor
     calibration: PlattScaling | None
     checks: CheckRows
+    missing: tuple[str, ...] = ()  # the values that mean an empty cell
 
     def calibrated(self, probabilities: Floats) -> Floats:
         return self.calibration.apply(probabilities) if self.calibration else probabilities
@@ -41,7 +42,8 @@ class Scorer:
         return self.calibrated(self.predictor.probabilities(values))
 
     def score_table(self, table: Table, novelty: Novelty) -> Floats:
-        return self.probabilities(encode(self.features, novelty.read(table), len(table)))
+        columns = novelty.read(table.without(self.missing))
+        return self.probabilities(encode(self.features, columns, len(table)))
 
 
 @dataclass(frozen=True, eq=False)
