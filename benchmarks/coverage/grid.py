@@ -8,9 +8,14 @@ from scipy import special
 
 from benchmarks.coverage.populations import population
 
-LARGE_CLUSTERS = 12
+_CLUSTER_COUNTS = {"large clusters": 12, "idle clusters": 12, "five clusters": 5}
 # How much of the variance behind a row's label, and behind its score, its cluster shares.
-_SHARED = {"small clusters": (0.7, 0.5), "large clusters": (0.05, 0.1), "idle clusters": (0, 0)}
+_SHARED = {
+    "small clusters": (0.7, 0.5),
+    "large clusters": (0.05, 0.1),
+    "idle clusters": (0, 0),
+    "five clusters": (0.05, 0.1),
+}
 
 
 class Sample(NamedTuple):
@@ -69,9 +74,9 @@ class Cell(NamedTuple):
         noise = rng.normal(size=(4, 5 * rows if self.design == "mild weights" else rows))
         if self.design in _SHARED:
             cluster = np.arange(rows) // 4
-            if self.design != "small clusters":
-                sizes = np.linspace(1, 3, LARGE_CLUSTERS)
-                cluster = rng.choice(LARGE_CLUSTERS, rows, p=sizes / sizes.sum())
+            if count := _CLUSTER_COUNTS.get(self.design):
+                sizes = np.linspace(1, 3, count)
+                cluster = rng.choice(count, rows, p=sizes / sizes.sum())
             shared = np.repeat(_SHARED[self.design], [1, 3])[:, None]
             common = rng.normal(size=(4, cluster.max() + 1))[:, cluster]
             noise = np.sqrt(shared) * common + np.sqrt(1 - shared) * noise
@@ -119,4 +124,5 @@ GRID = (
     FRIENDLY._replace(design="idle clusters"),
     *(cell._replace(positives=1000) for cell in (NOISE, HIDDEN)),
     *(FRIENDLY._replace(design=d, positives=1000) for d in ("plain", *DESIGNS, "idle clusters")),
+    FRIENDLY._replace(design="five clusters", positives=1000),
 )

@@ -92,3 +92,29 @@ def test_outputs_land_together_or_not_at_all(tmp_path, monkeypatch, failing, exi
     with pytest.raises(outroll.InputError, match=f"{failing}: It is open"):
         quick(customers(), **{flag: tmp_path / name for flag, name in names.items()})
     assert {file.name: file.read_bytes() for file in tmp_path.iterdir()} == before
+
+
+def test_a_named_gate_cannot_let_another_learner_be_saved(tmp_path):
+    path, both = tmp_path / "m.outroll", ["logistic", "tree"]
+    with pytest.raises(outroll.InputError, match=r'--require "auc>=0\.5".*--learner tree'):
+        quick(customers(), learners=both, save=path, require="tree:auc>=0.5")
+    assert not path.exists()
+    for learners, condition in (both, "auc>=0.5"), (["tree"], "tree:auc>=0.5"):
+        run = quick(customers(), learners=learners, save=path, require=condition)
+        assert run.evaluation.requirements[0].model == run.evaluation.training.chosen
+
+
+def test_a_first_model_that_fails_is_called_rejected(tmp_path):
+    run = quick(customers(), save=tmp_path / "m.outroll", require="auc>=0.999")
+    assert "no file was there" in messages(run, "model-rejected")[0]
+    assert [file.name for file in tmp_path.iterdir()] == ["m.outroll"]
+
+
+def test_a_threshold_chosen_on_noise_passes_no_gate_on_an_interval():
+    labels, flattered, passed = np.arange(300) < 90, 0, 0
+    for seed in range(40):
+        noise = np.random.default_rng(seed).normal(size=300)
+        ev = outroll.evaluate(labels, noise, require="mcc.low>0")
+        flattered += ev.best.metrics["mcc"].low > 0
+        passed += ev.passed
+    assert flattered >= 5 and passed <= 2

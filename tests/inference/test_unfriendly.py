@@ -57,7 +57,9 @@ def test_one_decision_written_two_ways_has_one_range():
 
 def test_the_dice_verdict_needs_the_interval_too(shared):
     table = pd.read_csv(shared / "data" / "scores/aSAH.csv")
-    model = outroll.evaluate(table.outcome, table.ndka, positive="Poor").best
+    ev = outroll.evaluate(table.outcome, table.ndka, positive="Poor")
+    model = ev.best
+    assert "needs both" in " ".join(str(ev).split())
     poor = table.outcome == "Poor"
     expected = stats.mannwhitneyu(table.ndka[poor], table.ndka[~poor]).pvalue
     assert model.dice.p_value == pytest.approx(expected)
@@ -112,3 +114,24 @@ def test_weights_of_any_size_give_a_result(seed):
     tp, fp, _, _ = confusion(labels == 1, scores, ev.best.threshold, weights).values()
     assert ev.to_dict()["models"][0]["money"]["profit"]["value"] == pytest.approx(3 * tp - fp)
     assert str(ev)
+
+
+@pytest.mark.parametrize("count", [2, 4, 5])
+def test_a_handful_of_clusters_gets_no_bootstrap_interval(count):
+    labels, scores = scored(2000)
+    options = {"value": "tp=5,fp=-2", "cluster": np.arange(2000) % count, "threshold": "profit"}
+    ev = outroll.evaluate(labels, {"a": scores, "b": 1 - scores}, **options)
+    model = ev["a"]
+    figures = model.money.gain, model.metrics["mcc"], model.average_precision, model.ks
+    figures += (ev.comparisons[0].profit.difference,)
+    assert [figure.low is None for figure in figures] == [count < 5] * 5
+    assert model.money.verdict == ("undecided" if count < 5 else "worth it")
+    assert ("need 5 clusters" in str(ev.findings)) == (count < 5)
+    assert "no-better-threshold" not in codes(ev)
+
+
+def test_a_group_of_one_class_has_no_money_verdict():
+    labels, scores = scored(200)
+    ev = outroll.evaluate(labels, scores, by=np.arange(200) < 2, value="tp=5,fp=-2", fixed_cost=9)
+    (small,) = (group for group in ev.groups.values() if group.rows == 2)
+    assert (small.best.money.verdict, small.best.money.gain.low) == ("undecided", None)

@@ -15,7 +15,7 @@ from outroll.intake.reader import read_whole
 from outroll.intake.request import Request, Source
 from outroll.models.scoring import write_held_out
 from outroll.progress import progress
-from outroll.results.conditions import check_models
+from outroll.results.conditions import check_models, check_none_named
 from outroll.results.judge import judge
 from outroll.results.options import Options
 from outroll.results.training_summary import LeftOut, Unfit
@@ -158,6 +158,8 @@ def train(
     classes = reader.classes
     chosen_learners, skipped = choose_learners(learners)
     check_models(options.conditions, list(chosen_learners))
+    if save is not None and len(chosen_learners) > 1:
+        check_none_named(options.conditions)
     recipe = Recipe(chosen_learners, normalize, bool(calibrate), options.seed, reading.missing)
     findings += skipped
     share = float(test_size or holdout.DEFAULT_TEST_SIZE)
@@ -194,9 +196,11 @@ def train(
         scorer=experiment.final.selection.scorers[summary.chosen],
         sources=inputs,
     )
-    if save is not None and not evaluation.passed and os.path.exists(save):
-        live, save = save, rejected_path(save)
-        message = f"A requirement failed, so {live} stays as it was. This model is in {save}."
+    if save is not None and not evaluation.passed:
+        message = f"A requirement failed. The model is in {save} all the same: no file was there."
+        if os.path.exists(save):
+            live, save = save, rejected_path(save)
+            message = f"A requirement failed, so {live} stays as it was. This model is in {save}."
         evaluation = replace(
             evaluation, _earlier_findings=(*findings, Finding("model-rejected", message))
         )

@@ -44,7 +44,7 @@ class Bootstrap:
     def reach(self) -> float:
         """Standard deviations to either side; more than usual where clusters are few."""
         degrees = self.cells.degrees
-        if degrees < 1:
+        if not self.cells.can_be_resampled:
             return math.nan
         shrinkage = math.sqrt(1 + 2 / degrees) if self.cells.is_clustered else 1
         return quantile(self.confidence, degrees) * shrinkage

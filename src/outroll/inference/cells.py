@@ -17,6 +17,8 @@ from outroll.inference.sampling import Sampling
 
 # More clusters than this are pooled at random for the bootstrap, which keeps it quick.
 MOST_RESAMPLED_CLUSTERS = 1000
+# Replicates stay between the clusters' own figures, and so few do not span the truth.
+FEWEST_RESAMPLED_CLUSTERS = 5
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,10 @@ class Cells:
     @property
     def resampling(self) -> str:
         return "bootstrap"
+
+    @property
+    def can_be_resampled(self) -> bool:
+        return self.degrees >= 1
 
     @cached_property
     def class_sizes(self) -> Array:
@@ -110,6 +116,10 @@ class ClusteredCells(Cells):
     @property
     def resampling(self) -> str:
         return "cluster bootstrap"
+
+    @property
+    def can_be_resampled(self) -> bool:
+        return len(self._occupied) >= FEWEST_RESAMPLED_CLUSTERS
 
     def by_cluster(self, per_case: Array) -> Array:
         return self.members @ per_case.ravel()

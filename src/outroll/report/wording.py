@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from outroll.frozen import Word
-from outroll.inference.estimate import Estimate, Side, digits_apart
+from outroll.inference.estimate import Estimate, Side, digits_apart, side_of_zero
 from outroll.report.formats import money_ends, money_text, p_text
 from outroll.results.assessment import Assessment
 from outroll.results.model_result import DiceVerdict, ModelResult
@@ -15,6 +15,7 @@ NEW_ROWS = (
     "The figures for new rows judge the rule, not this one threshold: each tenth of the rows is "
     "cut where the rest would cut."
 )
+CLEAREST_GAP = "Where the widest gap is undecided and another is clear, that one is shown."
 WIDENED_FOR_FOLDS = "The folds share training rows, so intervals and p-values are widened."
 
 
@@ -52,8 +53,17 @@ def dice_verdict(evaluation: Assessment, model: ModelResult) -> Answer:
         headline,
         f"Given one {quoted(evaluation.positive_label)} and one "
         f"{quoted(evaluation.negative_label)}, it puts them in the right order {auc:{percent}} "
-        f"of the time{likely}. Dice manage 50%; {p_text(model.dice.p_value)}.",
+        f"of the time{likely}. Dice manage 50%; {p_text(model.dice.p_value)}."
+        f"{_half_decided(model)}",
     )
+
+
+def _half_decided(model: ModelResult) -> str:
+    by_test = (model.dice.p_value or 1) < 1 - model.basis.options.confidence - 1e-12
+    by_interval = side_of_zero(model.gini) is not Side.UNDECIDED
+    if model.dice.verdict is DiceVerdict.UNDECIDED and (by_test or by_interval):
+        return " The test and the interval disagree, and a verdict needs both."
+    return ""
 
 
 def best_model_verdict(evaluation: Assessment) -> Answer | None:

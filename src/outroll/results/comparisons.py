@@ -150,6 +150,7 @@ def _profits(
 
     bootstrap = Bootstrap(cells, options.seed, options.level)
     se = float(lead(bootstrap.draw(MATRIX_REPLICATES, np.arange(3))).std())
+    se = se if cells.can_be_resampled else math.nan
     seen = float(lead(cells.mass))
     optimism = a.optimism - b.optimism if cells.mass[:, :2].any() else 0.0
     method = f"paired {cells.resampling}, normal"

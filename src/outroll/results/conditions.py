@@ -73,6 +73,17 @@ def check_models(conditions: Iterable[Condition], models: Sequence[str]) -> None
         condition.model_among(models)
 
 
+def check_none_named(conditions: Iterable[Condition]) -> None:
+    """Where one of several learners is saved, a condition on another would let it through."""
+    for condition in conditions:
+        if condition.model is not None:
+            raise InputError(
+                f"--save keeps whichever learner is chosen, but a --require judges only "
+                f'{quoted(condition.model)}. Write --require "{condition.text}" to judge the '
+                f"chosen one, or train that learner alone with --learner {condition.model}."
+            )
+
+
 def _number(text: str) -> float:
     try:
         return float(text)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 from outroll.errors import Finding
+from outroll.inference.cells import FEWEST_RESAMPLED_CLUSTERS
 from outroll.inference.distributions import quantile
 from outroll.results.model_result import DiceVerdict, ModelResult
 from outroll.results.picking import beats_dice_by_luck, pays_by_luck
@@ -66,11 +67,14 @@ def _few_cases(best: ModelResult, classes: Classes) -> Iterator[Finding]:
     elif size < FEW_CASES - 1e-6:
         is_simple = basis.clustered is None and not basis.totals.is_weighted
         amount = "There are only" if is_simple else "The sample is worth only about"
-        cases = "cases" if basis.clustered is None else "clusters"
+        cases = ("case" if basis.clustered is None else "cluster") + "s" * (round(size) != 1)
+        intervals = "The intervals are wide and only approximate"
+        if not basis.cells.can_be_resampled:
+            intervals = f"Many intervals need {FEWEST_RESAMPLED_CLUSTERS} clusters and are left out"
         yield Finding(
             "few-cases",
-            f"{amount} {size:.0f} {cases} of {quoted(name)}. The intervals are wide and only "
-            "approximate; collect more before relying on a figure.",
+            f"{amount} {size:.0f} {cases} of {quoted(name)}. {intervals}; "
+            "collect more before relying on a figure.",
         )
 
 

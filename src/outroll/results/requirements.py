@@ -38,7 +38,16 @@ def _outcome(condition: Condition, model: ModelResult) -> tuple[bool, str]:
         if loses_to_nobody(money):
             return False, "flagging nobody earns more"
         return money.verdict is MoneyVerdict.WORTH_IT, f'the verdict is "{money.verdict}"'
-    number = getattr(_estimate(condition, model), condition.end)
+    met, found = _compared(condition, _estimate(condition, model))
+    is_flattered = condition.figure not in (*conditions.OF_RANKING, *conditions.OF_CALIBRATION)
+    if met and is_flattered and condition.end != "value" and model.cross_fitted:
+        met, expected = _compared(condition, getattr(model.cross_fitted, condition.figure))
+        found += "" if met else f", but allowing for choosing the threshold here, {expected}"
+    return met, found
+
+
+def _compared(condition: Condition, figure: Estimate) -> tuple[bool, str]:
+    number = getattr(figure, condition.end)
     compare = conditions.COMPARISONS[condition.comparison]
     shown = "undefined" if number is None else f"{number:.8g}"
     found = f"{condition.text.split(condition.comparison)[0]} is {shown}"

@@ -41,7 +41,7 @@ def unstable_threshold(model: ModelResult) -> Iterator[Finding]:
 
 def no_better_threshold(model: ModelResult) -> Iterator[Finding]:
     money = model.money
-    if money is not None and money.gain.low is None and model.basis.cells.degrees >= 1:
+    if money is not None and money.gain.low is None and model.basis.cells.can_be_resampled:
         yield Finding(
             "no-better-threshold",
             f"On these rows no threshold of {quoted(model.name)} earns more than flagging "

@@ -68,6 +68,8 @@ def appraise(
     earned = values.without_rounding(float(expected) + options.fixed_cost, matrix.total)
     lead = float(earned) / matrix.total
     side = Side.B if expected.low == expected.high == 0 else side_of_zero(expected)
+    if not basis.has_both_classes:
+        side = Side.UNDECIDED
     verdicts = {Side.A: MoneyVerdict.WORTH_IT, Side.B: MoneyVerdict.NOT_WORTH_IT}
     unlimited = Baseline.EVERYBODY if everybody > nobody else Baseline.NOBODY
     best = basis.profit_rule.best_cut(basis.matrices)
@@ -75,7 +77,7 @@ def appraise(
     def shown(figure: Estimate) -> Estimate:
         # That these rows gave no reason to tell cases apart is no certainty about new ones.
         is_idle = is_tuned and figure.low == figure.high and values.has_trade_off
-        return Estimate(figure.value) if is_idle else figure
+        return Estimate(figure.value) if is_idle or not basis.has_both_classes else figure
 
     return Money(
         profit=shown(point.profit),

@@ -9,6 +9,7 @@ from outroll.inference.estimate import Estimate, Side
 from outroll.report import sections
 from outroll.report.formats import ends, methods, money_ends, money_text, number, p_number
 from outroll.report.terminal.shapes import grid, line, section
+from outroll.report.wording import CLEAREST_GAP
 from outroll.results.assessment import Assessment
 from outroll.results.comparisons import Comparison, ProfitComparison
 from outroll.results.model_result import ModelResult
@@ -114,4 +115,5 @@ def _groups(evaluation: Assessment) -> Iterator[RenderableType]:
             "Widest gaps between groups",
             grid(["", "higher", "lower", "gap", "interval", ""], rows, "lllrrl"),
             line(_methods([gap.difference for gap in gaps.values()]), "dim"),
+            line(CLEAREST_GAP, "dim") if len(evaluation.groups) > 2 else None,
         )
