@@ -180,3 +180,20 @@ def test_the_audit_files(shared):
     assert "predicted-label" in codes(outroll.evaluate("Adjusted", data=scores))
     joined = outroll.evaluate("Adjusted", data=scores, outcomes=truth)
     assert joined.best.auc.value == pytest.approx(0.9094, abs=5e-5)
+
+
+@pytest.mark.parametrize(("ours", "theirs"), [("customer_id", "number"), ("kunde", "kunde")])
+def test_another_order_shows_under_another_name_or_spelling(ours, theirs):
+    data = pd.DataFrame({ours: [f"{n:05}" for n in range(200)], "p": P})
+    outcomes = pd.DataFrame({theirs: SHUFFLED.index, "y": SHUFFLED["y"]})
+    with pytest.raises(outroll.InputError, match="headed and written alike"):
+        judge(data, outcomes)
+    outcomes[ours] = data[ours][SHUFFLED.index]
+    assert judge(data, outcomes, id=ours).best.auc.value == auc()
+
+
+def test_outcomes_that_list_only_the_buyers():
+    with pytest.raises(outroll.InputError, match=r"lack of an outcome.*add them"):
+        judge(outcomes=OUTCOMES[Y == 1], id="key", negative="blank")
+    blanks = OUTCOMES.assign(y=OUTCOMES["y"].where(Y == 1))
+    assert judge(outcomes=blanks, id="key", negative="blank").best.auc.value == auc()

@@ -86,7 +86,7 @@ def test_an_ordered_categorical_on_disk(on_disk, tmp_path):
 
 def test_a_confidence_whose_first_rows_are_all_positive(stage):
     scores = np.linspace(1, 0, ROWS).round(6)
-    columns = {"s": np.maximum(scores, 1 - scores).round(6), "pred": scores >= 0.5}
+    columns = {"confidence": np.maximum(scores, 1 - scores).round(6), "pred": scores >= 0.5}
     large = agree(stage, columns)
     assert large.best.auc.value == pytest.approx(roc_auc_score(BOUGHT, scores))
 

@@ -113,13 +113,13 @@ def test_a_marker_is_not_the_confidence_of_another_columns_predictions():
 
 def test_pycarets_score_without_its_labels():
     alone = judge({"prediction_score": SURE})
-    assert "add the column 'prediction_label'" in message(alone, "score-of-other-class")
+    assert "the column 'prediction_label'" in message(alone, "score-of-other-class")
     assert judge({"prediction_score": SURE, "prediction_label": SAID}).best.auc.value == AUC
 
 
 def test_predictions_in_other_words_are_asked_about():
     columns = {"prediction": np.where(P >= 0.5, "buy", "pass"), "confidence": SURE}
-    with pytest.raises(outroll.InputError, match=r"Spell the predictions so.*'probability\(yes\)'"):
+    with pytest.raises(outroll.InputError, match=r"spell the predictions so.*'probability\(yes\)'"):
         judge(columns)
     assert judge(columns | {"prediction": SAID}).best.auc.value == AUC
     assert judge(columns | {"probability(yes)": P}).best.auc.value == AUC
@@ -187,3 +187,50 @@ def test_the_real_exports(shared):
     path = shared / "data/exports/weka_pred.csv"
     weka = outroll.evaluate("actual", data=path, positive="2:tested_positive")
     assert weka.best.auc.value == pytest.approx(0.8308, abs=5e-5)
+
+
+@pytest.mark.parametrize(
+    ("name", "predicted", "sure"),
+    [
+        ("probability", SAID, 100 * SURE),
+        ("confidence", words(P >= 0.3), np.where(P >= 0.3, P, 1 - P).round(4)),
+        ("confidence", words(P >= 0.3), 100 * np.where(P >= 0.3, P, 1 - P).round(4)),
+    ],
+)
+def test_a_confidence_in_percent_or_from_another_cut(name, predicted, sure):
+    evaluation = judge({"prediction": predicted, name: sure}, name)
+    assert evaluation.best.auc.value == pytest.approx(roc_auc_score(TRUTH, P), abs=1e-4)
+
+
+def test_a_high_probability_beside_another_models_prediction_is_not_flipped():
+    evaluation = judge({"old_prediction": words(COIN), "new": HIGH}, "new")
+    assert evaluation.best.auc.value == AUC
+    assert "rises with the label" in message(evaluation, "score-column")
+
+
+def test_where_the_labels_do_not_tell_the_user_is_asked():
+    columns = {"prediction": words(TRUTH), "p": HIGH}
+    with pytest.raises(outroll.InputError, match=r"name it 'confidence'.*'probability\(yes\)'"):
+        judge(columns, "p")
+    assert judge(renamed(columns, "p", "probability(yes)")).best.auc.value == AUC
+    assert judge(renamed(columns, "p", "confidence"), "confidence").best.auc.value == 1
+
+
+def test_a_confidence_without_its_prediction_is_pointed_out():
+    evaluation = judge({"confidence": SURE})
+    assert "'prediction_label'" in message(evaluation, "score-of-other-class")
+    assert judge({"confidence": SURE, "prediction_label": SAID}).best.auc.value == AUC
+
+
+@pytest.mark.parametrize("spelled", [False, True])
+def test_a_confidence_among_three_classes_is_refused(spelled):
+    chances = np.random.default_rng(1).dirichlet([1, 1, 1], 300)
+    names = np.array(["cat", "dog", "fox"])
+    labels = names[(np.random.default_rng(2).random((300, 1)) > chances.cumsum(axis=1)).sum(axis=1)]
+    said = np.array(["cat", "not cat", "not cat"] if spelled else names)[chances.argmax(axis=1)]
+    data = {"y": labels, "prediction": said, "confidence": chances.max(axis=1)}
+    with pytest.raises(outroll.InputError, match=r"probability\(cat\)"):
+        outroll.evaluate("y", data=data, positive="cat", negative="rest")
+    data["probability(cat)"] = chances[:, 0]
+    found = outroll.evaluate("y", data=data, positive="cat", negative="rest").best.auc.value
+    assert found == pytest.approx(roc_auc_score(labels == "cat", chances[:, 0]))

@@ -157,3 +157,13 @@ def test_a_model_from_a_file_without_a_header_asks_for_the_flag(tmp_path):
     with refusal("lacks the column 'column1'.* --no-header"):
         model.predict_proba(path)
     assert len(model.predict_proba(path, no_header=True)) == 400
+
+
+def test_a_feature_beyond_a_detection_limit_keeps_its_extremes():
+    table = customers()
+    cells = table["age"].astype(str).where(table["age"] >= 30, "<30")
+    with pytest.raises(outroll.InputError, match="write the limit without its sign"):
+        quick(table.assign(age=cells))
+    followed, clipped = cells.str.removeprefix("<"), table["age"].clip(30)
+    first, second = (quick(table.assign(age=age)).evaluation.best for age in (followed, clipped))
+    assert first.auc == second.auc

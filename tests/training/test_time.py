@@ -263,3 +263,11 @@ def test_split_by_takes_durations(spelling):
 )
 def test_the_shared_cases(shared, file, auc):
     assert quick(shared / "cases" / file, "y").evaluation.best.auc.value > auc
+
+
+@pytest.mark.parametrize("pattern", ["{} months", "1:{}0", "0{}:00"])
+def test_a_few_repeated_times_are_categories(pattern):
+    steps = STAYS % 5 + 1
+    run = quick({"plan": [pattern.format(step) for step in steps], "bought": steps % 2})
+    assert run.evaluation.training.features[0].kind == "category"
+    assert run.evaluation.best.auc.value == 1

@@ -71,8 +71,12 @@ def _by_position(table: Table, outcomes: Table, label: str) -> Join:
         )
     labels = matching(label, table.columns)
     for column in table.columns:
-        if column not in labels and len(matching(column, outcomes.columns)) == 1:
-            _refuse_another_order(_ids(table, column), _ids(outcomes, column), column)
+        namesakes = matching(column, outcomes.columns)
+        if column not in labels and len(namesakes) == 1:
+            _refuse_another_order(_ids(table, column), _ids(outcomes, column), column, True)
+        elif looks_like_id(column):
+            for other in outcomes.columns:
+                _refuse_another_order(_ids(table, column), _ids(outcomes, other), column, False)
     message = (
         f"{_source(outcomes, label)}, joined by position: both have {len(table):,} rows. That is "
         "right only if they are in the same order; --id joins by a column."
@@ -109,18 +113,23 @@ def _refuse_repeats(ids: _Ids, column: str) -> None:
         )
 
 
-def _refuse_another_order(ours: _Ids, theirs: _Ids, column: str) -> None:
-    """A column that both tables have shows whether their rows line up."""
+def _refuse_another_order(ours: _Ids, theirs: _Ids, column: str, are_namesakes: bool) -> None:
+    """A column that both tables have, under any name, shows whether their rows line up."""
+    ours, theirs = (
+        ids._replace(texts=pc.replace_substring_regex(ids.texts, r"^0+(\d+)$", r"\1"))
+        for ids in (ours, theirs)
+    )
     if ours.texts.equals(theirs.texts):
         return
-    if looks_like_id(column) or ours.texts.sort().equals(theirs.texts.sort()):
+    if (are_namesakes and looks_like_id(column)) or ours.texts.sort().equals(theirs.texts.sort()):
         same = arrow.to_numpy(pc.equal(ours.texts, theirs.texts), False)
         blank = arrow.to_numpy(pc.and_(ours.texts.is_null(), theirs.texts.is_null()))
         row = int((same | blank).argmin())
         raise InputError(
             f"The rows do not line up for --outcomes: {quoted(column)} has {ours.describe(row)} "
             f"but {theirs.describe(row)}. Join them with --id and a column that names each row, "
-            "or remove that column from one table if it means something else there."
+            "headed and written alike in both, or remove that column from one table if it means "
+            "something else there."
         )
 
 

@@ -168,7 +168,15 @@ def read_whole(
     reader = RowReader.settle(request, rule, table, join=join)
     rows, dropped, limits = reader.read(table, labels, join)
     positives = int(np.count_nonzero(rows.is_positive))
-    remainder = check_remainder((positives, len(rows) - positives), labels.classes, dropped)
+    try:
+        remainder = check_remainder((positives, len(rows) - positives), labels.classes, dropped)
+    except InputError as error:
+        if join is None or len(join.rows) == len(join.table):
+            raise
+        raise InputError(
+            f"{error} {join.finding.message} If those rows are of the other class, add them to "
+            f"{join.outcomes.name}."
+        ) from None
     spans = {name: (rows.scores[name].min(), rows.scores[name].max()) for name, _ in limits}
     findings = [
         *(() if table is None else table.findings),

@@ -15,6 +15,7 @@ from outroll.text import quoted
 
 _FEW_WORDS = 3
 _MANY_VALUES = 20
+_ROWS_PER_CATEGORY = 5
 _SAMPLE_ROWS = 1000
 _DATE_IN_DIGITS = r"^([01]?\d\.|[0-3]\d[0-3]\d)(19|20)\d\d$"
 _MOMENT_IN_DIGITS = r"^(19|20)\d{12}$"
@@ -46,9 +47,12 @@ def _kind_of_time(parts: Sequence[Part], column: str) -> ColumnKind:
     read = [(p.cells(column), reading.values) for p, reading in zip(parts, readings, strict=True)]
     if not any(durations.are_unmistakable(*each) for each in read):
         return "text"
-    # A few answers such as "1 year" and "10+ years" are a set of categories.
-    is_scale = len(np.unique(readings[0].values[:100_000])) <= _MANY_VALUES
-    if is_scale and any(len(reading.strays) for reading in readings):
+    # A few answers such as "1 year" and "10+ years", or a few slots, are a set of categories.
+    some = readings[0].values[:100_000]
+    distinct = len(np.unique(some))
+    repeats = np.count_nonzero(~np.isnan(some)) >= _ROWS_PER_CATEGORY * distinct
+    is_set = repeats or any(len(reading.strays) for reading in readings)
+    if distinct <= _MANY_VALUES and is_set and not durations.is_stored(read[0][0].type):
         return "text"
     if not _holds("duration", parts, column, readings):
         return "text"

@@ -260,10 +260,17 @@ class Part:
         return conventions.has_commas
 
     def stray(self, column: str, reading: Interpretation, kind: ColumnKind) -> InputError:
+        row = int(reading.strays[0])
+        remedy = (
+            "Correct it, or empty the cell if the value is missing, or name that value with "
+            "--missing."
+        )
+        (text,) = self.few_texts(column, np.array([row]))
+        if kind == "number" and (text or "").lstrip().startswith(tuple("<>≤≥")):
+            remedy = "For a value beyond a detection limit, write the limit without its sign."
         return InputError(
-            f"{quoted(column)}: {self.describe(column, int(reading.strays[0]))} is not a "
-            f"{_EXPECTED.get(kind, kind)}{more_strays(reading)}. Correct it, or empty the cell if "
-            "the value is missing, or name that value with --missing."
+            f"{quoted(column)}: {self.describe(column, row)} is not a "
+            f"{_EXPECTED.get(kind, kind)}{more_strays(reading)}. {remedy}"
         )
 
     def first_overlong_integer(self, column: str) -> int | None:

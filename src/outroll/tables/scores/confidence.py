@@ -4,6 +4,7 @@ Tools name it in many ways. It is told by what it is: never under 0.5, beside a 
 """
 
 import re
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,6 +29,7 @@ _CONFIDENCE_NAME = re.compile(r"\bconf\b|confiden|konfidenz|certain")
 # What is left of a name without these tells one model from another.
 _ROLE_WORDS = re.compile(r"pred[a-z]*|conf[a-z]*|prob[a-z]*|scored?|labels?|class|[\W_]")
 _FIRST_GLANCE_ROWS = 100
+_CLEAR_LEAN = 1
 
 Reading = tuple[ScoreColumn, list[Finding]]
 
@@ -47,11 +49,18 @@ def as_confidence(layout: Layout, column: str) -> Reading | None:
     if (predicted := named_partner(layout, column)) is not None:
         return _by_name(layout, Pairing(column, predicted, layout.classes))
     first = Span.of(layout.sample(column))
-    certain = 100 if first.high > 1 and _CONFIDENCE_NAME.search(_words(column)) else 1
+    certain, is_named = 100 if first.high > 1 else 1, _is_named_confidence(column)
     if not _is_upper_half(first, certain):
+        # A model that is cut elsewhere than at 0.5 may have less confidence than that.
+        could_be = is_named and 0 <= first.low <= first.high <= certain
+        if could_be and (named := _class_columns(layout, column)[0]):
+            return _by_name(
+                layout, Pairing(column, _partner(layout, column, named), layout.classes)
+            )
         return None
     named, others = _class_columns(layout, column)
-    is_suspect = bool(named or others) or name_key(column) == "prediction_score"
+    is_suspect = bool(named or (others and certain == 1)) or is_named
+    is_suspect |= name_key(column) == "prediction_score"
     alone = Pairing(column, None, layout.classes)
     if not is_suspect or not _is_upper_half(layout.spans(alone).whole, certain):
         return None
@@ -61,8 +70,8 @@ def as_confidence(layout: Layout, column: str) -> Reading | None:
     return _by_values(layout, pairing, certain)
 
 
-def _words(column: str) -> str:
-    return name_key(column).replace("_", " ")
+def _is_named_confidence(column: str) -> bool:
+    return _CONFIDENCE_NAME.search(name_key(column).replace("_", " ")) is not None
 
 
 def _is_upper_half(span: Span, certain: float) -> bool:
@@ -73,11 +82,18 @@ def _by_name(layout: Layout, pairing: Pairing) -> Reading:
     _, yes, no = layout.spans(pairing)
     # At threshold t, the confidence is at least t where yes is predicted and above 1 − t where no
     # is. A file that only borrows the names has its lowest scores there, and is left as it is.
-    lowest_yes = min(yes.low, 1)
-    too_low = min(no.low, 1) + lowest_yes < 0.99
-    if too_low or (not no.is_empty and no.high < min(0.5, lowest_yes)):
+    certain = 100 if max(yes.high, no.high) > 2 else 1
+    lowest_yes = min(yes.low / certain, 1)
+    too_low = min(no.low / certain, 1) + lowest_yes < 0.99
+    if too_low and layout.rule.is_open and no.high > yes.low:
+        raise InputError(
+            f"{quoted(pairing.score)} seems to be the confidence in one of several classes, which "
+            f"does not tell the probability of {quoted(pairing.classes.positive)}. Give that in a "
+            f"column named {quoted(probability_name(pairing.classes))}."
+        )
+    if too_low or (not no.is_empty and no.high / certain < min(0.5, lowest_yes)):
         return _left_as_it_is(pairing)
-    return _converted(pairing, 100 if max(yes.high, no.high) > 2 else 1)
+    return _converted(pairing, certain)
 
 
 def _by_values(layout: Layout, pairing: Pairing, certain: float) -> Reading | None:
@@ -86,18 +102,52 @@ def _by_values(layout: Layout, pairing: Pairing, certain: float) -> Reading | No
         return None
     if name_key(pairing.score) == azure.SCORE_NAME and not _overlap(spans):
         return None
-    if _CONFIDENCE_NAME.search(_words(pairing.score)):
+    if _is_named_confidence(pairing.score):
         return _converted(pairing, certain)
     if _is_cut(spans):
         return _left_as_it_is(pairing)
     if source := _other_source(layout, pairing):
-        message = (
-            f"{quoted(pairing.score)} is never under 0.5, like a confidence in the predicted "
-            f"class. It is read as it is, since {quoted(pairing.predicted)} follows "
-            f"{quoted(source)}. To have it converted, name it 'confidence'."
-        )
-        return ScoreColumn(pairing.score), [Finding("score-column", message)]
-    return _converted(pairing, certain)
+        return _despite_looks(pairing, f"{quoted(pairing.predicted)} follows {quoted(source)}")
+    lean = _lean_where_no(layout, pairing)
+    if lean <= -_CLEAR_LEAN:
+        return _converted(pairing, certain)
+    if lean >= _CLEAR_LEAN:
+        no = quoted(pairing.classes.negative)
+        return _despite_looks(pairing, f"it rises with the label also where {no} is predicted")
+    raise InputError(
+        f"{quoted(pairing.score)} is never under {certain / 2:g}, like a confidence in the class "
+        f"in {quoted(pairing.predicted)}, and these rows do not show whether it is one. If so, "
+        f"name it 'confidence' to have it converted. {_if_it_is_not(pairing)}"
+    )
+
+
+def _despite_looks(pairing: Pairing, reason: str) -> Reading:
+    message = (
+        f"{quoted(pairing.score)} looks like a confidence in the predicted class. It is read as "
+        f"it is, since {reason}. To have it converted, name it 'confidence'."
+    )
+    return ScoreColumn(pairing.score), [Finding("score-column", message)]
+
+
+def _lean_where_no(layout: Layout, pairing: Pairing) -> float:
+    """How the score goes with the label where no is predicted, in standard errors.
+
+    A probability of yes rises with it there, and a confidence in no falls.
+    """
+    truth, scores, says_no = _known_rows(layout, pairing)
+    truth, scores = truth[says_no], scores[says_no]
+    if len(truth) < 2 or not np.ptp(truth) or not np.ptp(scores):
+        return 0.0
+    return float(np.corrcoef(truth, scores)[0, 1] * np.sqrt(len(truth) - 1))
+
+
+def _known_rows(layout: Layout, pairing: Pairing) -> tuple[NDArray[Any], ...]:
+    """The label, the score and whether no is predicted, in the first rows that have all three."""
+    rows = len(layout.head)
+    truth, scores = layout.truth()[:rows], read_cells(layout.table, pairing.score).scores[:rows]
+    sides = pairing.sides(layout.head)
+    known = ~np.isnan(truth + scores + sides)
+    return truth[known], scores[known], sides[known] == 0
 
 
 def _is_cut(spans: Spans) -> bool:
@@ -213,7 +263,9 @@ def _beside_unnamed(layout: Layout, score: str, others: list[str]) -> Reading:
             "name that column 'prediction' to have it converted."
         )
     else:
-        remedy = "If PyCaret wrote it, add the column 'prediction_label' to have it converted."
+        remedy = (
+            "If it is one, add that class as the column 'prediction_label' to have it converted."
+        )
     message = (
         f"{quoted(score)} is never under 0.5, like a confidence in the predicted class. {remedy} "
         f"{_if_it_is_not(Pairing(score, None, layout.classes))}"
@@ -225,13 +277,9 @@ def _beside_unnamed(layout: Layout, score: str, others: list[str]) -> Reading:
 
 def _acts_as_prediction(layout: Layout, score: str, column: str) -> bool:
     """It agrees with the label, and where it says no, the higher scores are the negatives'."""
-    rows = len(layout.head)
-    truth, scores = layout.truth()[:rows], read_cells(layout.table, score).scores[:rows]
-    sides = Pairing(score, column, layout.classes).sides(layout.head)
-    known = ~np.isnan(truth + scores + sides)
-    truth, scores, says_no = truth[known], scores[known], sides[known] == 0
+    pairing = Pairing(score, column, layout.classes)
+    truth, _, says_no = _known_rows(layout, pairing)
     if not says_no.any():
         return False
     agrees = says_no.all() or truth[~says_no].mean() > truth[says_no].mean()
-    centred = scores[says_no] - scores[says_no].mean()
-    return bool(agrees and centred[truth[says_no] == 1].sum() < -1e-9)
+    return bool(agrees and _lean_where_no(layout, pairing) < -1e-9)

@@ -84,7 +84,8 @@ class Pairing:
             raise InputError(
                 f"{quoted(self.score)} seems to be the confidence in {quoted(self.predicted)}, "
                 f"but that holds other values than {yes} and {no}, so it cannot be converted. "
-                f"Spell the predictions so, or give the probability of {yes} in a column named "
+                "If the model knows just these two classes, spell the predictions so. Otherwise "
+                f"give the probability of {yes} in a column named "
                 f"{quoted(probability_name(self.classes))}."
             )
         return sides
