@@ -19,8 +19,7 @@ def _wilson_low(share: float, size: float, z: float) -> float:
     reach = math.sqrt(pull * share * (1 - share) + pull * pull / 4)
     low = share * share / (share + pull / 2 + reach)
     if 0 < hits < z * z:
-        # After a few hits Wilson's end is too high (Brown, Cai and DasGupta 2001), so the exact
-        # one-sided bound stands in.
+        # After a few hits Wilson's end is too high, so the exact one-sided bound stands in.
         low = min(low, beta_quantile(two_sided_p(z), hits, size - hits + 1))
     return low
 
