@@ -1,0 +1,73 @@
+"""Each test gets a message about judging or its outputs, and then does as it says."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import roc_auc_score
+
+import outroll
+from tests.samples import codes, scored
+from tests.training.commands import run_command
+from tests.training.samples import customers, quick
+
+LABELS, SCORES = scored(1000)
+
+
+@pytest.fixture
+def evaluate(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    pd.DataFrame({"y": LABELS * 1, "p": SCORES, "w": 0.5 + SCORES}).to_csv("s.csv", index=False)
+    command = "evaluate", "s.csv", "--label", "y", "--score", "p", "--json"
+    return lambda *flags: run_command(capsys, *command, *flags)
+
+
+@pytest.mark.parametrize(
+    ("flags", "advice", "followed"),
+    [
+        ("--no-rows", "Add --report", "--no-rows --report r.html"),
+        ("--threshold precision", '"precision>=0.8"', "--threshold precision>=0.8"),
+        ("--count w", "--weight", "--weight w"),
+        ("--threshold top=0.01%", "what is attainable", "--threshold top=0.1%"),
+    ],
+)
+def test_a_refusal(evaluate, flags, advice, followed):
+    status, _, errors = evaluate(*flags.split())
+    assert (status, advice in errors) == (2, True), errors
+    status, output, _ = evaluate(*followed.split())
+    assert (status, json.loads(output)["rows"]) == (0, 1000)
+
+
+@pytest.mark.parametrize(
+    ("code", "options", "advice", "followed"),
+    [
+        ("nothing-flagged", {"threshold": 1}, "--threshold f1", {"threshold": "f1"}),
+        ("inverted-scores", {"positive": False}, "--positive", {"positive": True}),
+        (
+            "loses-money",
+            {"threshold": "top=60%", "value": "tp=1,fp=-2"},
+            "--threshold profit",
+            {"threshold": "profit"},
+        ),
+    ],
+)
+def test_a_finding(code, options, advice, followed):
+    findings = outroll.evaluate(LABELS, SCORES, **options).findings
+    assert advice in next(one.message for one in findings if one.code == code)
+    assert code not in codes(outroll.evaluate(LABELS, SCORES, **options | followed))
+
+
+def test_predicted_classes_for_scores():
+    assert "hard-labels" in codes(outroll.evaluate(LABELS, np.round(SCORES)))
+    ev = outroll.evaluate(LABELS, SCORES)
+    assert "hard-labels" not in codes(ev)
+    assert ev.best.auc.value == pytest.approx(roc_auc_score(LABELS, SCORES))
+
+
+def test_a_tables_name_for_a_model(tmp_path):
+    with pytest.raises(outroll.InputError, match=r"model\.outroll; --scored"):
+        quick(customers(), save=tmp_path / "rows.csv")
+    quick(customers(), save=tmp_path / "model.outroll", scored=tmp_path / "rows.csv")
+    assert len(pd.read_csv(tmp_path / "rows.csv")) == 120
+    assert outroll.load(tmp_path / "model.outroll").learner == "logistic"
