@@ -19,9 +19,9 @@ RANKS = np.digitize(P, [0.2, 0.5])
 CLIPPED = np.where(P < 0.05, "<0.05", P.astype(str))
 
 
-def agree(stage, columns, **options):
+def agree(stage, columns, score="s", **options):
     table = pa.table({"y": BOUGHT, "s": P} | columns)
-    large, in_memory = (evaluate("y", "s", **options) for evaluate in stage(table))
+    large, in_memory = (evaluate("y", score, **options) for evaluate in stage(table))
     assert_same(large.to_dict(), in_memory.to_dict())
     return large
 
@@ -87,7 +87,7 @@ def test_an_ordered_categorical_on_disk(on_disk, tmp_path):
 def test_a_confidence_whose_first_rows_are_all_positive(stage):
     scores = np.linspace(1, 0, ROWS).round(6)
     columns = {"confidence": np.maximum(scores, 1 - scores).round(6), "pred": scores >= 0.5}
-    large = agree(stage, columns)
+    large = agree(stage, columns, "confidence")
     assert large.best.auc.value == pytest.approx(roc_auc_score(BOUGHT, scores))
 
 
