@@ -24,7 +24,6 @@ def test_everything_fits_80_columns_and_no_number_is_broken(count):
         assert f" {row['tp']:,} " in text
     for pair in ev.comparisons:
         assert f"{pair.auc_difference.low:.3f}" in text or pair.auc_difference.low == 0
-    assert repr(ev.best.threshold) in text
 
 
 def test_users_text_stays_text():

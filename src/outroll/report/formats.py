@@ -41,7 +41,7 @@ def short_threshold(threshold: float | None, about: str = "~") -> str:
     if threshold is None:
         return UNDEFINED
     exact = threshold_text(threshold)
-    return exact if len(exact) <= 8 else f"{about}{threshold:.4g}"
+    return exact if len(exact) <= 8 else about + threshold_text(float(f"{threshold:.4g}"))
 
 
 def p_number(p_value: float | None) -> str:

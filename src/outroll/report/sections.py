@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from outroll.decisions.calibration import Calibration
+from outroll.errors import Finding, Severity
 from outroll.inference.estimate import Estimate
 from outroll.results.assessment import Assessment
 from outroll.results.comparisons import Comparison
@@ -46,6 +47,15 @@ def probabilities(of: Calibration) -> list[Figure]:
 
 def brier_parts(of: Calibration) -> str:
     return ", ".join(f"{key.replace('_', ' ')} {part:.4f}" for key, part in of.brier_parts.items())
+
+
+def warnings(evaluation: Assessment) -> list[Finding]:
+    """The findings to know before acting on the result."""
+    return [one for one in evaluation.findings if one.severity is Severity.WARNING]
+
+
+def notes(evaluation: Assessment) -> list[Finding]:
+    return [one for one in evaluation.findings if one.severity is Severity.NOTE]
 
 
 def row_word(evaluation: Assessment) -> str:

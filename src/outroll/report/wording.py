@@ -1,10 +1,11 @@
 """The verdicts as plain sentences, for the terminal and the page alike."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from outroll.frozen import Word
 from outroll.inference.estimate import Estimate, Side, digits_apart, side_of_zero
-from outroll.report.formats import money_ends, money_text, p_text
+from outroll.report.formats import money_text, p_text
 from outroll.results.assessment import Assessment
 from outroll.results.model_result import DiceVerdict, ModelResult
 from outroll.results.picking import beats_dice_by_luck, pays_by_luck
@@ -17,6 +18,10 @@ NEW_ROWS = (
 )
 CLEAREST_GAP = "Where the widest gap is undecided and another is clear, that one is shown."
 WIDENED_FOR_FOLDS = "The folds share training rows, so intervals and p-values are widened."
+
+
+# Spells a sum of money, with its plus sign or without.
+Speller = Callable[[float | None, bool], str]
 
 
 class Tone(Word):
@@ -91,13 +96,16 @@ def best_model_verdict(evaluation: Assessment) -> Answer | None:
         return Answer(Tone.BAD, f"{name} was chosen, but is not the best here.", detail)
     if level:
         lead = "was chosen" if trained else "leads"
-        return Answer(Tone.UNDECIDED, f"{name} {lead}; the best model is undecided.", detail)
+        rival = quoted(level[0]) if len(level) == 1 else f"{len(level)} others"
+        return Answer(Tone.UNDECIDED, f"{name} {lead}, and {rival} may be just as good.", detail)
     if richer:
         return Answer(Tone.UNDECIDED, f"{name} ranks best, but earns less.", detail)
     return Answer(Tone.GOOD, f"{name} is the best model.", detail)
 
 
-def money_verdict(evaluation: Assessment, model: ModelResult) -> Answer | None:
+def money_verdict(
+    evaluation: Assessment, model: ModelResult, spell: Speller = money_text
+) -> Answer | None:
     money = model.money
     if money is None:
         return None
@@ -109,10 +117,10 @@ def money_verdict(evaluation: Assessment, model: ModelResult) -> Answer | None:
     }[money.verdict]
     by_dice = money.baseline is Baseline.DICE
     baseline = "picking as many by dice" if by_dice else f"flagging {money.baseline}"
-    cost = f" and costs {money_text(money.fixed_cost)}" if money.fixed_cost else ""
+    cost = f" and costs {spell(money.fixed_cost, False)}" if money.fixed_cost else ""
     detail = (
-        f"It earns {money_text(money.profit.value)}{cost}, where {baseline} earns "
-        f"{money_text(money.baseline_profit)}: a gain of "
+        f"It earns {spell(money.profit.value, False)}{cost}, where {baseline} earns "
+        f"{spell(money.baseline_profit, False)}: a gain of "
     )
     if loses_to_nobody(money):
         tone = Tone.UNDECIDED
@@ -120,12 +128,12 @@ def money_verdict(evaluation: Assessment, model: ModelResult) -> Answer | None:
     elif model is evaluation.best and pays_by_luck(model, evaluation.picked):
         tone, headline = Tone.UNDECIDED, f"Undecided: {name} pays, but {_by_luck(evaluation)}."
     if money.cross_fitted_gain is None:
-        return Answer(tone, headline, f"{detail}{_likely_money(money.gain)}.")
+        return Answer(tone, headline, f"{detail}{_likely_money(money.gain, spell)}.")
     return Answer(
         tone,
         headline,
-        f"{detail}{money_text(money.gain.value, True)}. The threshold was chosen on these rows, "
-        f"so on as many new ones expect {_likely_money(money.cross_fitted_gain)}.",
+        f"{detail}{spell(money.gain.value, True)}. The threshold was chosen on these rows, "
+        f"so on as many new ones expect {_likely_money(money.cross_fitted_gain, spell)}.",
     )
 
 
@@ -133,6 +141,6 @@ def _by_luck(evaluation: Assessment) -> str:
     return f"so might the luckiest of {len(evaluation.models)}"
 
 
-def _likely_money(figure: Estimate) -> str:
-    value = money_text(figure.value, True)
-    return value if figure.low is None else f"{value} (likely {money_ends(figure, True)})"
+def _likely_money(figure: Estimate, spell: Speller) -> str:
+    value, low, high = (spell(sum_, True) for sum_ in (figure.value, figure.low, figure.high))
+    return value if figure.low is None else f"{value} (likely {low} to {high})"

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
-from outroll.errors import Finding
+from outroll.errors import Finding, Severity
 from outroll.inference.cells import FEWEST_RESAMPLED_CLUSTERS
 from outroll.inference.distributions import quantile
 from outroll.results.model_result import DiceVerdict, ModelResult
@@ -21,6 +22,14 @@ HEAVY_NEGATIVE = 0.25
 CALIBRATION_CONFIDENCE = 0.99
 NOTABLE_LOG_RATIO = 0.1
 NOTABLE_GAP = 0.05
+# These fit their training rows closely by design, however well they do on others.
+CLOSE_FITTERS = ("forest", "ensemble")
+
+
+def graded(finding: Finding, learner: str) -> Finding:
+    """A finding of training, in the light of the learner that was chosen."""
+    is_routine = finding.code == "overfitting" and learner in CLOSE_FITTERS
+    return replace(finding, severity=Severity.NOTE) if is_routine else finding
 
 
 def examine(
@@ -97,10 +106,13 @@ def _accuracy_trap(best: ModelResult, classes: Classes) -> Iterator[Finding]:
     accuracy, (majority, free) = best.metrics["accuracy"], best.basis.majority(*classes)
     if (float(accuracy) if accuracy.low is None else accuracy.low) <= free:
         verdict = "no better" if float(accuracy) <= free else "not clearly better"
+        # Where money set the threshold, accuracy was given up on purpose.
+        is_meant = best.choice is not None and best.choice.rule == "profit"
         yield Finding(
             "accuracy-trap",
             f"Always answering {quoted(majority)} is right {free:.1%} of the time. The model's "
             f"accuracy of {accuracy:.1%} is {verdict}, so judge it by recall, precision or money.",
+            Severity.NOTE if is_meant else Severity.WARNING,
         )
     if best.confusion["tp"] + best.confusion["fp"] == 0 and best.choice is None:
         highest = best.basis.outline.scores[0]

@@ -14,10 +14,10 @@ from outroll.report.formats import (
     money_ends,
     money_text,
     number,
-    short_threshold,
     threshold_text,
 )
 from outroll.report.terminal.shapes import grid, line, section
+from outroll.report.thresholds import plain_threshold, threshold_label
 from outroll.results.assessment import Assessment
 from outroll.results.choice import ChosenOn
 from outroll.results.model_result import ModelResult
@@ -36,7 +36,7 @@ def parts(evaluation: Assessment) -> Iterator[RenderableType]:
     yield _ranking(model, interval)
     yield _threshold_table(model)
     if model.money is not None:
-        yield _money(model.money, interval, bool(model.choice and model.choice.rule == "profit"))
+        yield _money(model, model.money, interval)
         yield _profit_curve(model)
     yield _calibration(model, interval)
     if model.calibration is not None:
@@ -59,7 +59,7 @@ def _matrix(evaluation: Assessment) -> RenderableType:
         )
     majority, free = model.basis.majority(yes, no)
     return section(
-        f"{quoted(model.name)} at threshold {threshold_text(model.threshold)}",
+        f"{quoted(model.name)} at threshold {threshold_text(plain_threshold(model))}",
         how,
         grid(
             ["", f"predicted {yes}", f"predicted {no}"],
@@ -116,7 +116,7 @@ def _threshold_table(model: ModelResult) -> RenderableType:
     pairs = list(zip(model.thresholds, model.dice.thresholds, strict=True))
     rows = [
         (
-            short_threshold(own["threshold"]),
+            threshold_label(model, own["threshold"]),
             *(amount(own[cell]) for cell in _CELLS),
             *(number(own[rate], 3) for rate in _RATES),
             amount(dice["tp"]),
@@ -128,7 +128,7 @@ def _threshold_table(model: ModelResult) -> RenderableType:
     return section("By threshold, beside dice", grid(header, rows, "r" * len(header)))
 
 
-def _money(money: Money, interval: str, is_tuned: bool) -> RenderableType:
+def _money(model: ModelResult, money: Money, interval: str) -> RenderableType:
     def row(title: str, figure: Estimate) -> tuple[str, str, str]:
         return title, money_text(figure.value), "" if figure.low is None else money_ends(figure)
 
@@ -149,9 +149,11 @@ def _money(money: Money, interval: str, is_tuned: bool) -> RenderableType:
             if money.break_even is None
             else f"The fixed cost is earned back after {money.break_even:,} cases."
         )
+    is_tuned = model.choice is not None and model.choice.rule == "profit"
     if not is_tuned and sections.could_earn_more(money):
+        best = threshold_label(model, money.best_threshold)
         notes.append(
-            f"With hindsight the best threshold is {short_threshold(money.best_threshold)}, for a "
+            f"With hindsight the best threshold is {best}, for a "
             f"profit of {money_text(money.best_profit)}; --threshold profit chooses one fairly."
         )
     worth = ", ".join(f"{cell} {v:g}" for cell, v in money.values.to_dict().items() if v)
@@ -175,7 +177,7 @@ def _calibration(model: ModelResult, interval: str) -> RenderableType:
 def _profit_curve(model: ModelResult) -> RenderableType:
     thresholds = [row["threshold"] for row in model.thresholds]
     profits = [money_text(model.at(threshold).profit.value) for threshold in thresholds]
-    header = ["from", *map(short_threshold, thresholds)]
+    header = ["from", *(threshold_label(model, threshold) for threshold in thresholds)]
     align = "l" + "r" * len(thresholds)
     return section("Profit by threshold", grid(header, [["profit", *profits]], align))
 

@@ -9,6 +9,7 @@ from outroll.inference.estimate import Estimate, Side
 from outroll.report import sections
 from outroll.report.formats import ends, methods, money_ends, money_text, number, p_number
 from outroll.report.terminal.shapes import grid, line, section
+from outroll.report.thresholds import threshold_label
 from outroll.report.wording import CLEAREST_GAP
 from outroll.results.assessment import Assessment
 from outroll.results.comparisons import Comparison, ProfitComparison
@@ -28,7 +29,11 @@ def parts(evaluation: Assessment) -> Iterator[RenderableType]:
         yield from _groups(evaluation)
 
 
-def _overview(models: dict[str, ModelResult], sizes: bool = False) -> list[RenderableType]:
+def _overview(
+    models: dict[str, ModelResult], whole: ModelResult | None = None
+) -> list[RenderableType]:
+    """`whole` is given where these are its groups."""
+    sizes = whole is not None
     ranking, cutting = [], []
     for name, model in models.items():
         auc = "undefined" if model.auc.value is None else number(model.auc.value)
@@ -38,7 +43,7 @@ def _overview(models: dict[str, ModelResult], sizes: bool = False) -> list[Rende
         rates = (number(model.metrics[key].value, 3) for key in ("recall", "fallout", "precision"))
         own = model.money
         worth = (money_text(sections.expected_gain(own)), own.verdict) if own else ("", "")
-        cutting.append((name, f"{model.threshold:.4g}", *rates, *worth))
+        cutting.append((name, threshold_label(whole or model), *rates, *worth))
     last = ["positives", "negatives"] if sizes else ["avg. precision"]
     money = "gain" if any(model.money for model in models.values()) else ""
     return [
@@ -98,7 +103,7 @@ def _dominance(pair: Comparison) -> str:
 def _groups(evaluation: Assessment) -> Iterator[RenderableType]:
     best, by = evaluation.best.name, quoted(evaluation.origin.get("by", "group"))
     members = {name: group.best for name, group in evaluation.groups.items()}
-    yield section(f"{quoted(best)} by {by}", *_overview(members, sizes=True))
+    yield section(f"{quoted(best)} by {by}", *_overview(members, evaluation.best))
     if gaps := sections.gaps(evaluation, evaluation.best):
         rows = [
             (

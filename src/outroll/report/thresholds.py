@@ -1,0 +1,67 @@
+"""Thresholds with the fewest digits that flag the same rows."""
+
+import math
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Decimal
+
+from outroll.report.formats import short_threshold, threshold_text
+from outroll.results.model_result import ModelResult
+
+# A score such as 0.22 or 205 is easier to recognise than the 0.2 or 200 that would cut alike.
+_SHORT_ENOUGH = 6
+
+
+def fewest_digits(threshold: float, highest_left: float, lowest_flagged: float) -> float:
+    """The shortest rounding of `threshold` that still lies between these two scores."""
+    if len(threshold_text(threshold)) <= _SHORT_ENOUGH or not math.isfinite(threshold):
+        return threshold
+    exact = Decimal(repr(threshold))
+    for digits in range(1, 16):
+        unit = Decimal(1).scaleb(exact.adjusted() + 1 - digits)
+        for way in (ROUND_HALF_EVEN, ROUND_FLOOR, ROUND_CEILING):
+            rounded = float(exact.quantize(unit, way))
+            if highest_left < rounded <= lowest_flagged and math.isfinite(rounded):
+                return rounded
+    return threshold
+
+
+def plain_threshold(model: ModelResult, threshold: float | None = None) -> float:
+    """A number that flags just the judged rows that `threshold` does, by default the model's own.
+
+    One that the user gave stays as it is, and so does one whose neighbouring scores are unknown.
+    """
+    if threshold is None:
+        threshold = model.threshold
+        if model.choice is None:
+            return threshold
+    between = _neighbours(model, threshold)
+    return threshold if between is None else fewest_digits(threshold, *between)
+
+
+def threshold_label(model: ModelResult, threshold: float | None = None, about: str = "~") -> str:
+    """`plain_threshold` as text. Where that would be long for want of neighbours, `about` one."""
+    plain = plain_threshold(model, threshold)
+    is_given = threshold is None and model.choice is None
+    if is_given or _is_isolated(model, plain):
+        return threshold_text(plain)
+    return short_threshold(plain, about)
+
+
+def _neighbours(model: ModelResult, threshold: float) -> tuple[float, float] | None:
+    """No score lies between these two. The outline may have merged the scores just below."""
+    outline = model.basis.outline
+    if not model.basis.is_exact(threshold):
+        return None
+    cut = int(outline.cut(threshold))
+    lowest_flagged = float(outline.scores[cut - 1]) if cut else math.inf
+    if cut == len(outline):
+        return -math.inf, lowest_flagged
+    if outline.distinct[cut] == 1:
+        return float(outline.scores[cut]), lowest_flagged
+    return math.nextafter(threshold, -math.inf), lowest_flagged
+
+
+def _is_isolated(model: ModelResult, threshold: float) -> bool:
+    """Whether the highest score below the threshold is known."""
+    outline = model.basis.outline
+    cut = int(outline.cut(threshold))
+    return cut == len(outline) or bool(outline.distinct[cut] == 1)
