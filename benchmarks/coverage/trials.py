@@ -30,12 +30,12 @@ def against(truth, figure, per=1.0):
     return Interval(*np.array([figure.value, figure.low, figure.high], float) / per - truth)
 
 
-def _evaluate(cell, sample, scores=None, **options):
+def evaluate(cell, sample, scores=None, **options):
     options = {"threshold": cell.threshold, "value": cell.value, **sample.columns, **options}
     return outroll.evaluate(sample.labels, sample.scores if scores is None else scores, **options)
 
 
-def _mass(sample):
+def mass_of(sample):
     return sample.columns["weight"].sum() if "weight" in sample.columns else len(sample.labels)
 
 
@@ -67,19 +67,19 @@ def _metrics(tp, fp, fn, tn):
 
 
 def ranking(cell, sample):
-    ev = _evaluate(cell, sample, {"a": sample.scores, "b": sample.weaker})
+    ev = evaluate(cell, sample, {"a": sample.scores, "b": sample.weaker})
     truth, weaker, pair = cell.truth, cell.weaker_truth, ev.comparisons[0]
     yield "AUC, Gini", against(truth.auc, ev["a"].auc)
     yield "AUC difference", against(truth.auc - weaker.auc, pair.auc_difference)
     lead = truth.profit(cell.threshold, cell.value) - weaker.profit(cell.threshold, cell.value)
-    yield "Profit difference", against(lead, pair.profit.difference, _mass(sample))
+    yield "Profit difference", against(lead, pair.profit.difference, mass_of(sample))
     if cell.auc == 0.5:
         yield "Noise differs from dice", ev["a"].dice.verdict != "undecided"
         yield "Equal models differ in AUC", pair.verdict != "undecided"
 
 
 def at_a_threshold(cell, sample):
-    model, truth, mass = _evaluate(cell, sample).best, cell.truth, _mass(sample)
+    model, truth, mass = evaluate(cell, sample).best, cell.truth, mass_of(sample)
     found, money = model.metrics, model.money
     for key, (title, true) in _metrics(*truth.matrix(cell.threshold)).items():
         yield title, against(true, found[key])
@@ -93,7 +93,7 @@ def at_a_threshold(cell, sample):
 
 
 def curves(cell, sample):
-    model, truth = _evaluate(cell, sample).best, cell.truth
+    model, truth = evaluate(cell, sample).best, cell.truth
     titles = {"average_precision": "Average precision", "partial_auc": "Partial AUC", "ks": "KS"}
     for key, true in truth.curve_figures.items():
         yield titles[key], against(true, getattr(model, key))
@@ -111,7 +111,7 @@ def curves(cell, sample):
 
 def restated(cell, sample):
     share, truth = cell.share / RESTATED_BY, cell.truth
-    model = _evaluate(cell, sample, prevalence=share).best
+    model = evaluate(cell, sample, prevalence=share).best
     true = _metrics(*truth.matrix(cell.threshold, share))["precision"][1]
     yield "Precision, restated", against(true, model.metrics["precision"])
     true = truth.average_precision(share)
@@ -119,7 +119,7 @@ def restated(cell, sample):
 
 
 def calibration(cell, sample):
-    ev = _evaluate(cell, sample)
+    ev = evaluate(cell, sample)
     found = ev.best.calibration
     titles = "Brier score", "Log loss", "Calibration slope", "Calibration intercept"
     for title, (key, true) in zip(titles, cell.truth.calibration.items(), strict=True):
@@ -134,8 +134,8 @@ def calibration(cell, sample):
 
 def chosen_threshold(cell, sample):
     """The truth is what the threshold that was chosen yields in the population."""
-    ev = _evaluate(cell, sample, {"a": sample.scores, "b": sample.twin}, threshold="profit")
-    model, pair, truth, mass = ev["a"], ev.comparisons[0], cell.truth, _mass(sample)
+    ev = evaluate(cell, sample, {"a": sample.scores, "b": sample.twin}, threshold="profit")
+    model, pair, truth, mass = ev["a"], ev.comparisons[0], cell.truth, mass_of(sample)
     gains = [truth.gain(one.threshold, cell.value) for one in ev.models]
     yield "Gain, cross-fitted", against(gains[0], model.money.cross_fitted_gain, mass)
     lead = against(gains[0] - gains[1], pair.profit.difference, mass)
@@ -155,7 +155,7 @@ def groups(cell, sample):
     by = cell.rng(len(sample.labels) + sample.labels.sum()).choice(
         3, cell.rows, p=[0.6, 0.35, 0.05]
     )
-    gaps = {gap.metric: gap for gap in _evaluate(cell, sample, by=by, value=None).gaps}
+    gaps = {gap.metric: gap for gap in evaluate(cell, sample, by=by, value=None).gaps}
     for key in ("auc", "recall", "precision"):
         if key in gaps:
             title, found = "AUC" if key == "auc" else key, against(0, gaps[key].difference)
@@ -171,7 +171,7 @@ def best_of_ten(cell, sample):
     rng = np.random.default_rng(sample.scores.argsort())
     scores = {str(number): rng.random(cell.rows) for number in range(10)}
     conditions = "worth-it", "better-than-dice", "auc.low>0.5"
-    ev = _evaluate(cell, sample, scores, threshold="top=30%", require=conditions)
+    ev = evaluate(cell, sample, scores, threshold="top=30%", require=conditions)
     for one in ev.requirements:
         yield f"The best of ten dice passes `{one.condition}`", one.met
 

@@ -26,6 +26,7 @@ def runs():
     return (
         outroll.train(table, "bought", folds=2, **options),
         outroll.evaluate("y", "s", data=scores, count="n"),
+        outroll.evaluate("y", "s", data=scores, value={"tp": np.arange(40), "fp": -4}),
     )
 
 
@@ -45,6 +46,7 @@ def objects():
         "choice": best.choice,
         "money": best.money,
         "values": best.money.values,
+        "expected value": runs()[2].best.money.expected_value,
         "calibration": best.calibration,
         "reliability bin": best.calibration.bins[0],
         "comparison": evaluation.comparisons[0],
@@ -103,8 +105,8 @@ def flags():
 
 
 def json_keys():
-    run, evaluation = runs()
-    documents = {"result": [run.evaluation.to_dict(), evaluation.to_dict()]}
+    run, *evaluations = runs()
+    documents = {"result": [one.to_dict() for one in (run.evaluation, *evaluations)]}
     paths = {re.sub(r"/\d+", "", path) for path in leaves(documents | run.model.held_out)}
     # A group repeats the keys of the whole.
     in_groups = {path.replace("/groups", "") for path in paths if "/groups/" in path}

@@ -30,7 +30,7 @@ def evaluate(
     seed: int = 0,
     missing: Missing = (),
     drop_missing: bool = False,
-    value: str | Mapping[str, float] | None = None,
+    value: str | Mapping[str, Any] | None = None,
     fixed_cost: float = 0.0,
     prevalence: float | None = None,
     by: Any = None,
@@ -72,7 +72,8 @@ def evaluate(
         seed: Fixes the bootstrap, the permutations and the cross-fitting.
         missing: Values in `data` that mean an empty cell, such as -9999.
         drop_missing: Leave out rows with a missing label or score instead of refusing.
-        value: What one case in each cell earns, such as {"tp": 120, "fp": -8}.
+        value: What one case in each cell earns, such as {"tp": 120, "fp": -8}. A cell may be
+            an array, or use a column of `data`: "tp=0.3*Charges-10,fp=-10".
         fixed_cost: What the model itself costs.
         prevalence: Restate the figures for a population with this share of positives.
         by: Groups to report separately. This and the next three are arrays or column names.
@@ -110,7 +111,7 @@ def evaluate(
         negative=negative,
         outcomes=outcomes,
         orders=orders,
-    )
+    ).with_values(options.cell_values, value)
     if report is not None:
         check_output(report)
     with open_source(request) as source:

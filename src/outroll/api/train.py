@@ -83,7 +83,7 @@ def train(
     threshold: float | str | None = None,
     confidence: float = 0.95,
     seed: int = 0,
-    value: str | Mapping[str, float] | None = None,
+    value: str | Mapping[str, Any] | None = None,
     fixed_cost: float = 0.0,
     prevalence: float | None = None,
     require: str | Iterable[str] | None = (),
@@ -138,6 +138,11 @@ def train(
             )
     if test_sheet is not None and test is None:
         test = data
+    if test is not None and options.cell_values and options.cell_values.has_arrays:
+        raise InputError(
+            "An array in value cannot serve both data and test. Put it in both tables as a "
+            'column, and name that: value={"tp": "Charges"}.'
+        )
     holdout.check_choice(test_size, test, split_by, folds)
 
     reading = ReadOptions(sheet, delimiter, decimal, encoding, no_header, missing)
@@ -153,7 +158,7 @@ def train(
     columns = {role: str(name) for role, name in given.items() if name is not None}
     request = Request(
         str(label), None, positive, drop_missing, columns, is_scored=False, negative=negative
-    )
+    ).with_values(options.cell_values, value)
     rows, reader, findings = read_whole(request, table)
     classes = reader.classes
     chosen_learners, skipped = choose_learners(learners)

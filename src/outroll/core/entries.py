@@ -5,10 +5,15 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from outroll.core.earnings import earning_channels
+from outroll.core.metrics import Matrix
 from outroll.core.tally import Amounts, Array, combined
 
 # The numbers that a row may carry beside its class and scores. Every engine moves those given.
 QUANTITIES: dict[str, type[np.number]] = {"weight": np.float64, "count": np.int64}
+# What the row would earn in each cell of the matrix.
+VALUES = Matrix._fields
+QUANTITIES |= dict.fromkeys(VALUES, np.float64)
 
 
 @dataclass(frozen=True)
@@ -22,6 +27,14 @@ class Entries:
     def take(self, index: Array | slice) -> "Entries":
         return Entries(self.is_positive[index], {n: q[index] for n, q in self.quantities.items()})
 
+    @property
+    def has_values(self) -> bool:
+        return "tp" in self.quantities
+
+    def without_values(self) -> "Entries":
+        others = {name: own for name, own in self.quantities.items() if name not in VALUES}
+        return Entries(self.is_positive, others)
+
     def amounts(self) -> Amounts:
         """What each row adds to each channel."""
         given = self.quantities
@@ -29,7 +42,14 @@ class Entries:
         if "weight" in given:
             channels["mass"] = np.multiply(given["weight"], channels["cases"], dtype=np.float64)
             channels["squares"] = channels["mass"] * given["weight"]
+        if self.has_values:
+            channels |= earning_channels(self.is_positive, given, Amounts(channels))
         return Amounts(channels)
+
+    def binned(self, places: Array, size: int) -> Amounts:
+        """The amounts at each of `size` places, as (class, place), given each row's."""
+        amounts = self.amounts().binned(places + size * ~self.is_positive, 2 * size)
+        return amounts.map(lambda sums: sums.reshape(2, size))
 
     def by_class(self) -> Amounts:
         """The amounts as (class, row)."""

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from outroll.core.curves import area_between
+from outroll.core.earnings import sums_of, value_bound, valued_along
 from outroll.core.metrics import Matrix, Prevalence, class_scales, ratio
 from outroll.core.outline import SLACK, as_ends, crossings, first_best, ladder_cuts
 from outroll.core.placements import Moments
@@ -157,6 +158,9 @@ def _outline(tally: Tally, above: Amounts, plan: Plan, sums: Array | None = None
     best = []
     if plan.objectives:
         matrices = Matrix.along(sums[:, 1:], plan.totals.mass)
+        if money := sums_of(tally.amounts):
+            earned = {k: running(own, above.channels[k])[:, 1:] for k, own in money.items()}
+            matrices = valued_along(matrices, earned, value_bound(plan.totals), plan.totals)
         best = [first_best(objective(matrices)) + 1 for objective in plan.objectives]
     fixed = tally.cut(plan.thresholds)
     return tally.merge(as_ends(len(tally), alone, alone - 1, fixed, np.array(best)))

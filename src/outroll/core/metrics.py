@@ -62,7 +62,9 @@ class Matrix(NamedTuple):
         """The same recall and fallout in a population with another share of positives."""
         if prevalence is None:
             return self
-        up, down = class_scales(self.positives, self.negatives, prevalence)
+        return self.scaled(*class_scales(self.positives, self.negatives, prevalence))
+
+    def scaled(self, up: Any, down: Any) -> "Matrix":
         return Matrix(self.tp * up, self.fp * down, self.fn * up, self.tn * down)
 
 

@@ -20,6 +20,8 @@ class Judging(_Stream):
     UNSEEN_CASES = 4
     PERMUTATIONS = 5
     CROSS_FITTING = 6
+    ROW_VALUES = 7
+    UNSEEN_VALUES = 8
 
 
 class Training(_Stream):

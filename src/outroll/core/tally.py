@@ -1,7 +1,8 @@
 """The tally: how much of each class lies at each score, highest score first.
 
 Its amounts come in named channels. `cases` is always there, in integers. Weights bring `mass` and
-`squares`, the sums of the weights and of their squares. Engines treat all channels alike.
+`squares`, the sums of the weights and of their squares, and values for each row bring those of
+`earnings`. Engines treat all channels alike.
 """
 
 import math

@@ -98,6 +98,11 @@ class CellValues:
         named = (term.column for term in self.terms.values() if term.column is not None)
         return tuple(dict.fromkeys(named))
 
+    @property
+    def carried(self) -> tuple[str, ...]:
+        """The cells whose values each row takes along: all, unless leaving earns nothing."""
+        return ("tp", "fp") if self.fn == self.tn == Term() else Matrix._fields
+
     def check_unambiguous(self, names: Iterable[str]) -> None:
         """Refuse `Charges-2024` as a difference where the table has a column of that name."""
         for name in names:

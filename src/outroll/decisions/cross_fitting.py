@@ -2,9 +2,7 @@
 
 from typing import NamedTuple
 
-from outroll.core.metrics import Matrix
 from outroll.core.streams import Judging
-from outroll.core.tally import running
 from outroll.decisions.rules import Rule
 from outroll.inference.cells import Cells
 
@@ -23,9 +21,9 @@ def cross_fit(cells: Cells, rule: Rule, seed: int) -> CrossFit:
     held_out, cuts = [], []
     for _ in range(REPEATS):
         for fold in cells.folds(rng, FOLDS):
-            rest = cells.mass - fold.mass
-            rest[rest < 1e-12 * cells.mass] = 0
-            cut = rule.best_cut(Matrix.along(running(rest))) if rest.any() else 0
+            others = cells.without(fold)
+            rest = others.mass
+            cut = rule.best_cut(others.matrices()) if rest.any() else 0
             flags_everybody = cut and not rest[:, cut:].any()
             cuts.append(rest.shape[1] if flags_everybody else int(cut))
             held_out.append(fold.split(cuts[-1]))

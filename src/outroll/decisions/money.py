@@ -1,68 +1,48 @@
 """What a confusion matrix is worth, and how much of that is owed to the model."""
 
-import math
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
+from outroll.core.earnings import ValuedMatrix
 from outroll.core.metrics import Matrix, flagged_share
-from outroll.errors import InputError
+from outroll.decisions.cell_values import CellValues
 from outroll.frozen import Record
 
 
-@dataclass(frozen=True)
-class Values(Record):
-    """What one case in each cell of the matrix earns; a cost is negative."""
+class Pricing(Record, ABC):
+    """Turns a matrix into money."""
 
-    tp: float = 0.0
-    fp: float = 0.0
-    fn: float = 0.0
-    tn: float = 0.0
+    by_row: ClassVar[bool]
 
     @staticmethod
-    def parse(given: str | Mapping[str, float]) -> "Values":
-        remedy = "Write it like tp=120,fp=-8, with the cells tp, fp, fn or tn and a decimal point."
-        pairs: list[tuple[Any, Any]]
-        if isinstance(given, Mapping):
-            pairs = list(given.items())
-        else:
-            pairs = [part.partition("=")[::2] for part in str(given).split(",") if part.strip()]
-        worth: dict[str, float] = {}
-        for name, text in pairs:
-            cell = str(name).strip().lower()
-            if cell not in Matrix._fields:
-                raise InputError(f"--value has no cell {str(name).strip()!r}. {remedy}")
-            if cell in worth:
-                raise InputError(f"--value gives {cell} twice. {remedy}")
-            try:
-                worth[cell] = float(str(text).replace("−", "-"))
-            except ValueError:
-                worth[cell] = math.nan
-            if not abs(worth[cell]) < 1e30:
-                raise InputError(f"--value gives {cell} as {text!r}, not a finite number. {remedy}")
-        if not any(worth.values()):
-            raise InputError(f"--value gives no cell any worth. {remedy}")
-        return Values(**worth)
+    def parse(given: str | Mapping[str, Any]) -> "Values | RowValues":
+        return pricing_of(CellValues.parse(given))
 
     @property
-    def largest(self) -> float:
-        return max(map(abs, self.to_dict().values()))
-
-    @property
+    @abstractmethod
     def has_trade_off(self) -> bool:
-        """Whether flagging pays for one class and costs for the other."""
-        return (self.tp - self.fn) * (self.fp - self.tn) < 0
+        """Whether flagging may pay for some cases and cost for others."""
 
-    def profit(self, m: Matrix) -> Any:
-        return self.tp * m.tp + self.fp * m.fp + self.fn * m.fn + self.tn * m.tn
+    @abstractmethod
+    def bound(self, m: Matrix) -> float:
+        """The average case earns or costs no more than this."""
 
-    def everybody(self, m: Matrix) -> Any:
-        return self.tp * m.positives + self.fp * m.negatives
+    @abstractmethod
+    def profit(self, m: Matrix) -> Any: ...
 
-    def nobody(self, m: Matrix) -> Any:
-        return self.fn * m.positives + self.tn * m.negatives
+    @abstractmethod
+    def everybody(self, m: Matrix) -> Any: ...
+
+    @abstractmethod
+    def nobody(self, m: Matrix) -> Any: ...
+
+    @abstractmethod
+    def leads(self, m: Matrix, limited: bool) -> list[Any]:
+        """Profit over each policy that may be the baseline, with its rounding errors."""
 
     def baseline(self, m: Matrix, limited: bool) -> Any:
         """The best without a model; where the number flagged is `limited`, as many by dice."""
@@ -76,13 +56,94 @@ class Values(Record):
 
     def advantages(self, m: Matrix, limited: bool) -> list[Any]:
         """Profit over each policy that may be the baseline."""
-        rivals = [self.baseline(m, True)] if limited else [self.everybody(m), self.nobody(m)]
-        leads = (self.profit(m) - rival for rival in rivals)
-        return [self.without_rounding(lead, m.total) for lead in leads]
+        return [self.without_rounding(lead, m) for lead in self.leads(m, limited)]
 
-    def without_rounding(self, amount: Any, cases: Any) -> Any:
-        """Rounding error in a sum over that many cases must not pass for a lead."""
-        return np.where(np.abs(amount) < 1e-13 * self.largest * cases, 0.0, amount)
+    def without_rounding(self, amount: Any, m: Matrix) -> Any:
+        """Rounding error in a sum over those cases must not pass for a lead."""
+        return np.where(np.abs(amount) < 1e-13 * self.bound(m) * m.total, 0.0, amount)
+
+
+@dataclass(frozen=True)
+class Values(Pricing):
+    """What one case in each cell of the matrix earns; a cost is negative."""
+
+    tp: float = 0.0
+    fp: float = 0.0
+    fn: float = 0.0
+    tn: float = 0.0
+    by_row: ClassVar[bool] = False
+
+    @property
+    def has_trade_off(self) -> bool:
+        return (self.tp - self.fn) * (self.fp - self.tn) < 0
+
+    @property
+    def largest(self) -> float:
+        return max(map(abs, self.to_dict().values()))
+
+    def bound(self, m: Matrix) -> float:
+        return self.largest
+
+    def profit(self, m: Matrix) -> Any:
+        return self.tp * m.tp + self.fp * m.fp + self.fn * m.fn + self.tn * m.tn
+
+    def everybody(self, m: Matrix) -> Any:
+        return self.tp * m.positives + self.fp * m.negatives
+
+    def nobody(self, m: Matrix) -> Any:
+        return self.fn * m.positives + self.tn * m.negatives
+
+    def leads(self, m: Matrix, limited: bool) -> list[Any]:
+        rivals = [self.baseline(m, True)] if limited else [self.everybody(m), self.nobody(m)]
+        return [self.profit(m) - rival for rival in rivals]
+
+
+@dataclass(frozen=True)
+class RowValues(Pricing):
+    """A cell whose value varies by row is None here. The matrix brings the sums."""
+
+    tp: float | None
+    fp: float | None
+    fn: float | None
+    tn: float | None
+    by_row: ClassVar[bool] = True
+
+    @property
+    def has_trade_off(self) -> bool:
+        return True
+
+    def bound(self, m: Matrix) -> float:
+        return _valued(m).bound
+
+    def profit(self, m: Matrix) -> Any:
+        return _valued(m).earned.total
+
+    def everybody(self, m: Matrix) -> Any:
+        earned, stakes = _valued(m).earned, _valued(m).stakes
+        return earned.flagged + (earned.fn + stakes.fn) + (earned.tn + stakes.tn)
+
+    def nobody(self, m: Matrix) -> Any:
+        earned, stakes = _valued(m).earned, _valued(m).stakes
+        return (earned.tp - stakes.tp) + (earned.fp - stakes.fp) + earned.fn + earned.tn
+
+    def leads(self, m: Matrix, limited: bool) -> list[Any]:
+        # From the stakes alone: the bootstrap does not draw them jointly with what is earned.
+        stakes = _valued(m).stakes
+        if limited:
+            return [stakes.flagged - flagged_share(m) * stakes.total]
+        return [-(stakes.fn + stakes.tn), stakes.flagged]
+
+
+def pricing_of(stated: CellValues) -> Values | RowValues:
+    if stated.by_row:
+        return RowValues(*(None if t.factor else t.constant for t in stated.terms.values()))
+    return Values(*(term.constant for term in stated.terms.values()))
+
+
+def _valued(m: Matrix) -> ValuedMatrix:
+    if not isinstance(m, ValuedMatrix):
+        raise TypeError("With values for each row, counts alone do not give a profit.")
+    return m
 
 
 def net_benefit(m: Matrix, threshold: Any) -> Any:

@@ -11,7 +11,7 @@ from outroll.core import metrics
 from outroll.core.metrics import Matrix, Prevalence
 from outroll.core.outline import SLACK, first_best
 from outroll.core.tally import Array
-from outroll.decisions.money import Values
+from outroll.decisions.money import Pricing
 from outroll.errors import InputError
 
 CHOICES = "f1, youden, profit, precision>=0.8, recall>=0.9, fallout<=0.05, top=500 or top=10%"
@@ -37,7 +37,7 @@ class Rule:
     # For `top=500`, until `among` has turned it into a share.
     count: float | None = None
     prevalence: Prevalence = None
-    values: Values | None = None
+    values: Pricing | None = None
 
     def among(self, total: float) -> "Rule":
         """The rule for judging that many cases."""
@@ -57,7 +57,7 @@ class Rule:
         """From −1 to 1 where the rule is met. Below that, higher for a narrower miss."""
         measure = self.measure(m)
         if self.values:
-            return np.nan_to_num(measure / (self.values.largest * m.total))
+            return np.nan_to_num(measure / (self.values.bound(m) * m.total))
         if self.bound is not None:
             at_least = _BOUNDS[self.kind] == ">="
             miss = self.bound - measure if at_least else measure - self.bound
@@ -83,7 +83,7 @@ class Rule:
         return f"ties are never cut, so the fewest that can be flagged is {fewest}"
 
 
-def parse_threshold(given: Any, prevalence: float | None, values: Values | None) -> float | Rule:
+def parse_threshold(given: Any, prevalence: float | None, values: Pricing | None) -> float | Rule:
     text = re.sub(r"\s+", "", str(given)).lower().replace("≥", ">=").replace("≤", "<=")
     if text == "profit" and values is None:
         raise InputError("--threshold profit needs to know what is earned: add --value tp=..,fp=..")

@@ -9,6 +9,7 @@ from outroll.core.entries import Entries
 from outroll.core.fold import Plan, Summary
 from outroll.core.placements import PairSums
 from outroll.core.tally import Amounts, Array, Tally, added
+from outroll.decisions.expected_value import RowSum
 from outroll.engines.examples import Example
 from outroll.inference.clusters import ClusteredScores
 
@@ -57,6 +58,10 @@ class Engine(ABC):
     @abstractmethod
     def pair_sums(self, aucs: Sequence[float], thresholds: Sequence[float]) -> PairSums:
         """Compare all models row by row, in the order of `census.spans`; at thresholds if any."""
+
+    @abstractmethod
+    def total(self, model: str, of: RowSum) -> Amounts:
+        """Add up a function of the rows and one model's scores, taken in any parts."""
 
     @abstractmethod
     def groups(self) -> "dict[str, Engine]":

@@ -18,6 +18,8 @@ _A_THREAD = 32 * MB
 # What the results keep of one model in one group, and of each distinct score up to a limit.
 _A_RESULT, _A_CELL, _MOST_CELLS = MB // 2, 150, 10_000
 _A_SEGMENT = 600
+# For each row or cell at hand, in both classes and with a copy.
+_A_CHANNEL = 40
 _RUN_SIZES = [1 << power for power in range(23, 16, -1)]
 
 
@@ -26,15 +28,16 @@ class Workload:
     rows: int
     models: int
     quantities: int = 0  # such as weights and counts
+    money_channels: int = 0
     has_clusters: bool = False
     groups: int = 0
     # What the reader holds whatever the size of a batch.
     reader_bytes: int = 0
 
     def in_memory(self, table_bytes: int) -> int:
-        kept = 16 if self._is_plain else 48
+        kept = 16 if self._is_plain else 48 + 8 * self.quantities * (self.money_channels > 0)
         per_row = self._working_bytes + kept * self.models * (2 if self.groups else 1)
-        per_row += 100 * self.models * self.has_clusters
+        per_row += (100 + 24 * self.money_channels) * self.models * self.has_clusters
         return self._fixed(self.rows) + table_bytes + self.rows * per_row
 
     def on_disk(self, run_rows: int) -> int:
@@ -68,7 +71,7 @@ class Workload:
     @property
     def _working_bytes(self) -> int:
         """For each row, at worst: when most rows are tied, one slice holds them all."""
-        return 48 if self._is_plain else 200
+        return 48 if self._is_plain else 200 + _A_CHANNEL * self.money_channels
 
     def _fixed(self, rows_at_once: int) -> int:
         threads = min(usable_cores(), rows_at_once / SLICE_ROWS)
@@ -78,7 +81,7 @@ class Workload:
             _RESULTS
             + self.reader_bytes
             + _NUMBA * worth_compiling(min(rows_at_once, 2**31))
-            + int(threads * _A_THREAD)
+            + int(threads * (_A_THREAD + SLICE_ROWS * _A_CHANNEL * self.money_channels))
             + results * _A_RESULT
-            + cells * _A_CELL
+            + cells * (_A_CELL + _A_CHANNEL * self.money_channels)
         )

@@ -10,7 +10,8 @@ from outroll.core.fast.sorting import use_kernels
 from outroll.core.fast.threads import Result, in_threads
 from outroll.core.fold import Plan, Summary
 from outroll.core.placements import PairSums
-from outroll.core.tally import Array
+from outroll.core.tally import Amounts, Array, added
+from outroll.decisions.expected_value import RowSum, gains_of
 from outroll.engines.base import Census, Engine
 from outroll.engines.examples import ExampleRows, sample_places
 from outroll.engines.ranking import (
@@ -67,6 +68,10 @@ class MemoryEngine(Engine):
 
         return PairSums.join(self._in_chunks(of_chunk))
 
+    def total(self, model: str, of: RowSum) -> Amounts:
+        entries, scores = self._rows.entries, self._rows.scores[model]
+        return added(self._in_chunks(lambda chunk: of(entries.take(chunk), scores[chunk])))
+
     def groups(self) -> dict[str, Engine]:
         groups = split_by_group(self._rows, key=str)
         return {name: MemoryEngine(members, self._cluster_count) for name, members in groups}
@@ -84,7 +89,8 @@ class MemoryEngine(Engine):
         amounts = rows.entries.amounts().map(np.copy)
         clusters = Clusters(rows.clusters, self._cluster_count, rows.is_positive.copy(), amounts)
         scores = rows.scores[model].astype(np.float64)
-        return ClusteredScores(clusters, scores, self._placements(model))
+        gains = gains_of(rows.entries, scores) if rows.entries.has_values else None
+        return ClusteredScores(clusters, scores, self._placements(model), gains)
 
     def _placements(self, model: str) -> Array:
         ranking = self._rankings[model]

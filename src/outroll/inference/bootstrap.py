@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from outroll.core.earnings import ValuedMatrix
 from outroll.core.metrics import Matrix
 from outroll.core.streams import Judging
 from outroll.core.tally import Array
@@ -31,14 +32,33 @@ class Bootstrap:
         never fill, and one flagged row would look like certainty. For a proportion this gives the
         mid-p interval.
         """
-        masses, rng = self.cells.replicates(self.seed, count), Judging.UNSEEN_CASES.rng(self.seed)
-        turns = np.arange(count)
+        masses = self.cells.replicates(self.seed, count)
+        self._add_unseen(masses, open_cells)
+        masses *= self._to_total(masses)
+        return masses
+
+    def draw_with_money(self, count: int, open_cells: Array) -> tuple[Array, dict[str, Array]]:
+        """The same masses, and each kind of money in them. An unseen value is low or high."""
+        assert self.cells.earnings is not None
+        masses = self.cells.replicates(self.seed, count)
+        sums, unseen = self.cells.money_replicates(self.seed, masses), np.zeros_like(masses)
+        self._add_unseen(unseen, open_cells)
+        is_high = Judging.UNSEEN_VALUES.rng(self.seed).random((count, 2, 1)) < 0.5
+        for kind, (low, high) in self.cells.earnings.unseen.items():
+            sums[kind] += unseen * np.where(is_high, high[:, None], low[:, None])
+        masses += unseen
+        scale = self._to_total(masses)
+        return masses * scale, {kind: own * scale for kind, own in sums.items()}
+
+    def _add_unseen(self, masses: Array, open_cells: Array) -> None:
+        turns, rng = np.arange(len(masses)), Judging.UNSEEN_CASES.rng(self.seed)
         for kind, unseen_mass in enumerate(self.cells.sampling.unseen_mass):
             # Every pair of cells comes up equally often.
             places = open_cells[turns // len(open_cells) ** kind % len(open_cells)]
-            masses[turns, kind, places] += unseen_mass * rng.standard_exponential(count)
-        masses *= (self.cells.mass.sum() / masses.sum(axis=(1, 2)))[:, None, None]
-        return masses
+            masses[turns, kind, places] += unseen_mass * rng.standard_exponential(len(turns))
+
+    def _to_total(self, masses: Array) -> Array:
+        return (self.cells.mass.sum() / masses.sum(axis=(1, 2)))[:, None, None]
 
     @cached_property
     def reach(self) -> float:
@@ -74,13 +94,30 @@ class MatrixBootstrap(Bootstrap):
         # Some replicates must lie beyond either end.
         wanted = 10 / max(two_sided_p(self.reach), 1e-9) if self.reach > 0 else 0
         count = min(max(MATRIX_REPLICATES, int(wanted)), 4 * MATRIX_REPLICATES)
-        return Matrix.of(self.draw(count, np.flatnonzero(possible)))
+        return self._drawn(count, np.flatnonzero(possible))
+
+    def _drawn(self, count: int, open_cells: Array) -> Matrix:
+        return Matrix.of(self.draw(count, open_cells))
+
+    def for_money(self) -> "MatrixBootstrap":
+        """One whose matrices can be priced. Rates do not pay for drawing the rows' values."""
+        if self.cells.earnings is None:
+            return self
+        return _ValuedBootstrap(self.cells, self.seed, self.confidence, self.blind)
 
     def interval(self, figure: Callable[[Matrix], Any]) -> Estimate:
-        return self.percentile(figure(Matrix.of(self.cells.mass)), figure(self.matrices))
+        return self.percentile(figure(self.cells.matrix()), figure(self.matrices))
 
     def least_of(self, figures: Callable[[Matrix], list[Any]]) -> Estimate:
         """Each end is the least of the figures' ends. Replicates of the least would run low."""
         low, high = np.min([self.ends(one) for one in figures(self.matrices)], axis=0)
-        value = np.min(figures(Matrix.of(self.cells.mass)))
+        value = np.min(figures(self.cells.matrix()))
         return estimate(value, low, high, self.cells.resampling)
+
+
+class _ValuedBootstrap(MatrixBootstrap):
+    def _drawn(self, count: int, open_cells: Array) -> Matrix:
+        assert self.cells.earnings is not None
+        masses, sums = self.draw_with_money(count, open_cells)
+        by_cell = {kind: Matrix.of(own) for kind, own in sums.items()}
+        return ValuedMatrix.beside(Matrix.of(masses), by_cell, self.cells.earnings.bound)

@@ -4,15 +4,17 @@ Plain rows, weights and clusters have this one face. Intervals are written once,
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache, partial
 from typing import Any, ClassVar
 
 import numpy as np
 
-from outroll.core.metrics import ratio
+from outroll.core.earnings import ValuedMatrix, valued_along
+from outroll.core.metrics import Matrix, ratio
 from outroll.core.streams import Judging
-from outroll.core.tally import Amounts, Array, sums_from
+from outroll.core.tally import Amounts, Array, added, running, sums_from
+from outroll.inference.earnings import Earnings
 from outroll.inference.sampling import Sampling
 
 # More clusters than this are pooled at random for the bootstrap, which keeps it quick.
@@ -28,11 +30,29 @@ class Cells:
     mass: Array
     squares: Array
     sampling: Sampling
+    # Only where rows have values of their own.
+    earnings: Earnings | None = None
     is_clustered: ClassVar[bool] = False
 
     @staticmethod
     def of(amounts: Amounts, sampling: Sampling) -> "Cells":
-        return Cells(amounts.mass.astype(np.float64), amounts.squares.astype(np.float64), sampling)
+        mass, squares = amounts.mass.astype(np.float64), amounts.squares.astype(np.float64)
+        return Cells(mass, squares, sampling, Earnings.of(amounts))
+
+    def matrix(self) -> Matrix:
+        """Of two cells, the flagged and the others."""
+        masses, money = Matrix.of(self.mass), self.earnings
+        if money is None:
+            return masses
+        sums = {kind: Matrix.of(own) for kind, own in money.sums.items()}
+        return ValuedMatrix.beside(masses, sums, money.bound)
+
+    def matrices(self) -> Matrix:
+        """The confusion matrix at every cut."""
+        masses, money = Matrix.along(running(self.mass)), self.earnings
+        if money is None:
+            return masses
+        return valued_along(masses, {k: running(own) for k, own in money.sums.items()}, money.bound)
 
     @property
     def degrees(self) -> float:
@@ -62,8 +82,9 @@ class Cells:
 
     def merge(self, ends: Array) -> "Cells":
         """Merge neighbouring cells. An end may repeat, which leaves a cell empty."""
-        starts = np.append(0, ends[:-1])
-        return Cells(sums_from(starts, self.mass), sums_from(starts, self.squares), self.sampling)
+        summed = partial(sums_from, np.append(0, ends[:-1]))
+        earnings = self.earnings and self.earnings.map(summed)
+        return Cells(summed(self.mass), summed(self.squares), self.sampling, earnings)
 
     def split(self, cut: int) -> "Cells":
         """The confusion matrix when the first `cut` cells are flagged."""
@@ -89,24 +110,51 @@ class Cells:
         result[:, filled] = draws * (self.mass[filled] / sizes)
         return result
 
+    def money_replicates(self, seed: int, masses: Array) -> dict[str, Array]:
+        """Each kind of money in the replicates that have these masses."""
+        assert self.earnings is not None
+        normals = Judging.ROW_VALUES.rng(seed).standard_normal(masses.shape)
+        return self.earnings.replicates(self.mass, self.squares, masses, normals)
+
     def folds(self, rng: np.random.Generator, count: int) -> Iterator["Cells"]:
         """Deal the cases into folds at random."""
         units = np.floor(self.sizes + 0.5 + 1e-7).clip(1).astype(np.int64)
         dealt = rng.multinomial(units * (self.mass > 0), np.full(count, 1 / count))
-        for share in np.moveaxis(dealt, -1, 0) / units:
-            yield Cells(self.mass * share, self.squares * share, self.sampling)
+        shares = np.moveaxis(dealt, -1, 0) / units
+        money: Sequence[Earnings | None] = [None] * count
+        if self.earnings is not None:
+            # From a stream of its own, so that values change nobody's fold.
+            aside = np.random.Generator(rng.bit_generator.jumped())  # type: ignore[attr-defined]
+            money = self.earnings.dealt(self.squares, shares, aside)
+        for share, earnings in zip(shares, money, strict=True):
+            yield Cells(self.mass * share, self.squares * share, self.sampling, earnings)
+
+    def without(self, fold: "Cells") -> "Cells":
+        """The masses and sums of money of the other folds, for a rule to choose by."""
+        mass, earnings = self.mass - fold.mass, self.earnings
+        mass[mass < 1e-12 * self.mass] = 0
+        if earnings is not None and fold.earnings is not None:
+            own, taken = earnings.sums, fold.earnings.sums
+            earnings = earnings.with_sums({k: (own[k] - taken[k]) * (mass > 0) for k in own})
+        return Cells(mass, self.squares - fold.squares, self.sampling, earnings)
 
     def pool(self, parts: Sequence[Any], repeats: int) -> "Cells":
         """The average over repeats of parts that cover every case once in each repeat."""
         mass, squares = np.sum([(part.mass, part.squares) for part in parts], axis=0) / repeats
-        return Cells(mass, squares, self.sampling)
+        earnings = self.earnings
+        if earnings is not None:
+            summed = added([part.earnings.amounts for part in parts])
+            earnings = replace(earnings, amounts=summed.map(lambda channel: channel / repeats))
+        return Cells(mass, squares, self.sampling, earnings)
 
 
 @dataclass(frozen=True)
 class ClusteredCells(Cells):
     """Cases that come in clusters. `members` is a sparse (cluster, class × cell) array of mass."""
 
-    members: Any
+    members: Any = field(kw_only=True)
+    # The same for each kind of money, where rows have values of their own.
+    earners: dict[str, Any] = field(kw_only=True)
     is_clustered: ClassVar[bool] = True
 
     @cached_property
@@ -140,10 +188,16 @@ class ClusteredCells(Cells):
             (np.ones(2 * cells), (np.arange(2 * cells), np.append(target, target + len(ends)))),
             shape=(2 * cells, 2 * len(ends)),
         )
-        merged = super().merge(ends)
-        return ClusteredCells(merged.mass, merged.squares, self.sampling, self.members @ mapping)
+        earners = {kind: own @ mapping for kind, own in self.earners.items()}
+        return in_clusters(super().merge(ends), self.members @ mapping, earners)
 
     def replicates(self, seed: int, count: int) -> Array:
+        return self._resampled(self.members, seed, count)
+
+    def money_replicates(self, seed: int, masses: Array) -> dict[str, Array]:
+        return {kind: self._resampled(own, seed, len(masses)) for kind, own in self.earners.items()}
+
+    def _resampled(self, by_cluster: Any, seed: int, count: int) -> Array:
         from scipy.sparse import csr_array
 
         pools = min(len(self._occupied), MOST_RESAMPLED_CLUSTERS)
@@ -151,20 +205,34 @@ class ClusteredCells(Cells):
         pooling = csr_array(
             (np.ones(len(pool_of)), (pool_of, self._occupied)), shape=(pools, self.members.shape[0])
         )
-        draws = (pooling @ self.members).T @ _multipliers(seed, pools, count)
+        draws = (pooling @ by_cluster).T @ _multipliers(seed, pools, count)
         return draws.T.reshape(count, *self.mass.shape)
 
     def folds(self, rng: np.random.Generator, count: int) -> Iterator["Cells"]:
         fold_of = rng.permutation(self.members.shape[0]) % count
         for fold in range(count):
-            members = self.members.multiply((fold_of == fold)[:, None]).tocsr()
-            masses = members.sum(axis=0).reshape(self.mass.shape)
+            is_in = (fold_of == fold)[:, None]
+            members = self.members.multiply(is_in).tocsr()
+            earners = {kind: own.multiply(is_in).tocsr() for kind, own in self.earners.items()}
+            masses = self._summed(members)
             share = np.nan_to_num(ratio(masses, self.mass))
-            yield ClusteredCells(masses, self.squares * share, self.sampling, members)
+            sums = {kind: self._summed(own) for kind, own in earners.items()}
+            earnings = self.earnings and self.earnings.map(share.__mul__).with_sums(sums)
+            cells = Cells(masses, self.squares * share, self.sampling, earnings)
+            yield in_clusters(cells, members, earners)
+
+    def _summed(self, by_cluster: Any) -> Array:
+        return by_cluster.sum(axis=0).reshape(self.mass.shape)
 
     def pool(self, parts: Sequence[Any], repeats: int) -> "Cells":
-        pooled, members = super().pool(parts, repeats), sum(part.members for part in parts)
-        return ClusteredCells(pooled.mass, pooled.squares, self.sampling, members / repeats)
+        members = sum(part.members for part in parts) / repeats
+        earners = {k: sum(part.earners[k] for part in parts) / repeats for k in self.earners}
+        return in_clusters(super().pool(parts, repeats), members, earners)
+
+
+def in_clusters(cells: Cells, members: Any, earners: dict[str, Any]) -> ClusteredCells:
+    plain = cells.mass, cells.squares, cells.sampling, cells.earnings
+    return ClusteredCells(*plain, members=members, earners=earners)
 
 
 @lru_cache(maxsize=2)

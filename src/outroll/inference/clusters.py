@@ -6,9 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
+from outroll.core.earnings import sums_of
 from outroll.core.metrics import ratio
 from outroll.core.tally import Amounts, Array
-from outroll.inference.cells import ClusteredCells
+from outroll.inference.cells import Cells, ClusteredCells, in_clusters
 from outroll.inference.delong import Spread, unseen_share, welch_degrees
 from outroll.inference.sampling import Sampling
 
@@ -76,13 +77,14 @@ class Clusters:
         from scipy.sparse import csr_array
 
         place = cell_of_row + cells * ~self.is_positive
-        row_mass = self.amounts.mass.astype(np.float64)
-        return ClusteredCells(
-            np.bincount(place, row_mass, 2 * cells).reshape(2, cells),
-            np.bincount(place, self.amounts.squares, 2 * cells).reshape(2, cells),
-            sampling,
-            csr_array((row_mass, (self.codes, place)), shape=(self.count, 2 * cells)),
-        )
+        binned = self.amounts.binned(place, 2 * cells).map(lambda sums: sums.reshape(2, cells))
+
+        def by_cluster(per_row: Array) -> csr_array:
+            entries = per_row.astype(np.float64), (self.codes, place)
+            return csr_array(entries, shape=(self.count, 2 * cells))
+
+        earners = {kind: by_cluster(own) for kind, own in sums_of(self.amounts).items()}
+        return in_clusters(Cells.of(binned, sampling), by_cluster(self.amounts.mass), earners)
 
 
 @dataclass(frozen=True)
@@ -92,3 +94,5 @@ class ClusteredScores:
     clusters: Clusters
     scores: Array
     placements: Array
+    # The expected gain from flagging, where rows have values of their own.
+    gains: Array | None = None

@@ -8,6 +8,7 @@ import numpy as np
 
 from outroll.core.entries import QUANTITIES
 from outroll.core.tally import Array
+from outroll.decisions.cell_values import LARGEST, CellValues
 from outroll.engines.rows import Rows
 from outroll.errors import Finding, InputError
 from outroll.tables.labels import Classes, Labels
@@ -33,6 +34,7 @@ class Unchecked:
     roles: Mapping[str, Any]
     titles: Mapping[str, str]
     where: Callable[[int], str]
+    values: CellValues | None = None
 
     def refuse(self, bad: Array, title: str, fault: str, remedy: str) -> None:
         if bad.any():
@@ -67,6 +69,8 @@ def check_rows(columns: Unchecked, drop_missing: bool) -> tuple[Rows, int]:
         nameless, remedy = (cluster.codes < 0) & ~gone, "Give every row the name of its cluster."
         columns.refuse(nameless, columns.title("cluster"), "a missing cluster", remedy)
     given = {role: values for role, values in columns.roles.items() if role in QUANTITIES}
+    if columns.values is not None:
+        given |= _cell_values(columns, columns.values, gone)
     rows = Rows(
         columns.labels.is_positive,
         columns.scores,
@@ -119,6 +123,26 @@ def _absent(columns: Unchecked) -> Array:
             columns.refuse(too_many, title, f"a total past {LARGEST_COUNT:,}", remedy)
         absent = absent | zero
     return absent
+
+
+def _cell_values(columns: Unchecked, stated: CellValues, gone: Array) -> dict[str, Array]:
+    """What each row would earn in each cell."""
+    values = {}
+    for cell in stated.carried:
+        term = stated.terms[cell]
+        if not term.factor:
+            values[cell] = np.full(len(columns.labels.is_positive), term.constant)
+            continue
+        numbers = columns.roles[cell].astype(np.float64, copy=False)
+        title = columns.titles.get(cell, f"value {cell}")
+        remedy = f"--value needs it for {cell}, so give every row a number there."
+        columns.refuse(np.isnan(numbers) & ~gone, title, "no number", remedy)
+        with np.errstate(over="ignore"):
+            values[cell] = term.constant + term.factor * numbers
+        is_vast = ~(np.abs(values[cell]) < LARGEST) & ~gone
+        fault = f"a number that makes {cell} worth {LARGEST:g} or more"
+        columns.refuse(is_vast, title, fault, "Correct it, or count in a larger unit.")
+    return values
 
 
 def _groups(by: Categories, title: str) -> Categories:

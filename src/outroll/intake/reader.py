@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from outroll.core.entries import QUANTITIES
+from outroll.core.entries import QUANTITIES, VALUES
 from outroll.core.tally import Array
+from outroll.decisions.cell_values import CellValues
 from outroll.engines.rows import Rows
 from outroll.errors import Finding, InputError
 from outroll.intake.checks import Unchecked, check_remainder, check_rows
@@ -27,7 +28,7 @@ from outroll.tables.scores.layout import Layout, ScoreColumn
 from outroll.tables.scores.predictions import Pairing, Spans
 from outroll.tables.table import Table
 from outroll.tables.values.arrays import as_categories, as_numbers
-from outroll.text import quoted, row_number
+from outroll.text import listed, quoted, row_number
 
 if TYPE_CHECKING:
     from outroll.intake.outcomes import Join
@@ -61,6 +62,7 @@ class RowReader:
     # What the first rows showed, and how many they were.
     findings: Sequence[Finding]
     head_rows: int
+    values: CellValues | None
 
     @staticmethod
     def settle(
@@ -72,6 +74,8 @@ class RowReader:
     ) -> RowReader:
         """`measured` is given where `head` is only the first rows; see `Layout`."""
         titles, id_column, layout = {}, None, None
+        if request.values is not None:
+            _check_value_columns(request.values, head, join)
         if head is not None:
             for role, name in {"label": request.labels, **request.roles}.items():
                 if isinstance(name, str):
@@ -88,11 +92,13 @@ class RowReader:
         roles = {
             role: None
             if role in titles
-            else (as_numbers if role in QUANTITIES else as_categories)(values, role)
+            else (as_numbers if role in QUANTITIES else as_categories)(values, _called(role))
             for role, values in request.roles.items()
         }
         drops, rows = request.drop_missing, len(head or ())
-        return RowReader(rule, titles, roles, scores, drops, id_column, findings, rows)
+        return RowReader(
+            rule, titles, roles, scores, drops, id_column, findings, rows, request.values
+        )
 
     @property
     def classes(self) -> Classes:
@@ -104,7 +110,7 @@ class RowReader:
         return list(dict.fromkeys([*self.titles.values(), *scores]))
 
     def origin(self, file: str | None) -> dict[str, str | None]:
-        roles = {role: self.titles.get(role, role) for role in self.roles}
+        roles = {role: self.titles.get(role, role) for role in self.roles if role not in VALUES}
         return {"file": file, "label": self.titles.get("label"), **roles}
 
     def rows(self, batch: Table) -> Rows:
@@ -134,7 +140,8 @@ class RowReader:
                 (roles if holder is table else joined)[role] = fetch(self.titles[role])
         data = [] if table is None else [("data", table)]
         expected = len(labels.is_positive if join is None else join.table)
-        for name, values in [*scores.items(), *roles.items(), *data]:
+        named = [*scores.items(), *zip(map(_called, roles), roles.values(), strict=True), *data]
+        for name, values in named:
             if (length := len(getattr(values, "codes", values))) != expected:
                 raise InputError(
                     f"There are {expected:,} labels but {length:,} rows in "
@@ -146,7 +153,7 @@ class RowReader:
             roles = {role: values.take(join.rows) for role, values in roles.items()} | joined
             where = join.where
         roles = {role: roles[role] for role in self.roles}
-        unchecked = Unchecked(labels, scores, roles, self.titles, where)
+        unchecked = Unchecked(labels, scores, roles, self.titles, where, self.values)
         rows, dropped = check_rows(unchecked, self.drop_missing)
         taken = rows.taken if join is None else join.rows[rows.places]
         rows = replace(rows, table=table, taken=taken, id_column=self.id_column)
@@ -194,6 +201,29 @@ def limit_findings(limits: Limits, spans: Mapping[str, tuple[float, float]]) -> 
     for (name, limit), count in sorted(limits.items()):
         by_model.setdefault(name, Counter())[limit] = count
     return [limit_finding(name, own, spans[name]) for name, own in by_model.items()]
+
+
+def _called(role: str) -> str:
+    return f"value {role}" if role in VALUES else role
+
+
+def _check_value_columns(values: CellValues, table: Table | None, join: Join | None) -> None:
+    if table is None:
+        if values.columns:
+            raise InputError(
+                f"value uses the column {quoted(values.columns[0])}, which needs data=. Without "
+                'a table, give that cell an array: value={"tp": charges, "fp": -10}.'
+            )
+        return
+    names = [*table.columns, *(() if join is None else join.outcomes.columns)]
+    values.check_unambiguous(names)
+    for column in values.columns:
+        if not matching(column, names):
+            raise InputError(
+                f"--value uses {quoted(column)}, which is neither a number nor a column of "
+                f"{table.name}. Its columns are {listed(table.columns)}. Put a name that is more "
+                "than words in brackets: [Charges-2024]."
+            )
 
 
 def _holder(role: str, name: str, table: Table, join: Join | None) -> Table:

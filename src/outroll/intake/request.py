@@ -1,11 +1,12 @@
 """Which rows the user asks to have judged, and the form in which any engine hands them on."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from outroll.core.entries import QUANTITIES
+from outroll.core.entries import QUANTITIES, VALUES
+from outroll.decisions.cell_values import CellValues, arrays_in
 from outroll.engines.base import Engine
 from outroll.errors import Finding
 from outroll.tables.label_rules import Wanted
@@ -34,6 +35,15 @@ class Request:
     # A second table that has the label.
     outcomes: Any = None
     orders: Mapping[str, Levels] = field(default_factory=dict)
+    # Only if they vary by row. Each cell that does is among the roles.
+    values: CellValues | None = None
+
+    def with_values(self, stated: CellValues | None, given: Any) -> "Request":
+        """`given` is the argument that was parsed into `stated`, and has any arrays."""
+        if stated is None or not stated.by_row:
+            return self
+        named = {cell: term.column for cell, term in stated.terms.items() if term.column}
+        return replace(self, roles={**self.roles, **named, **arrays_in(given)}, values=stated)
 
     @property
     def wanted(self) -> Wanted:
@@ -41,7 +51,13 @@ class Request:
 
     @property
     def quantities(self) -> list[str]:
-        return [role for role in self.roles if role in QUANTITIES]
+        """Those that checked rows will carry."""
+        others = [role for role in self.roles if role in QUANTITIES and role not in VALUES]
+        return [*others, *self.valued_cells]
+
+    @property
+    def valued_cells(self) -> tuple[str, ...]:
+        return () if self.values is None else self.values.carried
 
     @property
     def _scores(self) -> list[Any]:

@@ -4,6 +4,7 @@ from contextlib import AbstractContextManager, nullcontext
 from copy import copy
 from dataclasses import replace
 
+from outroll.core.earnings import channel_count
 from outroll.engines.budget import SHARE_OF_AVAILABLE, Budget
 from outroll.engines.footprint import Workload
 from outroll.engines.memory import MemoryEngine
@@ -102,6 +103,7 @@ def _on_disk_if_needed(request: Request) -> AbstractContextManager[Source] | Non
         size.rows,
         request.model_count,
         quantities=len(request.quantities),
+        money_channels=channel_count(len(request.valued_cells)),
         has_clusters="cluster" in roles,
         groups=min(MOST_GROUPS + 1, size.rows) if "by" in roles else 0,
         reader_bytes=size.reader_bytes,

@@ -88,7 +88,7 @@ def _frame(request: Request) -> DataFrame:
     if not request.names_every_column:
         raise InputError(
             "The rows of a Spark frame cannot be matched with an array. Give the labels, scores, "
-            "weights, counts and groups by the names of their columns."
+            "weights, counts, values and groups by the names of their columns."
         )
     return frame
 

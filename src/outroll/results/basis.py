@@ -10,7 +10,7 @@ from outroll.core.fold import Plan
 from outroll.core.metrics import Matrix, ratio
 from outroll.core.outline import as_ends, coarse_ends
 from outroll.core.probability_sums import LogitGrid
-from outroll.core.tally import Array, running
+from outroll.core.tally import Array
 from outroll.decisions.rules import Rule
 from outroll.engines.base import Engine
 from outroll.inference import delong, dice
@@ -106,7 +106,7 @@ class Basis:
     @cached_property
     def matrices(self) -> Matrix:
         """The confusion matrix at each of the outline's thresholds."""
-        return Matrix.along(running(self.cells.mass))
+        return self.cells.matrices()
 
     def is_exact(self, thresholds: Array | float) -> Array:
         """Whether the outline has the counts at each threshold."""

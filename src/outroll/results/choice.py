@@ -35,6 +35,7 @@ def choose(basis: Basis, rule: Rule, chosen_on: ChosenOn) -> Choice:
     if rule.bound is None:
         # Within one standard error of the best.
         bootstrap = MatrixBootstrap(basis.cells.split(cut), options.seed, options.level)
+        bootstrap = bootstrap.for_money() if rule.values else bootstrap
         merits = rule.merit(matrices)
         alike = np.flatnonzero(merits >= merits[cut] - rule.merit(bootstrap.matrices).std())
     else:

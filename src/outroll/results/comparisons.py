@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from outroll.core.curves import Dominance, Roc, dominance
-from outroll.core.metrics import class_scales, fallout, recall
-from outroll.core.tally import Amounts, Array, added, combined
+from outroll.core.earnings import is_earning
+from outroll.core.metrics import fallout, recall
+from outroll.core.tally import Amounts, added, combined
 from outroll.engines.base import Engine
 from outroll.frozen import Frozen, to_json
 from outroll.inference import delong
@@ -20,6 +21,7 @@ from outroll.inference.distributions import holm, widened_p
 from outroll.inference.estimate import Estimate, Side, reaching_over, side_of_zero
 from outroll.results.basis import Basis
 from outroll.results.cross_validated import FOR_NOISE
+from outroll.results.leads import leads
 from outroll.results.model_result import ModelResult
 from outroll.results.options import AucInterval, Options
 
@@ -132,26 +134,21 @@ def _pair_spreads(
 def _with_the_rest(apart: Amounts, basis: Basis) -> Cells:
     rest = added([basis.totals, apart.total().map(np.negative)])
     # Subtracting sums of weights leaves rounding errors.
-    rest = rest.map(lambda channel: np.where(rest.cases > 0, np.maximum(channel, 0), 0))
+    rest = Amounts(
+        {
+            name: np.where(rest.cases > 0, own if is_earning(name) else np.maximum(own, 0), 0)
+            for name, own in rest.channels.items()
+        }
+    )
     return Cells.of(combined(np.concatenate, [apart, rest.at(None)], axis=-1), basis.sampling)
 
 
 def _profits(
     a: ModelResult, b: ModelResult, cells: Cells, options: Options
 ) -> tuple[Estimate, float | None]:
-    values = options.values
-    assert values is not None
-
-    def lead(masses: Array) -> Any:
-        positives, negatives = np.moveaxis(masses.sum(axis=-1), -1, 0)
-        up, down = class_scales(positives, negatives, options.prevalence)
-        hits, misses = np.moveaxis(masses[..., 0] - masses[..., 1], -1, 0)
-        return (values.tp - values.fn) * up * hits + (values.fp - values.tn) * down * misses
-
     bootstrap = Bootstrap(cells, options.seed, options.level)
-    se = float(lead(bootstrap.draw(MATRIX_REPLICATES, np.arange(3))).std())
-    se = se if cells.can_be_resampled else math.nan
-    seen = float(lead(cells.mass))
+    seen, replicates = leads(bootstrap, MATRIX_REPLICATES, options, 0, 1)
+    se = float(replicates.std()) if cells.can_be_resampled else math.nan
     optimism = a.optimism - b.optimism if cells.mass[:, :2].any() else 0.0
     method = f"paired {cells.resampling}, normal"
     (expected, p_value), (flattered, flattered_p) = (

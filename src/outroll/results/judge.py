@@ -18,6 +18,7 @@ from outroll.results.conditions import check_models
 from outroll.results.cross_validated import allowing_for_folds
 from outroll.results.model_result import ModelResult
 from outroll.results.options import Options
+from outroll.results.policy import Policy
 from outroll.results.sample_result import SampleResult
 from outroll.results.training_summary import TrainingSummary
 from outroll.text import quoted
@@ -39,6 +40,7 @@ def judge(
     missed = [(m.name, m.choice) for m in models if m.choice and m.choice.shortfall]
     if len(missed) == len(models):
         raise _rule_not_met(missed)
+    models = [replace(m, policy=Policy.settle(engine, m.basis, m.threshold)) for m in models]
     # Rounded, so that models that rank alike stay in their given order on any engine.
     best = best or max(models, key=lambda model: round(model.basis.auc, 13)).name
     origin = {**source.origin, "seed": options.seed, "version": __version__}
@@ -111,7 +113,9 @@ def _in_group(part: Engine, whole: ModelResult) -> ModelResult:
     if choice is not None and choice.chosen_on is ChosenOn.THESE_ROWS:
         choice = replace(choice, chosen_on=ChosenOn.ALL_GROUPS)
     own = Basis(part, whole.name, options, whole.threshold, basis.span)
-    return ModelResult(own, whole.threshold, choice, _whole=whole)
+    return ModelResult(
+        own, whole.threshold, choice, _whole=whole, policy=whole.policy.on(part, own)
+    )
 
 
 def _rule_not_met(missed: Sequence[tuple[str, Choice]]) -> InputError:

@@ -2,7 +2,7 @@
 
 import math
 import numbers
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -22,6 +22,7 @@ from outroll.results import sweep
 from outroll.results.basis import Basis
 from outroll.results.choice import Choice
 from outroll.results.point import OperatingPoint, operating_point
+from outroll.results.policy import Policy
 from outroll.results.worth import Money, appraise
 
 # Closer together where the curve is steep.
@@ -72,6 +73,8 @@ class ModelResult(Frozen):
     # The rule if it was settled on these rows, and the whole if they are one group.
     _rule: Rule | None = None
     _whole: "ModelResult | None" = None
+    # It is not public.
+    policy: Policy = field(default_factory=Policy)
 
     @property
     def name(self) -> str:
@@ -211,7 +214,7 @@ class ModelResult(Frozen):
         elif self._whole is not None and self._whole.cross_fitted is not None:
             expected = reaching_over(shifted(self._point.gain, -self.optimism), self._point.gain)
         is_tuned = self.choice is not None and self.choice.rule == "profit"
-        return appraise(self.basis, self._point, expected, is_tuned)
+        return appraise(self.basis, self._point, expected, is_tuned, self.policy, self.optimism)
 
     def to_dict(self) -> dict[str, Any]:
         basis = self.basis
@@ -247,7 +250,8 @@ class ModelResult(Frozen):
         if values is None or self.cross_fitted is None:
             return 0.0
         owed = float(self._point.gain) - float(self.cross_fitted.gain)
-        return float(values.without_rounding(owed, masses.sum()))
+        cases = self.basis.matrices.at(0).restated(self.basis.options.prevalence)
+        return float(values.without_rounding(owed, cases))
 
     @property
     def calibration_left_out(self) -> str | None:

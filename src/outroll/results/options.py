@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from outroll.core.metrics import Prevalence
-from outroll.decisions.money import Values
+from outroll.decisions.cell_values import CellValues
+from outroll.decisions.money import RowValues, Values, pricing_of
 from outroll.decisions.rules import Rule, parse_threshold
 from outroll.errors import InputError
 from outroll.frozen import Word
@@ -27,7 +28,9 @@ class Options:
     threshold: float | Rule | None
     confidence: float
     seed: int
-    values: Values | None
+    # As they were stated, and as they price a matrix.
+    cell_values: CellValues | None
+    values: Values | RowValues | None
     fixed_cost: float
     prevalence: Prevalence
     conditions: tuple[Condition, ...]
@@ -54,7 +57,7 @@ class Options:
         threshold: float | str | None = None,
         confidence: float = 0.95,
         seed: int = 0,
-        value: str | Mapping[str, float] | None = None,
+        value: str | Mapping[str, Any] | None = None,
         fixed_cost: float = 0.0,
         prevalence: float | None = None,
         require: str | Iterable[str] | None = (),
@@ -65,7 +68,8 @@ class Options:
         **_others: Any,
     ) -> "Options":
         """Takes all the arguments of `evaluate` or `train`, and checks those that are its own."""
-        values = None if value is None else Values.parse(value)
+        stated = None if value is None else CellValues.parse(value)
+        values = None if stated is None else pricing_of(stated)
         if prevalence is not None:
             prevalence = _number("--prevalence", prevalence, 1e-12, 1 - 1e-12, "between 0 and 1")
         fixed_cost = _number("--fixed-cost", fixed_cost or 0, 0, 1e30, "of 0 or more")
@@ -81,6 +85,7 @@ class Options:
             threshold=rule,
             confidence=_number("--confidence", confidence, 0.5, 0.999, "from 0.5 to 0.999"),
             seed=_whole("--seed", seed, 0, 2**32 - 1),
+            cell_values=stated,
             values=values,
             fixed_cost=fixed_cost,
             prevalence=prevalence,

@@ -58,7 +58,7 @@ class OperatingPoint(Frozen):
         values, prevalence = self._options.values, self._options.prevalence
         if values is None:
             return Estimate(None)
-        profit = self._bootstrap.interval(lambda m: values.profit(m.restated(prevalence)))
+        profit = self._priced.interval(lambda m: values.profit(m.restated(prevalence)))
         return self._over_both("profit", profit)
 
     @cached_property
@@ -67,10 +67,14 @@ class OperatingPoint(Frozen):
         options, values = self._options, self._options.values
         if values is None:
             return Estimate(None)
-        lead = self._bootstrap.least_of(
+        lead = self._priced.least_of(
             lambda m: values.advantages(m.restated(options.prevalence), options.limited)
         )
         return self._over_both("gain", shifted(lead, -options.fixed_cost))
+
+    @cached_property
+    def _priced(self) -> MatrixBootstrap:
+        return self._bootstrap.for_money()
 
     def _over_both(self, key: str, figure: Estimate) -> Estimate:
         return reaching_over(figure, getattr(self._flattered, key)) if self._flattered else figure

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from outroll.core import metrics
+from outroll.core.earnings import sums_of, value_bound, valued_along
 from outroll.core.fold import flagged_mass, percentile_masses
 from outroll.core.metrics import Matrix
 from outroll.core.outline import crossings
@@ -38,6 +39,9 @@ class Curves(Record):
     def of(tally: Tally, options: Options) -> "Curves":
         sums = running(tally.amounts.mass)
         sample = Matrix.along(sums)
+        if money := sums_of(tally.amounts):
+            earned = {kind: running(own) for kind, own in money.items()}
+            sample = valued_along(sample, earned, value_bound(tally.amounts.total()))
         restated = sample.restated(options.prevalence)
         return Curves(
             threshold=tally.thresholds,

@@ -3,12 +3,12 @@
 import math
 from dataclasses import dataclass
 
-from outroll.core.metrics import Matrix
-from outroll.decisions.money import Values
+from outroll.decisions.money import RowValues, Values
 from outroll.frozen import Record, Word
 from outroll.inference.estimate import Estimate, Side, side_of_zero
 from outroll.results.basis import Basis
 from outroll.results.point import OperatingPoint
+from outroll.results.policy import ExpectedValue, Policy
 
 
 class MoneyVerdict(Word):
@@ -42,11 +42,15 @@ class Money(Record):
     baseline_profit: float
     everybody: float
     nobody: float
-    values: Values
+    values: Values | RowValues
     fixed_cost: float
     # The most profitable threshold on these very rows, so seen with hindsight.
     best_threshold: float
     best_profit: float
+    # Where values vary by row: how they were stated, and the policy that uses them or why not.
+    row_values: str | None
+    expected_value: ExpectedValue | None
+    expected_value_left_out: str | None
 
 
 def loses_to_nobody(money: Money) -> bool:
@@ -56,17 +60,22 @@ def loses_to_nobody(money: Money) -> bool:
 
 
 def appraise(
-    basis: Basis, point: OperatingPoint, cross_fitted: Estimate | None, is_tuned: bool
+    basis: Basis,
+    point: OperatingPoint,
+    cross_fitted: Estimate | None,
+    is_tuned: bool,
+    policy: Policy,
+    optimism: float,
 ) -> Money | None:
     """`is_tuned` says that the profit rule chose the threshold."""
     options, values = basis.options, basis.options.values
-    if values is None or point.profit.value is None:
+    if values is None or point.profit.value is None or point.threshold is None:
         return None
-    matrix = Matrix(*map(float, point.confusion.values())).restated(options.prevalence)
+    matrix = basis.cells_at(point.threshold).matrix().restated(options.prevalence)
     everybody, nobody = float(values.everybody(matrix)), float(values.nobody(matrix))
     expected = cross_fitted or point.gain
-    earned = values.without_rounding(float(expected) + options.fixed_cost, matrix.total)
-    lead = float(earned) / matrix.total
+    earned = values.without_rounding(float(expected) + options.fixed_cost, matrix)
+    lead = float(earned / matrix.total)
     side = Side.B if expected.low == expected.high == 0 else side_of_zero(expected)
     if not basis.has_both_classes:
         side = Side.UNDECIDED
@@ -93,4 +102,7 @@ def appraise(
         fixed_cost=options.fixed_cost,
         best_threshold=float(basis.outline.thresholds[best]),
         best_profit=float(basis.profit_rule.measure(basis.matrices.at(best))),
+        row_values=str(options.cell_values) if values.by_row else None,
+        expected_value=policy.judged(basis, optimism),
+        expected_value_left_out=policy.left_out,
     )

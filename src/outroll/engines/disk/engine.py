@@ -7,6 +7,7 @@ gathered from all the runs and folded in memory.
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from outroll.core.entries import concatenated
 from outroll.core.fast.sorting import sort_by_class, sort_by_class_carrying
 from outroll.core.placements import PairSums
 from outroll.core.tally import Amounts, Array, added
+from outroll.decisions.expected_value import RowSum
 from outroll.engines.disk.runs import Segment, Stretch
 from outroll.engines.disk.spill import SpillFile
 from outroll.engines.ranking import rank, rank_for_placements
@@ -99,6 +101,11 @@ class DiskEngine(StreamedEngine):
 
     def pair_sums(self, aucs: Sequence[float], thresholds: Sequence[float]) -> PairSums:
         return PairSums.join([_pair_sums(run, aucs, thresholds) for run in self._runs[self.group]])
+
+    def total(self, model: str, of: RowSum) -> Amounts:
+        stretches = (Stretch.of(run[model]) for run in self._runs[self.group])
+        parts = (of(stretch.entries(), stretch.read("scores")) for stretch in stretches)
+        return reduce(lambda *both: added(both), parts)
 
     @property
     def _is_paired(self) -> bool:

@@ -12,11 +12,20 @@ import numpy as np
 from outroll.core import fold
 from outroll.core.metrics import ratio
 from outroll.core.placements import PairSums
-from outroll.core.tally import Array, combined
+from outroll.core.tally import Amounts, Array, combined
+from outroll.decisions.expected_value import RowSum
 from outroll.engines.rescan import StreamedEngine
 from outroll.engines.spark.pieces import collect, exchange, transform
 from outroll.engines.spark.ranges import ScoreRanges
-from outroll.engines.spark.tasks import Counting, Folding, Pairing, Stored, add_by_key, group_code
+from outroll.engines.spark.tasks import (
+    Counting,
+    Folding,
+    Pairing,
+    Stored,
+    Totalling,
+    add_by_key,
+    group_code,
+)
 from outroll.engines.survey import Survey
 from outroll.errors import InputError
 
@@ -57,6 +66,7 @@ class Strata:
         self._ranges: dict[str, ScoreRanges] = {}
         self._summaries: dict[str, tuple[bytes, list[fold.Summary]]] = {}
         self._pair_sums: dict[tuple[float, ...], list[PairSums]] = {}
+        self._row_sums: dict[tuple[str, RowSum], list[Amounts]] = {}
 
     def summaries(self, model: str, plan: fold.Plan) -> list[fold.Summary]:
         """Each stratum's, by this plan with its own totals."""
@@ -71,6 +81,16 @@ class Strata:
         if (question := tuple(thresholds)) not in self._pair_sums:
             self._pair_sums[question] = self._pair(thresholds)
         return self._pair_sums[question]
+
+    def totals(self, model: str, of: RowSum) -> list[Amounts]:
+        """Each stratum's."""
+        if (model, of) not in self._row_sums:
+            job = Totalling(self._stored, self._models.index(model), of)
+            parts = exchange(transform(self._pieces, job.sum), 1)
+            found = collect(transform(parts, job.add))
+            self._check([cases for cases, _ in found])
+            self._row_sums[model, of] = [total for _, total in found]
+        return self._row_sums[model, of]
 
     def _counted_ranges(self, model: str) -> ScoreRanges:
         if model in self._ranges:
@@ -137,3 +157,7 @@ class SparkEngine(StreamedEngine):
     def pair_sums(self, aucs: Sequence[float], thresholds: Sequence[float]) -> PairSums:
         strata = self._whole if self.group is None else self._by_group
         return strata.pair_sums(thresholds)[strata.groups.index(self.group)]
+
+    def total(self, model: str, of: RowSum) -> Amounts:
+        strata = self._whole if self.group is None else self._by_group
+        return strata.totals(model, of)[strata.groups.index(self.group)]

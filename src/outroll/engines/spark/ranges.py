@@ -36,8 +36,7 @@ class ScoreRanges:
     def count(self, stratum: int, columns: Records, score: str) -> tuple[Array, Amounts]:
         """The keys that some rows belong under, and their amounts as (class, key)."""
         entries, size = entries_of(columns), len(self._bounds[stratum]) + 1
-        cells = self._places(stratum, columns[score]) + size * ~entries.is_positive
-        amounts = entries.amounts().binned(cells, 2 * size).map(lambda sums: sums.reshape(2, size))
+        amounts = entries.binned(self._places(stratum, columns[score]), size)
         occupied = np.flatnonzero(amounts.cases.any(axis=0))
         return self._firsts[stratum] + occupied, amounts.at(occupied)
 

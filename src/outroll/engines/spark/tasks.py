@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from itertools import groupby
 from operator import itemgetter
 
@@ -12,7 +13,8 @@ import pyarrow as pa
 from outroll.core import fold
 from outroll.core.entries import concatenated
 from outroll.core.placements import PairSums
-from outroll.core.tally import Amounts, Array, combined
+from outroll.core.tally import Amounts, Array, added, combined
+from outroll.decisions.expected_value import RowSum
 from outroll.engines.ranking import rank, rank_for_placements
 from outroll.engines.rows import Rows
 from outroll.engines.spark.pieces import (
@@ -102,6 +104,33 @@ def add_by_key(counts: Iterable[tuple[Array, Amounts]]) -> tuple[Array, Amounts]
     keys, amounts = zip(*counts, strict=True)
     distinct, places = np.unique(np.concatenate(keys), return_inverse=True)
     return distinct, combined(np.concatenate, amounts, axis=-1).binned(places, len(distinct))
+
+
+@dataclass(frozen=True)
+class Totalling:
+    """A function of the rows, added up for each stratum, with the cases that went into it."""
+
+    stored: Stored
+    model: int
+    of: RowSum
+
+    def sum(self, _: int, batches: Batches) -> Iterator[Parcel]:
+        found: dict[int, list[tuple[Array, Amounts]]] = {}
+        for stratum, rows in self.stored.chunks(batches):
+            entries = entries_of(rows)
+            cases = entries.without_values().totals().cases
+            part = cases, self.of(entries, rows[f"score{self.model}"])
+            found[stratum] = [self._joined([*found.get(stratum, ()), part])]
+        for stratum, (total,) in found.items():
+            yield Parcel.of_object(stratum, total)
+
+    def add(self, _: int, batches: Batches) -> Iterator[Parcel]:
+        for stratum, parts in objects_by_key(batches):
+            yield Parcel.of_object(stratum, self._joined(parts))
+
+    @staticmethod
+    def _joined(parts: Iterable[tuple[Array, Amounts]]) -> tuple[Array, Amounts]:
+        return reduce(lambda a, b: (a[0] + b[0], added([a[1], b[1]])), parts)
 
 
 @dataclass(frozen=True)
