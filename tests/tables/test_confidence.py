@@ -174,11 +174,35 @@ def test_weka_stars_the_predicted_class():
     assert "Weka's stars" in message(judge(columns, "a"), "score-of-other-class")
 
 
-def test_azures_other_threshold_can_be_matched():
-    columns = {"Scored Labels": words(P >= 0.3), "Scored Probabilities": P}
-    assert "--threshold can match" in message(judge(columns), "predicted-labels-differ")
-    confusion = judge(columns, threshold=0.3).best.confusion
-    assert confusion["tp"] + confusion["fp"] == np.count_nonzero(P >= 0.3)
+@pytest.mark.parametrize("cut", [0.3, np.sort(P)[7], P.min(), 2])
+def test_the_threshold_behind_scored_labels_is_named(cut):
+    scores = P if cut < 2 else P / 4 + 0.4
+    columns = {"Scored Labels": words(scores >= cut), "Scored Probabilities": scores}
+    named = message(judge(columns), "predicted-labels-differ").split()[-1].rstrip(".")
+    again = judge(columns, threshold=named)
+    assert again.best.confusion["tp"] + again.best.confusion["fp"] == (scores >= cut).sum()
+    assert "predicted-labels-differ" not in [finding.code for finding in again.findings]
+    assert len(named) < 8
+
+
+def test_no_threshold_is_named_for_labels_that_follow_none():
+    columns = {"Scored Labels": words((P > 0.3) & (P.max() > P)), "Scored Probabilities": P}
+    assert "no one threshold" in message(judge(columns), "predicted-labels-differ")
+
+
+def test_held_out_rows_get_the_verdict_of_training_again(tmp_path):
+    rng, scored = np.random.default_rng(0), tmp_path / "scored.csv"
+    x = rng.normal(size=3000)
+    table = {"x": x, "y": x + rng.normal(size=3000) > 2}
+    options = {"value": "tp=30,fp=-2"}
+    run = outroll.train(
+        table, "y", learners="logistic", threshold="profit", scored=scored, **options
+    )
+    first = outroll.evaluate("y", data=scored, **options)
+    named = message(first, "predicted-labels-differ").split()[-1].rstrip(".")
+    again = outroll.evaluate("y", data=scored, threshold=named, **options).best
+    assert again.confusion == run.evaluation.best.confusion != first.best.confusion
+    assert again.money.verdict == run.evaluation.best.money.verdict == "worth it"
 
 
 def test_the_real_exports(shared):

@@ -111,6 +111,7 @@ def evaluate(
         negative=negative,
         outcomes=outcomes,
         orders=orders,
+        threshold=options.threshold if isinstance(options.threshold, float) else None,
     ).with_values(options.cell_values, value)
     if report is not None:
         check_output(report)

@@ -82,7 +82,7 @@ class RowReader:
                     titles[role] = _holder(role, name, head, join).find(name)
             if label := titles.get("label"):
                 truth = _truth(rule, label, head, join)
-                layout = Layout(head, label, rule, truth, join is None, measured)
+                layout = Layout(head, label, rule, truth, join is None, measured, request.threshold)
         scores, findings = (
             choose_models(request, head, layout, titles) if request.is_scored else ({}, [])
         )

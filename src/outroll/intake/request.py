@@ -35,6 +35,8 @@ class Request:
     # A second table that has the label.
     outcomes: Any = None
     orders: Mapping[str, Levels] = field(default_factory=dict)
+    # If it was given as a number. A file's own predicted labels are compared with it.
+    threshold: float | None = None
     # Only if they vary by row. Each cell that does is among the roles.
     values: CellValues | None = None
 

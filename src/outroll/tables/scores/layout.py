@@ -35,6 +35,8 @@ class Layout:
     has_label: bool = True
     # Where `table` is only the first rows: what has been measured on all of them.
     measured: Mapping[Pairing, Spans] | None = None
+    # The number that the user gave as --threshold, if any.
+    threshold: float | None = None
 
     @property
     def classes(self) -> Classes:
