@@ -225,12 +225,9 @@ def test_a_column_needs_a_table_and_an_array_one_table():
     ids=["held out", "folds", "test", "array"],
 )
 def test_training_judges_by_the_held_out_rows_values(tmp_path, options):
-    options = {"value": "tp=spend,fp=-8", "scored": tmp_path / "scored.csv", **options}
+    options = {"value": "tp=spend,fp=-8", "scored": tmp_path / "scored.parquet", **options}
     run = outroll.train(TABLE, "bought", learners="logistic", threshold="profit", **options)
-    held_out, best = (
-        pd.read_csv(options["scored"], float_precision="round_trip"),
-        run.evaluation.best,
-    )
+    held_out, best = pd.read_parquet(options["scored"]), run.evaluation.best
     ledger = Ledger(held_out["bought"].to_numpy(), {"tp": held_out["spend"].to_numpy(), "fp": -8})
     scores = held_out["Scored Probabilities"].to_numpy()
     assert best.money.profit.value == pytest.approx(ledger.profit(scores >= best.threshold))

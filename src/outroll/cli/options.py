@@ -77,7 +77,13 @@ Threshold = Annotated[
     ),
 ]
 Value = Annotated[
-    str | None, option(_DECIDING, "CELLS", "What a case in each cell earns, like tp=120,fp=-8.")
+    str | None,
+    option(
+        _DECIDING,
+        "CELLS",
+        "What a case in each cell earns, like tp=120,fp=-8. A cell may use a column: "
+        '"tp=0.3*Charges-10,fp=-10".',
+    ),
 ]
 FixedCost = Annotated[float, option(_DECIDING, "X", "What the model itself costs.")]
 Prevalence = Annotated[
