@@ -37,6 +37,11 @@ def earning_channels(
     return channels
 
 
+def foreseen(kind: str) -> str:
+    """The name of that kind of money where each row counts in either class, by its probability."""
+    return f"{kind}, foreseen"
+
+
 def channel_count(quantities: int) -> int:
     """How many channels the values of two cells, or of all four, add."""
     return {0: 0, 2: 1, 4: len(KINDS)}[quantities] * (1 + len(POWERS))

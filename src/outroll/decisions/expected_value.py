@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from outroll.core.earnings import POWERS, foreseen, moment, sums_of
 from outroll.core.entries import Entries
 from outroll.core.metrics import Matrix, ratio
 from outroll.core.outline import SLACK
-from outroll.core.tally import NEGATIVE, POSITIVE, Amounts, Array
+from outroll.core.tally import NEGATIVE, POSITIVE, Amounts, Array, combined
 from outroll.decisions.cell_values import expected_gain
 
 # Of some rows and their scores. What it gives can be added up, and it can be pickled.
@@ -33,12 +34,32 @@ class Overlap:
     above: float
 
     def places(self, scores: Array, gains: Array) -> Array:
-        # Widened, or a float32 score would meet a rounded threshold.
-        reached = scores.astype(np.float64, copy=False) >= self.threshold
+        reached = scores >= self.threshold
         return np.where(gains > self.above, POLICY_ONLY + reached, NEITHER + reached)
 
     def __call__(self, entries: Entries, scores: Array) -> Amounts:
-        return entries.binned(self.places(scores, gains_of(entries, scores)), len(PLACES))
+        # Widened, or a float32 score would meet a rounded threshold.
+        scores = scores.astype(np.float64, copy=False)
+        places = self.places(scores, gains_of(entries, scores))
+        sides = [
+            _if_all_were(is_positive, entries, chances).binned(places, len(PLACES))
+            for is_positive, chances in ((True, scores), (False, 1 - scores))
+        ]
+        seen = entries.binned(places, len(PLACES))
+        return Amounts(seen.channels | combined(np.stack, sides).channels)
+
+
+def _if_all_were(is_positive: bool, entries: Entries, chances: Array) -> Amounts:
+    """The moments of each row's money in one class, times its chance to be of it.
+
+    The policy seeks out large values, and few of those rows come true. The others show the tail.
+    """
+    amounts = Entries(np.full(len(entries), is_positive), entries.quantities).amounts()
+    channels = {}
+    for kind in sums_of(amounts):
+        own = [amounts.squares, *(amounts.channels[moment(kind, power)] for power in POWERS)]
+        channels |= {moment(foreseen(kind), p): one * chances for p, one in enumerate(own)}
+    return Amounts(channels)
 
 
 def bar_for(total: Callable[[RowSum], Amounts], scales: Array, room: float) -> float:
@@ -76,15 +97,12 @@ class _Digits:
 
 def spreads_of_values(entries: Entries, _: Array) -> Amounts:
     """For each cell's value, its sum and that of its squares in either class."""
-    cases, sides = entries.without_values().amounts().cases, ~entries.is_positive
-    return Amounts(
-        {
-            cell: np.array([[own[sides == side].sum() for side in (0, 1)] for own in powers])
-            for cell in Matrix._fields
-            if (value := entries.quantities.get(cell)) is not None
-            for powers in [(cases * value, cases * value**2)]
-        }
-    )
+    cases, channels = entries.without_values().amounts().cases, {}
+    sides = np.stack([entries.is_positive, ~entries.is_positive]) * cases
+    for cell in filter(entries.quantities.__contains__, Matrix._fields):
+        value = entries.quantities[cell]
+        channels[cell] = np.array([(sides * value**power).sum(axis=1) for power in (1, 2)])
+    return Amounts(channels)
 
 
 def known_in_hindsight(spreads: Amounts, cases: Array) -> str | None:

@@ -38,14 +38,16 @@ class Bootstrap:
         return masses
 
     def draw_with_money(self, count: int, open_cells: Array) -> tuple[Array, dict[str, Array]]:
-        """The same masses, and each kind of money in them. An unseen value is low or high."""
+        """The same masses, and each kind of money in them."""
         assert self.cells.earnings is not None
         masses = self.cells.replicates(self.seed, count)
         sums, unseen = self.cells.money_replicates(self.seed, masses), np.zeros_like(masses)
         self._add_unseen(unseen, open_cells)
-        is_high = Judging.UNSEEN_VALUES.rng(self.seed).random((count, 2, 1)) < 0.5
-        for kind, (low, high) in self.cells.earnings.unseen.items():
-            sums[kind] += unseen * np.where(is_high, high[:, None], low[:, None])
+        luck = Judging.UNSEEN_VALUES.rng(self.seed).random((count, 2, 1))
+        worth = self.cells.earnings.unseen(
+            self.cells.squares, self.cells.sampling.unseen_mass, luck
+        )
+        sums = {kind: own + unseen * worth[kind] for kind, own in sums.items()}
         masses += unseen
         scale = self._to_total(masses)
         return masses * scale, {kind: own * scale for kind, own in sums.items()}

@@ -10,6 +10,7 @@ from outroll.core.earnings import (
     FLAGGED,
     POWERS,
     STAKE,
+    foreseen,
     is_earning,
     moment,
     sums_of,
@@ -18,8 +19,8 @@ from outroll.core.earnings import (
 from outroll.core.metrics import ratio
 from outroll.core.tally import Amounts, Array
 
-# A sample of skewed values mostly lacks the largest, so an unseen case lies that much further out.
-BEYOND_THE_TAIL = 2.0
+# A sample of skewed values mostly lacks the largest, so an unseen case lies at a larger skew.
+STRETCH = 2.0
 
 
 class Shape(NamedTuple):
@@ -40,11 +41,15 @@ class Shape(NamedTuple):
         skew = ratio(third - 3 * mean * variance - mean**3, spread**3)
         return Shape(mean, spread, np.nan_to_num(skew))
 
-    def low_and_high(self) -> Array:
-        """The two values that have this mean, spread and skew, with the tail drawn out."""
-        skew = self.skew * BEYOND_THE_TAIL
+    def tail(self, luck: Array, stretch: float) -> Array:
+        """For uniform `luck`, one of the two values that have this mean, spread and skew.
+
+        The skew is multiplied by `stretch`, and the rarer value is made the commoner.
+        """
+        skew = self.skew * stretch
         reach = np.sqrt(skew**2 + 4)
-        return self.mean + self.spread * np.array([skew - reach, skew + reach]) / 2
+        side = np.where(luck < (1 + skew / reach) / 2, 1, -1)
+        return self.mean + self.spread * (skew + side * reach) / 2
 
 
 @dataclass(frozen=True)
@@ -53,18 +58,15 @@ class Earnings:
 
     amounts: Amounts
     bound: float
-    # For each kind of money, what a case that the sample lacks may be worth, as (2, class).
-    unseen: dict[str, Array]
+    stretch: float = STRETCH
 
     @staticmethod
     def of(cells: Amounts) -> "Earnings | None":
-        if not (kinds := sums_of(cells)):
+        if not sums_of(cells):
             return None
-        totals = cells.total()
         return Earnings(
             Amounts({name: own for name, own in cells.channels.items() if is_earning(name)}),
-            value_bound(totals),
-            {kind: Shape.of(totals, kind, totals.squares).low_and_high() for kind in kinds},
+            value_bound(cells.total()),
         )
 
     @property
@@ -93,6 +95,32 @@ class Earnings:
             moved = spread / np.sqrt(size + 1) * _skewed(normals, skew)
             result[kind] = total + mean * (drawn - mass) + drawn * moved
         return result
+
+    def unseen(self, squares: Array, mass: Array, luck: Array) -> dict[str, Array]:
+        """What a case of that `mass`, which the sample lacks, is worth in each replicate and cell.
+
+        It lies in the tail of its class, of its cell or of what was foreseen: the furthest out.
+        """
+        whole, result = self.amounts.total().at(None), {}
+        for kind in self.sums:
+            of_class = Shape.of(whole, kind, squares.sum(axis=-1, keepdims=True))
+            of_cell = Shape.of(self.amounts, kind, squares).tail(luck, self.stretch)
+            worth = of_class.tail(luck, self.stretch)
+            for other in np.where(squares > 0, of_cell, np.nan), self._foreseen(kind, mass, luck):
+                is_further = np.abs(other - of_class.mean) > np.abs(worth - of_class.mean)
+                worth = np.where(is_further, other, worth)
+            result[kind] = worth
+        return result
+
+    def _foreseen(self, kind: str, mass: Array, luck: Array) -> Array:
+        """A case that makes up the squares that the probabilities promised; NaN where none does."""
+        channels, name = self.amounts.channels, foreseen(kind)
+        if moment(name, 0) not in channels:
+            return np.array(np.nan)
+        shape = Shape.of(self.amounts, name, channels[moment(name, 0)])
+        lacking = channels[moment(name, 2)] - channels[moment(kind, 2)]
+        limit = ratio(np.sqrt(lacking.clip(0)), mass[:, None])
+        return np.where(limit > np.abs(shape.mean), shape.tail(luck, 1).clip(-limit, limit), np.nan)
 
     def dealt(self, squares: Array, shares: Array, rng: np.random.Generator) -> list["Earnings"]:
         """Into folds with `shares` of each cell. Those of a tie get unequal stakes, by chance."""

@@ -146,6 +146,8 @@ def _with_the_rest(apart: Amounts, basis: Basis) -> Cells:
 def _profits(
     a: ModelResult, b: ModelResult, cells: Cells, options: Options
 ) -> tuple[Estimate, float | None]:
+    # A standard error reaches to both sides, so here the tail of the values needs no stretching.
+    cells = replace(cells, earnings=cells.earnings and replace(cells.earnings, stretch=1))
     bootstrap = Bootstrap(cells, options.seed, options.level)
     seen, replicates = leads(bootstrap, MATRIX_REPLICATES, options, 0, 1)
     se = float(replicates.std()) if cells.can_be_resampled else math.nan

@@ -1,6 +1,6 @@
 """What flagging by expected value earns, and what it adds to flagging at a threshold."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -75,12 +75,13 @@ class Policy:
         """The same policy on these rows, which may be one group."""
         if self.overlap is None:
             return self
-        if (rows := basis.clustered) is None:
-            cells = Cells.of(engine.total(basis.name, self.overlap), basis.sampling)
-            return Policy(self.overlap, cells)
-        assert rows.gains is not None
-        places = self.overlap.places(rows.scores, rows.gains)
-        return Policy(self.overlap, rows.clusters.cells(places, len(PLACES), basis.sampling))
+        cells = Cells.of(engine.total(basis.name, self.overlap), basis.sampling)
+        if (rows := basis.clustered) is not None:
+            assert rows.gains is not None
+            places = self.overlap.places(rows.scores, rows.gains)
+            clustered = rows.clusters.cells(places, len(PLACES), basis.sampling)
+            cells = replace(clustered, earnings=cells.earnings)
+        return Policy(self.overlap, cells)
 
     def judged(self, basis: Basis, optimism: float) -> ExpectedValue | None:
         """`optimism` is how much of the threshold's gain is owed to choosing it on these rows."""
