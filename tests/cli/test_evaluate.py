@@ -57,7 +57,7 @@ def test_json_is_the_python_result_and_nothing_else(run, scores_csv):
 
 
 def test_the_verdict_comes_first_then_matrix_metrics_and_table(run):
-    status, out, _ = run()
+    status, out, _ = run("--full")
     assert status == 0
     assert out.startswith("'new' is better than dice.")
     places = [out.index(text) for text in ("the positive class", "TP 119", "0.9023", "2,430")]

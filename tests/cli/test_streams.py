@@ -58,5 +58,5 @@ def test_a_fault_has_a_status_of_its_own(run):
 
 
 def test_our_signs_survive_a_narrow_encoding(run):
-    output = run(env=os.environ | {"PYTHONIOENCODING": "cp1252"}).stdout
+    output = run("--full", env=os.environ | {"PYTHONIOENCODING": "cp1252"}).stdout
     assert b"LR-" in output and b"?" not in output

@@ -42,11 +42,11 @@ def test_every_flag_has_a_keyword():
     keywords = set(inspect.signature(outroll.train).parameters)
     # Those left over are spelled differently, or belong to `to_dict` and `to_html`.
     assert keywords - flags == {"data"}
-    assert flags - keywords == {"table", "as_json", "no_rows", "show_features"}
+    assert flags - keywords == {"table", "as_json", "full", "no_rows", "show_features"}
 
 
 def test_the_text_leads_with_the_verdict_and_fits_80_columns(run):
-    status, out, _ = run("--folds", "3", "--threshold", "f1")
+    status, out, _ = run("--folds", "3", "--threshold", "f1", "--full")
     assert status == 0 and out.startswith("'logistic' is better than dice.")
     assert all(words in out for words in ("Folds", "Which columns matter", "customer_id (an ID)"))
     assert max(map(len, out.splitlines())) <= 80

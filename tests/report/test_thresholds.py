@@ -6,6 +6,7 @@ import pytest
 import outroll
 from outroll.report.thresholds import plain_threshold, threshold_label
 from tests.samples import scored
+from tests.training.samples import customers
 
 
 def digits(number):
@@ -47,3 +48,11 @@ def test_among_merged_scores_no_rounding_passes_for_exact():
     for threshold in [model.threshold, *model.curves().threshold[::97], 0.123456789]:
         plain = plain_threshold(model, float(threshold))
         assert np.sum(scores >= plain) == np.sum(scores >= threshold)
+
+
+def test_a_trained_threshold_is_shown_near_the_one_that_the_model_keeps():
+    table = customers()
+    run = outroll.train(table, "bought", learners=["tree"], threshold="f1")
+    shown = float(threshold_label(run.evaluation.best))
+    assert shown == pytest.approx(run.model.threshold, rel=0.01) and digits(shown) <= 4
+    assert run.evaluation.best.at(shown).confusion == run.evaluation.best.confusion

@@ -76,7 +76,7 @@ def test_german_spreadsheet(result, write):
 
 def test_output_in_windows_1252_has_no_question_marks(write):
     path = write("y,s\n1,0.9\n0,0.6\n1,0.4\n0,0.1\n")
-    command = [sys.executable, "-m", "outroll", "evaluate", path, "--label", "y"]
+    command = [sys.executable, "-m", "outroll", "evaluate", path, "--label", "y", "--full"]
     environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
     out = subprocess.run(command, capture_output=True, env=environment, check=True).stdout
     assert b"LR-" in out and b"LR?" not in out

@@ -192,7 +192,7 @@ def test_twenty_rows_with_three_positives_train_with_every_learner(tmp_path):
     assert [model.name for model in run.evaluation.models] == list(LEARNERS)
     assert run.evaluation.best.dice.verdict == "undecided" and messages(run, "few-cases")
     json.dumps(run.evaluation.to_dict(), allow_nan=False)
-    assert "Which columns matter" in str(run)
+    assert "drives the outcome" in str(run)
 
 
 @pytest.mark.parametrize(

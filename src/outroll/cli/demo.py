@@ -6,7 +6,7 @@ from typing import Annotated
 
 import outroll
 from outroll.cli import options as flag
-from outroll.cli.output import deliver, finish, tell
+from outroll.cli.output import check_text, deliver, finish, tell
 
 _VALUE = "tp=120,fp=-8"
 _INTRODUCTION = """\
@@ -23,6 +23,7 @@ def command(
     ] = None,
     seed: flag.Seed = 0,
     as_json: flag.Json = False,
+    full: flag.Full = False,
 ) -> None:
     """Run the bike-shop example from start to finish, on synthetic customers."""
     from outroll.api.outputs import check_outputs
@@ -30,16 +31,28 @@ def command(
     from outroll.tables.reading import open_table
     from outroll.tables.writing import together, write_table
 
+    check_text(as_json, full)
     check_outputs({"--out": out, "--report": report})
     print(_INTRODUCTION, file=sys.stderr if as_json else sys.stdout, flush=True)
     table = open_table(bike_shop())
     table.name = "synthetic bike-shop customers"
     run = outroll.train(table, LABEL, threshold="profit", value=_VALUE, seed=seed)
+    step = f"outroll train {out or 'YOUR-TABLE.csv'} --label {LABEL if out else 'COLUMN'}"
+    printed = _INTRODUCTION.count("\n") + 1
     with together():
         if out is not None:
             write_table(out, [table.to_arrow()])
-        deliver(run.evaluation, as_json, report, show_features=True)
+        deliver(
+            run.evaluation,
+            as_json,
+            report,
+            show_features=True,
+            full=full,
+            step=step,
+            printed=printed,
+        )
     finish(run.evaluation, report)
     if out is not None:
         tell(f"The synthetic table is in {out}.")
-    tell(f"Next: outroll train {out or 'YOUR-TABLE.csv'} --label {LABEL if out else 'COLUMN'}")
+    if as_json or full:
+        tell(f"Next: {step}")

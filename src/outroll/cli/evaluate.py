@@ -6,7 +6,7 @@ import typer
 
 import outroll
 from outroll.cli import options as flag
-from outroll.cli.output import check_page, deliver, finish
+from outroll.cli.output import check_page, check_text, deliver, finish
 from outroll.tables.writing import together
 
 
@@ -39,6 +39,7 @@ def command(
     fallout_range: flag.FalloutRange = "0,0.1",
     bins: flag.Bins = 10,
     as_json: flag.Json = False,
+    full: flag.Full = False,
     report: flag.Report = None,
     id: flag.JoiningId = None,
     no_rows: flag.NoRows = False,
@@ -51,10 +52,11 @@ def command(
     no_header: flag.NoHeader = False,
 ) -> None:
     """Judge a file of scores: better than dice, which threshold, worth its cost?"""
+    check_text(as_json, full)
     check_page(report, no_rows, show_features)
     given = flag.keywords(locals(), "files", "label", "score")
     data = files[0] if len(files) == 1 else files
     evaluation = outroll.evaluate(label, score, data=data, **given)
     with together():
-        deliver(evaluation, as_json, report, no_rows, show_features)
+        deliver(evaluation, as_json, report, no_rows, show_features, full=full)
     finish(evaluation, report)

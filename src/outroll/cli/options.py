@@ -8,7 +8,7 @@ import typer
 
 def keywords(flags: dict[str, Any], *others: str) -> dict[str, Any]:
     """A command's arguments as the library's keywords, less `others` and those for the output."""
-    left_out = {*others, "as_json", "report", "no_rows", "show_features"}
+    left_out = {*others, "as_json", "full", "report", "no_rows", "show_features"}
     return {name: value for name, value in flags.items() if name not in left_out}
 
 
@@ -101,6 +101,7 @@ FalloutRange = Annotated[str, option(_METHODS, "FROM,TO", "The fallouts for the 
 Bins = Annotated[int, option(_METHODS, "N", "Bins of the reliability curve.")]
 
 Json = Annotated[bool, named(_OUTPUT, "--json", "Print one JSON document instead of text.")]
+Full = Annotated[bool, named(_OUTPUT, "--full", "Print every figure, not just one screen.")]
 Report = Annotated[Path | None, option(_OUTPUT, "FILE.html", "Write a page that works offline.")]
 Page = Annotated[Path, option(None, "FILE.html", "Where to write the page.")]
 Id = Annotated[str | None, option(_OUTPUT, "COL", "The column that names rows on the page.")]
@@ -119,7 +120,15 @@ Memory = Annotated[
 ]
 Sheet = Annotated[str | None, option(_FILES, "NAME", "The sheet of a workbook.")]
 Delimiter = Annotated[str | None, option(_FILES, "C", "What parts the fields, such as ';' or tab.")]
-Decimal = Annotated[str | None, option(_FILES, "C", "The decimal mark: '.' or ','.")]
+Decimal = Annotated[
+    str | None,
+    option(
+        _FILES,
+        "C",
+        "The decimal mark: '.' or ','. With ',' a CSV file is also written as German Excel "
+        "opens it, with decimal commas and semicolons.",
+    ),
+]
 Encoding = Annotated[str | None, option(_FILES, "NAME", "Such as utf-8 or cp1252.")]
 NoHeader = Annotated[
     bool, named(_FILES, "--no-header", "The first row is data; columns are column1, column2, ...")

@@ -19,6 +19,11 @@ def tell(message: str) -> None:
     print(printable(message), file=sys.stderr)
 
 
+def check_text(as_json: bool, full: bool) -> None:
+    if as_json and full:
+        raise InputError("--full shapes the text, and --json has every figure. Give one of them.")
+
+
 def check_page(report: Path | None, no_rows: bool, show_features: bool) -> None:
     """Refuse a page that cannot be written before the slow work, not after."""
     if no_rows and show_features:
@@ -40,21 +45,33 @@ def deliver(
     report: Path | None = None,
     no_rows: bool = False,
     show_features: bool = False,
+    *,
+    full: bool = False,
+    step: str | None = None,
+    printed: int = 0,
 ) -> None:
-    """Write the page and print the result. Call it inside `together`, with the other outputs."""
+    """Write the page and print the result. Call it inside `together`, with the other outputs.
+
+    The short text ends in the next `step`, and shares its screen with `printed` earlier lines.
+    """
     if report is not None:
         evaluation.to_html(report, rows=not no_rows, features=show_features)
     if as_json:
         print(json.dumps(evaluation.to_dict(), allow_nan=False))
-    elif sys.stdout.isatty():
-        from rich.console import Console
+        return
+    from rich.console import Console
 
-        from outroll.report.terminal.report import show
-        from outroll.report.terminal.shapes import WIDTH
+    from outroll.report.terminal.report import parts
+    from outroll.report.terminal.screen import LINES, plain_text
+    from outroll.report.terminal.shapes import WIDTH
 
-        show(evaluation, Console(width=min(Console().width, WIDTH + 20)))
+    shown = parts(evaluation, full, step, LINES - printed)
+    if sys.stdout.isatty():
+        console = Console(width=min(Console().width, WIDTH + 20))
+        for part in shown:
+            console.print(part)
     else:
-        print(evaluation)
+        print(plain_text(shown))
 
 
 def finish(evaluation: "Evaluation", report: Path | None) -> None:

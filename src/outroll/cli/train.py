@@ -9,8 +9,8 @@ import outroll
 from outroll.api.outputs import check_outputs, training_outputs
 from outroll.cli import options as flag
 from outroll.cli.options import named, option
-from outroll.cli.output import check_page, deliver, finish, tell
-from outroll.report.formats import threshold_text
+from outroll.cli.output import check_page, check_text, deliver, finish, tell
+from outroll.report.formats import short_threshold
 from outroll.tables.writing import together
 from outroll.training.learners.catalogue import BUILT_IN
 
@@ -83,6 +83,7 @@ def command(
     save: Save = None,
     scored: Scored = None,
     as_json: flag.Json = False,
+    full: flag.Full = False,
     report: flag.Report = None,
     id: flag.Id = None,
     no_rows: flag.NoRows = False,
@@ -95,16 +96,20 @@ def command(
 ) -> None:
     """Train on part of a table, choose the best learner, and judge it on the other rows."""
     given = flag.keywords(locals(), "table")
+    from outroll.report.next_step import next_step
+
+    check_text(as_json, full)
     check_page(report, no_rows, show_features)
     outputs = training_outputs(save, scored, report, is_gated=bool(require))
     check_outputs(outputs, [name for name in (table, test) if name])
     with together():
         run = outroll.train(table, **given)
-        deliver(run.evaluation, as_json, report, no_rows, show_features)
+        step = next_step(run.evaluation, save)
+        deliver(run.evaluation, as_json, report, no_rows, show_features, full=full, step=step)
     if rejected := [one for one in run.evaluation.findings if one.code == "model-rejected"]:
         tell(rejected[0].message)
     elif save is not None:
-        cut = threshold_text(run.model.threshold)
+        cut = short_threshold(run.model.threshold)
         tell(f"The {run.model.learner} model is in {save}, with the threshold {cut}.")
     if scored is not None:
         tell(f"The held-out rows and their scores are in {scored}.")

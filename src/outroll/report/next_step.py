@@ -1,0 +1,37 @@
+"""The one thing to do after reading a result."""
+
+import shlex
+from pathlib import Path
+
+from outroll.report import sections, wording
+from outroll.report.wording import Tone
+from outroll.results.assessment import Assessment
+
+_LIST = "TABLE --out calls.xlsx --top 10% --reasons 3"
+
+
+def next_step(evaluation: Assessment, saved: Path | None = None) -> str:
+    """`saved` is the file that the model went to."""
+    if not evaluation.passed:
+        return "do not use this model before it meets the requirements."
+    best = evaluation.best
+    tone = wording.dice_verdict(evaluation, best).tone
+    if tone is Tone.BAD and evaluation.training is None:
+        return "check that the positive class is the one that the scores are of; see --positive."
+    if tone is not Tone.GOOD:
+        more = "more rows or more telling columns" if evaluation.training else "more rows"
+        return f"do not act on this model yet. Try again with {more}."
+    # Whoever gave a rule had a reason for it, such as a budget.
+    is_free = best.choice is None or best.basis.options.threshold is None
+    if best.money is not None and is_free and sections.could_earn_more(best.money):
+        return "let the money choose the threshold, with --threshold profit."
+    verdict = wording.money_verdict(evaluation, best)
+    if verdict is not None and verdict.tone is Tone.BAD:
+        return "check the amounts in --value. As they stand, do without this model."
+    if saved is not None:
+        return f"outroll score {shlex.quote(str(saved))} {_LIST}"
+    if verdict is None:
+        return "does it pay? Price a hit and a false alarm, like --value tp=120,fp=-8."
+    if evaluation.training is not None:
+        return "keep the model with --save model.outroll, to score new rows with it."
+    return "try other thresholds and amounts on the page, with --report FILE.html."

@@ -1,0 +1,203 @@
+"""The terminal's default: what to know of a result, in blocks that can each be said shorter."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from outroll.core.metrics import metric_table
+from outroll.errors import Finding
+from outroll.inference.estimate import Estimate, Side
+from outroll.report import sections
+from outroll.report.formats import amount, ends, money_text, number
+from outroll.report.terminal import opening
+from outroll.report.terminal.screen import Block
+from outroll.report.terminal.shapes import grid, line, section
+from outroll.report.thresholds import threshold_label
+from outroll.results.assessment import Assessment
+from outroll.results.choice import ChosenOn
+from outroll.results.model_result import ModelResult
+from outroll.text import listed, printable, quoted
+
+Forms = list[RenderableType]
+
+_METRICS = ("precision", "recall", "f1", "accuracy")
+_USUAL_BETA = 2
+# If one of these is right, every figure is wrong, so they are the last to lose their message.
+_GRAVEST = ("predicted-label", "score-of-other-class", "inverted-scores", "leaky-feature")
+_MOST_WARNINGS, _MOST_ROWS, _MOST_DRIVERS = 12, 8, 4
+_LONGEST_NAME = 24
+
+
+def blocks(evaluation: Assessment, step: str) -> list[Block]:
+    verdicts = [[opening.verdict(a), opening.headline(a)] for a in opening.answers(evaluation)]
+    return [
+        *(Block(forms, rank=0) for forms in verdicts),
+        Block([Group(Text(), line(opening.sample(evaluation)))]),
+        _warnings(sections.warnings(evaluation), rank=1),
+        Block(_at_threshold(evaluation), rank=2),
+        Block(_models(evaluation), rank=4),
+        Block(_groups(evaluation), rank=4),
+        Block(_drivers(evaluation), rank=5),
+        Block(_requirements(evaluation), rank=3),
+        Block([Group(Text(), line(f"Next: {step}"), _rest(sections.notes(evaluation)))]),
+    ]
+
+
+def _warnings(found: list[Finding], rank: int) -> Block:
+    """Every code is named, and as many are explained as there is room for."""
+    if not found:
+        return Block([])
+    codes = [finding.code for finding in found]
+
+    def urgency(place: int) -> tuple[int, bool]:
+        return codes[:place].count(codes[place]), codes[place] not in _GRAVEST
+
+    found = [found[place] for place in sorted(range(len(found)), key=urgency)]
+    forms, most = [], min(len(found), _MOST_WARNINGS)
+    for count in range(most, -1, -1):
+        shown, rest = found[:count], found[count:]
+        named = f"{'Also ' * bool(shown)}{_codes(rest)}: see --full."
+        body = opening.findings(shown) if shown else None, line(named) if rest else None
+        forms.append(section("Warnings", *body))
+    return Block(forms, rank, enough=max(most - len(set(codes)), 0))
+
+
+def _rest(notes: list[Finding]) -> RenderableType:
+    also = f", and routine notes: {_codes(notes)}" if notes else ""
+    return line(f"--full prints every figure{also}.", "dim")
+
+
+def _codes(found: Sequence[Finding]) -> str:
+    counts = Counter(finding.code for finding in found)
+    return ", ".join(code + f" ({times} times)" * (times > 1) for code, times in counts.items())
+
+
+def _at_threshold(evaluation: Assessment) -> Forms:
+    model, choice = evaluation.best, evaluation.best.choice
+    title = f"{quoted(model.name)} at threshold {threshold_label(model)}"
+    if choice is not None:
+        rows = "these rows" if choice.chosen_on is ChosenOn.THESE_ROWS else "the training rows"
+        title += f", chosen by {choice.rule} on {rows}"
+    yes, no = _clipped([evaluation.positive_label, evaluation.negative_label], 20)
+    tp, fp, fn, tn = (f"{cell.upper()} {amount(n)}" for cell, n in model.confusion.items())
+    matrix = grid(
+        ["", f"predicted {yes}", f"predicted {no}"],
+        [(f"truly {yes}", tp, fn), (f"truly {no}", fp, tn)],
+        "lrr",
+    )
+    metrics = _metrics(model, f"{evaluation.confidence * 100:g}% interval")
+    return [section(title, matrix, Text(), metrics), section(title, matrix)]
+
+
+def _metrics(model: ModelResult, interval: str) -> RenderableType:
+    beta, expected = model.basis.options.beta, model.cross_fitted
+    table = {metric.key: metric for metric in metric_table(beta)}
+    shown = [table[key] for key in (*_METRICS, *["f_beta"] * (beta != _USUAL_BETA))]
+    if expected is None:
+        rows = [(m.title, *_with_ends(model.metrics[m.key]), m.meaning) for m in shown]
+        rows.append(("AUC", *_with_ends(model.auc), "at any threshold; dice get 0.5"))
+        return grid(["", "", interval, ""], rows, "lrrl")
+    # The threshold was chosen on these rows, which flatters them.
+    both = [
+        (m.title, *_with_ends(model.metrics[m.key]), *_with_ends(expected.metrics[m.key]))
+        for m in shown
+    ]
+    both.append(("AUC", *_with_ends(model.auc), "", ""))
+    return grid(["", "these rows", interval, "new rows", interval], both, "lrrrr")
+
+
+def _models(evaluation: Assessment) -> Forms:
+    """After training the others are rejected candidates, and the verdict says enough of them."""
+    if len(evaluation.models) == 1 or evaluation.training is not None:
+        return []
+    ranked = sorted(evaluation.models, key=lambda model: -round(model.basis.auc, 13))
+    models = {model.name: model for model in ranked}
+    forms = [
+        section(_some(count, len(models), "models", "highest"), _overview(models, count))
+        for count in range(min(len(models), _MOST_ROWS), 1, -1)
+    ]
+    return [*forms, Group(Text(), line(f"--full compares all {len(models):,} models."))]
+
+
+def _groups(evaluation: Assessment) -> Forms:
+    if not evaluation.groups:
+        return []
+    by = quoted(evaluation.origin.get("by", "group"))
+    members = {name: group.best for name, group in evaluation.groups.items()}
+    gaps = sections.gaps(evaluation, evaluation.best)
+    words = {"flagged": "the share flagged"}
+    clear = [
+        words.get(title, title) for title, gap in gaps.items() if gap.verdict is not Side.UNDECIDED
+    ]
+    summary = "No gap between them is clear."
+    if clear:
+        summary = f"They clearly differ in {', '.join(clear)}."
+
+    def weakness(name: str) -> float:
+        auc = members[name].auc.value
+        return 2 if auc is None else round(auc, 13)
+
+    weakest = {name: members[name] for name in sorted(members, key=weakness)}
+    forms = []
+    for count in range(min(len(members), _MOST_ROWS), 1, -1):
+        title = _some(count, len(members), f"groups by {by}", "lowest")
+        shown = members if count == len(members) else weakest
+        forms.append(section(title, _overview(shown, count), line(summary)))
+    return [*forms, Group(Text(), line(f"{len(members):,} groups by {by}. {summary}"))]
+
+
+def _some(count: int, of: int, things: str, end: str) -> str:
+    return f"All {things}" if count == of else f"Of {of:,} {things}, {count} with the {end} AUC"
+
+
+def _overview(models: dict[str, ModelResult], count: int) -> RenderableType:
+    names = list(models)[:count]
+    rows = []
+    for name, short in zip(names, _clipped(names, _LONGEST_NAME), strict=True):
+        model = models[name]
+        auc = "undefined" if model.auc.value is None else number(model.auc.value, 3)
+        rates = (number(model.metrics[key].value, 3) for key in ("precision", "recall"))
+        gain = money_text(sections.expected_gain(model.money)) if model.money else ""
+        rows.append((short, auc, ends(model.auc), *rates, gain))
+    gain = "gain" if any(row[-1] for row in rows) else ""
+    return grid(["", "AUC", "interval", "precision", "recall", gain], rows, "lrrrrr")
+
+
+def _drivers(evaluation: Assessment) -> Forms:
+    if evaluation.training is None:
+        return []
+    clear = [one for one in evaluation.training.importance if one.low is not None and one.low > 0]
+    if not clear:
+        return [Group(Text(), line("No single column clearly drives the outcome."))]
+    rows = [(one.column, number(one.value, 3)) for one in clear]
+    forms = [
+        section("What drives the outcome", grid(["", "AUC lost when shuffled"], rows[:count], "lr"))
+        for count in range(min(len(rows), _MOST_DRIVERS), 0, -1)
+    ]
+    names = listed([one.column for one in clear], 2)
+    return [*forms, Group(Text(), line(f"What drives the outcome: {names}."))]
+
+
+def _requirements(evaluation: Assessment) -> Forms:
+    every = evaluation.requirements
+    if not every:
+        return []
+    failed = sum(not one.met for one in every)
+    count = f"{failed} of {len(every)} FAILED" if failed else f"{len(every)} of {len(every)} met"
+    return [
+        section("Requirements", opening.requirements(every)),
+        Group(Text(), line(f"Requirements: {count}.", "bold")),
+    ]
+
+
+def _with_ends(figure: Estimate) -> tuple[str, str]:
+    return number(figure.value), ends(figure)
+
+
+def _clipped(names: Sequence[str], most: int) -> list[str]:
+    """Long names lose their middle, unless two would then read alike."""
+    names, half = list(map(printable, names)), (most - 3) // 2
+    short = [name if len(name) <= most else f"{name[:half]}...{name[-half:]}" for name in names]
+    return short if len(set(short)) == len(set(names)) else names

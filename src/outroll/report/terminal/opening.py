@@ -1,0 +1,64 @@
+"""What the short text and the full one both show: verdicts, sample, findings, requirements."""
+
+from collections.abc import Iterable
+
+from rich.console import Group, RenderableType
+from rich.padding import Padding
+
+from outroll.errors import Finding
+from outroll.report import sections, wording
+from outroll.report.terminal.shapes import grid, line
+from outroll.report.wording import Answer, Tone
+from outroll.results.assessment import Assessment
+from outroll.results.requirements import Requirement
+from outroll.text import quoted
+
+_COLOURS = {Tone.GOOD: "green", Tone.BAD: "red", Tone.UNDECIDED: "yellow"}
+
+
+def answers(evaluation: Assessment) -> list[Answer]:
+    best = evaluation.best
+    every = (
+        wording.dice_verdict(evaluation, best),
+        wording.best_model_verdict(evaluation),
+        wording.money_verdict(evaluation, best),
+    )
+    return [answer for answer in every if answer is not None]
+
+
+def headline(answer: Answer) -> RenderableType:
+    return line(answer.headline, f"bold {_COLOURS[answer.tone]}")
+
+
+def verdict(answer: Answer) -> RenderableType:
+    return Group(headline(answer), Padding(line(answer.detail), (0, 0, 0, 2), expand=False))
+
+
+def sample(evaluation: Assessment) -> str:
+    origin, prevalence = evaluation.origin, evaluation.best.basis.options.prevalence
+    kind = sections.row_word(evaluation)
+    sentences = [
+        f"{evaluation.rows:,} {kind}: {evaluation.positives:,} {quoted(evaluation.positive_label)} "
+        f"(the positive class) and {evaluation.negatives:,} {quoted(evaluation.negative_label)}."
+    ]
+    for role, opening in (("weight", "Weighted by"), ("cluster", "Clustered by")):
+        if role in origin:
+            sentences.append(f"{opening} {quoted(origin[role])}.")
+    if prevalence is not None:
+        sentences.append(
+            f"Counts are the sample's. Precision, money and the like are restated for "
+            f"{prevalence * 100:g}% positives."
+        )
+    return " ".join(sentences)
+
+
+def findings(some: Iterable[Finding]) -> RenderableType:
+    return grid(["", ""], [(finding.code, finding.message) for finding in some], "ll")
+
+
+def requirements(some: Iterable[Requirement]) -> RenderableType:
+    rows = [
+        ("met" if one.met else "FAILED", one.condition, f"{quoted(one.model)}: {one.found}")
+        for one in some
+    ]
+    return grid(["", "", ""], rows, "lll")
