@@ -158,7 +158,7 @@ def test_a_group_with_one_class_is_undefined_and_fails_nothing(options):
     assert (model.auc.value, model.dice.verdict) == (None, "undefined")
     assert model.metrics["recall"].value is None
     assert model.metrics["fallout"].value is not None
-    assert "undefined" in str(ev)
+    assert "undefined" in ev.to_text(full=True)
     json.dumps(ev.to_dict(), allow_nan=False)
 
 
@@ -178,4 +178,4 @@ def test_tiny_samples_give_a_whole_result_without_a_warning(design, sample):
     }[design]
     ev = outroll.evaluate(labels, {"a": a, "b": b * 3}, by=rows % 2, value="tp=2,fp=-1", **options)
     assert json.loads(json.dumps(ev.to_dict(), allow_nan=False))["rows"] == len(labels)
-    assert "nan" not in str(ev).lower()
+    assert "nan" not in (str(ev) + ev.to_text(full=True)).lower()

@@ -68,7 +68,7 @@ def signatures():
     del functions["Evaluation"]  # Only outroll makes one.
     methods = {
         "Model": ("predict", "predict_proba", "save", "score"),
-        "Evaluation": ("plot", "to_dict", "to_html"),
+        "Evaluation": ("plot", "to_dict", "to_html", "to_text"),
         "model result": ("at", "curves"),
     }
     for title, names in methods.items():

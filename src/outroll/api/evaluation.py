@@ -29,10 +29,14 @@ class Evaluation(Assessment):
 
         return plot(self, kind, model)
 
-    def __str__(self) -> str:
+    def to_text(self, *, full: bool = False) -> str:
+        """What the terminal shows: one screen, or with `full` every figure and finding."""
         from outroll.report.terminal.report import as_text
 
-        return as_text(self)
+        return as_text(self, full)
+
+    def __str__(self) -> str:
+        return self.to_text()
 
     def __repr__(self) -> str:
         return f"<Evaluation of {self.rows:,} rows; best {self.best.name!r}, AUC {self.best.auc}>"

@@ -37,7 +37,7 @@ def blocks(evaluation: Assessment, step: str) -> list[Block]:
         Block([Group(Text(), line(opening.sample(evaluation)))]),
         _warnings(sections.warnings(evaluation), rank=1),
         Block(_at_threshold(evaluation), rank=2),
-        Block(_models(evaluation), rank=4),
+        Block(_models(evaluation), rank=5),
         Block(_groups(evaluation), rank=4),
         Block(_drivers(evaluation), rank=5),
         Block(_requirements(evaluation), rank=3),
