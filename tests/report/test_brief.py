@@ -116,3 +116,19 @@ def test_a_model_that_is_no_good_is_not_to_be_acted_on():
     assert "do not act" in next_step(str(outroll.evaluate(labels, noise)))
     assert "--positive" in next_step(str(outroll.evaluate(labels, 1 - scores)))
     assert "do not use" in next_step(str(outroll.evaluate(labels, scores, require="auc>0.99")))
+
+
+def test_values_for_each_row_add_a_verdict_on_flagging_by_them():
+    labels, scores = scored(900)
+    charges = np.random.default_rng(1).lognormal(3, 1.2, 900)
+    table = {"y": labels, "s": scores, "rank": scores * 10, "charges": charges}
+    options = {"data": table, "value": "tp=charges,fp=-20", "threshold": 0.5}
+    ev = outroll.evaluate("y", "s", **options)
+    earned = np.where(labels, charges, -20)
+    by_value = earned[scores * charges > (1 - scores) * 20].sum()
+    adds = by_value - earned[scores >= 0.5].sum()
+    assert_one_screen(str(ev))
+    assert "by expected value earns more." in str(ev)
+    assert f"earns {by_value:,.0f}. Against the threshold, that is +{adds:,.0f}" in words(str(ev))
+    assert "Money (tp=charges,fp=-20)" in ev.to_text(full=True)
+    assert "not probabilities" in words(str(outroll.evaluate("y", "rank", **options)))

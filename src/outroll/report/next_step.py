@@ -26,7 +26,9 @@ def next_step(evaluation: Assessment, saved: Path | None = None) -> str:
     if best.money is not None and is_free and sections.could_earn_more(best.money):
         return "let the money choose the threshold, with --threshold profit."
     verdict = wording.money_verdict(evaluation, best)
-    if verdict is not None and verdict.tone is Tone.BAD:
+    by_value = wording.expected_value_verdict(best)
+    may_pay = by_value is not None and by_value.tone is Tone.GOOD
+    if verdict is not None and verdict.tone is Tone.BAD and not may_pay:
         return "check the amounts in --value. As they stand, do without this model."
     if saved is not None:
         return f"outroll score {shlex.quote(str(saved))} {_LIST}"

@@ -9,6 +9,7 @@ from outroll.report.formats import money_text, p_text
 from outroll.results.assessment import Assessment
 from outroll.results.model_result import DiceVerdict, ModelResult
 from outroll.results.picking import beats_dice_by_luck, pays_by_luck
+from outroll.results.policy import PolicyVerdict
 from outroll.results.worth import Baseline, MoneyVerdict, loses_to_nobody
 from outroll.text import listed, quoted
 
@@ -134,6 +135,34 @@ def money_verdict(
         headline,
         f"{detail}{spell(money.gain.value, True)}. The threshold was chosen on these rows, "
         f"so on as many new ones expect {_likely_money(money.cross_fitted_gain, spell)}.",
+    )
+
+
+def expected_value_verdict(model: ModelResult, spell: Speller = money_text) -> Answer | None:
+    """Where values vary by row: does it pay to flag by them, and not by the threshold?"""
+    money = model.money
+    if money is None:
+        return None
+    if money.expected_value_left_out is not None:
+        headline = "Flagging by expected value was not judged."
+        return Answer(Tone.UNDECIDED, headline, money.expected_value_left_out)
+    if (policy := money.expected_value) is None:
+        return None
+    tone, headline = {
+        PolicyVerdict.BETTER: (Tone.GOOD, "Flagging by expected value earns more."),
+        PolicyVerdict.WORSE: (Tone.BAD, "Flagging by expected value earns less."),
+        PolicyVerdict.UNDECIDED: (
+            Tone.UNDECIDED,
+            "Undecided: flagging by expected value may or may not earn more.",
+        ),
+    }[policy.verdict]
+    is_limited = money.baseline is Baseline.DICE
+    which = "up to as many, the most valuable first," if is_limited else "where it is positive"
+    return Answer(
+        tone,
+        headline,
+        f"Flagging {which} earns {spell(policy.profit.value, False)}. Against the threshold, "
+        f"that is {_likely_money(policy.adds, spell)}.",
     )
 
 

@@ -141,6 +141,9 @@ def _money(model: ModelResult, money: Money, interval: str) -> RenderableType:
     figures["Gain over no model"] = money.gain
     if money.cross_fitted_gain is not None:
         figures["Gain on new rows (cross-fitted)"] = money.cross_fitted_gain
+    if money.expected_value is not None:
+        figures["Profit, flagging by expected value"] = money.expected_value.profit
+        figures["What that adds"] = money.expected_value.adds
 
     notes = []
     if money.fixed_cost:
@@ -158,7 +161,7 @@ def _money(model: ModelResult, money: Money, interval: str) -> RenderableType:
         )
     worth = ", ".join(f"{cell} {v:g}" for cell, v in money.values.to_dict().items() if v)
     return section(
-        f"Money ({worth})",
+        f"Money ({money.row_values or worth})",
         grid(["", "", interval], [row(*pair) for pair in figures.items()], "lrr"),
         line(" ".join(notes)) if notes else None,
         _methods(figures),

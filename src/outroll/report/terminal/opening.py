@@ -22,6 +22,7 @@ def answers(evaluation: Assessment) -> list[Answer]:
         wording.dice_verdict(evaluation, best),
         wording.best_model_verdict(evaluation),
         wording.money_verdict(evaluation, best),
+        wording.expected_value_verdict(best),
     )
     return [answer for answer in every if answer is not None]
 
