@@ -119,8 +119,8 @@ def test_a_model_that_is_no_good_is_not_to_be_acted_on():
 
 
 def test_values_for_each_row_add_a_verdict_on_flagging_by_them():
-    labels, scores = scored(900)
-    charges = np.random.default_rng(1).lognormal(3, 1.2, 900)
+    labels, scores = scored(4000)
+    charges = np.random.default_rng(1).lognormal(3, 1.2, 4000)
     table = {"y": labels, "s": scores, "rank": scores * 10, "charges": charges}
     options = {"data": table, "value": "tp=charges,fp=-20", "threshold": 0.5}
     ev = outroll.evaluate("y", "s", **options)
