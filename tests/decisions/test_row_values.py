@@ -200,6 +200,7 @@ def test_a_bad_cell_is_refused_by_column_and_line(tmp_path, cell, message):
         ("tp=spent,fp=-1", "'spent', which is neither a number nor a column", "tp=spend,fp=-1"),
         ("tp=spend-2024,fp=-1", r"brackets: \[spend-2024\]", "tp=[spend-2024],fp=-1"),
         ("tp=net-spend,fp=-1", "brackets", "tp=[net-spend],fp=-1"),
+        (SPEND, "under its cell", {"tp": SPEND, "fp": -1}),
         ({"tp": SPEND[1:]}, "2,999 rows in 'value tp'", {"tp": SPEND, "fp": -1}),
         ({"tp": [None, *SPEND[1:]]}, "no number in row 1", {"tp": list(SPEND), "fp": -1}),
     ],

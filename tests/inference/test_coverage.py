@@ -2,7 +2,7 @@
 
 import pytest
 
-from benchmarks.coverage import trials
+from benchmarks.coverage import row_values, trials
 from benchmarks.coverage.grid import FRIENDLY, HIDDEN, MAILING, NEAR_PERFECT, NOISE
 from benchmarks.coverage.measuring import run_trial, shortfall, summed_up
 
@@ -15,6 +15,7 @@ SLICE = [
     (trials.calibration, HIDDEN._replace(positives=20), 200),
     (trials.chosen_threshold, MAILING, 150),
     (trials.groups, FRIENDLY, 100),
+    (row_values.row_values, FRIENDLY._replace(positives=20), 150),
 ]
 
 

@@ -165,6 +165,10 @@ def _is_array(stated: Any) -> bool:
 def _pairs(given: str | Mapping[str, Any]) -> list[tuple[Any, Any]]:
     if isinstance(given, Mapping):
         return list(given.items())
+    if _is_array(given):
+        raise InputError(
+            'value takes a text or a dict. Give an array under its cell: {"tp": array, "fp": -10}.'
+        )
     parts = re.findall(f"(?:{_BRACKETED}|[^,])+", str(given))
     return [part.partition("=")[::2] for part in parts if part.strip()]
 

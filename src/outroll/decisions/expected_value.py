@@ -55,7 +55,7 @@ def _if_all_were(is_positive: bool, entries: Entries, chances: Array) -> Amounts
     The policy seeks out large values, and few of those rows come true. The others show the tail.
     """
     amounts = Entries(np.full(len(entries), is_positive), entries.quantities).amounts()
-    channels = {}
+    channels: dict[str, Array] = {}
     for kind in sums_of(amounts):
         own = [amounts.squares, *(amounts.channels[moment(kind, power)] for power in POWERS)]
         channels |= {moment(foreseen(kind), p): one * chances for p, one in enumerate(own)}
