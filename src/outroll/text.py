@@ -3,11 +3,14 @@
 import unicodedata
 from collections.abc import Iterable
 
+LONGEST_QUOTED = 60
+
 
 def quoted(text: object) -> str:
     """Users' text for a message: short, in quotes, with control characters spelled out."""
     text = str(text)
-    return repr(text if len(text) <= 60 else text[:57] + "...")
+    # Long names tend to differ at their ends.
+    return repr(text if len(text) <= LONGEST_QUOTED else f"{text[:32]}...{text[-25:]}")
 
 
 def listed(texts: Iterable[object], most: int = 40) -> str:

@@ -6,12 +6,13 @@ from typing import NamedTuple
 from outroll.frozen import Word
 from outroll.inference.estimate import Estimate, Side, digits_apart, side_of_zero
 from outroll.report.formats import money_text, p_text
+from outroll.report.names import short_names
 from outroll.results.assessment import Assessment
 from outroll.results.model_result import DiceVerdict, ModelResult
 from outroll.results.picking import beats_dice_by_luck, pays_by_luck
 from outroll.results.policy import PolicyVerdict
 from outroll.results.worth import Baseline, MoneyVerdict, loses_to_nobody
-from outroll.text import listed, quoted
+from outroll.text import LONGEST_QUOTED, listed, quoted
 
 NEW_ROWS = (
     "The figures for new rows judge the rule, not this one threshold: each tenth of the rows is "
@@ -44,7 +45,9 @@ def tone_of(verdict: Word) -> Tone:
 
 
 def dice_verdict(evaluation: Assessment, model: ModelResult) -> Answer:
-    name, auc = quoted(model.name), model.auc
+    name, auc = quoted(_model_names(evaluation)[model.name]), model.auc
+    labels = evaluation.positive_label, evaluation.negative_label
+    yes, no = map(quoted, short_names(labels, LONGEST_QUOTED).values())
     verdict = model.dice.verdict
     headline = f"{name} is {verdict} than dice."
     if verdict is DiceVerdict.UNDECIDED:
@@ -57,8 +60,7 @@ def dice_verdict(evaluation: Assessment, model: ModelResult) -> Answer:
     return Answer(
         tone_of(verdict),
         headline,
-        f"Given one {quoted(evaluation.positive_label)} and one "
-        f"{quoted(evaluation.negative_label)}, it puts them in the right order {auc:{percent}} "
+        f"Given one {yes} and one {no}, it puts them in the right order {auc:{percent}} "
         f"of the time{likely}. Dice manage 50%; {p_text(model.dice.p_value)}."
         f"{_half_decided(model)}",
     )
@@ -73,18 +75,18 @@ def _half_decided(model: ModelResult) -> str:
 
 
 def best_model_verdict(evaluation: Assessment) -> Answer | None:
-    best = evaluation.best.name
+    best, names = evaluation.best.name, _model_names(evaluation)
     ahead, behind, level, richer = (list[str]() for _ in range(4))
     for pair in evaluation.comparisons:
         if best in (pair.a, pair.b):
-            side, rival = (Side.A, pair.b) if pair.a == best else (Side.B, pair.a)
+            side, rival = (Side.A, names[pair.b]) if pair.a == best else (Side.B, names[pair.a])
             {side: behind, Side.UNDECIDED: level}.get(pair.verdict, ahead).append(rival)
             if pair.profit is not None and pair.profit.verdict not in (side, Side.UNDECIDED):
                 richer.append(rival)
     if not evaluation.comparisons:
         return None
 
-    name, trained = quoted(best), evaluation.training is not None
+    name, trained = quoted(names[best]), evaluation.training is not None
     detail = "It was chosen on the training rows." if trained else "It has the highest AUC."
     for rivals, sentence in (
         (ahead, " On these rows it is clearly behind {}."),
@@ -110,7 +112,7 @@ def money_verdict(
     money = model.money
     if money is None:
         return None
-    name, tone = quoted(model.name), tone_of(money.verdict)
+    name, tone = quoted(_model_names(evaluation)[model.name]), tone_of(money.verdict)
     headline = {
         MoneyVerdict.WORTH_IT: f"{name} is worth it.",
         MoneyVerdict.NOT_WORTH_IT: f"{name} is not worth it at this threshold.",
@@ -164,6 +166,10 @@ def expected_value_verdict(model: ModelResult, spell: Speller = money_text) -> A
         f"Flagging {which} earns {spell(policy.profit.value, False)}. Against the threshold, "
         f"that is {_likely_money(policy.adds, spell)}.",
     )
+
+
+def _model_names(evaluation: Assessment) -> dict[str, str]:
+    return short_names([model.name for model in evaluation.models], LONGEST_QUOTED)
 
 
 def _by_luck(evaluation: Assessment) -> str:
