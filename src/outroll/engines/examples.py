@@ -28,13 +28,17 @@ _SIGNS = {Reason.HIGHEST_NEGATIVE: -1, Reason.LOWEST_POSITIVE: 1}
 
 @dataclass(frozen=True)
 class Example:
-    """`row` is the position in the input. `id` is None where no column names the rows."""
+    """`row` is the position in the input. `id` is None where no column names the rows.
+
+    `place` is where the user finds the row, such as "line 17 of a.csv"; None if not in a file.
+    """
 
     reason: Reason
     row: int
     is_positive: bool
     score: float
     id: str | None = None
+    place: str | None = None
     features: dict[str, str | None] = field(default_factory=dict)
 
 
@@ -51,6 +55,9 @@ class ExampleRows:
         table = None if rows.table is None else rows.table.take(self._shown)
         self._id_column = rows.id_column
         self._ids = table.few_texts(rows.id_column) if table and rows.id_column else None
+        self._places = (
+            [table.where(n) for n in range(len(table))] if table and table.paths else None
+        )
         self._excerpt = table.excerpt() if table else dict
 
     def __call__(self, model: str, features: bool) -> list[Example]:
@@ -60,7 +67,8 @@ class ExampleRows:
             place = self._shown.index(example.row)
             others = {c: texts[place] for c, texts in columns.items() if c != self._id_column}
             name = None if self._ids is None else self._ids[place] or ""
-            return replace(example, id=name, features=others)
+            where = None if self._places is None else self._places[place]
+            return replace(example, id=name, place=where, features=others)
 
         return list(map(described, self._picked[model]))
 
