@@ -5,6 +5,7 @@ import csv
 import gzip
 import json
 import re
+import subprocess
 
 CELLS = ("tp", "fp", "fn", "tn")
 
@@ -23,7 +24,8 @@ _AT_EVERY_STOP = """(every) => {
     slider.dispatchEvent(new Event("input"));
     slider.dispatchEvent(new Event("change"));
     seen.push({
-      threshold: document.querySelector("#threshold").value,
+      threshold: document.querySelector("#threshold").title.replace("Exactly ", ""),
+      shown: document.querySelector("#threshold").value,
       counts: texts("#matrix [data-cell]", "cell"),
       values: { ...texts(metrics, "metric", "value"), ...texts("[data-money]", "money", "value") },
       intervals: {
@@ -37,7 +39,9 @@ _AT_EVERY_STOP = """(every) => {
 
 
 class Reader:
-    def __init__(self, browser, path, width=1440, ready="body[data-ready]", **options):
+    def __init__(
+        self, browser, path, width=1440, ready="body[data-ready]", folded=False, **options
+    ):
         self.complaints = []
         self.page = page = browser.new_page(viewport={"width": width, "height": 900}, **options)
         page.set_default_timeout(20_000)
@@ -46,17 +50,35 @@ class Reader:
         page.on("request", lambda r: r.url == path.as_uri() or self.complaints.append(r.url))
         page.goto(path.as_uri())
         page.wait_for_selector(ready)
+        if not folded:
+            page.evaluate("document.querySelector('#unfold')?.click()")
 
     def text(self, selector):
         """What is visible there, on one line."""
-        return " ".join(self.page.locator(selector).inner_text().split())
+        return " ".join(self.page.locator(selector).inner_text().replace("\u2060", "").split())
 
     def counts(self, matrix="#matrix"):
-        return {cell: number(self.text(f"{matrix} [data-cell={cell}]")) for cell in CELLS}
+        texts = self.page.locator(f"{matrix} [data-cell]").evaluate_all(
+            "cells => Object.fromEntries(cells.map(cell => [cell.dataset.cell, cell.innerText]))"
+        )
+        return {cell: number(texts[cell]) for cell in CELLS}
 
     @property
     def threshold(self):
-        return float(self.page.input_value("#threshold"))
+        """The field shows it rounded, after a ≈, where no shorter number is sure to cut alike."""
+        shown = self.page.input_value("#threshold")
+        exact = self.page.get_attribute("#threshold", "title").removeprefix("Exactly ")
+        return float(exact if shown.startswith("≈") else shown)
+
+    def sums(self):
+        keys = ("profit", "everybody", "nobody", "gain")
+        return {key: number(self.text(f"[data-money={key}] [data-part=value]")) for key in keys}
+
+    def type_into(self, field, text):
+        """Key by key, as a browser's number field would mangle it."""
+        self.page.fill(field, "")
+        self.page.locator(field).press_sequentially(text)
+        self.page.press(field, "Enter")
 
     def type_threshold(self, threshold):
         self.page.fill("#threshold", str(threshold))
@@ -74,8 +96,18 @@ class Reader:
     def download(self, button):
         with self.page.expect_download() as download:
             self.page.click(button)
+        self.file_name = download.value.suggested_filename
         with open(download.value.path(), encoding="utf-8-sig", newline="") as file:
             return list(csv.DictReader(file))
+
+    def printed(self, pdftotext, width=210, height=297):
+        """The lines on each sheet; the size is in millimetres."""
+        # Playwright hands Firefox inches where it takes centimetres.
+        factor = 2.54 if self.page.context.browser.browser_type.name == "firefox" else 1
+        pdf = self.page.pdf(width=f"{width * factor}mm", height=f"{height * factor}mm")
+        done = subprocess.run([pdftotext, "-layout", "-", "-"], input=pdf, capture_output=True)
+        sheets = done.stdout.decode().replace("\u2060", "").split("\f")[:-1]
+        return [[" ".join(n.split()) for n in s.splitlines() if n.strip()] for s in sheets]
 
     def marker(self, kind):
         """Where a chart's dot lies, as shares of the plot's width and height."""
@@ -111,6 +143,12 @@ def spells_interval(text, figure):
     if figure.low is None or not text:
         return figure.low is None and not text
     return all(map(spells, text.split(" to "), (figure.low, figure.high)))
+
+
+def contents_of(path):
+    """All that the file holds of an evaluation, packed or not."""
+    markup = path.read_text(encoding="utf-8").partition('id="payload"')[0].partition("<body")[2]
+    return markup + json.dumps(payload_of(path), ensure_ascii=False)
 
 
 def payload_of(path):

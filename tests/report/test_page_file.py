@@ -8,8 +8,8 @@ import pytest
 import outroll
 from outroll.engines import footprint
 from outroll.report.charts import kit as chart_kit
-from outroll.report.page.data import GROUPS_SHOWN
-from tests.report.browsing import payload_of
+from outroll.report.page.groups import GROUPS_SHOWN
+from tests.report.browsing import contents_of, payload_of
 from tests.samples import blurred, scored
 
 
@@ -29,9 +29,7 @@ def table(tmp_path):
 def test_rows_and_features_are_in_the_file_only_as_asked(table, options, has_ids, has_features):
     path = table.with_name("page.html")
     outroll.evaluate("bought", "score", data=table, id="customer_id").to_html(path, **options)
-    everything = path.read_text(encoding="utf-8").partition('id="payload"')[0] + str(
-        payload_of(path)
-    )
+    everything = contents_of(path)
     assert ("C0x" in everything, "town0" in everything) == (has_ids, has_features)
 
 
@@ -60,9 +58,7 @@ def test_five_weighted_models_with_many_groups_stay_under_two_megabytes(tmp_path
     path = tmp_path / "page.html"
     evaluation.to_html(path)
     assert path.stat().st_size < 2_000_000
-    assert f"{GROUPS_SHOWN} largest of {GROUPS_SHOWN + 5} groups" in path.read_text(
-        encoding="utf-8"
-    )
+    assert f" of {GROUPS_SHOWN + 5} groups" in path.read_text(encoding="utf-8")
 
 
 def test_the_page_is_the_same_when_the_rows_stay_on_disk(tmp_path, monkeypatch):

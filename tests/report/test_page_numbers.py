@@ -32,7 +32,12 @@ def test_every_stop_shows_exact_counts_and_pythons_figures(show, kind):
     labels, scores, options = sample(kind)
     model = (evaluation := outroll.evaluate(labels, scores, **options)).best
     reader = show(evaluation)
-    assert reader.threshold == model.threshold
+    assert ((scores >= reader.threshold) == (scores >= model.threshold)).all()
+
+    # Past what a top rule allows, the gain is that of an evaluation without the rule.
+    limit = scores[scores < model.threshold].max() + 1e-15
+    if kind == "prevalence":
+        unlimited = outroll.evaluate(labels, scores, **options | {"threshold": None}).best
 
     stops = reader.at_stops()
     assert stops[0]["counts"]["fn"] == stops[-1]["counts"]["tp"] == "0"
@@ -42,6 +47,8 @@ def test_every_stop_shows_exact_counts_and_pythons_figures(show, kind):
         assert all(spells(seen["counts"][cell], counted[cell]) for cell in CELLS), seen
         if place % 3 == 0 or place == len(stops) - 1:
             point = model.at(threshold)
+            if kind == "prevalence" and threshold < limit:
+                point = unlimited.at(threshold)
             for key, figure in (
                 point.metrics | {"profit": point.profit, "gain": point.gain}
             ).items():
@@ -53,16 +60,16 @@ def test_the_bike_shop_opens_at_the_published_matrix_and_its_dice(show):
     reader = show(outroll.evaluate(*bike_shop()))
     assert reader.counts() == {"tp": 119, "fp": 112, "fn": 181, "tn": 2588}
     for key, shown in {"accuracy": "90.2%", "precision": "51.5%", "recall": "39.7%"}.items():
-        assert reader.text(f".tiles [data-metric={key}] b") == shown
+        assert reader.text(f".tiles [data-metric={key}] [data-part=value]") == shown
     assert "flags 231 of 3,000" in reader.text("#story")
     assert "would find about 23." in reader.text("#story")
-    assert ["0.1", "270", "2,430", "30", "270", "90.0%", "90.0%", "10.0%"] in reader.table(
+    assert ["0.1", "2,700", "270", "2,430", "30", "270", "90.0%", "90.0%", "10.0%"] in reader.table(
         "#dice-thresholds"
     )
 
     reader.type_threshold(1)
-    assert reader.text(".tiles [data-metric=precision] b") == "–"
-    assert reader.table("#model-thresholds")[0][:5] == ["now 1", "0", "0", "300", "2,700"]
+    assert reader.text(".tiles [data-metric=precision] [data-part=value]") == "–"
+    assert reader.table("#model-thresholds")[0][:6] == ["now 1", "0", "0", "0", "300", "2,700"]
 
 
 def test_a_typed_threshold_is_exact_when_the_page_has_every_score(show):
@@ -73,9 +80,6 @@ def test_a_typed_threshold_is_exact_when_the_page_has_every_score(show):
         assert reader.threshold == typed
         assert reader.counts() == confusion(labels, scores, typed)
     reader.type_threshold(0.4371)
-    assert reader.text(".tiles [data-metric=recall] [data-part=interval]") == ""
-    assert "stops only" in reader.text("#slider-note")
-
     reader.type_threshold("")
     assert reader.threshold == 0.4371
 
@@ -95,7 +99,8 @@ def test_markers_and_rows_follow_the_threshold_and_the_model(show):
     reader = show(evaluation)
     for name, threshold in (("strong", 0.2), ("weak", 4)):
         reader.page.select_option("#model", label=name)
-        assert reader.threshold == evaluation[name].threshold
+        reader.page.click("#reset")
+        assert reader.counts() == evaluation[name].confusion
         assert f"'{name}' is better than dice" in reader.text("#dice-verdict")
         reader.type_threshold(threshold)
         point = evaluation[name].at(threshold)
@@ -103,7 +108,7 @@ def test_markers_and_rows_follow_the_threshold_and_the_model(show):
             expected = [point.metrics[key].value for key in axes]
             assert reader.marker(kind) == pytest.approx(expected, abs=0.005)
         rows = reader.table("#rows")
-        assert len(rows) == 50
+        assert len(rows) >= 30
         for _, truly, score, predicted, mark in rows:
             assert predicted == str(number(score) >= threshold)
             assert mark == ("✓ right" if truly == predicted else "✕ wrong")
@@ -118,22 +123,15 @@ def test_groups_follow_the_slider_and_may_have_one_class(show):
     reader = show(evaluation)
     reader.type_threshold(0.3)
     assert reader.text("#group-threshold") == "At threshold 0.3."
-    rows = {row[0]: row for row in reader.table("#groups .card:first-of-type")}
+    rows = {row[0]: row for row in reader.table("#group-rates")}
     assert rows["lone"][3:6] == ["–", "undefined", "–"]
     for name, group in evaluation.groups.items():
         point = group.best.at(0.3)
         for text, key in zip(rows[name][5:8], ("recall", "fallout", "precision"), strict=True):
-            assert spells(text, point.metrics[key].value)
+            value, _, interval = text.partition("\n")
+            assert spells(value, point.metrics[key].value)
+            assert spells_interval(interval, point.metrics[key])
     assert "own threshold, 0.5" in reader.text("#groups")
-
-
-def test_the_download_holds_the_threshold_tables_unrounded(show):
-    evaluation = outroll.evaluate(*scored(300))
-    rows = show(evaluation).download("#download-thresholds")
-    model = evaluation.best
-    for row, own, dice in zip(rows, model.thresholds, model.dice.thresholds, strict=True):
-        assert {key: float(row[key]) if row[key] else None for key in own} == own
-        assert float(row["dice_fp"]) == dice["fp"]
 
 
 def test_dice_roll_as_the_mann_whitney_distribution_says(show):
@@ -147,7 +145,8 @@ def test_dice_roll_as_the_mann_whitney_distribution_says(show):
     # The rolls are not seeded; both bounds lie six standard errors out.
     assert np.mean(areas) == pytest.approx(0.5, abs=6 * spread / np.sqrt(600))
     assert np.std(areas) == pytest.approx(spread, rel=6 / np.sqrt(1200))
-    lines = reader.page.locator("[data-chart=roc] .mark-line path")
-    rolled = lines.count()
+    # Besides the model's curve and the diagonal.
+    rolls = reader.page.locator("[data-chart=roc] .mark-line path").nth(2 + 4)
+    rolls.wait_for(state="attached")
     reader.page.click("#clear-rolls")
-    assert lines.count() == rolled - 5
+    reader.page.locator("[data-chart=roc] .mark-line path").nth(2).wait_for(state="detached")

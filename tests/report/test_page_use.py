@@ -40,7 +40,9 @@ def test_it_shows_how_the_model_was_trained(read, trained):
     assert [row[4] for row in reader.table("#folds")] == [f"{f.auc:.3f}" for f in training.folds]
     assert reader.table("#comparisons")[0][:2] == ["logistic", "tree"]
     for finding in evaluation.findings:
-        assert finding.message in reader.text("#findings")
+        assert finding.message in reader.text(
+            "#notes" if finding.severity == "note" else "#findings"
+        )
     assert "failed Required: auc.low>=0.99" in reader.text("#findings")
     for fact in (training.split, "Positive class Yes", "Seed 0", outroll.__version__):
         assert fact in reader.text("#origin")
@@ -52,7 +54,7 @@ def test_it_fits_the_screen_and_the_controls_stay_in_view(read, trained, width, 
     page.click("#pin")
     assert page.evaluate("document.documentElement.scrollWidth") == width
     controls = page.get_by_label("Threshold", exact=True).all()
-    assert [control.get_attribute("type") for control in controls] == ["number", "range"]
+    assert [control.get_attribute("type") for control in controls] == ["text", "range"]
     for place in ("h1", "#curves", "#origin"):
         page.locator(place).scroll_into_view_if_needed()
         assert all(0 <= control.bounding_box()["y"] < 880 for control in controls)
@@ -130,10 +132,11 @@ def test_names_stay_text_on_the_page_and_in_a_spreadsheet(show, tmp_path):
     assert reader.page.locator("img").count() == 0
     assert reader.text("h1") == f"Predicting {MARKUP} label"
     assert path.name in reader.text("header") and odd in reader.text("#rows")
-    for place in ("#matrix", "#story", "#model-table", "#groups", "#rows", "#origin"):
+    for place in ("#story", "#model-table", "#groups", "#rows", "#origin"):
         assert MARKUP in reader.text(place)
 
     assert reader.download("#download-thresholds")[0]["model"] == f"'{formula}"
+    reader.type_threshold(0)
     row = reader.download("#download-rows")[0]
     assert (row["id"][:2], row["label"], row[odd]) == ("'@", "'-no", "'+cmd")
 

@@ -38,6 +38,19 @@ def test_a_lesson_sets_the_sliders_on_a_phone(path, read):
     assert reader.page.evaluate("document.documentElement.scrollWidth") == 375
 
 
+def test_a_lesson_moves_its_own_slider_and_no_other(path, read):
+    reader = read(path)
+    reader.page.get_by_role("slider", name="Spread").fill("1.5")
+    for lesson in ("Set it to 0", "Set prevalence to 2%", "Raise it to 0.9"):
+        reader.page.get_by_role("button", name=lesson).click()
+        assert reader.text("#auc") == "0.500"
+    knobs = reader.page.locator(".knobs input")
+    assert [knob.input_value() for knob in knobs.all()] == ["0", "1.5", "0.02", "0.9"]
+    assert reader.counts()["tp"] + reader.counts()["fn"] == 200
+    reader.page.click("#start-over")
+    assert spells(reader.text("#auc"), stats.norm.cdf(2 / 0.9 / 2**0.5))
+
+
 def test_a_place_that_cannot_be_written_is_refused(tmp_path, capsys):
     with pytest.raises(SystemExit) as stopped:
         main(["playground", "--out", str(tmp_path / "none" / "play.html")])

@@ -23,11 +23,11 @@ def test_many_scores_have_exact_stops_that_never_rescan(monkeypatch, scale):
     scores = np.log(scores) * scale if scale < 0 else scores
     model = outroll.evaluate(labels, scores, threshold=0.123456, value="tp=9,fp=-2").best
     monkeypatch.delattr(type(model.basis.archive), "split_at")
-    thresholds = stops(model)
+    thresholds = np.array(list(stops(model).values()))
     assert {0.123456} <= set(thresholds) and len(thresholds) < 200
     assert model.basis.is_exact(thresholds).all()
-    for threshold in thresholds:
-        assert model.at(threshold).confusion == confusion(labels, scores, threshold)
+    for shown, threshold in stops(model).items():
+        assert model.at(threshold).confusion == confusion(labels, scores, shown)
 
     flagged = np.array([(scores >= threshold).sum() for threshold in thresholds])
     assert len(set(flagged[flagged <= 600])) >= 15

@@ -8,6 +8,7 @@ from typing import Any
 from outroll.api.evaluation import Evaluation
 from outroll.intake.request import Request, score_names
 from outroll.intake.sources import open_source
+from outroll.report.page.dress import Dress
 from outroll.results.judge import judge
 from outroll.results.options import Options
 from outroll.results.predicted_label import predicted_label
@@ -43,6 +44,8 @@ def evaluate(
     fallout_range: str | Sequence[float] = (0.0, 0.1),
     bins: int = 10,
     report: str | os.PathLike[str] | None = None,
+    title: str | None = None,
+    currency: str | None = None,
     id: str | None = None,
     memory: str | int | None = None,
     sheet: str | None = None,
@@ -86,6 +89,7 @@ def evaluate(
         fallout_range: The part of the ROC curve for the partial AUC.
         bins: The number of bins of the reliability curve.
         report: Where to write the page; see `Evaluation.to_html`.
+        title, currency: The page's heading, and the sign or code beside its sums of money.
         id: The column that names the rows shown on the page, and joins `outcomes`.
         memory: A bound on the whole process, such as "2GB".
         sheet, delimiter, decimal, encoding, no_header: For files that do not settle these.
@@ -93,7 +97,7 @@ def evaluate(
     Raises:
         InputError: The input cannot be used; the message says why and what to do.
     """
-    options = Options.parse(**locals())
+    options, dress = Options.parse(**locals()), Dress(title, currency)
     roles = {"weight": weight, "count": count, "cluster": cluster, "by": by}
     orders = parse_order(order)
     request = Request(
@@ -116,7 +120,7 @@ def evaluate(
     if report is not None:
         check_output(report)
     with open_source(request) as source:
-        evaluation = Evaluation(**vars(judge(source, options)))
+        evaluation = Evaluation(**vars(judge(source, options)), _dress=dress)
     findings = (*source.findings, *predicted_label(evaluation.models, source.findings))
     evaluation = replace(evaluation, _earlier_findings=findings)
     if report is not None:

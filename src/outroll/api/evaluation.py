@@ -1,9 +1,10 @@
 """`outroll.Evaluation`."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
+from outroll.report.page.dress import Dress
 from outroll.results.assessment import Assessment
 
 
@@ -11,17 +12,29 @@ from outroll.results.assessment import Assessment
 class Evaluation(Assessment):
     """The verdicts and figures for one or more models. `best` and `[name]` give one model's."""
 
+    _dress: Dress = field(default=Dress(), kw_only=True)
+
     def to_html(
-        self, path: str | os.PathLike[str], *, rows: bool = True, features: bool = False
+        self,
+        path: str | os.PathLike[str],
+        *,
+        rows: bool = True,
+        features: bool = False,
+        title: str | None = None,
+        currency: str | None = None,
     ) -> None:
         """Write the report as one page that works offline.
 
         It shows a sample of scored rows unless `rows` is false, and their other columns only if
-        `features` is true.
+        `features` is true. `title` and `currency` replace those given to `evaluate` or `train`.
         """
         from outroll.report.page.report import write_page
 
-        write_page(self, path, rows, features)
+        dress = Dress(
+            self._dress.title if title is None else title,
+            self._dress.currency if currency is None else currency,
+        )
+        write_page(self, path, dress, rows, features)
 
     def plot(self, kind: str = "roc", model: str | None = None) -> Any:
         """An Altair chart, of all models or of one. Its `save` writes PNG, SVG or PDF."""
@@ -44,4 +57,4 @@ class Evaluation(Assessment):
     def _repr_html_(self) -> str:
         from outroll.report.page.report import notebook_html
 
-        return notebook_html(self)
+        return notebook_html(self, self._dress)

@@ -15,6 +15,7 @@ from outroll.intake.reader import read_whole
 from outroll.intake.request import Request, Source
 from outroll.models.scoring import write_held_out
 from outroll.progress import progress
+from outroll.report.page.dress import Dress
 from outroll.results.conditions import check_models, check_none_named
 from outroll.results.judge import judge
 from outroll.results.options import Options
@@ -72,6 +73,8 @@ def train(
     save: AnyPath | None = None,
     scored: AnyPath | None = None,
     report: AnyPath | None = None,
+    title: str | None = None,
+    currency: str | None = None,
     id: str | None = None,
     positive: Any = None,
     negative: str | None = None,
@@ -121,7 +124,7 @@ def train(
     The other keywords mean what they do in `outroll.evaluate`. A `threshold` rule is settled on
     out-of-fold scores of the training rows, and `weight` and `cluster` also reach the fitting.
     """
-    options = Options.parse(**locals())
+    options, dress = Options.parse(**locals()), Dress(title, currency)
     if isinstance(options.threshold, float) and not 0 <= options.threshold <= 1:
         raise InputError(
             f"--threshold is {threshold}, but learners give probabilities from 0 to 1."
@@ -190,7 +193,7 @@ def train(
     source = Source(MemoryEngine(experiment.scored), classes, origin, findings, inputs)
     tuning = None if experiment.is_folded else MemoryEngine(experiment.final.selection.tuning)
     judged = judge(source, options, best=experiment.best, tuning=tuning, training=summary)
-    evaluation = Evaluation(**vars(judged))
+    evaluation = Evaluation(**vars(judged), _dress=dress)
     model = Model(
         learner=summary.chosen,
         label=roles["label"],

@@ -6,7 +6,7 @@ import typer
 
 import outroll
 from outroll.cli import options as flag
-from outroll.cli.output import check_page, check_text, deliver, finish
+from outroll.cli.output import check_dress, check_page, check_text, deliver, finish
 from outroll.tables.writing import together
 
 
@@ -41,6 +41,8 @@ def command(
     as_json: flag.Json = False,
     full: flag.Full = False,
     report: flag.Report = None,
+    title: flag.Title = None,
+    currency: flag.Currency = None,
     id: flag.JoiningId = None,
     no_rows: flag.NoRows = False,
     show_features: flag.ShowFeatures = False,
@@ -54,6 +56,7 @@ def command(
     """Judge a file of scores: better than dice, which threshold, worth its cost?"""
     check_text(as_json, full)
     check_page(report, no_rows, show_features)
+    check_dress(report, title, currency)
     given = flag.keywords(locals(), "files", "label", "score")
     data = files[0] if len(files) == 1 else files
     evaluation = outroll.evaluate(label, score, data=data, **given)

@@ -114,6 +114,10 @@ Id = Annotated[str | None, option(_OUTPUT, "COL", "The column that names rows on
 JoiningId = Annotated[
     str | None, option(_ROWS, "COL", "The column that names rows: for --outcomes and the page.")
 ]
+Title = Annotated[str | None, option(_OUTPUT, "TEXT", "The page's heading.")]
+Currency = Annotated[
+    str | None, option(_OUTPUT, "SIGN", "Shown with the page's sums of money, like € or CHF.")
+]
 NoRows = Annotated[
     bool, named(_OUTPUT, "--no-rows", "Leave the sample of scored rows out of the page.")
 ]

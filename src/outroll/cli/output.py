@@ -39,6 +39,11 @@ def check_page(report: Path | None, no_rows: bool, show_features: bool) -> None:
     check_output(report)
 
 
+def check_dress(report: Path | None, title: str | None, currency: str | None) -> None:
+    if report is None and (title is not None or currency is not None):
+        raise InputError("--title and --currency shape the page. Add --report FILE.html.")
+
+
 def deliver(
     evaluation: "Evaluation",
     as_json: bool,

@@ -9,7 +9,7 @@ import outroll
 from outroll.api.outputs import check_outputs, training_outputs
 from outroll.cli import options as flag
 from outroll.cli.options import named, option
-from outroll.cli.output import check_page, check_text, deliver, finish, tell
+from outroll.cli.output import check_dress, check_page, check_text, deliver, finish, tell
 from outroll.report.formats import short_threshold
 from outroll.tables.writing import together
 from outroll.training.learners.catalogue import BUILT_IN
@@ -85,6 +85,8 @@ def command(
     as_json: flag.Json = False,
     full: flag.Full = False,
     report: flag.Report = None,
+    title: flag.Title = None,
+    currency: flag.Currency = None,
     id: flag.Id = None,
     no_rows: flag.NoRows = False,
     show_features: flag.ShowFeatures = False,
@@ -100,6 +102,7 @@ def command(
 
     check_text(as_json, full)
     check_page(report, no_rows, show_features)
+    check_dress(report, title, currency)
     outputs = training_outputs(save, scored, report, is_gated=bool(require))
     check_outputs(outputs, [name for name in (table, test) if name])
     with together():

@@ -14,9 +14,12 @@ from outroll.core.tally import Array
 from outroll.decisions.money import net_benefit
 from outroll.report.charts import kinds
 from outroll.report.charts.histogram import Histogram, histogram
+from outroll.report.names import short_names
+from outroll.report.thresholds import threshold_label
 from outroll.results import sweep
 from outroll.results.model_result import ModelResult
 from outroll.results.training_summary import Importance
+from outroll.text import printable
 
 CURVE_STEPS = 128
 # Crosses closer than this, as a share of the ROC chart's side, share one label.
@@ -84,7 +87,7 @@ class Drawings:
         for row in reversed(rows):
             places.append(place := complex(row["fallout"], row["recall"]))
             has_room = abs(place - labelled) > LABEL_DISTANCE and place.real < 0.93
-            texts.append(f"{row['threshold']:.3g}" if has_room else "")
+            texts.append(threshold_label(self.model, row["threshold"], "≈") if has_room else "")
             labelled = place if has_room else labelled
         return {"x": np.real(places), "y": np.imag(places), "text": texts}
 
@@ -125,10 +128,11 @@ class Drawings:
 
     def _scores(self) -> Drawing:
         edges, (positives, negatives), _ = self.histogram
-        span, even = edges[[0, -1]], 1 / (len(edges) - 1)
+        span = edges[[0, -1]]
+        even = (np.ptp(span) if self._is_p else 1) / (len(edges) - 1)
         bars = [{"x": edges[:-1], "x2": edges[1:], "y": side} for side in (positives, -negatives)]
-        # Dice spread both classes evenly over whatever range they roll in.
-        guides = [_guide(kinds.DICE, span, side * even) | {"line": side} for side in (1, -1)]
+        # Random scores spread both classes evenly over whatever range they are drawn from.
+        guides = [_guide(kinds.RANDOM, span, side * even) | {"line": side} for side in (1, -1)]
         top, bottom = (1.5 * max(side.max(), even) for side in (positives, negatives))
         reach = max(top, bottom)
         return Drawing(
@@ -140,20 +144,18 @@ class Drawings:
 
     def _metrics(self) -> Drawing:
         span, outline = self.histogram.edges[[0, -1]], self.basis.outline
-        inner = outline.thresholds[self.cuts]
+        inner = np.append(outline.thresholds[self.cuts], sweep.HUNDREDTHS if self._is_p else ())
         inner = inner[(inner > span[0]) & (inner < span[1])]
         # The ends of a trimmed axis may lie inside a merged cell; they are only drawn, never read.
-        x = np.unique([*span, *inner, *(sweep.HUNDREDTHS if self._is_p else ())])
+        x = np.unique([*span, *inner])
         along, moving = self.restated.at(outline.cut(x)), self._cut(span)
         lines, moving["marker"] = [], []
         for line, (key, title) in enumerate(kinds.METRIC_LINES.items()):
             whose, compute = {"series": title, "line": line}, metrics.METRICS[key].compute
             lines.append(whose | {"x": x, "y": compute(along)})
             moving["marker"].append(whose | moving["cut"][0] | {"y": compute(self.now)})
-        # Beside scores that are not probabilities, dice flag as many as the model does.
-        by_dice = (span, [1, 0]) if self._is_p else (x, metrics.flagged_share(along))
         guides = [
-            _guide(kinds.DICE_RECALL, *by_dice),
+            _guide(kinds.DICE_RECALL, x, metrics.flagged_share(along)),
             _guide(kinds.DICE_PRECISION, span, self.base_rate),
         ]
         return Drawing({"lines": lines, "guides": guides}, moving, span)
@@ -175,7 +177,7 @@ class Drawings:
             return None
         x, everybody = np.array(curve["threshold"]), np.array(curve["treat_all"])
         guides = [
-            _guide(kinds.DICE, x, (1 - x) * everybody),
+            _guide(kinds.RANDOM, x, (1 - x) * everybody),
             _guide(kinds.EVERYBODY, x, everybody),
             _guide(kinds.NOBODY, [0, 1], 0),
         ]
@@ -189,12 +191,13 @@ class Drawings:
         return {"cut": [{"x": np.clip([self.model.threshold], *span)}]}
 
 
-def importance_drawing(importance: Sequence[Importance]) -> Drawing:
+def importance_drawing(importance: Sequence[Importance], longest_name: int) -> Drawing:
     shown = importance[:FEATURES_DRAWN]
+    names = short_names([one.column for one in shown], longest_name)
     x = [one.value for one in shown]
     low = [one.value if one.low is None else one.low for one in shown]
     high = [one.value if one.high is None else one.high for one in shown]
-    bars = {"text": [one.column for one in shown], "x": x, "low": low, "high": high}
+    bars = {"text": list(map(printable, names.values())), "x": x, "low": low, "high": high}
     return Drawing({"bars": [bars]}, x_span=_padded(np.array([0, *low, *high])))
 
 

@@ -4,9 +4,12 @@ from dataclasses import dataclass
 
 DICE, EVERYBODY, NOBODY, PERFECT = "Dice", "Flag everybody", "Flag nobody", "Perfect"
 DICE_RECALL, DICE_PRECISION = "Dice: recall, fallout", "Dice: precision"
+# Dice flag as many cases as the model. These flag as many as they happen to at the same threshold.
+RANDOM = "Random scores"
 # Dash patterns, since every line of reference is grey.
 GUIDES = {
     DICE: (6, 4),
+    RANDOM: (6, 4),
     EVERYBODY: (1.5, 3),
     NOBODY: (1, 0),
     PERFECT: (1.5, 3),
@@ -52,6 +55,7 @@ KINDS = {
         "Scores of both classes",
         Axis("Score", ",~r"),
         Axis("Share of class (root scale)", scale="sqrt"),
+        (RANDOM,),
         overlaid=False,
     ),
     "precision-recall": ChartKind(
@@ -77,7 +81,7 @@ KINDS = {
         overlaid=False,
     ),
     "net-benefit": ChartKind(
-        "Net benefit", _THRESHOLD, Axis("Net benefit per case", ",~r"), (DICE, EVERYBODY, NOBODY)
+        "Net benefit", _THRESHOLD, Axis("Net benefit per case", ",~r"), (RANDOM, EVERYBODY, NOBODY)
     ),
     "profit": ChartKind("Profit", _FLAGGED, Axis("Profit", ",~r"), (DICE, EVERYBODY, NOBODY)),
     "importance": ChartKind(

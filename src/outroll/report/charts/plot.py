@@ -11,11 +11,13 @@ from outroll.report.charts.data import Drawing, Drawings, Points, importance_dra
 from outroll.report.charts.kinds import KINDS
 from outroll.report.charts.specs import Filling, Look, chart
 from outroll.report.formats import amount
+from outroll.report.names import short_names
 from outroll.results.assessment import Assessment
 from outroll.results.model_result import ModelResult
 from outroll.text import printable, quoted
 
 WIDTH, SQUARE_WIDTH, BAR_HEIGHT = 420, 340, 24
+LONGEST_NAME = 40
 _OF_ONE_MODEL = ("scores", "metrics", "importance")
 # These would hide each other if every model had them.
 _DETAILS = ("band", "crosses", "ranges", "cut")
@@ -53,8 +55,9 @@ def plot(evaluation: Assessment, kind: str = "roc", model: str | None = None) ->
 def _drawn(name: str, models: Sequence[ModelResult]) -> dict[str, Drawing]:
     """By the models' entries in the legend."""
     drawings: dict[str, Drawing] = {}
+    names = short_names([model.name for model in models], LONGEST_NAME)
     for model in models:
-        entry = printable(model.name) + (f" (AUC {model.auc:.3f})" if name == "roc" else "")
+        entry = printable(names[model.name]) + (f" (AUC {model.auc:.3f})" if name == "roc" else "")
         if drawing := Drawings(model, entry, len(drawings)).of(name):
             drawings[entry] = drawing
     if drawings:
@@ -71,7 +74,7 @@ def _importance(evaluation: Assessment, model: ModelResult) -> dict[str, Drawing
         raise InputError("The importance chart needs features: plot the evaluation of a train().")
     if model is not evaluation.best:
         raise InputError(f"Importance is measured for {quoted(evaluation.best.name)} only.")
-    return {model.name: importance_drawing(evaluation.training.importance)}
+    return {model.name: importance_drawing(evaluation.training.importance, LONGEST_NAME)}
 
 
 def _corners(evaluation: Assessment, model: ModelResult) -> Points:

@@ -154,7 +154,7 @@ class _Parts:
         ]
 
     def importance(self) -> list[Any]:
-        axis = self._axis(title=None, labelLimit=260 if self.look.legends else 125)
+        axis = self._axis(title=None, labelLimit=0)
         bars = self._from("bars").encode(self.x, alt.Y("text:N", sort=None, axis=axis))
         return [
             bars.mark_bar(color=self.look.positive, opacity=0.8, height=14),
@@ -227,4 +227,4 @@ class _Parts:
     def _legend(self, **particular: Any) -> Any:
         labels = {"title": None, "labelColor": self.look.ink, "labelFontSize": 12}
         symbols = {"symbolType": "stroke", "symbolSize": 500, "symbolOpacity": 1, "symbolLimit": 0}
-        return {**labels, "labelLimit": 260, **symbols, **particular} if self.look.legends else None
+        return {**labels, "labelLimit": 0, **symbols, **particular} if self.look.legends else None

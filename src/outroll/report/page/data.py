@@ -9,101 +9,149 @@ from outroll.core.metrics import METRICS
 from outroll.core.outline import as_ends
 from outroll.core.tally import Array
 from outroll.engines.examples import Example
+from outroll.inference.distributions import quantile, two_sided_p
 from outroll.report.charts.data import Drawing, Drawings, importance_drawing
 from outroll.report.charts.kinds import COLOURS, KINDS, METRIC_LINES
-from outroll.report.page.stops import stops
-from outroll.results.assessment import Assessment
+from outroll.report.page.limit import lowest_allowed, point_past_limit
+from outroll.report.page.stops import as_stop, stops
+from outroll.report.page.view import View
 from outroll.results.gaps import GROUP_RATES
 from outroll.results.model_result import ModelResult
 from outroll.results.point import OperatingPoint
 from outroll.text import printable, quoted, row_number
 
-# These keep a page of five models under 2 MB. A weighted cell takes the room of three.
+# This keeps a page of five models under 2 MB. A weighted cell takes the room of three, and values
+# for each row that of one more.
 TALLY_CELLS = 30_000
-GROUPS_SHOWN = 40
 LONGEST_TEXT = 200
+LONGEST_LABEL = 26
 _DRAWN_DIGITS, _READ_DIGITS = 4, 8
 
 
-def page_data(evaluation: Assessment, rows: bool, features: bool) -> dict[str, Any]:
+def page_data(view: View) -> dict[str, Any]:
+    evaluation = view.evaluation
     options, training = evaluation.best.basis.options, evaluation.training
-    whole, groups = _whole_tallies(evaluation), shown_groups(evaluation)
+    outlined = _outlined(view.models)
     models = []
-    for place, model in enumerate(best_first(evaluation)):
+    for place, model in enumerate(view.models):
         thresholds = stops(model)
-        members = [evaluation.groups[name][model.name] for name in groups]
+        members = [evaluation.groups[name][model.name] for name in view.groups]
         models.append(
             {
                 "name": model.name,
-                "quoted": quoted(model.name),
-                "threshold": model.threshold,
+                "quoted": quoted(view.model_names[model.name]),
+                "threshold": as_stop(model, model.threshold),
+                "isGiven": model.choice is None,
                 "isProbability": model.basis.is_probability,
-                "bestThreshold": model.money and model.money.best_threshold,
-                "table": {"model": model.thresholds, "dice": model.dice.thresholds},
-                **_counts(model, thresholds, model.name in whole),
+                "bestThreshold": model.money and as_stop(model, model.money.best_threshold),
+                "table": _table(model),
+                "wilson": _wilson(model),
+                **_counts(model, thresholds, model.name in outlined),
                 **_charts(model, place),
                 "groups": _groups(members, thresholds) if members else None,
-                "rows": _rows(evaluation.provenance.examples(model.name, features))
-                if rows
-                else None,
+                "rows": _rows(view, model) if view.rows else None,
             }
         )
     importance = training.importance if training else ()
     return {
         "models": models,
         "classes": [evaluation.positive_label, evaluation.negative_label],
-        "quotedPositive": quoted(evaluation.positive_label),
+        "quotedPositive": view.yes,
         "classSizes": evaluation.best.basis.sampling.sizes.round().clip(1).tolist(),
         "prevalence": options.prevalence,
         "beta": options.beta,
         "values": options.values and options.values.to_dict(),
+        "rowValueBound": _row_bound(evaluation.best),
         "fixedCost": options.fixed_cost,
-        "limited": options.limited,
+        "currency": view.dress.prefix,
+        "rule": evaluation.best.choice and evaluation.best.choice.rule,
         "intervalKeys": [*METRICS, "profit", "gain"],
+        "proportions": {
+            key: metric.proportion
+            for key, metric in METRICS.items()
+            if metric.proportion and (metric.within_classes or options.prevalence is None)
+        },
         "overlaid": [name for name, kind in KINDS.items() if kind.overlaid],
         "metricLines": METRIC_LINES,
-        "importance": _drawing(importance_drawing(importance)) if importance else None,
+        "importance": _drawing(importance_drawing(importance, LONGEST_LABEL))
+        if importance
+        else None,
     }
 
 
-def best_first(evaluation: Assessment) -> list[ModelResult]:
-    """The order of the models on the page, which gives them their colours."""
-    return sorted(evaluation.models, key=lambda model: model is not evaluation.best)
-
-
-def shown_groups(evaluation: Assessment) -> list[str]:
-    """The largest, in their own order."""
-    groups = evaluation.groups
-    largest = set(sorted(groups, key=lambda name: -groups[name].rows)[:GROUPS_SHOWN])
-    return [name for name in groups if name in largest]
-
-
-def _whole_tallies(evaluation: Assessment) -> set[str]:
-    """The models whose every score goes into the page, so that any typed threshold is exact."""
+def _outlined(models: list[ModelResult]) -> set[str]:
+    """Those whose outline fits into the page. The others have counts at the stops only."""
     names, room = set(), TALLY_CELLS
-    for model in best_first(evaluation):
+    for model in models:
         outline = model.basis.outline
-        size = len(outline) * len(outline.amounts.channels)
-        if outline.distinct.max() == 1 and size <= room:
+        size = len(outline) * ((3 if model.basis.totals.is_weighted else 1) + _is_by_row(model))
+        if size <= room:
             names.add(model.name)
             room -= size
     return names
 
 
-def _counts(model: ModelResult, thresholds: Array, whole: bool) -> dict[str, Any]:
-    tally = model.basis.outline
-    if not whole:
-        tally = tally.merge(as_ends(len(tally), tally.cut(thresholds)))
-    by_cut = dict(zip(tally.cut(thresholds).tolist(), thresholds.tolist(), strict=True))
+def _table(model: ModelResult) -> dict[str, list[dict[str, Any]]]:
+    return {
+        source: [row | {"threshold": as_stop(model, row["threshold"])} for row in rows]
+        for source, rows in (("model", model.thresholds), ("dice", model.dice.thresholds))
+    }
+
+
+def _wilson(model: ModelResult) -> dict[str, float] | None:
+    """What Wilson's interval takes besides the counts. With weights or clusters it takes more."""
+    basis = model.basis
+    if basis.totals.is_weighted or basis.clustered is not None:
+        return None
+    reach = quantile(basis.options.level)
+    return {"reach": reach, "tail": two_sided_p(reach)}
+
+
+def _counts(model: ModelResult, stops: dict[float, float], is_outlined: bool) -> dict[str, Any]:
+    tally, thresholds = model.basis.outline, np.array(list(stops.values()))
+    ends = np.arange(1, len(tally) + 1)
+    if not is_outlined:
+        ends = as_ends(len(tally), tally.cut(thresholds))
+        tally = tally.merge(ends)
+    by_cut = dict(zip(tally.cut(thresholds).tolist(), stops.values(), strict=True))
+    limit = lowest_allowed(model)
+    last_cut = len(tally) if limit is None else int(tally.cut(limit))
     positives, negatives = tally.amounts.mass.tolist()
     return {
-        "stops": thresholds.tolist(),
-        "isWhole": whole,
+        "stops": list(stops),
+        "isWhole": bool(tally.distinct.max() == 1),
+        "lastAllowedCut": None if limit is None else last_cut,
         "scores": tally.scores.tolist(),
         "positives": positives,
         "negatives": negatives,
-        "intervals": {cut: _intervals(model.at(threshold)) for cut, threshold in by_cut.items()},
+        "profits": _row_profits(model, np.append(0, ends), 17),
+        "intervals": {
+            cut: _intervals(model.at(at) if cut <= last_cut else point_past_limit(model, at))
+            for cut, at in by_cut.items()
+        },
     }
+
+
+def _is_by_row(model: ModelResult) -> bool:
+    values = model.basis.options.values
+    return values is not None and values.by_row
+
+
+def _row_profits(model: ModelResult, cuts: Array, digits: int) -> list[float] | None:
+    """Where values vary by row, the scripts cannot work the profit out from the counts."""
+    options = model.basis.options
+    if options.values is None or not options.values.by_row:
+        return None
+    matrices = model.basis.matrices.restated(options.prevalence).at(cuts)
+    profits: list[float] = _rounded(options.values.profit(matrices), digits)
+    return profits
+
+
+def _row_bound(model: ModelResult) -> float | None:
+    options = model.basis.options
+    if options.values is None or not options.values.by_row:
+        return None
+    return float(options.values.bound(model.basis.matrices.restated(options.prevalence)))
 
 
 def _intervals(point: OperatingPoint) -> list[Any]:
@@ -112,9 +160,11 @@ def _intervals(point: OperatingPoint) -> list[Any]:
     return [*shares, *([figure.low, figure.high] for figure in (point.profit, point.gain))]
 
 
-def _groups(members: list[ModelResult], thresholds: Array) -> dict[str, Any]:
+def _groups(members: list[ModelResult], stops: dict[float, float]) -> dict[str, Any]:
     """Counts at the stops where every group has them, and intervals at the model's threshold."""
-    known = thresholds[np.all([m.basis.is_exact(thresholds) for m in members], axis=0)]
+    thresholds = np.array(list(stops.values()))
+    is_known = np.all([member.basis.is_exact(thresholds) for member in members], axis=0)
+    known = thresholds[is_known]
     counted = []
     for member in members:
         basis = member.basis
@@ -131,20 +181,28 @@ def _groups(members: list[ModelResult], thresholds: Array) -> dict[str, Any]:
                 },
             }
         )
-    return {"thresholds": known.tolist(), "members": counted}
+    return {"thresholds": np.array(list(stops))[is_known].tolist(), "members": counted}
 
 
-def _rows(examples: list[Example]) -> list[dict[str, Any]]:
+def _rows(view: View, model: ModelResult) -> list[dict[str, Any]]:
+    examples = view.evaluation.provenance.examples(model.name, view.features)
     return [
         {
             "reason": example.reason,
-            "id": row_number(example.row) if example.id is None else _clipped(example.id),
+            "id": _row_name(example, view.evaluation.origin.get("file")),
             "isPositive": example.is_positive,
             "score": example.score,
             "features": [[name, _clipped(text or "")] for name, text in example.features.items()],
         }
         for example in examples
     ]
+
+
+def _row_name(example: Example, source: str | None) -> str:
+    if example.id is not None:
+        return _clipped(example.id)
+    place = example.place or row_number(example.row)
+    return printable(place.removesuffix(f" of {source}"))
 
 
 def _clipped(text: str) -> str:
@@ -161,6 +219,7 @@ def _charts(model: ModelResult, place: int) -> dict[str, Any]:
         "charts": drawn,
         "whose": drawings.whose,
         "curve": along,
+        "curveProfits": _row_profits(model, drawings.cuts, 6),
         "isTrimmed": drawings.histogram.trimmed,
     }
 

@@ -7,6 +7,7 @@ from typing import Any
 from outroll.inference.estimate import Estimate
 from outroll.report import formats
 from outroll.report.formats import UNDEFINED, number
+from outroll.report.thresholds import threshold_label
 from outroll.text import quoted
 
 
@@ -23,10 +24,6 @@ def decimal(value: float | None, digits: int = 3) -> str:
     return number(value, digits).replace("-", "−")
 
 
-def money(value: float | None, signed: bool = False) -> str:
-    return formats.money_text(value, signed).replace("-", "−")
-
-
 def interval(figure: Estimate, style: str = "decimal") -> str:
     spell = FILTERS[style]
     return UNDEFINED if figure.low is None else f"{spell(figure.low)} to {spell(figure.high)}"
@@ -38,7 +35,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "exact": formats.threshold_text,
     "interval": interval,
     "methods": lambda figures: formats.methods(figures) or "none",
-    "money": money,
+    "its_threshold": partial(threshold_label, about="≈"),
     "p_text": formats.p_text,
     "p_value": formats.p_number,
     "percent": percent,

@@ -7,54 +7,63 @@ from outroll.core.metrics import metric_table
 from outroll.inference.estimate import Side
 from outroll.report import sections, wording
 from outroll.report.charts.kinds import METRIC_LINES
-from outroll.report.page.data import best_first, page_data, shown_groups
+from outroll.report.names import short_names
+from outroll.report.page import groups, opening
+from outroll.report.page.data import page_data
 from outroll.report.page.document import document, save
+from outroll.report.page.dress import Dress
+from outroll.report.page.view import View
 from outroll.results.assessment import Assessment
 from outroll.results.gaps import GROUP_RATES
 from outroll.results.model_result import ModelResult
 from outroll.tables.writing import AnyPath, check_output
 
 _SCRIPTS = (
-    *("counts", "state", "slider", "summary", "pin", "curves", "money"),
-    *("download", "thresholds", "rows", "groups", "report"),
+    *("folds", "wilson", "counts", "state", "typing", "slider", "summary", "pin", "curves"),
+    *("sums", "values", "money", "jump", "download", "thresholds", "rows", "sort", "groups"),
+    "report",
 )
 NOTEBOOK_HEIGHT = 820
 
 
-def write_page(evaluation: Assessment, path: AnyPath, rows: bool, features: bool) -> None:
+def write_page(
+    evaluation: Assessment, path: AnyPath, dress: Dress, rows: bool, features: bool
+) -> None:
     check_output(path, evaluation.provenance.inputs)
-    save(_page(evaluation, rows, features), path, evaluation.provenance.inputs)
+    save(_page(View(evaluation, dress, rows, features)), path, evaluation.provenance.inputs)
 
 
-def notebook_html(evaluation: Assessment) -> str:
+def notebook_html(evaluation: Assessment, dress: Dress) -> str:
     """The page in a frame of its own, without rows, since a notebook keeps what it displays."""
-    page = html.escape(_page(evaluation, rows=False, features=False))
+    page = html.escape(_page(View(evaluation, dress, rows=False, features=False)))
     return (
         f'<iframe title="outroll report" sandbox="allow-scripts allow-downloads" srcdoc="{page}" '
         f'style="width: 100%; height: {NOTEBOOK_HEIGHT}px; border: 0"></iframe>'
     )
 
 
-def _page(evaluation: Assessment, rows: bool, features: bool) -> str:
-    options = evaluation.best.basis.options
+def _page(view: View) -> str:
+    options = view.evaluation.best.basis.options
     return document(
         "report.html",
         _SCRIPTS,
-        page_data(evaluation, rows, features),
-        evaluation=evaluation,
-        models=best_first(evaluation),
+        page_data(view),
+        view=view,
+        evaluation=view.evaluation,
+        models=view.models,
+        dress=view.dress,
         options=options,
         wording=wording,
         sections=sections,
+        opening=opening,
+        short_names=short_names,
         Side=Side,
         Dominance=Dominance,
         metrics=metric_table(options.beta),
         metric_methods=_metric_methods,
         metric_lines=METRIC_LINES.values(),
-        groups=shown_groups(evaluation),
+        group_gains=groups.gains,
         group_rates=GROUP_RATES,
-        with_rows=rows,
-        with_features=features,
     )
 
 

@@ -5,11 +5,12 @@ engine, and take no second look at the rows.
 """
 
 import math
-from decimal import ROUND_FLOOR, Decimal
 
 import numpy as np
 
 from outroll.core.tally import Array
+from outroll.report.page.limit import lowest_allowed
+from outroll.report.thresholds import fewest_digits, plain_threshold
 from outroll.results import sweep
 from outroll.results.basis import HUNDREDTHS, Basis
 from outroll.results.model_result import ModelResult
@@ -22,15 +23,26 @@ EVEN_STEPS, EVEN_STEPS_OF_PROBABILITIES = 100, 25
 TOP_STEPS = 24
 
 
-def stops(model: ModelResult) -> Array:
-    """Ascending, from flagging everybody to flagging nobody."""
+def stops(model: ModelResult) -> dict[float, float]:
+    """Ascending, from flagging everybody to flagging nobody.
+
+    Each is written with the fewest digits, and leads to the threshold that it stands for: the one
+    at which the groups too have their counts.
+    """
     basis, outline = model.basis, model.basis.outline
-    fixed = [model.threshold, *sweep.table_thresholds(basis)]
-    fixed += list(HUNDREDTHS) if basis.is_probability else []
+    fixed = [*sweep.table_thresholds(basis), *(HUNDREDTHS if basis.is_probability else ())]
     if model.money is not None and model.money.best_threshold <= outline.scores[0]:
         fixed.append(model.money.best_threshold)
-    cuts = np.setdiff1d(_spread_cuts(basis), outline.cut(np.array(fixed)))
-    return np.unique([*fixed, *(_threshold_at(basis, cut) for cut in cuts.tolist())])
+    if (limit := lowest_allowed(model)) is not None and limit != model.threshold:
+        fixed.append(limit)
+    cuts = np.setdiff1d(_spread_cuts(basis), outline.cut(np.array([*fixed, model.threshold])))
+    thresholds = [*(_threshold_at(basis, cut) for cut in cuts.tolist()), *map(float, fixed)]
+    plain = {as_stop(model, threshold): threshold for threshold in [*thresholds, model.threshold]}
+    return dict(sorted(plain.items()))
+
+
+def as_stop(model: ModelResult, threshold: float) -> float:
+    return plain_threshold(model, None if threshold == model.threshold else threshold)
 
 
 def _spread_cuts(basis: Basis) -> Array:
@@ -45,23 +57,10 @@ def _spread_cuts(basis: Basis) -> Array:
 
 
 def _threshold_at(basis: Basis, cut: int) -> float:
-    """A threshold with few digits that flags exactly so many cells."""
-    outline = basis.outline
-    if cut == 0:
-        top, bottom = outline.scores[[0, -1]].tolist()
-        room = (top / 20 - bottom / 20) or abs(top) / 20 or 1.0
-        beyond = max(top + room, math.nextafter(top, math.inf))
-        return _shortest(top, beyond) if math.isfinite(beyond) else top
-    lowest_flagged = float(outline.scores[cut - 1])
-    if cut == len(outline) or outline.distinct[cut] > 1 or len(repr(lowest_flagged)) <= 6:
-        return lowest_flagged
-    return _shortest(float(outline.scores[cut]), lowest_flagged)
-
-
-def _shortest(above: float, up_to: float) -> float:
-    exact = Decimal(repr(up_to))
-    for digits in range(1, 16):
-        unit = Decimal(1).scaleb(exact.adjusted() - digits)
-        if (rounded := float(exact.quantize(unit, ROUND_FLOOR))) > above:
-            return rounded
-    return up_to
+    """A threshold that flags exactly so many cells."""
+    if cut > 0:
+        return float(basis.outline.scores[cut - 1])
+    top, bottom = basis.outline.scores[[0, -1]].tolist()
+    room = (top / 20 - bottom / 20) or abs(top) / 20 or 1.0
+    beyond = max(top + room, math.nextafter(top, math.inf))
+    return fewest_digits(beyond, top, beyond) if math.isfinite(beyond) else top

@@ -1,7 +1,13 @@
 // One chart on the page: a Vega view that fits its box, and whose data sets can be swapped.
 
-const TALLEST_CHART = { roc: 350, profit: 300, overlap: 215, other: 250 };
+const TALLEST_CHART = { roc: 350, scores: 350, profit: 200, overlap: 215, other: 250 };
 const BAR_HEIGHT = 25;
+
+function labelWidth(text) {
+  const canvas = make("canvas").getContext("2d");
+  canvas.font = "12px system-ui, sans-serif";
+  return Math.ceil(canvas.measureText(text).width);
+}
 
 /** Columns of one length as rows, without those that have an undefined value. */
 function rowsOf(parts) {
@@ -41,7 +47,7 @@ class Chart {
     this.kind = box.dataset.chart;
     const spec = payload.specs[this.kind];
     this.names = spec.data.filter((set) => !set.source).map((set) => set.name);
-    this.padding = { left: this.kind === "importance" ? 135 : 68, right: 20, top: 10, bottom: 44 };
+    this.padding = { left: 68, right: 20, top: 10, bottom: 44 };
     this.sets = {};
     this.signals = {};
     this.schedule = whenInSight(box, () => this.draw());
@@ -56,7 +62,10 @@ class Chart {
   show({ sets, xSpan, ySpan }, kept = []) {
     for (const name of this.names) if (!kept.includes(name)) this.sets[name] = sets[name] ?? [];
     Object.assign(this.signals, { xSpan, ySpan });
-    if (this.kind === "importance") this.height = BAR_HEIGHT * sets.bars[0].x.length;
+    if (this.kind === "importance") {
+      this.height = BAR_HEIGHT * sets.bars[0].x.length;
+      this.padding.left = 12 + Math.max(...sets.bars[0].text.map(labelWidth));
+    }
     if (this.kind === "profit") {
       this.padding.left = 42 + 7 * Math.max(...ySpan.map((end) => money(end).length));
     }

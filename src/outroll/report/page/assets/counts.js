@@ -33,16 +33,49 @@ function nearestPlace(ascending, value) {
   return value - ascending[above - 1] < ascending[above] - value ? above - 1 : above;
 }
 
+const isAmongStops = ({ stops }, threshold) => threshold >= stops[0] && threshold <= stops.at(-1);
+
 /** The threshold itself if the page has its counts, else the nearest stop. */
 function exactThreshold(model, threshold) {
-  return model.isWhole ? threshold : model.stops[nearestPlace(model.stops, threshold)];
+  const isKnown = model.isWhole || model.scores[cutAt(model, threshold) - 1] === threshold;
+  return isKnown ? threshold : model.stops[nearestPlace(model.stops, threshold)];
 }
 
-/** `intervals` is empty unless the threshold flags the same rows as one of the stops. */
-function pointAt(model, threshold) {
+/** The shortest number over `above` and up to `upTo`, as `fewest_digits` in report/thresholds.py. */
+function fewestDigits(above, upTo) {
+  if (String(upTo).length <= 6) return upTo;
+  for (let digits = 1; digits < 16; digits += 1) {
+    const rounded = roundedDown(upTo, digits);
+    if (rounded > above) return rounded;
+  }
+  return upTo;
+}
+
+/** A threshold that flags so many of the model's cells: a stop, if there is one. */
+function thresholdFor(model, cut) {
+  const { stops, scores } = model;
+  const known = [model.threshold, model.bestThreshold, ...stops];
+  const stop = known.find((each) => stops.includes(each) && cutAt(model, each) === cut);
+  return stop ?? (model.isWhole ? fewestDigits(scores[cut], scores[cut - 1]) : scores[cut - 1]);
+}
+
+/** Where the scores just below are unknown, no shorter number is sure to flag the same rows. */
+function thresholdText(model, threshold) {
+  const isPlain = model.isWhole || (model.isGiven && threshold === model.threshold);
+  return isPlain ? String(threshold) : shortNumber(threshold);
+}
+
+function snappedText(model, threshold, wanted) {
+  const reason = `the nearest stop to ${wanted}, whose exact counts are not in this page`;
+  return threshold === wanted ? "" : `Snapped to ${thresholdText(model, threshold)}, ${reason}.`;
+}
+
+/** Where the rows of a stop are flagged the intervals are Python's, and elsewhere Wilson's alone. */
+function pointAt(model, wanted) {
+  const threshold = exactThreshold(model, wanted);
   const cut = cutAt(model, threshold);
   const matrix = matrixAt(model, cut);
-  const ends = model.intervals[cut] ?? [];
+  const ends = model.intervals[cut]?.map((pair, place) => [payload.intervalKeys[place], pair]);
   return {
     model,
     threshold,
@@ -50,7 +83,9 @@ function pointAt(model, threshold) {
     matrix,
     population: restated(matrix, payload.prevalence),
     metrics: metricsOf(matrix, payload.prevalence, payload.beta),
-    intervals: Object.fromEntries(ends.map((pair, i) => [payload.intervalKeys[i], pair])),
+    intervals: ends ? Object.fromEntries(ends) : wilsonIntervals(model, matrix),
+    isAtStop: Boolean(ends),
     isOwn: threshold === model.threshold,
+    remark: snappedText(model, threshold, wanted),
   };
 }

@@ -24,7 +24,7 @@ onModel((model) => {
     setShown(find(".absent", figure), !isThere);
     setShown(figure.lastElementChild, isThere);
   }
-  setShown(find("#trimmed"), model.isTrimmed);
+  showAll("[data-trimmed]", model.isTrimmed);
   for (const [kind, drawing] of Object.entries(model.charts)) {
     const others = payload.models.filter((other) => other !== model && kind in other.charts);
     const behind = others.map((other) => other.charts[kind]);

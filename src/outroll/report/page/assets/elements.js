@@ -28,13 +28,6 @@ function make(tag, properties = {}, ...children) {
   return element;
 }
 
-// In a notebook's frame a plain link to "#money" would load the notebook's own address.
-for (const link of findAll('a[href^="#"]')) {
-  link.addEventListener("click", (event) => {
-    event.preventDefault();
-    const target = find(link.getAttribute("href"));
-    target.tabIndex = -1;
-    target.focus({ preventScroll: true });
-    target.scrollIntoView();
-  });
-}
+// Without a script, controls are hidden or disabled: they would change no figure.
+document.body.classList.add("live");
+for (const control of findAll("input, select")) control.disabled = false;

@@ -1,4 +1,4 @@
-// The figures of a confusion matrix, as in core/metrics.py. Intervals all come from Python.
+// The figures of a confusion matrix, as in core/metrics.py.
 
 const CELLS = ["tp", "fp", "fn", "tn"];
 const ratio = (top, bottom) => (bottom === 0 ? NaN : top / bottom);

@@ -6,7 +6,7 @@ const numberFormat = (options) =>
 const fixed = (digits) =>
   numberFormat({ minimumFractionDigits: digits, maximumFractionDigits: digits });
 const significant = (digits) => numberFormat({ maximumSignificantDigits: digits });
-const [noDecimals, oneDecimal, threeDecimals] = [0, 1, 3].map(fixed);
+const [noDecimals, oneDecimal, twoDecimals, threeDecimals] = [0, 1, 2, 3].map(fixed);
 const [twoDigits, threeDigits] = [2, 3].map(significant);
 const withMinus = (text) => text.replaceAll("-", "−");
 
@@ -32,7 +32,18 @@ function money(value, signed = false) {
   if (!Number.isFinite(value)) return UNDEFINED;
   const size = Math.abs(value);
   const sign = value < 0 ? "−" : signed && value > 0 ? "+" : "";
-  return sign + (size >= 100 ? noDecimals(size) : threeDigits(size));
+  const hasCents = payload.currency && size >= 0.1 && !Number.isInteger(size);
+  // Without the joiner a line may break between the sign and the currency.
+  const lead = sign && payload.currency ? `${sign}\u2060${payload.currency}` : sign + payload.currency;
+  return lead + (size >= 100 ? noDecimals : hasCents ? twoDecimals : threeDigits)(size);
+}
+
+// By the number of digits. Making a format takes far longer than using it.
+const floorFormats = [];
+
+function roundedDown(value, digits) {
+  floorFormats[digits] ??= numberFormat({ maximumSignificantDigits: digits, roundingMode: "floor", useGrouping: false });
+  return Number(floorFormats[digits](value));
 }
 
 function shortNumber(value) {

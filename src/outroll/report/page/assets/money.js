@@ -1,46 +1,9 @@
-// Money, as in decisions/money.py. Python's verdict shows only for the threshold and the values
-// that it was reached for, and Python's intervals only for those values.
+// The money in words, figures and a curve. Python's verdict shows only for the threshold and the
+// values that it was reached for, and Python's intervals only for those values.
 
-const valueFields = Object.fromEntries(CELLS.map((cell) => [cell, find(`#value-${cell}`)]));
-const costField = find("#fixed-cost");
-const moneyFields = [...Object.values(valueFields), costField];
-
-const profitOf = (m) => CELLS.reduce((sum, cell) => sum + state.values[cell] * m[cell], 0);
-const largestValue = () => Math.max(...CELLS.map((cell) => Math.abs(state.values[cell])));
-const fieldsAreValid = () => moneyFields.every((input) => input.validity.valid);
-const hasValues = () => fieldsAreValid() && largestValue() > 0;
-const hasOwnValues = () =>
-  hasValues() &&
-  state.fixedCost === payload.fixedCost &&
-  CELLS.every((cell) => state.values[cell] === payload.values?.[cell]);
-
-function sumsAt(m) {
-  const [everybody, nobody, dice] = [1, 0, flaggedShare(m)].map((all) => profitOf(byDice(m, all)));
-  const sums = { profit: profitOf(m), everybody, nobody, dice };
-  const baseline = payload.limited ? "dice" : everybody > nobody ? "everybody" : "nobody";
-  const lead = sums.profit - sums[baseline];
-  // Rounding error must not pass for a lead.
-  const isNoise = Math.abs(lead) < 1e-14 * largestValue() * totalOf(m);
-  return { ...sums, baseline, gain: (isNoise ? 0 : lead) - state.fixedCost };
-}
-
-/** Of equally good thresholds the highest, as Python chooses. */
-function bestThreshold(model) {
-  const cuts = model.isWhole ? model.tp.keys() : model.stops.map((stop) => cutAt(model, stop)).reverse();
-  const slack = 1e-12 * largestValue() * totalOf(matrixAt(model, 0));
-  let best = { profit: -Infinity };
-  for (const cut of cuts) {
-    const profit = profitOf(restated(matrixAt(model, cut), payload.prevalence));
-    if (profit > best.profit + slack) best = { cut, profit };
-  }
-  const candidates = [model.threshold, model.bestThreshold, ...model.stops];
-  const known = candidates.find((each) => model.stops.includes(each) && cutAt(model, each) === best.cut);
-  return known ?? model.scores[best.cut - 1];
-}
-
-function profitDrawing({ curve, whose }) {
+function profitDrawing({ curve, curveProfits, whose }) {
   const matrices = rowsOf([curve]);
-  const y = matrices.map(profitOf);
+  const y = curveProfits ?? matrices.map(profitOf);
   const [nobody, everybody] = [y[0], y.at(-1)];
   const guide = (name, ends) => ({ guide: name, line: 0, x: [0, 1], y: ends });
   const [low, high] = [Math.min(...y), Math.max(...y)];
@@ -60,6 +23,7 @@ function profitDrawing({ curve, whose }) {
 }
 
 function showProfitCurve(model) {
+  find("#money").classList.toggle("unvalued", !hasValues());
   setShown(find("#profit"), hasValues());
   setShown(find("#no-profit"), !hasValues());
   if (!hasValues()) return;
@@ -71,28 +35,31 @@ function moneyWords({ model, intervals }, sums) {
   if (!hasValues()) {
     return {
       headline: "That depends on what a find is worth.",
-      detail: "Say what a find earns and a false alarm costs, and see if the model pays.",
-      note: fieldsAreValid() ? "" : "Every field needs a number, and the model's cost cannot be negative.",
+      detail: state.values
+        ? "Say what a find earns and a false alarm costs, and see if the model pays."
+        : "One of the values typed below cannot be read.",
+      note: "",
     };
   }
   const { gain, baseline } = sums;
-  const rival = baseline === "dice" ? "picking as many by dice" : `flagging ${baseline}`;
+  const isPastLimit = model.lastAllowedCut !== null && baseline !== "dice";
+  const limit = isPastLimit ? `This flags more than ${payload.rule} allows. ` : "";
   const lead = gain === 0 ? "the same as" : `${money(Math.abs(gain))} ${gain > 0 ? "more" : "less"} than`;
   const likely = hasOwnValues() ? intervalText(intervals.gain, (end) => money(end, true)) : "";
   const given = CELLS.filter((cell) => state.values[cell]).map((cell) => `${cell}=${state.values[cell]}`);
-  const flags = `--value ${given.join(",")}${state.fixedCost ? ` --fixed-cost ${state.fixedCost}` : ""}`;
+  const flags = `${IS_BY_ROW ? "the same --value" : `--value ${given.join(",")}`}${state.fixedCost ? ` --fixed-cost ${state.fixedCost}` : ""}`;
   const why = hasOwnValues()
-    ? `No verdict: that was for threshold ${shortNumber(model.threshold)}, and one picked by eye flatters.`
+    ? `No verdict: that was for threshold ${thresholdText(model, model.threshold)}, and one picked by eye flatters.`
     : "No verdict for values typed here: this could be luck.";
   return {
-    headline: `Here it earns ${lead} ${rival}.`,
-    detail: `${likely ? `Likely ${likely}. ` : ""}${why}`,
-    note: `${why} For a fair one, run outroll again with ${flags} --threshold profit.`,
+    headline: `Here it earns ${lead} ${rivalText(baseline)}.`,
+    detail: `${likely ? `Likely ${likely}. ` : ""}${limit}${why}`,
+    note: `${limit}${why} For a fair one, run outroll again with ${flags} --threshold profit.`,
   };
 }
 
 const isAsJudged = (point) => hasOwnValues() && point.isOwn;
-const sumsIfAny = (point) => (hasValues() ? sumsAt(point.population) : {});
+const sumsIfAny = (point) => (hasValues() ? sumsAt(point) : {});
 
 function showVerdicts(point) {
   showAll("[data-as-judged]", isAsJudged(point));
@@ -111,12 +78,16 @@ function showOutlook(point) {
 function showSums(point) {
   const { model, metrics, intervals } = point;
   const sums = sumsIfAny(point);
+  const pinned = state.pinned ? sumsIfAny(state.pinned) : {};
   for (const row of findAll("[data-money]")) {
     const key = row.dataset.money;
     const format = (value) => money(value, key === "gain");
     setPart(row, "value", format(sums[key]));
+    setPart(row, "pinned", format(pinned[key]));
     setPart(row, "interval", hasOwnValues() ? intervalText(intervals[key], format) : "");
   }
+  setText(find("#rival"), sums.baseline ? rivalText(sums.baseline) : "no model");
+  setShown(find("#less-cost"), hasValues() && state.fixedCost > 0);
   setText(find("#money-note"), isAsJudged(point) ? "" : moneyWords(point, sums).note);
   find("#jump").disabled = !hasValues();
   if (hasValues()) {
@@ -124,27 +95,7 @@ function showSums(point) {
   }
 }
 
-function takeValues() {
-  const read = (input) => input.valueAsNumber || 0;
-  state.values = Object.fromEntries(CELLS.map((cell) => [cell, read(valueFields[cell])]));
-  state.fixedCost = read(costField);
-  showAll("[data-own-values]", hasOwnValues());
-  showAll("[data-other-values]", !hasOwnValues());
-  showProfitCurve(state.point.model);
-  chooseThreshold(state.point.threshold);
-}
-
 onModel(showProfitCurve);
 onPoint(showVerdicts);
 onPoint(showOutlook, "#money-verdict");
 onPoint(showSums, "#money");
-for (const input of moneyFields) input.addEventListener("input", takeValues);
-find("#jump").addEventListener("click", () => chooseThreshold(bestThreshold(state.point.model)));
-for (const button of findAll("[data-restore]")) {
-  button.addEventListener("click", () => {
-    for (const input of moneyFields) input.value = input.defaultValue;
-    takeValues();
-    chooseThreshold(state.point.model.threshold);
-    slider.focus({ preventScroll: true });
-  });
-}

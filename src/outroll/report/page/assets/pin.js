@@ -1,14 +1,24 @@
-// The matrix at the slider, and a pinned one beside it.
+// The matrix at the slider, and a pinned point beside it and beside every figure.
 
 function matrixCaption({ model, threshold }) {
-  return `${payload.models.length > 1 ? `${model.quoted} ` : ""}at ${shortNumber(threshold)}`;
+  return `${payload.models.length > 1 ? `${model.quoted} ` : ""}at ${thresholdText(model, threshold)}`;
+}
+
+function showPinned(point) {
+  showMatrix(find("#pinned"), point.matrix, `Pinned: ${matrixCaption(point)}`);
+  for (const element of findAll("[data-metric]")) {
+    const key = element.dataset.metric;
+    setPart(element, "pinned", metricFormat(key)(point.metrics[key]));
+    setPart(element, "pinned-interval", intervalText(point.intervals[key], metricFormat(key)));
+  }
 }
 
 onPoint((point) => showMatrix(find("#matrix"), point.matrix, `Now: ${matrixCaption(point)}`));
 
 find("#pin").addEventListener("click", ({ target }) => {
-  const isPinned = find("#pinned").classList.toggle("shown");
-  find(".matrices").classList.toggle("two", isPinned);
-  setText(target, isPinned ? "Unpin" : "Pin");
-  showMatrix(find("#pinned"), state.point.matrix, `Pinned: ${matrixCaption(state.point)}`);
+  state.pinned = state.pinned ? null : state.point;
+  document.body.classList.toggle("pinned", state.pinned !== null);
+  setText(target, state.pinned ? "Unpin" : "Pin");
+  if (state.pinned) showPinned(state.pinned);
+  settleOn(state.point);
 });

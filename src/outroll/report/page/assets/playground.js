@@ -87,13 +87,19 @@ for (const [name, input] of Object.entries(knobs)) {
 knobs.prevalence.addEventListener("input", clearRolls);
 for (const button of findAll("[data-setting]")) {
   button.addEventListener("click", () => {
-    const setting = JSON.parse(button.dataset.setting);
-    for (const [name, input] of Object.entries(knobs)) input.value = setting[name] ?? input.defaultValue;
-    clearRolls();
-    showPlayground();
+    // Only that one slider moves, or the lesson would show the effect of the others too.
+    const input = knobs[button.dataset.knob];
+    input.value = button.dataset.setting;
+    input.dispatchEvent(new Event("input"));
     scrollTo({ top: 0 });
   });
 }
+find("#start-over").addEventListener("click", () => {
+  for (const input of Object.values(knobs)) input.value = input.defaultValue;
+  clearRolls();
+  showPlayground();
+  scrollTo({ top: 0 });
+});
 
 offerDice(classSizes);
 showPlayground();

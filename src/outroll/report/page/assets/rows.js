@@ -3,35 +3,45 @@
 const FIXED_COLUMNS = 5;
 const className = (isPositive) => payload.classes[isPositive ? 0 : 1];
 const textCell = (text, style = "") => make("td", { className: `text ${style}` }, text);
-// Rounded down, so that a score never seems to reach a threshold that it misses.
-const scoreText = numberFormat({ maximumSignificantDigits: 4, roundingMode: "floor" });
+const allDigits = significant(17);
 let shownRows = [];
 
+/** With as many digits as it takes to show on which side of the threshold the score lies. */
+function scoreText(score, threshold) {
+  let digits = 4;
+  while (score >= threshold && roundedDown(score, digits) < threshold) digits += 1;
+  return allDigits(roundedDown(score, digits));
+}
+
+/** A row that was picked as a mistake is none where the threshold gets it right. */
+const isListed = (row, threshold) => row.reason === "sample" || row.score >= threshold !== row.isPositive;
+
 function showRows({ rows }) {
-  shownRows = rows.map((row) => ({ row, predicted: textCell(""), mark: textCell("", "mark") }));
+  shownRows = rows.map((row) => ({
+    row,
+    line: make("tr"),
+    score: make("td", { title: String(row.score) }),
+    predicted: textCell(""),
+    mark: textCell("", "mark"),
+  }));
   for (const box of findAll("[data-rows]")) {
     const header = find("thead tr", box);
     const names = rows[0].features.map(([name]) => make("th", { className: "text", scope: "col" }, name));
     header.replaceChildren(...[...header.cells].slice(0, FIXED_COLUMNS), ...names);
     const own = shownRows.filter(({ row }) => row.reason === box.dataset.rows);
-    const lines = own.map(({ row, predicted, mark }) =>
-      make(
-        "tr",
-        {},
-        make("th", { scope: "row" }, row.id),
-        textCell(className(row.isPositive)),
-        make("td", { title: String(row.score) }, scoreText(row.score)),
-        predicted,
-        mark,
-        ...row.features.map(([, text]) => textCell(text)),
-      ),
-    );
-    find("tbody", box).replaceChildren(...lines);
+    for (const { row, line, score, predicted, mark } of own) {
+      const features = row.features.map(([, text]) => textCell(text));
+      const name = make("th", { scope: "row" }, row.id);
+      line.append(name, textCell(className(row.isPositive)), score, predicted, mark, ...features);
+    }
+    find("tbody", box).replaceChildren(...own.map(({ line }) => line));
   }
 }
 
 function showPredictions({ threshold }) {
-  for (const { row, predicted, mark } of shownRows) {
+  for (const { row, line, score, predicted, mark } of shownRows) {
+    setShown(line, isListed(row, threshold));
+    setText(score, scoreText(row.score, threshold));
     const isFlagged = row.score >= threshold;
     const isRight = isFlagged === row.isPositive;
     setText(predicted, className(isFlagged));
@@ -39,12 +49,18 @@ function showPredictions({ threshold }) {
     mark.classList.toggle("good", isRight);
     mark.classList.toggle("bad", !isRight);
   }
+  for (const box of findAll("[data-rows]")) {
+    const hasAny = find("tbody tr:not([hidden])", box) !== null;
+    setShown(find(".scroll", box), hasAny);
+    setShown(find(".note", box), !hasAny);
+  }
 }
 
 function downloadRows() {
   const { model, threshold } = state.point;
   const names = model.rows[0].features.map(([name]) => name);
-  const rows = model.rows.map(({ id, reason, isPositive, score, features }) => [
+  const listed = model.rows.filter((row) => isListed(row, threshold));
+  const rows = listed.map(({ id, reason, isPositive, score, features }) => [
     id,
     reason,
     className(isPositive),
@@ -54,7 +70,7 @@ function downloadRows() {
     ...features.map(([, text]) => text),
   ]);
   const header = ["id", "shown_as", "label", "score", "threshold", "predicted", ...names];
-  downloadCsv("rows.csv", [header, ...rows]);
+  downloadCsv(fileName("rows", model), [header, ...rows]);
 }
 
 if (find("#rows")) {

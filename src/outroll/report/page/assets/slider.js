@@ -3,19 +3,25 @@
 const slider = find("#slider");
 const field = find("#threshold");
 const sliderNote = find("#slider-note");
-const TICK_ROOM = 48;
+const TICK_GAP = 14;
+const TICK_LETTER = 7;
 
-function showTicks({ stops, table }) {
+function showTicks(model) {
+  const { stops, table } = model;
   const box = find("#ticks");
   const ticks = [];
   let free = -Infinity;
   const labelled = stops.length <= 12 ? stops : table.model.map((row) => row.threshold);
   for (const threshold of labelled) {
     const along = stops.indexOf(threshold) / Math.max(stops.length - 1, 1);
-    if (along * box.clientWidth < free) continue;
-    free = along * box.clientWidth + TICK_ROOM;
-    const tick = make("span", {}, String(Number(threshold.toPrecision(3))));
+    const text = thresholdText(model, threshold);
+    const reach = (TICK_GAP + TICK_LETTER * text.length) / 2;
+    if (along * box.clientWidth - reach < free) continue;
+    free = along * box.clientWidth + reach;
+    const tick = make("span", {}, text);
     tick.style.left = `${along * 100}%`;
+    // A long label at either end would stick out of the bar.
+    tick.style.translate = text.length > 4 && Number.isInteger(along) ? `${-along * 100}%` : "-50%";
     ticks.push(tick);
   }
   box.replaceChildren(...ticks);
@@ -32,36 +38,63 @@ onModel((model, place) => {
   }
 });
 
-let isTyping = false;
+function remarkOn({ model, threshold, isAtStop, remark }) {
+  if (remark) return remark;
+  if (!isAmongStops(model, threshold)) {
+    return `Every score lies ${threshold < model.stops[0] ? "above" : "below"} ${threshold}.`;
+  }
+  if (isAtStop) return "";
+  return model.wilson
+    ? "Between the slider's stops only plain rates have intervals."
+    : "With weights or clusters, intervals are given at the slider's stops only.";
+}
 
-onPoint(({ model, threshold, intervals }) => {
+let isTyping = false;
+// What to go back to, if the typing ends in something that is no number.
+let untyped;
+
+onPoint((point) => {
+  const { model, threshold, matrix } = point;
+  const text = thresholdText(model, threshold);
   slider.value = nearestPlace(model.stops, threshold);
-  slider.ariaValueText = String(threshold);
-  if (!isTyping) field.value = threshold;
-  const between = "These counts are exact. Intervals are given at the slider's stops only.";
-  setText(sliderNote, intervals.recall ? "" : between);
+  slider.ariaValueText = text;
+  field.title = `Exactly ${threshold}`;
+  if (!isTyping) {
+    field.value = text;
+    untyped = { point, wanted: state.wanted };
+  }
+  setText(sliderNote, remarkOn(point));
+  for (const cell of findAll("#bar-counts [data-cell]")) setText(cell, amount(matrix[cell.dataset.cell]));
 });
+
+/** Of two readings, the one that lies among the scores is meant. */
+function readThreshold(text, model) {
+  const isPercent = model.isProbability && text.endsWith("%");
+  const typed = readingsOf(text.replace(/^[≈~]/, "").slice(0, isPercent ? -1 : undefined));
+  const readings = isPercent ? typed.map((value) => Number((value / 100).toPrecision(15))) : typed;
+  const likely = readings.filter((value) => isAmongStops(model, value));
+  return theNumber(text, likely.length ? likely : readings);
+}
 
 /** While the reader types, the field keeps their digits. */
 function takeTyped(isFinished) {
-  const typed = field.valueAsNumber;
-  if (!Number.isFinite(typed)) {
-    if (isFinished) field.value = state.point.threshold;
-    return;
-  }
+  const text = field.value.trim();
+  const { value, problem } = readThreshold(text, state.point.model);
+  const isUnchanged = text === thresholdText(untyped.point.model, untyped.point.threshold);
   isTyping = !isFinished;
-  chooseThreshold(typed);
+  if (problem || (isUnchanged && value !== untyped.point.threshold)) {
+    state.wanted = untyped.wanted;
+    settleOn(untyped.point);
+  } else chooseThreshold(value);
   isTyping = false;
-  const { threshold } = state.point;
-  if (threshold !== typed) {
-    const reason = `the nearest threshold to ${typed} whose exact counts are in this page`;
-    setText(sliderNote, `Snapped to ${threshold}, ${reason}.`);
+  if (problem && text && !isUnchanged) {
+    const { model, threshold } = state.point;
+    setText(sliderNote, `${problem} The threshold stays at ${thresholdText(model, threshold)}.`);
   }
 }
 
 field.addEventListener("input", () => takeTyped(false));
 field.addEventListener("change", () => takeTyped(true));
-// The field's own arrows would step by 1, which is the whole range of a probability.
 field.addEventListener("keydown", (event) => {
   const { model, threshold } = state.point;
   const next = {
@@ -74,7 +107,7 @@ field.addEventListener("keydown", (event) => {
 });
 slider.addEventListener("input", () => slideTo(state.point.model.stops[slider.value]));
 slider.addEventListener("change", catchUp);
-find("#reset").addEventListener("click", () => chooseThreshold(state.point.model.threshold));
+find("#reset").addEventListener("click", resetThreshold);
 find("#model")?.addEventListener("change", (event) => chooseModel(Number(event.target.value)));
 for (const row of findAll("[data-choice]")) {
   find("button", row).addEventListener("click", () => chooseModel(Number(row.dataset.choice)));

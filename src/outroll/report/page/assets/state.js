@@ -3,6 +3,10 @@
 const NO_VALUES = { tp: 0, fp: 0, fn: 0, tn: 0 };
 const state = {
   point: null,
+  // The point that the reader last moved to. Without one, each model shows its own threshold.
+  wanted: null,
+  pinned: null,
+  // Null while a field cannot be read.
   values: payload.values ?? NO_VALUES,
   fixedCost: payload.fixedCost,
 };
@@ -20,19 +24,45 @@ function onPoint(follow, section) {
 const ofModel = (selector, model) =>
   find(`${selector} [data-model="${payload.models.indexOf(model)}"]`);
 
-function slideTo(threshold, model = state.point.model) {
-  state.point = pointAt(model, exactThreshold(model, threshold));
+function showPoint(point) {
+  state.point = point;
   for (const follow of pointFollowers) follow();
 }
 
-function chooseThreshold(threshold, model) {
-  slideTo(threshold, model);
+function settleOn(point) {
+  showPoint(point);
   catchUp();
+}
+
+function slideTo(threshold) {
+  state.wanted = pointAt(state.point.model, threshold);
+  showPoint(state.wanted);
+}
+
+function chooseThreshold(threshold) {
+  slideTo(threshold);
+  catchUp();
+}
+
+function resetThreshold() {
+  state.wanted = null;
+  settleOn(pointAt(state.point.model, state.point.model.threshold));
 }
 
 function chooseModel(place) {
   const model = payload.models[place];
   for (const part of findAll("[data-model]")) setShown(part, Number(part.dataset.model) === place);
   for (const follow of modelFollowers) follow(model, place);
-  chooseThreshold(model.threshold, model);
+  settleOn(state.wanted ? carriedOver(state.wanted, model) : pointAt(model, model.threshold));
+}
+
+/** The same threshold for another model, or on another scale one that flags about as many. */
+function carriedOver({ model: from, threshold, matrix }, model) {
+  const isOneScale = model.isProbability === from.isProbability;
+  if (model === from || (isOneScale && (model.isProbability || isAmongStops(model, threshold)))) {
+    return pointAt(model, threshold);
+  }
+  const cut = nearestPlace(model.tp.map((tp, place) => tp + model.fp[place]), matrix.tp + matrix.fp);
+  const remark = "This model's scores have another scale, so the threshold is one that flags about as many.";
+  return { ...pointAt(model, thresholdFor(model, cut)), remark };
 }

@@ -1,11 +1,12 @@
 // The threshold's outcome in words, and every metric.
 
-function story({ matrix, threshold }) {
+/** As `story` in opening.py. */
+function story({ model, matrix, threshold }) {
   const yes = payload.quotedPositive;
   const { tp, fp } = matrix;
   const [all, real] = [totalOf(matrix), positivesOf(matrix)].map(amount);
   if (tp + fp === 0) {
-    return `No score reaches ${shortNumber(threshold)}, so nobody is flagged, and all ${real} ${yes} are missed.`;
+    return `No score reaches ${thresholdText(model, threshold)}, so nobody is flagged, and all ${real} ${yes} are missed.`;
   }
   const ofDice = byDice(matrix, flaggedShare(matrix)).tp;
   return (
@@ -23,6 +24,6 @@ onPoint((point) => {
 onPoint(({ model, metrics, intervals, population, threshold, isOwn }) => {
   const ofDice = metricsOf(byDice(population, metrics.flagged), null, payload.beta);
   showMetrics(findAll("[data-metric]", ofModel("#figures", model)), metrics, intervals, ofDice);
-  setText(find("[data-threshold]"), shortNumber(threshold));
+  setText(find("[data-threshold]"), thresholdText(model, threshold));
   showAll("[data-own-threshold]", isOwn);
 }, "#figures");

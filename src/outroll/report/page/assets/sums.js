@@ -1,0 +1,26 @@
+// What a threshold earns, as in decisions/money.py.
+
+// Such values cannot be edited, and Python has summed them at every cut.
+const IS_BY_ROW = payload.rowValueBound !== null;
+
+const profitOf = (m) => CELLS.reduce((sum, cell) => sum + state.values[cell] * m[cell], 0);
+const populationAt = (model, cut) => restated(matrixAt(model, cut), payload.prevalence);
+const profitAt = (model, cut) => (IS_BY_ROW ? model.profits[cut] : profitOf(populationAt(model, cut)));
+const largestValue = () =>
+  payload.rowValueBound ?? Math.max(...CELLS.map((cell) => Math.abs(state.values[cell])));
+const hasValues = () => state.values !== null && (IS_BY_ROW || largestValue() > 0);
+const hasOwnCells = () => hasValues() && CELLS.every((cell) => state.values[cell] === payload.values?.[cell]);
+const hasOwnValues = () => hasOwnCells() && state.fixedCost === payload.fixedCost;
+const rivalText = (baseline) => (baseline === "dice" ? "picking as many by dice" : `flagging ${baseline}`);
+
+/** Dice are the baseline only while a `top` rule is kept to, as only then is everybody too many. */
+function sumsAt({ model, cut, population: m }) {
+  const [nobody, profit, everybody] = [0, cut, model.scores.length].map((at) => profitAt(model, at));
+  const sums = { profit, everybody, nobody, dice: nobody + flaggedShare(m) * (everybody - nobody) };
+  const isLimited = model.lastAllowedCut !== null && cut <= model.lastAllowedCut;
+  const baseline = isLimited ? "dice" : everybody > nobody ? "everybody" : "nobody";
+  const lead = sums.profit - sums[baseline];
+  // Rounding error must not pass for a lead.
+  const isNoise = Math.abs(lead) < 1e-13 * largestValue() * totalOf(m);
+  return { ...sums, baseline, gain: (isNoise ? 0 : lead) - state.fixedCost };
+}

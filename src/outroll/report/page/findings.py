@@ -1,0 +1,56 @@
+"""Findings for a page without rows, which may quote no cell of the user's table.
+
+A message is shown only if its code is known to quote none, so a new finding cannot leak one.
+"""
+
+from collections.abc import Iterable
+
+from outroll.errors import Finding
+from outroll.results.assessment import Assessment
+from outroll.text import quoted
+
+# These hold figures, and the names of files, columns, classes and models.
+QUOTE_NO_CELL = {
+    *("accuracy-trap", "best-of-many", "constant-column", "dominant-feature", "duplicate-columns"),
+    *("earlier-scores", "few-cases", "free-text", "gate-on-best", "hard-labels", "hold-out-shift"),
+    *("id-column", "infinite-values", "inverted-scores", "learner-calibrated", "learner-skipped"),
+    *("loses-money", "many-categories", "miscalibrated", "model-rejected", "new-gaps"),
+    *("no-better-threshold", "no-header", "nothing-flagged", "overfitting", "predicted-label"),
+    *("predicted-labels-differ", "row-names", "rows-dropped", "rule-not-met", "same-ranking"),
+    *("score-column", "score-of-other-class", "shared-ids", "short-rows", "thin-restatement"),
+    *("twin-rows", "unstable-threshold", "zero-variance"),
+}
+# What the others say without their cells.
+_GISTS = {
+    "footer-skipped": "Totals or notes under the table were left out.",
+    "header-like-data": "The headings also occur as values, so the first row may be data.",
+    "leaky-feature": "{column} all but gives the label away. Is it known at the time of deciding?",
+    "missing-code": "{column} has a value that may stand for a missing one.",
+    "not-numbers": "{column} is not read as numbers, because it also holds words.",
+    "out-of-range": "{column} lies far outside the training range in some rows.",
+    "outcomes-joined": "The outcomes come from another table. Rows without a match are left out.",
+    "rows-skipped": "Rows above or under the header were left out.",
+    "score-converted": "The scores in {column} were converted before they were judged.",
+    "shifted-column": "{column} mostly lies outside the training range. Is its unit the same?",
+    "unseen-category": "{column} has values that training seldom or never saw.",
+}
+_WITHHELD = "The details may quote cells, so they are in the terminal and --json only."
+
+
+def without_cells(findings: Iterable[Finding], evaluation: Assessment) -> list[Finding]:
+    columns = [model.name for model in evaluation.models]
+    if training := evaluation.training:
+        columns += [one.column for one in training.features]
+        columns += [one.column for one in training.left_out]
+    return [one if one.code in QUOTE_NO_CELL else _gist(one, columns) for one in findings]
+
+
+def _gist(finding: Finding, columns: list[str]) -> Finding:
+    """A message about a column names it before anything else in quotes."""
+    message = finding.message
+    first_quote = next((place for place, char in enumerate(message) if char in "'\""), 0)
+    named = (name for name in map(quoted, columns) if message.startswith(name, first_quote))
+    gist = _GISTS.get(finding.code, "").format(column=next(named, "a column"))
+    return Finding(
+        finding.code, f"{gist[:1].upper()}{gist[1:]} {_WITHHELD}".strip(), finding.severity
+    )
