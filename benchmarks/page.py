@@ -19,7 +19,7 @@ ROWS = (3_000, 10_000_000)
 MODELS = 5
 LARGEST_BYTES = 2_000_000
 SLOWEST_STEP = 0.016
-PLACES = {"first screen": "h1", "six charts in view": "#curves .grid"}
+PLACES = {"matrix and money in view": "#outcome", "five charts in view": "#curves .grid"}
 
 # A step starts as a frame does, and ends with the first task after that frame has been painted.
 # So it covers the scripts, Vega's redrawing, style, layout and paint, but no waiting for a frame.
@@ -34,7 +34,7 @@ _STEPS = """async () => {
     slider.value = stop;
     slider.dispatchEvent(new Event("input"));
     await new Promise((painted) => scheduler.postTask(painted, { priority: "user-blocking" }));
-    steps.push([(performance.now() - start) / 1000, Number(field.value), found.textContent]);
+    steps.push([(performance.now() - start) / 1000, Number(field.title.split(" ")[1]), found.textContent]);
   }
   return steps;
 }"""
@@ -67,6 +67,7 @@ def browsing(chromium: str, path: Path, rows: int) -> Iterator[tuple[str, ...]]:
         page.goto(path.as_uri())
         page.wait_for_selector("body[data-ready]")
         yield "open the page", duration(time.perf_counter() - start), "–", "–"
+        page.click("#unfold")
         for place, selector in PLACES.items():
             page.locator(selector).evaluate("element => element.scrollIntoView()")
             page.wait_for_timeout(500)
