@@ -26,7 +26,6 @@ from tests.training.samples import (
     customers,
     quick,
     trained,
-    visits,
     write_contracts,
     write_stays,
 )
@@ -105,27 +104,14 @@ def test_the_file_of_format_2_still_gives_its_scores():
     )
 
 
-@pytest.mark.parametrize(
-    ("column", "options", "version"),
-    [
-        *((column, {}, 2) for column in ("stay", "arrival", "created_at", "odds", "urgent")),
-        ("fever", {"missing": -9999}, 2),
-        ("fever", {}, 1),
-        ("ward", {"category": "ward"}, 1),
-        ("tiny", {"learners": ["boosted-trees"]}, 1),
-    ],
-)
-def test_a_model_is_written_in_the_oldest_format_that_holds_it(tmp_path, column, options, version):
-    table = visits().assign(ward=np.arange(400) % 5, tiny=lambda t: t.odds * 1e-240)
-    quick(table[[column, "back"]], "back", save=tmp_path / "m", **options)
-    assert (tmp_path / "m").read_bytes().startswith(b"outroll model %d\n" % version)
-
-
-def test_format_1_gains_no_key(tmp_path):
-    trained("logistic").model.save(tmp_path / "m")
-    new, old = json.loads((tmp_path / "m").read_bytes().split(b"\n")[2]), parts("logistic")[0]
-    assert set(new) == {*old, "arrays"}
-    assert list(map(list, new["features"])) == list(map(list, old["features"]))
+@pytest.mark.parametrize("learner", LEARNERS)
+def test_a_model_from_format_1_is_saved_as_it_was(tmp_path, learner):
+    outroll.load(SAVED / f"{learner}.outroll").save(tmp_path / "m")
+    first_line, _, rest = (tmp_path / "m").read_bytes().partition(b"\n")
+    (header, arrays), (old, old_arrays) = container.unpack(rest), parts(learner)
+    assert first_line == b"outroll model 1"
+    assert header | {"arrays": 0, "written_by": 0} == old | {"arrays": 0, "written_by": 0}
+    assert all((arrays[name] == old_arrays[name]).all() for name in old_arrays)
 
 
 def test_a_loaded_model_is_the_saved_one(tmp_path):
@@ -139,14 +125,14 @@ def test_a_loaded_model_is_the_saved_one(tmp_path):
 
 
 def test_a_wrong_copy_of_the_learner_is_caught(monkeypatch):
-    copy_trees = boosting._copy_trees
+    copy_trees = boosting.copy_trees
 
     def careless(dump, sizes):
         trees = copy_trees(dump, sizes)
         trees.missing_left[:] ^= 1
         return trees
 
-    monkeypatch.setattr(boosting, "_copy_trees", careless)
+    monkeypatch.setattr(boosting, "copy_trees", careless)
     with pytest.raises(outroll.InputError, match="does not give the learner's own scores"):
         quick(customers(), learners=["boosted-trees"])
 

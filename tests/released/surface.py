@@ -27,6 +27,7 @@ def runs():
         outroll.train(table, "bought", folds=2, **options),
         outroll.evaluate("y", "s", data=scores, count="n"),
         outroll.evaluate("y", "s", data=scores, value={"tp": np.arange(40), "fp": -4}),
+        outroll.train(customers(), "bought", learners="ensemble", effort="quick").evaluation,
     )
 
 
@@ -55,6 +56,9 @@ def objects():
         "finding": evaluation.findings[0],
         "requirement": evaluation.requirements[0],
         "training": evaluation.training,
+        "driver": evaluation.training.drivers[0],
+        "band": evaluation.training.drivers[0].bands[0],
+        "odds ratio": evaluation.training.odds_ratios[0],
     }
 
 

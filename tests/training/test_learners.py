@@ -10,7 +10,7 @@ from sklearn.svm import LinearSVC
 from sklearn.tree import ExtraTreeClassifier
 
 import outroll
-from outroll.training import selection
+from outroll.training import fitting
 from outroll.training.learners import boosting, matrix
 from outroll.training.learners.base import FitOptions, TrainingSet
 from outroll.training.learners.catalogue import BUILT_IN, choose_learners
@@ -105,19 +105,19 @@ def test_the_number_of_threads_changes_nothing(monkeypatch):
     from outroll.core.fast import threads
 
     def document():
-        run = quick(customers(), learners=["boosted-trees", "tree", "logistic"], threshold="f1")
+        run = quick(customers(), learners=["boosted-trees", "tree", "ensemble"], threshold="f1")
         return run.evaluation.to_dict()
 
     monkeypatch.setattr(threads, "usable_cores", lambda: 3)
     side_by_side = document()
     monkeypatch.setattr(threads, "usable_cores", lambda: 1)
-    monkeypatch.setattr(selection, "usable_cores", lambda: 3)
-    monkeypatch.setattr(selection, "_THREADED_CELLS", 0)
+    monkeypatch.setattr(fitting, "usable_cores", lambda: 3)
+    monkeypatch.setattr(fitting, "_THREADED_CELLS", 0)
     assert document() == side_by_side
 
 
 def test_a_dict_joins_the_built_in_learners_and_a_list_is_taken_as_given():
-    assert list(choose_learners({"mine": GaussianNB()})[0]) == [*LEARNERS, "mine"]
+    assert list(choose_learners({"mine": GaussianNB()})[0]) == [*LEARNERS, "ensemble", "mine"]
     assert list(choose_learners(["tree", {"mine": GaussianNB()}])[0]) == ["tree", "mine"]
     assert list(choose_learners("forest")[0]) == ["forest"]
 
@@ -177,6 +177,6 @@ def test_a_missing_openmp_library_is_named(monkeypatch):
 
     monkeypatch.setattr(boosting, "import_module", fail)
     chosen, [finding] = choose_learners(None)
-    assert list(chosen) == list(LEARNERS[1:]) and "brew install libomp" in finding.message
+    assert list(chosen) == [*LEARNERS[1:], "ensemble"] and "brew install libomp" in finding.message
     with pytest.raises(outroll.InputError, match="libomp"):
         choose_learners(["boosted-trees"])

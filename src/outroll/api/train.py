@@ -9,6 +9,7 @@ from outroll.api.evaluation import Evaluation
 from outroll.api.model import Model
 from outroll.api.outputs import check_outputs, rejected_path, training_outputs
 from outroll.core.streams import Training
+from outroll.decisions.cell_values import CellValues
 from outroll.engines.memory import MemoryEngine
 from outroll.errors import Finding, InputError
 from outroll.intake.reader import read_whole
@@ -27,10 +28,11 @@ from outroll.tables.table import Table
 from outroll.tables.writing import AnyPath, together
 from outroll.text import quoted
 from outroll.training import holdout
+from outroll.training.effort import effort_named
 from outroll.training.experiment import Candidates, Experiment
+from outroll.training.fitting import Recipe
 from outroll.training.learners.catalogue import LearnerChoice, choose_learners
 from outroll.training.learners.matrix import NORMALIZATIONS
-from outroll.training.selection import Recipe
 
 _ROLE_WORDS = {
     "label": "the label",
@@ -63,6 +65,8 @@ def train(
     keep: str | Iterable[str] | None = (),
     category: str | Iterable[str] | None = (),
     learners: LearnerChoice = None,
+    effort: str = "normal",
+    refit: bool = False,
     test_size: float | None = None,
     test: Any = None,
     test_sheet: str | None = None,
@@ -110,7 +114,11 @@ def train(
         category: columns whose numbers are names, not amounts.
         missing: values that mean an empty cell, such as -9999. The model remembers them.
         learners: names such as "forest", which `outroll train --help` lists; all if not given.
-            A dict of scikit-learn classifiers joins the built-in ones, or goes inside the list.
+            A dict joins the built-in ones, or goes inside the list. It gives a built-in name its
+            parameters, {"boosted-trees": {"num_leaves": 63}}, or a new name its scikit-learn
+            classifier.
+        effort: "quick", "normal" or "high", which also searches settings.
+        refit: fit the model to keep to all rows. The figures stay those of the hold-out.
         test_size: the share of rows to hold out, 0.3 if not given.
         test: a table to judge by instead; `test_sheet` is its sheet in a workbook.
         split_by: a date or number column; the latest rows are held out.
@@ -133,6 +141,7 @@ def train(
         raise InputError(
             f"--normalize is {normalize!r}; choose one of {', '.join(NORMALIZATIONS)}."
         )
+    work = effort_named(effort)
     named = {"label": label, "id": id, "weight": weight, "cluster": cluster, "split_by": split_by}
     for role, name in (named | {"by": by}).items():
         if not isinstance(name, str | int | None) or label is None:
@@ -168,7 +177,9 @@ def train(
     check_models(options.conditions, list(chosen_learners))
     if save is not None and len(chosen_learners) > 1:
         check_none_named(options.conditions)
-    recipe = Recipe(chosen_learners, normalize, bool(calibrate), options.seed, reading.missing)
+    recipe = Recipe(
+        chosen_learners, normalize, bool(calibrate), options.seed, reading.missing, work
+    )
     findings += skipped
     share = float(test_size or holdout.DEFAULT_TEST_SIZE)
     if test_table is not None:
@@ -184,9 +195,10 @@ def train(
         hold_out = holdout.shuffled(rows, classes, share, Training.HOLD_OUT.rng(recipe.seed))
 
     with progress("Training", 1.0) as advance:
-        experiment = Experiment(hold_out, candidates, recipe, options, advance)
+        experiment = Experiment(hold_out, candidates, recipe, options, advance, bool(refit))
         advance(0, "Weighing the columns")
-        summary, noticed = experiment.conclude()
+        summary, noticed = experiment.conclude(classes.positive)
+        scorer = experiment.scorer_to_keep()
     origin: dict[str, Any] = {"file": table.name, "split": hold_out.words}
     origin |= {role: reader.titles.get(role) for role in ("by", "label", "weight", "cluster")}
     findings += [*hold_out.findings, *noticed]
@@ -201,8 +213,9 @@ def train(
         negative=classes.negative,
         threshold=evaluation[summary.chosen].threshold,
         held_out=_headline(evaluation),
-        scorer=experiment.final.selection.scorers[summary.chosen],
+        scorer=scorer,
         sources=inputs,
+        values=_values_to_keep(options, evaluation),
     )
     if save is not None and not evaluation.passed:
         message = f"A requirement failed. The model is in {save} all the same: no file was there."
@@ -244,6 +257,14 @@ def _candidates(
     ids += [name for name in ignore if looks_like_id(name) and name not in ids]
     columns = [column for column in table.columns if column not in reasons]
     return Candidates(columns, keep, left_out, ids, category)
+
+
+def _values_to_keep(options: Options, evaluation: Evaluation) -> CellValues | None:
+    """Only values by row that a new table can give, and that are known before the outcome."""
+    values, money = options.cell_values, evaluation.best.money
+    if values is None or values.has_arrays or money is None or money.expected_value is None:
+        return None
+    return values
 
 
 def _headline(evaluation: Evaluation) -> dict[str, Any]:

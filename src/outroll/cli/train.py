@@ -27,6 +27,13 @@ Learners = Annotated[
         "Learning", "--learner", f"One of {', '.join(BUILT_IN)}. Repeatable. Default: all.", "NAME"
     ),
 ]
+Effort = Annotated[
+    str, option("Learning", "KIND", "quick, normal, or high, which also searches settings.")
+]
+Refit = Annotated[
+    bool,
+    named("Learning", "--refit", "Save a model fitted to all rows. The figures stay held-out."),
+]
 Normalize = Annotated[str, option("Learning", "KIND", "zscore, minmax or none; trees need none.")]
 Calibrate = Annotated[
     bool, named("Learning", "--calibrate", "Make the probabilities match observed rates.")
@@ -62,6 +69,8 @@ def command(
     keep: Keep = None,
     category: Category = None,
     learners: Learners = None,
+    effort: Effort = "normal",
+    refit: Refit = False,
     normalize: Normalize = "zscore",
     calibrate: Calibrate = False,
     test_size: TestSize = None,
@@ -100,6 +109,8 @@ def command(
     given = flag.keywords(locals(), "table")
     from outroll.report.next_step import next_step
 
+    if refit and save is None:
+        raise outroll.InputError("--refit changes only the model that is saved. Add --save MODEL.")
     check_text(as_json, full)
     check_page(report, no_rows, show_features)
     check_dress(report, title, currency)

@@ -19,7 +19,7 @@ _MOST_ARRAY_BYTES = 1 << 29
 Arrays = dict[str, NDArray[Any]]
 
 
-def pack(header: dict[str, Any], arrays: Arrays, version: int = 1) -> bytes:
+def pack(header: dict[str, Any], arrays: Arrays, version: int = NEWEST_VERSION) -> bytes:
     layout = [
         {"name": name, "type": array.dtype.name, "shape": list(array.shape)}
         for name, array in arrays.items()
@@ -81,6 +81,16 @@ def stored_array(arrays: Arrays, name: str, dtype: str = "float64") -> NDArray[A
     if arrays[name].dtype != np.dtype(dtype) or not arrays[name].ndim:
         raise TypeError(name)
     return arrays[name]
+
+
+def with_prefix(number: int, arrays: Arrays) -> Arrays:
+    """The arrays of a predictor's part, named so that they stay apart from the other parts'."""
+    return {f"{number}/{name}": array for name, array in arrays.items()}
+
+
+def under(number: int, arrays: Arrays) -> Arrays:
+    prefix = f"{number}/"
+    return {name.removeprefix(prefix): a for name, a in arrays.items() if name.startswith(prefix)}
 
 
 def _checksum(body: bytes) -> bytes:

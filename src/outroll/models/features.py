@@ -29,6 +29,7 @@ LARGEST = 1e100
 # What programs write for "never" in a column of Unix time.
 NO_MOMENT = ("0", "-1")
 NOTATIONS = {"number": ("point", "comma"), "date": ("day-first", "month-first")}
+WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _TRUTHS = (("true", "1", "yes", "wahr", "vrai"), ("false", "0", "no", "falsch", "faux"))
 _TRUTH_VALUES = dict.fromkeys((*_TRUTHS[0], "t"), 1.0) | dict.fromkeys((*_TRUTHS[1], "f"), 0.0)
 
@@ -86,6 +87,13 @@ class NumberFeature:
     def shown(self, value: float) -> str:
         return f"{value * self.divisor:,.8g}"
 
+    def shown_in_full(self, value: float) -> str:
+        """For a reader who has the row before them: years and large amounts as they are typed."""
+        value *= self.divisor
+        if not 10_000 <= abs(value) < 1e15:
+            return f"{value:z.6g}"
+        return f"{value:,.2f}".removesuffix(".00")
+
     def encode(self, raw: Floats) -> list[Floats]:
         if (np.abs(raw) <= LARGEST).all():
             return [raw]
@@ -106,6 +114,8 @@ class DurationFeature(NumberFeature):
         minutes, seconds = divmod(abs(value), 60)
         fraction = f"{seconds:09.6f}".rstrip("0").rstrip(".")
         return f"{'-' * (value < 0)}{minutes // 60:.0f}:{minutes % 60:02.0f}:{fraction}"
+
+    shown_in_full = shown
 
 
 @dataclass(frozen=True)
@@ -156,6 +166,13 @@ class DateFeature:
 
     def shown(self, value: float) -> str:
         return str(np.datetime64(int(value), "s").astype("datetime64[D]"))
+
+    def shown_in_full(self, value: float) -> str:
+        """With the weekday and the hour, where the model goes by them."""
+        moment = np.array([value], np.int64)
+        weekday = f"{WEEKDAYS[DATE_PARTS['weekday'](moment)[0]]} " * ("weekday" in self.parts)
+        unit = "m" if "hour" in self.parts else "D"
+        return weekday + str(moment.astype("M8[s]").astype(f"M8[{unit}]")[0]).replace("T", " ")
 
     def encode(self, raw: Floats) -> list[Floats]:
         if self.fill is not None:
@@ -221,6 +238,11 @@ def slot_ranges(features: Sequence[Feature]) -> list[slice]:
     """The slots that each feature fills."""
     ends = np.cumsum([len(feature.sizes) for feature in features]).tolist()
     return [slice(start, end) for start, end in zip([0, *ends], ends, strict=False)]
+
+
+def raw_values(feature: Feature, slots: Floats) -> Floats:
+    """From a feature's slots back to its numbers, seconds or codes."""
+    return np.rint(slots[0] * DAY) if isinstance(feature, DateFeature) else slots[0]
 
 
 def match_columns(features: Sequence[Feature], table: Table) -> list[str]:

@@ -1,7 +1,6 @@
 """Saving and loading a model. docs/model-file.md describes the format, which holds only data.
 
 A released version is frozen: a change to what a file means needs a new one, and this reader stays.
-A model is written in the oldest version that can hold it, so that older releases read it too.
 """
 
 import zlib
@@ -9,10 +8,12 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+from outroll.decisions.cell_values import CellValues
 from outroll.errors import InputError
 from outroll.models import container
+from outroll.models.blend import Blend, load_predictor
 from outroll.models.check_rows import CheckRows, agree, encode_columns
-from outroll.models.container import Arrays, stored_number, typed
+from outroll.models.container import stored_number, typed
 from outroll.models.features import (
     DATE_PARTS,
     LARGEST,
@@ -27,12 +28,13 @@ from outroll.models.features import (
 )
 from outroll.models.network import Network
 from outroll.models.platt import PlattScaling
-from outroll.models.trained import Predictor, Scorer, TrainedModel
+from outroll.models.profile import Profile
+from outroll.models.trained import Scorer, TrainedModel
 from outroll.models.trees import Trees
 from outroll.tables.writing import whole_file
 from outroll.version import __version__
 
-_PREDICTORS: list[type[Trees | Network]] = [Trees, Network]
+_PREDICTORS = (Trees, Network, Blend)
 _TIMES = {kind.kind: kind for kind in (DurationFeature, ClockFeature)}
 # The keys that version 2 adds to a feature. Each is left out where it has this value.
 _ADDED_KEYS = {"divisor": 1.0, "unix_time": False, "truths": False}
@@ -84,10 +86,14 @@ def save(model: TrainedModel, path: Path) -> None:
         "calibration": scorer.calibration and vars(scorer.calibration),
         "checks": vars(scorer.checks),
     }
-    if scorer.missing:
-        header["missing"] = scorer.missing
-    is_new = any(entry["kind"] in _TIMES or entry.keys() & _ADDED_KEYS for entry in features)
-    data = container.pack(header, arrays, 2 if is_new or scorer.missing else 1)
+    added = {
+        "missing": scorer.missing,
+        "profile": scorer.profile and asdict(scorer.profile),
+        "values": model.values and model.values.to_dict(),
+    }
+    header |= {key: value for key, value in added.items() if value}
+    # Only a model that was read from format 1 has no profile.
+    data = container.pack(header, arrays, container.NEWEST_VERSION if scorer.profile else 1)
     try:
         _parse(data.partition(b"\n")[2])
     except ValueError as error:
@@ -114,10 +120,11 @@ def _parse(after_first_line: bytes) -> TrainedModel:
         raise ValueError("it has no features")
     scorer = Scorer(
         features,
-        _parse_predictor(header["predictor"], arrays, slot_sizes(features)),
+        load_predictor(_PREDICTORS, header["predictor"], arrays, slot_sizes(features)),
         None if header["calibration"] is None else PlattScaling.load(header["calibration"]),
         _parse_checks(header["checks"], features),
         tuple(typed(code, str) for code in typed(header.get("missing", []), list)),
+        Profile.load(header["profile"], features) if "profile" in header else None,
     )
     scores = scorer.probabilities(encode_columns(features, scorer.checks.columns))
     if not agree(scores, scorer.checks.probabilities):
@@ -126,8 +133,10 @@ def _parse(after_first_line: bytes) -> TrainedModel:
         typed(header[key], str) for key in ("learner", "label", "positive", "negative")
     )
     threshold = stored_number(header["threshold"])
+    values = CellValues.from_dict(header["values"]) if "values" in header else None
+    held_out = typed(header["held_out"], dict)
     return TrainedModel(
-        learner, label, positive, negative, threshold, typed(header["held_out"], dict), scorer
+        learner, label, positive, negative, threshold, held_out, scorer, values=values
     )
 
 
@@ -158,15 +167,6 @@ def _limit(kind: str) -> float:
     if kind not in (*NOTATIONS, *_TIMES):
         raise ValueError("a feature is of an unknown kind")
     return _LARGEST_SECONDS if kind == "date" else LARGEST
-
-
-def _parse_predictor(entry: dict[str, Any], arrays: Arrays, sizes: list[int]) -> Predictor:
-    for kind in _PREDICTORS:
-        if entry["kind"] in kind.kinds:
-            predictor = kind.load(entry, arrays, sizes)
-            predictor.check(sizes)
-            return predictor
-    raise ValueError("its predictor is of an unknown kind")
 
 
 def _parse_checks(entry: dict[str, Any], features: tuple[Feature, ...]) -> CheckRows:

@@ -6,15 +6,20 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from outroll.core.fast.compiling import is_loaded
 from outroll.core.fast.threads import in_threads
 from outroll.core.logistic import sigmoid
 from outroll.models.container import Arrays, stored_array, typed
 from outroll.models.features import Floats
+from outroll.models.network_kernel import add_layer
+from outroll.models.stand_ins import StandIns
 
 # With inputs and weights under this, no sum in MAX_LAYERS layers can overflow.
 _LARGEST = 1e30
 MAX_LAYERS = 4
 _CELLS_PER_BLOCK = 1 << 16
+# Products in one block from which loading Numba pays for itself.
+_COMPILE_FROM = 2_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,35 +58,65 @@ class Network:
         return input_starts(self.sizes)
 
     def probabilities(self, values: Floats) -> Floats:
+        return sigmoid(self.log_odds(values))
+
+    def log_odds(self, values: Floats) -> Floats:
+        def of_block(rows: slice) -> Floats:
+            return self._finish(self._first_layer(values[:, rows]))
+
+        return np.concatenate([np.empty(0), *in_threads(of_block, self._blocks(values))])
+
+    def shifts(self, values: Floats, stand_ins: StandIns) -> Floats:
+        """Shared stand-ins are averaged in the first layer, which spares a pass for each."""
+        shifts = np.zeros((len(stand_ins.columns), values.shape[1]))
+
+        def of_block(rows: slice) -> None:
+            own, others = values[:, rows], stand_ins.of_rows(rows).values
+            units = self._first_layer(own)
+            before = self._finish(units)
+            for shift, slots in zip(shifts[:, rows], stand_ins.columns, strict=True):
+                # Only the change is worked out, or wide tables would cost their width squared.
+                change = np.zeros_like(units)
+                for slot in range(slots.start, slots.stop):
+                    new = self._contribution(slot, others[slot])
+                    change += new if stand_ins.one_each else new.mean(axis=1, keepdims=True)
+                    change -= self._contribution(slot, own[slot])
+                change += units
+                shift[:] = self._finish(change) - before
+
+        in_threads(of_block, self._blocks(values))
+        return shifts
+
+    def _blocks(self, values: Floats) -> list[slice]:
         step = max(1, _CELLS_PER_BLOCK // max(len(bias) for bias in self.biases))
-        blocks = [values[:, start : start + step] for start in range(0, values.shape[1], step)]
-        return sigmoid(np.concatenate([np.empty(0), *in_threads(self._log_odds, blocks)]))
+        return [slice(start, start + step) for start in range(0, values.shape[1], step)]
 
-    def _log_odds(self, values: Floats) -> Floats:
-        return self.finish(self.first_layer(values))
-
-    def first_layer(self, values: Floats) -> Floats:
-        # Inputs are added one at a time, here and in `finish`. A BLAS product would order its
+    def _first_layer(self, values: Floats) -> Floats:
+        # Inputs are added one at a time, here and in `_finish`. A BLAS product would order its
         # sums by the size of the batch, and a row would score differently alone.
         units = np.repeat(self.biases[0][:, np.newaxis], values.shape[1], axis=1)
         for slot, column in enumerate(values):
-            units += self.contribution(slot, column)
+            units += self._contribution(slot, column)
         return units
 
-    def contribution(self, slot: int, column: Floats) -> Floats:
+    def _contribution(self, slot: int, column: Floats) -> Floats:
         """What one slot adds to the first layer, as (units, rows)."""
         first, start = self.weights[0].T, self._starts[slot]
         if self.sizes[slot]:
             return first[:, start + column.astype(np.intp)]
         added = first[:, [start]] * self.scaling.apply(slot, column)
-        added[:, np.isnan(column)] += first[:, [start + 1]]
+        if (gaps := np.isnan(column)).any():
+            added[:, gaps] += first[:, [start + 1]]
         return added
 
-    def finish(self, units: Floats) -> Floats:
+    def _finish(self, units: Floats) -> Floats:
         """The log-odds, given the first layer's sums."""
         for weights, bias in zip(self.weights[1:], self.biases[1:], strict=True):
             inputs = np.maximum(units, 0)
             units = np.repeat(bias[:, np.newaxis], inputs.shape[1], axis=1)
+            if is_loaded() or weights.size * inputs.shape[1] >= _COMPILE_FROM:
+                add_layer(np.ascontiguousarray(inputs), weights.ravel(), units)
+                continue
             for outgoing, signal in zip(weights, inputs, strict=True):
                 units += outgoing[:, np.newaxis] * signal
         return units[0]

@@ -9,6 +9,9 @@ from outroll.core.logistic import sigmoid
 from outroll.models.container import stored_number
 from outroll.models.features import Floats
 
+# Keeps the log-odds of 0 and 1 finite, and hardly changes any other.
+TINY_MARGIN = 1e-12
+
 
 def log_odds(probabilities: Floats, margin: float) -> Floats:
     return np.log((probabilities + margin) / (1 - probabilities + margin))

@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from outroll.decisions.cell_values import CellValues
 from outroll.errors import InputError
 from outroll.frozen import Frozen
 from outroll.models.check_rows import CheckRows
@@ -13,6 +14,8 @@ from outroll.models.container import Arrays
 from outroll.models.features import Feature, Floats, encode
 from outroll.models.novelty import Novelty
 from outroll.models.platt import PlattScaling
+from outroll.models.profile import Profile
+from outroll.models.stand_ins import StandIns
 from outroll.tables.table import Table
 
 
@@ -20,6 +23,11 @@ class Predictor(Protocol):
     """From encoded rows to probabilities. One that can be saved is listed in model_file.py."""
 
     def probabilities(self, values: Floats) -> Floats: ...
+
+    def log_odds(self, values: Floats) -> Floats: ...
+
+    def shifts(self, values: Floats, stand_ins: StandIns) -> Floats:
+        """How the log-odds change when each column in turn is replaced, as (columns, rows)."""
 
     def save(self) -> tuple[dict[str, Any], Arrays]:
         """Its entry in the model file's header, and its arrays."""
@@ -34,6 +42,7 @@ class Scorer:
     calibration: PlattScaling | None
     checks: CheckRows
     missing: tuple[str, ...] = ()  # the values that mean an empty cell
+    profile: Profile | None = None  # format 1 has none
 
     def calibrated(self, probabilities: Floats) -> Floats:
         return self.calibration.apply(probabilities) if self.calibration else probabilities
@@ -57,6 +66,8 @@ class TrainedModel(Frozen):
     scorer: Scorer = field(repr=False)
     # The files that this model came from, which no output may replace.
     sources: tuple[Path, ...] = field(default=(), repr=False)
+    # What each row is worth, if training was told so by naming columns.
+    values: CellValues | None = None
 
     @property
     def columns(self) -> list[str]:

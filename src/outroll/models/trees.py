@@ -6,10 +6,14 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
+from outroll.core.fast.compiling import is_loaded
 from outroll.core.fast.threads import in_threads, usable_cores
 from outroll.core.logistic import sigmoid
 from outroll.models.container import Arrays, stored_array, stored_number
 from outroll.models.features import Floats
+from outroll.models.platt import TINY_MARGIN, log_odds
+from outroll.models.shift_kernel import add_leaf_shifts
+from outroll.models.stand_ins import StandIns
 from outroll.models.tree_kernel import add_leaves
 
 MAX_DEPTH = 64
@@ -29,6 +33,7 @@ _ARRAYS = {
 _COMPILE_FROM = 300_000
 _WALKS_PER_BLOCK = 200_000
 _ROWS_PER_TASK = 4096
+_SHIFTED_ROWS_PER_TASK = 512
 
 
 def onto(span: tuple[float, float], shares: Floats) -> Floats:
@@ -53,12 +58,49 @@ class Trees:
     members: NDArray[np.uint8]  # 1 for each code that goes left
 
     def probabilities(self, values: Floats) -> Floats:
-        compiled = values.shape[1] * len(self.roots) >= _COMPILE_FROM
-        totals = self.leaf_totals(values, compiled)
+        totals = self._totals(values)
         return sigmoid(totals) if self.span is None else onto(self.span, totals / len(self.roots))
 
-    def splits_on(self, slots: slice) -> bool:
-        return bool(((self.slot >= slots.start) & (self.slot < slots.stop)).any())
+    def log_odds(self, values: Floats) -> Floats:
+        return self._as_log_odds(self._totals(values))
+
+    def shifts(self, values: Floats, stand_ins: StandIns) -> Floats:
+        count, columns = stand_ins.values.shape[1], stand_ins.columns
+        widths = [slots.stop - slots.start for slots in columns]
+        column = np.repeat(np.arange(len(columns), dtype=np.int32), widths)[self.slot]
+        shared_left = np.zeros(0 if stand_ins.one_each else len(self.slot), np.int64)
+        if stand_ins.one_each:
+            count = 1
+        else:
+            splits = np.flatnonzero(self.slot >= 0)
+            for bit, stand_in in enumerate(stand_ins.values.T):
+                goes_left = self._goes_left(splits, stand_in[self.slot[splits]])
+                shared_left[splits] |= goes_left.astype(np.int64) << bit
+        sums = np.zeros((values.shape[1], len(columns)))
+        arrays = [getattr(self, name) for name in _ARRAYS]
+
+        def walk(start: int) -> None:
+            part = slice(start, start + _SHIFTED_ROWS_PER_TASK)
+            rows, others = values[:, part].T.copy(), stand_ins.of_rows(part).values.T.copy()
+            everyone = (1 << count) - 1
+            add_leaf_shifts(
+                rows, others, shared_left, everyone, column, sums[part], MAX_DEPTH, *arrays
+            )
+
+        in_threads(walk, range(0, len(sums), _SHIFTED_ROWS_PER_TASK))
+        if self.span is None:
+            return sums.T / count
+        totals = self._totals(values)
+        return self._as_log_odds(totals + sums.T / count) - self._as_log_odds(totals)
+
+    def _totals(self, values: Floats) -> Floats:
+        compiled = is_loaded() or values.shape[1] * len(self.roots) >= _COMPILE_FROM
+        return self.leaf_totals(values, compiled)
+
+    def _as_log_odds(self, totals: Floats) -> Floats:
+        if self.span is None:
+            return totals
+        return log_odds(onto(self.span, totals / len(self.roots)), TINY_MARGIN)
 
     def leaf_totals(self, values: Floats, compiled: bool) -> Floats:
         """Each row's leaves, added in the order of the trees so that both ways agree exactly."""
@@ -79,14 +121,17 @@ class Trees:
         walking = np.flatnonzero(self.slot[nodes] >= 0)
         while len(walking):
             at = nodes[walking]
-            seen = values[self.slot[at], walking % rows]
-            goes_left = np.where(np.isnan(seen), self.missing_left[at], seen <= self.value[at])
-            by_code = np.flatnonzero(self.members_at[at] >= 0)
-            entries = self.members_at[at[by_code]] + seen[by_code].astype(np.intp)
-            goes_left[by_code] = self.members[entries]
+            goes_left = self._goes_left(at, values[self.slot[at], walking % rows])
             nodes[walking] = at = np.where(goes_left, self.left[at], self.right[at])
             walking = walking[self.slot[at] >= 0]
         return nodes.reshape(len(self.roots), rows)
+
+    def _goes_left(self, nodes: NDArray[np.integer], seen: Floats) -> NDArray[np.uint8]:
+        goes_left = np.where(np.isnan(seen), self.missing_left[nodes], seen <= self.value[nodes])
+        by_code = np.flatnonzero(self.members_at[nodes] >= 0)
+        entries = self.members_at[nodes[by_code]] + seen[by_code].astype(np.intp)
+        goes_left[by_code] = self.members[entries]
+        return goes_left
 
     def _walk_compiled(self, values: Floats, totals: Floats) -> None:
         step = int(np.clip(-(-len(totals) // usable_cores()), 1, _ROWS_PER_TASK))

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 
 from outroll.frozen import Record, Word
+from outroll.inference.estimate import Estimate
 
 
 @dataclass(frozen=True)
 class LearnerResult:
-    """One learner's AUC inside the training rows. The highest `validation_auc` is chosen."""
+    """One learner's AUC inside the training rows, by which one is chosen."""
 
     name: str
     validation_auc: float
@@ -38,6 +39,49 @@ class Importance:
     value: float
     low: float | None
     high: float | None
+
+
+@dataclass(frozen=True)
+class Band:
+    """The held-out rows with one value of a column, or with one stretch of values."""
+
+    name: str
+    rows: int
+    rate: Estimate  # of positives
+    mean_score: float
+
+
+class Pattern(Word):
+    DIFFERS = "differs"
+    UNDECIDED = "undecided"
+
+
+@dataclass(frozen=True)
+class Driver:
+    """How the rate of positives runs along a column that matters. It proves no cause."""
+
+    column: str
+    subject: str  # what the bands are of: the column, or a part such as "Joined (weekday)"
+    summary: str
+    verdict: Pattern  # on the two rates that `summary` sets against each other
+    bands: tuple[Band, ...]
+
+
+@dataclass(frozen=True)
+class OddsRatio:
+    """From the `logistic` learner, with the other columns held still."""
+
+    column: str
+    term: str  # for people: "per 10", "'Europe' against 'Pacific'"
+    ratio: Estimate
+
+
+@dataclass(frozen=True)
+class MemberShare:
+    """A part of the ensemble, and its share of the summed weights."""
+
+    name: str
+    share: float
 
 
 @dataclass(frozen=True)
@@ -74,7 +118,7 @@ class Twins:
 @dataclass(frozen=True)
 class TrainingSummary(Record):
     split: str  # for people: "shuffled 70/30 split, stratified"
-    rows: int  # that the saved model was fitted to
+    rows: int  # that the model was fitted to, before any refit
     positives: int
     validation: str  # for people: "5-fold cross-validation"
     chosen: str
@@ -86,3 +130,8 @@ class TrainingSummary(Record):
     importance: tuple[Importance, ...]  # largest first
     twins: Twins
     folds: tuple[FoldResult, ...] = ()
+    drivers: tuple[Driver, ...] = ()  # most important first
+    odds_ratios: tuple[OddsRatio, ...] = ()
+    members: tuple[MemberShare, ...] = ()  # of the ensemble, largest first
+    effort: str = "normal"
+    refitted: bool = False  # the model to keep was fitted again, to the held-out rows too

@@ -1,6 +1,7 @@
 """Which columns become features. Only the training rows have a say."""
 
 import math
+import re
 import shlex
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -40,7 +41,9 @@ _CODE_OF_REASON = {
     Unfit.EARLIER_SCORES: "earlier-scores",
 }
 
-_SCORED = ("Scored Labels", "Scored Probabilities", "Correct")
+_SCORED = re.compile(
+    r"(Scored Labels|Scored Probabilities|Correct|Rank|Expected Value|Reason \d+)( \(earlier\))*"
+)
 
 # A category with more values than this keeps only those with enough rows to learn from.
 _FEW_VALUES = 30
@@ -115,7 +118,7 @@ def _feature_or_reason(
         sample = _sampled_texts(table, column, 500)
         if len(sample) < 50 or len(set(sample)) > 5:
             return Unfit.AN_ID
-    if not kept and column.removesuffix(" (earlier)") in _SCORED and _SCORED[0] in table.columns:
+    if not kept and _SCORED.fullmatch(column) and "Scored Labels" in table.columns:
         return Unfit.EARLIER_SCORES
     try:
         kind = table.kind(column)

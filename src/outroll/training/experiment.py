@@ -11,20 +11,38 @@ from outroll.decisions.rules import Rule
 from outroll.engines.rows import Rows
 from outroll.errors import Finding
 from outroll.models.features import Floats, encode, encode_table, slot_sizes
+from outroll.models.network import Network
 from outroll.models.novelty import Novelty
+from outroll.models.profile import Profile, count_columns
+from outroll.models.trained import Scorer
 from outroll.results.judge import settle_threshold
 from outroll.results.options import Options
-from outroll.results.training_summary import FoldResult, LeftOut, TrainingSummary, Unfit, UsedColumn
+from outroll.results.training_summary import (
+    FoldResult,
+    LeftOut,
+    OddsRatio,
+    TrainingSummary,
+    Unfit,
+    UsedColumn,
+)
 from outroll.tables.names import matching
 from outroll.text import listed
 from outroll.training import diagnosis, leaks
 from outroll.training.columns import ColumnChoice, choose_features
+from outroll.training.drivers import find_drivers
+from outroll.training.effort import QUICK
+from outroll.training.fitting import Recipe, quiet_and_repeatable
 from outroll.training.holdout import Division, HoldOut
 from outroll.training.importance import JudgedPart, permutation_importance
 from outroll.training.learners.base import TrainingSet
 from outroll.training.learners.catalogue import CHOSEN_PER_FOLD
-from outroll.training.selection import Recipe, Selection, auc_of, select, validation_auc
+from outroll.training.learners.ensemble.members import Ensemble
+from outroll.training.learners.matrix import Logistic
+from outroll.training.odds_ratios import odds_ratios
+from outroll.training.refit import refit
+from outroll.training.selection import Selection, select
 from outroll.training.splits import Index, Mask, Split, validation_splits
+from outroll.training.validation import Validation, auc_of
 
 
 @dataclass(frozen=True)
@@ -73,11 +91,13 @@ class Experiment:
         recipe: Recipe,
         options: Options,
         report: Callable[[float], None],
+        refits: bool,
     ) -> None:
         self._hold_out, self._candidates = hold_out, candidates
         self._recipe, self._options = recipe, options
         self.is_folded = len(hold_out.divisions) > 1
-        fits = len(hold_out.divisions) + self.is_folded
+        self._refits = refits and not self.is_folded
+        fits = len(hold_out.divisions) + self.is_folded + self._refits
         self._report = lambda share: report(share / fits)
 
         first = (
@@ -86,6 +106,8 @@ class Experiment:
         self._training = first.training
         self.final, values = self._fit(first)
         features = self.final.columns.features
+        self._column_counts = count_columns(features, values)
+        self._odds_ratios = self._logistic_odds_ratios(values)
         self._leaks = leaks.leaky_features(
             features, values, first.training, Training.LEAK_SAMPLE.rng(recipe.seed)
         )
@@ -110,7 +132,11 @@ class Experiment:
         has_rule = isinstance(self._options.threshold, Rule)
         may_sample = not has_rule and not any(map(recipe.calibrates, recipe.learners))
         splits, words = validation_splits(
-            rows, division.times, may_sample, Training.VALIDATION.rng(recipe.seed)
+            rows,
+            division.times,
+            may_sample,
+            Training.VALIDATION.rng(recipe.seed),
+            recipe.effort.folds,
         )
         bare = replace(rows, groups=None)
         selection = select(bare, tuple(columns.features), values, splits, recipe, self._report)
@@ -135,7 +161,36 @@ class Experiment:
         others = [feature for feature in final.columns.features if feature.column != column]
         values = encode_table(others, rows.as_table())
         training = TrainingSet(values, slot_sizes(others), rows.is_positive, rows.weights)
-        return validation_auc(training, final.splits, self._recipe, final.selection.chosen)
+        recipe = self._chosen_alone()
+        if isinstance(recipe.learners[final.selection.chosen], Ensemble):
+            recipe = replace(recipe, effort=QUICK)  # which is a hundredth off, and far from a leak
+        [auc] = Validation(rows, training, final.splits, recipe, lambda _: None).aucs.values()
+        return auc
+
+    def _chosen_alone(self) -> Recipe:
+        chosen = self.final.selection.chosen
+        return replace(self._recipe, learners={chosen: self._recipe.learners[chosen]})
+
+    def _logistic_odds_ratios(self, values: Floats) -> tuple[OddsRatio, ...]:
+        rows, recipe, features = self._training, self._recipe, self.final.columns.features
+        if Logistic.name not in recipe.learners:
+            return ()
+        network = self.final.selection.scorers[Logistic.name].predictor
+        assert isinstance(network, Network)
+        is_usual = recipe.normalize == "zscore" and not recipe.learners[Logistic.name].parameters
+        confidence = self._options.confidence if is_usual else None
+        training = TrainingSet(values, slot_sizes(features), rows.is_positive, rows.weights)
+        with quiet_and_repeatable():
+            return odds_ratios(features, network, training, rows.clusters, confidence)
+
+    def scorer_to_keep(self) -> Scorer:
+        selection, counts = self.final.selection, self._column_counts
+        scorer = selection.scorers[selection.chosen]
+        if self._refits:
+            wanted = scorer.features, self._candidates.categories, self._chosen_alone()
+            scorer, counts = refit(self._hold_out, *wanted, self._report)
+        scores = self.scored.scores[selection.chosen]
+        return replace(scorer, profile=Profile.of(counts, scores, self.scored.is_positive))
 
     def _pooled(self, by_trial: list[np.ndarray]) -> np.ndarray:
         joined = np.concatenate(by_trial)
@@ -159,7 +214,7 @@ class Experiment:
         id_column = self._hold_out.judged.as_table().find(self._ids[0]) if self._ids else None
         return replace(self._hold_out.judged, scores=scores, id_column=id_column)
 
-    def conclude(self) -> tuple[TrainingSummary, list[Finding]]:
+    def conclude(self, positive: str) -> tuple[TrainingSummary, list[Finding]]:
         recipe, final, rows = self._recipe, self.final, self.scored
         chosen, scores = final.selection.chosen, rows.scores[self.best]
         twins, twin_findings = diagnosis.summarise_twins(
@@ -169,6 +224,10 @@ class Experiment:
             JudgedPart(t.fit.selection.scorers[t.chosen], t.places, t.values) for t in self._trials
         ]
         folds = enumerate(self._trials if self.is_folded else (), 1)
+        importance = permutation_importance(
+            parts, rows, self._options.confidence, Training.IMPORTANCE.rng(recipe.seed)
+        )
+        features, judged = final.columns.features, self._hold_out.judged
         summary = TrainingSummary(
             split=self._hold_out.words,
             rows=len(self._training),
@@ -177,14 +236,19 @@ class Experiment:
             chosen=chosen,
             learners=tuple(final.selection.results.values()),
             normalize=recipe.normalize,
-            calibrated=recipe.calibrates(chosen),
-            features=tuple(UsedColumn(f.column, f.kind) for f in final.columns.features),
+            calibrated=recipe.calibrates(chosen) or isinstance(recipe.learners[chosen], Ensemble),
+            features=tuple(UsedColumn(f.column, f.kind) for f in features),
             left_out=(*final.columns.left_out, *self._candidates.left_out),
-            importance=permutation_importance(
-                parts, rows, self._options.confidence, Training.IMPORTANCE.rng(recipe.seed)
-            ),
+            importance=importance,
             twins=twins,
             folds=tuple(_fold_result(n, trial, self._options, rows) for n, trial in folds),
+            drivers=find_drivers(
+                importance, features, self._training, judged, scores, self._options, positive
+            ),
+            odds_ratios=self._odds_ratios,
+            members=final.selection.members,
+            effort=recipe.effort.name,
+            refitted=self._refits,
         )
         pairs = [(d.training.as_table(), d.judged.as_table()) for d in self._hold_out.divisions]
         held_out_auc = auc_of(scores, rows)

@@ -1,7 +1,7 @@
 """Which rows train and which judge: a shuffled share, the latest rows, a test file or folds."""
 
 import numbers
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -33,6 +33,8 @@ class HoldOut:
     words: str
     divisions: list[Division]
     judged: Rows
+    all_rows: list[Rows]  # the table's, and any test file's
+    times: Floats | None = None  # of the table's rows, under --split-by
     findings: list[Finding] = field(default_factory=list)
 
 
@@ -54,7 +56,7 @@ def shuffled(rows: Rows, classes: Classes, share: float, rng: np.random.Generato
     split = Split.at(splits.stratified_share(rows, share, rng))
     words = f"shuffled {100 - 100 * share:.3g}/{100 * share:.3g} split, stratified"
     division = Division(rows.take(split.fit), rows.take(split.judge))
-    return _single(words + _clusters_note(rows), division, classes, "Change --test-size.")
+    return _single(words + _clusters_note(rows), division, [rows], classes, "Change --test-size.")
 
 
 def latest(rows: Rows, classes: Classes, share: float, column: str) -> HoldOut:
@@ -79,7 +81,8 @@ def latest(rows: Rows, classes: Classes, share: float, column: str) -> HoldOut:
     split = splits.without_judged_clusters(rows, whole)
     division = Division(rows.take(split.fit), rows.take(split.judge), times[split.fit])
     remedy = "Change --test-size, or leave out --split-by."
-    return _single(words, division, classes, remedy, len(whole.fit) - len(split.fit))
+    dropped = len(whole.fit) - len(split.fit)
+    return replace(_single(words, division, [rows], classes, remedy, dropped), times=times)
 
 
 def check_test_classes(test: Table, label: str, rule: LabelRule) -> None:
@@ -118,7 +121,8 @@ def given(rows: Rows, test: Rows, classes: Classes, cluster: str | None) -> Hold
             np.array([category_key(n) not in judged for n in own.names])[own.codes]
         )
     words = f"test rows from {test_table.name}"
-    return _single(words, Division(training, test), classes, "", len(rows) - len(training))
+    dropped = len(rows) - len(training)
+    return _single(words, Division(training, test), [rows, test], classes, "", dropped)
 
 
 def folded(rows: Rows, classes: Classes, folds: int, rng: np.random.Generator) -> HoldOut:
@@ -128,7 +132,7 @@ def folded(rows: Rows, classes: Classes, folds: int, rng: np.random.Generator) -
         Division(rows.take(split.fit), rows.take(split.judge))
         for split in splits.stratified_folds(rows, folds, rng)
     ]
-    return HoldOut(f"{folds} folds, stratified{_clusters_note(rows)}", divisions, rows)
+    return HoldOut(f"{folds} folds, stratified{_clusters_note(rows)}", divisions, rows, [rows])
 
 
 def _clusters_note(rows: Rows) -> str:
@@ -136,7 +140,12 @@ def _clusters_note(rows: Rows) -> str:
 
 
 def _single(
-    words: str, division: Division, classes: Classes, remedy: str, dropped: int = 0
+    words: str,
+    division: Division,
+    all_rows: list[Rows],
+    classes: Classes,
+    remedy: str,
+    dropped: int = 0,
 ) -> HoldOut:
     findings = []
     if dropped:
@@ -146,7 +155,7 @@ def _single(
         remedy = f"{note} {remedy}"
     _need_units(division.training, classes, 2, f"It takes 2. {remedy}", "The training rows have")
     _need_units(division.judged, classes, 1, remedy, "The held-out rows have")
-    return HoldOut(words, [division], division.judged, findings)
+    return HoldOut(words, [division], division.judged, all_rows, findings=findings)
 
 
 def _need_units(

@@ -11,7 +11,6 @@ from outroll.models.features import Floats
 Index = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
-_FOLDS = 5
 _CROSS_VALIDATE_UP_TO = 25_000
 _SAMPLE_ROWS = 125_000
 # A sample grows until it has this many rows of the rarer class.
@@ -90,7 +89,7 @@ def units_per_class(rows: Rows) -> tuple[int, int]:
 
 
 def validation_splits(
-    rows: Rows, times: Floats | None, may_sample: bool, rng: np.random.Generator
+    rows: Rows, times: Floats | None, may_sample: bool, rng: np.random.Generator, folds: int = 5
 ) -> tuple[list[Split], str]:
     """How learners are compared inside the training rows, and those words for it."""
     if times is not None:
@@ -110,7 +109,7 @@ def validation_splits(
             if len(sample) < len(rows):
                 words += f", after fitting to a sample of {len(split.fit):,}"
             return [split], words
-    folds = min(_FOLDS, *units_per_class(rows))
+    folds = min(folds, *units_per_class(rows))
     return stratified_folds(rows, folds, rng), f"{folds}-fold cross-validation"
 
 

@@ -8,11 +8,14 @@ from outroll.report.wording import WIDENED_FOR_FOLDS
 from outroll.results.training_summary import TrainingSummary
 
 _COLUMNS_SHOWN = 15
+_REFITTED = "The model to keep was then fitted again to all rows; the figures are the hold-out's."
 
 
 def parts(summary: TrainingSummary) -> list[RenderableType]:
     folds = [_folds(summary)] if summary.folds else []
-    return [_learners(summary), *folds, _importance(summary)]
+    drivers = [_drivers(summary)] if summary.drivers else []
+    odds = [_odds_ratios(summary)] if summary.odds_ratios and summary.chosen == "logistic" else []
+    return [_learners(summary), *folds, _importance(summary), *drivers, *odds]
 
 
 def _fixed(value: float | None) -> str:
@@ -25,7 +28,7 @@ def _learners(summary: TrainingSummary) -> RenderableType:
         f"Split: {summary.split}. {fitted} {summary.rows:,} rows, {summary.positives:,} of them "
         f"positive. Chosen by {summary.validation}: {summary.chosen}"
         f"{', calibrated out of fold' if summary.calibrated else ''}."
-    )
+    ) + f" {_REFITTED}" * summary.refitted
     rows = [
         (
             learner.name,
@@ -36,7 +39,9 @@ def _learners(summary: TrainingSummary) -> RenderableType:
         for learner in summary.learners
     ]
     header = ["learner", "validation AUC", "training AUC", ""]
-    return section("Training", line(sentences), grid(header, rows, "lrrl"))
+    shares = ", ".join(f"{member.name} {member.share:.0%}" for member in summary.members)
+    members = line(f"The ensemble weighs {shares}.") if shares else None
+    return section("Training", line(sentences), grid(header, rows, "lrrl"), members)
 
 
 def _folds(summary: TrainingSummary) -> RenderableType:
@@ -74,4 +79,21 @@ def _importance(summary: TrainingSummary) -> RenderableType:
         grid(["column", "AUC lost when shuffled", "interval"], rows, "lrr"),
         line(f"{hidden:,} more matter less; --json lists them.") if hidden else None,
         line(f"Left out: {left_out}.") if left_out else None,
+    )
+
+
+def _drivers(summary: TrainingSummary) -> RenderableType:
+    sentences = [line(driver.summary) for driver in summary.drivers]
+    return section("Who is positive, among the held-out rows", *sentences)
+
+
+def _odds_ratios(summary: TrainingSummary) -> RenderableType:
+    ranks = {entry.column: rank for rank, entry in enumerate(summary.importance)}
+    ratios = sorted(summary.odds_ratios, key=lambda one: ranks[one.column])
+    rows = [(one.column, one.term, str(one.ratio)) for one in ratios[: 2 * _COLUMNS_SHOWN]]
+    hidden = len(ratios) - len(rows)
+    return section(
+        "Odds ratios, with the other columns held still",
+        grid(["column", "", "odds ratio [interval]"], rows, "llr"),
+        line(f"--json lists {hidden:,} more.") if hidden else None,
     )

@@ -1,13 +1,17 @@
 """What every learner is given, and what it gives back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
+from copy import copy
 from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from outroll.errors import InputError
 from outroll.models.features import Floats
 from outroll.models.trained import Predictor
+from outroll.training.effort import NORMAL, Effort
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +32,22 @@ class TrainingSet:
             self.values.take(rows, axis=1), self.sizes, self.is_positive[rows], weights
         )
 
+    def answers(self, rows: NDArray[np.intp]) -> "TrainingSet":
+        """Those rows without their slots."""
+        return replace(self, values=self.values[:0], sizes=[]).take(rows)
+
+    def thinned(self, most: int, seed: int) -> "TrainingSet":
+        """At most so many rows, in which the rarer class is spared and weights make up for it."""
+        if len(self) <= most:
+            return self
+        rng, sides = np.random.default_rng(seed), (self.is_positive, ~self.is_positive)
+        rare, common = sorted((rng.permutation(np.flatnonzero(side)) for side in sides), key=len)
+        kept = rare[: most // 2], common[: most - min(len(rare), most // 2)]
+        factors = [len(rare) / max(len(kept[0]), 1), len(common) / len(kept[1])]
+        sample, weights = self.take(np.concatenate(kept)), np.repeat(factors, list(map(len, kept)))
+        weights *= 1 if sample.weights is None else sample.weights
+        return replace(sample, weights=weights).with_unit_weights()
+
     def with_unit_weights(self) -> "TrainingSet":
         """Weights that average 1, so that their scale does not change how hard a learner fits."""
         if self.weights is None:
@@ -43,6 +63,7 @@ class FitOptions:
     seed: int
     normalize: str
     threads: int = 1
+    effort: Effort = NORMAL
 
 
 @dataclass(frozen=True)
@@ -62,6 +83,26 @@ class Learner:
     thread_safe = True
     gives_probabilities = True
 
+    def __init__(self) -> None:
+        self.parameters: dict[str, Any] = {}  # the user's, under the library's names
+
+    def with_parameters(self, parameters: Mapping[str, Any]) -> Self:
+        learner = copy(self)
+        learner.parameters = self.checked(parameters)
+        return learner
+
+    def checked(self, parameters: Mapping[str, Any]) -> dict[str, Any]:
+        if parameters:
+            raise InputError(f"{self.name} takes no parameters. Set its work with effort=.")
+        return {}
+
+    def refuse_unknown(self, parameters: Mapping[str, Any], known: Collection[str]) -> None:
+        if unknown := [name for name in parameters if name not in known]:
+            raise InputError(
+                f"{self.name} has no parameter {unknown[0]!r} that can be set. "
+                f"Choose from: {', '.join(sorted(known))}."
+            )
+
     def obstacle(self) -> str | None:
         """Why it cannot run on this machine, and the remedy."""
         return None
@@ -78,3 +119,23 @@ class Learner:
     ) -> list[Floats]:
         """The probabilities of the `unseen` rows under each setting."""
         return [self.fit(training, setting, options).original(unseen) for setting in settings]
+
+
+class ScikitLearner(Learner):
+    """One that scikit-learn fits, and whose parameters it checks."""
+
+    # Those that leave a model which the model file can hold.
+    settable: tuple[str, ...]
+
+    def checked(self, parameters: Mapping[str, Any]) -> dict[str, Any]:
+        self.refuse_unknown(parameters, self.settable)
+        return dict(parameters)
+
+    def fit_estimator(self, estimator: Any, matrix: Any, training: TrainingSet) -> None:
+        try:
+            estimator.set_params(**self.parameters)
+            estimator.fit(matrix, training.is_positive, training.weights)
+        except (TypeError, ValueError) as error:
+            if not self.parameters:
+                raise
+            raise InputError(f"{self.name} cannot take these parameters: {error}") from None

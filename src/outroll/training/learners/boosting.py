@@ -1,45 +1,52 @@
 """Boosted trees, fitted by LightGBM."""
 
+import math
+import numbers
 import os
-from dataclasses import replace
+from collections.abc import Mapping
 from importlib import import_module
 from typing import Any
 
 import numpy as np
 
 from outroll.core.logistic import sigmoid
+from outroll.errors import InputError
 from outroll.models.features import Floats
-from outroll.models.trees import Trees
+from outroll.models.trees import MAX_DEPTH
 from outroll.training.learners.base import FitOptions, Fitted, Learner, TrainingSet
-from outroll.training.learners.cuts import cuts_between, places_among
+from outroll.training.learners.lightgbm_trees import Magnifier, copy_trees, grow, new_booster
 
-# LightGBM takes anything within 1e-35 of zero for zero.
-_TINY = 1e-30
-
-
-class _Magnifier:
-    """Shows LightGBM a slot with tiny numbers as their places among the training values."""
-
-    def __init__(self, training: TrainingSet) -> None:
-        self.cuts = {
-            slot: cuts_between(column)
-            for slot, column in enumerate(training.values)
-            if column[np.abs(column) < _TINY].any()
-        }
-
-    def matrix(self, values: Floats) -> Floats:
-        shown = values.copy() if self.cuts else values
-        for slot, cuts in self.cuts.items():
-            shown[slot] = places_among(cuts, values[slot])
-        return shown.T
-
-    def restore(self, trees: Trees) -> Trees:
-        """The trees, with each split put back in terms of the slot's own values."""
-        value = trees.value.copy()
-        for slot, cuts in self.cuts.items():
-            splits = trees.slot == slot
-            value[splits] = cuts[np.minimum(value[splits], len(cuts) - 1).astype(np.intp)]
-        return replace(trees, value=value)
+_DEFAULTS = {"num_leaves": 20, "learning_rate": 0.2}
+_SHARE, _AMOUNT = (float, 1e-6, 1), (float, 0, math.inf)
+# What may be set, each with its kind and range. LightGBM passes over a misspelt name in silence.
+_RANGES: dict[str, tuple[type, float, float]] = {
+    "num_iterations": (int, 1, 100_000),
+    "num_leaves": (int, 2, 131_072),
+    "max_depth": (int, -1, MAX_DEPTH),
+    "min_data_in_leaf": (int, 0, 1e9),
+    "min_data_per_group": (int, 1, 1e9),
+    "max_cat_to_onehot": (int, 1, 1e9),
+    "max_bin": (int, 2, 65_535),
+    "bagging_freq": (int, 0, 1e9),
+    "extra_trees": (int, 0, 1),
+    **dict.fromkeys(("learning_rate", "bagging_fraction"), _SHARE),
+    **dict.fromkeys(("feature_fraction", "feature_fraction_bynode"), _SHARE),
+    **dict.fromkeys(("lambda_l1", "lambda_l2", "cat_l2", "cat_smooth", "path_smooth"), _AMOUNT),
+    **dict.fromkeys(("min_gain_to_split", "min_sum_hessian_in_leaf", "max_delta_step"), _AMOUNT),
+    "scale_pos_weight": (float, 1e-6, 1e6),
+}
+# The names that LightGBM's scikit-learn classes give them.
+_ALIASES = {
+    "n_estimators": "num_iterations",
+    "min_child_samples": "min_data_in_leaf",
+    "min_child_weight": "min_sum_hessian_in_leaf",
+    "min_split_gain": "min_gain_to_split",
+    "subsample": "bagging_fraction",
+    "subsample_freq": "bagging_freq",
+    "colsample_bytree": "feature_fraction",
+    "reg_alpha": "lambda_l1",
+    "reg_lambda": "lambda_l2",
+}
 
 
 class BoostedTrees(Learner):
@@ -64,95 +71,45 @@ class BoostedTrees(Learner):
                 os.environ.pop("OMP_WAIT_POLICY", None)
         return None
 
+    def checked(self, parameters: Mapping[str, Any]) -> dict[str, Any]:
+        self.refuse_unknown(parameters, [*_RANGES, *_ALIASES])
+        own: dict[str, Any] = {}
+        for given, value in parameters.items():
+            kind, least, most = _RANGES[name := _ALIASES.get(given, given)]
+            if name in own:
+                raise InputError(f"{self.name} is given {name} under two names. Keep one.")
+            is_number = isinstance(value, numbers.Integral if kind is int else numbers.Real)
+            if not is_number or not least <= value <= most:
+                raise InputError(
+                    f"{given} of {self.name} is {value!r}; it must be a "
+                    f"{'whole ' * (kind is int)}number from {least:g} to {most:g}."
+                )
+            own[name] = kind(value)
+        if own.get("max_depth", 1) < 1:  # "No limit" is the model file's limit.
+            del own["max_depth"]
+        return own
+
     def settings(self, rows: int) -> list[int]:
-        return [15, 25, 40, 65, 100]
+        if "num_iterations" in self.parameters:
+            return [self.parameters["num_iterations"]]
+        # A lower rate needs that many times the trees.
+        slower = np.clip(0.2 / self.parameters.get("learning_rate", 0.2), 1, 50)
+        return [round(trees * slower) for trees in (15, 25, 40, 65, 100)]
 
     def fit(self, training: TrainingSet, setting: int, options: FitOptions) -> Fitted:
-        magnifier = _Magnifier(training)
-        booster = _boost(training, magnifier, setting, options)
+        magnifier = Magnifier(training)
+        booster = new_booster(training, magnifier, _DEFAULTS | self.parameters, options)
+        grow(booster, setting, np.empty(0), options.threads)
         return Fitted(
-            magnifier.restore(_copy_trees(booster.dump_model(), training.sizes)),
+            magnifier.restore(copy_trees(booster.model_to_string(), training.sizes)),
             lambda values: booster.predict(magnifier.matrix(values), num_threads=1),
         )
 
     def try_settings(
         self, training: TrainingSet, unseen: Floats, settings: list[int], options: FitOptions
     ) -> list[Floats]:
-        magnifier = _Magnifier(training)
-        booster = _boost(training, magnifier, settings[-1], options)
-        rows, log_odds, staged = magnifier.matrix(unseen), np.zeros(unseen.shape[1]), []
-        for start, end in zip([0, *settings], settings, strict=False):
-            # Boosting ends early when no split is left to make.
-            if start < booster.num_trees():
-                log_odds += booster.predict(
-                    rows, start, end - start, raw_score=True, num_threads=options.threads
-                )
-            staged.append(sigmoid(log_odds))
-        return staged
-
-
-def _boost(training: TrainingSet, magnifier: _Magnifier, trees: int, options: FitOptions) -> Any:
-    import lightgbm
-
-    leaf_rows = min(10, max(1, len(training) // 10))
-    parameters = {
-        "objective": "binary",
-        "num_leaves": 20,
-        "learning_rate": 0.2,
-        "min_data_in_leaf": leaf_rows,
-        "min_data_in_bin": min(3, leaf_rows),
-        # With a rare class a leaf's Newton step can be huge, and boosting then never recovers.
-        "max_delta_step": 5.0,
-        "seed": options.seed,
-        "num_threads": options.threads,
-        "verbosity": -1,
-        # These four keep every sum in one order, whatever the number of threads.
-        "deterministic": True,
-        "force_col_wise": True,
-        "enable_bundle": False,
-        "is_enable_sparse": False,
-        "feature_pre_filter": False,
-    }
-    data = lightgbm.Dataset(
-        magnifier.matrix(training.values),
-        training.is_positive.astype(np.float32),
-        weight=training.weights,
-        categorical_feature=[slot for slot, size in enumerate(training.sizes) if size],
-    )
-    return lightgbm.train(parameters, data, num_boost_round=trees)
-
-
-def _copy_trees(dump: dict[str, Any], sizes: list[int]) -> Trees:
-    nodes: list[tuple[int, float, int, int, bool, int]] = []
-    members: list[bool] = []
-
-    def add(node: dict[str, Any]) -> int:
-        if "leaf_value" in node:
-            nodes.append((-1, node["leaf_value"], -1, -1, False, -1))
-            return len(nodes) - 1
-        left, right = add(node["left_child"]), add(node["right_child"])
-        slot = node["split_feature"]
-        if sizes[slot]:
-            chosen = {int(code) for code in str(node["threshold"]).split("||")}
-            nodes.append((slot, 0.0, left, right, False, len(members)))
-            members.extend(code in chosen for code in range(sizes[slot]))
-        else:
-            # Where LightGBM met no missing value, it reads one as zero.
-            met_missing = node["missing_type"] == "NaN"
-            missing_left = node["default_left"] if met_missing else node["threshold"] >= 0
-            nodes.append((slot, node["threshold"], left, right, missing_left, -1))
-        return len(nodes) - 1
-
-    roots = [add(tree["tree_structure"]) for tree in dump["tree_info"]]
-    slot, value, left, right, missing_left, members_at = zip(*nodes, strict=True)
-    return Trees(
-        span=None,
-        roots=np.array(roots, np.int32),
-        slot=np.array(slot, np.int32),
-        value=np.array(value, np.float64),
-        left=np.array(left, np.int32),
-        right=np.array(right, np.int32),
-        missing_left=np.array(missing_left, np.uint8),
-        members_at=np.array(members_at, np.int32),
-        members=np.array(members, np.uint8),
-    )
+        magnifier = Magnifier(training)
+        booster = new_booster(training, magnifier, _DEFAULTS | self.parameters, options)
+        rows, steps = magnifier.matrix(unseen), np.diff(settings, prepend=0).tolist()
+        added = [grow(booster, trees, rows, options.threads) for trees in steps]
+        return list(sigmoid(np.cumsum(added, axis=0)))

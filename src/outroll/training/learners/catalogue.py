@@ -6,11 +6,13 @@ from typing import Any
 from outroll.errors import Finding, InputError
 from outroll.training.learners.base import Learner
 from outroll.training.learners.boosting import BoostedTrees
+from outroll.training.learners.ensemble.members import Ensemble
 from outroll.training.learners.forests import Forest, SingleTree
 from outroll.training.learners.matrix import Logistic, NeuralNet
 from outroll.training.learners.own import OwnLearner
 
-BUILT_IN = {one.name: one() for one in (BoostedTrees, Forest, SingleTree, Logistic, NeuralNet)}
+_PLAIN = {one.name: one() for one in (BoostedTrees, Forest, SingleTree, Logistic, NeuralNet)}
+BUILT_IN: dict[str, Learner] = {**_PLAIN, Ensemble.name: Ensemble()}
 # Under --folds, the name for "in each fold, the learner chosen on the other folds".
 CHOSEN_PER_FOLD = "chosen-per-fold"
 
@@ -18,7 +20,10 @@ LearnerChoice = str | Mapping[str, Any] | Iterable[str | Mapping[str, Any]] | No
 
 
 def choose_learners(choice: LearnerChoice) -> tuple[dict[str, Learner], list[Finding]]:
-    """Nothing means every built-in learner, and a dict joins them. A list is taken as it is."""
+    """Nothing means every built-in learner, and a dict joins them. A list is taken as it is.
+
+    In a dict, a name has a classifier of the user's own, or a built-in learner's parameters.
+    """
     by_default = not choice or isinstance(choice, Mapping)
     entries: list[Any]
     if by_default:
@@ -29,14 +34,18 @@ def choose_learners(choice: LearnerChoice) -> tuple[dict[str, Learner], list[Fin
     learners: dict[str, Learner] = {}
     for entry in entries:
         if isinstance(entry, Mapping):
-            for name, estimator in entry.items():
-                if not isinstance(name, str) or name in (*BUILT_IN, *learners, CHOSEN_PER_FOLD):
+            for name, given in entry.items():
+                if isinstance(given, Mapping):
+                    learner = _built_in(name).with_parameters(given)
+                    learners[learner.name] = learner
+                    continue
+                # "ensemble" stays free: programs had that name before there was a built-in one.
+                is_taken = isinstance(learners.get(name), OwnLearner)
+                if is_taken or not isinstance(name, str) or name in (*_PLAIN, CHOSEN_PER_FOLD):
                     raise InputError(f"Give your learner another name than {name!r}.")
-                learners[name] = OwnLearner(name, estimator)
-        elif isinstance(entry, str) and (name := entry.strip().lower()) in BUILT_IN:
-            learners[name] = BUILT_IN[name]
+                learners[name] = OwnLearner(name, given)
         elif isinstance(entry, str):
-            raise InputError(f"There is no learner {entry!r}. Choose from: {', '.join(BUILT_IN)}.")
+            learners.setdefault(_built_in(entry).name, _built_in(entry))
         else:
             raise InputError('Give a learner of your own a name: learners={"mine": classifier}.')
     if not learners:
@@ -47,3 +56,9 @@ def choose_learners(choice: LearnerChoice) -> tuple[dict[str, Learner], list[Fin
         raise InputError(" ".join(problems.values()))
     usable = {name: learner for name, learner in learners.items() if name not in problems}
     return usable, [Finding("learner-skipped", problem) for problem in problems.values()]
+
+
+def _built_in(name: object) -> Learner:
+    if (learner := BUILT_IN.get(str(name).strip().lower())) is None:
+        raise InputError(f"There is no learner {name!r}. Choose from: {', '.join(BUILT_IN)}.")
+    return learner

@@ -1,18 +1,25 @@
 """A random forest and a single tree, fitted by scikit-learn."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from outroll.errors import InputError
 from outroll.models.features import Floats
 from outroll.models.trees import MAX_DEPTH, Trees, onto
-from outroll.training.learners.base import FitOptions, Fitted, Learner, TrainingSet
+from outroll.training.learners.base import FitOptions, Fitted, ScikitLearner, TrainingSet
 from outroll.training.learners.cuts import cuts_between, places_among
 
 # A category's positive rate counts this many imagined average rows besides its own.
 _PRIOR_ROWS = 10
 _MOST_ROWS_PER_TREE = 20_000
+_ROWS_FOR_ALL_TRIAL_TREES = 3500
+_OF_EVERY_TREE = (
+    *("criterion", "max_depth", "max_features", "max_leaf_nodes", "class_weight", "ccp_alpha"),
+    *("min_samples_split", "min_samples_leaf", "min_impurity_decrease"),
+)
 
 
 class _Ranks:
@@ -83,28 +90,39 @@ class _Ranks:
         )
 
 
-class _GrownTrees(Learner):
+class _GrownTrees(ScikitLearner):
     """The setting is the fewest rows that a node needs to be split."""
 
     split_rows: tuple[int, ...]
 
-    def estimator(self, rows: int, trial: bool, threads: int) -> Any:
+    def estimator(self, rows: int, trial: bool, options: FitOptions) -> Any:
         raise NotImplementedError
 
+    def checked(self, parameters: Mapping[str, Any]) -> dict[str, Any]:
+        own = super().checked(parameters)
+        if own.get("max_depth") is None:  # "No limit" is the model file's limit.
+            own.pop("max_depth", None)
+        elif own["max_depth"] not in range(1, MAX_DEPTH + 1):
+            raise InputError(f"max_depth of {self.name} must be from 1 to {MAX_DEPTH}.")
+        return own
+
     def settings(self, rows: int) -> list[int]:
+        # These shape a tree as a whole, so that cutting it back equals no smaller tree.
+        if self.parameters.keys() & {"min_samples_split", "max_leaf_nodes", "ccp_alpha"}:
+            return [2]
         return [least for least in self.split_rows if least <= max(2, rows // 5)]
 
     def _grow(
         self, training: TrainingSet, setting: int, options: FitOptions, trial: bool
     ) -> tuple[Any, _Ranks, list[Any]]:
         ranks = _Ranks(training)
-        estimator = self.estimator(len(training), trial, options.threads).set_params(
+        estimator = self.estimator(len(training), trial, options).set_params(
             criterion="entropy",
             min_samples_split=setting,
             max_depth=MAX_DEPTH,
             random_state=options.seed,
         )
-        estimator.fit(ranks.of(training.values), training.is_positive, training.weights)
+        self.fit_estimator(estimator, ranks.of(training.values), training)
         trees = [member.tree_ for member in getattr(estimator, "estimators_", [estimator])]
         return estimator, ranks, trees
 
@@ -147,24 +165,51 @@ def _stopping_nodes(tree: Any, least: int) -> NDArray[np.intp]:
     return stops
 
 
+def _trees(final: int, rows: int, trial: bool) -> int:
+    """More trees only ever help a little, so validation makes do with a half to a fifth."""
+    share = np.clip(_ROWS_FOR_ALL_TRIAL_TREES / rows, 0.4, 1) / 2 if trial else 1
+    return max(round(final * share), min(final, 20))
+
+
 class Forest(_GrownTrees):
     name = "forest"
     split_rows = (80, 30, 10, 2)
+    settable = (*_OF_EVERY_TREE, "n_estimators", "max_samples")
 
-    def estimator(self, rows: int, trial: bool, threads: int) -> Any:
+    def estimator(self, rows: int, trial: bool, options: FitOptions) -> Any:
         from sklearn.ensemble import RandomForestClassifier
 
-        # More trees only ever help a little, so validation makes do with half.
         return RandomForestClassifier(
-            100 if trial else 200, max_samples=min(rows, _MOST_ROWS_PER_TREE), n_jobs=threads
+            _trees(options.effort.forest_trees, rows, trial),
+            max_samples=min(rows, _MOST_ROWS_PER_TREE),
+            n_jobs=options.threads,
+        )
+
+
+class ExtraTrees(_GrownTrees):
+    """A member of the ensemble. Its splits fall at random, which draws smoother borders."""
+
+    name = "extra-trees"
+    split_rows = (80, 30, 10, 2)
+
+    def estimator(self, rows: int, trial: bool, options: FitOptions) -> Any:
+        from sklearn.ensemble import ExtraTreesClassifier
+
+        is_large = rows > _MOST_ROWS_PER_TREE
+        return ExtraTreesClassifier(
+            _trees(options.effort.forest_trees * 3 // 5, rows, trial),
+            bootstrap=is_large,
+            max_samples=_MOST_ROWS_PER_TREE if is_large else None,
+            n_jobs=options.threads,
         )
 
 
 class SingleTree(_GrownTrees):
     name = "tree"
     split_rows = (3000, 1000, 300, 100, 30, 2)
+    settable = _OF_EVERY_TREE
 
-    def estimator(self, rows: int, trial: bool, threads: int) -> Any:
+    def estimator(self, rows: int, trial: bool, options: FitOptions) -> Any:
         from sklearn.tree import DecisionTreeClassifier
 
         return DecisionTreeClassifier(min_samples_leaf=max(min(10, 1 + rows // 20), rows // 2000))

@@ -1,15 +1,16 @@
 """Learners that take a matrix of scaled numbers and 0/1 columns for the categories."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from outroll.errors import InputError
 from outroll.models.features import Floats
-from outroll.models.network import Network, Scaling, input_starts
-from outroll.training.learners.base import FitOptions, Fitted, Learner, TrainingSet
+from outroll.models.network import MAX_LAYERS, Network, Scaling, input_starts
+from outroll.training.learners.base import FitOptions, Fitted, ScikitLearner, TrainingSet
 
 NORMALIZATIONS = ("zscore", "minmax", "none")
 _MOST_DENSE_CELLS = 20_000_000
@@ -89,41 +90,58 @@ class Design:
             dense[rows, column_of[inputs]] = numbers
         return dense[:, :-1]
 
-    def fitted(self, estimator: Any, weights: list[Floats], biases: list[Floats]) -> Fitted:
+    def network(self, weights: list[Floats], biases: list[Floats]) -> Network:
         first = np.zeros((len(self.used), weights[0].shape[1]))
         first[self.used] = weights[0]
+        return Network(self.sizes, self.scaling, [first, *weights[1:]], biases)
+
+    def fitted(self, estimator: Any, weights: list[Floats], biases: list[Floats]) -> Fitted:
         return Fitted(
-            Network(self.sizes, self.scaling, [first, *weights[1:]], biases),
+            self.network(weights, biases),
             lambda values: estimator.predict_proba(self.matrix(values))[:, 1],
         )
 
 
-class Logistic(Learner):
+def logistic_solver(width: int, most_for_newton: int) -> str:
+    """Newton steps do not mind unscaled or lopsided columns, but cost the square of the width."""
+    return "newton-cholesky" if width <= most_for_newton else "lbfgs"
+
+
+class Logistic(ScikitLearner):
     name = "logistic"
+    settable = ("C", "class_weight", "fit_intercept", "max_iter", "solver", "tol")
 
     def fit(self, training: TrainingSet, setting: int, options: FitOptions) -> Fitted:
         from sklearn.linear_model import LogisticRegression
 
         design = Design(training, options.normalize)
-        # Newton steps do not mind unscaled or lopsided columns, but cost the square of the width.
-        solver = "newton-cholesky" if design.width <= 300 else "lbfgs"
-        estimator = LogisticRegression(solver=solver, max_iter=300, tol=1e-6)
-        estimator.fit(design.matrix(training.values), training.is_positive, training.weights)
+        solver = logistic_solver(design.width, most_for_newton=300)
+        estimator = LogisticRegression(
+            solver=solver, max_iter=300, tol=1e-6, random_state=options.seed
+        )
+        self.fit_estimator(estimator, design.matrix(training.values), training)
         return design.fitted(estimator, [estimator.coef_.T], [estimator.intercept_])
 
 
-class NeuralNet(Learner):
+class NeuralNet(ScikitLearner):
     """One hidden layer of 32 rectified units."""
 
     name = "neural-net"
+    settable = ("hidden_layer_sizes", "alpha", "batch_size", "learning_rate_init", "max_iter")
+
+    def checked(self, parameters: Mapping[str, Any]) -> dict[str, Any]:
+        if np.size(parameters.get("hidden_layer_sizes", 1)) >= MAX_LAYERS:
+            raise InputError(f"{self.name} takes at most {MAX_LAYERS - 1} hidden layers.")
+        return super().checked(parameters)
 
     def fit(self, training: TrainingSet, setting: int, options: FitOptions) -> Fitted:
         from sklearn.neural_network import MLPClassifier
 
         design, rows = Design(training, options.normalize), len(training)
         batch = min(rows, max(200, min(1000, rows // 100)))
-        # About 800 updates, but no fewer than 8 passes over the rows.
-        epochs = int(np.clip(800 * batch // rows, 8, 200))
+        # So many updates, but no fewer than a hundredth as many passes over the rows.
+        updates = options.effort.network_updates
+        epochs = int(np.clip(updates * batch // rows, updates // 100, updates // 4))
         estimator = MLPClassifier(
             (32,),
             # scikit-learn weighs the penalty against one batch; this weighs it against all rows.
@@ -131,13 +149,14 @@ class NeuralNet(Learner):
             batch_size=batch,
             learning_rate_init=0.005,
             max_iter=epochs,
-            n_iter_no_change=epochs,
+            n_iter_no_change=2**30,
             random_state=options.seed,
         )
         matrix = design.matrix(training.values)
         by_row = matrix if design.sparse else np.ascontiguousarray(matrix)
         del matrix
-        estimator.fit(by_row, training.is_positive, training.weights)
-        if estimator.n_iter_ < epochs:  # Only Ctrl-C ends it early, which scikit-learn swallows.
+        self.fit_estimator(estimator, by_row, training)
+        # Only Ctrl-C ends it early, which scikit-learn swallows.
+        if estimator.n_iter_ < estimator.max_iter:
             raise KeyboardInterrupt
         return design.fitted(estimator, estimator.coefs_, estimator.intercepts_)

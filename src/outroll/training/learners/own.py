@@ -9,6 +9,8 @@ import numpy as np
 from outroll.core.logistic import sigmoid
 from outroll.errors import InputError
 from outroll.models.features import Floats
+from outroll.models.platt import TINY_MARGIN, log_odds
+from outroll.models.stand_ins import StandIns, shifts_by_trying
 from outroll.text import quoted
 from outroll.training.learners.base import FitOptions, Fitted, Learner, TrainingSet
 from outroll.training.learners.matrix import Design
@@ -34,6 +36,12 @@ class OwnPredictor:
         if not ((scores >= 0) & (scores <= 1)).all():
             raise InputError(f"The learner {self.name!r} gave scores that are not probabilities.")
         return np.asarray(scores, np.float64)
+
+    def log_odds(self, values: Floats) -> Floats:
+        return log_odds(self.probabilities(values), TINY_MARGIN)
+
+    def shifts(self, values: Floats, stand_ins: StandIns) -> Floats:
+        return shifts_by_trying(self.log_odds, values, stand_ins)
 
     def save(self) -> NoReturn:
         raise InputError(
@@ -61,6 +69,7 @@ class OwnLearner(Learner):
                 f"The learner {name!r} is not a scikit-learn classifier. "
                 "Pass an instance, such as GaussianNB()."
             )
+        super().__init__()
         self.name = name
         self.gives_probabilities = hasattr(estimator, "predict_proba")
 

@@ -1,0 +1,1 @@
+"""Hold-out accuracy of `outroll.train` on public tables, beside AutoGluon."""

@@ -1,0 +1,89 @@
+"""What the rows that a model knows looked like, as counts alone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from outroll.models.container import stored_number, typed
+from outroll.models.features import CategoryFeature, Feature, Floats, raw_values, slot_ranges
+
+_BANDS = 100
+_MOST_ROWS = 2**53
+
+
+@dataclass(frozen=True)
+class Counts:
+    """How many rows lie in each band, and last how many are empty.
+
+    A band of numbers reaches from above the top before it up to its own. A category has no tops:
+    its bands are its codes.
+    """
+
+    tops: tuple[float, ...]
+    rows: tuple[int, ...]
+
+    @staticmethod
+    def of_numbers(numbers: Floats, tops: Floats | None = None) -> "Counts":
+        present = np.sort(numbers[~np.isnan(numbers)])
+        tops = _percentiles(present) if tops is None else tops
+        rows = np.diff(np.searchsorted(present, tops, side="right"), prepend=0)
+        return Counts(tuple(tops.tolist()), (*rows.tolist(), len(numbers) - len(present)))
+
+    def evenly_spaced_bands(self, count: int) -> NDArray[np.intp]:
+        """The bands of `count` rows that are evenly spaced among all."""
+        places = (np.arange(count) + 0.5) / count * sum(self.rows)
+        return np.searchsorted(np.cumsum(self.rows, dtype=np.float64), places)
+
+    @staticmethod
+    def load(entry: dict[str, Any], codes: int = 0) -> "Counts":
+        tops = tuple(map(stored_number, typed(entry["tops"], list)))
+        rows = tuple(typed(count, int) for count in typed(entry["rows"], list))
+        if len(rows) != (codes or len(tops) + 1) or (codes and tops) or (np.diff(tops) <= 0).any():
+            raise ValueError("its profile does not fit its features")
+        if min(rows) < 0 or not 0 < sum(rows) < _MOST_ROWS:
+            raise ValueError("a count in its profile is out of range")
+        return Counts(tops, rows)
+
+
+def _percentiles(ascending: Floats) -> Floats:
+    """Distinct values that occur. The last is the highest, so that every row has a band."""
+    ranks = np.ceil(np.arange(1, _BANDS + 1) * len(ascending) / _BANDS).astype(np.intp) - 1
+    return np.unique(ascending[ranks]) if len(ascending) else ascending
+
+
+@dataclass(frozen=True)
+class Profile:
+    columns: tuple[Counts, ...]  # of the rows that the model was fitted to, one for each feature
+    # The held-out scores of each class, in the same bands.
+    positives: Counts
+    negatives: Counts
+
+    @staticmethod
+    def of(
+        columns: tuple[Counts, ...], scores: Floats, is_positive: NDArray[np.bool_]
+    ) -> "Profile":
+        tops = _percentiles(np.sort(scores))
+        sides = (Counts.of_numbers(scores[side], tops) for side in (is_positive, ~is_positive))
+        return Profile(columns, *sides)
+
+    @staticmethod
+    def load(entry: dict[str, Any], features: Sequence[Feature]) -> "Profile":
+        if len(typed(entry["columns"], list)) != len(features):
+            raise ValueError("its profile does not fit its features")
+        pairs = zip(entry["columns"], features, strict=True)
+        columns = tuple(Counts.load(counts, feature.sizes[0]) for counts, feature in pairs)
+        return Profile(columns, Counts.load(entry["positives"]), Counts.load(entry["negatives"]))
+
+
+def count_columns(features: Sequence[Feature], values: Floats) -> tuple[Counts, ...]:
+    def count(feature: Feature, slots: Floats) -> Counts:
+        raw = raw_values(feature, slots)
+        if not isinstance(feature, CategoryFeature):
+            return Counts.of_numbers(raw)
+        return Counts((), tuple(np.bincount(raw.astype(np.intp), None, feature.sizes[0]).tolist()))
+
+    pairs = zip(features, slot_ranges(features), strict=True)
+    return tuple(count(feature, values[slots]) for feature, slots in pairs)

@@ -1,0 +1,130 @@
+"""Why a row got its score: the columns that move it most, against typical values in their place."""
+
+import numbers
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from outroll.errors import Finding, InputError
+from outroll.models.features import (
+    CategoryFeature,
+    ClockFeature,
+    DateFeature,
+    Feature,
+    Floats,
+    RawColumn,
+    encode,
+    read_columns,
+    slot_ranges,
+)
+from outroll.models.network import Network
+from outroll.models.profile import Counts
+from outroll.models.stand_ins import TYPICAL_ROWS, StandIns
+from outroll.models.trained import Scorer
+from outroll.models.trees import Trees
+from outroll.tables.table import Table
+from outroll.tables.values.categories import Categories
+
+# A column that moves the odds by less than 1% is no reason.
+_LEAST_SHIFT = 0.01
+_MOST_REASONS = 20
+# With fewer values, such as 0 to 4 cars, the value says it all.
+_FEWEST_FOR_HIGH_AND_LOW = 10
+
+
+class Reasons:
+    """Gives the columns `Reason 1` to `Reason N` for any rows."""
+
+    def __init__(self, scorer: Scorer, count: Any) -> None:
+        if not isinstance(count, numbers.Integral) or not 1 <= int(count) <= _MOST_REASONS:
+            raise InputError(
+                f"--reasons must be a whole number from 1 to {_MOST_REASONS}, not {count!r}."
+            )
+        self._scorer, self._count = scorer, int(count)
+        features, ranges = scorer.features, slot_ranges(scorer.features)
+        self._counts = scorer.profile.columns if scorer.profile else tuple(_guessed_counts(scorer))
+        typical = [
+            row for pair in zip(features, self._counts, strict=True) for row in _typical(*pair)
+        ]
+        self._stand_ins = StandIns(ranges, np.array(typical), one_each=False)
+        self.findings = [] if scorer.profile else [_ROUGH]
+
+    def effects(self, values: Floats) -> Floats:
+        """How far each column lifts each row's log-odds, as (columns, rows)."""
+        scorer = self._scorer
+        slope = scorer.calibration.slope if scorer.calibration else 1.0
+        return -slope * scorer.predictor.shifts(values, self._stand_ins)
+
+    def of(self, table: Table) -> dict[str, list[str | None]]:
+        features = self._scorer.features
+        columns = list(read_columns(features, table.without(self._scorer.missing)))
+        effects = self.effects(encode(features, columns, len(table)))
+        ranked = np.argsort(-np.abs(effects), axis=0, kind="stable")[: self._count]
+        reasons: list[list[str | None]] = [[None] * len(table) for _ in range(self._count)]
+        for place, (feature, raw) in enumerate(zip(features, columns, strict=True)):
+            effect = effects[place]
+            ranks, rows = np.nonzero((ranked == place) & (np.abs(effect) >= _LEAST_SHIFT))
+            facts = _facts(feature, raw, rows, self._counts[place])
+            for rank, row, fact in zip(ranks.tolist(), rows.tolist(), facts, strict=True):
+                # The direction comes first, so that no cell starts with a user's "=".
+                direction = "More" if effect[row] > 0 else "Less"
+                reasons[rank][row] = f"{direction} likely: {feature.column} is {fact}"
+        return {f"Reason {rank}": texts for rank, texts in enumerate(reasons, 1)}
+
+
+_ROUGH = Finding(
+    "rough-reasons",
+    "This model's file does not say which values are typical, so its reasons are rough: they take "
+    "all categories to be equally common. Train it again for better ones.",
+)
+
+
+def _typical(feature: Feature, counts: Counts) -> list[Floats]:
+    bands = counts.evenly_spaced_bands(TYPICAL_ROWS)
+    if isinstance(feature, CategoryFeature):
+        return [bands.astype(np.float64)]
+    return feature.encode(np.array([*counts.tops, np.nan])[bands])
+
+
+def _guessed_counts(scorer: Scorer) -> Iterator[Counts]:
+    """What format 1 lets on about the training rows."""
+    predictor = scorer.predictor
+    for feature, slots in zip(scorer.features, slot_ranges(scorer.features), strict=True):
+        if isinstance(feature, CategoryFeature):
+            others = int(feature.pooled), int(not feature.complete)
+            yield Counts((), (*[1] * len(feature.names), *others))
+            continue
+        seen = np.linspace(feature.low, feature.high, TYPICAL_ROWS - 1)
+        if not isinstance(feature, DateFeature | ClockFeature):
+            if feature.fill is not None:
+                seen = np.array([feature.fill])
+            elif isinstance(predictor, Network):
+                seen = predictor.scaling.fill[slots]
+            elif isinstance(predictor, Trees) and (splits := predictor.slot == slots.start).any():
+                seen = np.median(
+                    predictor.value[splits].clip(feature.low, feature.high), keepdims=True
+                )
+        yield Counts.of_numbers(seen)
+
+
+def _facts(feature: Feature, raw: RawColumn, rows: np.ndarray, counts: Counts) -> list[str]:
+    """What follows "is" for each of these rows."""
+    if isinstance(raw, Categories):
+        names = [*(name.strip() for name in raw.names), "empty"]
+        return [names[code] for code in raw.codes[rows].tolist()]
+    assert not isinstance(feature, CategoryFeature)
+    low, high = -np.inf, np.inf
+    if feature.kind in ("number", "duration") and len(counts.tops) >= _FEWEST_FOR_HIGH_AND_LOW:
+        filled = Counts(counts.tops, counts.rows[:-1])
+        low, high = np.array(counts.tops)[filled.evenly_spaced_bands(2)]
+
+    def fact(value: float) -> str:
+        if not np.isfinite(value):
+            return "empty"
+        shown = feature.shown_in_full(value)
+        return f"low ({shown})" if value < low else f"high ({shown})" if value > high else shown
+
+    distinct, which = np.unique(raw[rows], return_inverse=True)
+    facts = [fact(value) for value in distinct.tolist()]
+    return [facts[place] for place in which.tolist()]

@@ -1,0 +1,1 @@
+"""The learner `ensemble`: its members, and the weights that join them."""

@@ -1,0 +1,66 @@
+"""A logistic model on splines: one free curve for each number, added up."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+from typing import Any, Self
+
+import numpy as np
+
+from outroll.models.curved import Curve, CurvedNetworks, sizes_through, through
+from outroll.models.features import Floats
+from outroll.models.network import Network, Scaling, input_starts
+from outroll.training.learners.base import FitOptions, Fitted, TrainingSet
+from outroll.training.learners.ensemble.bagging import Stage, StagedMember
+from outroll.training.learners.ensemble.curves import curved, fit_curves
+from outroll.training.learners.matrix import Design, logistic_solver
+
+# scikit-learn's C, from the stiffest fit to the loosest.
+_LOOSENESS = (0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10)
+_MOST_ROWS = 30_000
+
+
+@dataclass(frozen=True, eq=False)
+class Additive(StagedMember):
+    patience = 0
+
+    ramps: int
+    curves: list[Curve] = field(default_factory=list)
+
+    def prepared(self, training: TrainingSet) -> Self:
+        return replace(self, curves=fit_curves(training, rank=False, ramps=self.ramps))
+
+    def stages(self, training: TrainingSet, unseen: Floats, options: FitOptions) -> Iterator[Stage]:
+        from sklearn.linear_model import LogisticRegression
+
+        training = curved(self.curves, training.thinned(_MOST_ROWS, options.seed))
+        design = Design(training, "none")
+        matrix, rows = map(design.matrix, (training.values, through(self.curves, unseen)))
+        solver = logistic_solver(design.width, most_for_newton=150)
+        estimator = LogisticRegression(solver=solver, warm_start=True, max_iter=100)
+        for number, looseness in enumerate(_LOOSENESS, 1):
+            estimator.set_params(C=looseness).fit(matrix, training.is_positive, training.weights)
+            network = design.network([estimator.coef_.T], [estimator.intercept_.copy()])
+            yield Stage(number, estimator.decision_function(rows), network)
+
+    def joined(self, states: Sequence[Any], sizes: list[int]) -> Fitted:
+        """Each number's curves are added up into one, which is all that scoring then needs."""
+        weights = np.mean([network.weights[0][:, 0] for network in states], axis=0)
+        bias = np.mean([network.biases[0] for network in states], axis=0)
+        inputs = np.split(weights, input_starts(sizes_through(self.curves, sizes))[1:-1])
+        curves, first_layer = [], []
+        for slot, pairs in groupby(zip(self.curves, inputs, strict=True), lambda p: p[0].slot):
+            parts = list(pairs)
+            knots = parts[0][0].knots
+            if sizes[slot]:
+                curves.append(parts[0][0])
+                first_layer += parts[0][1].tolist()
+            else:
+                heights = np.sum([own[0] * curve.of(knots) for curve, own in parts], axis=0)
+                if_missing = sum(own[0] * curve.if_missing for curve, own in parts)
+                curves.append(Curve(slot, knots, heights, if_missing))
+                first_layer += [1.0, 0.0]
+        unscaled = Scaling(np.zeros(len(sizes)), np.ones(len(sizes)), np.zeros(len(sizes)))
+        network = Network(sizes, unscaled, [np.array(first_layer)[:, np.newaxis]], [bias])
+        apart = CurvedNetworks(self.curves, list(states))
+        return Fitted(CurvedNetworks(curves, [network]), apart.log_odds)

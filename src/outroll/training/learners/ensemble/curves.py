@@ -1,0 +1,67 @@
+"""The curves through which smooth members see numbers. Outliers then bend no fit."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from outroll.models.curved import Curve, sizes_through, through
+from outroll.models.features import Floats
+from outroll.training.learners.base import TrainingSet
+
+_KNOTS = 48
+_ROWS_FOR_CURVES = 20_000
+# Wide tables get fewer ramps, so that all numbers together have no more than this.
+_MOST_RAMPS = 400
+_NOTHING = np.empty(0)
+
+
+def fit_curves(training: TrainingSet, rank: bool, ramps: int) -> list[Curve]:
+    """For each number its size, then its rank, then ramps between its quantiles, then its gaps."""
+    ramps = min(ramps, _MOST_RAMPS // max(training.sizes.count(0), 1))
+    curves = []
+    for slot, (column, size) in enumerate(zip(training.values, training.sizes, strict=True)):
+        if size:
+            curves.append(Curve(slot, _NOTHING, _NOTHING))
+            continue
+        present = column[~np.isnan(column)]
+        sample = np.sort(present[:: 1 + len(present) // _ROWS_FOR_CURVES])
+        knots = _quantiles(sample, _KNOTS) if len(sample) else np.zeros(1)
+        if len(knots) > 1:
+            for heights in _shapes(sample, knots, rank, ramps):
+                curves.append(
+                    Curve(slot, knots, heights - np.interp(sample, knots, heights).mean())
+                )
+        if len(present) < len(column) or len(knots) == 1:
+            curves.append(Curve(slot, knots[:1], np.zeros(1), if_missing=1.0))
+    return curves
+
+
+def curved(curves: list[Curve], rows: TrainingSet) -> TrainingSet:
+    values, sizes = through(curves, rows.values), sizes_through(curves, rows.sizes)
+    return replace(rows, values=values, sizes=sizes)
+
+
+def _quantiles(ascending: Floats, steps: int) -> Floats:
+    return np.unique(ascending[np.linspace(0, len(ascending) - 1, steps + 1).round().astype(int)])
+
+
+def _shapes(ascending: Floats, knots: Floats, rank: bool, ramps: int) -> Iterator[Floats]:
+    from scipy.special import ndtri
+
+    def standardised(heights: Floats) -> Floats:
+        seen = np.interp(ascending, knots, heights)
+        return (heights - seen.mean()) / seen.std()
+
+    deviations = standardised((knots - knots[0]) / np.ptp(knots))
+    yield standardised(deviations / np.hypot(1, deviations / 3))
+    if len(knots) == 2:
+        return
+    if rank:
+        doubled = np.searchsorted(ascending, knots) + np.searchsorted(ascending, knots, "right")
+        yield 0.7 * standardised(ndtri((doubled / 2 / len(ascending)).clip(0.005, 0.995)))
+    if ramps > 1:
+        edges = np.unique(knots[np.searchsorted(knots, _quantiles(ascending, ramps))])
+        for low, high in pairwise(edges):
+            yield (knots.clip(low, high) - low) / (high - low)

@@ -1,0 +1,110 @@
+"""Which members the ensemble has at each effort."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from outroll.core.logistic import sigmoid
+from outroll.models.blend import Blend
+from outroll.models.features import Floats
+from outroll.models.platt import TINY_MARGIN, log_odds
+from outroll.training.effort import HIGH, QUICK, Effort
+from outroll.training.learners.base import Fitted, Learner
+from outroll.training.learners.boosting import BoostedTrees
+from outroll.training.learners.ensemble.additive import Additive
+from outroll.training.learners.ensemble.bagging import StagedMember
+from outroll.training.learners.ensemble.boosters import Booster
+from outroll.training.learners.ensemble.perceptron import Perceptron
+from outroll.training.learners.forests import ExtraTrees, Forest
+
+Member = Learner | StagedMember
+
+_ONE_AGAINST_THE_REST = {"max_cat_to_onehot": 300}
+_BY_RATE = {"min_data_per_group": 10, "cat_smooth": 20, "max_bin": 127}
+_SHALLOW = {"num_leaves": 8, "learning_rate": 0.12, "min_data_in_leaf": 10, "lambda_l2": 10}
+_SHALLOW |= {"feature_fraction": 0.8, "path_smooth": 5, **_ONE_AGAINST_THE_REST}
+_DEEP = {"num_leaves": 127, "learning_rate": 0.08, "min_data_in_leaf": 1, "lambda_l2": 1}
+_DEEP |= {"min_sum_hessian_in_leaf": 0.01, "feature_fraction_bynode": 0.33, **_BY_RATE}
+_RANDOM = {"num_leaves": 31, "learning_rate": 0.08, "min_data_in_leaf": 5, "lambda_l2": 1}
+_RANDOM |= {"extra_trees": True, "feature_fraction": 0.7, "max_cat_to_onehot": 8}
+_RANDOM |= {"min_data_per_group": 20, "max_bin": 127}
+_SEARCHED_BOOSTERS = 8
+
+
+class Ensemble(Learner):
+    """It is never fitted itself: validation fits its members and weighs them."""
+
+    name = "ensemble"
+
+    def members(self, effort: Effort, forest: Learner | None, seed: int) -> list[Member]:
+        """The slowest come first. `forest` is the learner of that name, if it runs anyway."""
+        members: list[Member]
+        if effort is QUICK:
+            members = [Booster("random-boosting", 100, _RANDOM | {"learning_rate": 0.16})]
+            members += [Additive("splines", ramps=5)]
+        else:
+            members = [*_usual(slower=3 if effort is HIGH else 1), ExtraTrees()]
+        if effort is HIGH:
+            members = [*_searched(np.random.default_rng(seed)), *members]
+        can_boost = BoostedTrees().obstacle() is None
+        return [m for m in members if can_boost or not isinstance(m, Booster)] + [
+            forest or Forest()
+        ]
+
+
+def _usual(slower: int) -> Iterator[Member]:
+    yield Perceptron("network", 1500 * slower)
+    boosters = ("deep", 200, _DEEP), ("random", 400, _RANDOM), ("shallow", 400, _SHALLOW)
+    for name, trees, parameters in boosters:
+        rate = {"learning_rate": parameters["learning_rate"] / slower**0.5}
+        yield Booster(f"{name}-boosting", trees * slower, parameters | rate)
+    yield Additive("splines", ramps=8)
+
+
+def _searched(rng: np.random.Generator) -> Iterator[Member]:
+    """A random search. Validation then weighs every try, instead of keeping only the best."""
+
+    def between(low: float, high: float) -> float:
+        return float(np.exp(rng.uniform(np.log(low), np.log(high))))
+
+    plain = Perceptron("", 4000, batch=256)
+    yield replace(plain, name="spline-network", ramps=6, rate=0.006, decay=0.1)
+    yield replace(plain, name="wide-network", hidden=(256, 128), rate=0.002, dropout=0.25)
+    for number in range(_SEARCHED_BOOSTERS):
+        # Sizes are spread evenly, and each kind of split gets its turn.
+        leaves = round(3 * 50 ** ((number + rng.random()) / _SEARCHED_BOOSTERS))
+        parameters = {
+            "num_leaves": leaves,
+            "learning_rate": between(0.1, 0.2) / leaves**0.3,
+            "min_data_in_leaf": round(between(1, 40)),
+            "lambda_l2": between(0.1, 20),
+            "feature_fraction_bynode": between(0.2, 1),
+            "bagging_fraction": between(0.6, 1),
+            "extra_trees": number % 2,
+            **(_BY_RATE if number // 2 % 2 else _ONE_AGAINST_THE_REST),
+        }
+        yield Booster(f"searched-boosting-{number + 1}", 1000, parameters)
+
+
+@dataclass(frozen=True)
+class Weighed:
+    """The members that have a weight, and the sum's intercept."""
+
+    weights: dict[Member, float]
+    intercept: float
+
+    def joined(self, fits: dict[Member, Fitted]) -> Fitted:
+        def original(values: Floats) -> Floats:
+            parts = (
+                weight * as_log_odds(member, fits[member].original(values))
+                for member, weight in self.weights.items()
+            )
+            return sigmoid(sum(parts, np.array(self.intercept)))
+
+        members = [(weight, fits[member].predictor) for member, weight in self.weights.items()]
+        return Fitted(Blend(self.intercept, members), original)
+
+
+def as_log_odds(member: Member, scores: Floats) -> Floats:
+    return scores if isinstance(member, StagedMember) else log_odds(scores, TINY_MARGIN)

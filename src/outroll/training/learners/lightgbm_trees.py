@@ -1,0 +1,133 @@
+"""The way into LightGBM and out of it: its data, and its trees as outroll's own."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from outroll.models.features import Floats
+from outroll.models.trees import MAX_DEPTH, Trees
+from outroll.training.learners.base import FitOptions, TrainingSet
+from outroll.training.learners.cuts import cuts_between, places_among
+
+# LightGBM takes anything within 1e-35 of zero for zero.
+_TINY = 1e-30
+
+
+class Magnifier:
+    """Shows LightGBM a slot with tiny numbers as their places among the training values."""
+
+    def __init__(self, training: TrainingSet) -> None:
+        self.cuts = {
+            slot: cuts_between(column)
+            for slot, column in enumerate(training.values)
+            if column[np.abs(column) < _TINY].any()
+        }
+
+    def matrix(self, values: Floats) -> Floats:
+        shown = values.copy() if self.cuts else values
+        for slot, cuts in self.cuts.items():
+            shown[slot] = places_among(cuts, values[slot])
+        return shown.T
+
+    def restore(self, trees: Trees) -> Trees:
+        """The trees, with each split put back in terms of the slot's own values."""
+        value = trees.value.copy()
+        for slot, cuts in self.cuts.items():
+            splits = trees.slot == slot
+            value[splits] = cuts[np.minimum(value[splits], len(cuts) - 1).astype(np.intp)]
+        return replace(trees, value=value)
+
+
+def new_booster(
+    training: TrainingSet, magnifier: Magnifier, own: Mapping[str, Any], options: FitOptions
+) -> Any:
+    """Without a tree yet. Each `update` adds one, unless it finds no split to make."""
+    import lightgbm
+
+    leaf_rows = min(10, max(1, len(training) // 10))
+    parameters = {
+        "objective": "binary",
+        "metric": "None",
+        "min_data_in_leaf": leaf_rows,
+        "min_data_in_bin": min(3, leaf_rows),
+        "max_depth": MAX_DEPTH,
+        # With a rare class a leaf's Newton step can be huge, and boosting then never recovers.
+        "max_delta_step": 5.0,
+        "bagging_freq": 1,
+        "histogram_pool_size": 128,  # MB; wide tables would take gigabytes
+        "seed": options.seed,
+        "num_threads": options.threads,
+        "verbosity": -1,
+        # These four keep every sum in one order, whatever the number of threads.
+        "deterministic": True,
+        "force_col_wise": True,
+        "enable_bundle": False,
+        "is_enable_sparse": False,
+        "feature_pre_filter": False,
+        **own,
+    }
+    data = lightgbm.Dataset(
+        magnifier.matrix(training.values),
+        training.is_positive.astype(np.float32),
+        weight=training.weights,
+        categorical_feature=[slot for slot, size in enumerate(training.sizes) if size],
+        params=parameters,
+    )
+    return lightgbm.Booster(parameters, data)
+
+
+def grow(booster: Any, trees: int, unseen: Floats, threads: int) -> Floats:
+    """Adds up to that many trees, and gives what they add to the `unseen` rows' log-odds."""
+    start = booster.current_iteration()
+    for _ in range(trees):
+        booster.update()
+    if booster.current_iteration() == start or not len(unseen):
+        return np.zeros(len(unseen))
+    return booster.predict(unseen, start, trees, raw_score=True, num_threads=threads)
+
+
+def copy_trees(text: str, sizes: list[int]) -> Trees:
+    """From LightGBM's model text, or several in a row. All splits come first, then all leaves."""
+
+    def field(name: str, dtype: type = np.int64) -> NDArray[Any]:
+        return np.array(" ".join(re.findall(f"\n{name}=(.*)", text)).split(), dtype)
+
+    def starts(lengths: NDArray[Any]) -> NDArray[Any]:
+        return np.cumsum(lengths) - lengths
+
+    leaves, slot, kind = field("num_leaves"), field("split_feature"), field("decision_type")
+    first_split, first_leaf = starts(leaves - 1), len(slot) + starts(leaves)
+    split_shift, leaf_shift = np.repeat([first_split, first_leaf], leaves - 1, axis=1)
+    left, right = (
+        np.where(child >= 0, child + split_shift, ~child + leaf_shift)
+        for child in (field("left_child"), field("right_child"))
+    )
+    limit, codes = field("threshold", np.float64), np.array(sizes)[slot]
+    # Where LightGBM met no missing value, it reads one as zero.
+    missing_left = np.where(kind >> 2 == 2, kind >> 1 & 1, limit >= 0) * (codes == 0)
+
+    # A category split marks its codes in 32-bit words, and leaves out any last ones that are zero.
+    words = np.diff(field("cat_boundaries"))
+    words, bits = words[words > 0], np.append(field("cat_threshold"), 0)
+    split = np.repeat(np.arange(len(words)), codes[codes > 0])
+    code = np.arange(len(split)) - starts(codes[codes > 0])[split]
+    word = np.where(code // 32 < words[split], starts(words)[split] + code // 32, -1)
+
+    def per_node(of_splits: NDArray[Any], of_leaves: int, dtype: type) -> NDArray[Any]:
+        return np.concatenate([of_splits, np.full(leaves.sum(), of_leaves)]).astype(dtype)
+
+    return Trees(
+        span=None,
+        roots=np.where(leaves > 1, first_split, first_leaf).astype(np.int32),
+        slot=per_node(slot, -1, np.int32),
+        value=np.concatenate([np.where(codes, 0, limit), field("leaf_value", np.float64)]),
+        left=per_node(left, -1, np.int32),
+        right=per_node(right, -1, np.int32),
+        missing_left=per_node(missing_left, 0, np.uint8),
+        members_at=per_node(np.where(codes, starts(codes), -1), -1, np.int32),
+        members=(bits[word] >> code % 32 & 1).astype(np.uint8),
+    )
