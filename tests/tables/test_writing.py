@@ -86,7 +86,7 @@ def test_refused_outputs(write, tmp_path):
     with pytest.raises(InputError, match="there is no folder"):
         check_output(tmp_path / "nowhere" / "t.csv")
     with pytest.raises(InputError, match=r"\.csv, \.tsv or \.parquet"):
-        write_table(tmp_path / "t.xlsx", [])
+        write_table(tmp_path / "t.xls", [])
 
 
 @given(st.lists(st.text(st.sampled_from("x1 @=-+'\"\t\n\u200b"), max_size=5), min_size=1))

@@ -7,6 +7,8 @@ MAX_FIELD_CHARACTERS = 1_000_000
 MAX_LINE_CHARACTERS = 16_000_000
 MAX_UNPACKED_BYTES = 2_000_000_000
 MAX_SHEET_CELLS = 100_000_000
+# What Excel holds, below a header.
+SHEET_ROWS, SHEET_COLUMNS = 1_048_575, 16_384
 # How many first rows tell what a column is for, and are consulted about a doubtful value.
 HEAD_ROWS = 10_000
 
@@ -16,4 +18,20 @@ def check_width(columns: int, name: str) -> None:
         raise InputError(
             f"{name} has {columns:,} columns; the limit is {MAX_COLUMNS:,}. "
             "Keep only the columns you need, with one row for each case."
+        )
+
+
+def check_sheet_rows(rows: int, path: object, remedy: str = "") -> None:
+    _check_sheet(rows, SHEET_ROWS, "rows", path, remedy)
+
+
+def check_sheet_columns(columns: int, path: object, remedy: str = "") -> None:
+    _check_sheet(columns, SHEET_COLUMNS, "columns", path, remedy)
+
+
+def _check_sheet(count: int, most: int, things: str, path: object, remedy: str) -> None:
+    if count > most:
+        raise InputError(
+            f"Cannot write {path}: it would have {count:,} {things}, and Excel holds {most:,}. "
+            f"{f'{remedy}, or write' if remedy else 'Write'} a .csv or .parquet file."
         )

@@ -12,14 +12,28 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from outroll.errors import InputError
+from outroll.errors import Finding, InputError
+from outroll.tables.limits import check_sheet_columns, check_sheet_rows
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
+    from outroll.tables.formats.workbook_output import Layout
+
 AnyPath = str | os.PathLike[str]
 
-_NOT_WRITTEN = {".xlsx", ".xls", ".ods", ".json", ".jsonl", ".ndjson", ".html", ".zip", ".feather"}
+_NOT_WRITTEN = {
+    ".xls",
+    ".xlsm",
+    ".xlsb",
+    ".ods",
+    ".json",
+    ".jsonl",
+    ".ndjson",
+    ".html",
+    ".zip",
+    ".feather",
+}
 
 
 def check_output(path: AnyPath, inputs: Iterable[AnyPath] = ()) -> None:
@@ -53,7 +67,13 @@ def check_table_output(path: AnyPath, inputs: Iterable[AnyPath] = ()) -> None:
     """`check_output`, and that the name promises a format that `write_table` writes."""
     check_output(path, inputs)
     if Path(path).suffix.lower() in _NOT_WRITTEN:
-        raise InputError(f"Cannot write {path}: tables are written as .csv, .tsv or .parquet.")
+        raise InputError(
+            f"Cannot write {path}: tables are written as .xlsx, .csv, .tsv or .parquet."
+        )
+
+
+def is_workbook(path: AnyPath) -> bool:
+    return Path(path).suffix.lower() == ".xlsx"
 
 
 class _Output(NamedTuple):
@@ -142,24 +162,50 @@ def _refusing(path: AnyPath) -> Iterator[None]:
         raise InputError(f"Cannot write {path}: {error.strerror or error}.") from None
 
 
-def write_table(path: AnyPath, batches: Iterable[pa.Table], inputs: Iterable[AnyPath] = ()) -> None:
-    """Parquet, TSV or CSV (gzipped too), as the name says."""
+def write_table(
+    path: AnyPath,
+    batches: Iterable[pa.Table],
+    inputs: Iterable[AnyPath] = (),
+    layout: Layout | None = None,
+) -> list[Finding]:
+    """A workbook, Parquet, TSV or CSV (gzipped too), as the name says. `layout` is a workbook's."""
     inputs = list(inputs)
     check_table_output(path, inputs)
     name = Path(path).name.lower()
     with whole_file(path, inputs) as temporary:
+        if is_workbook(path):
+            return _write_workbook(temporary, path, batches, layout)
         if name.endswith((".parquet", ".pq")):
             _write_parquet(temporary, iter(batches))
-            return
-        from outroll.tables.formats.csv_output import write_delimited
+        else:
+            _write_text(temporary, name, batches)
+    return []
 
-        delimiter = "\t" if name.removesuffix(".gz").endswith((".tsv", ".tab")) else ","
-        with temporary.open("wb") as stream:
-            if name.endswith(".gz"):
-                with gzip.GzipFile("", "wb", 4, stream, mtime=0) as packed:
-                    write_delimited(packed, batches, delimiter)
-            else:
-                write_delimited(stream, batches, delimiter)
+
+def _write_workbook(
+    temporary: Path, path: AnyPath, batches: Iterable[pa.Table], layout: Layout | None
+) -> list[Finding]:
+    import pyarrow as pa
+
+    from outroll.tables.formats.workbook_output import Layout, write_workbook
+
+    table = pa.concat_tables(batches)
+    # XlsxWriter would drop the rest without a word.
+    check_sheet_rows(table.num_rows, path)
+    check_sheet_columns(table.num_columns, path)
+    return write_workbook(temporary, table, layout or Layout())
+
+
+def _write_text(path: Path, name: str, batches: Iterable[pa.Table]) -> None:
+    from outroll.tables.formats.csv_output import write_delimited
+
+    delimiter = "\t" if name.removesuffix(".gz").endswith((".tsv", ".tab")) else ","
+    with path.open("wb") as stream:
+        if name.endswith(".gz"):
+            with gzip.GzipFile("", "wb", 4, stream, mtime=0) as packed:
+                write_delimited(packed, batches, delimiter)
+        else:
+            write_delimited(stream, batches, delimiter)
 
 
 def _write_parquet(path: Path, batches: Iterator[pa.Table]) -> None:
