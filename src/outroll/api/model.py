@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -54,13 +55,26 @@ class Model(TrainedModel):
         out: AnyPath,
         *,
         threshold: float | None = None,
-        top: int | None = None,
+        top: int | str | None = None,
+        reasons: int | None = None,
+        value: str | Mapping[str, float | str] | None = None,
+        columns: str | Iterable[str] | None = None,
         **reading: Any,
     ) -> list[Finding]:
-        """Write `data` with its scores to a CSV or Parquet file, as `outroll score` does."""
+        """Write `data` with its scores to a workbook, CSV or Parquet file, like `outroll score`.
+
+        Args:
+            top: write only the best rows, in order: a number of them, or a share such as "10%".
+            reasons: how many columns of reasons to add.
+            value: what a row earns in each cell, as in `evaluate`. It adds `Expected Value`,
+                which then ranks the rows. Values for each row that `train` was given are kept.
+            columns: the columns of `data` to write; all if not given.
+        """
+        from outroll.models.list_options import ListOptions
         from outroll.models.scoring import score_file
 
-        return score_file(self, data, Path(out), threshold, top, ReadOptions(**reading)).findings
+        options = ListOptions.parse(self, threshold, top, columns, reasons, value)
+        return score_file(self, data, Path(out), options, ReadOptions(**reading)).findings
 
     def save(self, path: AnyPath) -> None:
         """Write a data-only file that `outroll.load` and `outroll score` read."""

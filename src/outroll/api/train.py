@@ -13,7 +13,7 @@ from outroll.engines.memory import MemoryEngine
 from outroll.errors import Finding, InputError
 from outroll.intake.reader import read_whole
 from outroll.intake.request import Request, Source
-from outroll.models.scoring import write_held_out
+from outroll.models.held_out import check_held_out, write_held_out
 from outroll.progress import progress
 from outroll.results.conditions import check_models, check_none_named
 from outroll.results.judge import judge
@@ -180,6 +180,8 @@ def train(
     else:
         hold_out = holdout.shuffled(rows, classes, share, Training.HOLD_OUT.rng(recipe.seed))
 
+    if scored is not None:
+        check_held_out(scored, hold_out.judged)
     with progress("Training", 1.0) as advance:
         experiment = Experiment(hold_out, candidates, recipe, options, advance)
         advance(0, "Weighing the columns")
@@ -252,4 +254,5 @@ def _headline(evaluation: Evaluation) -> dict[str, Any]:
         "auc": {"value": best.auc.value, "low": best.auc.low, "high": best.auc.high},
         "dice": best.dice.verdict.value,
         "confusion": best.confusion,
+        "miscalibrated": any(one.code == "miscalibrated" for one in evaluation.findings),
     }

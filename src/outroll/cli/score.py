@@ -1,17 +1,42 @@
 """`outroll score`."""
 
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import outroll
 from outroll.cli import options as flag
 from outroll.cli.output import tell
-from outroll.report.formats import threshold_text
+from outroll.report.formats import amount, money_text, threshold_text
 from outroll.tables.options import ReadOptions
 from outroll.tables.writing import together
 from outroll.text import printable, quoted
+
+if TYPE_CHECKING:
+    from outroll.models.list_options import ListOptions
+    from outroll.models.outcome import ScoringOutcome
+
+_LIST = "The list"
+Top = Annotated[
+    str | None,
+    flag.option(_LIST, "N|SHARE", "Write only the best rows, like 500 or 10%, in order."),
+]
+Reasons = Annotated[
+    int | None, flag.option(_LIST, "N", "Add the N columns that moved each row's score most.")
+]
+Value = Annotated[
+    str | None,
+    flag.option(
+        _LIST,
+        "CELLS",
+        'Add Expected Value and rank by it, given what a row earns: "tp=0.3*Charges-10,fp=-10".',
+    ),
+]
+Columns = Annotated[
+    list[str] | None, flag.option(_LIST, "A,B", "The input's columns to write. Default: all.")
+]
 
 
 def command(
@@ -21,13 +46,14 @@ def command(
     table: Annotated[
         str, typer.Argument(metavar="TABLE", help="The new rows: a file, a glob, or - for stdin.")
     ],
-    out: Annotated[Path, flag.option(None, "FILE", "The .csv or .parquet file to write.")],
+    out: Annotated[Path, flag.option(None, "FILE", "The .xlsx, .csv or .parquet file to write.")],
     threshold: Annotated[
         str | None, flag.option(None, "P", "Use this instead of the model's own.")
     ] = None,
-    top: Annotated[
-        int | None, flag.option(None, "N", "Write only the N likeliest rows, highest first.")
-    ] = None,
+    top: Top = None,
+    reasons: Reasons = None,
+    value: Value = None,
+    columns: Columns = None,
     missing: flag.Missing = None,
     sheet: flag.Sheet = None,
     delimiter: flag.Delimiter = None,
@@ -35,21 +61,42 @@ def command(
     encoding: flag.Encoding = None,
     no_header: flag.NoHeader = False,
 ) -> None:
-    """Score new rows with a saved model, appending Scored Labels and Scored Probabilities."""
+    """Score new rows with a saved model, and write them all or a list of the best."""
+    from outroll.models.list_options import ListOptions
     from outroll.models.scoring import score_file
 
     reading = ReadOptions(sheet, delimiter, decimal, encoding, no_header, missing)
     model = outroll.load(model_file)
+    options = ListOptions.parse(model, threshold, top, columns, reasons, value)
     with together():
-        outcome = score_file(model, table, out, threshold, top, reading)
-        rows = f"{outcome.rows:,} row{'s' * (outcome.rows != 1)}"
+        outcome = score_file(model, table, out, options, reading)
+        rows = f"{outcome.scored.rows:,} row{'s' * (outcome.scored.rows != 1)}"
         print(
             printable(
-                f"Scored {rows} with {model.learner}: {outcome.flagged:,} {quoted(model.positive)} "
-                f"(the positive class) at the threshold {threshold_text(outcome.threshold)}."
+                f"Scored {rows} with {model.learner}: {outcome.flagged.rows:,} "
+                f"{quoted(model.positive)} (the positive class) at the threshold "
+                f"{threshold_text(outcome.plain_threshold)}."
             )
         )
-    written = "the scores" if top is None else f"the top {outcome.written:,}"
-    print(printable(f"Wrote {written} to {out}."))
+    for sentence in _written(out, options, outcome, model.positive):
+        print(printable(sentence))
     for finding in outcome.findings:
         tell(f"{finding.code}: {finding.message}")
+
+
+def _written(
+    out: Path, options: "ListOptions", outcome: "ScoringOutcome", positive: str
+) -> Iterator[str]:
+    written = outcome.written
+    if options.top is None:
+        yield f"Wrote the scores to {out}."
+        return
+    yield f"Wrote the top {written.rows:,}{' by expected value' * bool(options.values)} to {out}."
+    yield (
+        f"The model expects about {amount(written.positives)} {quoted(positive)} among them; "
+        f"dice would find {amount(outcome.by_dice)}."
+    )
+    if options.values is not None:
+        yield f"Their expected value is {money_text(written.value)}."
+        if written.unprofitable:
+            yield f"Acting on the last {written.unprofitable:,} is not expected to pay."

@@ -1,142 +1,193 @@
-"""Scores a table of any length in batches, and writes it out with the scores appended."""
+"""Scores a table of any length in batches, and writes it, or its best rows, with the scores."""
 
-import numbers
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from outroll.engines.rows import Rows
 from outroll.errors import Finding, InputError
-from outroll.models.features import Floats, slot_sizes
+from outroll.models.expected_values import expected_values
+from outroll.models.features import Floats, read_columns, slot_sizes
+from outroll.models.highest import Highest, highest
+from outroll.models.list_options import ListOptions
 from outroll.models.novelty import Novelty
-from outroll.models.trained import TrainedModel, threshold_for
+from outroll.models.outcome import ScoringOutcome
+from outroll.models.reasons import Reasons
+from outroll.models.scored_columns import (
+    EXPECTED_VALUE,
+    PROBABILITIES,
+    RANK,
+    appended,
+    joined,
+    scored_columns,
+)
+from outroll.models.trained import TrainedModel
 from outroll.progress import progress
-from outroll.tables.names import matching
+from outroll.tables.formats.sheet_cells import Spellings
+from outroll.tables.limits import SHEET_ROWS, check_sheet_columns, check_sheet_rows
 from outroll.tables.options import ReadOptions
-from outroll.tables.reading import estimate_rows, read_batches
-from outroll.tables.values.arrow import from_numpy, from_texts
-from outroll.tables.writing import AnyPath, check_table_output, write_table
+from outroll.tables.rereading import Batches
+from outroll.tables.table import Table
+from outroll.tables.values.arrow import from_numpy, from_texts, to_numpy
+from outroll.tables.writing import check_table_output, is_workbook, write_table
 from outroll.text import quoted
 
 _CELLS_PER_BATCH = 4_000_000
-
-
-@dataclass
-class ScoringOutcome:
-    threshold: float
-    rows: int = 0
-    flagged: int = 0
-    written: int = 0
-    findings: list[Finding] = field(default_factory=list)
-
-
-def _scored_columns(
-    model: TrainedModel, probabilities: Floats, flagged: np.ndarray
-) -> dict[str, pa.Array]:
-    names = from_texts([model.negative, model.positive])
-    return {
-        "Scored Labels": names.take(from_numpy(flagged.view(np.int8))),
-        "Scored Probabilities": from_numpy(probabilities),
-    }
-
-
-def _append_columns(
-    table: pa.Table, columns: dict[str, pa.Array]
-) -> tuple[pa.Table, list[Finding]]:
-    """An input column of the same name is kept under another, so that the names mean the new."""
-    names, findings = table.column_names, []
-    for new in columns:
-        for old in matching(new, names):
-            renamed = f"{old} (earlier)"
-            while renamed in names:
-                renamed += " (earlier)"
-            names[names.index(old)] = renamed
-            message = f"The input's own {quoted(old)} is written as {quoted(renamed)}."
-            findings.append(Finding("renamed-column", message))
-    # The metadata says how the input writes its numbers, which the output must follow.
-    arrays, metadata = [*table.columns, *columns.values()], table.schema.metadata
-    return pa.Table.from_arrays(arrays, [*names, *columns], metadata=metadata), findings
-
-
-def write_held_out(
-    path: AnyPath, model: TrainedModel, rows: Rows, name: str, threshold: float
-) -> None:
-    flagged = rows.scores[name] >= threshold
-    columns = _scored_columns(model, rows.scores[name], flagged)
-    columns["Correct"] = from_numpy(flagged == rows.is_positive)
-    scored, _ = _append_columns(rows.as_table().to_arrow(), columns)
-    write_table(path, [scored], model.sources)
+_REASONS_AT_ONCE = 5000
 
 
 def score_file(
-    model: TrainedModel,
-    data: Any,
-    out: Path,
-    threshold: float | str | None,
-    top: int | None,
-    reading: ReadOptions,
+    model: TrainedModel, data: Any, out: Path, options: ListOptions, reading: ReadOptions
 ) -> ScoringOutcome:
-    if top is not None and (not isinstance(top, numbers.Integral) or top < 1):
-        raise InputError(f"--top must be a whole number of rows, 1 or more, not {top!r}.")
-    outcome = ScoringOutcome(threshold_for(model, threshold))
     check_table_output(out, model.sources)
-    scorer = model.scorer
-    novelty = Novelty(scorer.features)
+    return _Scoring(model, data, out, options, reading).run()
 
-    def scored_batches(advance: Callable[[int], None]) -> Iterator[tuple[pa.Table, Floats]]:
-        rows = max(1, _CELLS_PER_BATCH // max(16, len(slot_sizes(scorer.features))))
-        for batch in read_batches(data, reading, rows=rows, needs=model.columns):
-            if not outcome.rows:
-                check_table_output(out, batch.paths)
-            probabilities = scorer.score_table(batch, novelty)
-            flagged = probabilities >= outcome.threshold
-            scored, renamed = _append_columns(
-                batch.to_arrow(), _scored_columns(model, probabilities, flagged)
-            )
-            outcome.rows += len(batch)
-            outcome.flagged += int(flagged.sum())
-            outcome.findings += [*batch.findings, *renamed]
-            yield scored, probabilities
-            advance(len(batch))
 
-    tied_out = 0
-    with progress("Scoring", estimate_rows(data, reading)) as advance:
-        if top is None:
-            write_table(out, (scored for scored, _ in scored_batches(advance)))
-        else:
-            ranked, tied_out = _highest(scored_batches(advance), top)
-            write_table(out, [ranked])
-    if tied_out:
-        message = (
-            f"The last row of the list has the same probability as {tied_out:,} more that did "
-            "not fit. Among equals, the earlier rows were taken."
+class _Scoring:
+    def __init__(
+        self, model: TrainedModel, data: Any, out: Path, options: ListOptions, reading: ReadOptions
+    ) -> None:
+        self.model, self.out, self.options, top = model, out, options, options.top
+        self.reasons = None if options.reasons is None else Reasons(model.scorer, options.reasons)
+        self.outcome = ScoringOutcome(options.threshold, options.threshold != model.threshold)
+        self.novelty, self.sheet = Novelty(model.scorer.features), reading.sheet
+        self.spellings = Spellings()
+        self.carried: list[str] = []
+        # Excel's limit is checked before any row is scored.
+        may_overflow = is_workbook(out) and (top is None or top > SHEET_ROWS)
+        self.is_counted = isinstance(top, Fraction) or may_overflow
+        self.batches = Batches(
+            data,
+            reading,
+            rows=max(1, _CELLS_PER_BATCH // max(16, len(slot_sizes(model.scorer.features)))),
+            needs=[*model.columns, *(options.values.columns if options.values else ())],
+            repeats=self.is_counted or bool(top and self.reasons),
         )
-        outcome.findings.append(Finding("tie-at-top", message))
-    outcome.written = min(outcome.rows, top or outcome.rows)
-    outcome.findings = [*dict.fromkeys(outcome.findings), *novelty.findings()]
-    return outcome
+
+    def run(self) -> ScoringOutcome:
+        outcome, top = self.outcome, self.options.top
+        rows = self.batches.count() if self.is_counted else None
+        if rows is not None and is_workbook(self.out):
+            check_sheet_rows(self.options.length(rows), self.out, f"Add --top {SHEET_ROWS} or less")
+        batches = self._scored(rows or self.batches.estimate())
+        if top is None:
+            outcome.written = outcome.scored
+            tables: Iterable[pa.Table] = (table for table, _ in batches)
+        else:
+            tables = [self._best(batches, int(top) if rows is None else self.options.length(rows))]
+        if is_workbook(self.out):
+            self._write_workbook(joined(list(tables)))
+        else:
+            write_table(self.out, tables)
+            self._conclude()
+        return outcome
+
+    def _scored(self, rows: int | None) -> Iterator[tuple[pa.Table, Floats]]:
+        """Each batch with its scores, and the numbers that rank it."""
+        model, options, outcome = self.model, self.options, self.outcome
+        with progress("Scoring", rows) as advance:
+            for batch in self.batches:
+                if not outcome.scored.rows:
+                    self._begin(batch)
+                probabilities = model.scorer.score_table(batch, self.novelty)
+                columns = scored_columns(model, probabilities, probabilities >= options.threshold)
+                as_read, values = batch.without(model.scorer.missing), None
+                if options.values is not None:
+                    values = expected_values(options.values, as_read, probabilities)
+                    columns[EXPECTED_VALUE] = from_numpy(values)
+                if is_workbook(self.out):
+                    self.spellings.learn(as_read, self.carried)
+                if options.top is None and self.reasons is not None:
+                    columns |= _reasons_of(self.reasons, batch, advance)
+                else:
+                    advance(len(batch))
+                outcome.add(probabilities, values)
+                outcome.findings += batch.findings
+                table = self._appended(batch.to_arrow().select(self.carried), columns)
+                yield table, probabilities if values is None else values
+
+    def _begin(self, first: Table) -> None:
+        check_table_output(self.out, first.paths)
+        self.outcome.source = first.name + (f", sheet {quoted(self.sheet)}" if self.sheet else "")
+        self.carried = self.options.carried(first)
+        if is_workbook(self.out):
+            added = 3 + bool(self.options.values) + (self.options.reasons or 0)
+            check_sheet_columns(len(self.carried) + added, self.out, "Pick some with --columns")
+
+    def _best(self, batches: Iterator[tuple[pa.Table, Floats]], top: int) -> pa.Table:
+        best = highest(batches, top)
+        values = to_numpy(best.rows[EXPECTED_VALUE]) if self.options.values else None
+        self.outcome.written.add(to_numpy(best.rows[PROBABILITIES]), values)
+        if best.tied_out:
+            key = "probability" if values is None else "expected value"
+            message = (
+                f"The last row of the list has the same {key} as {best.tied_out:,} more that did "
+                "not fit. Among equals, the earlier rows were taken."
+            )
+            self.outcome.findings.append(Finding("tie-at-top", message))
+        if self.reasons is None:
+            return best.rows
+        return self._appended(best.rows, self._reasons_of_best(self.reasons, best))
+
+    def _reasons_of_best(self, reasons: Reasons, best: Highest) -> dict[str, pa.Array]:
+        """Reasons cost far more than reading the input again, so only these rows get them."""
+        scorer, order = self.model.scorer, np.argsort(best.places)
+        places, start = best.places[order], 0
+        found, again = [], [np.empty(0)]
+        with progress("Finding reasons", len(places)) as advance:
+            for batch in self.batches:
+                # Every batch is read, since an early one may settle what 1.234 means in a later.
+                list(read_columns(scorer.features, batch.without(scorer.missing)))
+                first, last = np.searchsorted(places, [start, start + len(batch)])
+                if first < last:
+                    own = batch.take(places[first:last] - start)
+                    again.append(scorer.score_table(own, Novelty(scorer.features)))
+                    found.append(pa.table(_reasons_of(reasons, own, advance)))
+                start += len(batch)
+        if not np.array_equal(np.concatenate(again), to_numpy(best.rows[PROBABILITIES])[order]):
+            raise InputError(f"{self.outcome.source} changed while it was scored. Score it again.")
+        ranked = joined(found).take(from_numpy(np.argsort(order)))
+        return dict(zip(ranked.column_names, ranked.columns, strict=True))
+
+    def _appended(self, table: pa.Table, columns: dict[str, pa.Array]) -> pa.Table:
+        table, renamed = appended(table, columns)
+        self.outcome.findings += renamed
+        return table
+
+    def _write_workbook(self, table: pa.Table) -> None:
+        from outroll.models.list_sheet import list_sheet
+
+        keys = to_numpy(table[EXPECTED_VALUE if self.options.values else PROBABILITIES])
+        ranks = np.argsort(np.argsort(-keys, kind="stable")) + 1
+        table = self._appended(table, {RANK: from_numpy(ranks)})
+        self._conclude()
+        table, layout = list_sheet(
+            table, self.carried, self.spellings, self.model, self.options, self.outcome
+        )
+        self.outcome.findings += write_table(self.out, [table], layout=layout)
+
+    def _conclude(self) -> None:
+        outcome, options = self.outcome, self.options
+        outcome.findings = [*dict.fromkeys(outcome.findings), *self.novelty.findings()]
+        outcome.findings += self.reasons.findings if self.reasons else []
+        counts_on_them = options.top or options.values or is_workbook(self.out)
+        if counts_on_them and self.model.held_out.get("miscalibrated"):
+            message = (
+                "On held-out rows this model's probabilities were off, so take the expected "
+                "counts and values as rough."
+            )
+            outcome.findings.append(Finding("miscalibrated", message))
 
 
-def _highest(batches: Iterator[tuple[pa.Table, Floats]], top: int) -> tuple[pa.Table, int]:
-    """The `top` rows, highest first, and how many others tie with the last of them."""
-    kept, scores, tied_out, last = None, np.empty(0), 0, np.nan
-    for batch, probabilities in batches:
-        scores = np.concatenate([scores, probabilities])
-        order = np.argsort(-scores, kind="stable")[:top]
-        try:
-            both = batch if kept is None else pa.concat_tables([kept, batch.cast(kept.schema)])
-        except (pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
-            raise InputError(
-                f"The inputs store a column with different types ({error}), so --top cannot rank "
-                "them together. Score them one at a time."
-            ) from None
-        kept = both.take(from_numpy(order))
-        if scores[order[-1]] != last:
-            tied_out, last = 0, scores[order[-1]]
-        tied_out += int((scores == last).sum() - (scores[order] == last).sum())
-        scores = scores[order]
-    return kept, tied_out
+def _reasons_of(
+    reasons: Reasons, table: Table, advance: Callable[[int], None]
+) -> dict[str, pa.Array]:
+    texts: dict[str, list[str | None]] = {}
+    for some in table.batches(_REASONS_AT_ONCE):
+        for name, more in reasons.of(some).items():
+            texts.setdefault(name, []).extend(more)
+        advance(len(some))
+    return {name: from_texts(column) for name, column in texts.items()}

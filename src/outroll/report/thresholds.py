@@ -1,33 +1,11 @@
 """Thresholds with the fewest digits that flag the same rows."""
 
 import math
-from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Decimal
 
 from outroll.report.formats import short_threshold, threshold_text
 from outroll.results.choice import ChosenOn
+from outroll.results.digits import LEAST_DIGITS_OF_TRAINED, fewest_digits
 from outroll.results.model_result import ModelResult
-
-# A score such as 0.22 or 205 is easier to recognise than the 0.2 or 200 that would cut alike.
-_SHORT_ENOUGH = 6
-# A trained model cuts new rows at its threshold too, so a gap among the judged ones must not
-# turn 0.0364 into 0.03.
-_LEAST_DIGITS_OF_TRAINED = 3
-
-
-def fewest_digits(
-    threshold: float, highest_left: float, lowest_flagged: float, least: int = 1
-) -> float:
-    """The shortest rounding of `threshold` that still lies between these two scores."""
-    if len(threshold_text(threshold)) <= _SHORT_ENOUGH or not math.isfinite(threshold):
-        return threshold
-    exact = Decimal(repr(threshold))
-    for digits in range(least, 16):
-        unit = Decimal(1).scaleb(exact.adjusted() + 1 - digits)
-        for way in (ROUND_HALF_EVEN, ROUND_FLOOR, ROUND_CEILING):
-            rounded = float(exact.quantize(unit, way))
-            if highest_left < rounded <= lowest_flagged and math.isfinite(rounded):
-                return rounded
-    return threshold
 
 
 def plain_threshold(model: ModelResult, threshold: float | None = None) -> float:
@@ -43,7 +21,7 @@ def plain_threshold(model: ModelResult, threshold: float | None = None) -> float
     if between is None:
         return threshold
     is_trained = model.choice is not None and model.choice.chosen_on is ChosenOn.TRAINING_ROWS
-    return fewest_digits(threshold, *between, _LEAST_DIGITS_OF_TRAINED if is_trained else 1)
+    return fewest_digits(threshold, *between, LEAST_DIGITS_OF_TRAINED if is_trained else 1)
 
 
 def threshold_label(model: ModelResult, threshold: float | None = None, about: str = "~") -> str:

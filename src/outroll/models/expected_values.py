@@ -1,0 +1,34 @@
+"""What acting on each row is expected to earn."""
+
+import numpy as np
+
+from outroll.decisions.cell_values import LARGEST, CellValues
+from outroll.errors import InputError
+from outroll.models.features import Floats
+from outroll.tables.table import Table
+from outroll.tables.values.interpretation import first_row
+from outroll.text import quoted
+
+
+def expected_values(values: CellValues, table: Table, probabilities: Floats) -> Floats:
+    values.check_unambiguous(table.columns)
+    amounts = {column: _amounts(values, table, column) for column in values.columns}
+    return values.expected_gain(probabilities, amounts)
+
+
+def _amounts(values: CellValues, table: Table, column: str) -> Floats:
+    otherwise = "give a --value that does without it"
+    try:
+        table.find(column)
+    except InputError as error:
+        raise InputError(
+            f"{error} The values {values} need that column: add it, or {otherwise}."
+        ) from None
+    amounts = table.numbers(column)
+    if (row := first_row(~(np.abs(amounts) < LARGEST))) is not None:
+        fault = "is empty" if np.isnan(amounts[row]) else "is too large"
+        raise InputError(
+            f"{quoted(table.find(column))} {fault} in {table.where(row)}, so that row has no "
+            f"Expected Value under {values}. Put an amount there, or {otherwise}."
+        )
+    return amounts

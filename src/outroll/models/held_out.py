@@ -1,0 +1,42 @@
+"""`train --scored`: the held-out rows with their scores."""
+
+from outroll.engines.rows import Rows
+from outroll.models.outcome import ScoringOutcome
+from outroll.models.scored_columns import CORRECT, PROBABILITIES, appended, scored_columns
+from outroll.models.trained import TrainedModel
+from outroll.tables.formats.sheet_cells import Spellings
+from outroll.tables.limits import check_sheet_columns, check_sheet_rows
+from outroll.tables.values.arrow import from_numpy
+from outroll.tables.writing import AnyPath, is_workbook, write_table
+
+
+def check_held_out(path: AnyPath, rows: Rows) -> None:
+    """Refuses before training what Excel could not hold after it."""
+    if is_workbook(path):
+        check_sheet_rows(len(rows), path)
+        check_sheet_columns(len(rows.as_table().columns) + 3, path)
+
+
+def write_held_out(
+    path: AnyPath, model: TrainedModel, rows: Rows, name: str, threshold: float
+) -> None:
+    flagged, table = rows.scores[name] >= threshold, rows.as_table()
+    columns = scored_columns(model, rows.scores[name], flagged)
+    columns[CORRECT] = from_numpy(flagged == rows.is_positive)
+    scored, _ = appended(table.to_arrow(), columns)
+    layout = None
+    if is_workbook(path):
+        from outroll.models.list_facts import held_out_facts
+        from outroll.tables.formats.workbook_output import Layout
+
+        spellings, outcome = Spellings(), ScoringOutcome(threshold)
+        outcome.add(rows.scores[name], None)
+        spellings.learn(table.without(model.scorer.missing), table.columns)
+        layout = Layout(
+            "Held-out rows",
+            spellings.renamed(dict(zip(table.columns, scored.column_names, strict=False))),
+            {PROBABILITIES: "0.0%"},
+            shaded=[PROBABILITIES],
+            facts=held_out_facts(model, outcome),
+        )
+    write_table(path, [scored], model.sources, layout)
