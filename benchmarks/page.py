@@ -34,7 +34,8 @@ _STEPS = """async () => {
     slider.value = stop;
     slider.dispatchEvent(new Event("input"));
     await new Promise((painted) => scheduler.postTask(painted, { priority: "user-blocking" }));
-    steps.push([(performance.now() - start) / 1000, Number(field.title.split(" ")[1]), found.textContent]);
+    const seconds = (performance.now() - start) / 1000;
+    steps.push([seconds, Number(field.title.split(" ")[1]), found.textContent]);
   }
   return steps;
 }"""

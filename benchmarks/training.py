@@ -1,12 +1,14 @@
 """Training and scoring on synthetic tables of 30 columns, against LightGBM called by hand.
 
-    python -m benchmarks.training [boosted] [scoring] [all]
+    python -m benchmarks.training [boosted] [scoring] [all] [reasons]
 
 With no argument every part runs; `all`, which trains every learner, takes a few minutes.
 """
 
 import sys
+import tempfile
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,6 +17,7 @@ import outroll
 from benchmarks.harness import Measurement, compare, duration, measure, print_table, verdict
 
 SIZES = (100_000, 1_000_000)
+EXPLAINED_ROWS = 10_000
 NUMBERS, CATEGORIES = 24, 6
 PARAMETERS = {
     "objective": "binary",
@@ -89,8 +92,8 @@ def scoring(rows: int, by_lightgbm: bool) -> Callable[[], Any]:
 
     from outroll.models.features import encode_table, slot_sizes
     from outroll.tables.reading import open_table
-    from outroll.training.learners import boosting
     from outroll.training.learners.base import FitOptions, TrainingSet
+    from outroll.training.learners.lightgbm_trees import Magnifier, grow, new_booster
 
     frame, training = table(rows), table(50_000)
     model = outroll.train(training, "y", test=training[:2000], learners=["boosted-trees"]).model
@@ -100,7 +103,8 @@ def scoring(rows: int, by_lightgbm: bool) -> Callable[[], Any]:
     values = encode_table(features, open_table(training))
     examples = TrainingSet(values, slot_sizes(features), training["y"].to_numpy(), None)
     trees = len(model.scorer.predictor.roots)
-    booster = boosting._boost(examples, trees, FitOptions(0, "none"))
+    booster = new_booster(examples, Magnifier(examples), PARAMETERS, FitOptions(0, "none"))
+    grow(booster, trees, np.empty(0), threads=1)
     matrix = np.ascontiguousarray(encode_table(features, open_table(frame)).T)
     return lambda: booster.predict(matrix, num_threads=0)[::97]
 
@@ -147,10 +151,34 @@ def scoring_rows() -> Iterator[Sequence[str]]:
 
 def all_learner_rows() -> Iterator[Sequence[str]]:
     ours = [measure(outroll_training, rows, None, runs=1, warm_up=False) for rows in SIZES]
-    yield from growth("train all five learners", *ours)
+    yield from growth("train all learners", *ours)
 
 
-PARTS = {"boosted": boosted_rows, "scoring": scoring_rows, "all": all_learner_rows}
+def explaining(rows: int) -> Callable[[], int]:
+    frame, folder = table(rows), tempfile.TemporaryDirectory()
+    model = outroll.train(frame, "y").model
+    return lambda: len(model.score(frame, Path(folder.name, "list.parquet"), reasons=3))
+
+
+def reason_rows() -> Iterator[Sequence[str]]:
+    ours = measure(explaining, EXPLAINED_ROWS, runs=1, warm_up=False).seconds
+    training = measure(outroll_training, EXPLAINED_ROWS, None, runs=1, warm_up=False).seconds
+    yield (
+        f"`score --reasons 3`, {EXPLAINED_ROWS:,} rows",
+        "training on them",
+        *map(duration, (ours, training)),
+        f"{training / ours:.3g}×",
+        "≥ 1×",
+        verdict(ours <= training),
+    )
+
+
+PARTS = {
+    "boosted": boosted_rows,
+    "scoring": scoring_rows,
+    "all": all_learner_rows,
+    "reasons": reason_rows,
+}
 
 
 def main(parts: Sequence[str] = ()) -> None:

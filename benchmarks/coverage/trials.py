@@ -4,18 +4,15 @@ A trial yields (title, Interval) for each figure, and (title, bool) for each ver
 wrong if it fired. Titles that start with POWER are verdicts that would be right.
 """
 
-import warnings
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import logit
 
 import outroll
-from benchmarks.coverage.grid import FRIENDLY, HIDDEN, NOISE
+from benchmarks.coverage.grid import NOISE
 
 POWER = "Power: "
 RESTATED_BY = 50
-TRAINED_CELLS = NOISE, FRIENDLY, HIDDEN
 
 
 class Interval(NamedTuple):
@@ -176,31 +173,7 @@ def best_of_ten(cell, sample):
         yield f"The best of ten dice passes `{one.condition}`", one.met
 
 
-def _table(labels, scores, rng):
-    idle = {f"idle {number}": rng.normal(size=len(labels)) for number in range(4)}
-    return {"label": labels, "marker": logit(scores), **idle}
-
-
-def trained(cell, sample):
-    """The truth is how the model that is kept does on many new rows."""
-    if cell.positives not in (20, 100) or cell._replace(positives=100) not in TRAINED_CELLS:
-        return
-    rng = np.random.default_rng(sample.scores.argsort())
-    many = cell._replace(positives=4000).draw(rng)
-    table, new = (_table(one.labels, one.scores, rng) for one in (sample, many))
-    for split, options in ("held out", {}), ("`--folds 5`", {"folds": 5}):
-        run = outroll.train(table, "label", learners="logistic", **options)
-        model = run.evaluation.best
-        with warnings.catch_warnings(action="ignore"):  # of values outside the training range
-            true = outroll.auc(new["label"], run.model.predict_proba(new))
-        yield f"AUC, {split}", against(true, model.auc)
-        idle = next(one for one in run.evaluation.training.importance if one.column == "idle 0")
-        yield f"Importance, {split}", against(0, idle)
-        if cell.auc == 0.5:
-            yield f"Trained noise differs from dice, {split}", model.dice.verdict != "undecided"
-
-
 TRIALS = (
     *(ranking, at_a_threshold, curves, restated, calibration),
-    *(chosen_threshold, groups, best_of_ten, trained),
+    *(chosen_threshold, groups, best_of_ten),
 )

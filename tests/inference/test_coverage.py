@@ -2,7 +2,7 @@
 
 import pytest
 
-from benchmarks.coverage import row_values, trials
+from benchmarks.coverage import row_values, training, trials
 from benchmarks.coverage.grid import FRIENDLY, HIDDEN, MAILING, NEAR_PERFECT, NOISE
 from benchmarks.coverage.measuring import run_trial, shortfall, summed_up
 
@@ -16,6 +16,7 @@ SLICE = [
     (trials.chosen_threshold, MAILING, 150),
     (trials.groups, FRIENDLY, 100),
     (row_values.row_values, FRIENDLY._replace(positives=20), 150),
+    (training.explained, FRIENDLY._replace(design="small clusters"), 60),
 ]
 
 
@@ -44,6 +45,6 @@ def test_padding_does_not_pass_for_honesty(cell):
 def test_folds_do_not_make_noise_look_decided():
     cell = NOISE._replace(positives=20)
     assert (
-        measured(trials.trained, cell, 60)["Trained noise differs from dice, `--folds 5`"].rate
+        measured(training.trained, cell, 60)["Trained noise differs from dice, `--folds 5`"].rate
         < 0.1
     )

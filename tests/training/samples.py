@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 import outroll
+from outroll.training.learners.base import TrainingSet
 
 LEARNERS = ("boosted-trees", "forest", "tree", "logistic", "neural-net")
 
@@ -43,6 +44,19 @@ def customers(rows=400, seed=0):
             "bought": np.where(log_odds + rng.logistic(size=rows) > 0, "yes", "no"),
         }
     )
+
+
+def awkward(rows, seed):
+    """Gaps, digits beyond float32, huge and tiny scales, and codes that only new rows have."""
+    rng = np.random.default_rng(seed)
+    z = rng.normal(size=(4, rows))
+    codes = rng.integers(0, 9 if seed else 7, rows)
+    values = np.array([z[0], 1.7e9 + z[1], z[2] * 1e60, z[3] * 1e-12, codes])
+    is_positive = z.sum(axis=0) + codes % 3 + rng.normal(size=rows) > 1
+    values[0, rng.random(rows) < 0.2] = np.nan
+    if seed:
+        values[1, ::9] = np.nan
+    return TrainingSet(values, [0, 0, 0, 0, 9], is_positive, None)
 
 
 @cache

@@ -14,23 +14,10 @@ from outroll.training import fitting
 from outroll.training.learners import boosting, matrix
 from outroll.training.learners.base import FitOptions, TrainingSet
 from outroll.training.learners.catalogue import BUILT_IN, choose_learners
-from tests.training.samples import LEARNERS, customers, held_out, messages, quick
+from tests.training.samples import LEARNERS, awkward, customers, held_out, messages, quick
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 OPTIONS = FitOptions(seed=0, normalize="zscore")
-
-
-def awkward(rows, seed):
-    """Gaps, digits beyond float32, huge and tiny scales, and codes that only new rows have."""
-    rng = np.random.default_rng(seed)
-    z = rng.normal(size=(4, rows))
-    codes = rng.integers(0, 9 if seed else 7, rows)
-    values = np.array([z[0], 1.7e9 + z[1], z[2] * 1e60, z[3] * 1e-12, codes])
-    is_positive = z.sum(axis=0) + codes % 3 + rng.normal(size=rows) > 1
-    values[0, rng.random(rows) < 0.2] = np.nan
-    if seed:
-        values[1, ::9] = np.nan
-    return TrainingSet(values, [0, 0, 0, 0, 9], is_positive, None)
 
 
 @pytest.mark.parametrize("name", LEARNERS)
@@ -180,3 +167,46 @@ def test_a_missing_openmp_library_is_named(monkeypatch):
     assert list(chosen) == [*LEARNERS[1:], "ensemble"] and "brew install libomp" in finding.message
     with pytest.raises(outroll.InputError, match="libomp"):
         choose_learners(["boosted-trees"])
+
+
+def test_parameters_reach_the_learner_and_the_result_can_be_saved(tmp_path):
+    own = {"boosted-trees": {"num_leaves": 3, "n_estimators": 7}}
+    model = quick(customers(), learners=[own], save=tmp_path / "m").model
+    loaded = outroll.load(tmp_path / "m")
+    trees = loaded.scorer.predictor
+    assert (len(trees.roots), (trees.slot < 0).sum()) == (7, 21)
+    assert (loaded.predict_proba(customers()) == model.predict_proba(customers())).all()
+    assert list(choose_learners(own)[0]) == [*LEARNERS, "ensemble"]
+    assert BUILT_IN["boosted-trees"].parameters == {}
+
+
+def test_scikit_learns_learners_take_parameters_too():
+    def predictor(name, **parameters):
+        return quick(customers(), learners=[{name: parameters}]).model.scorer.predictor
+
+    assert len(predictor("forest", n_estimators=9).roots) == 9
+    assert len(predictor("neural-net", hidden_layer_sizes=(5, 3)).weights) == 3
+    assert np.abs(predictor("logistic", C=1e-6).weights[0]).max() < 1e-3
+
+
+@pytest.mark.parametrize(
+    ("name", "parameters", "words"),
+    [
+        ("boosted-trees", {"num_leafs": 9}, "no parameter 'num_leafs'.*num_leaves"),
+        ("boosted-trees", {"num_leaves": 1.5}, "whole number from 2"),
+        ("boosted-trees", {"lambda_l2": 1, "reg_lambda": 2}, "two names"),
+        ("forest", {"n_estimators": -1}, "cannot take these parameters"),
+        ("tree", {"max_depth": 500}, "from 1 to 64"),
+        ("ensemble", {"folds": 3}, "effort="),
+    ],
+)
+def test_bad_parameters_are_refused(name, parameters, words):
+    with pytest.raises(outroll.InputError, match=words):
+        quick(customers(), learners=[{name: parameters}])
+
+
+def test_lightgbm_takes_every_parameter_that_we_let_through_at_its_least():
+    for name, (_, least, _) in boosting._RANGES.items():
+        learner = BUILT_IN["boosted-trees"].with_parameters({name: least})
+        if name != "bagging_fraction":
+            assert len(learner.fit(awkward(200, seed=0), 3, OPTIONS).predictor.roots)

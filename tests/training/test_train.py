@@ -189,7 +189,7 @@ def test_a_large_table_is_validated_once():
 def test_twenty_rows_with_three_positives_train_with_every_learner(tmp_path):
     table = customers(20).assign(bought=[1] * 3 + [0] * 17, empty=np.nan)
     run = outroll.train(table, "bought", threshold="f1", calibrate=True, save=tmp_path / "m")
-    assert [model.name for model in run.evaluation.models] == list(LEARNERS)
+    assert [model.name for model in run.evaluation.models] == [*LEARNERS, "ensemble"]
     assert run.evaluation.best.dice.verdict == "undecided" and messages(run, "few-cases")
     json.dumps(run.evaluation.to_dict(), allow_nan=False)
     assert "drives the outcome" in str(run)

@@ -37,7 +37,7 @@ class ListOptions:
             None if top is None else _top(top),
             None if columns is None else _columns(columns),
             reasons,
-            getattr(model, "values", None) if value is None else _values(value),
+            model.values if value is None else _values(value),
         )
 
     def length(self, rows: int) -> int:

@@ -19,6 +19,7 @@ NEW_ROWS = (
     "cut where the rest would cut."
 )
 CLEAREST_GAP = "Where the widest gap is undecided and another is clear, that one is shown."
+REFITTED = "The model to keep was then fitted again to all rows; the figures are the hold-out's."
 WIDENED_FOR_FOLDS = "The folds share training rows, so intervals and p-values are widened."
 
 

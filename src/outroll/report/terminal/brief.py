@@ -168,16 +168,16 @@ def _overview(models: dict[str, ModelResult], count: int) -> RenderableType:
 def _drivers(evaluation: Assessment) -> Forms:
     if evaluation.training is None:
         return []
-    clear = [one for one in evaluation.training.importance if one.low is not None and one.low > 0]
-    if not clear:
+    drivers = evaluation.training.drivers
+    if not drivers:
         return [Group(Text(), line("No single column clearly drives the outcome."))]
-    rows = [(one.column, number(one.value, 3)) for one in clear]
+    title = "What drives the outcome"
     forms = [
-        section("What drives the outcome", grid(["", "AUC lost when shuffled"], rows[:count], "lr"))
-        for count in range(min(len(rows), _MOST_DRIVERS), 0, -1)
+        section(title, *(line(driver.summary) for driver in drivers[:count]))
+        for count in range(min(len(drivers), _MOST_DRIVERS), 0, -1)
     ]
-    names = listed([one.column for one in clear], 2)
-    return [*forms, Group(Text(), line(f"What drives the outcome: {names}."))]
+    names = listed([driver.column for driver in drivers], 2)
+    return [*forms, Group(Text(), line(f"{title}: {names}."))]
 
 
 def _requirements(evaluation: Assessment) -> Forms:

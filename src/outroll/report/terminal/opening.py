@@ -50,6 +50,8 @@ def sample(evaluation: Assessment) -> str:
             f"Counts are the sample's. Precision, money and the like are restated for "
             f"{prevalence * 100:g}% positives."
         )
+    if evaluation.training is not None and evaluation.training.refitted:
+        sentences.append(wording.REFITTED)
     return " ".join(sentences)
 
 

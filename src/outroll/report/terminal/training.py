@@ -8,7 +8,6 @@ from outroll.report.wording import WIDENED_FOR_FOLDS
 from outroll.results.training_summary import TrainingSummary
 
 _COLUMNS_SHOWN = 15
-_REFITTED = "The model to keep was then fitted again to all rows; the figures are the hold-out's."
 
 
 def parts(summary: TrainingSummary) -> list[RenderableType]:
@@ -28,7 +27,7 @@ def _learners(summary: TrainingSummary) -> RenderableType:
         f"Split: {summary.split}. {fitted} {summary.rows:,} rows, {summary.positives:,} of them "
         f"positive. Chosen by {summary.validation}: {summary.chosen}"
         f"{', calibrated out of fold' if summary.calibrated else ''}."
-    ) + f" {_REFITTED}" * summary.refitted
+    )
     rows = [
         (
             learner.name,

@@ -28,7 +28,7 @@ _RANGES: dict[str, tuple[type, float, float]] = {
     "max_cat_to_onehot": (int, 1, 1e9),
     "max_bin": (int, 2, 65_535),
     "bagging_freq": (int, 0, 1e9),
-    "extra_trees": (int, 0, 1),
+    "extra_trees": (bool, 0, 1),
     **dict.fromkeys(("learning_rate", "bagging_fraction"), _SHARE),
     **dict.fromkeys(("feature_fraction", "feature_fraction_bynode"), _SHARE),
     **dict.fromkeys(("lambda_l1", "lambda_l2", "cat_l2", "cat_smooth", "path_smooth"), _AMOUNT),
@@ -78,11 +78,11 @@ class BoostedTrees(Learner):
             kind, least, most = _RANGES[name := _ALIASES.get(given, given)]
             if name in own:
                 raise InputError(f"{self.name} is given {name} under two names. Keep one.")
-            is_number = isinstance(value, numbers.Integral if kind is int else numbers.Real)
+            is_number = isinstance(value, numbers.Real if kind is float else numbers.Integral)
             if not is_number or not least <= value <= most:
                 raise InputError(
                     f"{given} of {self.name} is {value!r}; it must be a "
-                    f"{'whole ' * (kind is int)}number from {least:g} to {most:g}."
+                    f"{'whole ' * (kind is not float)}number from {least:g} to {most:g}."
                 )
             own[name] = kind(value)
         if own.get("max_depth", 1) < 1:  # "No limit" is the model file's limit.

@@ -81,7 +81,7 @@ def _searched(rng: np.random.Generator) -> Iterator[Member]:
             "lambda_l2": between(0.1, 20),
             "feature_fraction_bynode": between(0.2, 1),
             "bagging_fraction": between(0.6, 1),
-            "extra_trees": number % 2,
+            "extra_trees": bool(number % 2),
             **(_BY_RATE if number // 2 % 2 else _ONE_AGAINST_THE_REST),
         }
         yield Booster(f"searched-boosting-{number + 1}", 1000, parameters)

@@ -1,0 +1,99 @@
+"""Trials of `train`: a marker, and four idle columns that tell nothing."""
+
+import warnings
+
+import numpy as np
+from scipy.special import logit
+
+import outroll
+from benchmarks.coverage.grid import DESIGNS, FRIENDLY, HIDDEN, NOISE
+from benchmarks.coverage.trials import POWER, Interval, against
+
+_SPLITS = {"held out": {}, "`--folds 5`": {"folds": 5}}
+_PLAIN = [cell._replace(positives=n) for cell in (NOISE, FRIENDLY, HIDDEN) for n in (20, 100)]
+_DESIGNED = [cell._replace(design=design) for cell in (NOISE, FRIENDLY) for design in DESIGNS]
+
+
+def _rng(sample):
+    return np.random.default_rng(sample.scores.argsort())
+
+
+def _table(sample, marker, rng):
+    idle = rng.normal(size=(4, len(marker)))
+    if (cluster := sample.columns.get("cluster")) is not None:
+        idle += rng.normal(size=(4, cluster.max() + 1))[:, cluster]
+    columns = {f"idle {number}": column for number, column in enumerate(idle)}
+    return {"label": sample.labels, "marker": marker, **columns, **sample.columns}
+
+
+def _logistic(table, sample, **options):
+    roles = {role: role for role in sample.columns}
+    return outroll.train(table, "label", learners="logistic", **roles, **options)
+
+
+def trained(cell, sample):
+    """The truth is how the model that is kept does on many new rows."""
+    if cell not in _PLAIN:
+        return
+    rng = _rng(sample)
+    many = cell._replace(positives=4000).draw(rng)
+    table, new = (_table(one, logit(one.scores), rng) for one in (sample, many))
+    for split, options in _SPLITS.items():
+        run = _logistic(table, sample, **options)
+        model = run.evaluation.best
+        with warnings.catch_warnings(action="ignore"):  # of values outside the training range
+            true = outroll.auc(new["label"], run.model.predict_proba(new))
+        yield f"AUC, {split}", against(true, model.auc)
+        idle = next(one for one in run.evaluation.training.importance if one.column == "idle 0")
+        yield f"Importance, {split}", against(0, idle)
+        if cell.auc == 0.5:
+            yield f"Trained noise differs from dice, {split}", model.dice.verdict != "undecided"
+
+
+def every_learner(cell, sample):
+    """`train` as it comes, which mostly chooses the ensemble."""
+    if cell not in _PLAIN or cell.auc > 0.5:
+        return
+    table = _table(sample, logit(sample.scores), _rng(sample))
+    verdict = outroll.train(table, "label").evaluation.best.dice.verdict
+    yield "With every learner, noise is better than dice", verdict == "better"
+    if cell.positives == 20:
+        run = outroll.train(table, "label", effort="quick", folds=5)
+        title = "With every learner, noise is better than dice, `--folds 5 --effort quick`"
+        yield title, run.evaluation.best.dice.verdict == "better"
+
+
+def explained(cell, sample):
+    """Who is positive, where the marker comes as three grades, and odds ratios."""
+    if cell not in (*_PLAIN, *_DESIGNED):
+        return
+    rng, edges = _rng(sample), [0, cell.share / 2, cell.share * 2, np.inf]
+    grades = np.array(["low", "middle", "high"])[np.searchsorted(edges[1:], sample.scores, "right")]
+    true = {"low": cell.truth.observed(*edges[:2]), "high": cell.truth.observed(*edges[2:])}
+    for split, options in _SPLITS.items():
+        drivers = _logistic(
+            _table(sample, grades, rng), sample, **options
+        ).evaluation.training.drivers
+        clear = {one.column for one in drivers if one.verdict == "differs"}
+        is_noise = cell.auc == 0.5
+        yield (
+            f"An idle column has a pattern, {split}",
+            bool(clear - {None if is_noise else "marker"}),
+        )
+        if is_noise:
+            continue
+        yield f"{POWER}the marker has a pattern, {split}", "marker" in clear
+        # Only the bands that are shown can mislead.
+        for band in (band for one in drivers if one.column == "marker" for band in one.bands):
+            if band.name in true:
+                yield f"Rate in a band, {split}", against(true[band.name], band.rate)
+
+    run = _logistic(_table(sample, logit(sample.scores), rng), sample)
+    ratios = {one.column: one for one in run.evaluation.training.odds_ratios}
+    for column, title in ("marker", "Odds ratio"), ("idle 0", "Odds ratio of an idle column"):
+        found, step = ratios[column].ratio, float(ratios[column].term.removeprefix("per "))
+        slopes = np.log(np.array([found.value, found.low, found.high], float)) / step
+        yield title, Interval(*slopes - (column == "marker" and cell.auc > 0.5))
+
+
+TRIALS = trained, every_learner, explained

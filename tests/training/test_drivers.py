@@ -1,0 +1,125 @@
+"""Who is positive: bands, their sentences, and odds ratios."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from sklearn.linear_model import LogisticRegression
+
+from outroll.core.logistic import sigmoid
+from tests.training.samples import held_out, quick
+
+
+def shoppers(rows=3000, seed=0):
+    rng = np.random.default_rng(seed)
+    cars, age = rng.integers(0, 4, rows), rng.integers(20, 80, rows)
+    region = rng.choice(["East", "North", "West"], rows, p=[0.2, 0.5, 0.3])
+    log_odds = 1.5 * (cars == 0) - (age - 50) / 20 + (region == "East") - 2
+    table = {"row_id": range(rows), "cars": cars, "age": age, "region": region}
+    bought = np.where(rng.random(rows) < sigmoid(log_odds), "yes", "no")
+    return pd.DataFrame(table | {"idle": rng.normal(size=rows), "bought": bought})
+
+
+def inside(column, name):
+    """The rows that a reader would take a band's name to mean."""
+    if column.dtype.kind not in "if":
+        return column.isin(name.split(" or "))
+    ends = [float(number) for number in re.findall(r"-?[\d.]+", name)]
+    if name.startswith("under"):
+        return column < ends[0]
+    if name.endswith("or more"):
+        return column >= ends[0]
+    return column.between(ends[0], ends[-1], "left" if "to under" in name else "both")
+
+
+def drivers_of(run):
+    return {driver.column: driver for driver in run.evaluation.training.drivers}
+
+
+@pytest.mark.parametrize("fractions", [False, True])
+def test_bands_hold_the_rows_that_their_names_say(tmp_path, fractions):
+    table = shoppers()
+    table["age"] = table.age + fractions * np.linspace(0, 1, len(table))
+    run, scored = held_out(tmp_path, table)
+    assert set(drivers_of(run)) == {"age", "cars", "region"}
+    for column, driver in drivers_of(run).items():
+        assert sum(band.rows for band in driver.bands) == len(scored)
+        for band in driver.bands:
+            rows = scored[inside(scored[column], band.name)]
+            hits = int((rows.bought == "yes").sum())
+            assert (band.rows, band.rate.value) == (len(rows), pytest.approx(hits / len(rows)))
+            assert band.mean_score == pytest.approx(rows["Scored Probabilities"].mean())
+            if hits > 3:
+                wilson = stats.binomtest(hits, len(rows)).proportion_ci(method="wilson")
+                assert (band.rate.low, band.rate.high) == pytest.approx(tuple(wilson))
+
+
+def test_a_sentence_gives_the_rates_of_the_rows_that_it_names(tmp_path):
+    run, scored = held_out(tmp_path, shoppers())
+    for column, driver in drivers_of(run).items():
+        pattern = rf"{column} is (.+): (\d+%) are 'yes', against (\d+%) where it is (.+)\."
+        high, high_rate, low_rate, low = re.fullmatch(pattern, driver.summary).groups()
+        for name, rate in (high, high_rate), (low, low_rate):
+            assert f"{(scored.bought[inside(scored[column], name)] == 'yes').mean():.0%}" == rate
+    assert drivers_of(run)["cars"].summary.startswith("cars is 0: ")
+    assert "cars is 0: " in str(run)
+
+
+def test_weights_and_prevalence_reach_the_rates(tmp_path):
+    table = shoppers().assign(w=np.random.default_rng(1).uniform(1, 5, 3000))
+    run, scored = held_out(tmp_path, table, weight="w", prevalence=0.02)
+    is_yes = scored.bought == "yes"
+    mass = scored.w / scored.w.groupby(is_yes).transform("sum") * np.where(is_yes, 0.02, 0.98)
+    for band in drivers_of(run)["cars"].bands:
+        rows = inside(scored.cars, band.name)
+        assert band.rate.value == pytest.approx(np.average(is_yes[rows], weights=mass[rows]))
+
+
+def test_a_column_that_only_acts_with_another_gets_no_direction():
+    a, b, flip = np.random.default_rng(0).random((3, 1500)) < [[0.5], [0.5], [0.1]]
+    run = quick({"a": a, "b": b, "y": a ^ b ^ flip}, "y", learners="boosted-trees")
+    assert [driver.verdict for driver in drivers_of(run).values()] == ["undecided"] * 2
+    assert "no clear pattern by itself" in str(run)
+
+
+def test_gaps_and_weekdays_are_named():
+    rng = np.random.default_rng(0)
+    day, is_empty = np.datetime64("2023-01-01") + rng.integers(0, 700, 2000), rng.random(2000) < 0.2
+    y = rng.random(2000) < sigmoid(2.5 * ~np.is_busday(day) + 2.5 * is_empty - 2)
+    table = {"day": day, "spend": np.where(is_empty, np.nan, rng.random(2000)), "y": y}
+    drivers = drivers_of(quick(table, "y", learners="tree"))
+    assert drivers["day"].summary.startswith("day (weekday) is Saturday to Sunday: ")
+    assert drivers["spend"].summary.startswith("spend is empty: ")
+
+
+def test_odds_ratios_are_those_of_a_plain_logistic_regression():
+    table = shoppers(20_000).drop(columns="row_id")
+    run = quick(table, test=shoppers(300, seed=1))
+    terms = {
+        ("age", "per 10"): table.age / 10,
+        ("cars", "per 1"): table.cars,
+        ("region", "'East' against 'North'"): table.region == "East",
+        ("region", "'West' against 'North'"): table.region == "West",
+    }
+    matrix = np.column_stack([*terms.values(), table.idle, np.ones(len(table))]).astype(float)
+    peer = LogisticRegression(C=1e9, fit_intercept=False, solver="newton-cholesky")
+    chance = peer.fit(matrix, table.bought).predict_proba(matrix)[:, 1]
+    errors = np.sqrt(np.diag(np.linalg.inv(matrix.T * chance * (1 - chance) @ matrix)))
+    found = {(one.column, one.term): one.ratio for one in run.evaluation.training.odds_ratios}
+    for term, slope, error in zip(terms, peer.coef_[0], errors, strict=False):
+        ratio, expected = found[term], np.exp(slope + error * np.array([0, -1.96, 1.96]))
+        assert [ratio.value, ratio.low, ratio.high] == pytest.approx(expected, rel=0.003)
+    assert "'East' against 'North'" in run.evaluation.to_text(full=True)
+
+
+def test_copies_in_a_cluster_do_not_narrow_an_odds_ratio():
+    def width(table, **options):
+        ratios = quick(table, test=test, **options).evaluation.training.odds_ratios
+        [ratio] = [one.ratio for one in ratios if one.column == "age"]
+        return np.log(ratio.high / ratio.low)
+
+    once, test = shoppers(600), shoppers(100, seed=1).assign(row_id=range(-100, 0))
+    copies = pd.concat([once] * 4)
+    assert width(copies, cluster="row_id") == pytest.approx(width(once), rel=0.15)

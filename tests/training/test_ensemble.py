@@ -1,0 +1,163 @@
+from functools import cache
+
+import numpy as np
+import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import roc_auc_score
+
+import outroll
+from outroll.core.logistic import sigmoid
+from outroll.training.effort import HIGH, NORMAL
+from outroll.training.learners import boosting
+from outroll.training.learners.base import FitOptions, TrainingSet
+from outroll.training.learners.ensemble import bagging, perceptron
+from outroll.training.learners.ensemble.members import Ensemble
+from outroll.training.learners.ensemble.weights import cross_fitted, fit_weights
+from outroll.training.splits import Split
+from tests.training.samples import awkward, customers, quick, trained
+
+STAGED = {
+    member.name: member
+    for member in Ensemble().members(NORMAL, None, 0)
+    if isinstance(member, bagging.StagedMember)
+}
+
+
+def answers(is_positive, weights=None):
+    return TrainingSet(np.empty((0, len(is_positive))), [], is_positive, weights)
+
+
+def thirds(rows):
+    places = np.arange(rows)
+    return [Split(places[places % 3 != fold], places[places % 3 == fold]) for fold in range(3)]
+
+
+def bagged(name, training):
+    options = FitOptions(seed=0, normalize="zscore")
+    return bagging.validate(STAGED[name], training, thirds(len(training)), options)[1](options)
+
+
+@cache
+def crossed(rows, seed):
+    """A curve, a product and a step: no single plain learner suits all three."""
+    rng = np.random.default_rng(seed)
+    x = rng.normal(size=(5, rows))
+    chance = sigmoid(2 * np.sin(2 * x[0]) + 1.5 * x[1] * x[2] + 2 * (x[3] > 0.5) + x[4] - 1.5)
+    return {f"x{n}": column for n, column in enumerate(x)} | {"y": rng.random(rows) < chance}
+
+
+@pytest.mark.parametrize("name", STAGED)
+def test_a_members_stored_copy_scores_as_its_fits_do(name):
+    fitted, new = bagged(name, awkward(600, seed=0)), awkward(300, seed=1)
+    log_odds = fitted.predictor.log_odds(new.values)
+    fitted.predictor.check(new.sizes)
+    np.testing.assert_allclose(log_odds, fitted.original(new.values), rtol=0, atol=1e-10)
+    assert roc_auc_score(new.is_positive, log_odds) > 0.75
+
+
+@pytest.mark.parametrize("name", STAGED)
+def test_weights_reach_every_member(name):
+    rng = np.random.default_rng(0)
+    x, heavy = rng.normal(size=400), rng.random(400) < 0.3
+    # The few heavy rows say the opposite of the many light ones.
+    examples = TrainingSet(x[np.newaxis], [0], (x > 0) == heavy, np.where(heavy, 50.0, 1.0))
+    scores = bagged(name, examples).predictor.probabilities(x[np.newaxis])
+    assert scores[x > 0].mean() > 0.7 > 0.3 > scores[x < 0].mean()
+
+
+def test_the_networks_slopes_are_those_of_its_loss():
+    rng, widths = np.random.default_rng(0), (3, 5, 4, 1)
+    layers = [rng.normal(size=part.shape) for part in perceptron._layers(widths)[1]]
+    inputs, is_positive, weights = rng.normal(size=(9, 3)), rng.random(9) < 0.5, rng.random(9)
+    slopes, kept = [np.zeros_like(layer) for layer in layers], [np.ones((9, 5)), np.ones((9, 4))]
+    perceptron._gradient(layers, inputs, is_positive, weights, kept, slopes)
+
+    def loss():
+        log_odds = perceptron._forward(layers, inputs)
+        return weights @ np.logaddexp(0, np.where(is_positive, -log_odds, log_odds))
+
+    for layer, slope in zip(layers, slopes, strict=True):
+        for place in np.ndindex(layer.shape):
+            before = loss()
+            layer[place] += 1e-7
+            assert (loss() - before) / 1e-7 == pytest.approx(slope[place], abs=1e-4)
+            layer[place] -= 1e-7
+
+
+def test_on_many_rows_the_weights_are_a_logistic_fit_without_negative_ones():
+    rng = np.random.default_rng(0)
+    members = rng.normal(size=(3, 40_000))
+    is_positive = rng.random(40_000) < sigmoid([0.9, 0.3, -0.5] @ members - 1)
+    found, peer = fit_weights(members, answers(is_positive)), LogisticRegression(C=1e6)
+    peer.fit(members[:2].T, is_positive)
+    assert found.of_members == pytest.approx([*peer.coef_[0], 0], abs=0.005)
+    assert found.intercept == pytest.approx(peer.intercept_[0], abs=0.005)
+
+
+def test_the_validation_figure_is_not_flattered_by_the_weights():
+    own, crossed_over = [], []
+    for seed in range(30):
+        rng = np.random.default_rng(seed)
+        members, rows = rng.normal(size=(12, 150)), answers(rng.random(150) < 0.5)
+        parts = [split.judge for split in thirds(150)]
+        own.append(roc_auc_score(rows.is_positive, fit_weights(members, rows).apply(members)))
+        blended = cross_fitted(members, rows, parts)
+        crossed_over += [roc_auc_score(rows.is_positive[part], blended[part]) for part in parts]
+    assert np.mean(own) > 0.57 and np.mean(crossed_over) == pytest.approx(0.5, abs=0.03)
+
+
+def test_it_is_the_usual_choice_and_is_calibrated():
+    evaluation = outroll.train(crossed(1500, 0), "y", test=crossed(8000, 1)).evaluation
+    *plain, ensemble = evaluation.models
+    assert evaluation.best is ensemble and evaluation.training.calibrated
+    assert all(float(ensemble.auc) > float(one.auc) for one in plain)
+    assert all(float(ensemble.log_loss) < float(one.log_loss) for one in plain)
+    assert float(ensemble.calibration.slope) == pytest.approx(1, abs=0.2)
+    assert sum(member.share for member in evaluation.training.members) == pytest.approx(1)
+
+
+def test_a_saved_ensemble_gives_a_row_the_same_score_alone_as_in_a_batch(tmp_path):
+    model, new = trained("ensemble").model, customers()
+    model.save(tmp_path / "m")
+    loaded = outroll.load(tmp_path / "m")
+    scores = loaded.predict_proba(new)
+    assert (scores == model.predict_proba(new)).all()
+    assert [loaded.predict_proba(new[row : row + 1])[0] for row in range(15)] == list(scores[:15])
+
+
+def test_more_effort_is_more_folds_and_members():
+    training = quick(customers(), learners="ensemble", effort="quick").evaluation.training
+    usual = trained("ensemble").evaluation.training
+    assert (training.effort, training.validation) == ("quick", "3-fold cross-validation")
+    assert (usual.effort, usual.validation) == ("normal", "5-fold cross-validation")
+    assert len(training.members) <= 3 < len(usual.members)
+    with pytest.raises(outroll.InputError, match="quick, normal, high"):
+        quick(customers(), effort="best")
+
+
+def test_high_effort_searches_settings_by_the_seed():
+    def searched(seed):
+        return [m.parameters for m in Ensemble().members(HIGH, None, seed) if "searched" in m.name]
+
+    assert searched(0) == searched(0) != searched(1)
+    run = quick(customers(150), learners="ensemble", effort="high", test=customers(seed=1))
+    assert any("searched" in member.name for member in run.evaluation.training.members)
+    assert run.evaluation.best.dice.verdict == "better"
+
+
+def test_it_does_without_lightgbm(monkeypatch):
+    monkeypatch.setattr(boosting.BoostedTrees, "obstacle", lambda _: "No OpenMP.")
+    run = quick(customers(), learners="ensemble", effort="quick")
+    assert {member.name for member in run.evaluation.training.members} == {"splines", "forest"}
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "options",
+    [{"split_by": "joined"}, {"cluster": "family"}, {"weight": "age"}, {"folds": 2}],
+    ids=str,
+)
+def test_it_takes_every_design(options):
+    table = customers().assign(family=np.arange(400) // 4)
+    run = quick(table, learners="ensemble", effort="quick", **options)
+    assert float(run.evaluation.best.auc) > 0.7
