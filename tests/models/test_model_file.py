@@ -2,6 +2,7 @@
 
 Those named after a learner are in format 1, from `customers()`; visits.outroll is in format 2, from
 `visits()`. rows.csv and visits.csv hold new rows with the probability that each model gave.
+ensemble.outroll is in format 2, from `customers()` with values for each row; see rows.csv.
 The stays-* models are in format 1, from `write_stays()`, whose durations they know as dates.
 contracts.outroll is from `write_contracts()`, and knows 9999-12-31 as a day in 1816. stays.csv and
 contracts.csv have what they gave the first rows.
@@ -104,6 +105,45 @@ def test_the_file_of_format_2_still_gives_its_scores():
     )
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_the_saved_ensemble_opens_whole(tmp_path):
+    model, rows = outroll.load(SAVED / "ensemble.outroll"), pd.read_csv(SAVED / "rows.csv")
+    model.score(SAVED / "rows.csv", tmp_path / "out.csv", reasons=1)
+    out = pd.read_csv(tmp_path / "out.csv")
+    np.testing.assert_allclose(out["Scored Probabilities"], rows.ensemble, rtol=0, atol=1e-12)
+    assert list(out["Reason 1"]) == list(rows["ensemble reason"])
+    assert str(model.values) == "tp=2*age,fp=-50" and "Expected Value" in out
+    assert sum(model.scorer.profile.positives.rows) == model.held_out["positives"]
+
+
+def test_the_profile_counts_the_training_rows(tmp_path):
+    table = customers()
+    quick(table, test=customers(seed=1), save=tmp_path / "m")
+    model = outroll.load(tmp_path / "m")
+    counts = dict(zip(model.columns, model.scorer.profile.columns, strict=True))
+    spend = counts["spend"]
+    assert list(np.cumsum(spend.rows[:-1])) == [(table.spend <= top).sum() for top in spend.tops]
+    assert spend.rows[-1] == table.spend.isna().sum()
+    assert sorted(counts["postcode"].rows[:3]) == sorted(table.postcode.value_counts())
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "words"),
+    [
+        ("0/knots", np.nan, "curve is out of range"),
+        ("0/heights", 0.5, "check rows"),
+        ("0/slot", 99, "slot that does not exist"),
+        ("0/knot_count", 1, "differ in length"),
+        ("0/0/bias_0", np.inf, "out of range"),
+        ("1/left", 0, "do not form trees"),
+    ],
+)
+def test_wrong_arrays_in_an_ensemble_are_refused(tmp_path, name, value, words):
+    header, arrays = parts("ensemble")
+    arrays[name][:] = value
+    assert words in refusal(tmp_path, container.pack(header, arrays))
+
+
 @pytest.mark.parametrize("learner", LEARNERS)
 def test_a_model_from_format_1_is_saved_as_it_was(tmp_path, learner):
     outroll.load(SAVED / f"{learner}.outroll").save(tmp_path / "m")
@@ -196,8 +236,8 @@ def test_oversized_and_overnested_files_are_refused(tmp_path):
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @settings(max_examples=300)
 @given(
-    learner=st.sampled_from(["tree", "logistic", "visits"]),
-    steps=st.lists(st.integers(0, 99), min_size=1, max_size=4),
+    learner=st.sampled_from(["tree", "logistic", "visits", "ensemble"]),
+    steps=st.lists(st.integers(0, 99), min_size=1, max_size=5),
     value=st.sampled_from(
         [None, True, -1, 0, 1e308, 10**400, "", "\ud800", [], {}, [[]], [0, 10**30]]
     ),

@@ -104,6 +104,8 @@ def test_without_rows_no_finding_quotes_a_cell(read, tmp_path):
         row[3] = -9999
     for row in training[30:110]:
         row[4] = "Qword"
+    for row in training[120:129]:
+        row[1] = "Hamlet"  # too few rows to name a band
     test[1][1], test[2][2] = "Xanadu", 7e6
     evaluation = outroll.train(
         write(tmp_path / "a.csv", training),
@@ -111,11 +113,13 @@ def test_without_rows_no_finding_quotes_a_cell(read, tmp_path):
         test=write(tmp_path / "b.csv", [*test, [], ["Total for Mrs Zed"]]),
         learners=["logistic"],
     ).evaluation
-    cells = ["Xanadu", "Qword", "Mrs Zed", "-9999", "31,3"]
+    cells = ["Xanadu", "missing Qword", "Mrs Zed", "-9999", "31,3"]
     for with_rows in (True, False):
         evaluation.to_html(path := tmp_path / "page.html", rows=with_rows)
         assert [cell for cell in cells if cell in contents_of(path)] == cells * with_rows
     assert not any(cell in evaluation._repr_html_().partition("&quot;payload")[0] for cell in cells)
+
+    assert "Hamlet" not in contents_of(path)
 
     shown = read(path).text("main")
     assert all(code in shown for code in codes(evaluation))

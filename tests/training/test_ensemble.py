@@ -154,10 +154,10 @@ def test_it_does_without_lightgbm(monkeypatch):
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(
     "options",
-    [{"split_by": "joined"}, {"cluster": "family"}, {"weight": "age"}, {"folds": 2}],
+    [{"split_by": "joined"}, {"cluster": "family"}, {"weight": "w"}, {"folds": 2}],
     ids=str,
 )
 def test_it_takes_every_design(options):
-    table = customers().assign(family=np.arange(400) // 4)
+    table = customers().assign(family=np.arange(400) // 4, w=np.arange(400) % 3 + 1)
     run = quick(table, learners="ensemble", effort="quick", **options)
     assert float(run.evaluation.best.auc) > 0.7

@@ -208,5 +208,4 @@ def test_bad_parameters_are_refused(name, parameters, words):
 def test_lightgbm_takes_every_parameter_that_we_let_through_at_its_least():
     for name, (_, least, _) in boosting._RANGES.items():
         learner = BUILT_IN["boosted-trees"].with_parameters({name: least})
-        if name != "bagging_fraction":
-            assert len(learner.fit(awkward(200, seed=0), 3, OPTIONS).predictor.roots)
+        assert len(learner.fit(awkward(200, seed=0), 3, OPTIONS).predictor.roots)

@@ -70,6 +70,8 @@ def new_booster(
         "feature_pre_filter": False,
         **own,
     }
+    if "bagging_fraction" in own:  # LightGBM fails where a share comes to no rows.
+        parameters["bagging_fraction"] = min(max(own["bagging_fraction"], 20 / len(training)), 1)
     data = lightgbm.Dataset(
         magnifier.matrix(training.values),
         training.is_positive.astype(np.float32),

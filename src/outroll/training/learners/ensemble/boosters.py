@@ -29,8 +29,6 @@ class Booster(StagedMember):
         assert self.magnifier is not None
         leaf_rows = min(self.parameters["min_data_in_leaf"], max(1, len(training) // 10))
         parameters = {**self.parameters, "min_data_in_leaf": leaf_rows}
-        if len(training) < 20:  # A share of so few rows can be none.
-            parameters["bagging_fraction"] = 1
         booster = new_booster(training, self.magnifier, parameters, options)
         rows, log_odds = np.ascontiguousarray(self.magnifier.matrix(unseen)), np.zeros(1)
         del training, unseen
