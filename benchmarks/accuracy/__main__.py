@@ -6,6 +6,7 @@ FOLDER holds the public tables named below, which are not part of this repositor
 import argparse
 import tempfile
 import time
+import warnings
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -65,7 +66,8 @@ def measure(
         start = time.perf_counter()
         run = outroll.train(frame, label, positive=positive, seed=seed, effort=effort)
         reported, seconds = float(run.evaluation.best.auc), time.perf_counter() - start
-        answers.append((run.model.predict_proba(features), seconds))
+        with warnings.catch_warnings(action="ignore"):  # of values outside the training range
+            answers.append((run.model.predict_proba(features), seconds))
         assert abs(roc_auc_score(truth, answers[-1][0]) - reported) < 1e-9, "the rows differ"
     return [(roc_auc_score(truth, p), log_loss(truth, p), seconds) for p, seconds in answers]
 

@@ -1,5 +1,6 @@
 """A random forest and a single tree, fitted by scikit-learn."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -95,7 +96,7 @@ class _GrownTrees(ScikitLearner):
 
     split_rows: tuple[int, ...]
 
-    def estimator(self, rows: int, trial: bool, options: FitOptions) -> Any:
+    def estimator(self, rows: int, slots: int, trial: bool, options: FitOptions) -> Any:
         raise NotImplementedError
 
     def checked(self, parameters: Mapping[str, Any]) -> dict[str, Any]:
@@ -116,7 +117,7 @@ class _GrownTrees(ScikitLearner):
         self, training: TrainingSet, setting: int, options: FitOptions, trial: bool
     ) -> tuple[Any, _Ranks, list[Any]]:
         ranks = _Ranks(training)
-        estimator = self.estimator(len(training), trial, options).set_params(
+        estimator = self.estimator(len(training), len(training.sizes), trial, options).set_params(
             criterion="entropy",
             min_samples_split=setting,
             max_depth=MAX_DEPTH,
@@ -176,11 +177,13 @@ class Forest(_GrownTrees):
     split_rows = (80, 30, 10, 2)
     settable = (*_OF_EVERY_TREE, "n_estimators", "max_samples")
 
-    def estimator(self, rows: int, trial: bool, options: FitOptions) -> Any:
+    def estimator(self, rows: int, slots: int, trial: bool, options: FitOptions) -> Any:
         from sklearn.ensemble import RandomForestClassifier
 
         return RandomForestClassifier(
             _trees(options.effort.forest_trees, rows, trial),
+            # Twice the usual number, for tables where few columns count. Extra trees suit the rest.
+            max_features=min(2 * math.isqrt(slots), (slots + 1) * 2 // 3),
             max_samples=min(rows, _MOST_ROWS_PER_TREE),
             n_jobs=options.threads,
         )
@@ -192,7 +195,7 @@ class ExtraTrees(_GrownTrees):
     name = "extra-trees"
     split_rows = (80, 30, 10, 2)
 
-    def estimator(self, rows: int, trial: bool, options: FitOptions) -> Any:
+    def estimator(self, rows: int, slots: int, trial: bool, options: FitOptions) -> Any:
         from sklearn.ensemble import ExtraTreesClassifier
 
         is_large = rows > _MOST_ROWS_PER_TREE
@@ -209,7 +212,7 @@ class SingleTree(_GrownTrees):
     split_rows = (3000, 1000, 300, 100, 30, 2)
     settable = _OF_EVERY_TREE
 
-    def estimator(self, rows: int, trial: bool, options: FitOptions) -> Any:
+    def estimator(self, rows: int, slots: int, trial: bool, options: FitOptions) -> Any:
         from sklearn.tree import DecisionTreeClassifier
 
         return DecisionTreeClassifier(min_samples_leaf=max(min(10, 1 + rows // 20), rows // 2000))
