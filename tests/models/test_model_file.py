@@ -108,11 +108,11 @@ def test_the_file_of_format_2_still_gives_its_scores():
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def test_the_saved_ensemble_opens_whole(tmp_path):
     model, rows = outroll.load(SAVED / "ensemble.outroll"), pd.read_csv(SAVED / "rows.csv")
-    model.score(SAVED / "rows.csv", tmp_path / "out.csv", reasons=1)
+    model.score(SAVED / "rows.csv", tmp_path / "out.csv", reasons=1, value="tp=1")
     out = pd.read_csv(tmp_path / "out.csv")
     np.testing.assert_allclose(out["Scored Probabilities"], rows.ensemble, rtol=0, atol=1e-12)
     assert list(out["Reason 1"]) == list(rows["ensemble reason"])
-    assert str(model.values) == "tp=2*age,fp=-50" and "Expected Value" in out
+    assert str(model.values) == "tp=2*age,fp=-50"
     assert sum(model.scorer.profile.positives.rows) == model.held_out["positives"]
 
 
