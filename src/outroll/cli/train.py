@@ -10,7 +10,6 @@ from outroll.api.outputs import check_outputs, training_outputs
 from outroll.cli import options as flag
 from outroll.cli.options import named, option
 from outroll.cli.output import check_dress, check_page, check_text, deliver, finish, tell
-from outroll.report.formats import short_threshold
 from outroll.tables.writing import together
 from outroll.training.learners.catalogue import BUILT_IN
 
@@ -108,6 +107,7 @@ def command(
     """Train on part of a table, choose the best learner, and judge it on the other rows."""
     given = flag.keywords(locals(), "table")
     from outroll.report.next_step import next_step
+    from outroll.report.thresholds import threshold_label
 
     if refit and save is None:
         raise outroll.InputError("--refit changes only the model that is saved. Add --save MODEL.")
@@ -123,7 +123,7 @@ def command(
     if rejected := [one for one in run.evaluation.findings if one.code == "model-rejected"]:
         tell(rejected[0].message)
     elif save is not None:
-        cut = short_threshold(run.model.threshold)
+        cut = threshold_label(run.evaluation[run.model.learner])
         tell(f"The {run.model.learner} model is in {save}, with the threshold {cut}.")
     if scored is not None:
         tell(f"The held-out rows and their scores are in {scored}.")
