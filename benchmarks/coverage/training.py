@@ -91,6 +91,9 @@ def explained(cell, sample):
     run = _logistic(_table(sample, logit(sample.scores), rng), sample)
     ratios = {one.column: one for one in run.evaluation.training.odds_ratios}
     for column, title in ("marker", "Odds ratio"), ("idle 0", "Odds ratio of an idle column"):
+        if column not in ratios:
+            yield title, Interval(np.nan, np.nan, np.nan)
+            continue
         found, step = ratios[column].ratio, float(ratios[column].term.removeprefix("per "))
         slopes = np.log(np.array([found.value, found.low, found.high], float)) / step
         yield title, Interval(*slopes - (column == "marker" and cell.auc > 0.5))

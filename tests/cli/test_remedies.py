@@ -28,6 +28,8 @@ def evaluate(capsys, tmp_path, monkeypatch):
     [
         ("--no-rows", "Add --report", "--no-rows --report r.html"),
         ("--threshold precision", '"precision>=0.8"', "--threshold precision>=0.8"),
+        ("--report r.pdf", "report.html", "--report report.html"),
+        ("--value tp=30%*w", "without %", "--value tp=0.3*w"),
         ("--count w", "--weight", "--weight w"),
         ("--threshold top=0.01%", "what is attainable", "--threshold top=0.1%"),
     ],
@@ -44,6 +46,8 @@ def test_a_refusal(evaluate, flags, advice, followed):
     [
         ("nothing-flagged", {"threshold": 1}, "--threshold f1", {"threshold": "f1"}),
         ("inverted-scores", {"positive": False}, "--positive", {"positive": True}),
+        ("mistake-earns", {"value": "tp=120,fp=8"}, "fp=-8", {"value": "tp=120,fp=-8"}),
+        ("mistake-earns", {"value": "fn=50,fp=-1"}, "fn=-50", {"value": "tp=60,fn=50,fp=-1"}),
         (
             "loses-money",
             {"threshold": "top=60%", "value": "tp=1,fp=-2"},

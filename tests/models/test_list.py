@@ -162,6 +162,7 @@ def test_the_workbook_is_ready_to_call_from(model, new):
 
     sheet = openpyxl.load_workbook("calls.xlsx")["List"]
     assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("C2", sheet.dimensions)
+    assert sheet.print_title_cols == "$A:$B"
     assert sheet["C2"].number_format == "0.0%"
     assert sheet.column_dimensions["E"].width > max(map(len, found["Reason 1"]))
 

@@ -87,7 +87,7 @@ def test_training_with_folds_fits_with_all_that_the_command_says(tmp_path, capsy
     )
     assert status == 0
     assert_one_screen(out + err)
-    assert "age" in out.partition("What drives the outcome")[2]
+    assert "age" in out.partition("What goes with the outcome")[2]
     assert "Left out" not in out and "routine notes: id-column" in words(out)
 
 

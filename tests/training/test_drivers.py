@@ -8,6 +8,7 @@ import pytest
 from scipy import stats
 from sklearn.linear_model import LogisticRegression
 
+import outroll
 from outroll.core.logistic import sigmoid
 from tests.training.samples import held_out, quick
 
@@ -94,9 +95,11 @@ def test_gaps_and_weekdays_are_named():
     assert drivers["spend"].summary.startswith("spend is empty: ")
 
 
-def test_odds_ratios_are_those_of_a_plain_logistic_regression():
-    table = shoppers(20_000).drop(columns="row_id")
-    run = quick(table, test=shoppers(300, seed=1))
+@pytest.mark.parametrize("overlap", [0, 1])
+def test_odds_ratios_are_those_of_a_plain_logistic_regression(overlap):
+    table = shoppers(1000).drop(columns="row_id")
+    table["idle"] += overlap * table.age  # A penalty would share age's effect out between them.
+    run = quick(table, test=shoppers(300, seed=1), learners=[{"logistic": {"C": 0.01}}])
     terms = {
         ("age", "per 10"): table.age / 10,
         ("cars", "per 1"): table.cars,
@@ -104,14 +107,36 @@ def test_odds_ratios_are_those_of_a_plain_logistic_regression():
         ("region", "'West' against 'North'"): table.region == "West",
     }
     matrix = np.column_stack([*terms.values(), table.idle, np.ones(len(table))]).astype(float)
-    peer = LogisticRegression(C=1e9, fit_intercept=False, solver="newton-cholesky")
+    peer = LogisticRegression(C=1e9, fit_intercept=False, solver="newton-cholesky", tol=1e-10)
     chance = peer.fit(matrix, table.bought).predict_proba(matrix)[:, 1]
     errors = np.sqrt(np.diag(np.linalg.inv(matrix.T * chance * (1 - chance) @ matrix)))
     found = {(one.column, one.term): one.ratio for one in run.evaluation.training.odds_ratios}
     for term, slope, error in zip(terms, peer.coef_[0], errors, strict=False):
         ratio, expected = found[term], np.exp(slope + error * np.array([0, -1.96, 1.96]))
-        assert [ratio.value, ratio.low, ratio.high] == pytest.approx(expected, rel=0.003)
+        assert [ratio.value, ratio.low, ratio.high] == pytest.approx(expected, rel=0.001)
     assert "'East' against 'North'" in run.evaluation.to_text(full=True)
+
+
+def test_an_odds_ratio_that_the_rows_cannot_settle_is_left_out():
+    table = shoppers().drop(columns="row_id")
+    table["total"] = table.cars + table.idle
+    table["tariff"] = np.where(table.region == "West", "none", np.resize(["flat", "timed"], 3000))
+    decliners = table.index[(table.bought == "no") & (table.region == "North")]
+    table.loc[decliners[:60], "region"] = "Sea"
+    ratios = quick(table).evaluation.training.odds_ratios
+    assert [one.column for one in ratios] == ["age", "region", "tariff"]
+    assert ratios[1].term == "'East' against 'North'"
+    assert "none" not in ratios[2].term
+
+
+def test_percentages_are_spoken_of_as_such(tmp_path):
+    table = shoppers().drop(columns="row_id")
+    table["discount"] = table.pop("cars").map({0: "20%", 1: "10%", 2: "5%", 3: "0"})
+    run = quick(table, save=tmp_path / "m")
+    assert drivers_of(run)["discount"].summary.startswith("discount is 20%: ")
+    assert run.evaluation.training.odds_ratios[-1].term == "per 1%"
+    outroll.load(tmp_path / "m").score(table, tmp_path / "list.csv", reasons=1)
+    assert "More likely: discount is 20%" in set(pd.read_csv(tmp_path / "list.csv")["Reason 1"])
 
 
 def test_copies_in_a_cluster_do_not_narrow_an_odds_ratio():

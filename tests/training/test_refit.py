@@ -57,3 +57,10 @@ def test_the_command_says_so_and_scores_the_held_out_rows_as_judged(tmp_path, ca
     judged = outroll.auc(scored.bought, scored["Scored Probabilities"])
     assert judged == pytest.approx(model.held_out["auc"]["value"])
     assert outroll.auc(scored.bought, model.predict_proba("s.csv")) > judged + 0.02
+
+
+@pytest.mark.parametrize("refit", [False, True])
+def test_a_workbook_says_whether_its_model_is_the_one_that_was_judged(tmp_path, refit):
+    quick(customers(), refit=refit).model.score(customers(20, 1), tmp_path / "calls.xlsx")
+    about = pd.read_excel(tmp_path / "calls.xlsx", "About", header=None).to_csv()
+    assert ("learnt from those rows too" in about) is refit

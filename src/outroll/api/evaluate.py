@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from outroll.api.evaluation import Evaluation
+from outroll.api.outputs import check_outputs
 from outroll.intake.request import Request, score_names
 from outroll.intake.sources import open_source
 from outroll.report.page.dress import Dress
@@ -14,7 +15,6 @@ from outroll.results.options import Options
 from outroll.results.predicted_label import predicted_label
 from outroll.tables.options import Missing, ReadOptions
 from outroll.tables.scores.levels import Order, parse_order
-from outroll.tables.writing import check_output
 
 
 def evaluate(
@@ -117,8 +117,7 @@ def evaluate(
         orders=orders,
         threshold=options.threshold if isinstance(options.threshold, float) else None,
     ).with_values(options.cell_values, value)
-    if report is not None:
-        check_output(report)
+    check_outputs({"--report": report})
     with open_source(request) as source:
         evaluation = Evaluation(**vars(judge(source, options)), _dress=dress)
     findings = (*source.findings, *predicted_label(evaluation.models, source.findings))

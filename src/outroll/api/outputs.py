@@ -9,6 +9,7 @@ from outroll.tables.writing import AnyPath, check_output, check_table_output
 
 _TABLE_FLAGS = ("--scored", "--out")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".parquet", ".xlsx", ".xls", ".ods")
+_DOCUMENT_SUFFIXES = (".pdf", ".docx", ".pptx", ".xlsx")
 
 
 def check_outputs(paths: Mapping[str, AnyPath | None], inputs: Sequence[AnyPath] = ()) -> None:
@@ -18,6 +19,11 @@ def check_outputs(paths: Mapping[str, AnyPath | None], inputs: Sequence[AnyPath]
         if path is None:
             continue
         (check_table_output if flag in _TABLE_FLAGS else check_output)(path, inputs)
+        if flag == "--report" and Path(path).suffix.lower() in _DOCUMENT_SUFFIXES:
+            raise InputError(
+                f"--report writes a web page, which would not open as {path}. Use a name like "
+                "report.html; a browser can print it to PDF."
+            )
         if flag == "--save" and Path(path).suffix.lower() in _TABLE_SUFFIXES:
             raise InputError(
                 f"--save writes a model, but {path} is a name for a table. Use one like "

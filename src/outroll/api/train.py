@@ -214,7 +214,7 @@ def train(
         positive=classes.positive,
         negative=classes.negative,
         threshold=evaluation[summary.chosen].threshold,
-        held_out=_headline(evaluation),
+        held_out=_headline(evaluation, summary.refitted),
         scorer=scorer,
         sources=inputs,
         values=_values_to_keep(options, evaluation),
@@ -269,7 +269,7 @@ def _values_to_keep(options: Options, evaluation: Evaluation) -> CellValues | No
     return values
 
 
-def _headline(evaluation: Evaluation) -> dict[str, Any]:
+def _headline(evaluation: Evaluation, refitted: bool) -> dict[str, Any]:
     best = evaluation.best
     return {
         "rows": evaluation.rows,
@@ -279,4 +279,5 @@ def _headline(evaluation: Evaluation) -> dict[str, Any]:
         "dice": best.dice.verdict.value,
         "confusion": best.confusion,
         "miscalibrated": any(one.code == "miscalibrated" for one in evaluation.findings),
+        "refitted": refitted,
     }

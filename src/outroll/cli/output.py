@@ -34,9 +34,9 @@ def check_page(report: Path | None, no_rows: bool, show_features: bool) -> None:
                 "--no-rows and --show-features shape the page. Add --report FILE.html."
             )
         return
-    from outroll.tables.writing import check_output
+    from outroll.api.outputs import check_outputs
 
-    check_output(report)
+    check_outputs({"--report": report})
 
 
 def check_dress(report: Path | None, title: str | None, currency: str | None) -> None:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,14 +10,15 @@ import numpy as np
 
 from outroll.core.metrics import Matrix
 from outroll.core.tally import Array
-from outroll.errors import InputError
+from outroll.errors import Finding, InputError
 from outroll.text import quoted
 
 LARGEST = 1e30
 
 _REMEDY = (
     "Write it like tp=120,fp=-8 or tp=0.3*Charges-10,fp=-10, with the cells tp, fp, fn or tn and "
-    "a decimal point. Put a name that is more than words in brackets: [Charges-2024]."
+    "a decimal point, without % or a currency. "
+    "Put a name that is more than words in brackets: [Charges-2024]."
 )
 _NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+−]?\d+)?"
 _BRACKETED = r"\[(?:[^\]]|\]\])+\]"
@@ -102,6 +103,17 @@ class CellValues:
     def carried(self) -> tuple[str, ...]:
         """The cells whose values each row takes along: all, unless leaving earns nothing."""
         return ("tp", "fp") if self.fn == self.tn == Term() else Matrix._fields
+
+    def doubts(self) -> Iterator[Finding]:
+        """A mistake that earns more than the right answer is most often a cost without a minus."""
+        for cell, mistake, right in ("fp", "false alarm", self.tn), ("fn", "missed case", self.tp):
+            wrong = self.terms[cell]
+            if not (wrong.factor or right.factor) and wrong.constant > max(right.constant, 0):
+                yield Finding(
+                    "mistake-earns",
+                    f"Under {cell}={wrong}, each {mistake} earns money. If it is a cost, write "
+                    f"{cell}=-{wrong}.",
+                )
 
     def check_unambiguous(self, names: Iterable[str]) -> None:
         """Refuse `Charges-2024` as a difference where the table has a column of that name."""

@@ -68,6 +68,8 @@ class NumberFeature:
     notation: int | None = None
     # Values are divided by this as they are read, where they would pass LARGEST.
     divisor: float = 1.0
+    # Training wrote 0.2 as 20%, and so do sentences about the column.
+    percent: bool = False
 
     @property
     def sizes(self) -> list[int]:
@@ -85,10 +87,12 @@ class NumberFeature:
         return numbers if self.divisor == 1 else numbers / self.divisor
 
     def shown(self, value: float) -> str:
-        return f"{value * self.divisor:,.8g}"
+        return f"{value * self.divisor * (100 if self.percent else 1):,.8g}" + "%" * self.percent
 
     def shown_in_full(self, value: float) -> str:
         """For a reader who has the row before them: years and large amounts as they are typed."""
+        if self.percent:
+            return self.shown(value)
         value *= self.divisor
         if not 10_000 <= abs(value) < 1e15:
             return f"{value:z.6g}"

@@ -76,6 +76,7 @@ def _judged(model: TrainedModel) -> str | None:
         auc, dice = model.held_out["auc"], model.held_out["dice"]
         likely = "" if auc["low"] is None else f" (likely {auc['low']:.3f} to {auc['high']:.3f})"
         verdict = "not told apart from dice" if dice == "undecided" else f"{dice} than dice"
+        verdict += ". It then learnt from those rows too" * bool(model.held_out.get("refitted"))
         return f"AUC {auc['value']:.3f}{likely} on {model.held_out['rows']:,} rows: {verdict}"
     except (KeyError, TypeError, ValueError):
         return None

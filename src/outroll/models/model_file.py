@@ -37,7 +37,7 @@ from outroll.version import __version__
 _PREDICTORS = (Trees, Network, Blend)
 _TIMES = {kind.kind: kind for kind in (DurationFeature, ClockFeature)}
 # The keys that version 2 adds to a feature. Each is left out where it has this value.
-_ADDED_KEYS = {"divisor": 1.0, "unix_time": False, "truths": False}
+_ADDED_KEYS = {"divisor": 1.0, "percent": False, "unix_time": False, "truths": False}
 _LARGEST_SECONDS = 1e15
 _MOST_CHECK_ROWS = 64
 # What reading a wrongly built header can raise, besides the ValueError of our own checks.
@@ -156,7 +156,8 @@ def _parse_feature(entry: dict[str, Any]) -> Feature:
     if kind == "number":
         if (divisor := stored_number(entry["divisor"], 1e300)) < 1:
             raise ValueError("a number is out of range")
-        return NumberFeature(column, low, high, fill, notation, divisor)
+        percent = typed(entry["percent"], bool)
+        return NumberFeature(column, low, high, fill, notation, divisor, percent)
     parts = tuple(typed(entry["parts"], list))
     if not parts or not set(parts) <= set(DATE_PARTS):
         raise ValueError("a date has unknown parts")

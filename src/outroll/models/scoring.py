@@ -173,6 +173,7 @@ class _Scoring:
         outcome, options = self.outcome, self.options
         outcome.findings = [*dict.fromkeys(outcome.findings), *self.novelty.findings()]
         outcome.findings += self.reasons.findings if self.reasons else []
+        outcome.findings += options.values.doubts() if options.values else []
         counts_on_them = options.top or options.values or is_workbook(self.out)
         if counts_on_them and self.model.held_out.get("miscalibrated"):
             message = (

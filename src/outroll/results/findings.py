@@ -36,6 +36,8 @@ def examine(
     sample: SampleResult, classes: Classes, is_trained: bool, picked: ModelResult
 ) -> Iterator[Finding]:
     best = sample.best
+    if (values := best.basis.options.cell_values) is not None:
+        yield from values.doubts()
     yield from _few_cases(best, classes)
     yield from _thin_restatement(best, classes)
     yield from _accuracy_trap(best, classes)

@@ -69,7 +69,7 @@ class Driver:
 
 @dataclass(frozen=True)
 class OddsRatio:
-    """From the `logistic` learner, with the other columns held still."""
+    """From an ordinary logistic regression, with the other columns held still."""
 
     column: str
     term: str  # for people: "per 10", "'Europe' against 'Pacific'"

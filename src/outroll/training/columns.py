@@ -191,7 +191,10 @@ def _number(table: Table, column: str, kept: bool, findings: list[Finding]) -> F
         return Unfit.AN_ID
     if divisor == 1:
         findings += missing_code_findings(column, spread.present, is_date=False)
-    return NumberFeature(column, *spread.summary, table.notation(column, "number"), divisor)
+    # Not any row, since a column of percentages may write a bare 0.
+    [largest] = table.take([int(np.nanargmax(np.abs(raw)))]).few_texts(column)
+    notation, percent = table.notation(column, "number"), "%" in (largest or "")
+    return NumberFeature(column, *spread.summary, notation, divisor, percent)
 
 
 def _divisor(numbers: Floats) -> float:

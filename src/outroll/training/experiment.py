@@ -11,7 +11,6 @@ from outroll.decisions.rules import Rule
 from outroll.engines.rows import Rows
 from outroll.errors import Finding
 from outroll.models.features import Floats, encode, encode_table, slot_sizes
-from outroll.models.network import Network
 from outroll.models.novelty import Novelty
 from outroll.models.profile import Profile, count_columns
 from outroll.models.trained import Scorer
@@ -175,13 +174,9 @@ class Experiment:
         rows, recipe, features = self._training, self._recipe, self.final.columns.features
         if Logistic.name not in recipe.learners:
             return ()
-        network = self.final.selection.scorers[Logistic.name].predictor
-        assert isinstance(network, Network)
-        is_usual = recipe.normalize == "zscore" and not recipe.learners[Logistic.name].parameters
-        confidence = self._options.confidence if is_usual else None
         training = TrainingSet(values, slot_sizes(features), rows.is_positive, rows.weights)
         with quiet_and_repeatable():
-            return odds_ratios(features, network, training, rows.clusters, confidence)
+            return odds_ratios(features, training, rows.clusters, self._options.confidence)
 
     def scorer_to_keep(self) -> Scorer:
         selection, counts = self.final.selection, self._column_counts

@@ -1,4 +1,8 @@
-"""The logistic model's coefficients as odds ratios, in the columns' own units."""
+"""Odds ratios of an ordinary logistic regression, in the columns' own units.
+
+It is fitted apart from the learner `logistic`, whose penalty helps to predict but shifts effects
+between columns that overlap.
+"""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -9,7 +13,7 @@ from outroll.core.tally import Array
 from outroll.inference.distributions import quantile
 from outroll.inference.estimate import estimate
 from outroll.models.features import CategoryFeature, Feature, Floats, NumberFeature, slot_ranges
-from outroll.models.network import Network, input_starts
+from outroll.models.network import Network
 from outroll.results.training_summary import OddsRatio
 from outroll.text import quoted
 from outroll.training.learners.base import TrainingSet
@@ -19,6 +23,9 @@ from outroll.training.learners.matrix import Design
 _MOST_INPUTS = 300
 _UNITS_PER_BLOCK = 20_000
 _FEWEST_ROWS = 10
+# Just enough to give every fit an end. A ratio that it sways by more than this share is one that
+# the rows do not settle: other columns fix its own, or its rows are all of one class.
+_PENALTY, _MOST_SWAY = 1e-5, 0.001
 _SECONDS = (86_400, 3600, 60, 1)
 
 # Its words, and how much of each input it adds.
@@ -26,34 +33,41 @@ Term = tuple[str, dict[int, float]]
 
 
 def odds_ratios(
-    features: Sequence[Feature],
-    network: Network,
-    training: TrainingSet,
-    clusters: Array | None,
-    confidence: float | None,
+    features: Sequence[Feature], training: TrainingSet, clusters: Array | None, confidence: float
 ) -> tuple[OddsRatio, ...]:
-    """A `confidence` is for the default fit alone, whose penalty is known and slight."""
-    design, starts = Design(training, "zscore"), input_starts(training.sizes)
-    covariances, degrees = [], math.inf
+    training = training.with_unit_weights()
+    design, degrees = Design(training, "zscore"), math.inf
+    if design.width > _MOST_INPUTS:
+        return ()
     if clusters is not None:
         clusters = np.unique(clusters, return_inverse=True)[1]
         degrees = int(clusters.max())
-    if confidence is not None and design.width <= _MOST_INPUTS:
-        covariances = _covariances(design, network, training.with_unit_weights(), clusters)
+    network = _fit(design, training)
+    covariances = _covariances(design, network, training, clusters)
     ratios = []
     for feature, slots in zip(features, slot_ranges(features), strict=True):
         for words, inputs in _terms(feature, slots.start, network, training.values[slots.start]):
             change = np.zeros(len(design.used))
-            change[[starts[slots.start] + place for place in inputs]] = list(inputs.values())
-            log_ratio, used = change @ network.weights[0][:, 0], np.append(change[design.used], 0)
-            reach = math.nan
-            if covariances and confidence is not None:
-                variance = max(used @ covariance @ used for covariance in covariances)
-                reach = quantile(confidence, degrees) * math.sqrt(variance)
+            change[design.starts[slots.start] + np.array([*inputs])] = list(inputs.values())
+            used = np.append(change[design.used], 0)
+            pulled = covariances[0] @ used
+            if not _PENALTY * (pulled[:-1] @ pulled[:-1]) < _MOST_SWAY * (pulled @ used):
+                continue
+            variance = max(used @ covariance @ used for covariance in covariances)
+            log_ratio = change @ network.weights[0][:, 0]
+            reach = quantile(confidence, degrees) * math.sqrt(variance)
             with np.errstate(over="ignore"):
                 ratio, low, high = np.exp([log_ratio, log_ratio - reach, log_ratio + reach])
             ratios.append(OddsRatio(feature.column, words, estimate(ratio, low, high, "Wald")))
     return tuple(ratios)
+
+
+def _fit(design: Design, training: TrainingSet) -> Network:
+    from sklearn.linear_model import LogisticRegression
+
+    fit = LogisticRegression(C=1 / _PENALTY, solver="newton-cholesky", tol=1e-10)
+    fit.fit(design.matrix(training.values), training.is_positive, training.weights)
+    return design.network([fit.coef_.T], [fit.intercept_])
 
 
 def _terms(feature: Feature, slot: int, network: Network, column: Floats) -> Iterator[Term]:
@@ -89,7 +103,7 @@ def _covariances(
     """The model's own, and the sandwich that weights and clusters call for. The wider counts."""
     units = np.arange(len(training)) if clusters is None else clusters
     order, size = np.argsort(units, kind="stable"), design.width + 1
-    information, pulls = np.diag([1.0] * design.width + [0.0]), np.zeros((size, size))
+    information, pulls = np.diag([_PENALTY] * design.width + [0.0]), np.zeros((size, size))
     ends = np.searchsorted(units[order], np.arange(0, units.max() + 1, _UNITS_PER_BLOCK)[1:])
     is_plain = training.weights is None and clusters is None
     for block in np.split(order, ends):

@@ -170,8 +170,8 @@ def _drivers(evaluation: Assessment) -> Forms:
         return []
     drivers = evaluation.training.drivers
     if not drivers:
-        return [Group(Text(), line("No single column clearly drives the outcome."))]
-    title = "What drives the outcome"
+        return [Group(Text(), line("No single column clearly goes with the outcome."))]
+    title = "What goes with the outcome"
     forms = [
         section(title, *(line(driver.summary) for driver in drivers[:count]))
         for count in range(min(len(drivers), _MOST_DRIVERS), 0, -1)

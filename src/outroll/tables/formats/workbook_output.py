@@ -141,6 +141,8 @@ def _lay_out(sheet: Any, widths: list[int], rows: int, frozen_columns: int) -> N
     sheet.ignore_errors({"number_stored_as_text": xl_range(0, 0, rows, len(widths) - 1)})
     sheet.set_landscape()
     sheet.repeat_rows(0)
+    if frozen_columns:
+        sheet.repeat_columns(0, frozen_columns - 1)
     if sum(widths) <= _WIDEST_PRINTED:
         sheet.fit_to_pages(1, 0)
 
