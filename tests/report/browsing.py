@@ -40,9 +40,17 @@ _AT_EVERY_STOP = """(every) => {
 
 class Reader:
     def __init__(
-        self, browser, path, width=1440, ready="body[data-ready]", folded=False, **options
+        self,
+        browser,
+        path,
+        width=1440,
+        ready="body[data-ready]",
+        folded=False,
+        downloads=None,
+        **options,
     ):
-        self.complaints = []
+        self.complaints, self._downloads = [], downloads
+        self._is_firefox = browser.browser_type.name == "firefox"
         self.page = page = browser.new_page(viewport={"width": width, "height": 900}, **options)
         page.set_default_timeout(20_000)
         page.on("console", lambda message: self.complaints.append(message.text))
@@ -76,11 +84,15 @@ class Reader:
 
     def type_into(self, field, text):
         """Key by key, as a browser's number field would mangle it."""
-        self.page.fill(field, "")
+        self.page.locator(field).select_text()
+        self.page.press(field, "Backspace")
         self.page.locator(field).press_sequentially(text)
         self.page.press(field, "Enter")
 
     def type_threshold(self, threshold):
+        if self._is_firefox:  # where Enter ends no edit that a script has made
+            self.type_into("#threshold", str(threshold))
+            return
         self.page.fill("#threshold", str(threshold))
         self.page.press("#threshold", "Enter")
 
@@ -94,16 +106,37 @@ class Reader:
         )
 
     def download(self, button):
+        path, self.file_name = (self._saved if self._is_firefox else self._announced)(button)
+        with open(path, encoding="utf-8-sig", newline="") as file:
+            return list(csv.DictReader(file))
+
+    def _announced(self, button):
         with self.page.expect_download() as download:
             self.page.click(button)
-        self.file_name = download.value.suggested_filename
-        with open(download.value.path(), encoding="utf-8-sig", newline="") as file:
-            return list(csv.DictReader(file))
+        return download.value.path(), download.value.suggested_filename
+
+    def _saved(self, button):
+        """Playwright does not pass on Firefox's word of a download, so watch its folder."""
+        for earlier in self._downloads.iterdir():
+            earlier.unlink()
+        self.page.click(button)
+        for _ in range(200):
+            self.page.wait_for_timeout(100)
+            paths = list(self._downloads.iterdir())
+            if [path.suffix for path in paths] == [".csv"] and paths[0].stat().st_size:
+                return paths[0], paths[0].name
+        raise AssertionError(f"{button} saved no file")
+
+    def overflows(self):
+        """Whether the page can be scrolled sideways."""
+        return self.page.evaluate(
+            "document.documentElement.scrollWidth > document.documentElement.clientWidth"
+        )
 
     def printed(self, pdftotext, width=210, height=297):
         """The lines on each sheet; the size is in millimetres."""
         # Playwright hands Firefox inches where it takes centimetres.
-        factor = 2.54 if self.page.context.browser.browser_type.name == "firefox" else 1
+        factor = 2.54 if self._is_firefox else 1
         pdf = self.page.pdf(width=f"{width * factor}mm", height=f"{height * factor}mm")
         done = subprocess.run([pdftotext, "-layout", "-", "-"], input=pdf, capture_output=True)
         sheets = done.stdout.decode().replace("\u2060", "").split("\f")[:-1]

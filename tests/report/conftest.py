@@ -17,11 +17,13 @@ def program(*names):
     return path
 
 
-def launch(driver, name):
+def launch(driver, name, downloads):
     if name == "firefox":
         # This channel speaks WebDriver BiDi, and so drives a Firefox that Playwright did not patch.
         path = program("firefox-esr", "firefox")
-        return driver.firefox.launch(channel="moz-firefox", executable_path=path)
+        return driver.firefox.launch(
+            channel="moz-firefox", executable_path=path, downloads_path=downloads
+        )
     language = {"chromium": "en", "german": "de"}[name]
     browser = driver.chromium.launch(
         executable_path=program("chromium"), env={**os.environ, "LANGUAGE": language}
@@ -37,12 +39,17 @@ def launch(driver, name):
     return browser
 
 
+@pytest.fixture(scope="module")
+def downloads(tmp_path_factory):
+    return tmp_path_factory.mktemp("downloads")
+
+
 # Not for the whole session: Playwright's event loop would stay running under other folders' tests.
 @pytest.fixture(scope="module", params=ASKED_FOR or ["chromium"])
-def browser(request):
+def browser(request, downloads):
     playwright = pytest.importorskip("playwright.sync_api")
     with playwright.sync_playwright() as driver:
-        launched = launch(driver, request.param)
+        launched = launch(driver, request.param, downloads)
         yield launched
         launched.close()
 
@@ -53,12 +60,12 @@ def pdftotext():
 
 
 @pytest.fixture
-def read(browser):
+def read(browser, downloads):
     """Opens a file. Whatever a test does to it, it may make no request and log nothing."""
     readers = []
 
     def open_file(path, **options):
-        readers.append(Reader(browser, path, **options))
+        readers.append(Reader(browser, path, downloads=downloads, **options))
         return readers[-1]
 
     yield open_file

@@ -188,7 +188,7 @@ def test_long_names_neither_break_nor_look_alike(read, tmp_path):
     evaluation.to_html(tmp_path / "page.html")
     reader = read(tmp_path / "page.html", width=375)
     page = reader.page
-    assert page.evaluate("document.documentElement.scrollWidth") == 375
+    assert not reader.overflows()
     assert page.evaluate(_BROKEN_WORDS, "#matrix") == []
 
     options = page.locator("#model option").all_text_contents()

@@ -50,9 +50,10 @@ def test_it_shows_how_the_model_was_trained(read, trained):
 
 @pytest.mark.parametrize(("width", "scheme"), [(375, "dark"), (1440, "light")])
 def test_it_fits_the_screen_and_the_controls_stay_in_view(read, trained, width, scheme):
-    page = read(trained[1], width=width, color_scheme=scheme).page
+    reader = read(trained[1], width=width, color_scheme=scheme)
+    page = reader.page
     page.click("#pin")
-    assert page.evaluate("document.documentElement.scrollWidth") == width
+    assert not reader.overflows()
     controls = page.get_by_label("Threshold", exact=True).all()
     assert [control.get_attribute("type") for control in controls] == ["text", "range"]
     for place in ("h1", "#curves", "#origin"):

@@ -35,7 +35,7 @@ def test_a_lesson_sets_the_sliders_on_a_phone(path, read):
     reader = read(path, width=375)
     reader.page.get_by_role("button", name="Set it to 0").click()
     assert reader.text("#auc") == "0.500"
-    assert reader.page.evaluate("document.documentElement.scrollWidth") == 375
+    assert not reader.overflows()
 
 
 def test_a_lesson_moves_its_own_slider_and_no_other(path, read):
