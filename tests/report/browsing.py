@@ -50,7 +50,7 @@ class Reader:
         **options,
     ):
         self.complaints, self._downloads = [], downloads
-        self._is_firefox = browser.browser_type.name == "firefox"
+        self.is_firefox = browser.browser_type.name == "firefox"
         self.page = page = browser.new_page(viewport={"width": width, "height": 900}, **options)
         page.set_default_timeout(20_000)
         page.on("console", lambda message: self.complaints.append(message.text))
@@ -64,6 +64,14 @@ class Reader:
     def text(self, selector):
         """What is visible there, on one line."""
         return " ".join(self.page.locator(selector).inner_text().replace("\u2060", "").split())
+
+    def pieces(self, selector):
+        """The visible texts one by one, as Firefox would run a chart's labels together."""
+        return self.page.locator(selector).evaluate("""root => [...root.querySelectorAll("*")]
+          .filter((element) => element.checkVisibility())
+          .flatMap((element) => [...element.childNodes])
+          .filter((node) => node.nodeType === Node.TEXT_NODE)
+          .map((node) => node.data)""")
 
     def counts(self, matrix="#matrix"):
         texts = self.page.locator(f"{matrix} [data-cell]").evaluate_all(
@@ -90,7 +98,7 @@ class Reader:
         self.page.press(field, "Enter")
 
     def type_threshold(self, threshold):
-        if self._is_firefox:  # where Enter ends no edit that a script has made
+        if self.is_firefox:  # where Enter ends no edit that a script has made
             self.type_into("#threshold", str(threshold))
             return
         self.page.fill("#threshold", str(threshold))
@@ -106,7 +114,7 @@ class Reader:
         )
 
     def download(self, button):
-        path, self.file_name = (self._saved if self._is_firefox else self._announced)(button)
+        path, self.file_name = (self._saved if self.is_firefox else self._announced)(button)
         with open(path, encoding="utf-8-sig", newline="") as file:
             return list(csv.DictReader(file))
 
@@ -136,7 +144,7 @@ class Reader:
     def printed(self, pdftotext, width=210, height=297):
         """The lines on each sheet; the size is in millimetres."""
         # Playwright hands Firefox inches where it takes centimetres.
-        factor = 2.54 if self._is_firefox else 1
+        factor = 2.54 if self.is_firefox else 1
         pdf = self.page.pdf(width=f"{width * factor}mm", height=f"{height * factor}mm")
         done = subprocess.run([pdftotext, "-layout", "-", "-"], input=pdf, capture_output=True)
         sheets = done.stdout.decode().replace("\u2060", "").split("\f")[:-1]

@@ -151,7 +151,8 @@ def test_thresholds_have_the_fewest_digits_and_no_exponent(show):
     assert reader.counts() == evaluation.best.confusion
     assert reader.text("#group-threshold") == f"At threshold {reader.threshold:g}."
     reader.page.wait_for_selector("[data-chart=roc] .mark-text text")
-    assert not re.search(r"\de\+|\d\.\d{6}", reader.text("main"))
+    shown = " ".join(reader.pieces("main"))
+    assert "Fallout (false" in shown and not re.search(r"\de\+|\d\.\d{6}", shown)
 
     thresholds = [reader.threshold, *(float(stop["shown"]) for stop in reader.at_stops(7)[1:-1])]
     reader.page.fill("#value-tp", "7")
