@@ -148,3 +148,27 @@ def test_copies_in_a_cluster_do_not_narrow_an_odds_ratio():
     once, test = shoppers(600), shoppers(100, seed=1).assign(row_id=range(-100, 0))
     copies = pd.concat([once] * 4)
     assert width(copies, cluster="row_id") == pytest.approx(width(once), rel=0.15)
+
+
+def test_a_few_heavy_rows_widen_an_odds_ratio_as_the_one_step_jackknife_does():
+    rng = np.random.default_rng(3)
+    x, mass = rng.normal(size=(2, 300)), rng.lognormal(0, 1.5, 300)
+    y = rng.random(300) < sigmoid(x[0] - 1)
+    table = {"a": x[0], "b": x[1], "mass": mass, "y": y}
+    run = quick(table, "y", test={**table, "a": -x[0]}, weight="mass")
+    ratio = run.evaluation.training.odds_ratios[0]
+
+    matrix = np.column_stack([*x, np.ones(300)])
+    peer = LogisticRegression(C=1e9, fit_intercept=False, solver="newton-cholesky", tol=1e-10)
+    chance = peer.fit(matrix, y, mass).predict_proba(matrix)[:, 1]
+
+    def newton_step_without(row):
+        kept = mass * (np.arange(300) != row)
+        information = matrix.T * kept * chance * (1 - chance) @ matrix
+        return np.linalg.solve(information, matrix.T @ (kept * (y - chance)))[0]
+
+    moves = np.array([newton_step_without(row) for row in range(300)])
+    degrees = 3 * (moves**2).sum() ** 2 / (moves**4).sum()
+    reach = stats.t.ppf(0.975, degrees) * (moves**2).sum() ** 0.5
+    step = float(ratio.term.removeprefix("per "))
+    assert np.log(ratio.ratio.high / ratio.ratio.low) / step == pytest.approx(2 * reach, rel=0.005)

@@ -36,30 +36,30 @@ def odds_ratios(
     features: Sequence[Feature], training: TrainingSet, clusters: Array | None, confidence: float
 ) -> tuple[OddsRatio, ...]:
     training = training.with_unit_weights()
-    design, degrees = Design(training, "zscore"), math.inf
+    design = Design(training, "zscore")
     if design.width > _MOST_INPUTS:
         return ()
-    if clusters is not None:
-        clusters = np.unique(clusters, return_inverse=True)[1]
-        degrees = int(clusters.max())
     network = _fit(design, training)
-    covariances = _covariances(design, network, training, clusters)
+    regression = _Regression(design, network, training, clusters)
     ratios = []
     for feature, slots in zip(features, slot_ranges(features), strict=True):
         for words, inputs in _terms(feature, slots.start, network, training.values[slots.start]):
             change = np.zeros(len(design.used))
             change[design.starts[slots.start] + np.array([*inputs])] = list(inputs.values())
             used = np.append(change[design.used], 0)
-            pulled = covariances[0] @ used
-            if not _PENALTY * (pulled[:-1] @ pulled[:-1]) < _MOST_SWAY * (pulled @ used):
-                continue
-            variance = max(used @ covariance @ used for covariance in covariances)
-            log_ratio = change @ network.weights[0][:, 0]
-            reach = quantile(confidence, degrees) * math.sqrt(variance)
-            with np.errstate(over="ignore"):
-                ratio, low, high = np.exp([log_ratio, log_ratio - reach, log_ratio + reach])
-            ratios.append(OddsRatio(feature.column, words, estimate(ratio, low, high, "Wald")))
-    return tuple(ratios)
+            pulled = regression.covariance @ used
+            if _PENALTY * (pulled[:-1] @ pulled[:-1]) < _MOST_SWAY * (pulled @ used):
+                ratios.append((feature.column, words, change @ network.weights[0][:, 0], used))
+    if not ratios:
+        return ()
+    columns, terms, log_ratios, changes = zip(*ratios, strict=True)
+    reaches = regression.reaches(np.column_stack(changes), confidence)
+    with np.errstate(over="ignore"):
+        figures = np.exp(np.array(log_ratios) + np.outer([0, -1, 1], reaches)).T
+    return tuple(
+        OddsRatio(column, term, estimate(value, low, high, "Wald"))
+        for column, term, (value, low, high) in zip(columns, terms, figures, strict=True)
+    )
 
 
 def _fit(design: Design, training: TrainingSet) -> Network:
@@ -97,29 +97,56 @@ def _step(feature: NumberFeature, numbers: Floats) -> float:
     return max(10.0 ** math.floor(math.log10(spread)), float(not (numbers % 1).any()))
 
 
-def _covariances(
-    design: Design, network: Network, training: TrainingSet, clusters: Array | None
-) -> list[Floats]:
-    """The model's own, and the sandwich that weights and clusters call for. The wider counts."""
-    units = np.arange(len(training)) if clusters is None else clusters
-    order, size = np.argsort(units, kind="stable"), design.width + 1
-    information, pulls = np.diag([_PENALTY] * design.width + [0.0]), np.zeros((size, size))
-    ends = np.searchsorted(units[order], np.arange(0, units.max() + 1, _UNITS_PER_BLOCK)[1:])
-    is_plain = training.weights is None and clusters is None
-    for block in np.split(order, ends):
-        rows = training.take(block)
-        matrix = design.matrix(rows.values)
-        matrix = np.column_stack(
-            [matrix.toarray() if design.sparse else matrix, np.ones(len(rows))]
-        )
-        chances, weights = (
-            network.probabilities(rows.values),
-            1 if rows.weights is None else rows.weights,
-        )
-        information += matrix.T @ (matrix * (weights * chances * (1 - chances))[:, np.newaxis])
-        if not is_plain:
-            matrix *= (weights * (rows.is_positive - chances))[:, np.newaxis]
-            by_unit = np.add.reduceat(matrix, np.unique(units[block], return_index=True)[1])
-            pulls += by_unit.T @ by_unit
-    own, count = np.linalg.pinv(information, hermitian=True), units.max() + 1
-    return [own] if is_plain else [own, own @ pulls @ own * count / (count - 1)]
+class _Regression:
+    """How far the fit may err. A unit is a cluster, or else a row."""
+
+    def __init__(
+        self, design: Design, network: Network, training: TrainingSet, clusters: Array | None
+    ) -> None:
+        self._design, self._network, self._training = design, network, training
+        self._is_plain = training.weights is None and clusters is None
+        self._units = np.arange(len(training))
+        if clusters is not None:
+            self._units = np.unique(clusters, return_inverse=True)[1]
+        information = np.diag([_PENALTY] * design.width + [0.0])
+        for _, matrix, curvatures, _ in self._blocks():
+            information += matrix.T @ (matrix * curvatures[:, np.newaxis])
+        self.covariance = np.linalg.pinv(information, hermitian=True)
+
+    def _blocks(self) -> Iterator[tuple[Array, Floats, Floats, Floats]]:
+        """Of whole units: each row's unit, inputs, weighted variance and weighted residual."""
+        design, units = self._design, self._units
+        order = np.argsort(units, kind="stable")
+        ends = np.searchsorted(units[order], np.arange(0, units.max() + 1, _UNITS_PER_BLOCK)[1:])
+        for block in np.split(order, ends):
+            rows = self._training.take(block)
+            matrix, chances = design.matrix(rows.values), self._network.probabilities(rows.values)
+            weights = 1 if rows.weights is None else rows.weights
+            yield (
+                units[block],
+                np.column_stack(
+                    [matrix.toarray() if design.sparse else matrix, np.ones(len(rows))]
+                ),
+                weights * chances * (1 - chances),
+                weights * (rows.is_positive - chances),
+            )
+
+    def reaches(self, changes: Floats, confidence: float) -> Floats:
+        """Half an interval for each column: the model's own, or the sandwich's if that is wider."""
+        pulled = self.covariance @ changes
+        own = np.sqrt((changes * pulled).sum(axis=0))
+        if self._is_plain:
+            return quantile(confidence, math.inf) * own
+        squares, fourths = np.zeros((2, len(own)))
+        for units, matrix, curvatures, residuals in self._blocks():
+            # A heavy row draws the fit to itself, and so hides part of its own residual.
+            leverages = curvatures * ((matrix @ self.covariance) * matrix).sum(axis=1)
+            pulls = matrix @ pulled * (residuals / np.maximum(1 - leverages, 1e-9))[:, np.newaxis]
+            by_unit = np.add.reduceat(pulls, np.unique(units, return_index=True)[1])
+            squares += (by_unit**2).sum(axis=0)
+            fourths += (by_unit**4).sum(axis=0)
+        # Where a few units make most of the variance, it is known as poorly as from a few.
+        count = int(self._units.max()) + 1
+        degrees = np.minimum(3 * squares**2 / np.maximum(fourths, 1e-300), count - 1)
+        errors = np.maximum(own, np.sqrt(squares * count / (count - 1)))
+        return errors * [quantile(confidence, max(float(one), 1)) for one in degrees]
