@@ -6,6 +6,7 @@ import io
 import json
 import os
 import random
+import re
 import subprocess
 import sys
 
@@ -38,8 +39,9 @@ Kunde;Käufer;Wahrscheinlichkeit
 
 
 def figures(result):
-    """All but the account of which file was read."""
-    return {key: value for key, value in result.items() if key != "origin"}
+    """All but the account of which file was read. Words such as "under 30%" become "under 0.3"."""
+    text = json.dumps({key: value for key, value in result.items() if key != "origin"})
+    return json.loads(re.sub(r"\b(\d0)%", lambda found: str(int(found[1]) / 100), text))
 
 
 def read_csv(path):

@@ -192,7 +192,7 @@ def test_twenty_rows_with_three_positives_train_with_every_learner(tmp_path):
     assert [model.name for model in run.evaluation.models] == [*LEARNERS, "ensemble"]
     assert run.evaluation.best.dice.verdict == "undecided" and messages(run, "few-cases")
     json.dumps(run.evaluation.to_dict(), allow_nan=False)
-    assert "drives the outcome" in str(run)
+    assert "No single column clearly goes with the outcome" in str(run)
 
 
 @pytest.mark.parametrize(
