@@ -2,7 +2,7 @@
 
     python -m benchmarks.training [boosted] [scoring] [all] [reasons]
 
-With no argument every part runs; `all`, which trains every learner, takes a few minutes.
+With no argument every part runs; `all`, which trains every learner, takes about eight minutes.
 """
 
 import sys
