@@ -44,6 +44,7 @@ class ReadOptions:
     # Given as `Missing`, and kept as a tuple of texts.
     missing: Any = ()
     dates: str | None = None
+    hidden: str | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "missing", _missing_codes(self.missing))
@@ -59,6 +60,8 @@ class ReadOptions:
             raise InputError(f"--decimal takes '.' or ','; got {self.decimal!r}.")
         if self.dates not in (None, *DATE_ORDERS):
             raise InputError(f"--dates takes {' or '.join(DATE_ORDERS)}; got {self.dates!r}.")
+        if self.hidden not in (None, "skip", "include"):
+            raise InputError(f"--hidden takes skip or include; got {self.hidden!r}.")
         if self.encoding is not None:
             try:
                 "a".encode(self.encoding)

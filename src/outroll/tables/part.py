@@ -51,12 +51,13 @@ class Part:
         load_head: Callable[[str, int], arrow.Column] | None = None,
         load_rows: Callable[[str, NDArray[np.intp]], arrow.Column] | None = None,
         coded: Mapping[str, Coded] | None = None,
+        hidden_columns: Sequence[str] = (),
     ) -> None:
         """Some sources have a cheaper way than `load` to a column's first rows, or to any few."""
         self.columns, self.findings = list(columns), list(findings)
         self._load, self.load_head, self._load_rows = load, load_head, load_rows
         self._places, self._place, self._conventions = places, place, conventions
-        self.coded = dict(coded or {})
+        self.coded, self.hidden_columns = dict(coded or {}), list(hidden_columns)
         self._missing: tuple[str, ...] = ()
         self._cells: dict[str, pa.ChunkedArray] = {}
         self._readings: dict[tuple[object, str], Interpretation] = {}
@@ -74,6 +75,7 @@ class Part:
             self._load_rows = lambda column, rows: load_rows(old_names[column], rows)
         self.columns = list(old_names)
         self.coded = {new: self.coded[old] for new, old in old_names.items() if old in self.coded}
+        self.hidden_columns = [new for new, old in old_names.items() if old in self.hidden_columns]
 
     def add_constants(self, values: Mapping[str, str | None]) -> None:
         """Adds columns with one text in all rows, unless the part has them already."""

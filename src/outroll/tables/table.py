@@ -43,6 +43,12 @@ class Table:
     def __len__(self) -> int:
         return int(self._starts[-1]) if self._rows is None else len(self._rows)
 
+    @property
+    def hidden_columns(self) -> list[str]:
+        """Those that a sheet hides. They can be read, but are shown or written only on request."""
+        hidden = {column for part in self._typed_parts for column in part.hidden_columns}
+        return [column for column in self.columns if column in hidden]
+
     def find(self, name: str) -> str:
         """The column that the user means by `name`, letter case and spaces aside."""
         return find_column(name, self.columns, self.name, self.findings)
