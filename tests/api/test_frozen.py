@@ -91,7 +91,7 @@ def test_overwriting_the_callers_arrays_changes_nothing(tmp_path, roles, models)
 @pytest.mark.parametrize("frame", [dict, pa.table, lambda given: pd.DataFrame(given, copy=False)])
 def test_overwriting_the_callers_table_changes_no_row_on_the_page(tmp_path, frame):
     given = columns()
-    both = [outroll.evaluate("y", "a", data=frame(one)) for one in (given, columns())]
+    both = [outroll.evaluate("y", "a", data=frame(one), id="id") for one in (given, columns())]
     for array in given.values():
         array[:] = 0
     found, expected = (everything(evaluation, tmp_path, features=True) for evaluation in both)

@@ -77,10 +77,13 @@ def test_later_questions_read_the_rows_again(stage):
         assert_same(*(ev.provenance.examples(model, True) for ev in (large, in_memory)))
 
 
-def test_rows_without_an_id_are_shown_by_number(stage):
-    table = TABLE.drop_columns("id")
-    both = [evaluate("bought", "lumpy", count="copies") for evaluate in stage(table)]
-    assert_same(*(evaluation.provenance.examples("lumpy", False) for evaluation in both))
+@pytest.mark.parametrize("id", [None, "id"])
+def test_rows_are_named_by_a_column_only_on_request(stage, id):
+    both = [evaluate("bought", "lumpy", count="copies", id=id) for evaluate in stage(TABLE)]
+    large, in_memory = (evaluation.provenance.examples("lumpy", False) for evaluation in both)
+    assert_same(large, in_memory)
+    names = [id and str(TABLE["id"][one.row]) for one in large]
+    assert [one.id for one in large] == names
 
 
 def test_groups_with_one_class_or_one_row(stage):

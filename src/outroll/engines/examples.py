@@ -28,7 +28,7 @@ _SIGNS = {Reason.HIGHEST_NEGATIVE: -1, Reason.LOWEST_POSITIVE: 1}
 
 @dataclass(frozen=True)
 class Example:
-    """`row` is the position in the input. `id` is None where no column names the rows.
+    """`row` is the position in the input. `id` is None unless a column was asked to name it.
 
     `place` is where the user finds the row, such as "line 17 of a.csv"; None if not in a file.
     """
@@ -53,7 +53,7 @@ class ExampleRows:
         self._picked = {model: _pick(rows, model, sampled) for model in rows.scores}
         self._shown = sorted({one.row for picked in self._picked.values() for one in picked})
         table = None if rows.table is None else rows.table.take(self._shown)
-        self._id_column = rows.id_column
+        self._unlisted = {rows.id_column, *(table.hidden_columns if table else ())}
         self._ids = table.few_texts(rows.id_column) if table and rows.id_column else None
         self._places = (
             [table.where(n) for n in range(len(table))] if table and table.paths else None
@@ -65,7 +65,7 @@ class ExampleRows:
 
         def described(example: Example) -> Example:
             place = self._shown.index(example.row)
-            others = {c: texts[place] for c, texts in columns.items() if c != self._id_column}
+            others = {c: texts[place] for c, texts in columns.items() if c not in self._unlisted}
             name = None if self._ids is None else self._ids[place] or ""
             where = None if self._places is None else self._places[place]
             return replace(example, id=name, place=where, features=others)

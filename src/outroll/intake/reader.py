@@ -23,7 +23,7 @@ from outroll.intake.scales import Scales, negated
 from outroll.intake.scores import choose_models
 from outroll.tables.label_rules import LabelRule, label_array, label_column
 from outroll.tables.labels import Classes, Labels
-from outroll.tables.names import looks_like_id, matching
+from outroll.tables.names import matching
 from outroll.tables.scores.cells import Limit, limit_finding
 from outroll.tables.scores.layout import Layout, ScoreColumn
 from outroll.tables.scores.predictions import Pairing, Spans
@@ -88,9 +88,8 @@ class RowReader:
         scores, findings = (
             choose_models(request, rule, head, layout, titles) if request.is_scored else ({}, [])
         )
-        if head is not None:
-            named = request.id_column and head.find(request.id_column)
-            id_column = named or next(filter(looks_like_id, head.columns), None)
+        if head is not None and request.id_column:
+            id_column = head.find(request.id_column)
         roles = {
             role: None
             if role in titles

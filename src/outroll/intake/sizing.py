@@ -10,7 +10,7 @@ from outroll.errors import InputError
 from outroll.intake.request import Request
 from outroll.tables.files import File, is_relation
 from outroll.tables.limits import HEAD_BYTES, HELD_BYTES
-from outroll.tables.names import looks_like_id, matching
+from outroll.tables.names import matching
 from outroll.tables.options import ReadOptions
 
 if TYPE_CHECKING:
@@ -165,7 +165,7 @@ def _parquet_size(request: Request, file: File) -> Size:
     reader += sum(pages) + (_TEXT_COPIES - 1) * max(pages, default=0)
     reader += 2 * min(HEAD_BYTES, sum(cost.total for cost in wide.values()))
     shown = {column: 2 * min(cost.total, _SHOWN * cost.row) for column, cost in wide.items()}
-    reader += sum(shown.pop(c) for c in wide if c in judged or looks_like_id(c))
+    reader += sum(shown.pop(c) for c in wide if c in judged)
     return Size(rows, table, whole, reader, None, all_readers, sum(shown.values()))
 
 

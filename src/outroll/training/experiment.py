@@ -53,6 +53,7 @@ class Candidates:
     left_out: Sequence[LeftOut]
     ids: Sequence[str]  # those among `left_out` that name a row or a customer
     categories: Collection[str] = ()  # declared to be such, whatever they hold
+    id: str | None = None  # the column that was asked to name the page's example rows
 
 
 @dataclass(frozen=True)
@@ -207,7 +208,7 @@ class Experiment:
 
     @cached_property
     def _ids(self) -> list[str]:
-        """The judged table's ID columns, the one that the user named first."""
+        """The judged table's ID columns."""
         named = *self._candidates.ids, *self.final.columns.left_out_as(Unfit.AN_ID)
         return [name for name in named if matching(name, self._hold_out.judged.as_table().columns)]
 
@@ -218,7 +219,7 @@ class Experiment:
         scores = {n: self._pooled([t.scores[n] for t in trials]) for n in self._recipe.learners}
         if self.best == CHOSEN_PER_FOLD:
             scores[self.best] = self._pooled([t.scores[t.chosen] for t in trials])
-        id_column = self._hold_out.judged.as_table().find(self._ids[0]) if self._ids else None
+        id_column = self._candidates.id if self._candidates.id in self._ids else None
         return replace(self._hold_out.judged, scores=scores, id_column=id_column)
 
     def conclude(self, positive: str) -> tuple[TrainingSummary, list[Finding]]:
