@@ -11,6 +11,11 @@ from outroll.web.endpoint.refusals import Refusal
 LOCAL = "127.0.0.1"
 VARIABLE = "OUTROLL_TOKEN"
 _is_local = re.compile(r"(?i)(127\.0\.0\.1|localhost|\[::1\])(:\d+)?").fullmatch
+# The headers by which proxies and tunnels tell of the client behind them.
+_tells_of_a_proxy = re.compile(
+    r"forwarded|^via$|^cdn-loop$|(real|client|connecting|remote|originating)-?(ip|addr)"
+    r"|^(x-original|x-envoy|cf|tailscale)-"
+).search
 
 
 def token_for(host: str) -> str | None:
@@ -33,6 +38,10 @@ def check_access(headers: Mapping[str, str], token: str | None) -> None:
             given.strip().encode(), token.encode()
         ):
             raise Refusal("Send the token as 'Authorization: Bearer TOKEN'.", status=401)
+    # A proxy on this machine brings anybody's request from 127.0.0.1.
+    elif header := next(filter(_tells_of_a_proxy, headers), None):
+        message = f"This request was forwarded ({header}). To serve behind a proxy or a tunnel, "
+        raise Refusal(f"{message}set {VARIABLE}, and send that token.", status=403)
     # A web page can point its own name at 127.0.0.1, and then read the answers.
     elif not _is_local(headers.get("host", "")):
         message = f"Ask for {LOCAL} or localhost. To serve under another name, set {VARIABLE}."

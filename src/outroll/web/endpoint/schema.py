@@ -1,5 +1,6 @@
 """The OpenAPI document, made from the model's columns."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from outroll.models.features import CategoryFeature, Feature
@@ -12,9 +13,11 @@ Schema = dict[str, Any]
 
 _TEXT: Schema = {"type": "string"}
 _EXAMPLES = 10
+# A rarer name may be one customer's text, and the files of earlier releases hold such names.
+_FEWEST_ROWS = 10
 _REFUSALS = {
     "401": "The token is missing or wrong",
-    "403": "The Host header names another machine",
+    "403": "The request was forwarded, or its Host header names another machine",
     "413": "The body is too large",
     "415": "The body is neither JSON nor CSV",
     "422": "The rows or an option cannot be used",
@@ -72,18 +75,22 @@ def _schemas(model: TrainedModel) -> dict[str, Schema]:
     finding = {"code": _TEXT, "message": _TEXT, "severity": _TEXT | {"enum": ["warning", "note"]}}
     lists = {"rows": _list_of(row), "findings": _list_of(_object(finding))}
     where = {"column": {"type": ["string", "null"]}, "row": {"type": ["integer", "null"]}}
+    features, profile = model.scorer.features, model.scorer.profile
+    counts = [one.rows for one in profile.columns] if profile else [()] * len(features)
+    columns = {one.column: _column(one, rows) for one, rows in zip(features, counts, strict=True)}
     return {
-        "Row": _object({feature.column: _column(feature) for feature in model.scorer.features}),
+        "Row": _object(columns),
         "Scores": _object({"positive": _TEXT, "threshold": {"type": "number"}, **lists}),
         "Refusal": _object({"error": _TEXT, **where}),
     }
 
 
-def _column(feature: Feature) -> Schema:
+def _column(feature: Feature, rows: Sequence[int]) -> Schema:
+    """`rows` counts each of a category's names, where the model's file tells."""
     if isinstance(feature, CategoryFeature):
         about = "A category. One that training never met is scored too, with a finding."
-        examples = list(feature.names[:_EXAMPLES])
-        return {"type": ["string", "null"], "description": about, "examples": examples}
+        shared = [name for name, n in zip(feature.names, rows, strict=False) if n >= _FEWEST_ROWS]
+        return {"type": ["string", "null"], "description": about, "examples": shared[:_EXAMPLES]}
     low, high = feature.shown(feature.low), feature.shown(feature.high)
     about = f"A {feature.kind.replace('clock', 'time of day')}, in training from {low} to {high}."
     if feature.kind == "number":
