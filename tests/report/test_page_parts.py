@@ -85,7 +85,7 @@ def write(path, rows):
     return path
 
 
-def test_without_rows_no_finding_quotes_a_cell(read, tmp_path):
+def test_no_finding_quotes_a_rare_text_nor_without_rows_a_number(read, tmp_path):
     labels, scores = scored(300)
     header = ["y", "town", "income", "age", "visits", "status"]
     rows = [
@@ -116,7 +116,7 @@ def test_without_rows_no_finding_quotes_a_cell(read, tmp_path):
     cells = ["Xanadu", "missing Qword", "Mrs Zed", "-9999", "31,3"]
     for with_rows in (True, False):
         evaluation.to_html(path := tmp_path / "page.html", rows=with_rows)
-        assert [cell for cell in cells if cell in contents_of(path)] == cells * with_rows
+        assert [cell for cell in cells if cell in contents_of(path)] == cells[3:] * with_rows
     assert not any(cell in evaluation._repr_html_().partition("&quot;payload")[0] for cell in cells)
 
     assert "Hamlet" not in contents_of(path)

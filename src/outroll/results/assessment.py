@@ -24,7 +24,8 @@ class Provenance(NamedTuple):
     """What stays of the input. It is no part of the public interface."""
 
     engine: str
-    examples: Callable[[str, bool], list[Example]]
+    # None once the rows have been dropped.
+    examples: Callable[[str, bool], list[Example]] | None
     # The files that no output may replace.
     inputs: tuple[Path, ...]
 

@@ -11,6 +11,7 @@ from outroll.report.check.timeline import timelines
 from outroll.report.names import short_names
 from outroll.report.page.document import save, still_document
 from outroll.report.page.dress import Dress
+from outroll.results.withholding import QUOTE_NO_RARE_TEXT, without_cells
 from outroll.tables.writing import AnyPath, check_output
 
 _MOST_BANDS = 12
@@ -18,9 +19,12 @@ _MOST_BANDS = 12
 
 def write_page(check: Verdicts, path: AnyPath, dress: Dress, inputs: Iterable[Path]) -> None:
     check_output(path, inputs)
+    columns = [shift.column for shift in check.population.columns]
     html = still_document(
         "check.html",
         check=check,
+        warnings=without_cells(wording.warnings(check), columns, QUOTE_NO_RARE_TEXT),
+        notes=without_cells(wording.notes(check), columns, QUOTE_NO_RARE_TEXT),
         dress=dress,
         wording=wording,
         timelines=timelines(check),

@@ -194,6 +194,7 @@ def _groups(members: list[ModelResult], stops: dict[float, float]) -> dict[str, 
 
 
 def _rows(view: View, model: ModelResult) -> list[dict[str, Any]]:
+    assert view.evaluation.provenance.examples is not None
     examples = view.evaluation.provenance.examples(model.name, view.features)
     return [
         {

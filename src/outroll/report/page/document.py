@@ -1,7 +1,6 @@
 """Put templates, styles, scripts and data together as one HTML file that needs nothing else."""
 
 import base64
-import gzip
 import hashlib
 import json
 import os
@@ -16,6 +15,7 @@ from outroll.core.metrics import METRICS
 from outroll.report.charts.kinds import COLOURS, GUIDES, KINDS
 from outroll.report.charts.kit import chart_kit
 from outroll.report.page import filters
+from outroll.report.page.packing import packed
 from outroll.tables.writing import whole_file
 from outroll.terms import Terms
 from outroll.text import printable
@@ -75,9 +75,9 @@ def document(
     return _TEMPLATES.get_template(template).render(
         policy=Markup(policy),
         styles=Markup("\n".join(_asset(f"{name}.css") for name in _STYLES)),
-        library=_packed(kit.script),
+        library=packed(kit.script),
         program=Markup(program),
-        payload=_packed(data),
+        payload=packed(data),
         say=terms.say,
         version=__version__,
         **context,
@@ -109,10 +109,6 @@ def _worded(spec: Mapping[str, Any], terms: Terms) -> dict[str, Any]:
 
 def _asset(name: str) -> str:
     return (_HERE / "assets" / name).read_text(encoding="utf-8")
-
-
-def _packed(text: str) -> Markup:
-    return Markup(base64.b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode())
 
 
 def _digest(script: str) -> str:

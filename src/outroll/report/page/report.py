@@ -3,6 +3,7 @@
 import html
 
 from outroll.core.curves import Dominance
+from outroll.errors import InputError
 from outroll.inference.estimate import Side
 from outroll.report import calibration, operating, sections, wording
 from outroll.report.charts.kinds import METRIC_LINES
@@ -30,6 +31,13 @@ def write_page(
     evaluation: Assessment, path: AnyPath, dress: Dress, rows: bool, features: bool
 ) -> None:
     check_output(path, evaluation.provenance.inputs)
+    if evaluation.provenance.examples is None:
+        if features:
+            raise InputError(
+                "features=True shows example rows, and a copied or unpickled Classifier has none. "
+                "Leave it out, or fit again."
+            )
+        rows = False
     save(_page(View(evaluation, dress, rows, features)), path, evaluation.provenance.inputs)
 
 

@@ -7,10 +7,10 @@ from outroll.errors import Finding
 from outroll.report import sections
 from outroll.report.names import short_names
 from outroll.report.page.dress import Dress
-from outroll.report.page.findings import without_cells
 from outroll.report.page.groups import shown_groups
 from outroll.results.assessment import Assessment
 from outroll.results.model_result import ModelResult
+from outroll.results.withholding import QUOTE_NO_CELL, QUOTE_NO_RARE_TEXT, without_cells
 from outroll.text import quoted
 
 LONGEST_MODEL_NAME, LONGEST_CLASS_NAME, LONGEST_IN_MATRIX = 30, 40, 12
@@ -66,4 +66,14 @@ class View:
         return quoted(short_names(self._classes, LONGEST_CLASS_NAME)[label])
 
     def _shown(self, findings: list[Finding]) -> list[Finding]:
-        return findings if self.rows else without_cells(findings, self.evaluation)
+        # A join quotes an ID only under --id, which asks for rows to be named so.
+        whole = QUOTE_NO_RARE_TEXT | {"outcomes-joined"} if self.rows else QUOTE_NO_CELL
+        return without_cells(findings, column_names(self.evaluation), whole)
+
+
+def column_names(evaluation: Assessment) -> list[str]:
+    names = [model.name for model in evaluation.models]
+    if training := evaluation.training:
+        names += [one.column for one in training.features]
+        names += [one.column for one in training.left_out]
+    return names

@@ -70,6 +70,11 @@ class Run:
             return None
         return dict(json.loads((self.results / SUMMARY).read_bytes()))
 
+    @cached_property
+    def document(self) -> dict[str, Any]:
+        """What `--json` gives. A list has none."""
+        return dict(json.loads((self.results / DOCUMENT).read_bytes()))
+
     @property
     def threshold_text(self) -> str:
         """The threshold in use, as the report spells it."""

@@ -10,6 +10,7 @@ from urllib.parse import quote
 from fastapi import APIRouter, Response
 from fastapi.responses import FileResponse, StreamingResponse
 
+from outroll.report.page.amending import without_rows
 from outroll.web.app.context import App, TheApp, TheRun, TrainedRun
 from outroll.web.app.routes.results import page_of
 from outroll.web.app.runs import CALLS, DOCUMENT, MODEL, NoSuchRun, Run
@@ -21,6 +22,16 @@ router = APIRouter(prefix="/runs/{run_id}/download")
 @router.get("/page")
 def page(run: TheRun) -> Response:
     return Response(page_of(run), headers=_saved_as(f"{run.name}.html"))
+
+
+@router.get("/page-without-rows")
+def page_without_rows(run: TheRun) -> Response:
+    stored, training = page_of(run), run.document.get("training") or {}
+    columns = [one["column"] for part in ("features", "left_out") for one in training.get(part, ())]
+    columns += run.keywords.get("score", ())
+    return Response(
+        without_rows(stored, columns), headers=_saved_as(f"{run.name} without rows.html")
+    )
 
 
 @router.get("/model")

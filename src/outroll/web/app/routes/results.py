@@ -5,7 +5,7 @@ import math
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse
 
-from outroll.errors import InputError
+from outroll.errors import Finding, InputError, Severity
 from outroll.report.page.amending import hosted, opening_at
 from outroll.web.app.context import App, TheApp, TheForm, TheRun, TrainedRun
 from outroll.web.app.messages import reworded
@@ -43,9 +43,13 @@ def page_of(run: Run) -> str:
 
 @router.get("/page")
 def page(run: TheRun) -> Response:
-    messages = [message for _, message in (run.summary or {}).get("findings", ())]
-    words = {message: reworded(message) for message in messages}
-    return HTMLResponse(hosted(page_of(run), words), headers=_PAGE_POLICY)
+    """Her own screen shows the cells that the page's findings withhold, and names no flag."""
+    stored = page_of(run)
+    findings = [
+        Finding(one["code"], reworded(one["message"]), Severity(one["severity"]))
+        for one in run.document["findings"]
+    ]
+    return HTMLResponse(hosted(stored, findings), headers=_PAGE_POLICY)
 
 
 @router.post("/threshold")

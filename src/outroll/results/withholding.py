@@ -1,12 +1,11 @@
-"""Findings for a page without rows, which may quote no cell of the user's table.
+"""Findings as they may be passed on: without the cells that their messages quote.
 
-A message is shown only if its code is known to quote none, so a new finding cannot leak one.
+A message is shown only if its code is listed here, so a new finding cannot leak a cell.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Set
 
 from outroll.errors import Finding
-from outroll.results.assessment import Assessment
 from outroll.text import quoted
 
 # These hold figures, and the names of files, columns, classes and models.
@@ -20,6 +19,13 @@ QUOTE_NO_CELL = {
     *("predicted-labels-differ", "row-names", "rows-dropped", "rule-not-met", "same-ranking"),
     *("score-column", "score-of-other-class", "shared-ids", "short-rows", "thin-restatement"),
     *("mistake-earns", "training-rows", "twin-rows", "unstable-threshold", "zero-variance"),
+    *("clustered-reference", "column-missing", "no-score", "not-compared", "old-model-file"),
+    *("outcomes-pending", "scores-merged", "unchecked-probabilities", "weighted-reference"),
+    *("renamed-column", "rough-reasons", "text-cut", "tie-at-top"),
+}
+# These add numbers from the table, the scale of its scores, and texts that ten or more rows share.
+QUOTE_NO_RARE_TEXT = QUOTE_NO_CELL | {
+    *("leaky-feature", "missing-code", "out-of-range", "score-converted", "shifted-column"),
 }
 # What the others say without their cells.
 _GISTS = {
@@ -29,7 +35,10 @@ _GISTS = {
     "missing-code": "{column} has a value that may stand for a missing one.",
     "not-numbers": "{column} is not read as numbers, because it also holds words.",
     "out-of-range": "{column} lies far outside the training range in some rows.",
-    "outcomes-joined": "The outcomes come from another table. Rows without a match are left out.",
+    "outcomes-joined": (
+        "The outcomes come from another table, joined by an ID or else by position. Rows without "
+        "a match are left out."
+    ),
     "rows-skipped": "Rows above or under the header were left out.",
     "score-converted": "The scores in {column} were converted before they were judged.",
     "shifted-column": "{column} mostly lies outside the training range. Is its unit the same?",
@@ -38,20 +47,20 @@ _GISTS = {
 _WITHHELD = "The details may quote cells, so they are in the terminal and --json only."
 
 
-def without_cells(findings: Iterable[Finding], evaluation: Assessment) -> list[Finding]:
-    columns = [model.name for model in evaluation.models]
-    if training := evaluation.training:
-        columns += [one.column for one in training.features]
-        columns += [one.column for one in training.left_out]
-    return [one if one.code in QUOTE_NO_CELL else _gist(one, columns) for one in findings]
+def without_cells(
+    findings: Iterable[Finding],
+    columns: Collection[str],
+    whole: Set[str] = QUOTE_NO_CELL,
+    note: str = _WITHHELD,
+) -> list[Finding]:
+    """Those whose code is not in `whole` give their gist, which may name one of `columns`."""
+    return [one if one.code in whole else _gist(one, columns, note) for one in findings]
 
 
-def _gist(finding: Finding, columns: list[str]) -> Finding:
+def _gist(finding: Finding, columns: Collection[str], note: str) -> Finding:
     """A message about a column names it before anything else in quotes."""
     message = finding.message
     first_quote = next((place for place, char in enumerate(message) if char in "'\""), 0)
     named = (name for name in map(quoted, columns) if message.startswith(name, first_quote))
     gist = _GISTS.get(finding.code, "").format(column=next(named, "a column"))
-    return Finding(
-        finding.code, f"{gist[:1].upper()}{gist[1:]} {_WITHHELD}".strip(), finding.severity
-    )
+    return Finding(finding.code, f"{gist[:1].upper()}{gist[1:]} {note}".strip(), finding.severity)
