@@ -1,6 +1,7 @@
 """`outroll.Classifier`."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -14,8 +15,12 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
+from outroll.api.evaluation import Evaluation
+from outroll.api.scikit.wrappers import OutOfSight, classes_behind
 from outroll.api.train import train
 from outroll.errors import InputError
+from outroll.report.page.view import column_names
+from outroll.results.withholding import without_cells
 from outroll.tables.backends import backend_of, eager_frame, headings
 from outroll.tables.labels import choose_classes
 from outroll.tables.names import matching
@@ -26,17 +31,21 @@ from outroll.tables.values.categories import category_key
 from outroll.text import listed
 from outroll.training.learners.catalogue import LearnerChoice
 
+_NOT_PICKLED = "The details may quote cells, so a pickle does not hold them."
+
 
 class Classifier(ClassifierMixin, BaseEstimator):
     """`outroll.train(refit=True)` as a scikit-learn classifier. The keywords are those of `train`.
 
     X is a frame, which may have text, dates and gaps, or a matrix of numbers. `predict` gives the
     positive class from `threshold` up. Of a pair that is not conventional it is `classes_[1]`,
-    and must be named with `positive` if there is a `threshold` or a `value`.
+    and must be named with `positive` if there is a `threshold` or a `value`. Inside
+    scikit-learn's ensembles too, `positive` is one of your own classes.
 
     Attributes:
         model_: The `outroll.Model`, fitted to all rows. It can be saved and served.
-        evaluation_: The figures and findings of a first fit, on rows that it held out.
+        evaluation_: The figures and findings of a first fit, on rows that it held out. A
+            pickle or a copy holds neither its example rows nor cells that a finding quotes.
     """
 
     def __init__(
@@ -97,6 +106,13 @@ class Classifier(ClassifierMixin, BaseEstimator):
         flagged, place = self._chances(X) >= self.model_.threshold, self._positive_place
         return self.classes_[np.where(flagged, place, 1 - place)]
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle is passed on as a model, so it takes no cell of the training rows along."""
+        state = dict(super().__getstate__())
+        if "evaluation_" in state:
+            state["evaluation_"] = _without_rows(state["evaluation_"])
+        return state
+
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "model_")
 
@@ -149,12 +165,35 @@ class Classifier(ClassifierMixin, BaseEstimator):
         return y
 
     def _positive(self, classes: NDArray[Any]) -> Any:
-        if self.positive is not None or self.threshold is not None or self.value is not None:
+        has_rule = self.threshold is not None or self.value is not None
+        is_free = self.positive is None and not has_rule
+        try:
+            own = classes_behind(classes)
+        except OutOfSight:
+            if not has_rule:
+                return self.positive
+            raise InputError(
+                "Classifier is fitted by a wrapper with n_jobs, which may have turned your classes "
+                "into 0 and 1. It cannot see which one threshold= or value= is meant for. "
+                "Set the wrapper's n_jobs=None."
+            ) from None
+        if own is classes and not is_free:
             return self.positive
         try:
-            return choose_classes(classes, None, "labels").positive
-        except InputError:  # Both probabilities are given, so only a tie at 0.5 hangs on it.
-            return classes[-1]
+            positive = choose_classes(own, self.positive, "labels").positive
+        except InputError:
+            if not is_free:
+                raise
+            return classes[-1]  # Both probabilities are given, so only a tie at 0.5 hangs on it.
+        return classes[int(category_key(own[1]) == category_key(positive))]
+
+
+def _without_rows(evaluation: Evaluation) -> Evaluation:
+    # The findings that are not worked out from the figures are those that can quote cells.
+    given = vars(evaluation)["_earlier_findings"]
+    gists = without_cells(given, column_names(evaluation), note=_NOT_PICKLED)
+    provenance = evaluation.provenance._replace(examples=None)
+    return replace(evaluation, provenance=provenance, _earlier_findings=tuple(gists))
 
 
 def _is_gap(label: object) -> bool:
