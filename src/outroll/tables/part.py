@@ -161,8 +161,8 @@ class Part:
     def as_numbers(self, column: str) -> Interpretation:
         return self._reading(_numbers_in, column)
 
-    def as_dates(self, column: str) -> Interpretation:
-        return self._reading(_dates_in, column)
+    def as_dates(self, column: str, as_written: bool = False) -> Interpretation:
+        return self._reading(_written_dates_in if as_written else _dates_in, column)
 
     def as_durations(self, column: str) -> Interpretation:
         return self._reading(durations.read_durations, column)
@@ -222,8 +222,10 @@ class Part:
         mostly = np.count_nonzero(~np.isnan(reading.values)) > len(reading.strays)
         return reading.values if mostly and not pa.types.is_boolean(cells.type) else np.empty(0)
 
-    def dates(self, column: str, usual: int | None = None) -> NDArray[np.datetime64]:
-        reading = self.as_dates(column)
+    def dates(
+        self, column: str, usual: int | None = None, as_written: bool = False
+    ) -> NDArray[np.datetime64]:
+        reading = self.as_dates(column, as_written)
         if len(reading.strays):
             raise self.stray(column, reading, "date")
         cells = self.cells(column)
@@ -380,7 +382,11 @@ def _numbers_in(cells: pa.ChunkedArray) -> Interpretation:
     return read_numbers(arrow.as_text(cells))
 
 
-def _dates_in(cells: pa.ChunkedArray) -> Interpretation:
+def _dates_in(cells: pa.ChunkedArray, as_written: bool = False) -> Interpretation:
     if arrow.is_date(cells.type):
-        return Interpretation(stored_dates(cells))
-    return read_dates(arrow.as_text(cells))
+        return Interpretation(stored_dates(cells, as_written))
+    return read_dates(arrow.as_text(cells), as_written)
+
+
+def _written_dates_in(cells: pa.ChunkedArray) -> Interpretation:
+    return _dates_in(cells, as_written=True)

@@ -86,9 +86,12 @@ class Table:
         """A rough look at the first rows as numbers, to tell what a column is for."""
         return self._parts[0].glance(self.find(column))
 
-    def dates(self, column: str, usual: int | None = None) -> NDArray[np.datetime64]:
-        """In seconds, UTC where a zone is given; NaT where missing."""
-        return self._gather([part.dates(self.find(column), usual) for part in self._parts])
+    def dates(
+        self, column: str, usual: int | None = None, as_written: bool = False
+    ) -> NDArray[np.datetime64]:
+        """In seconds; NaT where missing. A time with a zone is in UTC, unless `as_written`."""
+        column = self.find(column)
+        return self._gather([part.dates(column, usual, as_written) for part in self._parts])
 
     def durations(self, column: str) -> NDArray[np.float64]:
         """In seconds, for a time of day since midnight; NaN where missing."""

@@ -161,7 +161,7 @@ def _column(values: Any, name: str) -> arrow.Column:
         if library == "polars" and str(values.dtype) != "Object":
             return values.to_arrow()
         if library == "pandas":
-            array = pa.array(values, from_pandas=True)
+            array = _array(values)
             stored = getattr(array.type, "value_type", array.type)
             if not isinstance(stored, pa.BaseExtensionType):
                 return array
@@ -171,6 +171,16 @@ def _column(values: Any, name: str) -> arrow.Column:
         values = one_dimensional(values, f"Column {quoted(name)}")
         if values.dtype.kind in "biuf" and values.dtype.isnative:
             return arrow.from_numpy(values)
-        return pa.array(values, from_pandas=True)
+        return _array(values)
     except (pa.ArrowException, OverflowError, TypeError):  # Mixed types: each cell as it prints.
         return arrow.from_texts([None if is_missing(item) else str(item) for item in values])
+
+
+def _array(values: Any) -> arrow.Column:
+    """Arrow gives all moments the first one's zone, so those of several zones become text."""
+    array = pa.array(values, from_pandas=True)
+    if pa.types.is_timestamp(array.type) and values.dtype == object:
+        moments = np.where(arrow.to_numpy(array.is_valid()), values, np.array(None))
+        if len({str(getattr(moment, "tzinfo", None)) for moment in filter(None, moments)}) > 1:
+            return arrow.from_texts([moment and str(moment) for moment in moments])
+    return array

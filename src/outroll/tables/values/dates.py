@@ -98,7 +98,8 @@ def is_date(text: str) -> bool:
     return len(day) < 40 and not np.isnan(read_day(day)).all()
 
 
-def read_dates(texts: Column) -> Interpretation:
+def read_dates(texts: Column, as_written: bool = False) -> Interpretation:
+    """A time with a zone is in UTC, unless it is wanted `as_written`."""
     if (reading := _iso_dates(texts)) is not None:
         return reading
     codes, distinct = encode(texts)
@@ -114,7 +115,7 @@ def read_dates(texts: Column) -> Interpretation:
     day_codes, days = encode(pc.struct_field(halves, "day"))
     time_codes, times = encode(pc.struct_field(halves, "time"))
     day_numbers = np.array([*map(read_day, days.to_pylist()), (np.nan, np.nan)])
-    seconds = np.array([*map(seconds_of_day, times.to_pylist()), np.nan])
+    seconds = np.array([*(seconds_of_day(t, as_written) for t in times.to_pylist()), np.nan])
     moments = day_numbers[day_codes] * DAY + seconds[time_codes, None]
     if (counted := matches(usual, _COULD_BE_UNIX_TIME)).any():
         numbers = pc.replace_substring(usual.filter(from_numpy(counted)), ",", ".")
@@ -144,10 +145,15 @@ def could_be_year_first(texts: Column) -> bool:
     return bool(valid and np.ptp(first) < np.ptp(last))
 
 
-def stored_dates(column: Column) -> np.ndarray:
-    """From Arrow's date and timestamp types."""
+def stored_dates(column: Column, as_written: bool = False) -> np.ndarray:
+    """From Arrow's date and timestamp types. `as_written` is by the clock of the column's zone."""
     if pa.types.is_date(column.type):
         column = column.cast(pa.timestamp("ms"))
+    if as_written and (zone := column.type.tz):
+        # Older releases of Arrow know zones only by name.
+        if zone == "UTC" or zone[0] in "+-":
+            return stored_dates(column) - np.timedelta64(int(seconds_of_day(f"0:00{zone}")), "s")
+        column = pc.local_timestamp(column)
     ticks = to_numpy(column.cast(pa.int64()), _NAT)
     return ticks.view(f"datetime64[{column.type.unit}]").astype("datetime64[s]")
 
@@ -172,7 +178,7 @@ def _day(year: str, month: str, day: str) -> float:
     return date.toordinal() - _EPOCH
 
 
-def seconds_of_day(text: str) -> float:
+def seconds_of_day(text: str, as_written: bool = False) -> float:
     found = _TIME.match(text.lower())
     if found is None:
         return 0
@@ -182,5 +188,5 @@ def seconds_of_day(text: str) -> float:
         return np.nan
     if half:
         hour = hour % 12 + (12 if half == "pm" else 0)
-    zone = int(zone_hours or 0) * 3600 + int(zone_minutes or 0) * 60
+    zone = 0 if as_written else int(zone_hours or 0) * 3600 + int(zone_minutes or 0) * 60
     return hour * 3600 + minute * 60 + second + (zone if sign == "-" else -zone)
