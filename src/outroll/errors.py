@@ -12,6 +12,8 @@ _ROUTINE = {
     "id-column",
     "learner-calibrated",
     "many-categories",
+    "missing-code",
+    "read-as-category",
     "renamed-column",
     "row-names",
 }

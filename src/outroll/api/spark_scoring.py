@@ -15,10 +15,10 @@ from outroll.errors import Finding, InputError
 from outroll.models.expected_values import expected_values, value_columns
 from outroll.models.features import Floats, encode_table, match_columns
 from outroll.models.list_options import ListOptions
-from outroll.models.novelty import Counts, Novelty
+from outroll.models.novelty import Novelty
 from outroll.models.reasons import Reasons
 from outroll.models.scored_columns import EXPECTED_VALUE, LABELS, PROBABILITIES
-from outroll.models.scoring import batch_rows, closing_findings, reasons_of
+from outroll.models.scoring import batch_rows, closing_findings, doubts, reasons_of
 from outroll.models.trained import TrainedModel
 from outroll.tables.options import ReadOptions
 from outroll.tables.table import Table
@@ -41,18 +41,19 @@ def scored_on_spark(
     scanner = SparkScanner(frame, reading, batch_rows(model))
     outline = scanner.outline()
     carried = options.carried(outline)
-    needed, doubts = job.needs(outline)
+    needed, two_ways = job.needs(outline)
 
-    scanner.settle(needed, doubts, partial(job.read, Novelty(model.scorer.features)))
+    scanner.settle(needed, two_ways, partial(job.read, Novelty(model.scorer.features)))
     novelty = Novelty(model.scorer.features)
-    for counts in scanner.scan(needed, job.check):
-        novelty.add(counts)
+    for counted in scanner.scan(needed, job.check):
+        novelty.add(counted)
     scanner.refuse_if_empty()
 
     own = [frame.columns[scanner.columns.index(column)] for column in carried]
     names, renamed = names_beside(own, job.schema.names)
     scored = scanner.with_columns(carried, needed, job.schema, job.score)
-    findings = [*renamed, *scanner.findings, *closing_findings(model, options, novelty, reasons)]
+    odd = doubts(model, options, novelty, "the frame")
+    findings = [*renamed, *scanner.findings, *odd, *closing_findings(model, options, reasons)]
     spelled = [Finding(one.code, scanner.spell_places(one.message)) for one in findings]
     return scored.toDF(*names, *job.schema.names), spelled
 
@@ -99,11 +100,11 @@ class _Job:
         if self.options.values is not None:
             value_columns(self.options.values, batch)
 
-    def check(self, _: int, batches: Iterator[Table]) -> Counts:
+    def check(self, _: int, batches: Iterator[Table]) -> Novelty:
         novelty = Novelty(self.model.scorer.features)
         for batch in batches:
             self.read(novelty, batch)
-        return novelty.counts
+        return novelty
 
     def score(self, batch: Table) -> list[pa.Array]:
         scorer, values = self.model.scorer, self.options.values

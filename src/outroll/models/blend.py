@@ -7,12 +7,13 @@ from typing import Any, ClassVar
 import numpy as np
 
 from outroll.core.logistic import sigmoid
-from outroll.models.container import Arrays, stored_number, typed, under, with_prefix
+from outroll.models.container import Arrays, UnknownKind, stored_number, typed, under, with_prefix
 from outroll.models.curved import CurvedNetworks
 from outroll.models.features import Floats
 from outroll.models.stand_ins import StandIns
 from outroll.models.trained import Predictor
 from outroll.models.trees import Trees
+from outroll.text import quoted
 
 _LARGEST_WEIGHT = 1e6
 
@@ -25,7 +26,7 @@ def load_predictor(
             predictor = kind.load(entry, arrays, sizes)
             predictor.check(sizes)
             return predictor
-    raise ValueError("its predictor is of an unknown kind")
+    raise UnknownKind(f"a predictor of the kind {quoted(typed(entry['kind'], str))}")
 
 
 @dataclass(frozen=True, eq=False)

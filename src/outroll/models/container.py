@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-NEWEST_VERSION = 2
+NEWEST_VERSION = 3
 MAGIC = b"outroll model "
 _TYPES = {"float64": "<f8", "int32": "<i4", "uint8": "u1"}
 # Several times the largest forest that training grows. It bounds what a file can make us allocate.
@@ -20,7 +20,11 @@ _MOST_ARRAY_BYTES = 1 << 29
 Arrays = dict[str, NDArray[Any]]
 
 
-def pack(header: dict[str, Any], arrays: Arrays, version: int = NEWEST_VERSION) -> bytes:
+class UnknownKind(ValueError):
+    """A later release may add kinds of feature and of predictor to a format."""
+
+
+def pack(header: dict[str, Any], arrays: Arrays) -> bytes:
     layout = [
         {"name": name, "type": array.dtype.name, "shape": list(array.shape)}
         for name, array in arrays.items()
@@ -28,7 +32,7 @@ def pack(header: dict[str, Any], arrays: Arrays, version: int = NEWEST_VERSION) 
     packed = b"".join(array.astype(_TYPES[array.dtype.name]).tobytes() for array in arrays.values())
     text = json.dumps({**header, "arrays": layout}, allow_nan=False)
     body = text.encode() + b"\n" + zlib.compress(packed, 3)
-    return b"%s%d\n%s\n%s" % (MAGIC, version, _checksum(body), body)
+    return b"%s%d\n%s\n%s" % (MAGIC, NEWEST_VERSION, _checksum(body), body)
 
 
 def version_of(first_line: bytes) -> int | None:

@@ -7,7 +7,7 @@ A number slot holds the value or NaN; a category slot holds a code from 0 to its
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import ClassVar
 
@@ -20,6 +20,7 @@ from outroll.tables.names import in_its_place, matching
 from outroll.tables.table import Table
 from outroll.tables.values.categories import Categories, category_key
 from outroll.tables.values.dates import DAY
+from outroll.tables.values.dotted_codes import exact_key, with_zeros
 from outroll.text import listed
 
 Floats = NDArray[np.float64]
@@ -28,10 +29,12 @@ Floats = NDArray[np.float64]
 LARGEST = 1e100
 # What programs write for "never" in a column of Unix time.
 NO_MOMENT = ("0", "-1")
+# A text that fewer rows share could point to one person, so no model holds it.
+FEWEST_SHARING = 10
 NOTATIONS = {"number": ("point", "comma"), "date": ("day-first", "month-first")}
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _TRUTHS = (("true", "1", "yes", "wahr", "vrai"), ("false", "0", "no", "falsch", "faux"))
-_TRUTH_VALUES = dict.fromkeys((*_TRUTHS[0], "t"), 1.0) | dict.fromkeys((*_TRUTHS[1], "f"), 0.0)
+TRUTH_VALUES = dict.fromkeys((*_TRUTHS[0], "t"), 1.0) | dict.fromkeys((*_TRUTHS[1], "f"), 0.0)
 
 
 def _months(seconds: NDArray[np.int64]) -> NDArray[np.datetime64]:
@@ -49,21 +52,39 @@ DATE_PARTS: dict[str, Callable[[NDArray[np.int64]], NDArray[np.number]]] = {
 }
 
 
-def read_seconds(table: Table, column: str, usual: int | None = None) -> Floats:
+def read_seconds(
+    table: Table, column: str, usual: int | None = None, as_written: bool = False
+) -> Floats:
     """A date column as seconds since 1970, NaN where it is empty."""
-    dates = table.dates(column, usual=usual)
+    dates = table.dates(column, usual, as_written)
     return np.where(np.isnat(dates), np.nan, dates.astype(np.int64))
 
 
 @dataclass(frozen=True)
-class NumberFeature:
-    kind: ClassVar[str] = "number"
-
+class _Measured:
     column: str
     low: float
     high: float
     # The training median if no training row was empty: learners then know nothing of gaps.
     fill: float | None
+    # Values such as -9999 that stand for an empty cell. They all lie outside `low` to `high`.
+    missing: tuple[float, ...] = field(default=(), kw_only=True)
+
+    @property
+    def complete(self) -> bool:
+        return self.fill is not None
+
+    def without_codes(self, raw: Floats) -> Floats:
+        if not self.missing or not (beyond := (raw < self.low) | (raw > self.high)).any():
+            return raw
+        beyond[beyond] = np.isin(raw[beyond], self.missing)
+        return np.where(beyond, np.nan, raw)
+
+
+@dataclass(frozen=True)
+class NumberFeature(_Measured):
+    kind: ClassVar[str] = "number"
+
     # Settles a value such as 1.234 where a new file does not: an index into NOTATIONS[kind].
     notation: int | None = None
     # Values are divided by this as they are read, where they would pass LARGEST.
@@ -80,11 +101,11 @@ class NumberFeature:
             numbers = table.numbers(column, usual=self.notation)
         except InputError:
             if {self.low, self.high} <= {0, 1}:
-                truths = table.typed_categories(column).as_numbers(_TRUTH_VALUES)
+                truths = table.typed_categories(column).as_numbers(TRUTH_VALUES)
                 if truths is not None:
                     return truths
             raise
-        return numbers if self.divisor == 1 else numbers / self.divisor
+        return self.without_codes(numbers) if self.divisor == 1 else numbers / self.divisor
 
     def shown(self, value: float) -> str:
         return f"{value * self.divisor * (100 if self.percent else 1):,.8g}" + "%" * self.percent
@@ -140,18 +161,16 @@ class ClockFeature(DurationFeature):
 
 
 @dataclass(frozen=True)
-class DateFeature:
-    """`low`, `high` and `fill` are seconds since 1970."""
+class DateFeature(_Measured):
+    """Its values are seconds since 1970."""
 
     kind: ClassVar[str] = "date"
 
-    column: str
-    low: float
-    high: float
-    fill: float | None
     parts: tuple[str, ...]
     notation: int | None = None
     unix_time: bool = False  # how training wrote it
+    # A time with a zone keeps the clock that was written. Otherwise it is turned into UTC.
+    as_written: bool = False
 
     @property
     def sizes(self) -> list[int]:
@@ -159,14 +178,15 @@ class DateFeature:
 
     def read(self, table: Table, column: str) -> Floats:
         try:
-            moments = read_seconds(table.without(NO_MOMENT * self.unix_time), column, self.notation)
+            cells = table.without(NO_MOMENT * self.unix_time)
+            moments = read_seconds(cells, column, self.notation, self.as_written)
         except InputError:
             if not misread_dates.were_durations(self.low, self.high):
                 raise
             with suppress(InputError):
                 return misread_dates.as_moments(table.durations(column), self.low)
             raise
-        return misread_dates.as_learnt(moments, self.low, self.high)
+        return self.without_codes(misread_dates.as_learnt(moments, self.low, self.high))
 
     def shown(self, value: float) -> str:
         return str(np.datetime64(int(value), "s").astype("datetime64[D]"))
@@ -198,6 +218,8 @@ class CategoryFeature:
     complete: bool  # no training row was empty
     # True matches 1 and false matches 0 even though the names are not just a yes and a no.
     truths: bool = False
+    # The names are codes whose zeros count: 250.0 is not 250.00.
+    exact: bool = False
 
     @property
     def sizes(self) -> list[int]:
@@ -205,7 +227,7 @@ class CategoryFeature:
 
     @cached_property
     def _code_of_key(self) -> dict[str, int]:
-        codes = {category_key(name): code for code, name in enumerate(self.names)}
+        codes = {self.key(name): code for code, name in enumerate(self.names)}
         # Spreadsheets and pandas turn 01234 into 1234. That still counts, where it is unambiguous.
         bare = {key: key.lstrip("0") or "0" for key in codes if key.isdecimal()}
         claims = Counter(bare.values())
@@ -215,14 +237,25 @@ class CategoryFeature:
         if self.truths or (len(codes) == 2 and all(sides)):
             pairs = zip(sides, _TRUTHS, strict=True)
             alike = {word: codes[key] for keys, words in pairs for key in keys for word in words}
+        if self.exact:  # A spreadsheet drops the zeros of 250.0.
+            claims = Counter(map(category_key, codes))
+            alike |= {category_key(k): codes[k] for k in codes if claims[category_key(k)] == 1}
         return misread_dates.respelled(codes) | alike | codes
 
+    def key(self, name: str) -> str:
+        return exact_key(name) if self.exact else category_key(name)
+
     def read(self, table: Table, column: str) -> Categories:
-        return table.typed_categories(column)
+        merged = table.typed_categories(column)
+        return with_zeros(merged, table.cells(column)) if self.exact else merged
+
+    def spellings(self, table: Table) -> Categories:
+        """Each row's value in its own spelling, whatever the other rows use."""
+        return self.read(table, self.column) if self.exact else table.spellings(self.column)
 
     def codes_of(self, names: Sequence[str]) -> Floats:
         other = len(self.names)
-        return np.array([self._code_of_key.get(category_key(name), other) for name in names], float)
+        return np.array([self._code_of_key.get(self.key(name), other) for name in names], float)
 
     def encode(self, raw: Categories) -> list[Floats]:
         # A missing value's code is −1, which picks the appended entry.
@@ -247,6 +280,11 @@ def slot_ranges(features: Sequence[Feature]) -> list[slice]:
 def raw_values(feature: Feature, slots: Floats) -> Floats:
     """From a feature's slots back to its numbers, seconds or codes."""
     return np.rint(slots[0] * DAY) if isinstance(feature, DateFeature) else slots[0]
+
+
+def slots_of(feature: Feature, raw: Floats) -> list[Floats]:
+    """The reverse of `raw_values`."""
+    return [raw] if isinstance(feature, CategoryFeature) else feature.encode(raw)
 
 
 def match_columns(features: Sequence[Feature], table: Table) -> list[str]:

@@ -1,6 +1,6 @@
 """Saving and loading a model. docs/model-file.md describes the format, which holds only data.
 
-A released version is frozen: a change to what a file means needs a new one, and this reader stays.
+A released format is frozen: a change to what a key means needs a new one, and a step in upgrade.py.
 """
 
 import zlib
@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from outroll.decisions.cell_values import CellValues
-from outroll.errors import InputError
+from outroll.errors import Finding, InputError, Severity
 from outroll.models import container
 from outroll.models.blend import Blend, load_predictor
 from outroll.models.check_rows import CheckRows, agree, encode_columns
@@ -31,13 +31,13 @@ from outroll.models.platt import PlattScaling
 from outroll.models.profile import Profile
 from outroll.models.trained import Scorer, TrainedModel
 from outroll.models.trees import Trees
+from outroll.models.upgrade import upgraded
 from outroll.tables.writing import whole_file
+from outroll.text import quoted
 from outroll.version import __version__
 
 _PREDICTORS = (Trees, Network, Blend)
 _TIMES = {kind.kind: kind for kind in (DurationFeature, ClockFeature)}
-# The keys that version 2 adds to a feature. Each is left out where it has this value.
-_ADDED_KEYS = {"divisor": 1.0, "percent": False, "unix_time": False, "truths": False}
 _LARGEST_SECONDS = 1e15
 _MOST_CHECK_ROWS = 64
 # What reading a wrongly built header can raise, besides the ValueError of our own checks.
@@ -60,7 +60,11 @@ def load(path: Path) -> TrainedModel:
             f"{container.NEWEST_VERSION} that outroll {__version__} reads. Upgrade outroll."
         )
     try:
-        return replace(_parse(rest), sources=(path,))
+        return replace(_parse(rest, version or container.NEWEST_VERSION), sources=(path,))
+    except container.UnknownKind as error:
+        raise InputError(
+            f"{path} has {error}, which outroll {__version__} does not know. Upgrade outroll."
+        ) from None
     except ValueError as error:
         problem = str(error)
     except _MALFORMED:
@@ -85,18 +89,16 @@ def save(model: TrainedModel, path: Path) -> None:
         "predictor": predictor,
         "calibration": scorer.calibration and vars(scorer.calibration),
         "checks": vars(scorer.checks),
-    }
-    added = {
         "missing": scorer.missing,
         "profile": scorer.profile and scorer.profile.save(),
         "values": model.values and model.values.to_dict(),
         "stated_values": model.stated_values and model.stated_values.to_dict(),
+        "settings": model.settings,
+        "warnings": [{"code": one.code, "message": one.message} for one in model.warnings],
     }
-    header |= {key: value for key, value in added.items() if value}
-    # Only a model that was read from format 1 has no profile.
-    data = container.pack(header, arrays, container.NEWEST_VERSION if scorer.profile else 1)
+    data = container.pack(header, arrays)
     try:
-        _parse(data.partition(b"\n")[2])
+        _parse(data.partition(b"\n")[2], container.NEWEST_VERSION)
     except ValueError as error:
         raise InputError(
             f"The {model.learner} model was not saved: {error}. Choose another with --learner."
@@ -107,15 +109,17 @@ def save(model: TrainedModel, path: Path) -> None:
 
 def _describe_feature(feature: Feature) -> dict[str, Any]:
     entry: dict[str, Any] = {"column": feature.column, "kind": feature.kind} | asdict(feature)
-    if not isinstance(feature, CategoryFeature):
+    if feature.kind in _TIMES:
+        return {key: entry[key] for key in ("column", "kind", "low", "high", "fill")}
+    if feature.kind in NOTATIONS:
         way = entry.pop("notation")
-        if feature.kind in NOTATIONS:
-            entry["spelling"] = None if way is None else NOTATIONS[feature.kind][way]
-    return {key: value for key, value in entry.items() if (key, value) not in _ADDED_KEYS.items()}
+        entry["spelling"] = None if way is None else NOTATIONS[feature.kind][way]
+    return entry
 
 
-def _parse(after_first_line: bytes) -> TrainedModel:
+def _parse(after_first_line: bytes, version: int) -> TrainedModel:
     header, arrays = container.unpack(after_first_line)
+    header = upgraded(header, version)
     features = tuple(map(_parse_feature, typed(header["features"], list)))
     if not features:
         raise ValueError("it has no features")
@@ -124,8 +128,8 @@ def _parse(after_first_line: bytes) -> TrainedModel:
         load_predictor(_PREDICTORS, header["predictor"], arrays, slot_sizes(features)),
         None if header["calibration"] is None else PlattScaling.load(header["calibration"]),
         _parse_checks(header["checks"], features),
-        tuple(typed(code, str) for code in typed(header.get("missing", []), list)),
-        Profile.load(header["profile"], features) if "profile" in header else None,
+        tuple(typed(code, str) for code in typed(header["missing"], list)),
+        None if header["profile"] is None else Profile.load(header["profile"], features),
     )
     scores = scorer.probabilities(encode_columns(features, scorer.checks.columns))
     if not agree(scores, scorer.checks.probabilities):
@@ -135,42 +139,51 @@ def _parse(after_first_line: bytes) -> TrainedModel:
     )
     threshold = stored_number(header["threshold"])
     values, stated = (
-        CellValues.from_dict(header[key]) if key in header else None
+        None if header[key] is None else CellValues.from_dict(header[key])
         for key in ("values", "stated_values")
     )
-    held_out = typed(header["held_out"], dict)
     return TrainedModel(
-        learner, label, positive, negative, threshold, held_out, scorer, (), values, stated
+        *(learner, label, positive, negative, threshold, typed(header["held_out"], dict), scorer),
+        values=values,
+        stated_values=stated,
+        settings=typed(header["settings"], dict),
+        warnings=tuple(
+            Finding(typed(one["code"], str), typed(one["message"], str), Severity.WARNING)
+            for one in typed(header["warnings"], list)
+        ),
     )
 
 
 def _parse_feature(entry: dict[str, Any]) -> Feature:
-    entry = _ADDED_KEYS | entry
-    column, kind = typed(entry["column"], str), entry["kind"]
+    column, kind = typed(entry["column"], str), typed(entry["kind"], str)
     if kind == "category":
         names = tuple(typed(name, str) for name in typed(entry["names"], list))
-        flags = (typed(entry[key], bool) for key in ("pooled", "complete", "truths"))
+        flags = (typed(entry[key], bool) for key in ("pooled", "complete", "truths", "exact"))
         return CategoryFeature(column, names, *flags)
     limit = _limit(kind)
     low, high = stored_number(entry["low"], limit), stored_number(entry["high"], limit)
     fill = None if entry["fill"] is None else stored_number(entry["fill"], limit)
     if kind in _TIMES:
         return _TIMES[kind](column, low, high, fill)
+    missing = tuple(stored_number(code, limit) for code in typed(entry["missing"], list))
     notation = None if entry["spelling"] is None else NOTATIONS[kind].index(entry["spelling"])
     if kind == "number":
         if (divisor := stored_number(entry["divisor"], 1e300)) < 1:
             raise ValueError("a number is out of range")
         percent = typed(entry["percent"], bool)
-        return NumberFeature(column, low, high, fill, notation, divisor, percent)
+        return NumberFeature(column, low, high, fill, notation, divisor, percent, missing=missing)
     parts = tuple(typed(entry["parts"], list))
     if not parts or not set(parts) <= set(DATE_PARTS):
         raise ValueError("a date has unknown parts")
-    return DateFeature(column, low, high, fill, parts, notation, typed(entry["unix_time"], bool))
+    unix_time, as_written = (typed(entry[key], bool) for key in ("unix_time", "as_written"))
+    return DateFeature(
+        column, low, high, fill, parts, notation, unix_time, as_written, missing=missing
+    )
 
 
 def _limit(kind: str) -> float:
     if kind not in (*NOTATIONS, *_TIMES):
-        raise ValueError("a feature is of an unknown kind")
+        raise container.UnknownKind(f"a feature of the kind {quoted(kind)}")
     return _LARGEST_SECONDS if kind == "date" else LARGEST
 
 

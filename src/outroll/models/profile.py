@@ -9,7 +9,14 @@ from numpy.typing import NDArray
 
 from outroll.core.outline import ladder
 from outroll.models.container import stored_number, typed
-from outroll.models.features import CategoryFeature, Feature, Floats, raw_values, slot_ranges
+from outroll.models.features import (
+    CategoryFeature,
+    Feature,
+    Floats,
+    raw_values,
+    slot_ranges,
+    slots_of,
+)
 from outroll.models.row_buckets import Buckets
 
 _BANDS = 100
@@ -34,6 +41,15 @@ class Counts:
         rows = np.diff(np.searchsorted(present, tops, side="right"), prepend=0)
         return Counts(tuple(tops.tolist()), (*rows.tolist(), len(numbers) - len(present)))
 
+    @property
+    def empty_share(self) -> float:
+        return self.rows[-1] / sum(self.rows)
+
+    @property
+    def other_share(self) -> float:
+        """Of a category's filled cells, the share with a value that has no name."""
+        return self.rows[-2] / max(sum(self.rows[:-1]), 1)
+
     def evenly_spaced_bands(self, count: int) -> NDArray[np.intp]:
         """The bands of `count` rows that are evenly spaced among all."""
         places = (np.arange(count) + 0.5) / count * sum(self.rows)
@@ -48,6 +64,14 @@ class Counts:
         if min(rows) < 0 or not 0 < sum(rows) < _MOST_ROWS:
             raise ValueError("a count in its profile is out of range")
         return Counts(tops, rows)
+
+
+def typical_slots(feature: Feature, counts: Counts, rows: int) -> Floats:
+    """A feature's slots for so many rows, evenly spaced among those that were counted."""
+    bands = counts.evenly_spaced_bands(rows)
+    is_category = isinstance(feature, CategoryFeature)
+    raw = bands.astype(np.float64) if is_category else np.array([*counts.tops, np.nan])[bands]
+    return np.array(slots_of(feature, raw))
 
 
 def _percentiles(ascending: Floats) -> Floats:

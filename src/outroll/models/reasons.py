@@ -19,7 +19,7 @@ from outroll.models.features import (
     slot_ranges,
 )
 from outroll.models.network import Network
-from outroll.models.profile import Counts
+from outroll.models.profile import Counts, typical_slots
 from outroll.models.stand_ins import TYPICAL_ROWS, StandIns
 from outroll.models.trained import Scorer
 from outroll.models.trees import Trees
@@ -44,10 +44,9 @@ class Reasons:
         self._scorer, self._count = scorer, int(count)
         features, ranges = scorer.features, slot_ranges(scorer.features)
         self._counts = scorer.profile.columns if scorer.profile else tuple(_guessed_counts(scorer))
-        typical = [
-            row for pair in zip(features, self._counts, strict=True) for row in _typical(*pair)
-        ]
-        self._stand_ins = StandIns(ranges, np.array(typical), one_each=False)
+        pairs = zip(features, self._counts, strict=True)
+        typical = np.vstack([typical_slots(*pair, TYPICAL_ROWS) for pair in pairs])
+        self._stand_ins = StandIns(ranges, typical, one_each=False)
         self.names = [f"Reason {rank}" for rank in range(1, self._count + 1)]
         self.findings = [] if scorer.profile else [_ROUGH]
 
@@ -67,8 +66,8 @@ class Reasons:
         for place, (feature, raw) in enumerate(zip(features, columns, strict=True)):
             effect = effects[place]
             ranks, rows = np.nonzero((ranked == place) & (np.abs(effect) >= _LEAST_SHIFT))
-            if isinstance(raw, Categories):  # In the row's own spelling, whatever the others use.
-                raw = table.spellings(feature.column)
+            if isinstance(feature, CategoryFeature):
+                raw = feature.spellings(table)
             facts = _facts(feature, raw, rows, self._counts[place])
             for rank, row, fact in zip(ranks.tolist(), rows.tolist(), facts, strict=True):
                 # The direction comes first, so that no cell starts with a user's "=".
@@ -82,13 +81,6 @@ _ROUGH = Finding(
     "This model's file does not say which values are typical, so its reasons are rough: they take "
     "all categories to be equally common. Train it again for better ones.",
 )
-
-
-def _typical(feature: Feature, counts: Counts) -> list[Floats]:
-    bands = counts.evenly_spaced_bands(TYPICAL_ROWS)
-    if isinstance(feature, CategoryFeature):
-        return [bands.astype(np.float64)]
-    return feature.encode(np.array([*counts.tops, np.nan])[bands])
 
 
 def _guessed_counts(scorer: Scorer) -> Iterator[Counts]:

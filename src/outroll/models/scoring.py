@@ -1,6 +1,7 @@
 """Scores a table of any length in batches, and writes it, or its best rows, with the scores."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from outroll.errors import Finding, InputError
+from outroll.models.broken_columns import findings_of, refuse_broken
 from outroll.models.expected_values import expected_values
 from outroll.models.features import Floats, read_columns, slot_sizes
 from outroll.models.highest import Highest, highest
@@ -136,6 +138,8 @@ class _Scoring:
                 own = batch.to_arrow().select(self.carried) if self.carries else pa.table({})
                 table = self._appended(own, columns)
                 yield table, probabilities if values is None else values
+        # Before any file takes its name, and before the slow search for reasons.
+        outcome.findings += doubts(model, options, self.novelty, outcome.source)
 
     def _begin(self, first: Table) -> None:
         if self.out:
@@ -200,20 +204,30 @@ class _Scoring:
         self.outcome.findings += write_table(out, [table], layout=layout)
 
     def conclude(self) -> None:
-        closing = closing_findings(
-            self.model, self.options, self.novelty, self.reasons, self.is_workbook
-        )
+        closing = closing_findings(self.model, self.options, self.reasons, self.is_workbook)
         self.outcome.findings = [*dict.fromkeys(self.outcome.findings), *closing]
 
 
-def closing_findings(
-    model: TrainedModel,
-    options: ListOptions,
-    novelty: Novelty,
-    reasons: Reasons | None,
-    is_workbook: bool = False,
+def doubts(
+    model: TrainedModel, options: ListOptions, novelty: Novelty, source: str
 ) -> list[Finding]:
-    findings = novelty.findings()
+    """What is odd about the rows. A broken column is refused."""
+    findings = findings_of(model.scorer, novelty)
+    if not options.anyway:
+        refuse_broken(findings, source)
+    return findings
+
+
+def closing_findings(
+    model: TrainedModel, options: ListOptions, reasons: Reasons | None, is_workbook: bool = False
+) -> list[Finding]:
+    findings = [replace(one, message=f"In training: {one.message}") for one in model.warnings]
+    if model.held_out.get("dice") in ("undecided", "worse"):
+        message = (
+            "On held-out rows this model was not shown to be better than dice, so its best rows "
+            "may be no better than any others."
+        )
+        findings.insert(0, Finding("no-better-than-dice", message))
     findings += reasons.findings if reasons else []
     findings += options.values.doubts() if options.values else []
     counts_on_them = options.top or options.values or is_workbook

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from outroll.decisions.cell_values import CellValues
-from outroll.errors import InputError
+from outroll.errors import Finding, InputError
 from outroll.frozen import Frozen
 from outroll.models.check_rows import CheckRows
 from outroll.models.container import Arrays
@@ -70,6 +70,10 @@ class TrainedModel(Frozen):
     values: CellValues | None = None
     # Values that are the same for every row. They price a check, and rank no list.
     stated_values: CellValues | None = field(default=None, repr=False)
+    # The keywords of `train` that shaped it, as plain values.
+    settings: dict[str, Any] = field(default_factory=dict, repr=False)
+    # What training warned of, in words that quote no cell.
+    warnings: tuple[Finding, ...] = field(default=(), repr=False)
 
     @property
     def columns(self) -> list[str]:

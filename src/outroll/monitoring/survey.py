@@ -11,11 +11,11 @@ from outroll.models.expected_values import value_columns
 from outroll.models.features import CategoryFeature, Feature, RawColumn, encode
 from outroll.models.novelty import Novelty
 from outroll.models.row_buckets import count_in_buckets
+from outroll.models.sample import Sample
 from outroll.monitoring import score_tally
 from outroll.monitoring.counted import Counted, Read
 from outroll.monitoring.periods import Key
 from outroll.monitoring.reference import Reference
-from outroll.monitoring.sample import Sample
 from outroll.monitoring.side_by_side import read_side_by_side
 from outroll.tables.scores.layout import ScoreColumn
 from outroll.tables.table import Table

@@ -14,11 +14,11 @@ from outroll.errors import InputError
 from outroll.intake.scales import is_probability
 from outroll.models.features import CategoryFeature, Feature
 from outroll.models.profile import Counts, score_tops
+from outroll.models.sample import Sample
 from outroll.monitoring.bands import Banded, band_of_each
 from outroll.monitoring.chances import Scale
 from outroll.monitoring.labelling import PENDING, Labelling
 from outroll.monitoring.reference import SCORE, PastAuc, Reference
-from outroll.monitoring.sample import Sample
 from outroll.monitoring.score_tally import NAME
 from outroll.monitoring.side_by_side import read_side_by_side
 from outroll.monitoring.survey import Survey, read_scores

@@ -9,6 +9,7 @@ import numpy as np
 
 from outroll.errors import Finding, InputError, Severity
 from outroll.frozen import Frozen, Record, to_json
+from outroll.models.broken_columns import BROKEN, findings_of
 from outroll.monitoring.advice import Action, Advice, advise, over_time, strict
 from outroll.monitoring.counted import KNOWN, Counted
 from outroll.monitoring.expected import Expected, Forecast
@@ -227,7 +228,8 @@ class Judge:
             yield from own_rows("the model", reference.model, survey.buckets, auc)
             # Any large table has a few odd values. Where columns are compared, the verdict counts.
             severity = Severity.NOTE if reference.columns else None
-            yield from (Finding(f.code, f.message, severity) for f in survey.novelty.findings())
+            for one in findings_of(reference.model.scorer, survey.novelty):
+                yield one if one.code == BROKEN else replace(one, severity=severity or one.severity)
         if reference.is_inverted:
             message = (
                 "The reference gives the positive class the lower scores, so its AUC cannot tell "

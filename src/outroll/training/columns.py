@@ -7,12 +7,15 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+import pyarrow.compute as pc
 
 from outroll.errors import Finding, InputError
 from outroll.models.features import (
     DATE_PARTS,
+    FEWEST_SHARING,
     LARGEST,
     NO_MOMENT,
+    TRUTH_VALUES,
     CategoryFeature,
     ClockFeature,
     DateFeature,
@@ -25,10 +28,12 @@ from outroll.models.features import (
 from outroll.results.training_summary import LeftOut, Unfit
 from outroll.tables.names import looks_like_id
 from outroll.tables.table import Table
+from outroll.tables.values import arrow
 from outroll.tables.values.categories import category_key, is_missing_word
+from outroll.tables.values.dotted_codes import with_zeros, zeros_count
 from outroll.tables.values.numbers import is_number
 from outroll.text import listed, quoted
-from outroll.training.missing_codes import missing_code_findings
+from outroll.training.missing_codes import NO_CODES, missing_codes
 from outroll.training.splits import Mask
 from outroll.training.unix_time import holds_unix_time
 
@@ -45,9 +50,12 @@ _SCORED = re.compile(
     r"(Scored Labels|Scored Probabilities|Correct|Rank|Expected Value|Reason \d+)( \(earlier\))*"
 )
 
-# A category with more values than this keeps only those with enough rows to learn from.
+_POSTCODE = re.compile(
+    r"(?i)(^|[^a-z])(zip([ _-]?code)?5?|plz|post(al)?[ _-]?code|postleitzahl|code[ _-]postal"
+    r"|c[oó]digo[ _-]postal|pin[ _-]?code)$"
+)
+
 _FEW_VALUES = 30
-_ROWS_PER_VALUE = 10
 _MOST_VALUES = 250
 
 
@@ -68,7 +76,8 @@ def choose_features(
     keep: Collection[str] = (),
     categories: Collection[str] = (),
 ) -> ColumnChoice:
-    """`keep` names the columns that are not to be taken for IDs."""
+    """`keep` names the columns that are to be taken as they are: as no ID, and with no code
+    for a missing value."""
     choice = ColumnChoice()
     for column in candidates:
         if column in categories:
@@ -121,20 +130,26 @@ def feature_or_reason(
     try:
         kind = table.kind(column)
     except InputError as error:
-        raise InputError(f"{error} To train without that column, name it with --ignore.") from None
+        raise InputError(
+            f"{error} If its values are codes, name the column with --category. To train without "
+            "that column, name it with --ignore."
+        ) from None
     # Nanoseconds have too many digits to count as numbers.
     if kind in ("number", "text") and holds_unix_time(table, column, is_positive):
-        return _date(table.without(NO_MOMENT), column, findings, unix_time=True)
+        return _date(table.without(NO_MOMENT), column, kept, findings, unix_time=True)
     if kind == "date":
-        return _date(table, column, findings, unix_time=False)
+        return _date(table, column, kept, findings, unix_time=False)
     if kind in ("duration", "clock"):
         spread = _spread_of(table.durations(column))
         feature = ClockFeature if kind == "clock" else DurationFeature
         return spread if isinstance(spread, Unfit) else feature(column, *spread.summary)
-    if kind == "number" and not _holds_codes(table, column):
-        return _number(table, column, kept, findings)
     if kind == "text":
         findings += _words_among_numbers(table, column)
+    elif sign := _sign_of_codes(table, column):
+        message = f"{quoted(column)} is read as codes and not as amounts, since it {sign}."
+        findings.append(Finding("read-as-category", message))
+    else:
+        return _number(table, column, kept, findings)
     return _category(table, column, kept, findings)
 
 
@@ -160,14 +175,21 @@ def _spread_of(raw: Floats) -> _Spread | Unfit:
     return _Spread(present, spaced, (low, high, fill))
 
 
-def _date(table: Table, column: str, findings: list[Finding], unix_time: bool) -> Feature | Unfit:
-    spread = _spread_of(read_seconds(table, column))
+def _date(
+    table: Table, column: str, kept: bool, findings: list[Finding], unix_time: bool
+) -> Feature | Unfit:
+    raw = read_seconds(table, column, as_written=True)
+    codes = NO_CODES if kept else missing_codes(column, raw, is_date=True)
+    spread = _spread_of(codes.taken_from(raw))
     if isinstance(spread, Unfit):
         return spread
-    findings += missing_code_findings(column, spread.present, is_date=True)
+    findings += codes.findings
     seconds = spread.ascending_sample.astype(np.int64)
     parts = tuple(name for name, part in DATE_PARTS.items() if np.ptp(part(seconds))) or ("time",)
-    return DateFeature(column, *spread.summary, parts, table.notation(column, "date"), unix_time)
+    notation = table.notation(column, "date")
+    return DateFeature(
+        column, *spread.summary, parts, notation, unix_time, as_written=True, missing=codes.values
+    )
 
 
 def _number(table: Table, column: str, kept: bool, findings: list[Finding]) -> Feature | Unfit:
@@ -182,17 +204,18 @@ def _number(table: Table, column: str, kept: bool, findings: list[Finding]) -> F
             )
         )
     divisor = _divisor(raw)
+    codes = NO_CODES if kept or divisor != 1 else missing_codes(column, raw, is_date=False)
+    raw = codes.taken_from(raw)
     spread = _spread_of(raw if divisor == 1 else raw / divisor)
     if isinstance(spread, Unfit):
         return spread
     if not kept and _are_serial_numbers(spread.present, spread.ascending_sample):
         return Unfit.AN_ID
-    if divisor == 1:
-        findings += missing_code_findings(column, spread.present, is_date=False)
+    findings += codes.findings
     # Not any row, since a column of percentages may write a bare 0.
     [largest] = table.take([int(np.nanargmax(np.abs(raw)))]).few_texts(column)
     notation, percent = table.notation(column, "number"), "%" in (largest or "")
-    return NumberFeature(column, *spread.summary, notation, divisor, percent)
+    return NumberFeature(column, *spread.summary, notation, divisor, percent, missing=codes.values)
 
 
 def _divisor(numbers: Floats) -> float:
@@ -208,12 +231,22 @@ def _sampled_texts(table: Table, column: str, rows: int) -> list[str | None]:
     return table.take(slice(None, None, 1 + len(table) // rows)).texts(column)
 
 
-def _holds_codes(table: Table, column: str) -> bool:
+def _sign_of_codes(table: Table, column: str) -> str | None:
     """Digits such as 01234 that keep coming back are a code, like a postcode, and no amount."""
-    sample = _sampled_texts(table, column, 500)
+    cells = table.cells(column)
+    if _POSTCODE.search(column.strip()) and not (np.nan_to_num(table.numbers(column)) % 1).any():
+        sign = "is named like a postcode"
+    elif arrow.is_text(cells.type) and _are_padded(_sampled_texts(table, column, 2000)):
+        sign = "has leading zeros"
+    else:
+        return None
+    distinct, filled = pc.count_distinct(cells).as_py(), len(cells) - cells.null_count
+    return f"{sign} and its values repeat" if distinct <= max(_FEW_VALUES, filled / 2) else None
+
+
+def _are_padded(sample: Sequence[str | None]) -> bool:
     texts = [text.strip() for text in sample if text and not is_missing_word(text)]
-    padded = all(map(str.isdecimal, texts)) and any(t[0] == "0" and len(t) > 1 for t in texts)
-    return padded and len(set(texts)) <= max(_FEW_VALUES, len(texts) / 2)
+    return all(map(str.isdecimal, texts)) and any(t[0] == "0" and len(t) > 1 for t in texts)
 
 
 def _are_serial_numbers(numbers: Floats, ascending_sample: Floats) -> bool:
@@ -255,22 +288,24 @@ def _category(table: Table, column: str, kept: bool, findings: list[Finding]) ->
     if mostly_filled and len(texts) >= 10 and len(set(texts)) > 0.95 * len(texts):
         return Unfit.FREE_TEXT if wordy else Unfit.TOO_MANY if kept else Unfit.AN_ID
 
-    categories = table.typed_categories(column)
+    categories, cells = table.typed_categories(column), table.cells(column)
+    if exact := zeros_count(cells):
+        categories = with_zeros(categories, cells)
     counts = np.bincount(categories.codes + 1, minlength=len(categories.names) + 1)
     empty, counts = int(counts[0]), counts[1:]
     if len(counts) + (empty > 0) < 2:
         return Unfit.EMPTY if empty else Unfit.CONSTANT
-    if len(counts) <= _FEW_VALUES:
-        names = tuple(categories.names)
-        return CategoryFeature(column, names, False, not empty, _are_uneven_truths(names))
 
     commonest = np.argsort(-counts, kind="stable")[:_MOST_VALUES]
-    common = np.sort(commonest[counts[commonest] >= _ROWS_PER_VALUE])
+    is_named = counts[commonest] >= FEWEST_SHARING
+    if len(counts) <= _FEW_VALUES:  # A yes or a no points to nobody.
+        is_named |= [category_key(categories.names[code]) in TRUTH_VALUES for code in commonest]
+    common = np.sort(commonest[is_named])
     if counts[common].sum() < 0.1 * counts.sum():
         if mostly_filled:
             return Unfit.FREE_TEXT if wordy else Unfit.TOO_MANY
         common = common[:0]
-    if pooled := len(common) < len(counts):
+    if len(counts) - len(common) > 1:
         treatment = (
             f"All but the commonest {len(common):,} count as one."
             if len(common)
@@ -279,4 +314,5 @@ def _category(table: Table, column: str, kept: bool, findings: list[Finding]) ->
         message = f"{quoted(column)} has {len(counts):,} different values. {treatment}"
         findings.append(Finding("many-categories", message))
     names = tuple(categories.names[code] for code in common)
-    return CategoryFeature(column, names, pooled, complete=not empty)
+    truths = len(counts) <= _FEW_VALUES and _are_uneven_truths(names)
+    return CategoryFeature(column, names, len(common) < len(counts), not empty, truths, exact)

@@ -193,7 +193,8 @@ class Experiment:
         selection, fitted = self.final.selection, self._fitted
         scorer = selection.scorers[selection.chosen]
         if self._refits:
-            wanted = scorer.features, self._candidates.categories, self._chosen_alone()
+            declared = self._candidates.keep, self._candidates.categories
+            wanted = scorer.features, *declared, self._chosen_alone()
             scorer, rows, values = refit(self._hold_out, *wanted, self._report)
             fitted = self._counted(scorer, rows, values)
         scores, prevalence = self.scored.scores[selection.chosen], self._options.prevalence

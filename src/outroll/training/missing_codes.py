@@ -1,7 +1,7 @@
 """Notices values such as -9999 that stand for a missing one, and would be learnt as amounts."""
 
 import re
-from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,36 +17,59 @@ _CODE = re.compile(
 # Where the calendars of databases and spreadsheets begin and end.
 _DAYS = re.compile(r"0001-01-01|1753-01-01|1899-12-3[01]|19[07]0-01-01|[2-9][09]99-.*")
 _MOST_CODES = 4
+# New rows may bring one of these although training had none.
+_USUAL_NUMBERS = [sign * (10.0**digits - 1) for digits in range(2, 10) for sign in (1, -1)]
+_USUAL_DAYS = np.array(["0001-01-01", "9999-12-31"], "M8[s]").astype(np.float64).tolist()
+# They must then lie this many times the column's range beyond it.
+_FAR_IF_UNSEEN = 10
 
 
-def missing_code_findings(column: str, present: Floats, is_date: bool) -> Iterator[Finding]:
+class MissingCodes(NamedTuple):
+    values: tuple[float, ...]
+    findings: tuple[Finding, ...] = ()  # of those that training has
+
+    def taken_from(self, raw: Floats) -> Floats:
+        return np.where(np.isin(raw, self.values), np.nan, raw) if self.findings else raw
+
+
+NO_CODES = MissingCodes(())
+
+
+def missing_codes(column: str, raw: Floats, is_date: bool) -> MissingCodes:
     """A code looks like one, and lies where none of the column's other values come near."""
     spell, pattern = (_day, _DAYS) if is_date else (_number, _CODE)
     suspects: list[float] = []
-    rest = present
+    present = rest = raw[np.isfinite(raw)]
     for end in np.min, np.max:
         for _ in range(_MOST_CODES):
             if len(rest) and pattern.fullmatch(spell(value := float(end(rest)))):
                 suspects.append(value)
                 rest = rest[rest != value]
-    if not suspects or not len(rest) or not np.ptp(rest):
-        return
+    if not len(rest) or not np.ptp(rest):
+        return NO_CODES
     low, high = float(rest.min()), float(rest.max())
-    codes, count = [], 0
-    for value in sorted(suspects):
-        rows = int(np.count_nonzero(present == value))
-        is_far = max(low - value, value - high) > high - low
-        is_only_negative = value <= -99 and low >= 0
-        if (is_far or is_only_negative) and (rows > 2 or abs(value) >= 999):
-            codes.append(spell(value))
-            count += rows
-    if codes:
-        yield Finding(
-            "missing-code",
-            f"{quoted(column)} is {' or '.join(codes)} in {count:,} of the training rows, and "
-            f"otherwise lies between {spell(low)} and {spell(high)}. If that stands for a missing "
-            f"value, say so with {' '.join(f'--missing {code}' for code in codes)}.",
-        )
+
+    def lies_apart(value: float, widths: float) -> bool:
+        is_only_negative = value <= -99 and low >= 0 and not is_date
+        return is_only_negative or max(low - value, value - high) > widths * (high - low)
+
+    rows = {value: int(np.count_nonzero(present == value)) for value in sorted(suspects)}
+    seen = [v for v in rows if lies_apart(v, 1) and (rows[v] > 2 or abs(v) >= 999)]
+    # A suspect that is no code is an ordinary value, and so part of the range.
+    ordinary = [low, high, *(value for value in rows if value not in seen)]
+    low, high = min(ordinary), max(ordinary)
+    seen = [value for value in seen if not low <= value <= high]
+    usual = _USUAL_DAYS if is_date else _USUAL_NUMBERS
+    codes = tuple(sorted({*seen, *(v for v in usual if lies_apart(v, _FAR_IF_UNSEEN))}))
+    if not seen:
+        return MissingCodes(codes)
+    count = sum(rows[value] for value in seen)
+    message = (
+        f"{quoted(column)} is {' or '.join(map(spell, seen))} in {count:,} of the training rows, "
+        f"and otherwise lies between {spell(low)} and {spell(high)}. That is read as an empty "
+        "cell. If it is a true value, name the column with --keep."
+    )
+    return MissingCodes(codes, (Finding("missing-code", message),))
 
 
 def _number(value: float) -> str:

@@ -19,6 +19,7 @@ from outroll.training.splits import validation_splits
 def refit(
     hold_out: HoldOut,
     features: Sequence[Feature],
+    keep: Collection[str],
     categories: Collection[str],
     recipe: Recipe,
     report: Callable[[float], None],
@@ -30,7 +31,7 @@ def refit(
     tables = hold_out.all_rows
     if len(tables) == 1:  # Their ranges and categories are then brought up to date.
         columns, [only] = [feature.column for feature in features], tables
-        renewed = choose_features(only.as_table(), only.is_positive, columns, columns, categories)
+        renewed = choose_features(only.as_table(), only.is_positive, columns, keep, categories)
         by_column = {feature.column: feature for feature in renewed.features}
         features = [_of_same_kind(old, by_column.get(old.column, old)) for old in features]
     values: Floats = np.hstack([encode_table(features, rows.as_table()) for rows in tables])

@@ -24,7 +24,6 @@ from outroll.tables.backends import backend_of, headings, native_frame
 from outroll.tables.names import tidy
 from outroll.tables.table import Table
 from outroll.tables.values import arrow
-from outroll.tables.values.categories import category_key
 
 OTHER = "(other)"
 
@@ -101,8 +100,8 @@ def _value_of_each_code(feature: CategoryFeature, cells: pa.ChunkedArray) -> pa.
     counts = np.bincount(codes + 1, minlength=len(distinct) + 1)[1:]
     names = arrow.as_text(distinct).to_pylist()
     # The commonest spelling comes last, and stays.
-    place_of = {category_key(names[place]): place for place in np.argsort(counts).tolist()}
-    places = [place_of.get(category_key(name)) for name in feature.names]
+    place_of = {feature.key(names[place] or ""): place for place in np.argsort(counts).tolist()}
+    places = [place_of.get(feature.key(name)) for name in feature.names]
     if pa.types.is_dictionary(cells.type):
         indices = pa.array([*places, None, None], pa.int32())
         return pa.DictionaryArray.from_arrays(indices, distinct, ordered=cells.type.ordered)
@@ -114,8 +113,10 @@ def _amounts(feature: Any, slots: Floats, stored: pa.DataType) -> pa.Array:
     numbers = raw_values(feature, slots) * getattr(feature, "divisor", 1)
     gaps = np.isnan(numbers)
     if isinstance(feature, DateFeature) and not feature.unix_time:
-        kind = pa.timestamp("s", getattr(stored, "tz", None))
-        return pa.array(np.where(gaps, 0, numbers).astype(np.int64), kind, mask=gaps)
+        clock = pa.array(np.where(gaps, 0, numbers).astype(np.int64), pa.timestamp("s"), mask=gaps)
+        if (zone := getattr(stored, "tz", None)) is None:
+            return clock
+        return pc.assume_timezone(clock, zone, ambiguous="earliest", nonexistent="latest")
     if isinstance(feature, DurationFeature) and pa.types.is_duration(stored):
         microseconds = np.rint(np.where(gaps, 0, numbers) * 1e6).astype(np.int64)
         return pa.array(microseconds, pa.duration("us"), mask=gaps)
