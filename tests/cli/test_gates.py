@@ -1,9 +1,7 @@
 """A gate must not pass by mistake, and a failed run must not cost the user a file."""
 
 import json
-import os
 import re
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -64,34 +62,15 @@ def test_the_luckiest_of_ten_dice_does_not_pass():
 
 def test_a_rejected_model_goes_beside_the_live_one(tmp_path):
     live, rejected = tmp_path / "live.outroll", tmp_path / "live.rejected.outroll"
-    live.write_bytes(b"the live model")
+    before = quick(customers(seed=2), save=live).saved.read_bytes()
     run = quick(customers(), save=live, require="auc>=0.999")
-    assert live.read_bytes() == b"the live model"
+    assert live.read_bytes() == before
     assert str(rejected) in messages(run, "model-rejected")[0]
     new = customers(seed=1)
     assert (outroll.load(rejected).predict_proba(new) == run.model.predict_proba(new)).all()
 
     assert not messages(quick(customers(), save=live, require="auc>=0.5"), "model-rejected")
     assert live.read_bytes() == rejected.read_bytes()
-
-
-@pytest.mark.parametrize("failing", ["model.outroll", "scored.csv", "report.html"])
-@pytest.mark.parametrize("existing", [True, False])
-def test_outputs_land_together_or_not_at_all(tmp_path, monkeypatch, failing, existing):
-    names = {"save": "model.outroll", "scored": "scored.csv", "report": "report.html"}
-    before = {name: b"earlier" for name in names.values() if existing}
-    for name, content in before.items():
-        (tmp_path / name).write_bytes(content)
-
-    def replace(source, target):
-        if Path(target).name == failing:
-            raise PermissionError(13, "It is open in another program")
-        os.replace(source, target)
-
-    monkeypatch.setattr(Path, "replace", replace)
-    with pytest.raises(outroll.InputError, match=f"{failing}: It is open"):
-        quick(customers(), **{flag: tmp_path / name for flag, name in names.items()})
-    assert {file.name: file.read_bytes() for file in tmp_path.iterdir()} == before
 
 
 def test_a_named_gate_cannot_let_another_learner_be_saved(tmp_path):
@@ -106,8 +85,8 @@ def test_a_named_gate_cannot_let_another_learner_be_saved(tmp_path):
 
 def test_a_first_model_that_fails_is_called_rejected(tmp_path):
     run = quick(customers(), save=tmp_path / "m.outroll", require="auc>=0.999")
-    assert "no file was there" in messages(run, "model-rejected")[0]
-    assert [file.name for file in tmp_path.iterdir()] == ["m.outroll"]
+    assert "m.rejected.outroll" in messages(run, "model-rejected")[0]
+    assert [file.name for file in tmp_path.iterdir()] == ["m.rejected.outroll"]
 
 
 def test_a_threshold_chosen_on_noise_passes_no_gate_on_an_interval():

@@ -55,8 +55,8 @@ def test_the_text_leads_with_the_verdict_and_fits_80_columns(run):
 
 def test_a_failed_requirement_exits_1_and_still_names_the_files(run, tmp_path):
     status, _, err = run("--require", "auc>=0.999", "--save", "m.outroll", "--scored", "s.csv")
-    assert status == 1 and all(words in err for words in ("auc>=0.999", "m.outroll", "s.csv"))
-    assert outroll.load("m.outroll").learner == "logistic"
+    assert status == 1 and all(words in err for words in ("auc>=0.999", "m.rejected", "s.csv"))
+    assert outroll.load("m.rejected.outroll").learner == "logistic"
     assert len((tmp_path / "s.csv").read_text().splitlines()) == 121
 
 

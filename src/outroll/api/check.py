@@ -27,8 +27,9 @@ from outroll.tables.label_rules import Wanted
 from outroll.tables.labels import Classes
 from outroll.tables.names import matching
 from outroll.tables.options import Missing, ReadOptions
+from outroll.tables.output_kinds import PAGE, AnyPath
 from outroll.tables.table import Table
-from outroll.tables.writing import AnyPath
+from outroll.tables.writing import guarding
 from outroll.text import quoted
 from outroll.version import __version__
 
@@ -40,14 +41,20 @@ class Check(Verdicts):
     _dress: Dress = field(default=Dress(), kw_only=True)
 
     def to_html(
-        self, path: AnyPath, *, title: str | None = None, currency: str | None = None
+        self,
+        path: AnyPath,
+        *,
+        title: str | None = None,
+        currency: str | None = None,
+        overwrite: bool = False,
     ) -> None:
         """Write the result as one page that works offline. It holds no row."""
         from outroll.report.check.page import write_page
 
         given = {"title": title, "currency": currency}
         dress = replace(self._dress, **{k: text for k, text in given.items() if text is not None})
-        write_page(self, path, dress, self._inputs)
+        with guarding(path, PAGE, self._inputs, overwrite):
+            write_page(self, path, dress, self._inputs)
 
     def to_text(self, *, full: bool = False) -> str:
         """What the terminal shows: one screen, or with `full` every column and figure."""
@@ -83,6 +90,7 @@ def check(
     confidence: float = 0.95,
     seed: int = 0,
     report: AnyPath | None = None,
+    overwrite: bool = False,
     title: str | None = None,
     currency: str | None = None,
     missing: Missing = (),
@@ -93,6 +101,7 @@ def check(
     dates: str | None = None,
     encoding: str | None = None,
     no_header: bool = False,
+    hidden: str | None = None,
 ) -> Check:
     """Compare new rows with those that a model knows, or with an earlier table.
 
@@ -116,11 +125,8 @@ def check(
     options = _options(threshold, value, confidence, seed)
     conditions, dress = parse_conditions(require), Dress(title, currency)
     _check_arguments(margin, label=label, score=score, id=id, period=period)
-    model, reading = (
-        _model_in(reference),
-        ReadOptions(None, delimiter, decimal, encoding, no_header, dates=dates),
-    )
-    reading = replace(reading, missing=missing)
+    model = _model_in(reference)
+    reading = ReadOptions(None, delimiter, decimal, encoding, no_header, missing, dates, hidden)
     tables, known, earlier = with_sheets(
         new_sources(table, reading),
         None if outcomes is None else source_of(outcomes, reading, "outcomes"),
@@ -130,7 +136,7 @@ def check(
     )
     inputs = [path for one in (*tables, known, earlier) if one for path in one.paths]
     inputs += model.sources if model else ()
-    check_outputs({"--report": report}, inputs)
+    check_outputs({"--report": report}, inputs, overwrite)
 
     needs = model.columns if model else [] if score is None else [score]
     width = len(slot_sizes(model.scorer.features)) if model else None
@@ -179,7 +185,7 @@ def check(
         )
     result = Check(**vars(verdicts), _dress=dress)
     if report is not None:
-        result.to_html(report)
+        result.to_html(report, overwrite=overwrite)
     return result
 
 

@@ -3,12 +3,13 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from outroll.api import saved_models
 from outroll.api.estimators import with_estimators
 from outroll.api.evaluation import Evaluation
-from outroll.api.outputs import check_outputs
+from outroll.api.outputs import check_outputs, files_named
 from outroll.api.synonyms import either
 from outroll.intake.request import Request, score_names
 from outroll.intake.scales import StatedScales, Which
@@ -58,6 +59,7 @@ def evaluate(
     fallout_range: str | Sequence[float] = (0.0, 0.1),
     bins: int = 10,
     report: str | os.PathLike[str] | None = None,
+    overwrite: bool = False,
     title: str | None = None,
     currency: str | None = None,
     terms: str = "plain",
@@ -69,6 +71,7 @@ def evaluate(
     dates: str | None = None,
     encoding: str | None = None,
     no_header: bool = False,
+    hidden: str | None = None,
 ) -> Evaluation:
     """Judge one or more models' scores against the true labels.
 
@@ -116,11 +119,13 @@ def evaluate(
         fallout_range: The part of the ROC curve for the partial AUC.
         bins: The most bins of the reliability curve.
         report: Where to write the page; see `Evaluation.to_html`.
+        overwrite: Replace whatever file is at `report`, and not only a page of outroll's.
         title, currency: The page's heading, and the sign or code beside its sums of money.
         terms: "plain", "clinical" or "credit": the words of text, page and charts. Keys stay.
         id: The column that names the rows shown on the page, and joins `outcomes`.
         memory: A bound on the whole process, such as "2GB".
         sheet, delimiter, decimal, dates, encoding, no_header: For files that do not settle these.
+        hidden: "skip" or "include", for the rows that a workbook hides or filters out.
 
     Raises:
         InputError: The input cannot be used; the message says why and what to do.
@@ -135,7 +140,7 @@ def evaluate(
         labels=labels,
         scores=scores if data is None else _with_mentioned(scores, orders, scales, models),
         data=data,
-        reading=ReadOptions(sheet, delimiter, decimal, encoding, no_header, missing, dates),
+        reading=ReadOptions(sheet, delimiter, decimal, encoding, no_header, missing, dates, hidden),
         positive=positive,
         drop_missing=drop_missing,
         roles={role: given for role, given in roles.items() if given is not None},
@@ -149,7 +154,7 @@ def evaluate(
     ).with_values(options.cell_values, value)
     request = with_estimators(saved_models.with_models(request, models))
     files = [path for one in models.values() for path in one.sources]
-    check_outputs({"--report": report}, files)
+    check_outputs({"--report": report}, chain(files, files_named(data, outcomes)), overwrite)
     if memory is not None and report is not None:
         prepare_charts()
     with open_source(request) as source:
@@ -163,7 +168,7 @@ def evaluate(
     )
     evaluation = replace(evaluation, _earlier_findings=findings)
     if report is not None:
-        evaluation.to_html(report)
+        evaluation.to_html(report, overwrite=overwrite)
     return evaluation
 
 

@@ -6,6 +6,8 @@ from typing import Any
 
 from outroll.report.page.dress import Dress
 from outroll.results.assessment import Assessment
+from outroll.tables.output_kinds import PAGE
+from outroll.tables.writing import guarding
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -24,11 +26,13 @@ class Evaluation(Assessment):
         features: bool = False,
         title: str | None = None,
         currency: str | None = None,
+        overwrite: bool = False,
     ) -> None:
         """Write the report as one page that works offline.
 
         It shows a sample of scored rows unless `rows` is false, and their other columns only if
         `features` is true. `title` and `currency` replace those given to `evaluate` or `train`.
+        A file that is no page of outroll's is replaced only if `overwrite` is true.
         """
         from outroll.report.page.report import write_page
 
@@ -36,7 +40,8 @@ class Evaluation(Assessment):
             self._dress.title if title is None else title,
             self._dress.currency if currency is None else currency,
         )
-        write_page(self, path, dress, rows, features)
+        with guarding(path, PAGE, self.provenance.inputs, overwrite):
+            write_page(self, path, dress, rows, features)
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values only: the document that `--json` prints."""

@@ -3,21 +3,24 @@
 import re
 import warnings
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
+from outroll.api.outputs import check_outputs, files_named
+from outroll.api.rejection import place_for
 from outroll.errors import Finding, InputError
 from outroll.models import model_file
 from outroll.models.novelty import Novelty
 from outroll.models.trained import TrainedModel, threshold_for
 from outroll.tables.files import is_spark_frame
 from outroll.tables.options import ReadOptions
+from outroll.tables.output_kinds import MODEL, AnyPath, table_kind
 from outroll.tables.reading import open_table
-from outroll.tables.writing import AnyPath
+from outroll.tables.writing import check_output, guarding
 
 if TYPE_CHECKING:
     from outroll.models.list_options import ListOptions
@@ -35,11 +38,14 @@ class Model(TrainedModel):
     `data` is anything that `train` takes. Columns are matched by name, and others are ignored.
     """
 
+    # Whether it met what `train` was told to require. A file does not keep this.
+    _passed: bool = field(default=True, kw_only=True, repr=False)
+
     def predict_proba(self, data: Any, **reading: Any) -> NDArray[np.float64]:
         """Each row's probability of the positive class. Warns of values that training never met.
 
-        `reading` takes `sheet`, `delimiter`, `decimal`, `dates`, `encoding` and `no_header`, and
-        `missing` for values that mean an empty cell, besides those that training was told of.
+        `reading` takes `sheet`, `delimiter`, `decimal`, `dates`, `encoding`, `no_header` and
+        `hidden`, and `missing` for values that mean an empty cell, besides those of training.
         """
         return self._probabilities(data, ReadOptions(**reading))
 
@@ -69,6 +75,8 @@ class Model(TrainedModel):
         reasons: int | None = None,
         value: str | Mapping[str, float | str] | None = None,
         columns: str | Iterable[str] | None = None,
+        anyway: bool = False,
+        overwrite: bool = False,
         **reading: Any,
     ) -> Any:
         """`data` with its scores, like `outroll score`.
@@ -83,25 +91,38 @@ class Model(TrainedModel):
             value: what a row earns in each cell, as in `evaluate`. It adds `Expected Value`,
                 which then ranks the rows. Values for each row that `train` was given are kept.
             columns: the columns of `data` to write; all if not given.
+            anyway: score even where a column that matters looks broken.
+            overwrite: replace whatever file is at `out`, and not only an earlier table of its kind.
         """
         from outroll.models.list_options import ListOptions
         from outroll.models.scoring import score_file
 
-        options = ListOptions.parse(self, threshold, top, columns, reasons, value)
+        options = ListOptions.parse(self, threshold, top, columns, reasons, value, anyway=anyway)
         if out is not None and is_spark_frame(data):
             raise InputError(
                 "out is not available on Spark. Leave it out, and write the frame that comes back: "
                 "model.score(frame).write.parquet(folder)."
             )
         if out is not None:
-            return score_file(self, data, Path(out), options, ReadOptions(**reading)).findings
+            with guarding(out, table_kind(out), [*self.sources, *files_named(data)], overwrite):
+                return score_file(self, data, Path(out), options, ReadOptions(**reading)).findings
+        check_outputs({"--out": out}, (), overwrite)
         frame, findings = self._scored_frame(data, options, ReadOptions(**reading))
         _warn_of(findings, stacklevel=3)
         return frame
 
-    def save(self, path: AnyPath) -> None:
-        """Write a data-only file that `outroll.load` and `outroll score` read."""
-        model_file.save(self, Path(path))
+    def save(self, path: AnyPath, *, overwrite: bool = False) -> Path:
+        """Write a data-only file that `outroll.load` and `outroll score` read, and return its path.
+
+        A model that failed a requirement goes to NAME.rejected.outroll, with a warning. So does one
+        that is not better than dice, if it would replace one that is. `overwrite` lets that one
+        through, and replaces a file that is no model.
+        """
+        check_output(path)
+        place = place_for(self, Path(path), self._passed, overwrite)
+        write_model(self, place.path, overwrite)
+        _warn_of(place.findings(place.path), stacklevel=3)
+        return place.path
 
     def _scored_frame(
         self, data: Any, options: "ListOptions", reading: ReadOptions
@@ -127,6 +148,11 @@ class Model(TrainedModel):
         probabilities = self.scorer.score_table(table, novelty)
         _warn_of(novelty.findings(), stacklevel=4)
         return probabilities
+
+
+def write_model(model: TrainedModel, path: Path, overwrite: bool) -> None:
+    with guarding(path, MODEL, model.sources, overwrite):
+        model_file.save(model, path)
 
 
 def _warn_of(findings: Iterable[Finding], stacklevel: int) -> None:

@@ -1,40 +1,46 @@
 """Refuses, before the slow work, output files that could not be written after it."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 from outroll.errors import InputError
-from outroll.tables.writing import AnyPath, check_output, check_table_output
+from outroll.tables.output_kinds import MODEL, PAGE, AnyPath, table_kind
+from outroll.tables.reading import files_in
+from outroll.tables.writing import try_output
 
-_TABLE_FLAGS = ("--scored", "--out")
-_TABLE_SUFFIXES = (".csv", ".tsv", ".parquet", ".xlsx", ".xls", ".ods")
-_DOCUMENT_SUFFIXES = (".pdf", ".docx", ".pptx", ".xlsx")
+_KIND_OF_FLAG = {"--save": MODEL, "a rejected model": MODEL, "--report": PAGE}
 
 
-def check_outputs(paths: Mapping[str, AnyPath | None], inputs: Sequence[AnyPath] = ()) -> None:
+def check_outputs(
+    paths: Mapping[str, AnyPath | None], inputs: Iterable[AnyPath], overwrite: bool
+) -> None:
     """`paths` goes from each flag to its file, if it was given."""
+    given = {flag: path for flag, path in paths.items() if path is not None}
+    if overwrite and not given:
+        raise InputError(
+            f"--overwrite has no file to act on. Add {' or '.join(paths)}, or leave it out."
+        )
+    inputs = list(inputs) if given else []
     flag_of_file: dict[str, str] = {}
-    for flag, path in paths.items():
-        if path is None:
-            continue
-        (check_table_output if flag in _TABLE_FLAGS else check_output)(path, inputs)
-        if flag == "--report" and Path(path).suffix.lower() in _DOCUMENT_SUFFIXES:
-            raise InputError(
-                f"--report writes a web page, which would not open as {path}. Use a name like "
-                "report.html; a browser can print it to PDF."
-            )
-        if flag == "--save" and Path(path).suffix.lower() in _TABLE_SUFFIXES:
-            raise InputError(
-                f"--save writes a model, but {path} is a name for a table. Use one like "
-                "model.outroll; --scored writes the held-out rows."
-            )
+    for flag, path in given.items():
         if (other := flag_of_file.setdefault(os.path.realpath(path), flag)) != flag:
             raise InputError(f"{other} and {flag} both name {path}. Give each a file of its own.")
+    for flag, path in given.items():
+        try_output(path, _KIND_OF_FLAG.get(flag) or table_kind(path), inputs, overwrite)
+
+
+def files_named(*tables: Any) -> Iterator[Path]:
+    """The files that these inputs stand for. Standard input is left unread."""
+    for table in tables:
+        names = table if isinstance(table, list | tuple) else [table]
+        if paths := [one for one in names if isinstance(one, str | os.PathLike) and one != "-"]:
+            yield from (file.path for file in files_in(paths))
 
 
 def rejected_path(save: AnyPath) -> Path:
-    """Where a model goes that failed a requirement, if there is a file at `save`."""
+    """Where a model goes that may not take the name `save`."""
     return Path(save).with_stem(f"{Path(save).stem}.rejected")
 
 
@@ -42,6 +48,6 @@ def training_outputs(
     save: AnyPath | None, scored: AnyPath | None, report: AnyPath | None, is_gated: bool
 ) -> dict[str, AnyPath | None]:
     outputs = {"--save": save, "--scored": scored, "--report": report}
-    if is_gated and save is not None and os.path.isfile(save):
+    if is_gated and save is not None and Path(save).name:
         outputs["a rejected model"] = rejected_path(save)
     return outputs

@@ -1,13 +1,16 @@
 """`outroll.train`: from a table to a judged model."""
 
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 from outroll.api.evaluation import Evaluation
-from outroll.api.model import Model
-from outroll.api.outputs import check_outputs, rejected_path, training_outputs
+from outroll.api.model import Model, write_model
+from outroll.api.outputs import check_outputs, files_named, training_outputs
+from outroll.api.rejection import place_for
+from outroll.api.rescue import Rescue
 from outroll.api.synonyms import either
 from outroll.core.streams import Training
 from outroll.decisions.cell_values import CellValues
@@ -25,9 +28,10 @@ from outroll.results.training_summary import LeftOut, Unfit
 from outroll.tables.backends import backend_of
 from outroll.tables.names import looks_like_id, matching
 from outroll.tables.options import Missing, ReadOptions
+from outroll.tables.output_kinds import AnyPath, table_kind
 from outroll.tables.reading import open_table
 from outroll.tables.table import Table
-from outroll.tables.writing import AnyPath, together
+from outroll.tables.writing import guarding
 from outroll.text import listed, quoted
 from outroll.training import holdout
 from outroll.training.effort import effort_named
@@ -52,12 +56,20 @@ class Run:
 
     evaluation: Evaluation
     model: Model
+    saved: Path | None = None  # where the model went
 
     def __str__(self) -> str:
         return str(self.evaluation)
 
     def _repr_html_(self) -> str:
         return self.evaluation._repr_html_()
+
+
+class PartlyWritten(InputError):
+    """The training was done, but an output failed. `run` is what `train` would have returned."""
+
+    run: Run
+    rescue: Rescue
 
 
 def train(
@@ -81,6 +93,7 @@ def train(
     save: AnyPath | None = None,
     scored: AnyPath | None = None,
     report: AnyPath | None = None,
+    overwrite: bool = False,
     title: str | None = None,
     currency: str | None = None,
     terms: str = "plain",
@@ -112,6 +125,7 @@ def train(
     dates: str | None = None,
     encoding: str | None = None,
     no_header: bool = False,
+    hidden: str | None = None,
 ) -> Run:
     """Train learners on part of a table, choose one on that part, and judge all on the rest.
 
@@ -136,7 +150,9 @@ def train(
         calibrate: make the probabilities match observed rates, by a fit out of fold.
         id: the column that names rows on the page. It is not learnt from.
         save, scored, report: where to write the model, the held-out rows and the HTML page.
-            If a `require` fails, a file at `save` stays, and the model is put beside it.
+            `Model.save` says when a model goes beside `save` instead. If one of them fails after
+            the training, the others are written, and the error has the result as its `run`.
+        overwrite: replace whatever files are there, and not only earlier outputs of their kinds.
 
     The other keywords mean what they do in `outroll.evaluate`. A `threshold` rule is settled on
     out-of-fold scores of the training rows, and `weight` and `cluster` also reach the fitting.
@@ -173,12 +189,13 @@ def train(
         )
     holdout.check_choice(test_size, test, split_by, folds)
 
-    reading = ReadOptions(sheet, delimiter, decimal, encoding, no_header, missing, dates)
+    outputs = training_outputs(save, scored, report, bool(options.conditions))
+    check_outputs(outputs, files_named(data, test), overwrite)
+    reading = ReadOptions(sheet, delimiter, decimal, encoding, no_header, missing, dates, hidden)
     table, test_table = open_table(data, reading, needs=[label]), None
     if test is not None:
         test_table = open_table(test, replace(reading, sheet=test_sheet), needs=[label])
     inputs = (*table.paths, *(test_table.paths if test_table is not None else ()))
-    check_outputs(training_outputs(save, scored, report, bool(options.conditions)), inputs)
     roles = {role: table.find(name) for role, name in named.items() if name is not None}
     candidates = _candidates(table, roles, *(_columns(table, c) for c in (ignore, keep, category)))
 
@@ -237,24 +254,37 @@ def train(
         sources=inputs,
         values=_values_to_keep(options, evaluation),
         stated_values=None if _vary_by_row(options) else options.cell_values,
+        _passed=evaluation.passed,
     )
-    if save is not None and not evaluation.passed:
-        message = f"A requirement failed. The model is in {save} all the same: no file was there."
-        if os.path.exists(save):
-            live, save = save, rejected_path(save)
-            message = f"A requirement failed, so {live} stays as it was. This model is in {save}."
-        evaluation = replace(
-            evaluation, _earlier_findings=(*findings, Finding("model-rejected", message))
-        )
-    with together():
-        if save is not None:
-            model.save(save)
-        if scored is not None:
-            cut = evaluation.best.threshold
-            write_held_out(scored, model, experiment.scored, experiment.best, cut)
-        if report is not None:
-            evaluation.to_html(report)
-    return Run(evaluation, model)
+
+    def write_rows(path: Path) -> None:
+        with guarding(path, table_kind(path), inputs, overwrite):
+            write_held_out(
+                path, model, experiment.scored, experiment.best, evaluation.best.threshold
+            )
+
+    # The model comes first: it took the longest, and the others might fill the disk.
+    rescue, saved = Rescue(), None
+    if save is not None:
+        place = place_for(model, Path(save), evaluation.passed, overwrite)
+        write = partial(write_model, model, overwrite=overwrite)
+        saved = rescue.write("The model", place.path, write, anywhere=True)
+        if rejection := place.findings(saved):
+            evaluation = replace(evaluation, _earlier_findings=(*findings, *rejection))
+    if scored is not None:
+        rescue.write("The held-out rows", scored, write_rows)
+    if report is not None:
+        rescue.write("The report", report, partial(evaluation.to_html, overwrite=overwrite))
+    return _concluded(Run(evaluation, model, saved), rescue)
+
+
+def _concluded(run: Run, rescue: Rescue) -> Run:
+    if not rescue.troubles:
+        return run
+    error = PartlyWritten(rescue.account())
+    error.run, error.rescue = run, rescue
+    error.add_note("The training is not lost: this error has its result as `run`.")
+    raise error
 
 
 def _check_reference(reference: str | None, learners: list[str]) -> None:

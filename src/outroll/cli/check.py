@@ -69,6 +69,7 @@ def command(
     as_json: flag.Json = False,
     full: flag.Full = False,
     report: flag.Report = None,
+    overwrite: flag.Overwrite = False,
     title: flag.Title = None,
     currency: flag.Currency = None,
     sheet: flag.Sheet = None,
@@ -78,6 +79,7 @@ def command(
     dates: flag.Dates = None,
     encoding: flag.Encoding = None,
     no_header: flag.NoHeader = False,
+    hidden: flag.Hidden = None,
 ) -> None:
     """Have the customers changed, and does the model still work?"""
     check_text(as_json, full)

@@ -1,12 +1,13 @@
 """`outroll demo`."""
 
+import shlex
 import sys
 from pathlib import Path
 from typing import Annotated
 
 import outroll
 from outroll.cli import options as flag
-from outroll.cli.output import check_text, deliver, finish, tell
+from outroll.cli.output import check_text, finish, print_result, tell
 
 _VALUE = "tp=120,fp=-8"
 _INTRODUCTION = """\
@@ -21,6 +22,7 @@ def command(
     out: Annotated[
         Path | None, flag.option(None, "FILE", "Also write the table, to try other commands on.")
     ] = None,
+    overwrite: flag.Overwrite = False,
     seed: flag.Seed = 0,
     as_json: flag.Json = False,
     full: flag.Full = False,
@@ -28,29 +30,25 @@ def command(
     """Run the bike-shop example from start to finish, on synthetic customers."""
     from outroll.api.outputs import check_outputs
     from outroll.api.synthetic import LABEL, bike_shop
+    from outroll.tables.output_kinds import table_kind
     from outroll.tables.reading import open_table
-    from outroll.tables.writing import together, write_table
+    from outroll.tables.writing import guarding, together, write_table
 
     check_text(as_json, full)
-    check_outputs({"--out": out, "--report": report})
+    check_outputs({"--out": out, "--report": report}, (), overwrite)
     print(_INTRODUCTION, file=sys.stderr if as_json else sys.stdout, flush=True)
     table = open_table(bike_shop())
     table.name = "synthetic bike-shop customers"
     run = outroll.train(table, LABEL, threshold="profit", value=_VALUE, seed=seed)
-    step = f"outroll train {out or 'YOUR-TABLE.csv'} --label {LABEL if out else 'COLUMN'}"
+    name, label = (str(out), LABEL) if out else ("YOUR-TABLE.csv", "COLUMN")
+    step = f"outroll train {shlex.quote(name)} --label {label}"
     printed = _INTRODUCTION.count("\n") + 1
     with together():
         if out is not None:
-            write_table(out, [table.to_arrow()])
-        deliver(
-            run.evaluation,
-            as_json,
-            report,
-            show_features=True,
-            full=full,
-            step=step,
-            printed=printed,
-        )
+            with guarding(out, table_kind(out), overwrite=overwrite):
+                write_table(out, [table.to_arrow()])
+        run.evaluation.to_html(report, features=True, overwrite=overwrite)
+        print_result(run.evaluation, as_json, full=full, step=step, printed=printed)
     finish(run.evaluation, report)
     if out is not None:
         tell(f"The synthetic table is in {out}.")

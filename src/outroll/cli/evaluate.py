@@ -5,8 +5,9 @@ from typing import Annotated
 import typer
 
 import outroll
+from outroll.api.outputs import check_outputs, files_named
 from outroll.cli import options as flag
-from outroll.cli.output import check_dress, check_page, check_text, deliver, finish
+from outroll.cli.output import check_dress, check_page, check_text, finish, print_result
 from outroll.report.page.preparing import prepare_charts
 from outroll.tables.writing import together
 
@@ -59,6 +60,7 @@ def command(
     as_json: flag.Json = False,
     full: flag.Full = False,
     report: flag.Report = None,
+    overwrite: flag.Overwrite = False,
     title: flag.Title = None,
     currency: flag.Currency = None,
     terms: flag.Terms = "plain",
@@ -72,16 +74,22 @@ def command(
     dates: flag.Dates = None,
     encoding: flag.Encoding = None,
     no_header: flag.NoHeader = False,
+    hidden: flag.Hidden = None,
 ) -> None:
     """Judge a file of scores: better than dice, which threshold, worth its cost?"""
     check_text(as_json, full)
     check_page(report, no_rows, show_features)
     check_dress(report, title, currency)
+    check_outputs({"--report": report}, files_named(files, outcomes, model), overwrite)
     if memory is not None and report is not None:
         prepare_charts()
-    given = flag.keywords(locals(), "files", "label", "score")
+    given = flag.keywords(locals(), "files", "label", "score", "overwrite")
     data = files[0] if len(files) == 1 else files
     evaluation = outroll.evaluate(label, score, data=data, **given)
     with together():
-        deliver(evaluation, as_json, report, no_rows, show_features, full=full)
+        if report is not None:
+            evaluation.to_html(
+                report, rows=not no_rows, features=show_features, overwrite=overwrite
+            )
+        print_result(evaluation, as_json, full=full)
     finish(evaluation, report)

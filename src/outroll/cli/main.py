@@ -12,6 +12,7 @@ from typing import Annotated
 import typer
 
 from outroll.cli.output import tell
+from outroll.cli.repeats import StrictCommand
 from outroll.cli.streams import guarded_streams
 from outroll.core.fast.threads import binding_quota
 from outroll.errors import InputError
@@ -89,5 +90,5 @@ def _app(arguments: list[str]) -> typer.Typer:
     # Setting up the other commands would slow every start.
     named = [name for name in COMMANDS if [name] == arguments[:1]]
     for name in named if named or arguments == ["--version"] else COMMANDS:
-        app.command(name)(import_module(f"outroll.cli.{name}").command)
+        app.command(name, cls=StrictCommand)(import_module(f"outroll.cli.{name}").command)
     return app

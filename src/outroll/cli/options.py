@@ -128,6 +128,9 @@ Bins = Annotated[int, option(_METHODS, "N", "Bins of the reliability curve.")]
 Json = Annotated[bool, named(_OUTPUT, "--json", "Print one JSON document instead of text.")]
 Full = Annotated[bool, named(_OUTPUT, "--full", "Print every figure, not just one screen.")]
 Report = Annotated[Path | None, option(_OUTPUT, "FILE.html", "Write a page that works offline.")]
+Overwrite = Annotated[
+    bool, named(_OUTPUT, "--overwrite", "Replace a file even if outroll could not make it again.")
+]
 Page = Annotated[Path, option(None, "FILE.html", "Where to write the page.")]
 Id = Annotated[str | None, option(_OUTPUT, "COL", "The column that names rows on the page.")]
 JoiningId = Annotated[
@@ -165,6 +168,9 @@ Dates = Annotated[
     str | None, option(_FILES, "ORDER", "day-first or month-first, for dates such as 01/02/2024.")
 ]
 Encoding = Annotated[str | None, option(_FILES, "NAME", "Such as utf-8 or cp1252.")]
+Hidden = Annotated[
+    str | None, option(_FILES, "skip|include", "For rows that a workbook hides or filters out.")
+]
 NoHeader = Annotated[
     bool, named(_FILES, "--no-header", "The first row is data; columns are column1, column2, ...")
 ]

@@ -29,18 +29,10 @@ def check_text(as_json: bool, full: bool) -> None:
 
 
 def check_page(report: Path | None, no_rows: bool, show_features: bool) -> None:
-    """Refuse a page that cannot be written before the slow work, not after."""
     if no_rows and show_features:
         raise InputError("--no-rows and --show-features contradict each other. Give one of them.")
-    if report is None:
-        if no_rows or show_features:
-            raise InputError(
-                "--no-rows and --show-features shape the page. Add --report FILE.html."
-            )
-        return
-    from outroll.api.outputs import check_outputs
-
-    check_outputs({"--report": report})
+    if report is None and (no_rows or show_features):
+        raise InputError("--no-rows and --show-features shape the page. Add --report FILE.html.")
 
 
 def check_dress(report: Path | None, title: str | None, currency: str | None) -> None:
@@ -48,23 +40,15 @@ def check_dress(report: Path | None, title: str | None, currency: str | None) ->
         raise InputError("--title and --currency shape the page. Add --report FILE.html.")
 
 
-def deliver(
+def print_result(
     evaluation: "Evaluation",
     as_json: bool,
-    report: Path | None = None,
-    no_rows: bool = False,
-    show_features: bool = False,
     *,
     full: bool = False,
     step: str | None = None,
     printed: int = 0,
 ) -> None:
-    """Write the page and print the result. Call it inside `together`, with the other outputs.
-
-    The short text ends in the next `step`, and shares its screen with `printed` earlier lines.
-    """
-    if report is not None:
-        evaluation.to_html(report, rows=not no_rows, features=show_features)
+    """The short text ends in the next `step`, and shares its screen with `printed` lines."""
     if as_json:
         print(json.dumps(evaluation.to_dict(), allow_nan=False))
         return

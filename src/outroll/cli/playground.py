@@ -4,11 +4,16 @@ from pathlib import Path
 
 from outroll.cli import options as flag
 from outroll.cli.output import tell
+from outroll.tables.output_kinds import PAGE
+from outroll.tables.writing import guarding
 
 
-def command(out: flag.Page = Path("outroll-playground.html")) -> None:
+def command(
+    out: flag.Page = Path("outroll-playground.html"), overwrite: flag.Overwrite = False
+) -> None:
     """Write a page for learning how threshold, overlap and ROC curve relate."""
     from outroll.report.page.playground import write_playground
 
-    write_playground(out)
+    with guarding(out, PAGE, overwrite=overwrite):
+        write_playground(out)
     tell(f"The playground is in {out}; open it in a browser.")

@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import outroll
+from outroll.api.outputs import files_named
 from outroll.cli import options as flag
 from outroll.cli.output import tell
 from outroll.report.formats import amount, money_text, threshold_text
 from outroll.tables.options import ReadOptions
-from outroll.tables.writing import together
+from outroll.tables.output_kinds import table_kind
+from outroll.tables.writing import guarding, together
 from outroll.text import printable, quoted
 
 if TYPE_CHECKING:
@@ -37,6 +39,9 @@ Value = Annotated[
 Columns = Annotated[
     list[str] | None, flag.option(_LIST, "A,B", "The input's columns to write. Default: all.")
 ]
+Anyway = Annotated[
+    bool, flag.named(_LIST, "--anyway", "Write it even where a column that matters looks broken.")
+]
 
 
 def command(
@@ -54,6 +59,8 @@ def command(
     reasons: Reasons = None,
     value: Value = None,
     columns: Columns = None,
+    anyway: Anyway = False,
+    overwrite: flag.Overwrite = False,
     missing: flag.Missing = None,
     sheet: flag.Sheet = None,
     delimiter: flag.Delimiter = None,
@@ -61,15 +68,17 @@ def command(
     dates: flag.Dates = None,
     encoding: flag.Encoding = None,
     no_header: flag.NoHeader = False,
+    hidden: flag.Hidden = None,
 ) -> None:
     """Score new rows with a saved model, and write them all or a list of the best."""
     from outroll.models.list_options import ListOptions
     from outroll.models.scoring import score_file
 
-    reading = ReadOptions(sheet, delimiter, decimal, encoding, no_header, missing, dates)
+    reading = ReadOptions(sheet, delimiter, decimal, encoding, no_header, missing, dates, hidden)
     model = outroll.load(model_file)
-    options = ListOptions.parse(model, threshold, top, columns, reasons, value)
-    with together():
+    options = ListOptions.parse(model, threshold, top, columns, reasons, value, anyway=anyway)
+    inputs = [model_file, *files_named(table)]
+    with guarding(out, table_kind(out), inputs, overwrite), together():
         outcome = score_file(model, table, out, options, reading)
         rows = f"{outcome.scored.rows:,} row{'s' * (outcome.scored.rows != 1)}"
         print(

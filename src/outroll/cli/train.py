@@ -1,16 +1,17 @@
 """`outroll train`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import outroll
-from outroll.api.outputs import check_outputs, training_outputs
+from outroll.api.outputs import check_outputs, files_named, training_outputs
+from outroll.api.rescue import Rescue
 from outroll.cli import options as flag
 from outroll.cli.options import named, option
-from outroll.cli.output import check_dress, check_page, check_text, deliver, finish, tell
-from outroll.tables.writing import together
+from outroll.cli.output import check_dress, check_page, check_text, finish, print_result, tell
 from outroll.training.learners.catalogue import BUILT_IN
 
 Ignore = Annotated[list[str] | None, option("Learning", "COL", "Do not learn from it. Repeatable.")]
@@ -95,6 +96,7 @@ def command(
     as_json: flag.Json = False,
     full: flag.Full = False,
     report: flag.Report = None,
+    overwrite: flag.Overwrite = False,
     title: flag.Title = None,
     currency: flag.Currency = None,
     terms: flag.Terms = "plain",
@@ -107,9 +109,11 @@ def command(
     dates: flag.Dates = None,
     encoding: flag.Encoding = None,
     no_header: flag.NoHeader = False,
+    hidden: flag.Hidden = None,
 ) -> None:
     """Train on part of a table, choose the best learner, and judge it on the other rows."""
     given = flag.keywords(locals(), "table")
+    from outroll.api.train import PartlyWritten
     from outroll.report.next_step import next_step
     from outroll.report.thresholds import threshold_label
 
@@ -119,16 +123,28 @@ def command(
     check_page(report, no_rows, show_features)
     check_dress(report, title, currency)
     outputs = training_outputs(save, scored, report, is_gated=bool(require))
-    check_outputs(outputs, [name for name in (table, test) if name])
-    with together():
-        run = outroll.train(table, **given)
-        step = next_step(run.evaluation, save)
-        deliver(run.evaluation, as_json, report, no_rows, show_features, full=full, step=step)
+    check_outputs(outputs, files_named(table, test), overwrite)
+    # The page is written here, since the library's `report` has no choice of rows.
+    given["overwrite"] = overwrite and bool(save or scored)
+    try:
+        run, rescue = outroll.train(table, **given), Rescue()
+    except PartlyWritten as error:
+        run, rescue = error.run, error.rescue
+    are_rows_in_place = scored is not None and not rescue.troubles
+    if report is not None:
+        page = partial(run.evaluation.to_html, rows=not no_rows, features=show_features)
+        rescue.write("The report", report, partial(page, overwrite=overwrite))
+    try:
+        print_result(run.evaluation, as_json, full=full, step=next_step(run.evaluation, run.saved))
+    except outroll.InputError as error:  # She must still learn where the model is.
+        rescue.troubles.append(str(error))
     if rejected := [one for one in run.evaluation.findings if one.code == "model-rejected"]:
         tell(rejected[0].message)
-    elif save is not None:
+    elif run.saved is not None:
         cut = threshold_label(run.evaluation[run.model.learner])
-        tell(f"The {run.model.learner} model is in {save}, with the threshold {cut}.")
-    if scored is not None:
+        tell(f"The {run.model.learner} model is in {run.saved}, with the threshold {cut}.")
+    if are_rows_in_place:
         tell(f"The held-out rows and their scores are in {scored}.")
+    if rescue.troubles:
+        raise outroll.InputError(rescue.account())
     finish(run.evaluation, report)

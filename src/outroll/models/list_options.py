@@ -22,6 +22,7 @@ class ListOptions:
     columns: tuple[str, ...] | None
     reasons: int | None
     values: CellValues | None
+    anyway: bool = False
 
     @staticmethod
     def parse(
@@ -31,6 +32,7 @@ class ListOptions:
         columns: str | Iterable[str] | None = None,
         reasons: int | None = None,
         value: str | Mapping[str, Any] | None = None,
+        anyway: bool = False,
     ) -> "ListOptions":
         return ListOptions(
             threshold_for(model, threshold),
@@ -38,6 +40,7 @@ class ListOptions:
             None if columns is None else _columns(columns),
             reasons,
             model.values if value is None else _values(value),
+            anyway,
         )
 
     def length(self, rows: int) -> int:

@@ -1,14 +1,15 @@
 """The one thing to do after reading a result."""
 
+import os
 import shlex
+from contextlib import suppress
 from pathlib import Path
 
 from outroll.report import sections, wording
 from outroll.report.wording import Tone
 from outroll.results.assessment import Assessment
+from outroll.tables.output_kinds import MODEL, WORKBOOK, Kind, names_like
 from outroll.text import quoted
-
-_LIST = "TABLE --out calls.xlsx --top 10% --reasons 3"
 
 
 def next_step(evaluation: Assessment, saved: Path | None = None) -> str:
@@ -34,9 +35,20 @@ def next_step(evaluation: Assessment, saved: Path | None = None) -> str:
     if verdict is not None and verdict.tone is Tone.BAD and not may_pay:
         return "check the amounts in --value. As they stand, do without this model."
     if saved is not None:
-        return f"outroll score {shlex.quote(str(saved))} {_LIST}"
+        model, out = shlex.quote(str(saved)), _usable("calls.xlsx", WORKBOOK)
+        return f"outroll score {model} TABLE --out {out} --top 10% --reasons 3"
     if verdict is None:
         return "does it pay? Price a hit and a false alarm, like --value tp=120,fp=-8."
     if evaluation.training is not None:
-        return "keep the model with --save model.outroll, to score new rows with it."
+        name = _usable("model.outroll", MODEL)
+        return f"keep the model with --save {name}, to score new rows with it."
     return "try other thresholds and amounts on the page, with --report FILE.html."
+
+
+def _usable(name: str, kind: Kind) -> Path:
+    """A name like this one, under which nothing is kept that may not be replaced."""
+    for path in names_like(Path(name)):
+        with suppress(OSError):
+            if not os.path.lexists(path) or kind.may_replace(path):
+                break
+    return path

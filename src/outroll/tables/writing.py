@@ -1,39 +1,48 @@
-"""Outputs: written whole or not at all, and never over an input."""
+"""Outputs: written whole or not at all, and never over an input or over someone's work."""
 
 from __future__ import annotations
 
+import errno
 import gzip
 import itertools
 import os
 import shutil
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from outroll.errors import Finding, InputError
+from outroll.tables.leftovers import hidden_beside, remove_leftovers
 from outroll.tables.limits import check_sheet_columns, check_sheet_rows
+from outroll.tables.output_kinds import (
+    PARQUET,
+    WORKBOOK,
+    AnyPath,
+    Kind,
+    check_ending,
+    ending_of,
+    table_kind,
+)
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
     from outroll.tables.formats.workbook_output import Layout
 
-AnyPath = str | os.PathLike[str]
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_TRIAL_BYTES = 4096  # Less might fit into a full disk's directory.
 
-_NOT_WRITTEN = {
-    ".xls",
-    ".xlsm",
-    ".xlsb",
-    ".ods",
-    ".json",
-    ".jsonl",
-    ".ndjson",
-    ".html",
-    ".zip",
-    ".feather",
-}
+
+class Unwritable(InputError):
+    """The fault lies with the place, so the same output might be written elsewhere."""
+
+    @classmethod
+    def at(cls, path: AnyPath, cause: str) -> Unwritable:
+        return cls(f"Cannot write {path}: {cause}")
 
 
 def check_output(path: AnyPath, inputs: Iterable[AnyPath] = ()) -> None:
@@ -42,18 +51,18 @@ def check_output(path: AnyPath, inputs: Iterable[AnyPath] = ()) -> None:
     if os.fspath(path) == "-":
         raise InputError("Output goes to a file, not to '-'. Give a file name.")
     if os.path.isdir(target) or os.fspath(path).endswith(("/", os.sep)):
-        raise InputError(f"Cannot write {path}: it is a folder. Give a file name.")
+        raise Unwritable.at(path, "it is a folder. Give a file name.")
     if not os.path.isdir(target.parent):
-        raise InputError(f"Cannot write {path}: there is no folder {Path(path).parent}.")
+        raise Unwritable.at(path, f"there is no folder {Path(path).parent}.")
     exists = os.path.exists(path)
     if exists and not os.path.isfile(target):
-        raise InputError(f"Cannot write {path}: it is not an ordinary file. Give a file name.")
+        raise Unwritable.at(path, "it is not an ordinary file. Give a file name.")
     if exists and any(os.path.exists(each) and os.path.samefile(each, target) for each in inputs):
-        raise InputError(f"Cannot write {path}: it is an input. Choose another name.")
+        raise Unwritable.at(path, "it is an input. Choose another name.")
     if exists and _is_standard_input(target):
-        raise InputError(f"Cannot write {path}: it is the standard input. Choose another name.")
+        raise Unwritable.at(path, "it is the standard input. Choose another name.")
     if not os.access(target.parent, os.W_OK) or (exists and not os.access(target, os.W_OK)):
-        raise InputError(f"Cannot write {path}: permission denied. Choose another place.")
+        raise Unwritable.at(path, "permission denied. Choose another place.")
 
 
 def _is_standard_input(path: Path) -> bool:
@@ -66,20 +75,64 @@ def _is_standard_input(path: Path) -> bool:
 def check_table_output(path: AnyPath, inputs: Iterable[AnyPath] = ()) -> None:
     """`check_output`, and that the name promises a format that `write_table` writes."""
     check_output(path, inputs)
-    if Path(path).suffix.lower() in _NOT_WRITTEN:
-        raise InputError(
-            f"Cannot write {path}: tables are written as .xlsx, .csv, .tsv or .parquet."
-        )
+    check_ending(path, table_kind(path))
 
 
 def is_workbook(path: AnyPath) -> bool:
-    return Path(path).suffix.lower() == ".xlsx"
+    return table_kind(path) is WORKBOOK
+
+
+def try_output(path: AnyPath, kind: Kind, inputs: Iterable[AnyPath], overwrite: bool) -> None:
+    """Every check, and then a trial: permissions tell nothing of a lock or of a full disk."""
+    check_output(path, inputs)
+    check_ending(path, kind)
+    _check_replaceable(path, kind, overwrite)
+    target = Path(os.path.realpath(path))
+    trial = hidden_beside(target)
+    with _refusing(path):
+        remove_leftovers(target.parent)
+        with suppress(FileNotFoundError):
+            os.close(os.open(target, os.O_WRONLY))
+        try:
+            trial.write_bytes(bytes(_TRIAL_BYTES))
+        finally:
+            _remove([trial])
+
+
+def _check_replaceable(path: AnyPath, kind: Kind, overwrite: bool) -> None:
+    with _refusing(path):
+        if not overwrite and not kind.may_replace(Path(path)):
+            raise Unwritable.at(
+                path,
+                f"the file that is there is not {kind.replaces}, and what it holds would be lost. "
+                "Choose another name, or replace it with --overwrite.",
+            )
+
+
+_last_check: ContextVar[Callable[[], None]] = ContextVar("last_check")
+
+
+@contextmanager
+def guarding(
+    path: AnyPath, kind: Kind, inputs: Iterable[AnyPath] = (), overwrite: bool = False
+) -> Iterator[None]:
+    """Goes around the writing of a file that a user named.
+
+    It is tried now, and what it would replace is looked at once more just before it lands.
+    """
+    try_output(path, kind, inputs, overwrite)
+    token = _last_check.set(partial(_check_replaceable, path, kind, overwrite))
+    try:
+        yield
+    finally:
+        _last_check.reset(token)
 
 
 class _Output(NamedTuple):
     path: AnyPath  # as the user wrote it
     target: Path
     temporary: Path
+    last_check: Callable[[], None]
 
 
 _waiting: ContextVar[list[_Output] | None] = ContextVar("waiting", default=None)
@@ -106,7 +159,8 @@ def whole_file(path: AnyPath, inputs: Iterable[AnyPath] = ()) -> Iterator[Path]:
     """Yields a temporary path with the same suffix, which becomes `path` if all goes well."""
     check_output(path, inputs)
     target = Path(os.path.realpath(path))
-    output = _Output(path, target, _hidden_beside(target, Path(path).suffix[:20]))
+    temporary = hidden_beside(target, Path(path).suffix[:20])
+    output = _Output(path, target, temporary, _last_check.get(lambda: None))
     with together() as outputs, _refusing(path):
         try:
             output.temporary.touch(exist_ok=False)
@@ -121,7 +175,9 @@ def whole_file(path: AnyPath, inputs: Iterable[AnyPath] = ()) -> Iterator[Path]:
 
 def _land(outputs: list[_Output]) -> None:
     """Renames them in turn. What they replace is kept aside until the last has landed."""
-    earlier = {out: _hidden_beside(out.target) for out in outputs[:-1] if out.target.exists()}
+    for output in outputs:
+        output.last_check()
+    earlier = {out: hidden_beside(out.target) for out in outputs[:-1] if out.target.exists()}
     try:
         for output in outputs:
             with _refusing(output.path):
@@ -145,10 +201,6 @@ def _keep(file: Path, aside: Path) -> None:
         shutil.copy2(file, aside)
 
 
-def _hidden_beside(target: Path, suffix: str = "") -> Path:
-    return target.with_name(f".outroll-{os.urandom(6).hex()}{suffix}")
-
-
 def _remove(paths: Iterable[Path]) -> None:
     for path in filter(os.path.exists, paths):
         path.unlink()
@@ -159,7 +211,13 @@ def _refusing(path: AnyPath) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from None
+        remedy = "Choose another name or place."
+        if error.errno in _NO_ROOM:
+            folder = os.path.dirname(os.path.realpath(path))
+            remedy = f"Free some space on the disk of {folder}, or choose another place."
+        elif isinstance(error, PermissionError):
+            remedy = f"If it is open in another program, close it. Or {remedy.lower()}"
+        raise Unwritable.at(path, f"{error.strerror or error}. {remedy}") from None
 
 
 def write_table(
@@ -171,14 +229,13 @@ def write_table(
     """A workbook, Parquet, TSV or CSV (gzipped too), as the name says. `layout` is a workbook's."""
     inputs = list(inputs)
     check_table_output(path, inputs)
-    name = Path(path).name.lower()
     with whole_file(path, inputs) as temporary:
         if is_workbook(path):
             return _write_workbook(temporary, path, batches, layout)
-        if name.endswith((".parquet", ".pq")):
+        if table_kind(path) is PARQUET:
             _write_parquet(temporary, iter(batches))
         else:
-            _write_text(temporary, name, batches)
+            _write_text(temporary, ending_of(path), batches)
     return []
 
 
@@ -187,21 +244,30 @@ def _write_workbook(
 ) -> list[Finding]:
     import pyarrow as pa
 
-    from outroll.tables.formats.workbook_output import Layout, write_workbook
+    from outroll.tables.formats.workbook_output import Layout, make_workbook
 
     table = pa.concat_tables(batches)
     # XlsxWriter would drop the rest without a word.
     check_sheet_rows(table.num_rows, path)
     check_sheet_columns(table.num_columns, path)
-    return write_workbook(temporary, table, layout or Layout())
+    try:
+        content, findings = make_workbook(table, layout or Layout())
+    except OSError as error:
+        raise InputError(
+            f"Cannot write {path}: {error.strerror or error} in the temporary folder "
+            f"{tempfile.gettempdir()}, where a workbook is put together. Free some space there, "
+            "name another folder in TMPDIR, or write a .csv file."
+        ) from None
+    temporary.write_bytes(content)
+    return findings
 
 
-def _write_text(path: Path, name: str, batches: Iterable[pa.Table]) -> None:
+def _write_text(path: Path, ending: str, batches: Iterable[pa.Table]) -> None:
     from outroll.tables.formats.csv_output import write_delimited
 
-    delimiter = "\t" if name.removesuffix(".gz").endswith((".tsv", ".tab")) else ","
+    delimiter = "\t" if ending.removesuffix(".gz") in (".tsv", ".tab") else ","
     with path.open("wb") as stream:
-        if name.endswith(".gz"):
+        if ending.endswith(".gz"):
             with gzip.GzipFile("", "wb", 4, stream, mtime=0) as packed:
                 write_delimited(packed, batches, delimiter)
         else:

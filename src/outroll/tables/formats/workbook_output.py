@@ -1,12 +1,13 @@
 """A table as an Excel workbook, with a second sheet that says how it was made."""
 
 import datetime
+import io
 import math
 import tempfile
+import traceback
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from xlsxwriter.utility import xl_range
 from outroll.errors import Finding
 from outroll.progress import progress
 from outroll.tables.formats.sheet_cells import GENERAL, TEXT, Cells, Spellings
+from outroll.tables.formats.workbook_seal import seal
 from outroll.text import listed
 
 _LONGEST_TEXT, _CUT_MARK = 32_767, " [cut]"
@@ -67,10 +69,12 @@ class _Exact(float):
         return repr(float(self)).removesuffix(".0").upper()
 
 
-def write_workbook(path: Path, table: pa.Table, layout: Layout) -> list[Finding]:
+def make_workbook(table: pa.Table, layout: Layout) -> tuple[bytes, list[Finding]]:
+    """The file's bytes. The only disk that this can fill is that of the temporary folder."""
+    content = io.BytesIO()
     with tempfile.TemporaryDirectory(prefix="outroll-", ignore_cleanup_errors=True) as scratch:
         options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
-        book = xlsxwriter.Workbook(path, options)
+        book = xlsxwriter.Workbook(content, options)
         book.set_properties({"created": _CREATED})
         with progress("Writing the workbook", len(table)) as advance:
             findings = _write_table(book, table, layout, advance)
@@ -79,8 +83,11 @@ def write_workbook(path: Path, table: pa.Table, layout: Layout) -> list[Finding]
             try:
                 book.close()
             except FileCreateError as error:
+                # XlsxWriter leaves its archive open, which would complain if it outlived `content`.
+                traceback.clear_frames(error.args[0].__traceback__)
                 raise error.args[0] from None
-    return findings
+    seal(content)
+    return content.getvalue(), findings
 
 
 def _write_table(
