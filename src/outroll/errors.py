@@ -9,6 +9,7 @@ _ROUTINE = {
     "constant-column",
     "earlier-scores",
     "free-text",
+    "hidden-columns",
     "id-column",
     "learner-calibrated",
     "many-categories",

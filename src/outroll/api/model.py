@@ -14,6 +14,7 @@ from outroll.api.outputs import check_outputs, files_named
 from outroll.api.rejection import place_for
 from outroll.errors import Finding, InputError
 from outroll.models import model_file
+from outroll.models.broken_columns import findings_of
 from outroll.models.novelty import Novelty
 from outroll.models.trained import TrainedModel, threshold_for
 from outroll.tables.files import is_spark_frame
@@ -146,7 +147,7 @@ class Model(TrainedModel):
         novelty = Novelty(self.scorer.features)
         table = open_table(data, reading, needs=self.columns)
         probabilities = self.scorer.score_table(table, novelty)
-        _warn_of(novelty.findings(), stacklevel=4)
+        _warn_of(findings_of(self.scorer, novelty), stacklevel=4)
         return probabilities
 
 

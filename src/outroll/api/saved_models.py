@@ -12,7 +12,7 @@ from outroll.core.tally import Array
 from outroll.errors import Finding, InputError
 from outroll.intake.request import Request
 from outroll.intake.sources import readings
-from outroll.models import model_file
+from outroll.models import broken_columns, model_file
 from outroll.models.features import encode, encode_table, slot_sizes
 from outroll.models.novelty import Novelty
 from outroll.models.row_buckets import count_in_buckets
@@ -163,4 +163,8 @@ def findings_of(models: Models, request: Request, judged: Assessment) -> Iterato
     for name, model in models.items():
         yield from own_rows(quoted(name), model, counts.get(name), judged[name].auc)
     # Models of one table mostly find the same values odd.
-    yield from dict.fromkeys(one for novelty in novelties.values() for one in novelty.findings())
+    yield from dict.fromkeys(
+        one
+        for name, model in models.items()
+        for one in broken_columns.findings_of(model.scorer, novelties[name])
+    )

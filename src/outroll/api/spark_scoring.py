@@ -1,7 +1,7 @@
 """`Model.score` on a Spark frame: the workers check all rows at once, and score them when asked."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -63,8 +63,9 @@ def probabilities_on_spark(
 ) -> tuple[Floats, list[Finding]]:
     """Only the scores come to the driver, in the order of the frame collected whole."""
     # All columns pass through the workers: if Spark may drop some, it shuffles the rows otherwise.
-    options = ListOptions(model.threshold, top=None, columns=None, reasons=None, values=None)
-    scored, findings = scored_on_spark(model, data, options, reading, [True, False])
+    options = ListOptions(model.threshold, None, None, None, None, anyway=True)
+    bare = replace(model, warnings=(), held_out={})  # What training said is for lists.
+    scored, findings = scored_on_spark(bare, data, options, reading, [True, False])
     return to_numpy(scored.select(PROBABILITIES).toArrow().column(0)).copy(), findings
 
 

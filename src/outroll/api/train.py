@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from outroll.api import model_record
 from outroll.api.evaluation import Evaluation
 from outroll.api.model import Model, write_model
 from outroll.api.outputs import check_outputs, files_named, training_outputs
@@ -13,7 +14,6 @@ from outroll.api.rejection import place_for
 from outroll.api.rescue import Rescue
 from outroll.api.synonyms import either
 from outroll.core.streams import Training
-from outroll.decisions.cell_values import CellValues
 from outroll.engines.memory import MemoryEngine
 from outroll.errors import Finding, InputError
 from outroll.intake.reader import read_whole
@@ -157,9 +157,10 @@ def train(
     The other keywords mean what they do in `outroll.evaluate`. A `threshold` rule is settled on
     out-of-fold scores of the training rows, and `weight` and `cluster` also reach the fitting.
     """
-    options, dress = Options.parse(**locals()), Dress(title, currency)
     learners = either(learners=learners, learner=learner)
     weight = either(weight=weight, weights=weights)
+    settings = model_record.settings(locals())
+    options, dress = Options.parse(**locals()), Dress(title, currency)
     if options.cutoffs:
         raise InputError(
             f"--threshold {threshold!r} names scores, but training takes one number or rule for "
@@ -249,11 +250,13 @@ def train(
         positive=classes.positive,
         negative=classes.negative,
         threshold=evaluation[summary.chosen].threshold,
-        held_out=_headline(evaluation, summary.refitted),
+        held_out=model_record.headline(evaluation, summary.refitted),
         scorer=scorer,
         sources=inputs,
-        values=_values_to_keep(options, evaluation),
-        stated_values=None if _vary_by_row(options) else options.cell_values,
+        values=model_record.row_values(options, evaluation),
+        stated_values=model_record.constant_values(options),
+        settings=settings,
+        warnings=model_record.warnings(evaluation, table),
         _passed=evaluation.passed,
     )
 
@@ -317,29 +320,3 @@ def _candidates(
     ids += [name for name in ignore if looks_like_id(name) and name not in ids]
     columns = [column for column in table.columns if column not in reasons]
     return Candidates(columns, keep, left_out, ids, category)
-
-
-def _vary_by_row(options: Options) -> bool:
-    return options.cell_values is not None and options.cell_values.by_row
-
-
-def _values_to_keep(options: Options, evaluation: Evaluation) -> CellValues | None:
-    """Only values by row that a new table can give, and that are known before the outcome."""
-    values, money = options.cell_values, evaluation.best.money
-    if values is None or values.has_arrays or money is None or money.expected_value is None:
-        return None
-    return values
-
-
-def _headline(evaluation: Evaluation, refitted: bool) -> dict[str, Any]:
-    best = evaluation.best
-    return {
-        "rows": evaluation.rows,
-        "positives": evaluation.positives,
-        "confidence": evaluation.confidence,
-        "auc": {key: getattr(best.auc, key) for key in ("value", "low", "high", "se")},
-        "dice": best.dice.verdict.value,
-        "confusion": best.confusion,
-        "miscalibrated": any(one.code == "miscalibrated" for one in evaluation.findings),
-        "refitted": refitted,
-    }

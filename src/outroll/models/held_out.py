@@ -23,7 +23,9 @@ def write_held_out(
     flagged, table = rows.scores[name] >= threshold, rows.as_table()
     columns = scored_columns(model, rows.scores[name], flagged)
     columns[CORRECT] = from_numpy(flagged == rows.is_positive)
-    scored, _ = appended(table.to_arrow(), columns)
+    hidden = set(table.hidden_columns) - {model.label}
+    shown = [column for column in table.columns if column not in hidden]
+    scored, _ = appended(table.to_arrow().select(shown), columns)
     layout = None
     if is_workbook(path):
         from outroll.models.list_facts import held_out_facts
@@ -31,10 +33,10 @@ def write_held_out(
 
         spellings, outcome = Spellings(), ScoringOutcome(threshold)
         outcome.add(rows.scores[name], None)
-        spellings.learn(table.without(model.scorer.missing), table.columns)
+        spellings.learn(table.without(model.scorer.missing), shown)
         layout = Layout(
             "Held-out rows",
-            spellings.renamed(dict(zip(table.columns, scored.column_names, strict=False))),
+            spellings.renamed(dict(zip(shown, scored.column_names, strict=False))),
             {PROBABILITIES: "0.0%"},
             shaded=[PROBABILITIES],
             facts=held_out_facts(model, outcome),

@@ -52,7 +52,8 @@ class ListOptions:
     def carried(self, table: Table) -> list[str]:
         """The input's columns to write. A comma parts names, unless it is in a column's own."""
         if self.columns is None:
-            return table.columns
+            hidden = table.hidden_columns
+            return [column for column in table.columns if column not in hidden]
         names: list[str] = []
         for given in self.columns:
             parts = given.split(",")

@@ -1,7 +1,7 @@
 """Why a row got its score: the columns that move it most, against typical values in their place."""
 
 import numbers
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,9 +11,8 @@ from outroll.models.features import (
     CategoryFeature,
     ClockFeature,
     DateFeature,
-    Feature,
     Floats,
-    RawColumn,
+    NumberFeature,
     encode,
     read_columns,
     slot_ranges,
@@ -23,6 +22,7 @@ from outroll.models.profile import Counts, typical_slots
 from outroll.models.stand_ins import TYPICAL_ROWS, StandIns
 from outroll.models.trained import Scorer
 from outroll.models.trees import Trees
+from outroll.tables.names import matching
 from outroll.tables.table import Table
 from outroll.tables.values.categories import Categories
 
@@ -48,6 +48,8 @@ class Reasons:
         typical = np.vstack([typical_slots(*pair, TYPICAL_ROWS) for pair in pairs])
         self._stand_ins = StandIns(ranges, typical, one_each=False)
         self.names = [f"Reason {rank}" for rank in range(1, self._count + 1)]
+        # The columns whose values no reason may tell.
+        self.withheld: Sequence[str] = ()
         self.findings = [] if scorer.profile else [_ROUGH]
 
     def effects(self, values: Floats) -> Floats:
@@ -63,12 +65,17 @@ class Reasons:
         effects = self.effects(encode(features, columns, len(table)))
         ranked = np.argsort(-np.abs(effects), axis=0, kind="stable")[: self._count]
         reasons: list[list[str | None]] = [[None] * len(table) for _ in range(self._count)]
+        has_commas = table.has_decimal_commas()
         for place, (feature, raw) in enumerate(zip(features, columns, strict=True)):
             effect = effects[place]
             ranks, rows = np.nonzero((ranked == place) & (np.abs(effect) >= _LEAST_SHIFT))
-            if isinstance(feature, CategoryFeature):
-                raw = feature.spellings(table)
-            facts = _facts(feature, raw, rows, self._counts[place])
+            if matching(feature.column, self.withheld):
+                facts = ["hidden in the sheet"] * len(rows)
+            elif isinstance(feature, CategoryFeature):
+                facts = _names(feature, table, rows)
+            else:
+                assert not isinstance(raw, Categories)
+                facts = _amounts(feature, raw[rows], self._counts[place], has_commas)
             for rank, row, fact in zip(ranks.tolist(), rows.tolist(), facts, strict=True):
                 # The direction comes first, so that no cell starts with a user's "=".
                 direction = "More" if effect[row] > 0 else "Less"
@@ -104,12 +111,16 @@ def _guessed_counts(scorer: Scorer) -> Iterator[Counts]:
         yield Counts.of_numbers(seen)
 
 
-def _facts(feature: Feature, raw: RawColumn, rows: np.ndarray, counts: Counts) -> list[str]:
-    """What follows "is" for each of these rows."""
-    if isinstance(raw, Categories):
-        names = [*(name.strip() for name in raw.names), "empty"]
-        return [names[code] for code in raw.codes[rows].tolist()]
-    assert not isinstance(feature, CategoryFeature)
+def _names(feature: CategoryFeature, table: Table, rows: np.ndarray) -> list[str]:
+    """What follows "is" for each of these rows. Of remarks, a model knows only that they exist."""
+    spelled = feature.spellings(table)
+    names = [*(name.strip() if feature.names else "filled in" for name in spelled.names), "empty"]
+    return [names[code] for code in spelled.codes[rows].tolist()]
+
+
+def _amounts(
+    feature: NumberFeature | DateFeature, values: Floats, counts: Counts, has_commas: bool
+) -> list[str]:
     low, high = -np.inf, np.inf
     if feature.kind in ("number", "duration") and len(counts.tops) >= _FEWEST_FOR_HIGH_AND_LOW:
         filled = Counts(counts.tops, counts.rows[:-1])
@@ -119,8 +130,10 @@ def _facts(feature: Feature, raw: RawColumn, rows: np.ndarray, counts: Counts) -
         if not np.isfinite(value):
             return "empty"
         shown = feature.shown_in_full(value)
+        if has_commas:  # like the cell beside it
+            shown = shown.replace(",", "").replace(".", ",")
         return f"low ({shown})" if value < low else f"high ({shown})" if value > high else shown
 
-    distinct, which = np.unique(raw[rows], return_inverse=True)
+    distinct, which = np.unique(values, return_inverse=True)
     facts = [fact(value) for value in distinct.tolist()]
     return [facts[place] for place in which.tolist()]

@@ -36,7 +36,7 @@ from outroll.tables.rereading import Batches
 from outroll.tables.table import Table
 from outroll.tables.values.arrow import from_numpy, from_texts, to_numpy
 from outroll.tables.writing import check_table_output, is_workbook, write_table
-from outroll.text import quoted
+from outroll.text import listed, quoted
 
 _CELLS_PER_BATCH = 4_000_000
 _REASONS_AT_ONCE = 5000
@@ -146,6 +146,15 @@ class _Scoring:
             check_table_output(self.out, first.paths)
         self.outcome.source = first.name + (f", sheet {quoted(self.sheet)}" if self.sheet else "")
         self.carried = self.options.carried(first)
+        if hidden := [name for name in first.hidden_columns if name not in self.carried]:
+            if self.options.columns is None:
+                message = (
+                    f"The sheet hides {listed(hidden)}, and so does the output. To write a hidden "
+                    "column, name it with --columns."
+                )
+                self.outcome.findings.append(Finding("hidden-columns", message))
+            if self.reasons is not None:
+                self.reasons.withheld = hidden
         if self.out and self.is_workbook:
             added = 3 + bool(self.options.values) + (self.options.reasons or 0)
             check_sheet_columns(len(self.carried) + added, self.out, "Pick some with --columns")

@@ -1,0 +1,85 @@
+"""What a model keeps of the run that made it, beside what it needs to score."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from outroll.api.evaluation import Evaluation
+from outroll.decisions.cell_values import CellValues
+from outroll.errors import Finding, Severity
+from outroll.results.options import Options
+from outroll.results.withholding import QUOTE_NO_RARE_TEXT, without_cells
+from outroll.tables.table import Table
+
+# The keywords of `train` that would shape a model of other rows too.
+_SETTINGS = (
+    *("positive", "negative", "drop_missing", "id", "weight", "cluster", "by"),
+    *("ignore", "keep", "category", "learners", "effort", "refit", "normalize", "calibrate"),
+    *("test_size", "split_by", "folds", "seed", "confidence"),
+    *("threshold", "value", "fixed_cost", "prevalence", "require"),
+)
+# These speak of the test rows or of figures that a list does not show. `miscalibrated` is told
+# where a list counts on the probabilities.
+_NOT_OF_THE_MODEL = {
+    *("new-gaps", "out-of-range", "shifted-column", "unseen-category", "miscalibrated"),
+    *("accuracy-trap", "learner-skipped", "rule-not-met", "same-ranking"),
+}
+
+
+def headline(evaluation: Evaluation, refitted: bool) -> dict[str, Any]:
+    best = evaluation.best
+    return {
+        "rows": evaluation.rows,
+        "positives": evaluation.positives,
+        "confidence": evaluation.confidence,
+        "auc": {key: getattr(best.auc, key) for key in ("value", "low", "high", "se")},
+        "dice": best.dice.verdict.value,
+        "confusion": best.confusion,
+        "miscalibrated": any(one.code == "miscalibrated" for one in evaluation.findings),
+        "refitted": refitted,
+    }
+
+
+def row_values(options: Options, evaluation: Evaluation) -> CellValues | None:
+    """Only values by row that a new table can give, and that are known before the outcome."""
+    values, money = options.cell_values, evaluation.best.money
+    if values is None or values.has_arrays or money is None or money.expected_value is None:
+        return None
+    return values
+
+
+def constant_values(options: Options) -> CellValues | None:
+    values = options.cell_values
+    return None if values is None or values.by_row else values
+
+
+def settings(keywords: Mapping[str, Any]) -> dict[str, Any]:
+    """Those that are plain values. An array holds rows, and a user's own learner is code."""
+    plain = {}
+    for name in _SETTINGS:
+        try:
+            plain[name] = json.loads(json.dumps(keywords[name], allow_nan=False, default=_scalar))
+        except (TypeError, ValueError):
+            continue
+    if isinstance(value := plain.get("value"), dict) and list in map(type, value.values()):
+        del plain["value"]
+    return plain
+
+
+def _scalar(value: Any) -> Any:
+    if not isinstance(value, np.generic):
+        raise TypeError(value)
+    return value.item()
+
+
+def warnings(evaluation: Evaluation, table: Table) -> tuple[Finding, ...]:
+    """How the training file was laid out is nothing to a later list."""
+    passed_over = _NOT_OF_THE_MODEL | {one.code for one in table.findings}
+    kept = [
+        one
+        for one in evaluation.findings
+        if one.severity is Severity.WARNING and one.code not in passed_over
+    ]
+    return tuple(without_cells(kept, table.columns, QUOTE_NO_RARE_TEXT, note=""))
