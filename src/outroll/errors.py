@@ -9,9 +9,12 @@ _ROUTINE = {
     "constant-column",
     "earlier-scores",
     "free-text",
+    "hidden-columns",
     "id-column",
     "learner-calibrated",
     "many-categories",
+    "missing-code",
+    "read-as-category",
     "renamed-column",
     "row-names",
 }

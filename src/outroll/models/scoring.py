@@ -1,6 +1,7 @@
 """Scores a table of any length in batches, and writes it, or its best rows, with the scores."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from outroll.errors import Finding, InputError
+from outroll.models.broken_columns import findings_of, refuse_broken
 from outroll.models.expected_values import expected_values
 from outroll.models.features import Floats, read_columns, slot_sizes
 from outroll.models.highest import Highest, highest
@@ -34,7 +36,7 @@ from outroll.tables.rereading import Batches
 from outroll.tables.table import Table
 from outroll.tables.values.arrow import from_numpy, from_texts, to_numpy
 from outroll.tables.writing import check_table_output, is_workbook, write_table
-from outroll.text import quoted
+from outroll.text import listed, quoted
 
 _CELLS_PER_BATCH = 4_000_000
 _REASONS_AT_ONCE = 5000
@@ -136,12 +138,23 @@ class _Scoring:
                 own = batch.to_arrow().select(self.carried) if self.carries else pa.table({})
                 table = self._appended(own, columns)
                 yield table, probabilities if values is None else values
+        # Before any file takes its name, and before the slow search for reasons.
+        outcome.findings += doubts(model, options, self.novelty, outcome.source)
 
     def _begin(self, first: Table) -> None:
         if self.out:
             check_table_output(self.out, first.paths)
         self.outcome.source = first.name + (f", sheet {quoted(self.sheet)}" if self.sheet else "")
         self.carried = self.options.carried(first)
+        if hidden := [name for name in first.hidden_columns if name not in self.carried]:
+            if self.options.columns is None:
+                message = (
+                    f"The sheet hides {listed(hidden)}, and so does the output. To write a hidden "
+                    "column, name it with --columns."
+                )
+                self.outcome.findings.append(Finding("hidden-columns", message))
+            if self.reasons is not None:
+                self.reasons.withheld = hidden
         if self.out and self.is_workbook:
             added = 3 + bool(self.options.values) + (self.options.reasons or 0)
             check_sheet_columns(len(self.carried) + added, self.out, "Pick some with --columns")
@@ -200,20 +213,30 @@ class _Scoring:
         self.outcome.findings += write_table(out, [table], layout=layout)
 
     def conclude(self) -> None:
-        closing = closing_findings(
-            self.model, self.options, self.novelty, self.reasons, self.is_workbook
-        )
+        closing = closing_findings(self.model, self.options, self.reasons, self.is_workbook)
         self.outcome.findings = [*dict.fromkeys(self.outcome.findings), *closing]
 
 
-def closing_findings(
-    model: TrainedModel,
-    options: ListOptions,
-    novelty: Novelty,
-    reasons: Reasons | None,
-    is_workbook: bool = False,
+def doubts(
+    model: TrainedModel, options: ListOptions, novelty: Novelty, source: str
 ) -> list[Finding]:
-    findings = novelty.findings()
+    """What is odd about the rows. A broken column is refused."""
+    findings = findings_of(model.scorer, novelty)
+    if not options.anyway:
+        refuse_broken(findings, source)
+    return findings
+
+
+def closing_findings(
+    model: TrainedModel, options: ListOptions, reasons: Reasons | None, is_workbook: bool = False
+) -> list[Finding]:
+    findings = [replace(one, message=f"In training: {one.message}") for one in model.warnings]
+    if model.held_out.get("dice") in ("undecided", "worse"):
+        message = (
+            "On held-out rows this model was not shown to be better than dice, so its best rows "
+            "may be no better than any others."
+        )
+        findings.insert(0, Finding("no-better-than-dice", message))
     findings += reasons.findings if reasons else []
     findings += options.values.doubts() if options.values else []
     counts_on_them = options.top or options.values or is_workbook
