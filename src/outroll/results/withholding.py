@@ -22,6 +22,8 @@ QUOTE_NO_CELL = {
     *("clustered-reference", "column-missing", "no-score", "not-compared", "old-model-file"),
     *("outcomes-pending", "scores-merged", "unchecked-probabilities", "weighted-reference"),
     *("renamed-column", "rough-reasons", "text-cut", "tie-at-top"),
+    *("hidden-columns", "no-better-than-dice", "read-as-category", "score-unit"),
+    *("dates-assumed", "decimal-assumed", "subtotals-skipped", "unlabelled-codes"),
 }
 # These add numbers from the table, the scale of its scores, and texts that ten or more rows share.
 QUOTE_NO_RARE_TEXT = QUOTE_NO_CELL | {
@@ -29,10 +31,11 @@ QUOTE_NO_RARE_TEXT = QUOTE_NO_CELL | {
 }
 # What the others say without their cells.
 _GISTS = {
+    "broken-column": "{column} is on another scale, unseen or empty in most rows.",
     "footer-skipped": "Totals or notes under the table were left out.",
     "header-like-data": "The headings also occur as values, so the first row may be data.",
     "leaky-feature": "{column} all but gives the label away. Is it known at the time of deciding?",
-    "missing-code": "{column} has a value that may stand for a missing one.",
+    "missing-code": "{column} has a value that lies far from all others, and is read as empty.",
     "not-numbers": "{column} is not read as numbers, because it also holds words.",
     "out-of-range": "{column} lies far outside the training range in some rows.",
     "outcomes-joined": (

@@ -103,6 +103,7 @@ def _listing(settings: Settings, parent: Run) -> dict[str, Any]:
     return {
         "top": settings.top.strip() or "100%",
         "reasons": REASONS,
+        "anyway": settings.anyway,
         "threshold": parent.kept_threshold,
         # The model itself remembers values that vary by row.
         "value": None if value is None or CellValues.parse(value).by_row else value,

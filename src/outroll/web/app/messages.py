@@ -37,6 +37,7 @@ CONTROLS = {
     "--encoding": "Encoding",
     "--no-header": "The first row is data",
     "--missing": "Also means empty",
+    "--hidden": "Hidden rows",
 }
 
 # Users' text, as `quoted` spells it. While a message is reworded, each is one _HELD character.
@@ -79,6 +80,9 @@ _PHRASES = {
     r"Pass the true outcome as --label.*": "Choose the true one under “Column to predict”.",
     r"with --encoding, such as [\w-]+( or [\w-]+)?": "under “Encoding”",
     r", or add --lower .*": ", and that a higher score means more likely.",
+    r"Pass --hidden skip .*": "Say under “Hidden rows” whether to read them.",
+    r"[Pp]ass --hidden include": "set “Hidden rows” to “Read them too”",
+    r"pass --anyway": "press “Make the list anyway”",
     r"pass --no-header": "tick “The first row is data”",
     r"Say which with --decimal \. or --decimal ,": "Say which under “Decimal mark”.",
     r"Correct the value or the flag": "Correct the value, or change that choice",

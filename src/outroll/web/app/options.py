@@ -10,6 +10,7 @@ from outroll.web.app.work.preview import Preview
 
 Pairs = list[tuple[str, str]]
 
+HIDDEN_ROWS = {"skip": "Leave them out", "include": "Read them too"}
 _CHOOSE, _NONE = ("", "Choose…"), ("", "None")
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from outroll.web.app.messages import QUOTED, flags_in, reworded
+from outroll.web.app.options import HIDDEN_ROWS
 from outroll.web.app.work.setup import Setup
 
 _MOST_QUESTIONS = 6
@@ -67,6 +68,9 @@ def _choices(message: str) -> Iterator[tuple[str, str]]:
         yield "no_header=yes", "The first row is data"
     if "--encoding" in flags:
         yield from ((f"encoding={name}", words) for name, words in ENCODINGS.items())
+    if "--hidden" in flags:
+        offered = (name for name in HIDDEN_ROWS if f"--hidden {name}" in message)
+        yield from ((f"hidden={name}", HIDDEN_ROWS[name]) for name in offered)
     if "--missing" in flags:
         for value in _missing_values(message):
             yield f"missing={value}", f"“{value}” means empty"

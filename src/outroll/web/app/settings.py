@@ -8,7 +8,8 @@ from outroll.tables.options import ReadOptions
 
 Form = Mapping[str, list[str]]
 
-_OF_READING = ("sheet", "delimiter", "decimal", "dates", "encoding", "no_header", "missing")
+_OF_THE_FILE = ("delimiter", "decimal", "dates", "encoding", "no_header", "missing")
+_OF_READING = ("sheet", *_OF_THE_FILE, "hidden")
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Settings:
     encoding: str = ""
     no_header: bool = False
     missing: str = ""  # parted by semicolons
+    hidden: str = ""
 
     has_scores: bool | None = None
     label: str | None = None
@@ -47,6 +49,7 @@ class Settings:
     threshold: str = ""
 
     top: str = ""
+    anyway: bool = False
     period: str = ""
 
     @staticmethod
@@ -87,10 +90,12 @@ class Settings:
             settings = replace(settings, positive=None, negative=None, drop_missing=None)
         elif form.get("drawn_for_positive", [""])[0] not in ("", settings.positive):
             settings = replace(settings, scores=None)
+        if form.get("start") == ["anyway"]:
+            settings = replace(settings, anyway=True)
         return settings.answered(form["answer"][0]) if "answer" in form else settings
 
     def for_sheet(self, sheet: str) -> "Settings":
-        kept = (*_OF_READING, "earning", "cost", "fixed_cost", "currency", "effort", "top")
+        kept = (*_OF_THE_FILE, "earning", "cost", "fixed_cost", "currency", "effort", "top")
         return replace(Settings(**{name: getattr(self, name) for name in kept}), sheet=sheet)
 
     def answered(self, answer: str) -> "Settings":
@@ -104,6 +109,8 @@ class Settings:
                 return replace(self, dates=order)
             case "encoding", name:
                 return replace(self, encoding=name)
+            case "hidden", treatment:
+                return replace(self, hidden=treatment)
             case "no_header", _:
                 return replace(self, no_header=True)
             case "missing", word:

@@ -1,6 +1,5 @@
 """The rows of the table that sets runs side by side. Every figure is one that a run has stored."""
 
-import json
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -8,7 +7,7 @@ from outroll.inference.estimate import Estimate
 from outroll.report.formats import UNDEFINED, amount
 from outroll.report.page.dress import Dress
 from outroll.report.page.filters import decimal, percent
-from outroll.web.app.runs import DOCUMENT, Run
+from outroll.web.app.runs import Run
 
 _METRICS = {
     "recall": "Recall: of the real ones, the share found",
@@ -44,6 +43,8 @@ _CHOICES = {
     "delimiter": "Separator",
     "encoding": "Encoding",
     "no_header": "The first row is data",
+    "hidden": "Hidden rows",
+    "anyway": "Made despite a broken column",
 }
 
 
@@ -86,7 +87,7 @@ def _table(columns: list[dict[str, Cell]]) -> Rows:
 
 def _figures_of(run: Run) -> dict[str, Cell]:
     assert run.summary is not None
-    document = json.loads((run.results / DOCUMENT).read_bytes())
+    document = run.document
     best = next(model for model in document["models"] if model["name"] == document["best"])
     rows = f"{amount(document['rows'])} rows, {amount(document['positives'])} of them yes"
     cells = {

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from outroll.models.features import CategoryFeature, Feature
+from outroll.models.features import FEWEST_SHARING, CategoryFeature, Feature
 from outroll.models.reasons import MOST_REASONS
 from outroll.models.trained import TrainedModel
 from outroll.version import __version__
@@ -13,8 +13,6 @@ Schema = dict[str, Any]
 
 _TEXT: Schema = {"type": "string"}
 _EXAMPLES = 10
-# A rarer name may be one customer's text, and the files of earlier releases hold such names.
-_FEWEST_ROWS = 10
 _REFUSALS = {
     "401": "The token is missing or wrong",
     "403": "The request was forwarded, or its Host header names another machine",
@@ -89,7 +87,8 @@ def _column(feature: Feature, rows: Sequence[int]) -> Schema:
     """`rows` counts each of a category's names, where the model's file tells."""
     if isinstance(feature, CategoryFeature):
         about = "A category. One that training never met is scored too, with a finding."
-        shared = [name for name, n in zip(feature.names, rows, strict=False) if n >= _FEWEST_ROWS]
+        # The files of earlier releases also hold names that may be one customer's text.
+        shared = [name for name, n in zip(feature.names, rows, strict=False) if n >= FEWEST_SHARING]
         return {"type": ["string", "null"], "description": about, "examples": shared[:_EXAMPLES]}
     low, high = feature.shown(feature.low), feature.shown(feature.high)
     about = f"A {feature.kind.replace('clock', 'time of day')}, in training from {low} to {high}."

@@ -10,7 +10,7 @@ from outroll.errors import InputError
 from outroll.web.app.commands import call_for
 from outroll.web.app.context import App, TheApp, TheForm, TheRun
 from outroll.web.app.messages import reworded
-from outroll.web.app.options import options_for
+from outroll.web.app.options import HIDDEN_ROWS, options_for
 from outroll.web.app.questions import ENCODINGS, questions_of
 from outroll.web.app.runs import Run
 from outroll.web.app.screens import go_to, screen, wants_screen
@@ -36,6 +36,7 @@ def form_screen(app: App, run: Run, was_cancelled: bool) -> Response:
         questions=questions_of(setup),
         options=setup.preview and options_for(setup.settings, setup.preview, setup.sheets),
         encodings=ENCODINGS,
+        hidden_rows=HIDDEN_ROWS,
         was_cancelled=was_cancelled,
     )
 

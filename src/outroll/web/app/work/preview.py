@@ -43,7 +43,8 @@ class Preview:
     is_whole: bool
     # Of a file that was not read whole, where its size tells.
     estimated_rows: int | None
-    first_rows: list[tuple[str | None, ...]]
+    # Of the columns that the sheet does not hide.
+    first_cells: dict[str, list[str | None]]
     columns: dict[str, Column]
     findings: list[Finding]
 
@@ -86,12 +87,12 @@ def preview_of(file: File, reading: ReadOptions) -> Preview:
 def _preview(name: str, path: Path, reading: ReadOptions) -> Preview:
     file = File(name, path)
     table, is_whole = head_of(file, reading)
-    first = table.take(slice(FIRST_ROWS))
+    first, hidden = table.take(slice(FIRST_ROWS)), table.hidden_columns
     return Preview(
         len(table),
         is_whole,
         None if is_whole else estimate_rows([file], reading),
-        list(zip(*map(first.few_texts, table.columns), strict=True)),
+        {column: first.few_texts(column) for column in table.columns if column not in hidden},
         {column: _column(table, column) for column in table.columns},
         table.findings,
     )
