@@ -1,6 +1,6 @@
 """What a column becomes in a workbook: numbers, dates or text, so that no value changes."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -10,6 +10,11 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from outroll.errors import InputError
+from outroll.tables.formats.lookalikes import (
+    Lookalikes,
+    are_plain_whole_numbers,
+    is_named_as_code,
+)
 from outroll.tables.table import Table
 from outroll.tables.values import arrow, durations
 from outroll.tables.values.dates import DAY, read_dates
@@ -23,8 +28,6 @@ _ROUNDED_FROM = 1e15
 # Excel's number for 1970-01-01. It miscounts the days before March 1900, and stops after 9999.
 _EPOCH, _FIRST_DAY, _LAST_MOMENT = 25_569, 61, 2_958_465.99999
 _TICKS = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
-# They read as numbers, but are a postcode, two telephone numbers and an article such as 12E3.
-_CODE = r"^'|^[-+]?0\d|^\+\d[\d ]{6,}$|^\d{3} \d{3} \d{3}$|^\d+[eE]\d+$"
 _ALL_BUT_THE_UNIT = r"[eE][-+]?\d+|(?i:inf(inity)?)|[-+−–()\d.,'’\pZ]"
 # 2024-03 would gain a day that nobody wrote.
 _HAS_A_DAY = r"^[\pL\d]+[^\pL\d]+[\pL\d]+[^\pL\d]+[\pL\d]"
@@ -48,11 +51,12 @@ class _Spelling:
     kinds: set[str] = field(default_factory=set)
     notations: set[int] = field(default_factory=set)
     units: set[str] = field(default_factory=set)
+    signs: Lookalikes = field(default_factory=Lookalikes)
 
     @property
     def kind(self) -> str:
         is_uniform = len(self.kinds) == 1 and len(self.notations) < 2 and len(self.units) < 2
-        return next(iter(self.kinds)) if is_uniform else "text"
+        return next(iter(self.kinds)) if is_uniform and not self.signs.are_codes else "text"
 
     def values(self, reading: Interpretation) -> NDArray[Any]:
         is_other = self.notations == {1} and reading.other_values is not None
@@ -65,12 +69,13 @@ class Spellings:
 
     columns: dict[str, _Spelling] = field(default_factory=dict)
 
-    def learn(self, table: Table, columns: list[str]) -> None:
+    def learn(self, table: Table, columns: list[str], codes: Collection[str] = ()) -> None:
+        """`codes` are columns of categories. They stay text unless they are plain whole numbers."""
         for column in columns:
             spelling = self.columns.setdefault(column, _Spelling())
             if "text" not in spelling.kinds and arrow.is_text(table.as_typed(column).type):
                 try:
-                    _learn(spelling, table, column)
+                    _learn(spelling, table, column, column in codes or is_named_as_code(column))
                 except InputError:  # A stray word, or values that read two ways.
                     spelling.kinds.add("text")
 
@@ -82,37 +87,56 @@ class Spellings:
         if not arrow.is_text(column.type):
             return _stored(column)
         texts, spelling = arrow.as_text(column), self.columns.get(name, _Spelling())
-        match spelling.kind:
-            case "number":
-                return _numbers(spelling.values(read_numbers(texts)), texts, *spelling.units)
-            case "date":
-                return _written_dates(spelling, texts)
-            case "time":
-                return _times(durations.read_durations(texts).values, texts)
-        return _texts(texts)
+        # The rows that are written may come from several batches, which were judged apart.
+        kind = spelling.kind if _keeps_apart(spelling, texts, spelling.kind) else "text"
+        return _retyped(spelling, texts, kind)
 
 
-def _learn(spelling: _Spelling, table: Table, column: str) -> None:
+def _retyped(spelling: _Spelling, texts: arrow.Column, kind: str) -> Cells:
+    match kind:
+        case "number":
+            numbers = spelling.values(read_numbers(texts))
+            return _numbers(numbers, texts, min(spelling.units), spelling.signs.fixed_decimals)
+        case "date":
+            return _written_dates(spelling, texts)
+        case "time":
+            return _times(durations.read_durations(texts).values, texts)
+    return _texts(texts)
+
+
+def _keeps_apart(spelling: _Spelling, texts: arrow.Column, kind: str) -> bool:
+    """Whether cells that differ still do once they are retyped, as 1.1 and 1.10 would not."""
+    if kind == "text":
+        return True
+    numbers = _retyped(spelling, pc.unique(pc.utf8_trim_whitespace(texts)), kind).numbers
+    numbers = numbers[~np.isnan(numbers)]
+    return len(np.unique(numbers)) == len(numbers)
+
+
+def _learn(spelling: _Spelling, table: Table, column: str, is_code: bool) -> None:
     texts = pc.unique(without_missing(arrow.as_text(table.cells(column)))).drop_null()
     if not len(texts):
         return
-    kind = table.kind(column)
-    if kind == "number" and not arrow.matches(texts, _CODE).any():
+    kind: str = "text" if is_code and not are_plain_whole_numbers(texts) else table.kind(column)
+    if kind == "number":
         sizes = np.abs(table.numbers(column))
-        is_exact = not (sizes[np.isfinite(sizes)] >= _ROUNDED_FROM).any()
-        spelling.kinds.add("number" if is_exact else "text")
+        # A cell format may show a number as 123-4567, which no longer reads as one.
+        if (sizes[np.isfinite(sizes)] >= _ROUNDED_FROM).any() or len(read_numbers(texts).strays):
+            kind = "text"
         units = pc.unique(pc.replace_substring_regex(texts, _ALL_BUT_THE_UNIT, ""))
         spelling.units.update(units.to_pylist())
+        spelling.signs.add_numbers(texts, ".,"[table.notation(column, "number") or 0])
     elif kind == "date" and arrow.matches(texts, _HAS_A_DAY).all():
         table.dates(column)  # This settles the order of day and month, or raises.
-        spelling.kinds.add("date")
         spelling.units.update(np.where(arrow.matches(texts, _HAS_A_ZONE), "UTC", "").tolist())
+        spelling.signs.add_dates(texts)
     else:
         is_time = kind in ("duration", "clock") and arrow.matches(texts, _WITH_SECONDS).all()
-        spelling.kinds.add("time" if is_time else "text")
-        return
-    if (notation := table.notation(column, kind)) is not None:
-        spelling.notations.add(notation)
+        kind = "time" if is_time else "text"
+    if kind in ("number", "date"):
+        notation = table.notation(column, "date" if kind == "date" else "number")
+        spelling.notations.update([] if notation is None else [notation])
+    spelling.kinds.add(kind if _keeps_apart(spelling, texts, kind) else "text")
 
 
 def _stored(column: pa.ChunkedArray) -> Cells:
@@ -144,10 +168,14 @@ def _texts(texts: arrow.Column) -> Cells:
     return Cells(np.full(len(texts), np.nan), texts, TEXT)
 
 
-def _numbers(numbers: NDArray[np.float64], texts: arrow.Column, unit: str = "") -> Cells:
+def _numbers(
+    numbers: NDArray[np.float64], texts: arrow.Column, unit: str = "", decimals: int = 0
+) -> Cells:
     numbers = np.where(np.isfinite(numbers), numbers, np.nan)
     if unit:
         return Cells(numbers, texts, "0.0#%" if unit == "%" else f'#,##0.00 "{unit}"')
+    if decimals:
+        return Cells(numbers, texts, "0." + "0" * decimals)
     # Left to itself, Excel shows a twelve-digit ID as 1.23457E+11.
     present = numbers[~np.isnan(numbers)]
     is_whole = not (present % 1).any() and (np.abs(present) < _ROUNDED_FROM).all()
@@ -159,7 +187,7 @@ def _written_dates(spelling: _Spelling, texts: arrow.Column) -> Cells:
     seconds = np.where(np.isnat(moments), np.nan, moments.astype(np.int64))
     found = pc.extract_regex(texts, r":\d\d:\d\d[.,](?P<digits>\d+)")
     fractions = _floats(pc.binary_replace_slice(pc.struct_field(found, "digits"), 0, 0, "0."))
-    return _dates(seconds + np.nan_to_num(fractions), texts, *spelling.units)
+    return _dates(seconds + np.nan_to_num(fractions), texts, min(spelling.units))
 
 
 def _dates(seconds: NDArray[np.float64], texts: arrow.Column, zone: str) -> Cells:
