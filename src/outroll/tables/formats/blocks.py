@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 
 from outroll.errors import Finding, InputError
 from outroll.tables.formats.header import Header
+from outroll.tables.formats.totals import find_totals, is_a_case
+from outroll.tables.limits import SHEET_ROWS
 from outroll.tables.values import arrow
 from outroll.tables.values.numbers import is_number
 from outroll.text import quoted
@@ -33,10 +35,12 @@ def table_rows(
     header: Header,
     place: Callable[[int], str],
     refusal: Callable[[str, str], InputError],
+    no_cases: Sequence[int] = (),
 ) -> Block:
-    """The header's columns from a grid of text, less empty rows and repeats of the header.
+    """The header's columns from a grid of text, less empty rows, subtotals and repeated headers.
 
-    `refusal` is given a value that stands under no heading, and its place.
+    `refusal` is given a value that stands under no heading, and its place. `no_cases` has the
+    places of rows that are known to be subtotals or headings.
     """
     for position, column in enumerate(columns):
         if position not in header.columns and column.null_count < len(column):
@@ -51,21 +55,65 @@ def table_rows(
     if header.headings:
         headings = [header.headings.get(position, "") for position in header.columns]
         dropped = np.append(dropped, _rows_equal_to(cells, headings))
+    block = _without(Block(cells, places), dropped)
+    # Subtotals are made in spreadsheets, so rows beyond a sheet's last are spared the search.
+    if len(block.places) and block.places[0] <= SHEET_ROWS:
+        return _without_subtotals(block, place, no_cases)
+    return block
+
+
+def _without(block: Block, dropped: NDArray[np.intp]) -> Block:
     if not len(dropped):
-        return Block(cells, places)
-    keep = np.ones(len(places), bool)
+        return block
+    cells, keep = block.cells, np.ones(len(block.places), bool)
     keep[dropped] = False
     mask, empty = arrow.from_numpy(keep), pa.nulls(int(keep.sum()), pa.string())
     # Empty columns go on sharing their room.
     kept = [empty if c.null_count == len(c) else c.filter(mask) for c in cells.itercolumns()]
-    return Block(pa.Table.from_arrays(kept, names=cells.column_names), places[keep])
+    return Block(pa.Table.from_arrays(kept, names=cells.column_names), block.places[keep])
+
+
+def _without_subtotals(block: Block, place: Callable[[int], str], known: Sequence[int]) -> Block:
+    """A total that only closes the table is left to `without_footer`."""
+    certain, doubtful = find_totals(block.cells, np.isin(block.places, known))
+    if not (certain | doubtful).any():
+        return block
+    end = _footer_start(block.cells)
+    if doubtful[:end].any():
+        raise InputError(
+            f"There seems to be a subtotal in {place(int(block.places[doubtful][0]))}, though it "
+            "is not the sum of the rows beside it. Delete the rows of totals. If this one is a "
+            "case, take the word for a total out of its name."
+        )
+    if not certain[:end].any():
+        return block
+    rows = np.flatnonzero(certain)
+    more = f", and {len(rows) - 1:,} more after it" * (len(rows) > 1)
+    message = (
+        f"A subtotal or a heading between the rows is left out: "
+        f"{place(int(block.places[rows[0]]))}{more}."
+    )
+    return _without(block, rows)._replace(findings=[Finding("subtotals-skipped", message)])
 
 
 def without_footer(block: Block, place: Callable[[int], str]) -> Block:
     """A table's last rows, less the totals and notes that stand below the data."""
-    cells, end = block.cells, len(block.places)
-    while end > max(1, len(block.places) - FOOTER_ROWS) and cells.num_columns > 1:
-        row = [(column[end - 1].as_py() or "").strip() for column in cells.itercolumns()]
+    cells, end = block.cells, _footer_start(block.cells)
+    if end == len(block.places):
+        return block
+    first = next(filter(None, _texts(cells, end)))
+    message = (
+        f"From {place(int(block.places[end]))} on ({quoted(first)}) there are only totals or "
+        "notes, which are left out."
+    )
+    findings = [*block.findings, Finding("footer-skipped", message)]
+    return Block(cells[:end], block.places[:end], findings)
+
+
+def _footer_start(cells: pa.Table) -> int:
+    end = cells.num_rows
+    while end > max(1, cells.num_rows - FOOTER_ROWS) and cells.num_columns > 1:
+        row = _texts(cells, end - 1)
         filled = [cell for cell in row if cell]
         position = row.index(filled[0])
         only_figures = all(map(is_number, filled[1:]))
@@ -76,15 +124,14 @@ def without_footer(block: Block, place: Callable[[int], str]) -> Block:
         above = cells.column(position)[max(0, end - 10_000) : end - 1]
         if filled[0] in [cell.strip() for cell in above.drop_null().to_pylist()]:
             break
-        end, first = end - 1, filled[0]
-    if end == len(block.places):
-        return block
-    message = (
-        f"From {place(int(block.places[end]))} on ({quoted(first)}) there are only totals or "
-        "notes, which are left out."
-    )
-    findings = [*block.findings, Finding("footer-skipped", message)]
-    return Block(cells[:end], block.places[:end], findings)
+        if len(filled) > 1 and is_a_case(cells[:end], position):
+            break
+        end -= 1
+    return end
+
+
+def _texts(cells: pa.Table, row: int) -> list[str]:
+    return [(column[row].as_py() or "").strip() for column in cells.itercolumns()]
 
 
 def under_no_heading(value: str, place: str) -> InputError:

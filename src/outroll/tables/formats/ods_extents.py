@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from outroll.tables.formats.header import HEADER_SEARCH_ROWS
 from outroll.tables.formats.sheet_extents import Extent, pieces_of
 
-_CONTENT = "content.xml"
-_ROW_OR_SHEET = re.compile(rb"(<table:table(?:-row)?[\s/>][^<]*)")
+CONTENT = "content.xml"
+ROW_OR_SHEET = re.compile(rb"(<table:table(?:-row)?[\s/>][^<]*)")
 _CELL = re.compile(rb"<table:(?:covered-)?table-cell")
 _NAME = re.compile(rb"""table:name=(["'])(.*?)\1""")
 _ROWS = re.compile(rb"(?<=number-rows-repeated=.)\d+")
@@ -23,9 +23,9 @@ class Ods:
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self._archive = archive
         self._extents: dict[str, Extent] = {}
-        deque(self.rewritten(_CONTENT), maxlen=0)
+        deque(self.rewritten(CONTENT), maxlen=0)
         self.extents = list(self._extents.values())
-        self.changed = [_CONTENT] if any(extent.shifts for extent in self.extents) else []
+        self.changed = [CONTENT] if any(extent.shifts for extent in self.extents) else []
 
     def extent_of(self, sheet: str) -> Extent:
         return self._extents.get(sheet, Extent())
@@ -35,12 +35,12 @@ class Ods:
         extent, row, shift, noted = Extent(), 0, 0, 0
         with self._archive.open(member) as stream:
             for piece in pieces_of(stream, [b"</table:table-row>"]):
-                parts = _ROW_OR_SHEET.split(piece)
+                parts = ROW_OR_SHEET.split(piece)
                 for place in range(1, len(parts), 2):
                     tag, cells = parts[place : place + 2]
                     if not tag.startswith(b"<table:table-row"):
                         extent, row, shift, noted = Extent(), 0, 0, 0
-                        self._extents[_name_in(tag)] = extent
+                        self._extents[name_in(tag)] = extent
                         continue
                     times = int(found[0]) if (found := _ROWS.search(tag)) else 1
                     if _VALUE in cells:
@@ -56,7 +56,7 @@ class Ods:
                 yield b"".join(parts)
 
 
-def _name_in(tag: bytes) -> str:
+def name_in(tag: bytes) -> str:
     found = _NAME.search(tag)
     return html.unescape(found[2].decode(errors="replace")) if found else ""
 

@@ -20,6 +20,8 @@ class Extent:
     text: int = 0
     # From each of these rows on, numbered as they are read, so many empty rows were taken out.
     shifts: dict[int, int] = field(default_factory=dict)
+    # Where columns were moved closer: for each that holds anything, its number in the file.
+    moved_columns: dict[int, int] = field(default_factory=dict)
 
     @property
     def cells(self) -> int:
@@ -29,6 +31,12 @@ class Extent:
         """The numbers that the user sees."""
         shifts = np.array([0, *self.shifts.values()])
         return rows + shifts[np.searchsorted(list(self.shifts), rows, side="right")]
+
+    def columns_in_the_file(self, columns: range) -> list[int]:
+        numbers: list[int] = []
+        for column in columns:
+            numbers.append(self.moved_columns.get(column, numbers[-1] + 1 if numbers else column))
+        return numbers
 
 
 def pieces_of(stream: IO[bytes], ends: Sequence[bytes]) -> Iterator[bytes]:

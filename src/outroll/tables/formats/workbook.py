@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
+from xml.etree import ElementTree
 
 import fastexcel
 import numpy as np
@@ -18,10 +19,14 @@ from outroll.errors import Finding, InputError
 from outroll.tables.files import File, damaged, is_workbook
 from outroll.tables.formats.blocks import FOOTER_ROWS, table_rows, without_footer
 from outroll.tables.formats.header import HEADER_SEARCH_ROWS, Header, find_header
+from outroll.tables.formats.ods_display import ods_display
 from outroll.tables.formats.ods_extents import Ods
+from outroll.tables.formats.sheet_display import Display
 from outroll.tables.formats.sheet_extents import Extent
+from outroll.tables.formats.sheet_view import Rows, View, as_coded
 from outroll.tables.formats.spreadsheet_times import with_times, with_times_as_text
 from outroll.tables.formats.xls_extents import xls_extents
+from outroll.tables.formats.xlsx_display import xlsx_display
 from outroll.tables.formats.xlsx_extents import Xlsx
 from outroll.tables.limits import MAX_SHEET_CELLS, MAX_UNPACKED_BYTES
 from outroll.tables.names import matching
@@ -52,15 +57,17 @@ class Contents(NamedTuple):
 
 
 def read_workbook(file: File, options: ReadOptions, needs: Sequence[str]) -> Part:
-    with _opened(file, options.sheet) as (book, sheets):
+    with _opened(file, options.sheet) as (book, sheets, content):
         sheet = _choose_sheet(book, file.name, options, needs)
         extent = Extent() if sheets is None else sheets.extent_of(sheet)
-        return _read_sheet(book, sheet, extent, f"sheet {quoted(sheet)} of {file.name}", options)
+        display = _display_of(content, sheet, file.name, options)
+        name = f"sheet {quoted(sheet)} of {file.name}"
+        return _read_sheet(book, sheet, extent, display, name, options)
 
 
 def tables_in(file: File, options: ReadOptions) -> dict[str, Sheet]:
     """The visible sheets that hold a table."""
-    with _opened(file) as (book, _):
+    with _opened(file) as (book, _, _):
         return _tables(book, file.name, options)
 
 
@@ -79,26 +86,53 @@ def contents_of(file: File, closely: bool) -> Contents:
 
 
 @contextmanager
-def _opened(file: File, only: str | None = None) -> Iterator[tuple[Any, Xlsx | Ods | None]]:
+def _opened(file: File, only: str | None = None) -> Iterator[tuple[Any, Xlsx | Ods | None, bytes]]:
+    """The loaded workbook, the extents of its sheets, and the file as it was."""
     with _refusals(file):
         with file.seekable() as stream:
             _check_size(stream.seek(0, io.SEEK_END), file.name)
             stream.seek(0)
-            content, sheets = stream.read(), None
+            content = original = stream.read()
+        sheets = None
         if content.startswith(b"PK"):
             with zipfile.ZipFile(io.BytesIO(content)) as archive:
                 sheets = _surveyed(archive, file.name, MAX_UNPACKED_BYTES, only)
                 content = _closer_together(archive, sheets) if sheets.changed else content
             with zipfile.ZipFile(io.BytesIO(content)) as archive:
                 content = with_times_as_text(archive) or content
-        yield fastexcel.read_excel(content), sheets
+        yield fastexcel.read_excel(content), sheets, original
+
+
+def _display_of(content: bytes, sheet: str, name: str, options: ReadOptions) -> Display:
+    if not content.startswith(b"PK"):
+        from outroll.tables.formats.xls_display import xls_display
+
+        return xls_display(content, sheet, name)
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        if "content.xml" in archive.namelist():
+            return ods_display(archive, sheet)
+        if "xl/workbook.bin" not in archive.namelist():
+            return xlsx_display(archive, sheet)
+    if options.hidden != "include":
+        raise InputError(
+            f"{name} is a binary workbook (.xlsb), in which outroll cannot see what is hidden, "
+            "filtered, merged or padded with zeros. Save it as .xlsx. Or pass --hidden include to "
+            "read every row and column as it is stored."
+        )
+    return Display()
 
 
 @contextmanager
 def _refusals(file: File) -> Iterator[None]:
     try:
         yield
-    except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, EOFError):
+    except (
+        fastexcel.FastExcelError,
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        ElementTree.ParseError,
+    ):
         raise InputError(
             f"{damaged(file.name, 'Excel')} If it has a password, save it without one."
         ) from None
@@ -160,32 +194,70 @@ def _beside_the_table(value: str, place: str) -> InputError:
     )
 
 
-def _read_sheet(book: Any, sheet: str, extent: Extent, name: str, options: ReadOptions) -> Part:
-    def place(row: int) -> str:
-        return f"row {row} of {name}"
-
+def _read_sheet(
+    book: Any, sheet: str, extent: Extent, display: Display, name: str, options: ReadOptions
+) -> Part:
     # As text, fastexcel rounds numbers to nine decimals; as floats, it also parses text cells; as
     # booleans, it gives a value for just the cells that hold a number. The three give the truth.
-    texts, floats, truths = (
-        _load(book, sheet, kind).to_arrow().columns for kind in ("string", "float", "boolean")
+    loaded = _load(book, sheet, "string")
+    texts = with_times(book, sheet, loaded.to_arrow().columns)
+    floats, truths = (_load(book, sheet, kind).to_arrow().columns for kind in ("float", "boolean"))
+    left = loaded.selected_columns[0].absolute_index + 1 if texts else 1
+    view = View(
+        name,
+        display,
+        extent.in_the_file(np.arange(len(texts[0]) if texts else 0) + 1),
+        extent.columns_in_the_file(range(left, left + len(texts))),
     )
-    texts = with_times(book, sheet, texts)
-    header: Header = find_header(_head(texts), name, options.no_header)
-    places = extent.in_the_file(np.arange(len(texts[0])) + 1)
-    end, strays = _without_strays(texts, places, header, place)
-    rows = slice(header.first_row, end)
-    block = table_rows(
-        [column[rows] for column in texts], places[rows], header, place, _beside_the_table
+    header = _header_of(_head(texts), view, options)
+    cases, others, findings = _cases(texts, header, view)
+    rows, top = view.chosen(cases, options.hidden), view.top(header)
+    uncalculated = view.uncalculated(header, rows, np.append(others, np.setdiff1d(cases, rows)))
+    columns, coded, codes = {}, {}, view.codes()
+    for position, column in header.columns.items():
+        readings = (view.cells(grid, position, rows, top) for grid in (texts, floats, truths))
+        columns[column] = _cells(options, *readings)
+        if codes and (found := as_coded(columns[column], view.cells(codes, position, rows, top))):
+            columns[column], coded[column] = found.words, found
+
+    def load(column: str) -> pa.Array:
+        if column in uncalculated:
+            raise view.without_value(uncalculated[column], column)
+        return columns[column]
+
+    return Part(
+        list(columns),
+        load,
+        rows,
+        view.place,
+        new_conventions(options.decimal, options.dates, point_is_usual=False),
+        [*header.findings, *findings],
+        # A look at a column's start is no use of it, and so no cause to refuse.
+        load_head=lambda column, count: columns[column][:count],
+        coded={column: each for column, each in coded.items() if column not in uncalculated},
+        hidden_columns=view.hidden_columns(header),
     )
-    block = without_footer(block, place)
-    kept = arrow.from_numpy(np.searchsorted(places, block.places))
-    columns = {
-        column: _cells(options, *(each[position].take(kept) for each in (texts, floats, truths)))
-        for position, column in header.columns.items()
-    }
-    conventions = new_conventions(options.decimal, options.dates, point_is_usual=False)
-    findings = [*header.findings, *block.findings, *strays]
-    return Part(list(columns), columns.__getitem__, block.places, place, conventions, findings)
+
+
+def _header_of(head: list[list[str]], view: View, options: ReadOptions) -> Header:
+    if not any(map(any, head)) and (lacking := view.display.uncalculated):
+        raise view.without_value(min(map(min, lacking.values())))
+    header = find_header(head, view.name, options.no_header)
+    if not view.display.merged:
+        return header
+    return find_header(view.with_tall_headings(head, header), view.name, options.no_header)
+
+
+def _cases(texts: list[pa.Array], header: Header, view: View) -> tuple[Rows, Rows, list[Finding]]:
+    """The rows that are cases, and those that hold something else."""
+    end, strays = _without_strays(texts, view.rows, header, view.place)
+    below, no_cases = slice(header.first_row, end), view.between_the_cases(texts, header)
+    cells = [column[below] for column in texts]
+    block = table_rows(cells, view.rows[below], header, view.place, _beside_the_table, no_cases)
+    block = without_footer(block, view.place)
+    is_filled = np.any([arrow.to_numpy(column.is_valid()) for column in cells], axis=0)
+    others = np.setdiff1d(view.rows[below][is_filled], block.places, assume_unique=True)
+    return block.places, np.append(others, no_cases), [*block.findings, *strays]
 
 
 def _without_strays(

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from outroll.tables.formats.header import HEADER_SEARCH_ROWS
+from outroll.tables.formats.sheet_display import column_letters, column_number
 from outroll.tables.formats.sheet_extents import FEW_CELLS, Extent, pieces_of
 from outroll.tables.names import matching
 
@@ -41,7 +42,7 @@ class Xlsx:
         lengths = self._string_lengths()
         members = archive.infolist()
         if only is not None and "xl/workbook.xml" in archive.namelist():
-            named = _members_by_sheet(archive)
+            named = members_by_sheet(archive)
             wanted = {named[sheet] for sheet in matching(only, list(named))}
             members = [member for member in members if member.filename in wanted]
         for member in members:
@@ -53,10 +54,10 @@ class Xlsx:
                 self._extents[member.filename] = extent
         self.extents = list(self._extents.values())
         self.changed = list(self._moves)
-        self._members = _members_by_sheet(archive) if self._moves else {}
+        self._members = members_by_sheet(archive) if self._moves else {}
 
     def extent_of(self, sheet: str) -> Extent:
-        """As far as it tells where its rows were."""
+        """As far as it tells where its rows and columns were."""
         return self._extents.get(self._members.get(sheet, ""), Extent())
 
     def rewritten(self, member: str) -> Iterator[bytes]:
@@ -78,7 +79,7 @@ class Xlsx:
         if not stated:
             return None
         letters, digits = stated.groups()
-        extent = Extent(int(digits), _column_number(letters))
+        extent = Extent(int(digits), column_number(letters))
         if extent.cells > max(FEW_CELLS, member.file_size // _LEAST_CELL):
             return None
         further = rb"[A-Z]{%d}|[^\0-%c][A-Z]{%d}\d" % (
@@ -99,7 +100,7 @@ class Xlsx:
             letters.update(cell[1] for cell in cells)
             digits.update(cell[2] for cell in cells)
             all_have_places = all_have_places and not _WITHOUT_PLACE.search(piece)
-        rows, columns = sorted(set(map(int, digits))), sorted(map(_column_number, letters))
+        rows, columns = sorted(set(map(int, digits))), sorted(map(column_number, letters))
         extent = Extent(max(rows, default=0), max(columns, default=0))
         if not all_have_places:
             return self._counted(member, extent)
@@ -114,7 +115,8 @@ class Xlsx:
                 closer.shifts[closer.rows] = row - closer.rows
         for before, column in pairwise([0, *columns]):
             closer.columns += min(column - before, _WIDEST_GAP)
-            new_columns[_column_letters(column)] = _column_letters(closer.columns)
+            closer.moved_columns[closer.columns] = column
+            new_columns[column_letters(column)] = column_letters(closer.columns)
         if 2 * closer.cells > extent.cells:
             return extent
         self._moves[member] = new_rows, new_columns
@@ -149,7 +151,7 @@ class Xlsx:
         return sum(int(lengths.take(strings, mode="clip").sum()) for strings in used)
 
 
-def _members_by_sheet(archive: zipfile.ZipFile) -> dict[str, str]:
+def members_by_sheet(archive: zipfile.ZipFile) -> dict[str, str]:
     try:
         book, links = (
             ElementTree.fromstring(archive.read(member))
@@ -164,12 +166,3 @@ def _members_by_sheet(archive: zipfile.ZipFile) -> dict[str, str]:
         for key, value in sheet.items()
         if key.endswith("}id")
     }
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**power for power, letter in enumerate(reversed(letters)))
-
-
-def _column_letters(number: int) -> bytes:
-    before, last = divmod(number - 1, 26)
-    return (_column_letters(before) if before else b"") + bytes([65 + last])

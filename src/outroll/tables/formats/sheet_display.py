@@ -1,0 +1,48 @@
+"""What a sheet shows otherwise than its values say. fastexcel gives only the values."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+# A row of fewer points, or a column of fewer characters, has no room for anything.
+LEAST_HEIGHT, LEAST_WIDTH = 1, 0.3
+
+_SUM = re.compile(r"(?:SUM\(|SUBTOTAL\(\d+[,;])([A-Z]+)\d+:\1\d+(?:[,;]\1\d+:\1\d+)*\)")
+_AROUND_REFERENCES = re.compile(r"^(?:of:)?=?\+?|[$\[\]. ]")
+
+
+class Area(NamedTuple):
+    top: int
+    left: int
+    bottom: int
+    right: int
+
+
+@dataclass
+class Display:
+    """Rows and columns count from 1, as on the screen."""
+
+    hidden_rows: list[range] = field(default_factory=list)
+    hidden_columns: list[range] = field(default_factory=list)
+    merged: list[Area] = field(default_factory=list)
+    total_rows: set[int] = field(default_factory=set)
+    uncalculated: dict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
+    """For each column, the rows whose formula has no stored value."""
+    codes: dict[int, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
+    """By column and row, the text of a number that its format shows as a code."""
+
+
+def sums_its_column(formula: str, column: int) -> bool:
+    """A sum across the row, or of another column, is a value like any other."""
+    found = _SUM.fullmatch(_AROUND_REFERENCES.sub("", formula).upper())
+    return found is not None and column_number(found[1].encode()) == column
+
+
+def column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**power for power, letter in enumerate(reversed(letters)))
+
+
+def column_letters(number: int) -> bytes:
+    before, last = divmod(number - 1, 26)
+    return (column_letters(before) if before else b"") + bytes([65 + last])
