@@ -1,5 +1,6 @@
 """A table that is stored as a folder of files, as Spark, Hive, Arrow and DuckDB write one."""
 
+import glob
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -11,7 +12,11 @@ from outroll.errors import InputError
 from outroll.tables.names import tidy
 
 # Their folders also hold the files of earlier versions, with rows since changed or deleted.
-_VERSIONED = {"_delta_log": "Delta Lake", ".hoodie": "Hudi"}
+_VERSIONED = {
+    "_delta_log": "a Delta Lake",
+    ".hoodie": "a Hudi",
+    "metadata/*.metadata.json*": "an Iceberg",
+}
 _HOUSEKEEPING = re.compile(
     r"_SUCCESS|_temporary|_(common_|spark_)?metadata|_(started|committed)_\w+|.*\.crc"
     r"|~\$.*|Thumbs\.db|desktop\.ini"
@@ -34,13 +39,26 @@ def files_under(folder: str) -> list[str]:
     return paths
 
 
-def _walk(folder: Path) -> Iterator[str]:
-    for path in sorted(folder.iterdir()):
-        if path.name in _VERSIONED:
+def refuse_versioned_files(paths: Sequence[str]) -> None:
+    """However they were named: by a pattern, in a list, or by the folder of a partition."""
+    stored = (Path(path).resolve() for path in paths if path.lower().endswith(".parquet"))
+    for folder in sorted({folder for path in stored for folder in path.parents}):
+        _refuse_versioned(folder)
+
+
+def _refuse_versioned(folder: Path) -> None:
+    for mark, kind in _VERSIONED.items():
+        if glob.glob(mark, root_dir=folder):
             raise InputError(
-                f"{folder} is a {_VERSIONED[path.name]} table, whose files also hold deleted rows. "
-                "Export its current rows as plain Parquet, or pass them as a frame in Python."
+                f"{folder} is {kind} table, whose files also hold deleted rows. Export its "
+                "current rows as plain Parquet to another folder, or pass them as a frame in "
+                "Python."
             )
+
+
+def _walk(folder: Path) -> Iterator[str]:
+    _refuse_versioned(folder)
+    for path in sorted(folder.iterdir()):
         if path.name.startswith(".") or is_housekeeping(path.name):
             continue
         if path.is_dir():

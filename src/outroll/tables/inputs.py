@@ -15,7 +15,7 @@ from typing import Any
 
 from outroll.errors import InputError
 from outroll.tables.files import File
-from outroll.tables.folders import files_under, is_housekeeping, partitions
+from outroll.tables.folders import files_under, is_housekeeping, partitions, refuse_versioned_files
 
 
 def find_files(names: Sequence[str | os.PathLike[str]]) -> list[File]:
@@ -25,6 +25,7 @@ def find_files(names: Sequence[str | os.PathLike[str]]) -> list[File]:
     named = [path for path in named if not is_housekeeping(Path(path).name)] or named
     folder_of = [pair for name in named for pair in _with_folder(name)]
     paths = [path for path, _ in folder_of]
+    refuse_versioned_files(paths)
     short = len({Path(path).name for path in paths}) == len(paths)
     files = [
         replace(
