@@ -1,9 +1,11 @@
 """Whether a column holds numbers, dates, durations, times of day or text."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from outroll.errors import InputError
 from outroll.tables.part import ColumnKind, Part
@@ -17,6 +19,7 @@ _FEW_WORDS = 3
 _MANY_VALUES = 20
 _ROWS_PER_CATEGORY = 5
 _SAMPLE_ROWS = 1000
+_LETTER_CODE = re.compile(r"[A-Z]\d*")
 _DATE_IN_DIGITS = r"^([01]?\d\.|[0-3]\d[0-3]\d)(19|20)\d\d$"
 _MOMENT_IN_DIGITS = r"^(19|20)\d{12}$"
 
@@ -97,6 +100,13 @@ def _has_codes(parts: Sequence[Part], column: str) -> bool:
     return any(arrow.matches(each, r"^0\d{3,}$").any() for each in texts)
 
 
+def _are_codes_with_letters(numbers: NDArray[np.float64], words: set[str]) -> bool:
+    """A and B beside a few whole numbers. One letter alone may be a slip, or stand for missing."""
+    letters = {word.strip().upper() for word in words}
+    are_whole = bool((numbers >= 0).all() and (numbers == np.floor(numbers)).all())
+    return are_whole and len(letters) > 1 and all(map(_LETTER_CODE.fullmatch, letters))
+
+
 def _holds(
     kind: ColumnKind, parts: Sequence[Part], column: str, readings: list[Interpretation]
 ) -> bool:
@@ -114,6 +124,8 @@ def _holds(
     rare = strays <= max(1, len(values) // 100)
     if len(np.unique(values[:100_000])) > _MANY_VALUES:
         is_slip = rare or len(words) <= _FEW_WORDS
+    elif kind == "number" and _are_codes_with_letters(values, words):
+        return False
     else:  # A scale such as 0, 1, 2, 3+ is a set of categories.
         is_slip = rare and not all(word.strip(" <>=≤≥+").isdecimal() for word in words)
     if not is_slip or (kind == "number" and _has_codes(parts, column)):

@@ -3,6 +3,7 @@
 import datetime
 import io
 import math
+import re
 from collections import Counter
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -11,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyreadstat
 
-from outroll.errors import InputError
+from outroll.errors import Finding, InputError, Severity
 from outroll.tables.files import File, damaged
 from outroll.tables.formats.spans import clock_text
 from outroll.tables.limits import check_width
@@ -21,10 +22,15 @@ from outroll.tables.part import Coded, Part
 from outroll.tables.values import arrow
 from outroll.tables.values.categories import category_key, category_name
 from outroll.tables.values.conventions import new_conventions
+from outroll.text import listed
 
 _PROGRAMS = {"sav": "SPSS", "por": "SPSS", "dta": "Stata", "sas7bdat": "SAS", "xport": "SAS"}
 # Text that is declared longer than this in all is sampled, in pieces of at most this size.
 _SAMPLE_BYTES, _SAMPLES = 16 << 20, 32
+# So few rows without a value label are an oversight.
+_STRAY_SHARE = 0.02
+# Neighbouring codes, L with a label: "never", 2, "always", or "none", 1, 2.
+_SCALE_OR_COUNT = re.compile(r"L(-+L)+|L?--+L?")
 
 
 class Shape(NamedTuple):
@@ -41,17 +47,25 @@ def read_statistical(file: File, options: ReadOptions) -> Part:
         raise damaged(file.name, _PROGRAMS[str(file.statistical_kind())])
     values |= _times(file, options, values)
     names, findings = distinct_names(list(map(tidy, values)), file.name)
-    columns, coded = {}, {}
+    columns, coded, partly_labelled = {}, {}, []
     for name, (stored, items) in zip(names, values.items(), strict=True):
         columns[name] = _column(items, metadata.readstat_variable_types[stored])
         if labels := _distinct(metadata.variable_value_labels.get(stored, {})):
             words = arrow.from_texts([_word(item, labels) for item in items])
             aliases = {category_key(code): category_name(label) for code, label in labels.items()}
-            # Where only some values have a label, such as 99 for "99 or more", they are amounts.
-            are_categories = set(items) - {None, ""} <= labels.keys()
+            counts = Counter(item for item in items if item not in (None, ""))
+            are_categories = _are_categories(counts, labels)
+            if are_categories and counts.keys() - labels.keys():
+                partly_labelled.append(name)
             coded[name] = Coded(columns[name], words, aliases, are_categories)
             if are_categories:
                 columns[name] = words
+    if partly_labelled:
+        message = (
+            f"In {listed(partly_labelled)} of {file.name} most codes have a value label, so they "
+            "are categories. A code without a label goes by its number."
+        )
+        findings = [*findings, Finding("unlabelled-codes", message, Severity.NOTE)]
     place, conventions = (
         (lambda row: f"row {row} of {file.name}"),
         new_conventions(options.decimal, options.dates),
@@ -148,6 +162,24 @@ def _column(items: list[Any], stored_as: str) -> pa.Array:
     values = np.array(items, np.float32 if stored_as == "float" else np.float64)
     column = arrow.only(arrow.from_numpy(values), ~np.isnan(values))
     return column.cast(pa.int64()) if stored_as.startswith("int") else column
+
+
+def _are_categories(counts: Counter[Any], labels: Mapping[Any, str]) -> bool:
+    """Not an amount with a label for 99, nor a scale with labels at its ends and its middle."""
+    bare = counts.keys() - labels.keys()
+    if not bare:
+        return True
+    bare_rows = sum(counts[code] for code in bare)
+    if 2 * len(bare) > len(counts) - len(bare) or 2 * bare_rows > counts.total():
+        return False
+    if bare_rows <= _STRAY_SHARE * counts.total():
+        return True
+    # Stata's codes for missing are letters among numbers.
+    codes = sorted(code for code in {*counts, *labels} if not isinstance(code, str))
+    step = min(np.diff(codes), default=0)
+    runs = np.split(codes, np.flatnonzero(np.diff(codes) > step) + 1)
+    fullest = max(runs, key=lambda run: sum(counts[code] for code in run))
+    return not _SCALE_OR_COUNT.fullmatch("".join("-" if code in bare else "L" for code in fullest))
 
 
 def _distinct(labels: Mapping[Any, str]) -> dict[Any, str]:
