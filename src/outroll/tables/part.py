@@ -16,10 +16,11 @@ from outroll.tables.names import matching
 from outroll.tables.values import arrow, durations, missing, vectors
 from outroll.tables.values.arrays import LARGEST_EXACT_INTEGER, first_inexact
 from outroll.tables.values.categories import Categories, is_missing_word, merge_spellings
-from outroll.tables.values.conventions import Conventions
-from outroll.tables.values.dates import could_be_year_first, read_dates, stored_dates
+from outroll.tables.values.conventions import DECIMAL_COMMAS, Conventions
+from outroll.tables.values.dates import could_be_year_first, read_dates
 from outroll.tables.values.interpretation import Interpretation, first_row, more_strays
 from outroll.tables.values.numbers import READS_BOTH_WAYS, is_number, read_numbers
+from outroll.tables.values.stored import dates_in, numbers_in, written_dates_in
 from outroll.text import quoted
 
 ColumnKind = Literal["number", "date", "duration", "clock", "text"]
@@ -159,10 +160,10 @@ class Part:
         return f"{quoted(self.text(column, row).strip())} in {self.where(row)}"
 
     def as_numbers(self, column: str) -> Interpretation:
-        return self._reading(_numbers_in, column)
+        return self._reading(numbers_in, column)
 
     def as_dates(self, column: str, as_written: bool = False) -> Interpretation:
-        return self._reading(_written_dates_in if as_written else _dates_in, column)
+        return self._reading(written_dates_in if as_written else dates_in, column)
 
     def as_durations(self, column: str) -> Interpretation:
         return self._reading(durations.read_durations, column)
@@ -218,7 +219,7 @@ class Part:
             pairs = pairs[~np.isnan(pairs[:, 1])]
             are_shares = np.allclose(pairs.sum(axis=1), 1) and (pairs >= 0).all()
             return pairs[:, 1] if are_shares else np.empty(0)
-        reading = _numbers_in(cells)
+        reading = numbers_in(cells)
         mostly = np.count_nonzero(~np.isnan(reading.values)) > len(reading.strays)
         return reading.values if mostly and not pa.types.is_boolean(cells.type) else np.empty(0)
 
@@ -271,8 +272,12 @@ class Part:
         conventions = self._conventions
         return (conventions.date_order if kind == "date" else conventions.decimal).way_of(column)
 
-    def has_decimal_commas(self) -> bool:
-        """Whether numbers are written with commas, so that an output should follow suit."""
+    def remembered(self, column: str) -> Finding | None:
+        conventions = self._conventions
+        return conventions.date_order.remembered(column) or conventions.decimal.remembered(column)
+
+    def style(self) -> dict[bytes, bytes]:
+        """How the input is written, so that an output can follow suit."""
         conventions = self._conventions
         if conventions.has_commas is None:
             stated = conventions.decimal.stated
@@ -281,7 +286,7 @@ class Part:
                 and not conventions.point_is_usual
                 and self._proven_elsewhere(read_numbers, "") == {1}
             )
-        return conventions.has_commas
+        return conventions.layout | ({DECIMAL_COMMAS: b"yes"} if conventions.has_commas else {})
 
     def stray(self, column: str, reading: Interpretation, kind: ColumnKind) -> InputError:
         row = int(reading.strays[0])
@@ -369,24 +374,3 @@ class Part:
                 if not len(reading.strays):
                     proven.update(reading.proofs)
         return proven
-
-
-def _numbers_in(cells: pa.ChunkedArray) -> Interpretation:
-    kind = cells.type
-    if pa.types.is_floating(kind):
-        return Interpretation(arrow.to_numpy(cells, np.nan).astype(np.float64, copy=False))
-    if pa.types.is_integer(kind) or pa.types.is_boolean(kind):
-        return Interpretation(arrow.to_numpy(cells.cast(pa.float64(), safe=False), np.nan))
-    if pa.types.is_decimal(kind):  # By way of text, which rounds correctly.
-        return Interpretation(arrow.to_numpy(cells.cast(pa.string()).cast(pa.float64()), np.nan))
-    return read_numbers(arrow.as_text(cells))
-
-
-def _dates_in(cells: pa.ChunkedArray, as_written: bool = False) -> Interpretation:
-    if arrow.is_date(cells.type):
-        return Interpretation(stored_dates(cells, as_written))
-    return read_dates(arrow.as_text(cells), as_written)
-
-
-def _written_dates_in(cells: pa.ChunkedArray) -> Interpretation:
-    return _dates_in(cells, as_written=True)

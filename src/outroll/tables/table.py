@@ -14,7 +14,6 @@ from numpy.typing import ArrayLike, NDArray
 from outroll.errors import Finding
 from outroll.tables.names import find_column
 from outroll.tables.values.categories import Categories, category_name, join_categories
-from outroll.tables.values.conventions import DECIMAL_COMMAS
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -104,6 +103,11 @@ class Table:
         """
         ways = {part.notation(self.find(column), kind) for part in self._parts} - {None}
         return ways.pop() if len(ways) == 1 else None
+
+    def remembered(self, column: str) -> Finding | None:
+        """Once a column has been read: that only `usual` settled it, in its file's rows so far."""
+        column = self.find(column)
+        return next(filter(None, (part.remembered(column) for part in self._parts)), None)
 
     def categories(self, column: str) -> Categories:
         column = self.find(column)
@@ -199,8 +203,9 @@ class Table:
         import pyarrow as pa
 
         table = pa.Table.from_arrays([self.as_typed(c) for c in self.columns], names=self.columns)
-        commas = all(part.has_decimal_commas() for part in self._parts)
-        return table.replace_schema_metadata({DECIMAL_COMMAS: b"yes"}) if commas else table
+        first, *others = (part.style() for part in self._parts)
+        shared = {key: way for key, way in first.items() if all(o.get(key) == way for o in others)}
+        return table.replace_schema_metadata(shared or None)
 
     def _at(self, rows: NDArray[np.intp] | None) -> Table:
         taken: Table = copy.copy(self)

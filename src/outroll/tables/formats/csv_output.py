@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from outroll.core.fast.threads import one_behind
 from outroll.tables.formats import bare_lines
 from outroll.tables.values import arrow, text_kernels
-from outroll.tables.values.conventions import DECIMAL_COMMAS
+from outroll.tables.values.conventions import BYTE_ORDER_MARK, DECIMAL_COMMAS, DELIMITER
 
 _FORMULA = r"^[ \n]*[=+@-]|^[\t\r]"
 # Signed numbers, in any spelling that is read, lengths of time and lone dashes are harmless.
@@ -27,15 +27,18 @@ _HARMLESS = bytes(set(range(256)) - set(b'=+@-",;\t\r\n'))
 def write_delimited(
     stream: IO[bytes] | gzip.GzipFile, batches: Iterable[pa.Table], delimiter: str
 ) -> None:
+    """Where `delimiter` is a comma, the input's own takes its place."""
     commas: bool | None = None
 
     def write(batch: pa.Table) -> None:
         nonlocal commas, delimiter
         if commas is None:
             # Cells such as 31.000 are kept as typed, so the file must keep their convention.
-            if commas := DECIMAL_COMMAS in (batch.schema.metadata or {}):
+            style = batch.schema.metadata or {}
+            if (commas := DECIMAL_COMMAS in style) or BYTE_ORDER_MARK in style:
                 stream.write(codecs.BOM_UTF8)
-                delimiter = delimiter.replace(",", ";")
+            if delimiter == ",":
+                delimiter = style.get(DELIMITER, b";" if commas else b",").decode()
             headings = [arrow.from_texts([name]) for name in batch.column_names]
             stream.write(_lines(headings, delimiter))
         for piece in batch.to_batches(max_chunksize=1 << 16):
@@ -48,6 +51,8 @@ def write_delimited(
 def _lines(columns: list[pa.Array], delimiter: str, commas: bool = False) -> pa.Buffer:
     """Arrow's own writer quotes all text or none, and numbers kept as typed are text."""
     fields = [_fields(column, commas) for column in columns]
+    if delimiter == "|":  # A field with any of the other delimiters is in quotes already.
+        fields = [pc.replace_substring_regex(one, r'^[^"]*\|[^"]*$', r'"\0"') for one in fields]
     if text_kernels.are_worthwhile(fields[0]):
         return bare_lines.join(fields, delimiter)
     between, end = arrow.from_texts([delimiter, "\n"])

@@ -15,7 +15,7 @@ from outroll.tables.formats.json_lines import JsonLines, is_json
 from outroll.tables.formats.lines import Lines
 from outroll.tables.options import Batching, ReadOptions
 from outroll.tables.part import Part
-from outroll.tables.values.conventions import new_conventions
+from outroll.tables.values.conventions import BYTE_ORDER_MARK, DELIMITER, new_conventions
 
 _SAMPLE_BYTES = 1 << 20
 _ARFF = re.compile(r"(?i)(\s*%.*\n)*+\s*@relation\s")
@@ -102,6 +102,11 @@ def _read_text(file: File, options: ReadOptions, batching: Batching | None) -> I
                     load_rows=rows.few,
                 )
             return
+        if lines.wants_mark:
+            conventions.layout[BYTE_ORDER_MARK] = b"yes"
+        # The tabs of a .tsv or .txt file are not what a .csv file is expected to have.
+        if reader.delimiter in ";|" or (reader.delimiter == "\t" and ".csv" in file.name.lower()):
+            conventions.layout[DELIMITER] = reader.delimiter.encode()
         if batching:
             blocks = regroup(reader.blocks(), batching.rows, batching.size)
         else:

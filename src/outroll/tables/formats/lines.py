@@ -1,5 +1,6 @@
 """From a file's bytes to lines of text."""
 
+import codecs
 import io
 import re
 from typing import IO
@@ -24,6 +25,8 @@ class Lines:
         self.count = 0
         self.ends_abruptly = False
         self._encoding = encoding or _encoding_of(stream)
+        # Whether the text, written as UTF-8, needs a byte-order mark to open as this file does.
+        self.wants_mark = codecs.lookup(self._encoding).name not in ("utf-8", "ascii")
         self._text = io.TextIOWrapper(stream, self._encoding, errors="surrogateescape")
 
     def place(self, line: int) -> str:
@@ -37,6 +40,7 @@ class Lines:
             raise self._undecodable(self.name) from None
         text = (text + rest).rstrip("\x1a")
         if not self.count:
+            self.wants_mark |= text.startswith("\ufeff")
             text = text.lstrip("\ufeff")
             if _BINARY.search(text[:4096]):
                 raise InputError(

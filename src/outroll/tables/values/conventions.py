@@ -4,15 +4,20 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
-from outroll.errors import InputError
+from outroll.errors import Finding, InputError
 from outroll.tables.values.interpretation import Interpretation
+from outroll.tables.values.patterns import Leaning, leaning_of_dates, leaning_of_numbers
 from outroll.text import quoted
 
 # Marks an Arrow table, and so a Parquet file, whose text columns have decimal commas.
 DECIMAL_COMMAS = b"outroll.decimal_commas"
+# And one that came from a text file, which a CSV output is to resemble.
+DELIMITER, BYTE_ORDER_MARK = b"outroll.delimiter", b"outroll.byte_order_mark"
 DATE_ORDERS = ("day-first", "month-first")
+_ENOUGH_VALUES = 1000
 
 
 @dataclass
@@ -22,9 +27,24 @@ class Convention:
     ways: tuple[str, str]
     flag: str
     remedy: str
+    # The code of the finding that only a model's memory has settled a column.
+    code: str
+    leaning: Callable[[NDArray[Any], NDArray[Any]], Leaning | None]
     stated: int | None = None
     _proofs: dict[str, dict[int, str]] = field(default_factory=dict)
     _applied: dict[str, tuple[int, str]] = field(default_factory=dict)
+    # For the columns that only `usual` has settled: their distinct values, read both ways.
+    _assumed: dict[str, dict[Any, Any]] = field(default_factory=dict)
+
+    def remembered(self, column: str) -> Finding | None:
+        if column not in self._assumed:
+            return None
+        return Finding(
+            self.code,
+            f"{quoted(column)} could be written {self.ways[0]} or {self.ways[1]}, and nothing in "
+            f"these rows shows which. It was taken as written {self.ways[self._applied[column][0]]}"
+            f", as in training. {self.remedy}",
+        )
 
     def way_of(self, column: str) -> int | None:
         if column in self._applied:
@@ -54,8 +74,8 @@ class Convention:
             chosen = self.stated
             if chosen is None:
                 chosen = next(iter(proofs)) if proofs else from_other_columns()
-            if chosen is None:
-                chosen = usual
+            if chosen is None and usual is not None:
+                chosen, self._assumed[column] = usual, {}
             if chosen is None:
                 raise InputError(
                     f"{quoted(column)}: {cell(reading.doubtful)} is ambiguous. It could be written "
@@ -76,7 +96,29 @@ class Convention:
                 f"{quoted(column)}: {doubtful} was taken as written {self.ways[way]}, but "
                 f"{proofs[1 - way]} is written {self.ways[1 - way]}. {self.remedy}"
             )
+        if way in proofs:
+            self._assumed.pop(column, None)
+        if column in self._assumed:
+            self._check_pattern(column, reading)
         return reading.other_values if way and reading.other_values is not None else reading.values
+
+    def _check_pattern(self, column: str, reading: Interpretation) -> None:
+        """Refuses where the values so far make better sense the other way."""
+        seen, (way, doubtful) = self._assumed[column], self._applied[column]
+        other = reading.values if reading.other_values is None else reading.other_values
+        if len(seen) < _ENOUGH_VALUES:
+            pairs = np.stack([reading.values, other], axis=1)[~np.isnan(other)]
+            if pairs.dtype.kind == "M":
+                pairs = pairs.astype("M8[D]")
+            firsts = np.sort(np.unique(pairs[:, 0], return_index=True)[1])
+            seen.update(pairs[firsts[:_ENOUGH_VALUES]])
+        leaning = self.leaning(np.array(list(seen)), np.array(list(seen.values())))
+        if leaning is not None and leaning.way != way:
+            raise InputError(
+                f"{quoted(column)}: {doubtful} is ambiguous. Training had it written "
+                f"{self.ways[way]}, but these rows seem written {self.ways[1 - way]}: that way "
+                f"they are {leaning.pattern}. {self.remedy}"
+            )
 
 
 @dataclass
@@ -87,6 +129,8 @@ class Conventions:
     """Whether 1.234 is a fraction unless something speaks against it."""
     is_json: bool = False
     has_commas: bool | None = None
+    layout: dict[bytes, bytes] = field(default_factory=dict)
+    """A text file's DELIMITER and BYTE_ORDER_MARK."""
     numeric: dict[str, bool] = field(default_factory=dict)
     """Whether a column holds numbers, so that NA in it is missing rather than a category."""
 
@@ -99,6 +143,8 @@ def new_conventions(
             ("with a decimal point", "with a decimal comma"),
             "--decimal",
             "Say which with --decimal . or --decimal ,",
+            "decimal-assumed",
+            leaning_of_numbers,
             None if decimal is None else ".,".index(decimal),
         ),
         Convention(
@@ -106,6 +152,8 @@ def new_conventions(
             "--dates",
             "Say which with --dates day-first or --dates month-first. Or write the dates year "
             "first, as in 2024-02-01.",
+            "dates-assumed",
+            leaning_of_dates,
             None if dates is None else DATE_ORDERS.index(dates),
         ),
         point_is_usual,
