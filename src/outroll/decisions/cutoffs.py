@@ -1,7 +1,6 @@
 """A threshold for each score: "a=0.22,b=4"."""
 
 import math
-import numbers
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -15,6 +14,20 @@ _ONE = r"([^=]*[^=<>\s])\s*=\s*([^,=]+)"
 _RULES = ("top", "precision", "ppv", "recall", "fallout", "sensitivity", "specificity")
 
 
+class Percentage(float):
+    """A threshold that was written as 5%, and so is a probability whatever the scores' unit."""
+
+
+def read_threshold(given: Any) -> float:
+    """NaN if it is no number."""
+    try:
+        if isinstance(given, str) and given.strip().endswith("%"):
+            return Percentage(f"{given.strip()[:-1].strip()}e-2")
+        return float(given)
+    except (TypeError, ValueError):
+        return math.nan
+
+
 def parse_cutoffs(given: Any) -> dict[str, float] | None:
     """By the names as they were typed. None if this is one threshold or rule for all."""
     if isinstance(given, Mapping):
@@ -22,12 +35,13 @@ def parse_cutoffs(given: Any) -> dict[str, float] | None:
     elif isinstance(given, str) and _names_scores(given):
         if not re.fullmatch(rf"{_ONE}(,{_ONE})*", given.strip()):
             raise _not_numbers(given)
-        pairs = [(name.strip(), _number(text)) for name, text in re.findall(f"{_ONE},?", given)]
+        pairs = [(name.strip(), value) for name, value in re.findall(f"{_ONE},?", given)]
     else:
         return None
-    if not pairs or not all(_is_finite(value) for _, value in pairs):
+    pairs = [(name, read_threshold(value)) for name, value in pairs]
+    if not pairs or not all(math.isfinite(value) for _, value in pairs):
         raise _not_numbers(given)
-    return {name: float(value) for name, value in once_each(pairs).items()}
+    return once_each(pairs)
 
 
 def once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -41,17 +55,6 @@ def _names_scores(text: str) -> bool:
     if (first := re.match(_ONE, text)) is None:
         return False
     return first[1].strip().lower() not in _RULES or text.count("=") > 1
-
-
-def _number(text: str) -> float:
-    try:
-        return float(text)
-    except ValueError:
-        return math.nan
-
-
-def _is_finite(value: Any) -> bool:
-    return isinstance(value, numbers.Real) and math.isfinite(value)
 
 
 def _not_numbers(given: Any) -> InputError:

@@ -11,6 +11,7 @@ from outroll.core import metrics
 from outroll.core.metrics import Matrix, Prevalence
 from outroll.core.outline import SLACK, first_best
 from outroll.core.tally import Array
+from outroll.decisions.cutoffs import read_threshold
 from outroll.decisions.money import Pricing
 from outroll.errors import InputError
 
@@ -102,10 +103,7 @@ def parse_threshold(given: Any, prevalence: float | None, values: Pricing | None
         return Rule(text, text, prevalence=prevalence, values=values if text == "profit" else None)
 
     parts = re.fullmatch(r"([a-z]+)([<>]?=)([^%]+)(%?)", text)
-    try:
-        number = float(parts[3] if parts else given)
-    except (TypeError, ValueError):
-        number = math.nan
+    number = read_threshold(parts[3] if parts else given)
     if not math.isfinite(number) or (parts and _BOUNDS.get(parts[1]) != parts[2]):
         raise InputError(
             f"--threshold {str(given)!r} is neither a number nor a rule such as {CHOICES}. "

@@ -19,8 +19,7 @@ from outroll.tables.label_rules import (
     spelling_in,
 )
 from outroll.tables.labels import choose_classes
-from outroll.tables.scores.layout import NeedsAllRows
-from outroll.tables.scores.predictions import Pairing, Spans
+from outroll.tables.scores.layout import NeedsAllRows, Question
 from outroll.tables.table import Table
 from outroll.tables.values.categories import is_missing_word
 from outroll.text import quoted
@@ -37,7 +36,7 @@ class _FirstLook(NamedTuple):
     # The positive class as the first rows spell it, if the label may have many values.
     spelled: str | None
     # What `_try_reader` gave, if the first rows settle the classes.
-    attempt: RowReader | Pairing | None
+    attempt: RowReader | Question | None
     rule: LabelRule | None
 
 
@@ -45,11 +44,13 @@ def settle_reader(request: Request, scanner: Scanner, on_head: OnHead) -> RowRea
     request = replace(request, data=None)  # It is sent to Spark's workers.
     first: _FirstLook = on_head(partial(_first_look, request))
     rule = first.rule or _rule_of_more_rows(scanner, first, request.wanted)
-    measured: dict[Pairing, Spans] = {}
+    measured: dict[Question, Any] = {}
     attempt = first.attempt
     while not isinstance(attempt, RowReader):
         if attempt is not None:
-            measured[attempt] = Spans.join(scanner.scan(attempt.columns, partial(_spans, attempt)))
+            measured[attempt] = attempt.join(
+                scanner.scan(attempt.columns, partial(_answer, attempt))
+            )
         attempt = on_head(partial(_try_reader, request, rule, measured))
     return attempt
 
@@ -73,17 +74,17 @@ def _first_look(request: Request, head: Table) -> _FirstLook:
 
 
 def _try_reader(
-    request: Request, rule: LabelRule, measured: Mapping[Pairing, Spans], head: Table
-) -> RowReader | Pairing:
+    request: Request, rule: LabelRule, measured: Mapping[Question, Any], head: Table
+) -> RowReader | Question:
     """The reader, or else the columns that have to be measured on all rows first."""
     try:
         return RowReader.settle(request, rule, head, measured)
     except NeedsAllRows as need:
-        return need.pairing
+        return need.question
 
 
-def _spans(pairing: Pairing, _: int, batches: Iterator[Table]) -> Spans:
-    return Spans.join([pairing.spans(batch) for batch in batches])
+def _answer(question: Question, _: int, batches: Iterator[Table]) -> Any:
+    return question.join([question.measure(batch) for batch in batches])
 
 
 def _rule_of_more_rows(scanner: Scanner, first: _FirstLook, wanted: Wanted) -> LabelRule:

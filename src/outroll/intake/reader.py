@@ -21,12 +21,12 @@ from outroll.intake.checks import Unchecked, check_remainder, check_rows
 from outroll.intake.request import Request
 from outroll.intake.scales import Scales, negated
 from outroll.intake.scores import choose_models
+from outroll.intake.units import as_probabilities
 from outroll.tables.label_rules import LabelRule, label_array, label_column
 from outroll.tables.labels import Classes, Labels
 from outroll.tables.names import looks_like_id, matching
 from outroll.tables.scores.cells import Limit, limit_finding
-from outroll.tables.scores.layout import Layout, ScoreColumn
-from outroll.tables.scores.predictions import Pairing, Spans
+from outroll.tables.scores.layout import Layout, Question, ScoreColumn
 from outroll.tables.table import Table
 from outroll.tables.values.arrays import as_categories, as_numbers
 from outroll.text import listed, quoted, row_number
@@ -71,7 +71,7 @@ class RowReader:
         request: Request,
         rule: LabelRule,
         head: Table | None,
-        measured: Mapping[Pairing, Spans] | None = None,
+        measured: Mapping[Question, Any] | None = None,
         join: Join | None = None,
     ) -> RowReader:
         """`measured` is given where `head` is only the first rows; see `Layout`."""
@@ -99,6 +99,9 @@ class RowReader:
         }
         drops, rows = request.drop_missing, len(head or ())
         scales = request.scales.of(list(scores), request.saved)
+        classes = layout.truth if layout else lambda: _given_truth(request)
+        scores, scales, about_units = as_probabilities(scores, scales, request, layout, classes)
+        findings += about_units
         return RowReader(
             rule, titles, roles, scores, drops, id_column, findings, rows, request.values, scales
         )
@@ -244,12 +247,15 @@ def _holder(role: str, name: str, table: Table, join: Join | None) -> Table:
     return join.outcomes if role == "label" or only_there else table
 
 
+def _given_truth(request: Request) -> Array:
+    return label_array(request.labels, request.wanted, row_number)[1].as_numbers()
+
+
 def _truth(rule: LabelRule, label: str, table: Table, join: Join | None) -> Callable[[], Array]:
     def truth() -> Array:
         labels = rule.mark(table if join is None else join.outcomes, label)
-        known = np.where(False if labels.missing is None else labels.missing, np.nan, 1.0)
         of_rows = np.full(len(table), np.nan)
-        of_rows[slice(None) if join is None else join.rows] = labels.is_positive * known
+        of_rows[slice(None) if join is None else join.rows] = labels.as_numbers()
         return of_rows
 
     return truth

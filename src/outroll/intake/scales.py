@@ -8,8 +8,10 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from outroll.decisions.cutoffs import Percentage
 from outroll.errors import InputError
 from outroll.tables.names import matching
+from outroll.tables.scores.cells import divided
 from outroll.text import listed, quoted
 
 # The names of some scores, or True for all of them.
@@ -22,9 +24,34 @@ class Scales(NamedTuple):
     lower: frozenset[str] = frozenset()
     # No probabilities, whatever their span. Those under `lower` are among them.
     markers: frozenset[str] = frozenset()
+    # What probabilities in a unit such as percent were divided by.
+    divisors: tuple[tuple[str, int], ...] = ()
 
     def has_probabilities(self, name: str, span: tuple[float, float]) -> bool:
         return is_probability(span) and name not in self.markers
+
+    def cutoff(self, name: str, given: float, span: tuple[float, float]) -> float:
+        """A threshold as the engines have the scores.
+
+        For scores in percent, 2 and 0.02 both mean 2%, as long as only one reading meets them.
+        """
+        divisor = dict(self.divisors).get(name, 1)
+        if isinstance(given, Percentage):
+            if not is_probability((-span[1], -span[0]) if name in self.lower else span):
+                raise InputError(
+                    f"--threshold is a percentage, but {quoted(name)} does not lie between 0 and "
+                    "1. Give a number on its own scale, without the % sign."
+                )
+        elif divisor > 1:
+            in_unit = float(divided(given, divisor))
+            if given > 1 or (in_unit >= span[0] and given > span[1]):
+                return in_unit
+            if given and in_unit >= span[0]:
+                raise InputError(
+                    f"--threshold {given:g} could be a probability, or in the unit of "
+                    f"{quoted(name)}. Write {100 * given:g}% or {100 * in_unit:g}%."
+                )
+        return float(self.turned(name, given))
 
     def turned(self, name: str, scores: Any) -> Any:
         """From the user's units to the engines', or back."""

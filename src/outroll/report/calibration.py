@@ -12,6 +12,7 @@ from outroll.results.model_result import ModelResult
 from outroll.text import quoted
 
 RISKS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5)
+_FAR_TOO_HIGH = 0.9995
 
 
 def of_probabilities(model: ModelResult) -> list[Table]:
@@ -74,7 +75,7 @@ def grades(model: ModelResult) -> Table:
         note = say(
             "p is Jeffreys' one-sided test: a small one says that the mean score is too low. It "
             "does not allow for the number of grades."
-        )
+        ) + _too_high(model)
     note += _basis_of_rates(model) + _methods([part.observed for part in parts])
     return Table(f"{quoted(model.name)} by grade", header, rows, "l".ljust(len(header), "r"), note)
 
@@ -87,7 +88,18 @@ def grades_in_short(model: ModelResult) -> str:
         return f"--full lists the {count}."
     p_value, grade = min(tested)
     name = quoted(grade if len(grade) <= 20 else f"{grade[:19]}…")
-    return f"Of {count}, {name} has the lowest Jeffreys p ({_p_value(p_value)}): see --full."
+    lowest = f"Of {count}, {name} has the lowest Jeffreys p ({_p_value(p_value)}): see --full."
+    return lowest + _too_high(model)
+
+
+def _too_high(model: ModelResult) -> str:
+    """A p-value near 1 is no pass, but a miss on the side that the test does not look at."""
+    count = sum((part.p_value or 0) > _FAR_TOO_HIGH for part in model.grades or ())
+    if not count:
+        return ""
+    return " " + model.terms.say(
+        "In {} of them the mean score is clearly too high, which p does not test for.", count
+    )
 
 
 def _distances(model: ModelResult) -> Table:

@@ -94,7 +94,7 @@ def _wanted(engine: Engine, name: str, options: Options, judged_mass: float) -> 
     if given is None:
         given = options.cutoffs.get(name, options.own_thresholds.get(name))
     if given is not None:
-        return options.scales.turned(name, given)
+        return options.scales.cutoff(name, given, engine.census.spans[name])
     has_chances = options.scales.has_probabilities(name, engine.census.spans[name])
     return 0.5 if has_chances else Rule("youden", "youden")
 

@@ -50,6 +50,10 @@ class Labels:
     missing: NDArray[np.bool_] | None
     classes: Classes
 
+    def as_numbers(self) -> NDArray[np.float64]:
+        """1, 0 or NaN."""
+        return np.where(False if self.missing is None else self.missing, np.nan, self.is_positive)
+
 
 def read_labels(
     values: Any,

@@ -1,7 +1,7 @@
 """Scores with a mark in front: a detection limit, as in <0.02, or Weka's star."""
 
 from collections import Counter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,13 +38,37 @@ class Cells(NamedTuple):
         return Cells(scores, Counter())
 
 
-def read_cells(table: Table, column: str) -> Cells:
+def read_cells(table: Table, column: str, divisor: int = 1) -> Cells:
+    """`divisor` is for the cells without a % sign of their own."""
     try:
-        return Cells.plain(table.numbers(column))
+        return Cells.plain(_in_units(table.numbers(column), table, column, divisor))
     except InputError:
-        if (marked := _read_marked(table, column)) is None:
+        if (marked := _read_marked(table, column, divisor)) is None:
             raise
     return marked
+
+
+def has_percent_sign(table: Table, column: str) -> NDArray[np.bool_]:
+    from outroll.tables.values.arrow import as_text, is_text, matches
+
+    cells = table.cells(column)
+    return matches(as_text(cells), "%") if is_text(cells.type) else np.zeros(len(cells), np.bool_)
+
+
+def divided(scores: NDArray[Any] | float, divisor: int) -> NDArray[np.float64]:
+    """0.7 / 100 is 0.007 here, so that rounded scores meet their thresholds."""
+    scores = np.asarray(scores, np.float64)
+    return np.where(
+        np.round(scores, 10) == scores, np.round(scores / divisor, 14), scores / divisor
+    )
+
+
+def _in_units(
+    scores: NDArray[np.float64], table: Table, column: str, divisor: int
+) -> NDArray[np.float64]:
+    if divisor == 1:
+        return scores
+    return np.where(has_percent_sign(table, column), scores, divided(scores, divisor))
 
 
 def limit_finding(name: str, limits: Counter[Limit], span: tuple[float, float]) -> Finding:
@@ -68,7 +92,7 @@ def _just_beyond(limits: NDArray[np.float64] | float, sign: str) -> NDArray[np.f
     return np.nextafter(limits, -np.inf if sign == "<" else np.inf)
 
 
-def _read_marked(table: Table, column: str) -> Cells | None:
+def _read_marked(table: Table, column: str, divisor: int) -> Cells | None:
     """None if neither marks nor words are what keeps the column from being numbers."""
     import pyarrow.compute as pc
 
@@ -95,7 +119,10 @@ def _read_marked(table: Table, column: str) -> Cells | None:
         )
     if not matches(texts, _MARKED).any():
         return None
-    scores, limits = part.numbers(column).copy(), Counter[Limit]()
+    scores, limits = (
+        _in_units(part.numbers(column), table, column, divisor).copy(),
+        Counter[Limit](),
+    )
     for sign, pattern in (("<", _BELOW), (">", _ABOVE)):
         beyond = matches(texts, pattern)
         for value, count in zip(*np.unique(scores[beyond], return_counts=True), strict=True):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,11 +18,22 @@ from outroll.tables.scores.predictions import Pairing, Spans
 from outroll.tables.table import Table
 
 
-class NeedsAllRows(Exception):
-    """The first rows do not tell what a score means. Ask again with this pairing's spans."""
+class Question(Protocol):
+    """Something to measure on each batch of an input, and to join."""
 
-    def __init__(self, pairing: Pairing) -> None:
-        self.pairing = pairing
+    @property
+    def columns(self) -> list[str]: ...
+
+    def measure(self, table: Table) -> Any: ...
+
+    def join(self, parts: list[Any]) -> Any: ...
+
+
+class NeedsAllRows(Exception):
+    """The first rows do not tell what a score means. Ask again with this question's answer."""
+
+    def __init__(self, question: Question) -> None:
+        self.question = question
 
 
 def are_probabilities(values: NDArray[np.float64]) -> bool:
@@ -39,7 +51,7 @@ class Layout:
     # False where the label is in another table.
     has_label: bool = True
     # Where `table` is only the first rows: what has been measured on all of them.
-    measured: Mapping[Pairing, Spans] | None = None
+    measured: Mapping[Question, Any] | None = None
     # The number that the user gave as --threshold, if any.
     threshold: float | None = None
 
@@ -66,11 +78,15 @@ class Layout:
         return are_probabilities(self.sample(column))
 
     def spans(self, pairing: Pairing) -> Spans:
+        spans: Spans = self.of_all_rows(pairing)
+        return spans
+
+    def of_all_rows(self, question: Question) -> Any:
         if self.measured is None:
-            return pairing.spans(self.table)
-        if pairing not in self.measured:
-            raise NeedsAllRows(pairing)
-        return self.measured[pairing]
+            return question.measure(self.table)
+        if question not in self.measured:
+            raise NeedsAllRows(question)
+        return self.measured[question]
 
 
 @dataclass(frozen=True)
@@ -82,6 +98,8 @@ class ScoreColumn:
     certain: float = 1
     # Where each cell is a vector, which of its two elements is the score.
     element: int | None = None
+    # 100 where the scores are probabilities in percent.
+    divisor: int = 1
 
     @property
     def columns(self) -> list[str]:
@@ -93,7 +111,7 @@ class ScoreColumn:
             return Cells.plain(self.levels.ranks(table, self.name))
         if self.element is not None:
             return Cells.plain(table.elements(self.name, self.element))
-        cells = read_cells(table, self.name)
+        cells = read_cells(table, self.name, self.divisor)
         if self.pairing is None:
             return cells
         sides, scores = self.pairing.sides(table), cells.scores

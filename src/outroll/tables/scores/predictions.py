@@ -72,7 +72,10 @@ class Pairing:
     def columns(self) -> list[str]:
         return [self.score] if self.predicted is None else [self.score, self.predicted]
 
-    def spans(self, table: Table) -> Spans:
+    def join(self, parts: list[Spans]) -> Spans:
+        return Spans.join(parts)
+
+    def measure(self, table: Table) -> Spans:
         scores = read_cells(table, self.score).scores
         sides = np.full(len(scores), np.nan) if self.predicted is None else self.sides(table)
         return Spans.of(scores, sides)
