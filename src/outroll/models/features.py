@@ -298,6 +298,11 @@ def match_columns(features: Sequence[Feature], table: Table) -> list[str]:
     return [table.find(feature.column) for feature in features]
 
 
+def categories_among(features: Sequence[Feature], columns: Iterable[str]) -> list[str]:
+    known = [feature.column for feature in features if feature.kind == "category"]
+    return [column for column in columns if matching(column, known)]
+
+
 def read_columns(features: Sequence[Feature], table: Table) -> Iterator[RawColumn]:
     columns = match_columns(features, table)
     return (feature.read(table, column) for feature, column in zip(features, columns, strict=True))

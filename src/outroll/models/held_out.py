@@ -1,6 +1,7 @@
 """`train --scored`: the held-out rows with their scores."""
 
 from outroll.engines.rows import Rows
+from outroll.models.features import categories_among
 from outroll.models.outcome import ScoringOutcome
 from outroll.models.scored_columns import CORRECT, PROBABILITIES, appended, scored_columns
 from outroll.models.trained import TrainedModel
@@ -33,7 +34,8 @@ def write_held_out(
 
         spellings, outcome = Spellings(), ScoringOutcome(threshold)
         outcome.add(rows.scores[name], None)
-        spellings.learn(table.without(model.scorer.missing), shown)
+        codes = categories_among(model.scorer.features, shown)
+        spellings.learn(table.without(model.scorer.missing), shown, codes)
         layout = Layout(
             "Held-out rows",
             spellings.renamed(dict(zip(shown, scored.column_names, strict=False))),

@@ -41,6 +41,8 @@ class Novelty:
         # By a feature's index: some of its unseen values, or its lowest and highest number.
         self.examples: dict[int, Counter[str]] = {}
         self.spans: dict[int, tuple[float, float]] = {}
+        # Where only the model's memory settled how a column is written.
+        self.assumed: dict[int, Finding] = {}
         # Of each feature's numbers or codes.
         self.sample = Sample(_SAMPLE_ROWS, seed=0)
 
@@ -48,7 +50,7 @@ class Novelty:
         """What another has counted in the rows that follow."""
         self.total += later.total
         self.rows += later.rows
-        self.first = later.first | self.first
+        self.first, self.assumed = later.first | self.first, later.assumed | self.assumed
         for index, spellings in later.examples.items():
             self._add_examples(index, spellings)
         for index, span in later.spans.items():
@@ -76,6 +78,8 @@ class Novelty:
                     self.first.setdefault((code, index), table.where(int(odd.argmax())))
                     if code == UNSEEN and isinstance(feature, CategoryFeature):
                         self._add_examples(index, _counted(feature.spellings(table), odd))
+            if assumed := table.remembered(feature.column):
+                self.assumed.setdefault(index, assumed)
             sampled.append(values[wanted])
             if len(sampled) == len(self.features):  # Callers need not ask past the last column.
                 self.sample.add(sampled)
@@ -124,6 +128,8 @@ class Novelty:
 
     def _findings_of(self, index: int, before: Counts | None) -> Iterator[Finding]:
         feature, column = self.features[index], quoted(self.features[index].column)
+        if index in self.assumed:
+            yield self.assumed[index]
         if empty := self.rows[NEW_GAPS, index]:
             found = f"{column} is empty in {self._places(NEW_GAPS, index)}"
             if feature.complete:

@@ -25,6 +25,7 @@ from outroll.models.trees import Trees
 from outroll.tables.names import matching
 from outroll.tables.table import Table
 from outroll.tables.values.categories import Categories
+from outroll.tables.values.conventions import DECIMAL_COMMAS
 
 # A column that moves the odds by less than 1% is no reason.
 _LEAST_SHIFT = 0.01
@@ -65,7 +66,7 @@ class Reasons:
         effects = self.effects(encode(features, columns, len(table)))
         ranked = np.argsort(-np.abs(effects), axis=0, kind="stable")[: self._count]
         reasons: list[list[str | None]] = [[None] * len(table) for _ in range(self._count)]
-        has_commas = table.has_decimal_commas()
+        has_commas = DECIMAL_COMMAS in table.style()
         for place, (feature, raw) in enumerate(zip(features, columns, strict=True)):
             effect = effects[place]
             ranks, rows = np.nonzero((ranked == place) & (np.abs(effect) >= _LEAST_SHIFT))

@@ -46,4 +46,4 @@ def joined(batches: Sequence[pa.Table]) -> pa.Table:
     """One after the other; a column is text where the files disagree about its type."""
     names = batches[0].column_names
     columns = [join_columns([batch[name] for batch in batches]) for name in names]
-    return pa.Table.from_arrays(columns, names)
+    return pa.Table.from_arrays(columns, names, metadata=batches[0].schema.metadata)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from outroll.errors import Finding, InputError
 from outroll.models.broken_columns import findings_of, refuse_broken
 from outroll.models.expected_values import expected_values
-from outroll.models.features import Floats, read_columns, slot_sizes
+from outroll.models.features import Floats, categories_among, read_columns, slot_sizes
 from outroll.models.highest import Highest, highest
 from outroll.models.list_options import ListOptions
 from outroll.models.novelty import Novelty
@@ -128,7 +128,8 @@ class _Scoring:
                     values = expected_values(options.values, as_read, probabilities)
                     columns[EXPECTED_VALUE] = from_numpy(values)
                 if self.is_workbook:
-                    self.spellings.learn(as_read, self.carried)
+                    codes = categories_among(model.scorer.features, self.carried)
+                    self.spellings.learn(as_read, self.carried, codes)
                 if options.top is None and self.reasons is not None:
                     columns |= reasons_of(self.reasons, batch, advance)
                 else:

@@ -203,9 +203,12 @@ class Table:
         import pyarrow as pa
 
         table = pa.Table.from_arrays([self.as_typed(c) for c in self.columns], names=self.columns)
+        return table.replace_schema_metadata(self.style() or None)
+
+    def style(self) -> dict[bytes, bytes]:
+        """How all its files are written, so that an output can follow suit."""
         first, *others = (part.style() for part in self._parts)
-        shared = {key: way for key, way in first.items() if all(o.get(key) == way for o in others)}
-        return table.replace_schema_metadata(shared or None)
+        return {key: way for key, way in first.items() if all(o.get(key) == way for o in others)}
 
     def _at(self, rows: NDArray[np.intp] | None) -> Table:
         taken: Table = copy.copy(self)
