@@ -1,4 +1,4 @@
-"""No list comes from a column on another scale, in other words or emptied; other customers get one."""
+"""No list comes from a rescaled, translated or emptied column. Other customers get theirs."""
 
 from functools import cache
 from pathlib import Path
@@ -122,7 +122,8 @@ def test_columns_that_matter_only_together_are_refused():
     table = pd.DataFrame(rng.normal(size=(3000, 60))).add_prefix("x")
     bought = table.sum(axis=1) + rng.normal(size=3000) * 3 > 0
     model = outroll.train(table.assign(y=bought), "y", learners="logistic").model
-    assert "new-gaps" in str(pytest.warns(UserWarning, model.score, table.assign(x0=np.nan))[0])
+    with pytest.warns(UserWarning, match="new-gaps"):
+        model.score(table.assign(x0=np.nan))
     with pytest.raises(outroll.InputError, match="--anyway"):
         model.score(table.assign(**{f"x{n}": np.nan for n in range(30)}))
 

@@ -18,7 +18,7 @@ from outroll.errors import InputError
 from outroll.models import misread_dates
 from outroll.tables.names import in_its_place, matching
 from outroll.tables.table import Table
-from outroll.tables.values.categories import Categories, category_key
+from outroll.tables.values.categories import Categories, category_key, merge_spellings
 from outroll.tables.values.dates import DAY
 from outroll.tables.values.dotted_codes import exact_key, with_zeros
 from outroll.text import listed
@@ -246,8 +246,16 @@ class CategoryFeature:
         return exact_key(name) if self.exact else category_key(name)
 
     def read(self, table: Table, column: str) -> Categories:
-        merged = table.typed_categories(column)
-        return with_zeros(merged, table.cells(column)) if self.exact else merged
+        raw, known = table.typed_categories(column), self._code_of_key
+        # A cell that shows 01067 holds 1067, and training may have seen only that.
+        stored = {
+            name: code
+            for code, name in raw.aliases.items()
+            if code in known and category_key(name) not in known
+        }
+        if stored:
+            return merge_spellings(raw.codes, [stored.get(name, name) for name in raw.names])
+        return with_zeros(raw, table.cells(column)) if self.exact else raw
 
     def spellings(self, table: Table) -> Categories:
         """Each row's value in its own spelling, whatever the other rows use."""

@@ -26,7 +26,7 @@ def write_held_out(
     columns[CORRECT] = from_numpy(flagged == rows.is_positive)
     hidden = set(table.hidden_columns) - {model.label}
     shown = [column for column in table.columns if column not in hidden]
-    scored, _ = appended(table.to_arrow().select(shown), columns)
+    scored, _ = appended(table.to_arrow(shown), columns)
     layout = None
     if is_workbook(path):
         from outroll.models.list_facts import held_out_facts

@@ -123,7 +123,7 @@ class Novelty:
         return [
             finding
             for index in range(len(self.features))
-            for finding in self._findings_of(index, profile and profile.columns[index])
+            for finding in self._findings_of(index, profile.columns[index] if profile else None)
         ]
 
     def _findings_of(self, index: int, before: Counts | None) -> Iterator[Finding]:

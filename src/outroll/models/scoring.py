@@ -136,7 +136,7 @@ class _Scoring:
                     advance(len(batch))
                 outcome.add(probabilities, values)
                 outcome.findings += batch.findings
-                own = batch.to_arrow().select(self.carried) if self.carries else pa.table({})
+                own = batch.to_arrow(self.carried) if self.carries else pa.table({})
                 table = self._appended(own, columns)
                 yield table, probabilities if values is None else values
         # Before any file takes its name, and before the slow search for reasons.

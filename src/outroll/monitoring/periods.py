@@ -55,7 +55,9 @@ class Periods:
             self._settle(batch, column)
         keys: list[Key]
         if self._are_dates:
-            months, codes = np.unique(batch.dates(column).astype("M8[M]"), return_inverse=True)
+            months, codes = np.unique(
+                batch.dates(column, as_written=True).astype("M8[M]"), return_inverse=True
+            )
             keys = [None if np.isnat(month) else int(month.astype(np.int64)) for month in months]
             self._names |= {key: "" for key in keys if key is not None}
         else:

@@ -22,6 +22,8 @@ QUOTE_NO_CELL = {
     *("clustered-reference", "column-missing", "no-score", "not-compared", "old-model-file"),
     *("outcomes-pending", "scores-merged", "unchecked-probabilities", "weighted-reference"),
     *("renamed-column", "rough-reasons", "text-cut", "tie-at-top"),
+    *("dates-assumed", "decimal-assumed", "hidden-columns", "no-better-than-dice"),
+    *("read-as-category", "score-unit", "subtotals-skipped", "unlabelled-codes"),
     *("hidden-columns", "no-better-than-dice", "read-as-category", "score-unit"),
     *("dates-assumed", "decimal-assumed", "subtotals-skipped", "unlabelled-codes"),
 }

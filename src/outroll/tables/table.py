@@ -198,11 +198,12 @@ class Table:
             batch.findings = [] if start else self.findings
             yield batch
 
-    def to_arrow(self) -> pa.Table:
-        """Every column as typed: text files give text, leading zeros included."""
+    def to_arrow(self, columns: Sequence[str] | None = None) -> pa.Table:
+        """These columns, or all, as typed: text files give text, leading zeros included."""
         import pyarrow as pa
 
-        table = pa.Table.from_arrays([self.as_typed(c) for c in self.columns], names=self.columns)
+        names = list(self.columns if columns is None else columns)
+        table = pa.Table.from_arrays(list(map(self.as_typed, names)), names=names)
         return table.replace_schema_metadata(self.style() or None)
 
     def style(self) -> dict[bytes, bytes]:
