@@ -91,10 +91,10 @@ def test_a_fault_in_a_late_batch_leaves_the_old_output(model, tmp_path, small_ba
     new = customers(30).astype({"age": str})
     new.loc[28, "age"] = "old"
     new.to_csv(tmp_path / "new.csv", index=False)
-    (tmp_path / "out.csv").write_text("before")
+    (tmp_path / "out.csv").write_text("a,b")
     with pytest.raises(outroll.InputError, match="'old' in line 30"):
         model.score(tmp_path / "new.csv", tmp_path / "out.csv")
-    assert (tmp_path / "out.csv").read_text() == "before" and len(list(tmp_path.iterdir())) == 2
+    assert (tmp_path / "out.csv").read_text() == "a,b" and len(list(tmp_path.iterdir())) == 2
 
 
 def test_no_input_is_overwritten(model, tmp_path):

@@ -140,7 +140,7 @@ _waiting: ContextVar[list[_Output] | None] = ContextVar("waiting", default=None)
 
 @contextmanager
 def together() -> Iterator[list[_Output]]:
-    """The files written inside take their names at the end, all of them or none."""
+    """The files written inside take their names at the end, unless something fails before."""
     if (outer := _waiting.get()) is not None:
         yield outer
         return
@@ -174,31 +174,11 @@ def whole_file(path: AnyPath, inputs: Iterable[AnyPath] = ()) -> Iterator[Path]:
 
 
 def _land(outputs: list[_Output]) -> None:
-    """Renames them in turn. What they replace is kept aside until the last has landed."""
     for output in outputs:
         output.last_check()
-    earlier = {out: hidden_beside(out.target) for out in outputs[:-1] if out.target.exists()}
-    try:
-        for output in outputs:
-            with _refusing(output.path):
-                if output in earlier:
-                    _keep(output.target, earlier[output])
-                output.temporary.replace(output.target)
-    finally:
-        if outputs and outputs[-1].temporary.exists():
-            for output in (one for one in outputs if not one.temporary.exists()):
-                if output not in earlier:
-                    _remove([output.target])
-                elif earlier[output].exists():
-                    earlier[output].replace(output.target)
-        _remove(earlier.values())
-
-
-def _keep(file: Path, aside: Path) -> None:
-    try:
-        aside.hardlink_to(file)
-    except OSError:  # Not every file system has links.
-        shutil.copy2(file, aside)
+    for output in outputs:
+        with _refusing(output.path):
+            output.temporary.replace(output.target)
 
 
 def _remove(paths: Iterable[Path]) -> None:
