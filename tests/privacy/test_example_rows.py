@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import outroll
@@ -52,6 +53,18 @@ def test_train(file, options):
     bought = dict(zip(names, TABLE.Bought == "yes", strict=True))
     rows = rows_of(run.evaluation, file.parent)
     assert len(rows) == 50 and all(bought[row["id"]] == row["isPositive"] for row in rows)
+
+
+def test_columns_that_the_sheet_hides_are_not_among_the_features(tmp_path):
+    with pd.ExcelWriter(tmp_path / "t.xlsx", engine="xlsxwriter") as book:
+        TABLE.to_excel(book, sheet_name="Customers", index=False)
+        book.sheets["Customers"].set_column("A:B", options={"hidden": True})
+    for evaluation in (
+        outroll.evaluate("Bought", "Age", data=tmp_path / "t.xlsx"),
+        outroll.train(tmp_path / "t.xlsx", "Bought", learner="logistic").evaluation,
+    ):
+        for row in rows_of(evaluation, tmp_path, features=True):
+            assert [name for name, _ in row["features"]] == list(TABLE)[2:]
 
 
 def test_a_written_page_loses_its_rows_as_if_it_had_been_written_without(tmp_path):

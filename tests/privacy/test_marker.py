@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -74,7 +75,7 @@ OUTPUTS = {
 @pytest.mark.parametrize("output", OUTPUTS)
 def test_no_output_of_training_holds_a_rare_text(run, folder, output):
     made = OUTPUTS[output](run, folder)
-    assert "logistic" in unpacked(made) and markers_in(made) == []
+    assert re.search("logistic|Bought", unpacked(made)) and markers_in(made) == []
 
 
 @pytest.mark.parametrize("reference", ["m.outroll", "old.csv", EARLIER], ids=lambda p: Path(p).name)

@@ -88,6 +88,21 @@ def test_a_check_asks_for_each_sheet(user, trained, tmp_path):
     assert figures(user)["rows"] == SHOWN
 
 
+def test_hidden_rows_in_the_sheet_to_hold_out_lead_to_their_control(user, tmp_path):
+    path = filtered(pd.DataFrame(bike_shop(ROWS)), tmp_path / "both.xlsx", ["Later"])
+    with pd.ExcelWriter(path, engine="openpyxl", mode="a") as book:
+        pd.DataFrame(bike_shop(ROWS, 1)).to_excel(book, sheet_name="Earlier", index=False)
+    draft = user.server.upload(path)
+    choices = {"label": LABEL, "positive": "Yes", "effort": "quick", "hold_out": "sheet:Later"}
+    user.page.goto(user.server.address + user.server.run(draft, sheet="Earlier", **choices))
+    user.sees("“Hidden rows”")
+    user.page.click("#reading summary")
+    user.choose("Hidden rows", "skip")
+    user.train_quickly()
+    user.report()
+    assert figures(user)["rows"] == SHOWN
+
+
 def test_a_refused_list_can_be_made_anyway(user, trained, tmp_path):
     new = pd.DataFrame(bike_shop(200, 2)).drop(columns=LABEL)
     new.assign(Age=new.Age * 12).to_csv(tmp_path / "months.csv", index=False)
