@@ -11,6 +11,8 @@ from sklearn.metrics import roc_auc_score
 
 from tests.web.endpoint.serving import serving
 
+pytestmark = pytest.mark.process
+
 PAGE = (Path(__file__).parents[1] / "docs" / "python.md").read_text(encoding="utf-8")
 
 

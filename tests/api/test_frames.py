@@ -81,6 +81,7 @@ def test_bad_names_list_the_choices(ev):
         ev.to_frame(backend="arrow")
 
 
+@pytest.mark.process
 def test_without_pandas_and_polars_the_frames_are_arrow_s(tmp_path):
     trained("logistic").model.save(tmp_path / "m.outroll")
     TABLE.to_csv(tmp_path / "t.csv", index=False)

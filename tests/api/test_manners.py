@@ -58,6 +58,7 @@ def test_type_checkers_are_told_of_every_metric():
     assert list(_Metrics.__annotations__) == list(METRICS)
 
 
+@pytest.mark.process
 def test_typos_do_not_type_check(tmp_path):
     pytest.importorskip("mypy")
     lines = [

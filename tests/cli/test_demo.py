@@ -1,4 +1,5 @@
 import pandas as pd
+import pytest
 
 from outroll.api import synthetic
 from tests.training.commands import run_command
@@ -10,6 +11,7 @@ def test_the_shop_has_one_buyer_in_ten_and_is_the_same_each_time():
     assert shop.equals(pd.DataFrame(synthetic.bike_shop()))
 
 
+@pytest.mark.simulation
 def test_the_demo_judges_synthetic_customers_and_says_where_its_page_is(
     tmp_path, capsys, monkeypatch
 ):

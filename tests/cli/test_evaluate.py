@@ -83,6 +83,8 @@ def test_bad_input_gets_one_message_and_status_2(run):
     assert run("--no-such-flag")[0] == run("--no-rows")[0] == 2
 
 
+@pytest.mark.process
+@pytest.mark.smoke
 def test_a_small_file_loads_no_heavy_library(scores_csv):
     command = ["-m", "outroll", "evaluate", scores_csv, "--label", "bought", "--score", "new"]
     done = subprocess.run(

@@ -121,6 +121,7 @@ def test_a_model_whose_folder_has_gone_goes_to_the_temporary_one():
 @pytest.mark.parametrize(
     ("name", "full", "other"), [("x.xlsx", "temporary", "work"), ("x.csv", "work", "temporary")]
 )
+@pytest.mark.process
 def test_the_disk_that_is_full_is_the_one_named(tmp_path, name, full, other):
     trained("logistic").model.save("m.outroll")
     program = (

@@ -132,7 +132,7 @@ def test_neither_does_a_page_or_a_model(name):
         "id;Größe\r\n1;2,5\r\n".encode("cp1252"),
         "id\tname\n1\tAnna\n".encode("utf-16"),
         b"Customers in May\n\nid,name\n" + b"1,Anna\n" * 9,
-        gzip.compress(b"id,name\n" + b"1,Anna\n" * 200_000),
+        gzip.compress(b"id,name\n" + b"1,Anna\n" * 200_000, mtime=0),
     ],
     ids=lambda content: repr(content[:12]),
 )
@@ -152,7 +152,7 @@ def test_any_text_table_is_replaced_by_one(content):
         b"select a, b from c;\ndrop table c;\n",
         b'{"a":1,"b":2}\n{"a":3,"b":4}\n',
         b"<!doctype html><p>a,b\n<p>c,d\n",
-        gzip.compress(b"SQLite format 3\0a,b\nc,d\n"),
+        gzip.compress(b"SQLite format 3\0a,b\nc,d\n", mtime=0),
         gzip.compress(b"id,name\n1,Anna\n")[:15],
     ],
     ids=lambda content: repr(content[:12]),
@@ -236,6 +236,7 @@ def test_overwrite_neither_reaches_an_input_nor_is_ignored(capsys):
     assert status == 2 and "--overwrite" in errors
 
 
+@pytest.mark.process
 def test_what_a_killed_run_left_goes_and_what_a_running_one_holds_stays():
     program = (
         "from outroll.tables.writing import whole_file\n"

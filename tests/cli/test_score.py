@@ -27,6 +27,7 @@ def score(tmp_path, capsys, monkeypatch):
     return lambda *arguments: run_command(capsys, "score", "m.outroll", "new.csv", *arguments)
 
 
+@pytest.mark.process
 def test_a_new_process_reproduces_the_hold_out_without_the_learning_libraries(tmp_path):
     for name in LEARNERS:
         files = {"save": tmp_path / f"{name}.outroll", "scored": tmp_path / f"{name}.csv"}

@@ -11,6 +11,8 @@ import pytest
 
 import outroll
 
+pytestmark = pytest.mark.process
+
 PRELUDE = """
 import os, sys, threading
 import numpy as np

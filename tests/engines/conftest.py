@@ -50,7 +50,9 @@ def on_spark(spark, monkeypatch):
     return evaluate
 
 
-@pytest.fixture(params=["parquet", "csv", "relation", "spark"])
+@pytest.fixture(
+    params=["parquet", "csv", "relation", pytest.param("spark", marks=pytest.mark.spark)]
+)
 def stage(request, tmp_path):
     """Stores a table; returns `evaluate` on it by a large engine, and by the one in memory."""
 

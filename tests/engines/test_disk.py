@@ -75,6 +75,7 @@ def test_what_fits_the_bound_runs_in_memory_clusters_too(file):
     assert "Obuchowski" in evaluation.best.auc.method
 
 
+@pytest.mark.process
 def test_a_small_input_loads_nothing_for_large_ones(file):
     code = "import outroll, sys; outroll.evaluate('bought', 'smooth', data=sys.argv[1]);"
     code += (
@@ -185,6 +186,7 @@ def test_a_relation_that_gives_other_rows_each_time(on_disk, tmp_path):
 
 
 @on_linux
+@pytest.mark.process
 def test_the_least_memory_that_is_named_is_kept_to(large_file, tmp_path):
     refusal = start(large_file, "50MB", tmp_path).communicate()[1]
     least = re.search(r"The least that works is --memory (\w+)", refusal)[1]
@@ -195,6 +197,7 @@ def test_the_least_memory_that_is_named_is_kept_to(large_file, tmp_path):
 
 
 @on_linux
+@pytest.mark.process
 def test_a_refusal_counts_the_groups_before_it_names_the_least(large_file, tmp_path):
     def least(*flags):
         refusal = start(large_file, "1MB", tmp_path, *flags).communicate()[1]
@@ -204,6 +207,7 @@ def test_a_refusal_counts_the_groups_before_it_names_the_least(large_file, tmp_p
 
 
 @on_linux
+@pytest.mark.process
 def test_a_full_disk_is_explained(large_file, tmp_path):
     limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (5_000_000, 5_000_000))"
     run = start(large_file, "500MB", tmp_path, before=limit)
@@ -215,6 +219,7 @@ def test_a_full_disk_is_explained(large_file, tmp_path):
 
 @on_linux
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGKILL"])
+@pytest.mark.process
 def test_an_interrupted_run_leaves_no_file(large_file, tmp_path, name):
     def is_spilling():
         try:

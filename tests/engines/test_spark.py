@@ -226,10 +226,12 @@ def elsewhere(folder, master, settings):
     return module
 
 
+@pytest.mark.spark
 def test_separate_executor_processes(tmp_path):
     assert "classic" in elsewhere(tmp_path, "local-cluster[2,1,1024]", {})
 
 
+@pytest.mark.spark
 def test_spark_connect_without_a_cache(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]

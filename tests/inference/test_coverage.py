@@ -6,8 +6,10 @@ from benchmarks.coverage import calibrating, checking, operating, row_values, tr
 from benchmarks.coverage.grid import FRIENDLY, HIDDEN, MAILING, NEAR_PERFECT, NOISE
 from benchmarks.coverage.measuring import run_trial, shortfall, summed_up
 
+pytestmark = pytest.mark.simulation
+
 SLICE = [
-    (trials.ranking, NEAR_PERFECT._replace(positives=20), 300),
+    pytest.param(trials.ranking, NEAR_PERFECT._replace(positives=20), 300, marks=pytest.mark.smoke),
     (trials.ranking, HIDDEN._replace(positives=20), 300),
     (trials.at_a_threshold, FRIENDLY._replace(design="wild weights"), 300),
     (trials.curves, FRIENDLY._replace(positives=20), 200),

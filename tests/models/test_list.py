@@ -251,6 +251,7 @@ def test_the_step_after_training_can_be_typed_as_it_stands(capsys):
     assert len(sheets.values("calls.xlsx")["Reason 3"]) == 6
 
 
+@pytest.mark.process
 def test_two_commands_lead_from_microsofts_sample_to_the_calls(shared, tmp_path, capsys):
     sample = shared / "data/tables/DMAddins_SampleData.xlsx"
     train = ["--sheet", "Source Data", "--label", "BikeBuyer", "--learner", "boosted-trees"]

@@ -79,6 +79,7 @@ def test_the_jump_among_many_scores_reaches_pythons_best_threshold(show):
     assert reader.sums()["profit"] == evaluation.best.money.best_profit
 
 
+@pytest.mark.smoke
 def test_values_are_read_as_people_write_them_or_refused(show):
     reader = show(outroll.evaluate(*bike_shop(), value="tp=1.125,fp=-8"), currency="€")
 

@@ -12,6 +12,7 @@ from tests.report.browsing import number, spells, spells_interval
 from tests.samples import bike_shop, blurred, confusion, scored
 
 
+@pytest.mark.smoke
 def test_a_threshold_is_read_as_people_write_it_or_refused(show):
     labels, scores = scored(300)
     reader = show(outroll.evaluate(labels, {"p": scores, "marker": blurred(scores) * 3000 - 500}))

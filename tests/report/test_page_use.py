@@ -88,6 +88,7 @@ def test_on_paper_it_is_light_and_keeps_the_threshold_but_no_buttons(read, train
     assert not page.is_visible("#slider") and not page.is_visible("#roll")
 
 
+@pytest.mark.smoke
 def test_two_matrices_side_by_side_by_keyboard_alone(show):
     labels, scores = scored(100, decimals=2)
     reader = show(outroll.evaluate(labels, scores))
@@ -118,6 +119,7 @@ def test_two_matrices_side_by_side_by_keyboard_alone(show):
     assert pinned["y"] == now["y"] and pinned["x"] < now["x"]
 
 
+@pytest.mark.smoke
 def test_names_stay_text_on_the_page_and_in_a_spreadsheet(show, tmp_path):
     labels, scores = scored(60)
     path = tmp_path / "<img src=x onerror=alert(1)>.csv"

@@ -76,6 +76,7 @@ def test_german_spreadsheet(result, write):
     assert (found["models"][0]["auc"]["value"], found["positive_label"]) == (0.75, "Ja")
 
 
+@pytest.mark.process
 def test_output_in_windows_1252_has_no_question_marks(write):
     path = write("y,s\n1,0.9\n0,0.6\n1,0.4\n0,0.1\n")
     command = [sys.executable, "-m", "outroll", "evaluate", path, "--label", "y", "--full"]
@@ -84,6 +85,7 @@ def test_output_in_windows_1252_has_no_question_marks(write):
     assert b"LR-" in out and b"LR?" not in out
 
 
+@pytest.mark.process
 def test_standard_input_of_a_real_process():
     program = [sys.executable, "-c", "from outroll.cli.main import main; main()"]
     command = [*program, "evaluate", "-", "--label", "käufer", "--json"]
@@ -219,6 +221,7 @@ def test_a_scored_file_with_decimal_commas_scores_the_same_again(run, write, tmp
     assert again.reshape(150, -1)[:, -1] == pytest.approx(scored.numbers("Scored Probabilities"))
 
 
+@pytest.mark.process
 def test_standard_input_is_not_overwritten(write):
     source = write(as_text(synthetic_rows()))
     program = [sys.executable, "-c", "from outroll.cli.main import main; main()"]

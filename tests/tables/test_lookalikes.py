@@ -6,7 +6,7 @@ import pyarrow as pa
 import pytest
 
 from outroll.tables.formats.sheet_cells import Spellings
-from outroll.tables.formats.workbook_output import Layout, write_workbook
+from outroll.tables.formats.workbook_output import Layout, make_workbook
 from outroll.tables.reading import read_batches
 from tests.tables import sheets
 
@@ -19,7 +19,8 @@ def written(request, write, tmp_path):
         for batch in read_batches(source, rows=request.param):
             spellings.learn(batch, batch.columns, codes)
             tables.append(batch.to_arrow())
-        write_workbook(tmp_path / "out.xlsx", pa.concat_tables(tables), Layout(spellings=spellings))
+        content, _ = make_workbook(pa.concat_tables(tables), Layout(spellings=spellings))
+        (tmp_path / "out.xlsx").write_bytes(content)
         return sheets.cells(tmp_path / "out.xlsx")[name]
 
     return written

@@ -106,7 +106,10 @@ def edited(path, target, edit):
     return target
 
 
-@pytest.fixture(scope="module", params=["openpyxl", "prefixed", "xlsx", "ods", "xls"])
+RESAVED = [pytest.param(kind, marks=pytest.mark.process) for kind in ("xlsx", "ods", "xls")]
+
+
+@pytest.fixture(scope="module", params=["openpyxl", "prefixed", *RESAVED])
 def book(request, written):
     def prefixed(xml):
         return re.sub(rb"<(/?)(?=\w)", rb"<\1x:", xml).replace(b"xmlns=", b"xmlns:x=")
@@ -200,6 +203,7 @@ def test_a_formula_without_a_value_is_refused_where_it_is_used(written):
 
 
 @pytest.mark.parametrize("kind", ["xlsx", "ods"])
+@pytest.mark.process
 def test_saving_gives_formulas_their_values(written, kind):
     table = read(saved_by_libreoffice(written, kind), "uncalculated")
     assert table.numbers("sum").tolist() == [3, 4, 5]

@@ -199,6 +199,7 @@ def test_standard_input_can_be_read_twice(monkeypatch):
     assert next(read_batches("-")).where(0) == "line 2 of standard input"
 
 
+@pytest.mark.process
 def test_the_copy_of_standard_input_is_closed_when_read_and_gone_at_the_end():
     script = """
 import psutil
@@ -255,6 +256,7 @@ def test_estimates(write, tmp_path):
     assert estimate_rows(duckdb.sql("select 1")) is None
 
 
+@pytest.mark.process
 def test_small_inputs_load_no_heavy_library(write, tmp_path):
     script = """
 import sys

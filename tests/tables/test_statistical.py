@@ -170,6 +170,7 @@ def test_too_large_for_memory_is_refused_by_name(save, monkeypatch):
         outroll.evaluate("y", "x", data=save("sav", SCORES), memory="2GB")
 
 
+@pytest.mark.process
 def test_pandas_is_not_needed_and_pyreadstat_loads_late(save, write):
     script = """
 import sys

@@ -122,6 +122,7 @@ def test_stored_types(out):
     assert sheets.cells(out)["truth"][0].data_type == "b"
 
 
+@pytest.mark.process
 def test_libreoffice_shows_what_was_typed(write, out):
     columns = {
         "text": HOSTILE,

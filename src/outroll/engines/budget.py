@@ -15,7 +15,8 @@ MB = 10**6
 # Without a stated bound, the rest is left to the page cache and to other programs.
 SHARE_OF_AVAILABLE = 0.6
 # Resident size differs a little between runs, and a size that we name must work in the next one.
-_JITTER = 10 * MB
+# It differs more where sizing a large input has left memory that is given back only in time.
+_JITTER, _JITTER_SHARE = 10 * MB, 0.07
 
 _SIZE = re.compile(r"(\d+(?:\.\d*)?|\.\d+) *(?:([kmgt])(i?))?b?", re.ASCII | re.IGNORECASE)
 # The limit, the usage, and the statistic that says how much of the usage is idle page cache.
@@ -41,7 +42,7 @@ class Budget:
 
     def total_for(self, extra: int) -> str:
         """The --memory that leaves `extra` bytes free."""
-        return size_text(self.resident + extra + _JITTER)
+        return size_text(self.resident + extra + max(_JITTER, int(extra * _JITTER_SHARE)))
 
     def too_small(self, extra: int, reason: str = "for this input") -> InputError:
         least = self.total_for(extra)

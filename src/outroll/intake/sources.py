@@ -25,7 +25,8 @@ def open_source(request: Request) -> AbstractContextManager[Source]:
     """Whatever an engine keeps on disk is gone when the block ends."""
     if request.data is None and (request.reading != ReadOptions() or request.id_column is not None):
         raise InputError(
-            "missing, id, sheet, delimiter, decimal, dates, encoding and no_header need data=."
+            "missing, id, sheet, delimiter, decimal, dates, encoding, no_header and hidden "
+            "need data=."
         )
     if request.reading.missing and not request.names_every_column:
         raise InputError(

@@ -71,7 +71,10 @@ class File:
                         f"{self.name} holds more than {MAX_UNPACKED_BYTES / 1e9:g} GB, the limit "
                         "for a file that is read in one piece. Unpack it, or save it as CSV."
                     )
-                copy.write(piece)
+                try:
+                    copy.write(piece)
+                except OSError as error:
+                    raise no_room_for(f"{self.name} unpacked", error) from None
             unless_done.pop_all()
         copy.seek(0)
         return copy
@@ -124,6 +127,13 @@ class File:
                 is_zip = self.name.lower().endswith(".zip")
                 raise damaged(self.name, "zip" if is_zip else "Excel") from None
         return None if is_workbook(members) else _only_table(members, self.name)
+
+
+def no_room_for(what: str, error: OSError) -> InputError:
+    return InputError(
+        f"Cannot keep {what} in {tempfile.gettempdir()}: {error.strerror}. Free some space there, "
+        "or name another folder in TMPDIR."
+    )
 
 
 def damaged(name: str, kind: str) -> InputError:

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from outroll.errors import InputError
-from outroll.tables.files import File
+from outroll.tables.files import File, no_room_for
 from outroll.tables.folders import files_under, is_housekeeping, partitions, refuse_versioned_files
 
 
@@ -91,5 +91,5 @@ def _spool(pipe: Any, identity: int = 0) -> Path:
             else:
                 shutil.copyfileobj(pipe.buffer, copy)
     except OSError as error:
-        raise InputError(f"Cannot keep a copy of the piped input: {error.strerror}.") from None
+        raise no_room_for("a copy of the piped input", error) from None
     return Path(copy.name)

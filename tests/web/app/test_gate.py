@@ -75,6 +75,7 @@ def test_an_upload_that_breaks_off_leaves_nothing(server):
     wait_until(lambda: server.runs() == before)
 
 
+@pytest.mark.process
 def test_a_busy_default_port_is_no_failure_but_a_chosen_one_is(start, tmp_path):
     first, second = start(None), start(None)
     assert first.port != second.port and second.get("/")
@@ -84,6 +85,7 @@ def test_a_busy_default_port_is_no_failure_but_a_chosen_one_is(start, tmp_path):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="a script stands in for the browser")
+@pytest.mark.process
 def test_the_browser_is_opened_with_a_link_that_works_once(tmp_path, monkeypatch):
     script = tmp_path / "browser"
     script.write_text(f'#!/bin/sh\necho "$1" > "{tmp_path}/opened"\n')

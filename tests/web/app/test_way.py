@@ -166,6 +166,7 @@ def test_the_bike_shop_by_keyboard(user):
     user.press("Cancel", then="#draft")
 
 
+@pytest.mark.smoke
 def test_a_file_of_scores_is_judged_without_training(user, tmp_path):
     rng = np.random.default_rng(0)
     good = rng.random(400) < 0.3

@@ -29,6 +29,7 @@ def test_without_a_token_a_forwarded_request_is_refused(server, model, header):
     assert server.post(row, "", JSON | {"X-Request-ID": "7", "User-Agent": "via"})[0] == 200
 
 
+@pytest.mark.process
 def test_with_the_token_it_is_answered(model_file, model):
     headers = JSON | FORWARDED | {"Authorization": "Bearer open-sesame"}
     with serving(model_file, token="open-sesame") as server:

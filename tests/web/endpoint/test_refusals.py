@@ -164,6 +164,7 @@ def test_a_fault_is_logged_without_its_message(model, monkeypatch, capsys):
     assert sent[0]["status"] == 500 and "ValueError" in log and "Meier" not in log + str(sent)
 
 
+@pytest.mark.process
 def test_a_token_is_asked_of_every_client_and_the_server_stops_when_told(model_file):
     with serving(model_file, token="open-sesame") as server:
         for wrong in "", "open-sesame", "Bearer open", "Basic open-sesame", "Bearer é":

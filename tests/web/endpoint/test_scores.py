@@ -169,6 +169,7 @@ def test_the_schema_describes_requests_and_answers(server, model):
     check(server.post({})[1], score["responses"]["422"])
 
 
+@pytest.mark.process
 def test_another_row_of_json_never_settles_a_comma(tmp_path):
     outroll.train(customers(), "bought", learners="logistic", save=tmp_path / "m.outroll")
     row = json.loads(customers().iloc[0].to_json(date_format="iso"))
