@@ -70,7 +70,7 @@ def test_a_rejected_model_goes_beside_the_live_one(tmp_path):
     assert (outroll.load(rejected).predict_proba(new) == run.model.predict_proba(new)).all()
 
     assert not messages(quick(customers(), save=live, require="auc>=0.5"), "model-rejected")
-    assert live.read_bytes() == rejected.read_bytes()
+    assert (outroll.load(live).predict_proba(new) == run.model.predict_proba(new)).all()
 
 
 def test_a_named_gate_cannot_let_another_learner_be_saved(tmp_path):

@@ -153,7 +153,7 @@ def test_any_text_table_is_replaced_by_one(content):
         b'{"a":1,"b":2}\n{"a":3,"b":4}\n',
         b"<!doctype html><p>a,b\n<p>c,d\n",
         gzip.compress(b"SQLite format 3\0a,b\nc,d\n", mtime=0),
-        gzip.compress(b"id,name\n1,Anna\n")[:15],
+        gzip.compress(b"id,name\n1,Anna\n", mtime=0)[:15],
     ],
     ids=lambda content: repr(content[:12]),
 )

@@ -42,7 +42,9 @@ def test_a_new_process_reproduces_the_hold_out_without_the_learning_libraries(tm
 
 def test_it_says_what_it_did_and_what_was_new(score):
     customers(30).assign(plan="gold").to_csv("new.csv", index=False)
-    status, out, err = score("--out", "top.csv", "--top", "5", "--threshold", "0")
+    status, _, err = score("--out", "top.csv")
+    assert status == 2 and "'plan'" in err and "'gold'" in err and "--anyway" in err
+    status, out, err = score("--out", "top.csv", "--top", "5", "--threshold", "0", "--anyway")
     assert status == 0 and "Scored 30 rows with logistic: 30 'yes'" in out and "top 5" in out
     assert "unseen-category: 'plan'" in err and "30 rows" in err
     top = pd.read_csv("top.csv")["Scored Probabilities"]

@@ -15,9 +15,7 @@ from outroll.engines.budget import parse_size
 from tests.engines import inflating
 from tests.engines.test_disk import PROGRAM, on_linux
 
-pytestmark = pytest.mark.process
-
-pytestmark = on_linux
+pytestmark = [pytest.mark.process, on_linux]
 # Keeps a failing test from taking the machine down. It counts what is reserved, used or not.
 CAP = "import resource; resource.setrlimit(resource.RLIMIT_DATA, (3 << 30, 3 << 30))"
 

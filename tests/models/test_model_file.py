@@ -7,6 +7,7 @@ ensemble.outroll is in format 2, from `customers()` with values for each row; se
 The stays-* models are in format 1, from `write_stays()`, whose durations they know as dates.
 contracts.outroll is from `write_contracts()`, and knows 9999-12-31 as a day in 1816. stays.csv and
 contracts.csv have what they gave the first rows.
+claims.outroll is in format 3, from `claims()`; claims.csv has new rows with its probabilities.
 """
 
 import hashlib
@@ -22,6 +23,7 @@ from hypothesis import strategies as st
 
 import outroll
 from outroll.models import container
+from outroll.models.upgrade import upgraded
 from outroll.training.learners import boosting
 from tests.training.samples import (
     LEARNERS,
@@ -36,17 +38,20 @@ SAVED = Path(__file__).parent / "saved"
 
 
 def parts(learner):
-    header, arrays = container.unpack(
-        (SAVED / f"{learner}.outroll").read_bytes().partition(b"\n")[2]
-    )
+    first_line, rest = (SAVED / f"{learner}.outroll").read_bytes().split(b"\n", 1)
+    header, arrays = container.unpack(rest)
     del header["arrays"]
-    return header, arrays
+    return upgraded(header, container.version_of(first_line + b"\n")), arrays
 
 
-def sealed(text, packed):
+def rows_for(name):
+    return SAVED / (f"{name}.csv" if name in ("visits", "claims") else "rows.csv")
+
+
+def sealed(text, packed, first_line=b"outroll model 1"):
     """A file with a correct checksum, whatever is in it."""
     body = text.encode() + b"\n" + zlib.compress(packed)
-    return b"outroll model 1\n" + hashlib.sha256(body).hexdigest().encode() + b"\n" + body
+    return b"\n".join([first_line, hashlib.sha256(body).hexdigest().encode(), body])
 
 
 def refusal(folder, data):
@@ -145,14 +150,43 @@ def test_wrong_arrays_in_an_ensemble_are_refused(tmp_path, name, value, words):
     assert words in refusal(tmp_path, container.pack(header, arrays))
 
 
-@pytest.mark.parametrize("learner", LEARNERS)
-def test_a_model_from_format_1_is_saved_as_it_was(tmp_path, learner):
-    outroll.load(SAVED / f"{learner}.outroll").save(tmp_path / "m")
-    first_line, _, rest = (tmp_path / "m").read_bytes().partition(b"\n")
-    (header, arrays), (old, old_arrays) = container.unpack(rest), parts(learner)
-    assert first_line == b"outroll model 1"
-    assert header | {"arrays": 0, "written_by": 0} == old | {"arrays": 0, "written_by": 0}
-    assert all((arrays[name] == old_arrays[name]).all() for name in old_arrays)
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("name", [*LEARNERS, "ensemble", "visits", "watched"])
+def test_an_earlier_model_is_saved_whole_in_the_newest_format(tmp_path, name):
+    old, rows = outroll.load(SAVED / f"{name}.outroll"), rows_for(name)
+    new = outroll.load(old.save(tmp_path / "m"))
+    assert (tmp_path / "m").read_bytes().startswith(b"outroll model 3\n")
+    assert list(new.predict_proba(rows)) == list(old.predict_proba(rows))
+    for part in "features", "checks", "missing", "profile", "calibration":
+        assert getattr(new.scorer, part) == getattr(old.scorer, part)
+    for part in "threshold", "held_out", "values", "stated_values":
+        assert str(getattr(new, part)) == str(getattr(old, part))
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_the_file_of_format_3_gives_its_scores_settings_and_warnings():
+    model = outroll.load(SAVED / "claims.outroll")
+    expected = pd.read_csv(SAVED / "claims.csv").logistic
+    np.testing.assert_allclose(model.predict_proba(rows_for("claims")), expected, atol=1e-12)
+    assert (model.settings["category"], model.settings["threshold"]) == (["dx"], "f1")
+    assert [one.code for one in model.warnings] == ["leaky-feature"]
+
+
+def test_the_settings_hold_no_rows_and_train_the_same_model(tmp_path):
+    options = {"ignore": ("noise",), "threshold": "f1", "seed": np.int64(3), "test_size": 0.25}
+    first = outroll.load(quick(customers(), save=tmp_path / "m", **options).saved)
+    again = outroll.train(customers(), first.label, **first.settings).model
+    assert (again.threshold, again.held_out) == (first.threshold, first.held_out)
+    for by_row in np.arange(400), list(range(400)):
+        assert "value" not in quick(customers(), value={"tp": by_row, "fp": -1}).model.settings
+
+
+@pytest.mark.parametrize("part", ["features", "predictor"])
+def test_a_kind_of_a_later_release_asks_for_that_release(tmp_path, part):
+    header, arrays = parts("logistic")
+    (header[part][0] if part == "features" else header[part])["kind"] = "telepathy"
+    message = refusal(tmp_path, container.pack(header, arrays))
+    assert "'telepathy'" in message and "damaged" not in message
 
 
 def test_a_loaded_model_is_the_saved_one(tmp_path):
@@ -181,7 +215,7 @@ def test_a_wrong_copy_of_the_learner_is_caught(monkeypatch):
 def test_other_newer_and_absent_files_are_refused_by_name(tmp_path):
     good = (SAVED / "tree.outroll").read_bytes()
     assert "not an outroll model" in refusal(tmp_path, b"a,b\n1,2\n")
-    assert "format 3" in refusal(tmp_path, good.replace(b"model 1", b"model 3", 1))
+    assert "format 4" in refusal(tmp_path, good.replace(b"model 1", b"model 4", 1))
     for path in (tmp_path / "absent", tmp_path):
         with pytest.raises(outroll.InputError, match="Cannot read the model"):
             outroll.load(path)
@@ -237,7 +271,7 @@ def test_oversized_and_overnested_files_are_refused(tmp_path):
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @settings(max_examples=300)
 @given(
-    learner=st.sampled_from(["tree", "logistic", "visits", "ensemble", "watched"]),
+    learner=st.sampled_from(["tree", "logistic", "visits", "ensemble", "watched", "claims"]),
     steps=st.lists(st.integers(0, 99), min_size=1, max_size=5),
     value=st.sampled_from(
         [None, True, -1, 0, 1e308, 10**400, "", "\ud800", [], {}, [[]], [0, 10**30]]
@@ -246,7 +280,7 @@ def test_oversized_and_overnested_files_are_refused(tmp_path):
 def test_any_wrong_value_in_the_header_is_refused_or_harmless(
     tmp_path_factory, learner, steps, value
 ):
-    _, _, text, packed = (SAVED / f"{learner}.outroll").read_bytes().split(b"\n", 3)
+    first_line, _, text, packed = (SAVED / f"{learner}.outroll").read_bytes().split(b"\n", 3)
     inner = header = json.loads(text)
     for step in steps:
         if isinstance(inner, dict | list) and inner:
@@ -255,11 +289,9 @@ def test_any_wrong_value_in_the_header_is_refused_or_harmless(
             inner = outer[key]
     outer[key] = value
     path = tmp_path_factory.getbasetemp() / "changed.outroll"
-    path.write_bytes(sealed(json.dumps(header), zlib.decompress(packed)))
+    path.write_bytes(sealed(json.dumps(header), zlib.decompress(packed), first_line))
     try:
-        probabilities = outroll.load(path).predict_proba(
-            SAVED / ("visits.csv" if learner == "visits" else "rows.csv")
-        )
+        probabilities = outroll.load(path).predict_proba(rows_for(learner))
     except outroll.InputError:
         return
     assert ((probabilities >= 0) & (probabilities <= 1)).all()

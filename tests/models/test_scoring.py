@@ -7,12 +7,12 @@ import pytest
 import outroll
 from outroll.models import network, scoring, trees
 from outroll.tables.reading import open_table
-from tests.training.samples import customers, quick, trained
+from tests.training.samples import customers, quick, trained, unwarned
 
 
 @pytest.fixture
 def model():
-    return trained("logistic").model
+    return unwarned(trained("logistic").model)
 
 
 @pytest.fixture
@@ -119,7 +119,8 @@ def test_bad_options_are_refused(model, tmp_path, options, words):
 @pytest.mark.parametrize(("factor", "code"), [(0.001, "out-of-range"), (0.2, "shifted-column")])
 def test_a_column_in_another_unit_is_reported(model, tmp_path, factor, code):
     new = customers(30).assign(age=lambda t: t.age * factor)
-    [finding] = model.score(new, tmp_path / "out.csv")
+    broken, finding = model.score(new, tmp_path / "out.csv", anyway=True)
+    assert broken.code == "broken-column"
     assert finding.code == code and "'age'" in finding.message and "30 rows" in finding.message
 
 

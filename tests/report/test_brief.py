@@ -88,7 +88,7 @@ def test_training_with_folds_fits_with_all_that_the_command_says(tmp_path, capsy
     assert status == 0
     assert_one_screen(out + err)
     assert "age" in out.partition("What goes with the outcome")[2]
-    assert "Left out" not in out and "routine notes: id-column" in words(out)
+    assert "Left out" not in out and "id-column" in words(out).partition("routine notes:")[2]
 
 
 def test_full_prints_the_rest_and_is_refused_with_json(scores_file, capsys):

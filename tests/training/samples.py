@@ -1,5 +1,6 @@
 """Synthetic tables for the training tests."""
 
+from dataclasses import replace
 from datetime import timedelta
 from functools import cache
 
@@ -64,6 +65,11 @@ def trained(learner, calibrate=False):
     return outroll.train(customers(), "bought", learners=[learner], calibrate=calibrate)
 
 
+def unwarned(model):
+    """So that the findings of its scoring are all about the new rows."""
+    return replace(model, warnings=())
+
+
 def quick(data, label="bought", **options):
     return outroll.train(data, label, **{"learners": ["logistic"], **options})
 
@@ -93,6 +99,23 @@ def visits(rows=400, seed=0):
             "urgent": np.where(urgent, "true", None),
             "fever": np.where(rng.random(rows) < 0.1, -9999, fever),
             "back": np.where(log_odds + rng.logistic(size=rows) > 0, "yes", "no"),
+        }
+    )
+
+
+def claims(rows=600, seed=0):
+    """Every column needs format 3 of the model file, `paid` because it earns a warning."""
+    rng = np.random.default_rng(seed)
+    dx, age = rng.choice(["250.0", "250.00", "345.1"], rows), rng.integers(18, 80, rows)
+    filed = pd.Timestamp("2025-01-01") + pd.to_timedelta(rng.integers(0, 10**7, rows), "s")
+    upheld = (dx == "250.00") + age / 30 + filed.hour / 12 + rng.logistic(size=rows) > 3
+    return pd.DataFrame(
+        {
+            "dx": dx,
+            "age": np.where(rng.random(rows) < 0.1, -9999, age),
+            "filed": filed.strftime("%Y-%m-%dT%H:%M:%S+02:00"),
+            "paid": np.where(upheld & (rng.random(rows) < 0.5), "yes", None),
+            "upheld": np.where(upheld, "yes", "no"),
         }
     )
 

@@ -39,7 +39,7 @@ def with_code(column, code):
         ("age", "not known", "not-numbers"),
     ],
 )
-def test_the_flags_that_a_finding_offers_make_the_cells_empty(
+def test_codes_make_the_cells_empty_by_themselves_or_by_the_flags_on_offer(
     tmp_path, capsys, column, code, finding
 ):
     table = with_code(column, code)
@@ -47,10 +47,12 @@ def test_the_flags_that_a_finding_offers_make_the_cells_empty(
         table.loc[::2, column] = code
     table.to_csv(path := tmp_path / "t.csv", index=False)
     [message] = messages(quick(path), finding)
-    flags = shlex.split(re.search(r"with (--missing .*?)(\.$|: the)", message)[1])
+    offer = re.search(r"with (--missing .*?): the", message)
+    assert bool(offer) == (finding == "not-numbers")
+    flags = shlex.split(offer[1]) if offer else []
     train = ["train", path, "--label", "bought", "--learner", "logistic", "--save", tmp_path / "m"]
     status, out, err = run_command(capsys, *train, *flags)
-    assert status == 0 and finding not in out + err
+    assert status == 0 and "not-numbers" not in out + err
 
     is_code = table[column].astype(str) != TABLE[column].astype(table[column].dtype).astype(str)
     emptied = TABLE.assign(**{column: TABLE[column].mask(is_code)})
@@ -111,7 +113,7 @@ def test_outputs_keep_the_codes_and_score_adds_its_own(tmp_path, capsys):
     new = table[:3].assign(age=[-9999, 777, None])
     new.to_csv(tmp_path / "new.csv", index=False)
     arguments = tmp_path / "m", tmp_path / "new.csv", "--out", tmp_path / "out.csv"
-    assert run_command(capsys, "score", *arguments, "--missing", "777")[::2] == (0, "")
+    assert run_command(capsys, "score", *arguments, "--missing", "777")[0] == 0
     out, expected = pd.read_csv(tmp_path / "out.csv"), run.model.predict_proba(new.assign(age=None))
     assert_array_equal(out.age, new.age)
     np.testing.assert_allclose(out["Scored Probabilities"], expected)

@@ -11,7 +11,7 @@ from sklearn.neighbors import KNeighborsClassifier
 import outroll
 from outroll.models import model_file
 from outroll.training import selection
-from tests.training.samples import customers, messages, quick, trained
+from tests.training.samples import customers, messages, quick, trained, unwarned
 
 TABLE = customers()
 
@@ -145,9 +145,9 @@ def test_inputs_of_different_types_are_ranked_one_at_a_time(tmp_path):
 
 
 def test_the_unit_of_training_ends_the_shift(tmp_path):
-    model, new = trained("logistic").model, TABLE.assign(age=TABLE.age / 5)
-    [finding] = model.score(new, tmp_path / "out.csv")
-    assert "Check that its unit" in finding.message
+    model, new = unwarned(trained("logistic").model), TABLE.assign(age=TABLE.age / 5)
+    findings = model.score(new, tmp_path / "out.csv", anyway=True)
+    assert [one.code for one in findings] == ["broken-column", "shifted-column"]
     assert model.score(new.assign(age=new.age * 5), tmp_path / "out.csv") == []
 
 

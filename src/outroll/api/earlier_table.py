@@ -91,10 +91,8 @@ def columns_of(first: Table, new: Table, roles: Sequence[str]) -> Watched:
 
 def _feature(table: Table, column: str) -> Feature | str:
     """Or else the reason to leave the column out."""
-    try:
-        found = feature_or_reason(table, np.zeros(len(table), np.bool_), column, False, [])
-    except InputError as error:
-        raise InputError(str(error).replace("To train without", "To leave out")) from None
+    no_labels = np.zeros(len(table), np.bool_)
+    found = feature_or_reason(table, no_labels, column, False, [], is_learnt=False)
     kind = table.kind(column) if found is Unfit.CONSTANT else getattr(found, "kind", None)
     if kind == "date":
         return "dates, which move on by themselves"

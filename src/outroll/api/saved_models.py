@@ -147,7 +147,9 @@ def findings_of(models: Models, request: Request, judged: Assessment) -> Iterato
     """From a pass of its own, since an engine may score a row any number of times."""
     if not models:
         return
-    novelties = {name: Novelty(model.scorer.features) for name, model in models.items()}
+    novelties = {
+        name: Novelty(model.scorer.features, is_discreet=True) for name, model in models.items()
+    }
     counts: dict[str, Array] = {}
     reading = request.reading if request.outcomes is None else readings(request)[0]
     needs = request.named_columns if request.outcomes is None else request.named_scores

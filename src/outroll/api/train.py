@@ -319,4 +319,4 @@ def _candidates(
     ids = [roles["id"]] if "id" in roles else []
     ids += [name for name in ignore if looks_like_id(name) and name not in ids]
     columns = [column for column in table.columns if column not in reasons]
-    return Candidates(columns, keep, left_out, ids, category)
+    return Candidates(columns, keep, left_out, ids, category, roles.get("id"))

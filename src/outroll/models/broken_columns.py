@@ -33,28 +33,29 @@ _SHOWN = 5
 
 def findings_of(scorer: Scorer, novelty: Novelty) -> list[Finding]:
     """All that is odd about the rows which `novelty` has read, the worst first."""
-    return [*_broken(scorer, novelty), *novelty.findings(scorer.profile)]
+    return [*_broken(scorer, novelty, FEWEST_SHARING), *novelty.findings(scorer.profile)]
 
 
-def refuse_broken(findings: Sequence[Finding], source: str) -> None:
-    if not (broken := [one.message for one in findings if one.code == BROKEN]):
-        return
+def refusal(scorer: Scorer, novelty: Novelty, source: str) -> InputError:
+    """Unlike a finding it stays with its reader, so it may quote any value."""
+    broken = [one.message for one in _broken(scorer, novelty, fewest=1)]
     more = f" So it is with {len(broken) - _SHOWN:,} more." * (len(broken) > _SHOWN)
-    raise InputError(
+    return InputError(
         f"The scores of {source} would be wrong. {' '.join(broken[:_SHOWN])}{more} Write the table "
         "as it was in training, or train a model on rows like these. To score the rows all the "
         "same, pass --anyway."
     )
 
 
-def _broken(scorer: Scorer, novelty: Novelty) -> list[Finding]:
+def _broken(scorer: Scorer, novelty: Novelty, fewest: int) -> list[Finding]:
+    """The new values that they quote are those of the `fewest` rows or more."""
     if novelty.total <= _FEW_ROWS:
         return []
     before = scorer.profile.columns if scorer.profile else list(map(_rough_counts, scorer.features))
     faults = {
         place: fault
         for place, counts in enumerate(before)
-        if (fault := _emptied(novelty, place, counts) or _changed(novelty, place, counts))
+        if (fault := _emptied(novelty, place, counts) or _changed(novelty, place, counts, fewest))
     }
     if not faults:
         return []
@@ -89,7 +90,7 @@ def _emptied(novelty: Novelty, place: int, before: Counts) -> str | None:
     return f"is empty in {empty:,} of the {novelty.total:,} rows, and in training it {then} was"
 
 
-def _changed(novelty: Novelty, place: int, before: Counts) -> str | None:
+def _changed(novelty: Novelty, place: int, before: Counts, fewest: int) -> str | None:
     feature = novelty.features[place]
     filled = novelty.total - novelty.rows[NEW_GAPS, place]
     if isinstance(feature, CategoryFeature):
@@ -97,11 +98,11 @@ def _changed(novelty: Novelty, place: int, before: Counts) -> str | None:
             return None
         commonest = np.argsort(-np.array(before.rows[:-2]), kind="stable")
         names = [feature.names[code] for code in commonest if before.rows[code] >= FEWEST_SHARING]
+        examples = novelty.unseen_values(place, fewest)[:_SHOWN]
         return (
-            f"has values that the model does not know in {unseen:,} of the {novelty.total:,} rows, "
-            f"such as {listed(novelty.unseen_values(place)[:_SHOWN])}"
-            + f"; in training it had {listed(names, _SHOWN)}"
-            * bool(names)
+            f"has values that the model does not know in {unseen:,} of the {novelty.total:,} rows"
+            + f", such as {listed(examples)}" * bool(examples)
+            + f"; in training it had {listed(names, _SHOWN)}" * bool(names)
         )
     if not isinstance(feature, NumberFeature) or isinstance(feature, ClockFeature):
         return None

@@ -7,6 +7,7 @@ from outroll.models.scored_columns import CORRECT, PROBABILITIES, appended, scor
 from outroll.models.trained import TrainedModel
 from outroll.tables.formats.sheet_cells import Spellings
 from outroll.tables.limits import check_sheet_columns, check_sheet_rows
+from outroll.tables.names import matching
 from outroll.tables.values.arrow import from_numpy
 from outroll.tables.writing import AnyPath, is_workbook, write_table
 
@@ -24,7 +25,9 @@ def write_held_out(
     flagged, table = rows.scores[name] >= threshold, rows.as_table()
     columns = scored_columns(model, rows.scores[name], flagged)
     columns[CORRECT] = from_numpy(flagged == rows.is_positive)
-    hidden = set(table.hidden_columns) - {model.label}
+    # Judging these rows again takes the columns that have a role, hidden or not.
+    roles = [model.label, *map(model.settings.get, ("id", "weight", "cluster", "by"))]
+    hidden = set(table.hidden_columns).difference(*(matching(r, table.columns) for r in roles if r))
     shown = [column for column in table.columns if column not in hidden]
     scored, _ = appended(table.to_arrow(shown), columns)
     layout = None

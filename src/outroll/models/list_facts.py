@@ -7,6 +7,7 @@ from outroll.models.list_options import ListOptions
 from outroll.models.outcome import ScoringOutcome
 from outroll.models.scored_columns import CORRECT, EXPECTED_VALUE, LABELS, PROBABILITIES, RANK
 from outroll.models.trained import TrainedModel
+from outroll.results.withholding import QUOTE_NO_RARE_TEXT, without_cells
 from outroll.tables.formats.workbook_output import Fact
 from outroll.text import quoted
 from outroll.version import __version__
@@ -23,7 +24,7 @@ def list_facts(model: TrainedModel, options: ListOptions, outcome: ScoringOutcom
         Fact("Values", str(options.values or "none")),
         *_model(model, outcome),
         *_columns(model, options),
-        *_findings(outcome.findings),
+        *_findings(without_cells(outcome.findings, model.columns, QUOTE_NO_RARE_TEXT, note="")),
     ]
 
 

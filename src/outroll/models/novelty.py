@@ -7,7 +7,14 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from outroll.errors import Finding, Severity
-from outroll.models.features import CategoryFeature, Feature, Floats, RawColumn, read_columns
+from outroll.models.features import (
+    FEWEST_SHARING,
+    CategoryFeature,
+    Feature,
+    Floats,
+    RawColumn,
+    read_columns,
+)
 from outroll.models.profile import Counts, Profile
 from outroll.models.sample import Sample
 from outroll.tables.table import Table
@@ -33,7 +40,9 @@ _RISE, _BY_CHANCE = 0.1, 0.01
 class Novelty:
     """Gathers over any number of batches."""
 
-    def __init__(self, features: Sequence[Feature]) -> None:
+    def __init__(self, features: Sequence[Feature], is_discreet: bool = False) -> None:
+        """If `is_discreet`, its findings name no value that may be one customer's text."""
+        self._fewest = FEWEST_SHARING if is_discreet else 1
         self.features, self.total = features, 0
         # By a finding's code and a feature's index: how many rows, and where the first is.
         self.rows: Counter[tuple[str, int]] = Counter()
@@ -85,8 +94,9 @@ class Novelty:
                 self.sample.add(sampled)
             yield raw
 
-    def unseen_values(self, index: int) -> list[str]:
-        return list(shown_names(self.examples[index]).values())
+    def unseen_values(self, index: int, fewest: int) -> list[str]:
+        shared = {name: rows for name, rows in self.examples[index].items() if rows >= fewest}
+        return list(shown_names(shared).values())
 
     def _add_examples(self, index: int, spellings: Counter[str]) -> None:
         """The first few in sorted order, so that it does not matter how the rows are batched."""
@@ -142,7 +152,7 @@ class Novelty:
         if not isinstance(feature, CategoryFeature):
             yield from self._odd_ranges(index, before)
         elif unseen := self.rows[UNSEEN, index]:
-            examples = self.unseen_values(index)
+            examples = self.unseen_values(index, self._fewest)
             values = listed(examples[:_EXAMPLES]) + " and more" * (len(examples) > _EXAMPLES)
             how_often = "seldom or never" if feature.pooled else "never"
             share_before = before.other_share if before else 0
@@ -150,7 +160,7 @@ class Novelty:
             yield Finding(
                 UNSEEN,
                 f"{column} has values that training {how_often} saw, in "
-                f"{self._places(UNSEEN, index)}: {values}.",
+                f"{self._places(UNSEEN, index)}{': ' * bool(values)}{values}.",
                 Severity.NOTE if is_usual else Severity.WARNING,
             )
 

@@ -11,7 +11,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from outroll.errors import Finding, InputError
-from outroll.models.broken_columns import findings_of, refuse_broken
+from outroll.models.broken_columns import BROKEN, findings_of, refusal
 from outroll.models.expected_values import expected_values
 from outroll.models.features import Floats, categories_among, read_columns, slot_sizes
 from outroll.models.highest import Highest, highest
@@ -223,8 +223,8 @@ def doubts(
 ) -> list[Finding]:
     """What is odd about the rows. A broken column is refused."""
     findings = findings_of(model.scorer, novelty)
-    if not options.anyway:
-        refuse_broken(findings, source)
+    if not options.anyway and any(one.code == BROKEN for one in findings):
+        raise refusal(model.scorer, novelty, source)
     return findings
 
 

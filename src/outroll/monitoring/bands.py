@@ -62,6 +62,8 @@ class Banded:
     before: Array
     # How many times clusters raise the variance of its counts.
     effect: float = 1.0
+    # The rows in each band, where `before` counts weighted cases.
+    unweighted: Array | None = None
 
     @staticmethod
     def of(

@@ -120,7 +120,7 @@ def _shift(banded: Banded, now: Array, level: float, new_values: Counter[str]) -
     verdict = Stability.UNDECIDED
     if index.low > MATTERS or index.high < MATTERS:
         verdict = Stability.CHANGED if index.low > MATTERS else Stability.SAME
-    words = Words(banded, new_values)
+    words = Words(banded, now, new_values)
     shares = (counts / counts.sum() for counts in (banded.before, now))
     bands = tuple(
         Band(name, was, share)

@@ -185,7 +185,8 @@ def _with_counts(
     effects = clustering.columns if clustering else [1.0] * len(features)
 
     def banded(feature: Any, counts: Counts, cut_by: Counts, effect: float) -> Banded:
-        return Banded.of(feature, counts, effect, Banded.of(feature, cut_by).edges)
+        plain = Banded.of(feature, cut_by)
+        return replace(Banded.of(feature, counts, effect, plain.edges), unweighted=plain.before)
 
     on_score = clustering.score if clustering else 1.0
     scores = [banded(SCORE, counted.scores, whole.scores, on_score)]

@@ -5,22 +5,29 @@ from collections import Counter
 import numpy as np
 
 from outroll.core.tally import Array
-from outroll.models.features import CategoryFeature, DateFeature, NumberFeature
+from outroll.models.features import FEWEST_SHARING, CategoryFeature, DateFeature, NumberFeature
 from outroll.monitoring.bands import Banded
 
 _LONGEST_NAME = 40
+# In place of a name that may be one customer's text.
+_RARE = "a rare value"
 _SLIGHT = 0.02
 # An edge that is not a round number is shown with the fewest of these digits that tell it apart.
 _DIGITS = range(3, 7)
 
 
 class Words:
-    def __init__(self, banded: Banded, new_values: Counter[str]) -> None:
+    def __init__(self, banded: Banded, now: Array, new_values: Counter[str]) -> None:
         self._banded, feature = banded, banded.feature
         # For each edge, the words for the rows up to it and for those beyond.
         self._sides: list[tuple[str, str]] = []
         if isinstance(feature, CategoryFeature):
-            names = [*map(_short, feature.names), _other(feature, new_values)]
+            rows = np.maximum(
+                now, banded.before if banded.unweighted is None else banded.unweighted
+            )
+            pairs = zip(feature.names, rows >= FEWEST_SHARING, strict=False)
+            names = [_short(name) if is_shared else _RARE for name, is_shared in pairs]
+            names.append(_other(feature, new_values))
         elif not len(banded.edges):
             names = ["filled"]
         else:
@@ -60,9 +67,10 @@ def percent(share: float) -> str:
 
 
 def _other(feature: CategoryFeature, new_values: Counter[str]) -> str:
-    commonest = sorted(new_values, key=lambda name: (-new_values[name], name))[:2]
+    shared = (name for name, rows in new_values.items() if rows >= FEWEST_SHARING)
+    commonest = sorted(shared, key=lambda name: (-new_values[name], name))[:2]
     examples = ", ".join(map(_short, commonest))
-    if len(new_values) == 1 and not feature.pooled:
+    if examples and len(new_values) == 1 and not feature.pooled:
         return f"{examples} (new)"
     return "rare or " * feature.pooled + "new values" + f" such as {examples}" * bool(examples)
 

@@ -37,7 +37,7 @@ class Survey:
         self.sample = Sample(_SAMPLE_ROWS, seed)
         self.buckets: Array | None = None
         model = reference.model
-        self.novelty = Novelty(model.scorer.features if model else ())
+        self.novelty = Novelty(model.scorer.features if model else (), is_discreet=True)
 
     def add(
         self, batch: Table, marks: Array | None, periods: Iterable[tuple[Key, Array | None]]

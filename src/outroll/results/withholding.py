@@ -30,6 +30,7 @@ QUOTE_NO_CELL = {
 # These add numbers from the table, the scale of its scores, and texts that ten or more rows share.
 QUOTE_NO_RARE_TEXT = QUOTE_NO_CELL | {
     *("leaky-feature", "missing-code", "out-of-range", "score-converted", "shifted-column"),
+    "broken-column",
 }
 # What the others say without their cells.
 _GISTS = {

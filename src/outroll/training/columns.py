@@ -118,8 +118,14 @@ def _keeping_helps(table: Table, is_positive: Mask, column: str) -> bool:
 
 
 def feature_or_reason(
-    table: Table, is_positive: Mask, column: str, kept: bool, findings: list[Finding]
+    table: Table,
+    is_positive: Mask,
+    column: str,
+    kept: bool,
+    findings: list[Finding],
+    is_learnt: bool = True,
 ) -> Feature | Unfit:
+    """A column that is only compared, and so stored nowhere, may name its rare values."""
     if not kept and looks_like_id(column):
         # "Has ID" with its handful of answers is none.
         sample = _sampled_texts(table, column, 500)
@@ -130,10 +136,12 @@ def feature_or_reason(
     try:
         kind = table.kind(column)
     except InputError as error:
-        raise InputError(
-            f"{error} If its values are codes, name the column with --category. To train without "
-            "that column, name it with --ignore."
-        ) from None
+        remedy = (
+            "If its values are codes, name it with --category. To train without that column"
+            if is_learnt
+            else "To leave out that column"
+        )
+        raise InputError(f"{error} {remedy}, name it with --ignore.") from None
     # Nanoseconds have too many digits to count as numbers.
     if kind in ("number", "text") and holds_unix_time(table, column, is_positive):
         return _date(table.without(NO_MOMENT), column, kept, findings, unix_time=True)
@@ -150,7 +158,7 @@ def feature_or_reason(
         findings.append(Finding("read-as-category", message))
     else:
         return _number(table, column, kept, findings)
-    return _category(table, column, kept, findings)
+    return _category(table, column, kept, findings, is_learnt)
 
 
 @dataclass(frozen=True)
@@ -279,7 +287,9 @@ def _are_uneven_truths(names: Sequence[str]) -> bool:
     return keys > {"0", "1"} and not any(key[0].isdecimal() for key in keys - {"0", "1"})
 
 
-def _category(table: Table, column: str, kept: bool, findings: list[Finding]) -> Feature | Unfit:
+def _category(
+    table: Table, column: str, kept: bool, findings: list[Finding], is_learnt: bool = True
+) -> Feature | Unfit:
     sample = _sampled_texts(table, column, 5000)
     texts = [text for text in sample if text]
     wordy = sum(" " in text.strip() for text in texts) > len(texts) / 2
@@ -300,6 +310,7 @@ def _category(table: Table, column: str, kept: bool, findings: list[Finding]) ->
     is_named = counts[commonest] >= FEWEST_SHARING
     if len(counts) <= _FEW_VALUES:  # A yes or a no points to nobody.
         is_named |= [category_key(categories.names[code]) in TRUTH_VALUES for code in commonest]
+        is_named |= not is_learnt
     common = np.sort(commonest[is_named])
     if counts[common].sum() < 0.1 * counts.sum():
         if mostly_filled:

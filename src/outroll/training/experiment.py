@@ -146,7 +146,7 @@ class Experiment:
 
     def _try(self, division: Division, fit: Fit, training_values: Floats) -> _Trial:
         features, table = fit.columns.features, division.judged.as_table()
-        novelty = Novelty(features)
+        novelty = Novelty(features, is_discreet=True)
         values = encode(features, novelty.read(table), len(table))
         return _Trial(
             fit,

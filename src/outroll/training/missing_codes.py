@@ -45,7 +45,7 @@ def missing_codes(column: str, raw: Floats, is_date: bool) -> MissingCodes:
             if len(rest) and pattern.fullmatch(spell(value := float(end(rest)))):
                 suspects.append(value)
                 rest = rest[rest != value]
-    if not len(rest) or not np.ptp(rest):
+    if not len(rest) or rest.min() == rest.max():
         return NO_CODES
     low, high = float(rest.min()), float(rest.max())
 

@@ -46,9 +46,6 @@ class FrameDesign:
         own = [] if frame is None else [one for one in headings(frame) if isinstance(one, str)]
         self._headings = {tidy(heading): heading for heading in own}
         self._is_from_frame = frame is not None
-        # To a step that selects by type, pandas' categories of numbers are no numbers.
-        dtypes = dict(frame.dtypes) if frame is not None and self._backend == "pandas" else {}
-        self._categorical = {n: kind for n, kind in dtypes.items() if kind.name == "category"}
         used = {feature.column: feature for feature in features}
         self._types, self._values = {}, {}
         for column in source.columns:
@@ -62,6 +59,13 @@ class FrameDesign:
             is_whole = pa.types.is_integer(cells.type)
             self._types[column] = pa.float64() if is_whole and cells.null_count else cells.type
         self.columns = list(self._types)
+        # To a step that selects by type, pandas' categories of numbers are no numbers.
+        dtypes = dict(frame.dtypes) if frame is not None and self._backend == "pandas" else {}
+        self._categorical = {
+            name: _among(kind, self._values.get(column))
+            for name, kind in dtypes.items()
+            if kind.name == "category" and (column := tidy(str(name))) in self._types
+        }
 
     def matrix(self, values: Floats) -> Any:
         zeros = np.zeros(values.shape[1], np.intp)
@@ -88,6 +92,13 @@ class FrameDesign:
         return frame
 
 
+def _among(kind: Any, values: pa.Array | None) -> Any:
+    """pandas' type lists every value, and a model keeps only those that it names."""
+    if values is None:
+        return kind
+    return type(kind)(kind.categories[kind.categories.isin(values.to_pylist())], kind.ordered)
+
+
 def _is_constant(cells: pa.ChunkedArray) -> bool:
     return pc.count_distinct(arrow.as_text(cells), mode="all").as_py() <= 1
 
@@ -103,8 +114,10 @@ def _value_of_each_code(feature: CategoryFeature, cells: pa.ChunkedArray) -> pa.
     place_of = {feature.key(names[place] or ""): place for place in np.argsort(counts).tolist()}
     places = [place_of.get(feature.key(name)) for name in feature.names]
     if pa.types.is_dictionary(cells.type):
-        indices = pa.array([*places, None, None], pa.int32())
-        return pa.DictionaryArray.from_arrays(indices, distinct, ordered=cells.type.ordered)
+        named = pa.array(sorted({place for place in places if place is not None}), pa.int32())
+        indices = pc.index_in(pa.array([*places, None, None], pa.int32()), named)
+        kept = distinct.take(named)
+        return pa.DictionaryArray.from_arrays(indices, kept, ordered=cells.type.ordered)
     other = pa.array([OTHER if arrow.is_text(distinct.type) else None, None], distinct.type)
     return pa.concat_arrays([distinct.take(pa.array(places, pa.int32())), other])
 

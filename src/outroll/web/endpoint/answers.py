@@ -3,6 +3,7 @@
 from typing import Any
 
 from outroll.errors import InputError
+from outroll.models.broken_columns import findings_of
 from outroll.models.features import NOTATIONS, Feature, RawColumn, encode, match_columns
 from outroll.models.novelty import Novelty
 from outroll.models.reasons import Reasons
@@ -47,7 +48,7 @@ def answer(
     ]
     for row, line in zip(scored, rows.lines or (), strict=False):
         row["line"] = line
-    findings = [*rows.part.findings, *novelty.findings()]
+    findings = [*rows.part.findings, *findings_of(scorer, novelty)]
     if reasons is not None:
         findings += reasons.findings
         for row, *texts in zip(scored, *reasons.of(table).values(), strict=True):
