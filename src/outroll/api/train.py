@@ -33,7 +33,7 @@ from outroll.tables.reading import open_table
 from outroll.tables.table import Table
 from outroll.tables.writing import guarding
 from outroll.text import listed, quoted
-from outroll.training import holdout
+from outroll.training.design import holdout
 from outroll.training.effort import effort_named
 from outroll.training.experiment import Candidates, Experiment
 from outroll.training.fitting import Recipe

@@ -176,6 +176,11 @@ class DateFeature(_Measured):
     def sizes(self) -> list[int]:
         return [0] * len(self.parts)
 
+    @property
+    def has_position(self) -> bool:
+        """Otherwise only its place in the calendar counts, and no date is too late."""
+        return "time" in self.parts
+
     def read(self, table: Table, column: str) -> Floats:
         try:
             cells = table.without(NO_MOMENT * self.unix_time)
@@ -287,7 +292,22 @@ def slot_ranges(features: Sequence[Feature]) -> list[slice]:
 
 def raw_values(feature: Feature, slots: Floats) -> Floats:
     """From a feature's slots back to its numbers, seconds or codes."""
-    return np.rint(slots[0] * DAY) if isinstance(feature, DateFeature) else slots[0]
+    if not isinstance(feature, DateFeature):
+        return slots[0]
+    return np.rint(slots[0] * DAY) if feature.has_position else _moments_like(feature.parts, slots)
+
+
+def _moments_like(parts: Sequence[str], slots: Floats) -> Floats:
+    """The first moments since 1970 with these parts. The calendar comes round in 28 years."""
+    days = np.arange(28 * 366) * DAY
+    own, known = np.zeros(slots.shape[1]), np.zeros(len(days))
+    for part, values in zip(parts, slots, strict=True):
+        if part != "hour":
+            own, known = own * 32 + values, known * 32 + DATE_PARTS[part](days)
+    keys, first = np.unique(known, return_index=True)
+    hours = slots[parts.index("hour")] if "hour" in parts else 0
+    moments = days[first].take(np.searchsorted(keys, own), mode="clip") + hours * 3600.0
+    return np.where(np.isnan(own), np.nan, moments)
 
 
 def slots_of(feature: Feature, raw: Floats) -> list[Floats]:

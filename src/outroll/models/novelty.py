@@ -118,7 +118,7 @@ class Novelty:
         lowest = float(np.fmin.reduce(raw, initial=math.inf))
         highest = float(np.fmax.reduce(raw, initial=-math.inf))
         self._widen(index, lowest, highest)
-        if low <= lowest and highest <= high:
+        if (low <= lowest and highest <= high) or not getattr(feature, "has_position", True):
             return odd
         floor = low - (high - low)
         if feature.kind in _AMOUNTS and low > 0:

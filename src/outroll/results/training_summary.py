@@ -98,6 +98,7 @@ class Unfit(Word):
     TOO_MANY = "too many different values"
     CONSTANT = "the same in every row"
     EMPTY = "empty"
+    THE_TIME = "what the split goes by"
     EARLIER_SCORES = "written by an earlier scoring"
 
 
@@ -115,9 +116,31 @@ class Twins:
     auc_without: float | None
 
 
+class DesignKind(Word):
+    RANDOM = "random"
+    TIME = "time"  # the latest rows are held out
+    CLUSTER = "cluster"  # a customer's rows, or a row's copies, stay on one side
+    PANEL = "panel"  # by time, with the same customers on both sides
+    GIVEN = "given"  # a test table
+    FOLDS = "folds"  # dealt at random
+
+
+@dataclass(frozen=True)
+class Design:
+    """How the held-out rows were chosen, and why."""
+
+    kind: DesignKind
+    column: str | None = None  # the time's, or else the cluster's; None for copies
+    reason: str = ""  # one sentence, for people
+    cluster: str | None = None  # the column that says who a row is
+    # The column reads two ways, and the rows decided.
+    in_doubt: bool = False
+
+
 @dataclass(frozen=True)
 class TrainingSummary(Record):
     split: str  # for people: "shuffled 70/30 split, stratified"
+    design: Design
     rows: int  # that the model was fitted to, before any refit
     positives: int
     validation: str  # for people: "5-fold cross-validation"

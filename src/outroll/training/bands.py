@@ -16,7 +16,7 @@ from outroll.models.features import (
     Floats,
     NumberFeature,
 )
-from outroll.training.splits import Index
+from outroll.training.design.splits import Index
 
 # Fewer rows than this would tell of single customers, and nothing of a rate.
 _FEWEST_ROWS = 10

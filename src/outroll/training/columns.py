@@ -4,7 +4,7 @@ import math
 import re
 import shlex
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow.compute as pc
@@ -30,11 +30,12 @@ from outroll.tables.names import looks_like_id
 from outroll.tables.table import Table
 from outroll.tables.values import arrow
 from outroll.tables.values.categories import category_key, is_missing_word
+from outroll.tables.values.dates import DAY
 from outroll.tables.values.dotted_codes import with_zeros, zeros_count
 from outroll.tables.values.numbers import is_number
 from outroll.text import listed, quoted
+from outroll.training.design.splits import Mask
 from outroll.training.missing_codes import NO_CODES, missing_codes
-from outroll.training.splits import Mask
 from outroll.training.unix_time import holds_unix_time
 
 _CODE_OF_REASON = {
@@ -54,6 +55,9 @@ _POSTCODE = re.compile(
     r"(?i)(^|[^a-z])(zip([ _-]?code)?5?|plz|post(al)?[ _-]?code|postleitzahl|code[ _-]postal"
     r"|c[oó]digo[ _-]postal|pin[ _-]?code)$"
 )
+
+# How long the rows must reach to tell a part of the calendar from a few good and bad spells.
+_DAYS_TO_RECUR = {"hour": 7, "weekday": 42, "day": 365, "month": 700}
 
 _FEW_VALUES = 30
 _MOST_VALUES = 250
@@ -75,6 +79,7 @@ def choose_features(
     candidates: Sequence[str],
     keep: Collection[str] = (),
     categories: Collection[str] = (),
+    time: str | None = None,
 ) -> ColumnChoice:
     """`keep` names the columns that are to be taken as they are: as no ID, and with no code
     for a missing value."""
@@ -84,6 +89,8 @@ def choose_features(
             outcome = _category(table, column, True, choice.findings)
         else:
             outcome = feature_or_reason(table, is_positive, column, column in keep, choice.findings)
+        if column == time:
+            outcome = _what_recurs(outcome)
         if isinstance(outcome, Unfit):
             choice.left_out.append(LeftOut(column, outcome))
         else:
@@ -108,6 +115,15 @@ def choose_features(
                 message += advice(columns)
             choice.findings.append(Finding(code, message))
     return choice
+
+
+def _what_recurs(found: Feature | Unfit) -> Feature | Unfit:
+    """Later rows lie beyond all positions in time. Hours, weekdays and seasons come round again."""
+    if not isinstance(found, DateFeature):
+        return Unfit.THE_TIME
+    days = (found.high - found.low) / DAY
+    parts = tuple(part for part in found.parts if days >= _DAYS_TO_RECUR.get(part, math.inf))
+    return replace(found, parts=parts) if parts else Unfit.THE_TIME
 
 
 def _keeping_helps(table: Table, is_positive: Mask, column: str) -> bool:

@@ -14,7 +14,7 @@ from outroll.results.training_summary import LearnerResult, Twins
 from outroll.tables.names import matching
 from outroll.tables.table import Table
 from outroll.text import quoted
-from outroll.training.splits import Mask
+from outroll.training.design.splits import Mask
 from outroll.training.validation import auc_of
 
 _TWIN_SHARE = 0.02

@@ -27,10 +27,11 @@ from outroll.tables.names import matching
 from outroll.text import listed
 from outroll.training import diagnosis, leaks
 from outroll.training.columns import ColumnChoice, choose_features
+from outroll.training.design.holdout import Division, HoldOut
+from outroll.training.design.splits import Index, Mask, Split, validation_splits
 from outroll.training.drivers import find_drivers
 from outroll.training.effort import QUICK
 from outroll.training.fitting import Recipe, quiet_and_repeatable
-from outroll.training.holdout import Division, HoldOut
 from outroll.training.importance import JudgedPart, permutation_importance
 from outroll.training.learners.base import TrainingSet
 from outroll.training.learners.catalogue import CHOSEN_PER_FOLD
@@ -40,7 +41,6 @@ from outroll.training.odds_ratios import odds_ratios
 from outroll.training.profiling import Fitted, profile_of
 from outroll.training.refit import refit
 from outroll.training.selection import Selection, select
-from outroll.training.splits import Index, Mask, Split, validation_splits
 from outroll.training.validation import Validation, auc_of
 
 
@@ -54,6 +54,7 @@ class Candidates:
     ids: Sequence[str]  # those among `left_out` that name a row or a customer
     categories: Collection[str] = ()  # declared to be such, whatever they hold
     id: str | None = None  # the column that was asked to name the page's example rows
+    time: str | None = None  # the column that says when a row happened, if it is among `columns`
 
 
 @dataclass(frozen=True)
@@ -100,9 +101,9 @@ class Experiment:
         fits = len(hold_out.divisions) + self.is_folded + self._refits
         self._report = lambda share: report(share / fits)
 
-        first = (
-            Division(hold_out.judged, hold_out.judged) if self.is_folded else hold_out.divisions[0]
-        )
+        first = hold_out.divisions[0]
+        if self.is_folded:
+            first = Division(hold_out.all_rows[0], hold_out.judged, hold_out.timeline)
         self._training = first.training
         self.final, values = self._fit(first)
         features = self.final.columns.features
@@ -124,7 +125,7 @@ class Experiment:
         rows, recipe = division.training, self._recipe
         table, wanted = rows.as_table(), self._candidates
         columns = choose_features(
-            table, rows.is_positive, wanted.columns, wanted.keep, wanted.categories
+            table, rows.is_positive, wanted.columns, wanted.keep, wanted.categories, wanted.time
         )
         values = encode_table(columns.features, table)
         if not self.is_folded:
@@ -135,7 +136,7 @@ class Experiment:
         may_sample = not has_rule and not any(map(recipe.calibrates, recipe.learners))
         splits, words = validation_splits(
             rows,
-            division.times,
+            division.timeline,
             may_sample,
             Training.VALIDATION.rng(recipe.seed),
             recipe.effort.folds,
@@ -239,6 +240,7 @@ class Experiment:
         features, judged = final.columns.features, self._hold_out.judged
         summary = TrainingSummary(
             split=self._hold_out.words,
+            design=self._hold_out.design,
             rows=len(self._training),
             positives=int(self._training.is_positive.sum()),
             validation=final.validation,

@@ -10,7 +10,7 @@ from outroll.errors import Finding
 from outroll.models.features import CategoryFeature, Feature, Floats, NumberFeature, slot_ranges
 from outroll.results.training_summary import Importance
 from outroll.text import quoted
-from outroll.training.splits import Mask
+from outroll.training.design.splits import Mask
 
 _LEAKY_AUC = 0.98
 _ROWS_PER_CLASS = 5_000

@@ -10,10 +10,10 @@ from outroll.engines.rows import Rows
 from outroll.models.features import Feature, Floats, encode_table
 from outroll.models.trained import Scorer
 from outroll.training.columns import choose_features
+from outroll.training.design.holdout import HoldOut
+from outroll.training.design.splits import validation_splits
 from outroll.training.fitting import Recipe
-from outroll.training.holdout import HoldOut
 from outroll.training.selection import select
-from outroll.training.splits import validation_splits
 
 
 def refit(
@@ -37,7 +37,7 @@ def refit(
     values: Floats = np.hstack([encode_table(features, rows.as_table()) for rows in tables])
     rows, rng = _joined(tables), Training.VALIDATION.rng(recipe.seed)
     may_sample = not any(map(recipe.calibrates, recipe.learners))
-    splits, _ = validation_splits(rows, hold_out.times, may_sample, rng, recipe.effort.folds)
+    splits, _ = validation_splits(rows, hold_out.timeline, may_sample, rng, recipe.effort.folds)
     [scorer] = select(rows, tuple(features), values, splits, recipe, report).scorers.values()
     return scorer, rows, values
 

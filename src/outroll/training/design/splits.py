@@ -1,6 +1,6 @@
 """Dividing rows between fitting and judging. A cluster always stays in one piece."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -80,6 +80,38 @@ def without_judged_clusters(rows: Rows, split: Split) -> Split:
     return Split(split.fit[~shared], split.judge)
 
 
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    """When each row happened. A row without a time counts as the earliest, with −∞."""
+
+    column: str
+    times: Floats  # seconds since 1970 if `are_dates`, and else the column's own numbers
+    are_dates: bool
+    # How long an outcome takes to come in. Rows that close before the judged ones fit nothing.
+    gap: float = 0.0
+    # The same customers come back, so a cluster's earlier rows may serve to judge its later ones.
+    is_panel: bool = False
+
+    def take(self, index: Index) -> "Timeline":
+        return replace(self, times=self.times[index])
+
+    def latest(self, rows: Rows, share: float) -> Split:
+        return self.judging(rows, latest_share(self.times, share))
+
+    def successive(self, rows: Rows, count: int, share: float) -> list[Split]:
+        """Up to `count` periods of about equal size, which together are the latest `share`."""
+        later = [latest_share(self.times, share * left / count) for left in range(count, 0, -1)]
+        periods = map(np.logical_xor, later, [*later[1:], False])
+        return [self.judging(rows, period) for period in periods if period.any()]
+
+    def judging(self, rows: Rows, period: Mask) -> Split:
+        """Those rows, and the ones that were known before them."""
+        start = self.times[period].min(initial=np.inf)
+        is_known = (self.times < start) & (self.times <= start - self.gap)
+        split = Split(np.flatnonzero(is_known), np.flatnonzero(period))
+        return split if self.is_panel else without_judged_clusters(rows, split)
+
+
 def units_per_class(rows: Rows) -> tuple[int, int]:
     """How many rows, or clusters, hold positives and how many negatives."""
     if rows.clusters is None:
@@ -89,12 +121,16 @@ def units_per_class(rows: Rows) -> tuple[int, int]:
 
 
 def validation_splits(
-    rows: Rows, times: Floats | None, may_sample: bool, rng: np.random.Generator, folds: int = 5
+    rows: Rows,
+    timeline: Timeline | None,
+    may_sample: bool,
+    rng: np.random.Generator,
+    folds: int = 5,
 ) -> tuple[list[Split], str]:
     """How learners are compared inside the training rows, and those words for it."""
-    if times is not None:
-        split = without_judged_clusters(rows, Split.at(latest_share(times, 0.25)))
-        if _enough_of_each_class(rows, split):
+    if timeline is not None:
+        split = timeline.latest(rows, 0.25)
+        if enough_of_each_class(rows, split):
             return [split], f"validation on the latest {len(split.judge):,} training rows"
     if len(rows) > _CROSS_VALIDATE_UP_TO:
         rare = min(rows.is_positive.sum(), (~rows.is_positive).sum())
@@ -104,7 +140,7 @@ def validation_splits(
             sample = sample[stratified_share(rows, share, rng)]
         judged = stratified_share(rows.take(sample), 0.2, rng)
         split = Split(sample[~judged], sample[judged])
-        if _enough_of_each_class(rows, split):
+        if enough_of_each_class(rows, split):
             words = f"validation on {len(split.judge):,} of the training rows"
             if len(sample) < len(rows):
                 words += f", after fitting to a sample of {len(split.fit):,}"
@@ -113,6 +149,6 @@ def validation_splits(
     return stratified_folds(rows, folds, rng), f"{folds}-fold cross-validation"
 
 
-def _enough_of_each_class(rows: Rows, split: Split) -> bool:
+def enough_of_each_class(rows: Rows, split: Split, fewest: int = 20) -> bool:
     sides = rows.is_positive[split.fit], rows.is_positive[split.judge]
-    return all(min(side.sum(), (~side).sum()) >= 20 for side in sides)
+    return all(min(side.sum(), (~side).sum()) >= fewest for side in sides)

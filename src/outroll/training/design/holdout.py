@@ -7,23 +7,25 @@ import numpy as np
 
 from outroll.engines.rows import Rows
 from outroll.errors import Finding, InputError
-from outroll.models.features import Floats, read_seconds
+from outroll.models.features import read_seconds
+from outroll.results.training_summary import Design, DesignKind
 from outroll.tables.label_rules import BLANK, LabelRule
 from outroll.tables.labels import Classes
 from outroll.tables.table import Table
 from outroll.tables.values.categories import category_key, is_missing_word
 from outroll.text import listed, quoted
-from outroll.training import splits
-from outroll.training.splits import Split
+from outroll.training.design import splits
+from outroll.training.design.splits import Split, Timeline
 
 DEFAULT_TEST_SIZE = 0.3
+_AT_RANDOM = Design(DesignKind.RANDOM)
 
 
 @dataclass(frozen=True)
 class Division:
     training: Rows
     judged: Rows
-    times: Floats | None = None  # of the training rows, under --split-by
+    timeline: Timeline | None = None  # of the training rows, where they are split by time
 
 
 @dataclass(frozen=True)
@@ -34,8 +36,9 @@ class HoldOut:
     divisions: list[Division]
     judged: Rows
     all_rows: list[Rows]  # the table's, and any test file's
-    times: Floats | None = None  # of the table's rows, under --split-by
+    timeline: Timeline | None = None  # of the table's rows, where they are split by time
     findings: list[Finding] = field(default_factory=list)
+    design: Design = field(default=_AT_RANDOM)
 
 
 def check_choice(test_size: object, test: object, split_by: object, folds: object) -> None:
@@ -78,11 +81,12 @@ def latest(rows: Rows, classes: Classes, share: float, column: str) -> HoldOut:
         raise InputError(f"{quoted(column)} is the same in every row, so none is the latest.")
     first = whole.judge[times[whole.judge].argmin()]
     words = f"the latest rows by {column}, from {table.take([first]).texts(column)[0]} on"
-    split = splits.without_judged_clusters(rows, whole)
-    division = Division(rows.take(split.fit), rows.take(split.judge), times[split.fit])
+    timeline = Timeline(column, times, kind == "date")
+    split = timeline.latest(rows, share)
+    division = Division(rows.take(split.fit), rows.take(split.judge), timeline.take(split.fit))
     remedy = "Change --test-size, or leave out --split-by."
     dropped = len(whole.fit) - len(split.fit)
-    return replace(_single(words, division, [rows], classes, remedy, dropped), times=times)
+    return replace(_single(words, division, [rows], classes, remedy, dropped), timeline=timeline)
 
 
 def check_test_classes(test: Table, label: str, rule: LabelRule) -> None:

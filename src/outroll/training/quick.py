@@ -1,0 +1,20 @@
+"""One small, fast fit, for questions about the rows and not about the best model."""
+
+from outroll.models.features import Floats
+from outroll.training.design.splits import Split
+from outroll.training.effort import QUICK
+from outroll.training.fitting import quiet_and_repeatable
+from outroll.training.learners.base import FitOptions, Learner, TrainingSet
+from outroll.training.learners.boosting import BoostedTrees
+from outroll.training.learners.matrix import Logistic
+
+
+def quick_scores(training: TrainingSet, split: Split, seed: int = 0) -> Floats:
+    """The probabilities of the rows that `split` judges, from a fit to its others."""
+    learner: Learner = BoostedTrees().with_parameters({"num_leaves": 8, "num_iterations": 25})
+    if learner.obstacle():
+        learner = Logistic()
+    seen, unseen = training.take(split.fit), training.values.take(split.judge, axis=1)
+    settings, options = learner.settings(len(seen))[:1], FitOptions(seed, "zscore", 1, QUICK)
+    with quiet_and_repeatable():
+        return learner.try_settings(seen.with_unit_weights(), unseen, settings, options)[0]
