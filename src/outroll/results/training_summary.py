@@ -100,6 +100,7 @@ class Unfit(Word):
     EMPTY = "empty"
     THE_TIME = "what the split goes by"
     EARLIER_SCORES = "written by an earlier scoring"
+    A_LEAK = "a suspected leak"
 
 
 @dataclass(frozen=True)
@@ -114,6 +115,14 @@ class Twins:
 
     share: float
     auc_without: float | None
+
+
+@dataclass(frozen=True)
+class Dominant:
+    """The column that the model leans on, and the held-out AUC of a fit without it."""
+
+    column: str
+    auc_without: float
 
 
 class DesignKind(Word):
@@ -152,6 +161,7 @@ class TrainingSummary(Record):
     left_out: tuple[LeftOut, ...]
     importance: tuple[Importance, ...]  # largest first
     twins: Twins
+    dominant: Dominant | None
     folds: tuple[FoldResult, ...] = ()
     drivers: tuple[Driver, ...] = ()  # most important first
     odds_ratios: tuple[OddsRatio, ...] = ()
