@@ -19,6 +19,7 @@ from outroll.report.page.preparing import prepare_charts
 from outroll.results.judge import judge
 from outroll.results.options import Options
 from outroll.results.predicted_label import predicted_label
+from outroll.results.undermining import with_findings
 from outroll.tables.backends import backend_of
 from outroll.tables.names import matching
 from outroll.tables.options import Missing, ReadOptions
@@ -160,13 +161,12 @@ def evaluate(
     with open_source(request) as source:
         saved_models.check_classes(models, source.classes)
         judged = judge(replace(source, inputs=[*source.inputs, *files]), options)
-    evaluation = Evaluation(**vars(judged), _dress=dress, _backend=backend_of(data, labels))
     findings = (
-        *source.findings,
-        *predicted_label(evaluation.models, source.findings),
+        *predicted_label(judged.models, source.findings),
         *saved_models.findings_of(models, request, judged),
     )
-    evaluation = replace(evaluation, _earlier_findings=findings)
+    judged = with_findings(judged, findings)
+    evaluation = Evaluation(**vars(judged), _dress=dress, _backend=backend_of(data, labels))
     if report is not None:
         evaluation.to_html(report, overwrite=overwrite)
     return evaluation

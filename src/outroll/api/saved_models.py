@@ -20,6 +20,7 @@ from outroll.models.trained import Scorer, TrainedModel
 from outroll.monitoring.labelling import rule_of_classes
 from outroll.monitoring.own_rows import own_rows
 from outroll.results.assessment import Assessment
+from outroll.results.causes import Undermining
 from outroll.tables.files import is_spark_frame
 from outroll.tables.labels import NO_WORDS, YES_WORDS, Classes
 from outroll.tables.reading import read_batches
@@ -163,7 +164,8 @@ def findings_of(models: Models, request: Request, judged: Assessment) -> Iterato
                 more = count_in_buckets(scorer.features, values, len(fitted.rows))
                 counts[name] = counts.get(name, 0) + more
     for name, model in models.items():
-        yield from own_rows(quoted(name), model, counts.get(name), judged[name].auc)
+        for one in own_rows(quoted(name), model, counts.get(name), judged[name].auc):
+            yield Undermining(one.code, one.message, [name])
     # Models of one table mostly find the same values odd.
     yield from dict.fromkeys(
         one

@@ -10,7 +10,7 @@ from outroll.inference.sample_size import MOST_TIMES, POWER
 from outroll.report import sections
 from outroll.report.formats import amount, ends, methods, number, p_number, p_text
 from outroll.report.table import Table
-from outroll.report.wording import Answer, Tone
+from outroll.report.wording import Answer, Tone, undermined
 from outroll.results.assessment import Assessment
 from outroll.results.findings import is_inverted
 from outroll.results.model_result import DiceVerdict
@@ -40,6 +40,8 @@ def reference_verdict(evaluation: Assessment) -> Answer | None:
     headline = f"{name} is {test.verdict} than {reference}."
     if test.verdict is ReferenceVerdict.UNDECIDED:
         headline = f"Undecided: {name} may or may not be worse than {reference}."
+        both = evaluation[test.model], evaluation[test.reference]
+        headline = undermined(evaluation, *both) or headline
     elif may_be_within_margin(test):
         headline = f"{name} is worse than {reference}, though perhaps by less than the margin."
     if is_inverted(evaluation[test.reference]):
@@ -186,6 +188,8 @@ def to_settle(evaluation: Assessment, names: Names) -> Iterator[Table]:
 def _open_questions(evaluation: Assessment, names: Names) -> Iterator[tuple[str, int | None]]:
     """Those with an interval to go by. The best model's allow for its having been picked."""
     best, picked, say = evaluation.best, evaluation.picked, evaluation.best.terms.say
+    if any(model.undermined_by for model in evaluation.models):
+        return  # It takes other rows, not more of these.
     name = quoted(names[best.name])
     dice = (best if best.dice.verdict is DiceVerdict.WORSE else picked).dice
     if dice.verdict is DiceVerdict.UNDECIDED and best.auc.low is not None:

@@ -8,6 +8,7 @@ from outroll.inference.estimate import Estimate, Side, digits_apart, side_of_zer
 from outroll.report.formats import ends, money_text, number, p_text
 from outroll.report.names import short_names
 from outroll.results.assessment import Assessment
+from outroll.results.causes import cause
 from outroll.results.model_result import DiceVerdict, ModelResult
 from outroll.results.picking import beats_dice_by_luck, pays_by_luck
 from outroll.results.policy import PolicyVerdict
@@ -46,6 +47,15 @@ def tone_of(verdict: Word) -> Tone:
     return Tone.BAD if verdict in (DiceVerdict.WORSE, MoneyVerdict.NOT_WORTH_IT) else Tone.UNDECIDED
 
 
+def undermined(evaluation: Assessment, *models: ModelResult) -> str | None:
+    """The headline of an undecided verdict, if a finding undermines one of its models."""
+    for model in models:
+        if model.undermined_by is not None:
+            name = quoted(_model_names(evaluation)[model.name])
+            return f"Undecided: {cause(model.undermined_by, name)}."
+    return None
+
+
 def dice_verdict(evaluation: Assessment, model: ModelResult) -> Answer:
     name, auc = quoted(_model_names(evaluation)[model.name]), model.auc
     labels = evaluation.positive_label, evaluation.negative_label
@@ -54,6 +64,7 @@ def dice_verdict(evaluation: Assessment, model: ModelResult) -> Answer:
     headline = say("{} is {} than dice.", name, verdict)
     if verdict is DiceVerdict.UNDECIDED:
         headline = say("Undecided: these rows cannot tell {} from dice.", name)
+        headline = undermined(evaluation, model) or headline
     elif model is evaluation.best and beats_dice_by_luck(model, evaluation.picked):
         verdict = DiceVerdict.UNDECIDED
         headline = say("Undecided: {} beats dice, but {}.", name, _by_luck(evaluation))
@@ -64,7 +75,17 @@ def dice_verdict(evaluation: Assessment, model: ModelResult) -> Answer:
         headline,
         f"Given one {yes} and one {no}, it puts them in the right order {auc:{percent}} "
         f"of the time{likely}. {say('Dice manage')} 50%; {p_text(model.dice.p_value)}."
-        f"{_half_decided(model)}{_gini(model)}",
+        f"{_half_decided(model)}{_gini(model)}{_without_dominant(evaluation, model)}",
+    )
+
+
+def _without_dominant(evaluation: Assessment, model: ModelResult) -> str:
+    dominant = evaluation.training.dominant if evaluation.training else None
+    if dominant is None or model is not evaluation.best:
+        return ""
+    return (
+        f" Without {quoted(dominant.column)}, the AUC is {dominant.auc_without:.3f} "
+        f"and not {model.auc:.3f}."
     )
 
 
@@ -78,7 +99,7 @@ def _gini(model: ModelResult) -> str:
 def _half_decided(model: ModelResult) -> str:
     by_test = (model.dice.p_value or 1) < 1 - model.basis.options.confidence - 1e-12
     by_interval = side_of_zero(model.gini) is not Side.UNDECIDED
-    if model.dice.verdict is DiceVerdict.UNDECIDED and (by_test or by_interval):
+    if model.dice.verdict is DiceVerdict.UNDECIDED and by_test != by_interval:
         return " The test and the interval disagree, and a verdict needs both."
     return ""
 
@@ -97,6 +118,9 @@ def best_model_verdict(evaluation: Assessment) -> Answer | None:
 
     name, trained = quoted(names[best]), evaluation.training is not None
     detail = "It was chosen on the training rows." if trained else "It has the highest AUC."
+    doubt = undermined(
+        evaluation, evaluation.best, *(m for m in evaluation.models if names[m.name] in level)
+    )
     for rivals, sentence in (
         (ahead, " On these rows it is clearly behind {}."),
         (behind, " It is clearly ahead of {}."),
@@ -106,6 +130,8 @@ def best_model_verdict(evaluation: Assessment) -> Answer | None:
         detail += sentence.format(listed(rivals, 6)) if rivals else ""
     if ahead:
         return Answer(Tone.BAD, f"{name} was chosen, but is not the best here.", detail)
+    if level and doubt:
+        return Answer(Tone.UNDECIDED, doubt, detail)
     if level:
         lead = "was chosen" if trained else "leads"
         rival = quoted(level[0]) if len(level) == 1 else f"{len(level)} others"
@@ -137,7 +163,9 @@ def money_verdict(
         headline = headline[:-1] + model.terms.say(" against dice, but flagging nobody earns more.")
     elif model is evaluation.best and pays_by_luck(model, evaluation.picked):
         tone, headline = Tone.UNDECIDED, f"Undecided: {name} pays, but {_by_luck(evaluation)}."
-    if money.cross_fitted_gain is None:
+    elif money.verdict is MoneyVerdict.UNDECIDED:
+        headline = undermined(evaluation, model) or headline
+    if money.cross_fitted_gain is None or model.undermined_by:
         return Answer(tone, headline, f"{detail}{_likely_money(money.gain, spell)}.")
     return Answer(
         tone,
@@ -174,6 +202,8 @@ def expected_value_verdict(model: ModelResult, spell: Speller = money_text) -> A
             "Undecided: flagging by expected value may or may not earn more.",
         ),
     }[policy.verdict]
+    if model.undermined_by and policy.verdict is PolicyVerdict.UNDECIDED:
+        headline = f"Undecided: {cause(model.undermined_by, 'the model')}."
     is_limited = money.baseline is Baseline.DICE
     which = "up to as many, the most valuable first," if is_limited else "where it is positive"
     return Answer(

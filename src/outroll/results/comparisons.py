@@ -1,7 +1,7 @@
 """Models compared two by two on the same rows. A difference is always a − b."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -15,7 +15,7 @@ from outroll.inference.estimate import Estimate, Side, reaching_over
 from outroll.results.basis import Basis
 from outroll.results.leads import leads
 from outroll.results.pairs import Difference, Pair, Test, decided
-from outroll.results.swaps import AtThresholds, at_thresholds
+from outroll.results.swaps import RATES, AtThresholds, at_thresholds
 
 
 class _Later:
@@ -50,14 +50,26 @@ class Comparison(Frozen):
     crossings: list[float]
     profit: Difference | None
     _later: _Later = field(repr=False, compare=False)
+    _flattered: tuple[Side, ...] = field(default=(), repr=False)
 
     @property
     def at_thresholds(self) -> AtThresholds:
         """Recall, specificity and the swap set, with each model at its own threshold."""
-        return self._later.by_names[self.a, self.b]
+        found = self._later.by_names[self.a, self.b]
+        rates = {key: getattr(found, key).doubting(self._flattered) for key in RATES}
+        return replace(found, **rates)
+
+    def doubting(self, flattered: Collection[str]) -> "Comparison":
+        """With no verdict in favour of those models. It is not public."""
+        sides = tuple(s for s, name in ((Side.A, self.a), (Side.B, self.b)) if name in flattered)
+        auc = Difference(self.auc_difference, None, None, self.verdict, self.rows_needed)
+        auc, profit = auc.doubting(sides), self.profit and self.profit.doubting(sides)
+        return replace(
+            self, verdict=auc.verdict, rows_needed=auc.rows_needed, profit=profit, _flattered=sides
+        )
 
     def to_dict(self) -> dict[str, Any]:
-        document = {key: part for key, part in vars(self).items() if key != "_later"}
+        document = {key: part for key, part in vars(self).items() if key[0] != "_"}
         document["auc_difference"] = self.auc_difference.to_dict() | {"se": self.auc_difference.se}
         return to_json(document | {"at_thresholds": self.at_thresholds})
 

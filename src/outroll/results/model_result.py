@@ -28,7 +28,7 @@ from outroll.results.deciles import Decile, deciles_of
 from outroll.results.grades import Grade, grades_of
 from outroll.results.point import OperatingPoint, operating_point
 from outroll.results.policy import Policy
-from outroll.results.worth import Money, appraise
+from outroll.results.worth import Money, appraise, doubted
 from outroll.terms import Terms
 
 # Closer together where the curve is steep.
@@ -46,7 +46,7 @@ _ALSO_IN_JSON = (
         "metrics",
         "cross_fitted",
     ),
-    *("thresholds", "dice", "money", "calibration", "calibration_left_out"),
+    *("thresholds", "dice", "money", "calibration", "calibration_left_out", "undermined_by"),
 )
 
 
@@ -95,6 +95,8 @@ class ModelResult(Frozen):
     # It is not public.
     policy: Policy = field(default_factory=Policy)
     _grade_sums: GradeSums | None = None
+    # The code of the finding for which no verdict is in its favour.
+    undermined_by: str | None = None
 
     @property
     def name(self) -> str:
@@ -204,7 +206,9 @@ class ModelResult(Frozen):
         if p_value < 1 - confidence - 1e-12 and side is not Side.UNDECIDED:
             verdict = DiceVerdict.BETTER if side is Side.A else DiceVerdict.WORSE
         needed = None
-        if verdict is DiceVerdict.UNDECIDED:
+        if self.undermined_by and verdict is not DiceVerdict.WORSE:
+            verdict = DiceVerdict.UNDECIDED
+        elif verdict is DiceVerdict.UNDECIDED:
             needed = rows_needed(self.gini, basis.cases, confidence)
         return Dice(verdict, p_value, method, basis.dice_band, table, needed)
 
@@ -282,7 +286,8 @@ class ModelResult(Frozen):
         elif self._whole is not None and self._whole.cross_fitted is not None:
             expected = reaching_over(shifted(self._point.gain, -self.optimism), self._point.gain)
         is_tuned = self.choice is not None and self.choice.rule == "profit"
-        return appraise(self.basis, self._point, expected, is_tuned, self.policy, self.optimism)
+        money = appraise(self.basis, self._point, expected, is_tuned, self.policy, self.optimism)
+        return doubted(money) if money and self.undermined_by else money
 
     def to_dict(self) -> dict[str, Any]:
         basis = self.basis

@@ -1,6 +1,6 @@
 """Is each model's AUC no more than a margin below that of the reference?"""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from outroll.frozen import Record, Word
@@ -33,6 +33,14 @@ class NonInferiority(Record):
     p_adjusted: float | None
     verdict: ReferenceVerdict
     rows_needed: int | None
+
+    def doubting(self, flattered: Collection[str]) -> "NonInferiority":
+        """With no verdict in favour of those models. It is not public."""
+        if self.model not in flattered and self.reference not in flattered:
+            return self
+        favoured = self.reference if self.verdict is ReferenceVerdict.WORSE else self.model
+        verdict = ReferenceVerdict.UNDECIDED if favoured in flattered else self.verdict
+        return replace(self, verdict=verdict, rows_needed=None)
 
 
 def may_be_within_margin(test: NonInferiority) -> bool:

@@ -1,9 +1,10 @@
 """Two models on the same rows, and verdicts that hold for several such pairs at once."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
+from typing import Self
 
 import numpy as np
 
@@ -37,6 +38,13 @@ class Difference(Record):
     p_adjusted: float | None
     verdict: Side
     rows_needed: int | None
+
+    def doubting(self, flattered: Collection[Side]) -> Self:
+        """A flattered model may be behind, but not ahead."""
+        if not flattered:
+            return self
+        verdict = Side.UNDECIDED if self.verdict in flattered else self.verdict
+        return replace(self, verdict=verdict, rows_needed=None)
 
 
 @dataclass(frozen=True, eq=False)

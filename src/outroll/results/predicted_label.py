@@ -3,18 +3,23 @@
 from collections.abc import Sequence
 
 from outroll.errors import Finding
+from outroll.results.causes import Undermining
 from outroll.results.findings import FEW_CASES
 from outroll.results.model_result import ModelResult
 from outroll.text import quoted
 
 # Rounding may put a few rows of both classes right on the threshold, but not many.
 _LEAST_AUC = 0.99
+# A share of the scores' span, and a number of cases of each class.
+_CLOSE, _MANY = 0.1, 10
 
 
 def predicted_label(models: Sequence[ModelResult], earlier: Sequence[Finding]) -> list[Finding]:
-    """`earlier` may have found as much from the label's name."""
-    if any(finding.code == "predicted-label" for finding in earlier):
-        return []
+    """`earlier`, and what the scores show. It may hold as much from the label's name.
+
+    A model can be perfect, and a true outcome oddly named. So it takes two signs to undermine.
+    """
+    others = [finding for finding in earlier if finding.code != "predicted-label"]
     for model in models:
         if (cut := _cut(model)) is not None:
             message = (
@@ -23,8 +28,21 @@ def predicted_label(models: Sequence[ModelResult], earlier: Sequence[Finding]) -
                 "the model's own prediction, against which any model looks perfect. Pass the true "
                 "outcome as --label, with --outcomes if it is in another file."
             )
-            return [Finding("predicted-label", message)]
-    return []
+            if len(others) < len(earlier) or _is_crowded(model, cut):
+                return [*others, Undermining("predicted-label", message, (m.name for m in models))]
+            return [*others, Finding("predicted-label", message)]
+    return list(earlier)
+
+
+def _is_crowded(model: ModelResult, cut: float) -> bool:
+    """Whether many cases lie close to a usual threshold, where a real outcome would surprise."""
+    outline, (low, high) = model.basis.outline, model.basis.span
+    is_close = abs(outline.scores - cut) <= _CLOSE * (high - low)
+    return cut in _usual_cuts(model) and outline.amounts.cases[:, is_close].sum(1).min() >= _MANY
+
+
+def _usual_cuts(model: ModelResult) -> list[float]:
+    return [0.5] * model.basis.is_probability + [model.cutoff] * (model.choice is None)
 
 
 def _cut(model: ModelResult) -> float | None:
@@ -35,8 +53,7 @@ def _cut(model: ModelResult) -> float | None:
     positives, negatives = basis.outline.amounts.cases
     lowest_positive = float(basis.outline.scores[positives > 0][-1])
     highest_negative = float(basis.outline.scores[negatives > 0][0])
-    usual = [0.5] * basis.is_probability + [model.cutoff] * (model.choice is None)
-    for cut in usual:
+    for cut in _usual_cuts(model):
         if highest_negative <= cut <= lowest_positive:
             return cut
     # A few cases often fall apart at some threshold by luck.

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from outroll.inference.estimate import Estimate
 from outroll.results import conditions
+from outroll.results.causes import cause
 from outroll.results.conditions import BETTER_THAN_DICE, NOT_WORSE, WORTH_IT, Condition
 from outroll.results.findings import is_inverted
 from outroll.results.model_result import DiceVerdict, ModelResult
@@ -31,6 +32,7 @@ def check(condition: Condition, model: ModelResult, picked: ModelResult) -> Requ
     if met and picked is not model:
         met, allowing = _outcome(condition, picked)
         found += "" if met else f", but allowing for picking the best model, {allowing}"
+    met, found = _unless_undermined(met, found, model)
     text = condition.text if condition.model is None else f"{model.name}:{condition.text}"
     return Requirement(text, met, found, model.name)
 
@@ -52,7 +54,14 @@ def check_not_worse(condition: Condition, sample: SampleResult, is_trained: bool
         f"against {quoted(test.reference)} with a margin of {test.margin:g}, "
         f'the verdict is "{test.verdict}"'
     )
-    return Requirement(text, test.verdict is ReferenceVerdict.NOT_WORSE, found, name)
+    met = test.verdict is ReferenceVerdict.NOT_WORSE
+    return Requirement(text, *_unless_undermined(met, found, sample[name]), name)
+
+
+def _unless_undermined(met: bool, found: str, model: ModelResult) -> tuple[bool, str]:
+    if model.undermined_by is None:
+        return met, found
+    return False, f"{found}, {'but' if met else 'and'} {cause(model.undermined_by, 'it')}"
 
 
 def best_candidate(sample: SampleResult) -> NonInferiority:

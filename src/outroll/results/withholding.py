@@ -37,7 +37,10 @@ _GISTS = {
     "broken-column": "{column} is on another scale, unseen or empty in most rows.",
     "footer-skipped": "Totals or notes under the table were left out.",
     "header-like-data": "The headings also occur as values, so the first row may be data.",
-    "leaky-feature": "{column} all but gives the label away. Is it known at the time of deciding?",
+    "leaky-feature": (
+        "{column} all but gives the label away, so it may be known only once the outcome is. "
+        "Such a column is left out, unless you name it with --keep."
+    ),
     "missing-code": "{column} has a value that lies far from all others, and is read as empty.",
     "not-numbers": "{column} is not read as numbers, because it also holds words.",
     "out-of-range": "{column} lies far outside the training range in some rows.",

@@ -1,7 +1,7 @@
 """Is a model worth its cost?"""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from outroll.decisions.money import RowValues, Values
 from outroll.frozen import Record, Word
@@ -9,7 +9,7 @@ from outroll.inference.estimate import Estimate, Side, side_of_zero
 from outroll.inference.sample_size import rows_needed
 from outroll.results.basis import Basis
 from outroll.results.point import OperatingPoint
-from outroll.results.policy import ExpectedValue, Policy
+from outroll.results.policy import ExpectedValue, Policy, PolicyVerdict
 
 
 class MoneyVerdict(Word):
@@ -60,6 +60,15 @@ def loses_to_nobody(money: Money) -> bool:
     """Under a `top` rule a model can beat the dice and still be a loss."""
     earns = float(money.profit) - money.fixed_cost
     return money.verdict is MoneyVerdict.WORTH_IT and earns < money.nobody
+
+
+def doubted(money: Money) -> Money:
+    """On rows that flatter the model only a loss counts, and more of them would settle nothing."""
+    if (policy := money.expected_value) and policy.verdict is PolicyVerdict.BETTER:
+        money = replace(money, expected_value=replace(policy, verdict=PolicyVerdict.UNDECIDED))
+    if money.verdict is MoneyVerdict.NOT_WORTH_IT:
+        return money
+    return replace(money, verdict=MoneyVerdict.UNDECIDED, rows_needed=None, break_even=None)
 
 
 def appraise(
