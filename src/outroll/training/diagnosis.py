@@ -1,6 +1,6 @@
 """Checks for the ways in which a hold-out flatters a model."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,16 +8,12 @@ from numpy.typing import NDArray
 from outroll.engines.rows import Rows
 from outroll.errors import Finding
 from outroll.inference.delong import model_variance
-from outroll.models.features import Floats
+from outroll.models.features import Floats, read_seconds
 from outroll.models.row_buckets import row_hashes
-from outroll.results.training_summary import LearnerResult, Twins
-from outroll.tables.names import matching
+from outroll.results.training_summary import LearnerResult
 from outroll.tables.table import Table
-from outroll.text import quoted
 from outroll.training.design.splits import Mask
-from outroll.training.validation import auc_of
 
-_TWIN_SHARE = 0.02
 _OVERFIT_GAP = 0.1
 _SHIFT_GAP = 0.05
 
@@ -45,41 +41,15 @@ def _row_hashes(values: Floats) -> NDArray[np.uint64]:
     return row_hashes(values, values.shape[1])
 
 
-def summarise_twins(is_twin: Mask, scores: Floats, rows: Rows) -> tuple[Twins, list[Finding]]:
-    rest = ~is_twin
-    twins = Twins(float(is_twin.mean()), auc_of(scores, rows, rest))
-    if twins.share < _TWIN_SHARE:
-        return twins, []
-    message = f"{twins.share:.0%} of the held-out rows have the same features as a training row"
-    if twins.auc_without is None:
-        message += ", which leaves too few others to judge by."
-    else:
-        whole = auc_of(scores, rows)
-        message += (
-            f". On the other {rest.sum():,} the AUC is {twins.auc_without:.3f}, "
-            f"against {whole:.3f} on all."
-        )
-    message += " If twins are copies of one case, remove them or keep them together with --cluster."
-    return twins, [Finding("twin-rows", message)]
-
-
-def shared_ids(
-    columns: Sequence[str], pairs: Sequence[tuple[Table, Table]], judged_rows: int
-) -> Iterator[Finding]:
-    """`pairs` holds the training and the held-out rows of each split."""
-    for column in columns:
-        count = 0
-        for training, judged in pairs:
-            if len(matching(column, judged.columns)) == 1:
-                known = set(training.texts(column)) - {None}
-                count += sum(text in known for text in judged.texts(column))
-        if count:
-            yield Finding(
-                "shared-ids",
-                f"{count:,} of the {judged_rows:,} held-out rows have a value of {quoted(column)} "
-                "that also occurs in training. If it marks one customer or case, the figures may "
-                "be too good: keep its rows on one side with --cluster.",
-            )
+def are_later(column: str, training: Table, judged: Table) -> bool:
+    """Whether by this date the judged rows begin where the training rows end."""
+    if training.kind(column) != "date" or judged.kind(column) != "date":
+        return False
+    earlier, later = (
+        times[np.isfinite(times)]
+        for times in (read_seconds(table, column) for table in (training, judged))
+    )
+    return bool(len(earlier) and len(later) and later.min() >= earlier.max() < later.max())
 
 
 def overfitting_and_shift(

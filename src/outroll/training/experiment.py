@@ -1,6 +1,6 @@
 """Trains on each division's training rows, judges on the others, and sums it all up."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -10,22 +10,26 @@ from outroll.core.streams import Training
 from outroll.decisions.rules import Rule
 from outroll.engines.rows import Rows
 from outroll.errors import Finding
-from outroll.models.features import Floats, encode, encode_table, slot_ranges, slot_sizes
+from outroll.models.features import Feature, Floats, encode, encode_table, slot_ranges, slot_sizes
 from outroll.models.novelty import Novelty
 from outroll.models.trained import Scorer
 from outroll.results.judge import settle_threshold
 from outroll.results.options import Options
 from outroll.results.training_summary import (
+    DesignKind,
+    Dominant,
     FoldResult,
+    Importance,
     LeftOut,
     OddsRatio,
     TrainingSummary,
+    Twins,
     Unfit,
     UsedColumn,
 )
 from outroll.tables.names import matching
 from outroll.text import listed
-from outroll.training import diagnosis, leaks
+from outroll.training import diagnosis, leaks, repeats
 from outroll.training.columns import ColumnChoice, choose_features
 from outroll.training.design.holdout import Division, HoldOut
 from outroll.training.design.splits import Index, Mask, Split, validation_splits
@@ -41,7 +45,7 @@ from outroll.training.odds_ratios import odds_ratios
 from outroll.training.profiling import Fitted, profile_of
 from outroll.training.refit import refit
 from outroll.training.selection import Selection, select
-from outroll.training.validation import Validation, auc_of
+from outroll.training.validation import auc_of
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,8 @@ class Candidates:
     categories: Collection[str] = ()  # declared to be such, whatever they hold
     id: str | None = None  # the column that was asked to name the page's example rows
     time: str | None = None  # the column that says when a row happened, if it is among `columns`
+    keeps_leaks: bool = False  # whether `keep` names them or not
+    are_independent: bool = False  # the user says that no two rows are the same case
 
 
 @dataclass(frozen=True)
@@ -65,6 +71,7 @@ class Fit:
     selection: Selection
     splits: Sequence[Split]
     validation: str
+    leaks: dict[str, str]  # the evidence against each, whether it was left out or kept
 
 
 @dataclass(frozen=True)
@@ -106,14 +113,10 @@ class Experiment:
             first = Division(hold_out.all_rows[0], hold_out.judged, hold_out.timeline)
         self._training = first.training
         self.final, values = self._fit(first)
-        features = self.final.columns.features
         self._fitted = self._counted(
             self.final.selection.scorers[self.final.selection.chosen], first.training, values
         )
         self._odds_ratios = self._logistic_odds_ratios(values)
-        self._leaks = leaks.leaky_features(
-            features, values, first.training, Training.LEAK_SAMPLE.rng(recipe.seed)
-        )
         if self.is_folded:
             self._trials = [self._try(part, *self._fit(part)) for part in hold_out.divisions]
         else:
@@ -123,11 +126,7 @@ class Experiment:
 
     def _fit(self, division: Division) -> tuple[Fit, Floats]:
         rows, recipe = division.training, self._recipe
-        table, wanted = rows.as_table(), self._candidates
-        columns = choose_features(
-            table, rows.is_positive, wanted.columns, wanted.keep, wanted.categories, wanted.time
-        )
-        values = encode_table(columns.features, table)
+        columns, values, leaky = self._columns(rows)
         if not self.is_folded:
             # A test file that cannot be read should say so before the slow part, not after.
             encode_table(columns.features, division.judged.as_table().take(slice(1)))
@@ -143,7 +142,40 @@ class Experiment:
         )
         bare = replace(rows, groups=None)
         selection = select(bare, tuple(columns.features), values, splits, recipe, self._report)
-        return Fit(columns, selection, splits, words), values
+        return Fit(columns, selection, splits, words, leaky), values
+
+    def _columns(self, rows: Rows) -> tuple[ColumnChoice, Floats, dict[str, str]]:
+        """What is learnt from these rows, its slots, and the evidence of any leaks."""
+        table, wanted = rows.as_table(), self._candidates
+        declared = wanted.keep, wanted.categories, wanted.time
+        columns = choose_features(table, rows.is_positive, wanted.columns, *declared)
+        values, rng = (
+            encode_table(columns.features, table),
+            Training.LEAK_SAMPLE.rng(self._recipe.seed),
+        )
+        leaky = leaks.leaky_features(columns.features, values, rows, rng)
+        out = [name for name in leaky if not wanted.keeps_leaks and name not in wanted.keep]
+        if not out:
+            return columns, values, leaky
+        if len(out) == len(columns.features):
+            raise leaks.nothing_but_leaks(leaky)
+        values = self._without(out, columns.features, values)[1]
+        # Chosen anew, so that no finding speaks of a column that is gone.
+        rest = [name for name in wanted.columns if name not in out]
+        columns = choose_features(table, rows.is_positive, rest, *declared)
+        columns.left_out += [LeftOut(name, Unfit.A_LEAK) for name in out]
+        return columns, values, leaky
+
+    def _without(
+        self, columns: Collection[str], features: Sequence[Feature], values: Floats
+    ) -> tuple[tuple[Feature, ...], Floats]:
+        is_used = np.ones(len(values), bool)
+        for feature, slots in zip(features, slot_ranges(features), strict=True):
+            if feature.column in columns:
+                is_used[slots] = False
+                for learner in self._recipe.learners.values():
+                    learner.blank(feature, values[slots])
+        return tuple(one for one in features if one.column not in columns), values[is_used]
 
     def _try(self, division: Division, fit: Fit, training_values: Floats) -> _Trial:
         features, table = fit.columns.features, division.judged.as_table()
@@ -159,25 +191,58 @@ class Experiment:
             novelty.findings(),
         )
 
-    def _auc_without(self, column: str) -> float:
-        rows, final = self._training, self.final
-        recipe = self._chosen_alone()
-        is_needed = recipe.learners[final.selection.chosen].takes_frame
-        used = tuple(f for f in final.columns.features if is_needed or f.column != column)
-        values = encode_table(used, rows.as_table())
-        if is_needed:  # A pipeline asks for the column by name, so it gets it shuffled.
-            slots = slot_ranges(used)[[feature.column for feature in used].index(column)]
-            order = Training.IMPORTANCE.rng(recipe.seed).permutation(len(rows))
-            values[slots] = values[slots, order]
-        training = TrainingSet(values, slot_sizes(used), rows.is_positive, rows.weights, used)
-        if isinstance(recipe.learners[final.selection.chosen], Ensemble):
-            recipe = replace(recipe, effort=QUICK)  # which is a hundredth off, and far from a leak
-        [auc] = Validation(rows, training, final.splits, recipe, lambda _: None).aucs.values()
-        return auc
+    def _dominant(self, importance: Sequence[Importance]) -> tuple[Dominant | None, list[Finding]]:
+        final, chosen = self.final, self.final.selection.chosen
+        if (column := leaks.suspect(importance, final.leaks)) is None:
+            return None, []
+        without = self._select_without(column, self._training, final)
+        aucs = (one.results[chosen].validation_auc for one in (final.selection, without))
+        if (finding := leaks.dominant_feature(column, *aucs)) is None:
+            return None, []
+        scores = []
+        for trial in self._trials:
+            if self.is_folded:
+                without = self._select_without(column, trial.division.training, trial.fit)
+            scorer = without.scorers[trial.chosen]
+            values = encode_table(scorer.features, trial.division.judged.as_table())
+            scores.append(scorer.probabilities(values))
+        auc = auc_of(self._pooled(scores), self.scored)
+        assert auc is not None
+        return Dominant(column, auc), [finding]
 
-    def _chosen_alone(self) -> Recipe:
-        chosen = self.final.selection.chosen
-        return replace(self._recipe, learners={chosen: self._recipe.learners[chosen]})
+    def _select_without(self, column: str, rows: Rows, fit: Fit) -> Selection:
+        features, recipe = fit.columns.features, self._alone(fit.selection.chosen)
+        if isinstance(recipe.learners[fit.selection.chosen], Ensemble):
+            recipe = replace(recipe, effort=QUICK)  # which is a hundredth off, and far from a leak
+        rest = self._without([column], features, encode_table(features, rows.as_table()))
+        return select(replace(rows, groups=None), *rest, fit.splits, recipe, lambda _: None)
+
+    def _alone(self, learner: str) -> Recipe:
+        return replace(self._recipe, learners={learner: self._recipe.learners[learner]})
+
+    def _repeats(self, twins: Twins) -> Iterable[Finding]:
+        if self._candidates.are_independent or self._judges_later_rows():
+            return ()
+        parts = [
+            repeats.Part(t.division, tuple(t.fit.columns.features), t.places, t.chosen)
+            for t in self._trials
+        ]
+        # A customer's code has a few rows a value.
+        ids = [*self._ids, *self.final.columns.left_out_as(Unfit.TOO_MANY)]
+        has_twins = twins.share >= repeats.LEAST_SHARE
+        return repeats.flattering_repeats(
+            parts, ids, has_twins, self.scored, self.best, self._recipe
+        )
+
+    def _judges_later_rows(self) -> bool:
+        """Whether it is a panel, whose model may well know the customers that it will meet."""
+        training, judged = self._training, self._hold_out.judged
+        if training.table is judged.table:
+            return self._hold_out.design.kind is DesignKind.PANEL
+        sides, time = (training.as_table(), judged.as_table()), self._candidates.time
+        dates = [f.column for f in self.final.columns.features if f.kind == "date"]
+        dates += [time] if time and matching(time, sides[1].columns) else []
+        return any(diagnosis.are_later(column, *sides) for column in dates)
 
     def _logistic_odds_ratios(self, values: Floats) -> tuple[OddsRatio, ...]:
         rows, recipe, features = self._training, self._recipe, self.final.columns.features
@@ -196,7 +261,7 @@ class Experiment:
         scorer = selection.scorers[selection.chosen]
         if self._refits:
             declared = self._candidates.keep, self._candidates.categories
-            wanted = scorer.features, *declared, self._chosen_alone()
+            wanted = scorer.features, *declared, self._alone(selection.chosen)
             scorer, rows, values = refit(self._hold_out, *wanted, self._report)
             fitted = self._counted(scorer, rows, values)
         scores, prevalence = self.scored.scores[selection.chosen], self._options.prevalence
@@ -227,9 +292,8 @@ class Experiment:
     def conclude(self, positive: str) -> tuple[TrainingSummary, list[Finding]]:
         recipe, final, rows = self._recipe, self.final, self.scored
         chosen, scores = final.selection.chosen, rows.scores[self.best]
-        twins, twin_findings = diagnosis.summarise_twins(
-            self._pooled([trial.is_twin for trial in self._trials]), scores, rows
-        )
+        is_twin = self._pooled([trial.is_twin for trial in self._trials])
+        twins = Twins(float(is_twin.mean()), auc_of(scores, rows, ~is_twin))
         parts = [
             JudgedPart(t.fit.selection.scorers[t.chosen], t.places, t.values) for t in self._trials
         ]
@@ -237,6 +301,7 @@ class Experiment:
         importance = permutation_importance(
             parts, rows, self._options.confidence, Training.IMPORTANCE.rng(recipe.seed)
         )
+        dominant, leaning = self._dominant(importance)
         features, judged = final.columns.features, self._hold_out.judged
         summary = TrainingSummary(
             split=self._hold_out.words,
@@ -252,6 +317,7 @@ class Experiment:
             left_out=(*final.columns.left_out, *self._candidates.left_out),
             importance=importance,
             twins=twins,
+            dominant=dominant,
             folds=tuple(_fold_result(n, trial, self._options, rows) for n, trial in folds),
             drivers=find_drivers(
                 importance, features, self._training, judged, scores, self._options, positive
@@ -261,19 +327,13 @@ class Experiment:
             effort=recipe.effort.name,
             refitted=self._refits,
         )
-        pairs = [(d.training.as_table(), d.judged.as_table()) for d in self._hold_out.divisions]
         held_out_auc = auc_of(scores, rows)
         assert held_out_auc is not None
-        # A customer's code has a few rows a value.
-        codes = final.columns.left_out_as(Unfit.TOO_MANY)
         result = final.selection.results[chosen]
         findings = [
-            *self._leaks.values(),
-            *leaks.dominant_feature(
-                summary.importance, self._leaks, result.validation_auc, self._auc_without
-            ),
-            *twin_findings,
-            *diagnosis.shared_ids([*self._ids, *codes], pairs, len(rows)),
+            *self._repeats(twins),
+            *leaks.leak_findings(final.leaks, final.columns.left_out_as(Unfit.A_LEAK)),
+            *leaning,
             *diagnosis.overfitting_and_shift(result, held_out_auc, rows, final.selection.tuning),
             *final.columns.findings,
         ]

@@ -1,15 +1,15 @@
 """Columns that may not be known at the time of deciding, because they know the label too well."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import numpy as np
 
 from outroll.core.auc import plain_auc
 from outroll.engines.rows import Rows
-from outroll.errors import Finding
+from outroll.errors import Finding, InputError
 from outroll.models.features import CategoryFeature, Feature, Floats, NumberFeature, slot_ranges
 from outroll.results.training_summary import Importance
-from outroll.text import quoted
+from outroll.text import listed, quoted
 from outroll.training.design.splits import Mask
 
 _LEAKY_AUC = 0.98
@@ -29,16 +29,20 @@ _FEWEST_COLUMNS = 4
 _REFITTED_LOSS = 0.14
 
 
+class AndLeaks(tuple[str, ...]):
+    """As `keep`, these columns and whichever look like leaks."""
+
+
 def leaky_features(
     features: Sequence[Feature], values: Floats, rows: Rows, rng: np.random.Generator
-) -> dict[str, Finding]:
-    """The finding for each column that has one."""
+) -> dict[str, str]:
+    """Each such column, with a sentence that gives the evidence."""
     sides = np.flatnonzero(rows.is_positive), np.flatnonzero(~rows.is_positive)
     if min(map(len, sides)) < 5 or len(rows) < 20:
         return {}  # So few rows are parted by chance too often.
     samples = [rng.permutation(side)[:_ROWS_PER_CLASS] for side in sides]
     sample = np.concatenate(samples)
-    findings = {}
+    found = {}
     for feature, slots in zip(features, slot_ranges(features), strict=True):
         auc = max(
             _auc_alone(column[sample], size, rows.is_positive[sample])
@@ -50,33 +54,46 @@ def leaky_features(
             groups = _groups(feature, values[slots.start], samples)
             evidence = next(_settled(groups, rows.is_positive), "")
         if evidence:
-            findings[feature.column] = Finding(
-                "leaky-feature",
-                f"{quoted(feature.column)} {evidence}. If it is only known once the outcome is, "
-                "leave it out with --ignore.",
-            )
-    return findings
+            found[feature.column] = f"{quoted(feature.column)} {evidence}."
+    return found
 
 
-def dominant_feature(
-    importance: Sequence[Importance],
-    leaky: Collection[str],
-    auc: float,
-    auc_without: Callable[[str], float],
-) -> Iterator[Finding]:
-    """Both AUCs are those of validation, for the chosen learner."""
+def leak_findings(evidence: Mapping[str, str], left_out: Collection[str]) -> Iterator[Finding]:
+    for column, sentence in evidence.items():
+        fate = "It was kept. If it is only known once the outcome is, the figures are too good."
+        if column in left_out:
+            fate = "It was left out. If it is known at the time of deciding, name it with --keep."
+        yield Finding("leaky-feature", f"{sentence} {fate}")
+
+
+def nothing_but_leaks(evidence: Mapping[str, str]) -> InputError:
+    which = "it" if len(evidence) == 1 else "each"
+    return InputError(
+        f"There is no column to learn from but {listed(evidence)}, which may be known only once "
+        f"the outcome is: {next(iter(evidence.values()))} Add columns that are known at the time "
+        f"of deciding. To learn from {listed(evidence)} all the same, name {which} with --keep."
+    )
+
+
+def suspect(importance: Sequence[Importance], leaky: Collection[str]) -> str | None:
+    """The column that may be dominant, which a fit without it will show."""
     if len(importance) < _FEWEST_COLUMNS or importance[0].column in leaky:
-        return
+        return None
     first, second = importance[:2]
-    if (first.low or 0) < max(_SHUFFLED_LOSS, _TIMES_THE_NEXT * second.value):
-        return
-    if (rest := auc_without(first.column)) <= auc - _REFITTED_LOSS:
-        yield Finding(
-            "dominant-feature",
-            f"The model leans on {quoted(first.column)} far more than on any other column: without "
-            f"it, the validation AUC falls from {auc:.3f} to {rest:.3f}. Is it known at the time "
-            "of deciding? If not, leave it out with --ignore.",
-        )
+    stands_out = (first.low or 0) >= max(_SHUFFLED_LOSS, _TIMES_THE_NEXT * second.value)
+    return first.column if stands_out else None
+
+
+def dominant_feature(column: str, auc: float, auc_without: float) -> Finding | None:
+    """Both AUCs are those of validation, for the chosen learner."""
+    if auc_without > auc - _REFITTED_LOSS:
+        return None
+    return Finding(
+        "dominant-feature",
+        f"The model leans on {quoted(column)} far more than on any other column: without it, the "
+        f"validation AUC falls from {auc:.3f} to {auc_without:.3f}. Is it known at the time of "
+        "deciding? If not, leave it out with --ignore.",
+    )
 
 
 def _groups(

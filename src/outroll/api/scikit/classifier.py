@@ -29,6 +29,7 @@ from outroll.tables.reading import open_table
 from outroll.tables.values.arrays import is_missing
 from outroll.tables.values.categories import category_key
 from outroll.text import listed
+from outroll.training.leaks import AndLeaks
 from outroll.training.learners.catalogue import LearnerChoice
 
 _NOT_PICKLED = "The details may quote cells, so a pickle does not hold them."
@@ -40,7 +41,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
     X is a frame, which may have text, dates and gaps, or a matrix of numbers. `predict` gives the
     positive class from `threshold` up. Of a pair that is not conventional it is `classes_[1]`,
     and must be named with `positive` if there is a `threshold` or a `value`. Inside
-    scikit-learn's ensembles too, `positive` is one of your own classes.
+    scikit-learn's ensembles too, `positive` is one of your own classes. A column of X that
+    looks like a leak is warned of, and kept.
 
     Attributes:
         model_: The `outroll.Model`, fitted to all rows. It can be saved and served.
@@ -88,10 +90,11 @@ class Classifier(ClassifierMixin, BaseEstimator):
             weight = _free_name("weight", list(columns))
             columns[weight] = _weights(sample_weight, len(y))
         options = self.get_params(deep=False) | {"positive": self._positive(classes)}
-        if eager_frame(X) is None and not self.keep:
+        keep = _names(self.keep)
+        if eager_frame(X) is None and not keep:
             # Without names, a column of distinct whole numbers is no more likely an ID than not.
-            left = [self.ignore] if isinstance(self.ignore, str) else list(self.ignore or ())
-            options["keep"] = [name for name in table.columns if not matching(name, left)]
+            keep = [name for name in table.columns if not matching(name, _names(self.ignore))]
+        options["keep"] = AndLeaks(keep)
         run = train(columns, label, refit=True, weight=weight, **options)
         self.classes_, self.model_, self.evaluation_ = classes, run.model, run.evaluation
         return self
@@ -194,6 +197,10 @@ def _without_rows(evaluation: Evaluation) -> Evaluation:
     gists = without_cells(given, column_names(evaluation), note=_NOT_PICKLED)
     provenance = evaluation.provenance._replace(examples=None)
     return replace(evaluation, provenance=provenance, _earlier_findings=tuple(gists))
+
+
+def _names(given: str | Iterable[str] | None) -> list[str]:
+    return [given] if isinstance(given, str) else list(given or ())
 
 
 def _is_gap(label: object) -> bool:

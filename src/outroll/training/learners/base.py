@@ -105,6 +105,9 @@ class Learner:
                 f"Choose from: {', '.join(sorted(known))}."
             )
 
+    def blank(self, feature: Feature, slots: Floats) -> None:
+        """Told of a column that some fits will lack, for a learner that asks for it by name."""
+
     def obstacle(self) -> str | None:
         """Why it cannot run on this machine, and the remedy."""
         return None

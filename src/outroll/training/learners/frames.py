@@ -3,7 +3,7 @@
 Folds, importance and reasons all work on slots, so such a learner is shown what the slots say.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -37,10 +37,28 @@ class FrameSource:
     data: Any
 
 
+@dataclass(frozen=True)
+class Blank:
+    """A column that is not learnt from. A pipeline gets its middle value in every row."""
+
+    feature: Feature
+    slots: Floats  # of one row
+
+    @staticmethod
+    def of(feature: Feature, slots: Floats) -> "Blank":
+        filled = np.count_nonzero(~np.isnan(slots[0]))
+        return Blank(feature, slots[:, [np.argsort(slots[0])[filled // 2]]])
+
+
 class FrameDesign:
     """Builds the frame. Types stay the table's, but dates and a file's numbers are read."""
 
-    def __init__(self, features: Sequence[Feature], source: FrameSource) -> None:
+    def __init__(
+        self, features: Sequence[Feature], source: FrameSource, blanks: Iterable[Blank]
+    ) -> None:
+        learnt = {feature.column for feature in features}
+        self._blanks = [blank for blank in blanks if blank.feature.column not in learnt]
+        features = [*features, *(blank.feature for blank in self._blanks)]
         self._features, self._backend = features, backend_of(source.data)
         frame = source.data if hasattr(source.data, "shape") and self._backend else None
         own = [] if frame is None else [one for one in headings(frame) if isinstance(one, str)]
@@ -69,6 +87,8 @@ class FrameDesign:
 
     def matrix(self, values: Floats) -> Any:
         zeros = np.zeros(values.shape[1], np.intp)
+        if self._blanks:
+            values = np.vstack([values, *(blank.slots[:, zeros] for blank in self._blanks)])
         columns = {name: cells.take(zeros) for name, cells in self._values.items()}
         for feature, slots in zip(self._features, slot_ranges(self._features), strict=True):
             name = feature.column

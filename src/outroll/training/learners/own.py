@@ -9,12 +9,12 @@ import numpy as np
 
 from outroll.core.logistic import sigmoid
 from outroll.errors import Finding, InputError
-from outroll.models.features import Floats
+from outroll.models.features import Feature, Floats
 from outroll.models.platt import TINY_MARGIN, log_odds
 from outroll.models.stand_ins import StandIns, shifts_by_trying
 from outroll.text import listed, quoted
 from outroll.training.learners.base import FitOptions, Fitted, Learner, TrainingSet
-from outroll.training.learners.frames import FrameDesign, FrameSource
+from outroll.training.learners.frames import Blank, FrameDesign, FrameSource
 from outroll.training.learners.matrix import Design
 
 # What asking a matrix for a column by name raises, and bad data too.
@@ -87,6 +87,10 @@ class OwnLearner(Learner):
         self.gives_probabilities = hasattr(estimator, "predict_proba")
         has_steps = any(hasattr(part, "transform") for part in self.template.get_params().values())
         self._frames = frames if has_steps else None
+        self._blanks: dict[str, Blank] = {}
+
+    def blank(self, feature: Feature, slots: Floats) -> None:
+        self._blanks.setdefault(feature.column, Blank.of(feature, slots))
 
     def doubts(self) -> Iterator[Finding]:
         from sklearn.compose import ColumnTransformer
@@ -114,7 +118,8 @@ class OwnLearner(Learner):
                 self._frames = None
                 return fitted
         assert self._frames is not None
-        self.takes_frame, design = True, FrameDesign(training.features, self._frames)
+        self.takes_frame = True
+        design = FrameDesign(training.features, self._frames, self._blanks.values())
         try:
             return self._fit(design, training, keyword, options)
         except _REFUSALS as error:
