@@ -10,8 +10,10 @@ from outroll.api.evaluation import Evaluation
 from outroll.decisions.cell_values import CellValues
 from outroll.errors import Finding, Severity
 from outroll.results.options import Options
+from outroll.results.training_summary import Unfit
 from outroll.results.withholding import QUOTE_NO_RARE_TEXT, without_cells
 from outroll.tables.table import Table
+from outroll.text import quoted
 
 # The keywords of `train` that would shape a model of other rows too.
 _SETTINGS = (
@@ -82,4 +84,8 @@ def warnings(evaluation: Evaluation, table: Table) -> tuple[Finding, ...]:
         for one in evaluation.findings
         if one.severity is Severity.WARNING and one.code not in passed_over
     ]
+    # Nor is a leak that the model never learnt from. Such a finding begins with its column.
+    left_out = evaluation.training.left_out if evaluation.training else ()
+    gone = tuple(quoted(one.column) for one in left_out if one.reason is Unfit.A_LEAK)
+    kept = [one for one in kept if not one.message.startswith(gone)]
     return tuple(without_cells(kept, table.columns, QUOTE_NO_RARE_TEXT, note=""))

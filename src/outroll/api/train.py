@@ -25,6 +25,7 @@ from outroll.results.conditions import check_none_named
 from outroll.results.judge import judge
 from outroll.results.options import Options
 from outroll.results.training_summary import LeftOut, Unfit
+from outroll.results.undermining import with_findings
 from outroll.tables.backends import backend_of
 from outroll.tables.names import looks_like_id, matching
 from outroll.tables.options import Missing, ReadOptions
@@ -37,6 +38,7 @@ from outroll.training.design import holdout
 from outroll.training.effort import effort_named
 from outroll.training.experiment import Candidates, Experiment
 from outroll.training.fitting import Recipe
+from outroll.training.leaks import AndLeaks
 from outroll.training.learners.catalogue import LearnerChoice, choose_learners
 from outroll.training.learners.frames import FrameSource
 from outroll.training.learners.matrix import NORMALIZATIONS
@@ -132,8 +134,8 @@ def train(
     `data` is a path or a pandas, Polars or Arrow frame, and `label` names its yes/no column.
 
     Args:
-        ignore: columns not to learn from. IDs, free text and constants are left out anyway.
-        keep: columns to learn from although they look like IDs.
+        ignore: columns not to learn from. IDs, leaks, free text and constants go anyway.
+        keep: columns to learn from although they look like IDs or leaks.
         category: columns whose numbers are names, not amounts.
         missing: values that mean an empty cell, such as -9999. The model remembers them.
         learners: names such as "forest", which `outroll train --help` lists; all if not given.
@@ -199,6 +201,7 @@ def train(
     inputs = (*table.paths, *(test_table.paths if test_table is not None else ()))
     roles = {role: table.find(name) for role, name in named.items() if name is not None}
     candidates = _candidates(table, roles, *(_columns(table, c) for c in (ignore, keep, category)))
+    candidates = replace(candidates, keeps_leaks=isinstance(keep, AndLeaks))
 
     given = {"weight": weight, "cluster": cluster, "by": by}
     columns = {role: str(name) for role, name in given.items() if name is not None}
@@ -243,6 +246,7 @@ def train(
     source = Source(MemoryEngine(experiment.scored), classes, origin, findings, inputs)
     tuning = None if experiment.is_folded else MemoryEngine(experiment.final.selection.tuning)
     judged = judge(source, options, best=experiment.best, tuning=tuning, training=summary)
+    judged = with_findings(judged, findings)
     evaluation = Evaluation(**vars(judged), _dress=dress, _backend=backend_of(data))
     model = Model(
         learner=summary.chosen,

@@ -14,6 +14,8 @@ from outroll.text import quoted
 
 def next_step(evaluation: Assessment, saved: Path | None = None) -> str:
     """`saved` is the file that the model went to."""
+    if code := evaluation.best.undermined_by:
+        return f"do not act on these figures. Mend what the warning {code} names, and run again."
     if not evaluation.passed:
         failed = next(one.model for one in evaluation.requirements if not one.met)
         which = "this model" if failed == evaluation.best.name else quoted(failed)
