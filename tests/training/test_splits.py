@@ -59,5 +59,7 @@ def test_large_tables_validate_once_on_a_sample_with_enough_positives(positives,
 
 def test_with_times_validation_also_looks_forward():
     rows, times = Rows(np.arange(400) % 2 == 0, {}), np.random.default_rng(0).random(400)
-    [split], words = splits.validation_splits(rows, times, True, np.random.default_rng(0))
+    [split], words = splits.validation_splits(
+        rows, splits.Timeline("t", times, False), True, np.random.default_rng(0)
+    )
     assert times[split.fit].max() < times[split.judge].min() and "latest 100" in words

@@ -17,7 +17,7 @@ from outroll.tables.table import Table
 _SETTINGS = (
     *("positive", "negative", "drop_missing", "id", "weight", "cluster", "by"),
     *("ignore", "keep", "category", "learners", "effort", "refit", "normalize", "calibrate"),
-    *("test_size", "split_by", "folds", "seed", "confidence"),
+    *("test_size", "split_by", "folds", "random_split", "gap", "seed", "confidence"),
     *("threshold", "value", "fixed_cost", "prevalence", "require"),
 )
 # These speak of the test rows or of figures that a list does not show. `miscalibrated` is told

@@ -13,7 +13,6 @@ from outroll.api.outputs import check_outputs, files_named, training_outputs
 from outroll.api.rejection import place_for
 from outroll.api.rescue import Rescue
 from outroll.api.synonyms import either
-from outroll.core.streams import Training
 from outroll.engines.memory import MemoryEngine
 from outroll.errors import Finding, InputError
 from outroll.intake.reader import read_whole
@@ -34,6 +33,8 @@ from outroll.tables.table import Table
 from outroll.tables.writing import guarding
 from outroll.text import listed, quoted
 from outroll.training.design import holdout
+from outroll.training.design.choosing import Choice
+from outroll.training.design.wishes import Wishes
 from outroll.training.effort import effort_named
 from outroll.training.experiment import Candidates, Experiment
 from outroll.training.fitting import Recipe
@@ -88,6 +89,8 @@ def train(
     test_sheet: str | None = None,
     split_by: str | None = None,
     folds: int | None = None,
+    random_split: bool = False,
+    gap: float | None = None,
     normalize: str = "zscore",
     calibrate: bool = False,
     save: AnyPath | None = None,
@@ -130,10 +133,13 @@ def train(
     """Train learners on part of a table, choose one on that part, and judge all on the rest.
 
     `data` is a path or a pandas, Polars or Arrow frame, and `label` names its yes/no column.
+    Where a column says when a row happened, the latest rows are held out, and one customer's rows
+    stay together. `evaluation.training.design` says what was chosen, and why.
 
     Args:
         ignore: columns not to learn from. IDs, free text and constants are left out anyway.
-        keep: columns to learn from although they look like IDs.
+        keep: columns to learn from as they are, although they look like an ID, a leak or the time
+            of a row, or seem to hold a code for missing.
         category: columns whose numbers are names, not amounts.
         missing: values that mean an empty cell, such as -9999. The model remembers them.
         learners: names such as "forest", which `outroll train --help` lists; all if not given.
@@ -145,7 +151,10 @@ def train(
         test_size: the share of rows to hold out, 0.3 if not given.
         test: a table to judge by instead; `test_sheet` is its sheet in a workbook.
         split_by: a date or number column; the latest rows are held out.
-        folds: cross-validate with this many folds, so that every row is judged once.
+        folds: cross-validate with this many folds. In time, they are successive periods.
+        random_split: the rows are independent, whatever their dates and IDs suggest.
+        gap: the days that an outcome takes to come in. So many are left out before the held-out
+            rows.
         normalize: "zscore", "minmax" or "none", for the learners that are not trees.
         calibrate: make the probabilities match observed rates, by a fit out of fold.
         id: the column that names rows on the page. It is not learnt from.
@@ -188,7 +197,7 @@ def train(
             "An array in value cannot serve both data and test. Put it in both tables as a "
             'column, and name that: value={"tp": "Charges"}.'
         )
-    holdout.check_choice(test_size, test, split_by, folds)
+    wishes = Wishes(test_size, test, split_by, cluster, folds, bool(random_split), gap)
 
     outputs = training_outputs(save, scored, report, bool(options.conditions))
     check_outputs(outputs, files_named(data, test), overwrite)
@@ -207,6 +216,11 @@ def train(
     ).with_values(options.cell_values, value)
     rows, reader, findings = read_whole(request, table)
     classes = reader.classes
+    taken = [roles.get(role) for role in ("label", "weight", "split_by")]
+    telling = [column for column in table.columns if column not in taken]
+    traits = [*candidates.keep, *candidates.categories, *_columns(table, by)]
+    design = wishes.design_for(rows, telling, traits, _columns(table, id), options.seed)
+    candidates = _under(design, candidates, wishes.random_split)
     frames = FrameSource(table, candidates.columns, data)
     chosen_learners, skipped = choose_learners(learners, frames)
     _check_reference(options.reference, list(chosen_learners))
@@ -217,18 +231,12 @@ def train(
         chosen_learners, normalize, bool(calibrate), options.seed, reading.missing, work
     )
     findings += skipped
-    share = float(test_size or holdout.DEFAULT_TEST_SIZE)
+    test_rows = None
     if test_table is not None:
         holdout.check_test_classes(test_table, label, reader.rule)
         test_rows, _, found = read_whole(request, test_table, rule=reader.rule)
         findings += [Finding(one.code, f"Test rows: {one.message}") for one in found]
-        hold_out = holdout.given(rows, test_rows, classes, cluster)
-    elif split_by is not None:
-        hold_out = holdout.latest(rows, classes, share, roles["split_by"])
-    elif folds is not None:
-        hold_out = holdout.folded(rows, classes, int(folds), Training.HOLD_OUT.rng(recipe.seed))
-    else:
-        hold_out = holdout.shuffled(rows, classes, share, Training.HOLD_OUT.rng(recipe.seed))
+    hold_out = wishes.hold_out(design, classes, test_rows, options.seed)
 
     if scored is not None:
         check_held_out(scored, hold_out.judged)
@@ -239,6 +247,7 @@ def train(
         scorer = experiment.scorer_to_keep()
     origin: dict[str, Any] = {"file": table.name, "split": hold_out.words}
     origin |= {role: reader.titles.get(role) for role in ("by", "label", "weight", "cluster")}
+    origin["cluster"] = origin["cluster"] or design.design.cluster
     findings += [*hold_out.findings, *noticed]
     source = Source(MemoryEngine(experiment.scored), classes, origin, findings, inputs)
     tuning = None if experiment.is_folded else MemoryEngine(experiment.final.selection.tuning)
@@ -299,8 +308,9 @@ def _check_reference(reference: str | None, learners: list[str]) -> None:
         )
 
 
-def _columns(table: Table, names: str | Iterable[str] | None) -> list[str]:
-    return [table.find(name) for name in ([names] if isinstance(names, str) else names or ())]
+def _columns(table: Table, names: Any) -> list[str]:
+    given: Any = [names] if isinstance(names, str | int) else names or ()
+    return [table.find(name) for name in given]
 
 
 def _candidates(
@@ -320,3 +330,14 @@ def _candidates(
     ids += [name for name in ignore if looks_like_id(name) and name not in ids]
     columns = [column for column in table.columns if column not in reasons]
     return Candidates(columns, keep, left_out, ids, category, roles.get("id"))
+
+
+def _under(design: Choice, candidates: Candidates, are_independent: bool) -> Candidates:
+    naming = [column for column in design.naming if column in candidates.columns]
+    return replace(
+        candidates,
+        columns=[column for column in candidates.columns if column not in naming],
+        left_out=[*candidates.left_out, *(LeftOut(c, _ROLE_WORDS["cluster"]) for c in naming)],
+        time=design.time,
+        are_independent=are_independent,
+    )

@@ -16,7 +16,13 @@ from outroll.training.learners.catalogue import BUILT_IN
 
 Ignore = Annotated[list[str] | None, option("Learning", "COL", "Do not learn from it. Repeatable.")]
 Keep = Annotated[
-    list[str] | None, option("Learning", "COL", "Learn from it although it looks like an ID.")
+    list[str] | None,
+    option(
+        "Learning",
+        "COL",
+        "Learn from it as it is, although it looks like an ID, a leak or the time of a row, "
+        "or seems to hold a code for missing. Repeatable.",
+    ),
 ]
 Category = Annotated[
     list[str] | None, option("Learning", "COL", "Its numbers are names, not amounts. Repeatable.")
@@ -45,6 +51,14 @@ TestSheet = Annotated[
 ]
 SplitBy = Annotated[str | None, option("Hold-out", "COL", "Hold out the latest rows by this date.")]
 Folds = Annotated[int | None, option("Hold-out", "K", "Cross-validate a small table instead.")]
+RandomSplit = Annotated[
+    bool,
+    named("Hold-out", "--random-split", "The rows are independent, whatever their dates and IDs."),
+]
+Gap = Annotated[
+    float | None,
+    option("Hold-out", "DAYS", "How long an outcome takes to come in, under a split by date."),
+]
 Save = Annotated[
     Path | None, option("Output", "MODEL", "Save the chosen model for `outroll score`.")
 ]
@@ -78,6 +92,8 @@ def command(
     test_sheet: TestSheet = None,
     split_by: SplitBy = None,
     folds: Folds = None,
+    random_split: RandomSplit = False,
+    gap: Gap = None,
     threshold: flag.Threshold = None,
     value: flag.Value = None,
     fixed_cost: flag.FixedCost = 0.0,

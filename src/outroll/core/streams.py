@@ -32,6 +32,7 @@ class Training(_Stream):
     LEARNERS = 4
     LEAK_SAMPLE = 5
     IMPORTANCE = 6
+    DESIGN = 10
 
 
 class Checking(_Stream):

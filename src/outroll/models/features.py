@@ -300,7 +300,8 @@ def raw_values(feature: Feature, slots: Floats) -> Floats:
 def _moments_like(parts: Sequence[str], slots: Floats) -> Floats:
     """The first moments since 1970 with these parts. The calendar comes round in 28 years."""
     days = np.arange(28 * 366) * DAY
-    own, known = np.zeros(slots.shape[1]), np.zeros(len(days))
+    own: Floats = np.zeros(slots.shape[1])
+    known: NDArray[np.number] = np.zeros(len(days))
     for part, values in zip(parts, slots, strict=True):
         if part != "hour":
             own, known = own * 32 + values, known * 32 + DATE_PARTS[part](days)

@@ -29,6 +29,11 @@ def name_key(name: object) -> str:
     return tidy(str(name)).casefold()
 
 
+def name_words(name: str) -> str:
+    """In lower case and with spaces between them, however the name joins them."""
+    return " ".join(re.findall(r"[^\W\d_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).lower()))
+
+
 def looks_like_id(column_name: str) -> bool:
     return _ID_NAME.search(column_name.strip()) is not None
 

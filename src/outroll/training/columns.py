@@ -233,7 +233,9 @@ def _number(table: Table, column: str, kept: bool, findings: list[Finding]) -> F
     spread = _spread_of(raw if divisor == 1 else raw / divisor)
     if isinstance(spread, Unfit):
         return spread
-    if not kept and _are_serial_numbers(spread.present, spread.ascending_sample):
+    if not kept and (
+        _are_serial_numbers(spread.present, spread.ascending_sample) or _run_along(spread.present)
+    ):
         return Unfit.AN_ID
     findings += codes.findings
     # Not any row, since a column of percentages may write a bare 0.
@@ -280,6 +282,15 @@ def _are_serial_numbers(numbers: Floats, ascending_sample: Floats) -> bool:
     ordered = np.sort(numbers)
     expected_repeats = len(ordered) ** 2 / (2 * (ordered[-1] - ordered[0] + 1))
     return bool(expected_repeats >= 10 and np.diff(ordered).all())
+
+
+def _run_along(numbers: Floats) -> bool:
+    """Whole numbers that rise with each row at a steady pace. Sorted amounts bunch somewhere."""
+    if len(numbers) < 100 or not (np.diff(numbers[:100]) > 0).all() or (numbers % 1).any():
+        return False
+    steady = np.linspace(numbers[0], numbers[-1], len(numbers))
+    off_pace = np.abs(numbers - steady).max() / np.ptp(numbers)
+    return bool((np.diff(numbers) > 0).all() and off_pace < 2 / math.sqrt(len(numbers)))
 
 
 def _words_among_numbers(table: Table, column: str) -> Iterator[Finding]:

@@ -55,6 +55,7 @@ class Candidates:
     categories: Collection[str] = ()  # declared to be such, whatever they hold
     id: str | None = None  # the column that was asked to name the page's example rows
     time: str | None = None  # the column that says when a row happened, if it is among `columns`
+    are_independent: bool = False  # the user has said so of the rows
 
 
 @dataclass(frozen=True)

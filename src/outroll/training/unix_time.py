@@ -8,6 +8,7 @@ from scipy.special import chdtrc
 
 from outroll.errors import InputError
 from outroll.models.features import DATE_PARTS, NO_MOMENT, read_seconds
+from outroll.tables.names import name_words
 from outroll.tables.table import Table
 from outroll.tables.values.dates import DAY, unix_seconds
 
@@ -32,7 +33,7 @@ def holds_unix_time(table: Table, column: str, is_positive: NDArray[np.bool_]) -
     first = first[first > 0]
     if np.isnan(unix_seconds(first)).any() or _are_packed_digits(first):
         return False
-    words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column).lower())
+    words = name_words(column).split()
     is_named = any(map(_TIME_WORD.fullmatch, words)) and not any(map(_OTHER_WORD.fullmatch, words))
     if not is_named and not len(first):
         return False

@@ -45,6 +45,8 @@ def sample(evaluation: Assessment) -> str:
         f"({say('the positive class')}) and {evaluation.negatives:,} "
         f"{quoted(evaluation.negative_label)}."
     ]
+    if evaluation.training is not None:
+        sentences.append(evaluation.training.design.reason)
     for role, opening in (("weight", "Weighted by"), ("cluster", "Clustered by")):
         if role in origin:
             sentences.append(f"{opening} {quoted(origin[role])}.")

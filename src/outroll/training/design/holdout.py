@@ -1,23 +1,22 @@
 """Which rows train and which judge: a shuffled share, the latest rows, a test file or folds."""
 
-import numbers
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from outroll.engines.rows import Rows
 from outroll.errors import Finding, InputError
-from outroll.models.features import read_seconds
 from outroll.results.training_summary import Design, DesignKind
 from outroll.tables.label_rules import BLANK, LabelRule
 from outroll.tables.labels import Classes
 from outroll.tables.table import Table
 from outroll.tables.values.categories import category_key, is_missing_word
+from outroll.tables.values.dates import DAY
 from outroll.text import listed, quoted
 from outroll.training.design import splits
 from outroll.training.design.splits import Split, Timeline
 
-DEFAULT_TEST_SIZE = 0.3
+_TO_FIT = 2
 _AT_RANDOM = Design(DesignKind.RANDOM)
 
 
@@ -41,19 +40,6 @@ class HoldOut:
     design: Design = field(default=_AT_RANDOM)
 
 
-def check_choice(test_size: object, test: object, split_by: object, folds: object) -> None:
-    ways = {"--test": test, "--split-by": split_by, "--folds": folds}
-    chosen = [flag for flag, given in ways.items() if given is not None]
-    if test_size is not None and chosen and chosen[0] != "--split-by":
-        chosen.append("--test-size")
-    if len(chosen) > 1:
-        raise InputError(f"{chosen[0]} and {chosen[1]} each say which rows to hold out. Give one.")
-    if test_size is not None and not (isinstance(test_size, numbers.Real) and 0 < test_size < 1):  # type: ignore[operator]
-        raise InputError(f"--test-size is {test_size!r}; it must be a share such as 0.3.")
-    if folds is not None and not (isinstance(folds, numbers.Integral) and int(folds) >= 2):
-        raise InputError(f"--folds is {folds!r}; it must be a whole number, 2 or more.")
-
-
 def shuffled(rows: Rows, classes: Classes, share: float, rng: np.random.Generator) -> HoldOut:
     _need_units(rows, classes, 3, "Training needs 3: two to learn from and one to judge by.")
     split = Split.at(splits.stratified_share(rows, share, rng))
@@ -62,31 +48,44 @@ def shuffled(rows: Rows, classes: Classes, share: float, rng: np.random.Generato
     return _single(words + _clusters_note(rows), division, [rows], classes, "Change --test-size.")
 
 
-def latest(rows: Rows, classes: Classes, share: float, column: str) -> HoldOut:
-    table = rows.as_table()
-    kind = table.kind(column)
-    if kind == "text":
-        raise InputError(f"--split-by needs dates or numbers, but {quoted(column)} holds text.")
-    if kind == "date":
-        times = read_seconds(table, column)
-    else:
-        times = table.numbers(column) if kind == "number" else table.durations(column)
-    if not np.isfinite(times).all():
-        raise InputError(
-            f"{quoted(column)} has no {kind} in {table.where(int(np.isfinite(times).argmin()))}. "
-            "--split-by needs one in every row."
-        )
-    whole = Split.at(splits.latest_share(times, share))
-    if not len(whole.judge):
-        raise InputError(f"{quoted(column)} is the same in every row, so none is the latest.")
-    first = whole.judge[times[whole.judge].argmin()]
-    words = f"the latest rows by {column}, from {table.take([first]).texts(column)[0]} on"
-    timeline = Timeline(column, times, kind == "date")
+def latest(rows: Rows, classes: Classes, share: float, timeline: Timeline) -> HoldOut:
     split = timeline.latest(rows, share)
-    division = Division(rows.take(split.fit), rows.take(split.judge), timeline.take(split.fit))
+    words = f"the latest rows by {timeline.column}, from {_start(rows, timeline, split)} on"
+    kept = replace(timeline, is_panel=True).latest(rows, share)
     remedy = "Change --test-size, or leave out --split-by."
-    dropped = len(whole.fit) - len(split.fit)
+    if timeline.gap:
+        words += f", after a gap of {timeline.gap / DAY:g} days"
+        remedy = "Change --test-size or --gap."
+    division, dropped = _division(rows, timeline, split), len(kept.fit) - len(split.fit)
     return replace(_single(words, division, [rows], classes, remedy, dropped), timeline=timeline)
+
+
+def successive(rows: Rows, classes: Classes, folds: int, timeline: Timeline) -> HoldOut:
+    """Folds in time. The earliest rows, as many as a fold has, only train."""
+    periods = timeline.successive(rows, folds, folds / (folds + 1))
+    usable = [
+        split for split in periods if min(splits.units_per_class(rows.take(split.fit))) >= _TO_FIT
+    ]
+    if len(usable) < 2:
+        raise InputError(
+            f"By {quoted(timeline.column)} these rows make no two periods with both classes before "
+            "them. Leave out --folds, or if the rows are independent, add --random-split."
+        )
+    judged = rows.take(np.sort(np.concatenate([split.judge for split in usable])))
+    _need_units(judged, classes, 1, "Leave out --folds.", "The held-out rows have")
+    start = _start(rows, timeline, usable[0])
+    words = f"{len(usable)} successive periods by {timeline.column}, from {start} on"
+    divisions = [_division(rows, timeline, split) for split in usable]
+    return HoldOut(words, divisions, judged, [rows], timeline)
+
+
+def _division(rows: Rows, timeline: Timeline, split: Split) -> Division:
+    return Division(rows.take(split.fit), rows.take(split.judge), timeline.take(split.fit))
+
+
+def _start(rows: Rows, timeline: Timeline, split: Split) -> str | None:
+    first = split.judge[timeline.times[split.judge].argmin()]
+    return rows.as_table().take([first]).texts(timeline.column)[0]
 
 
 def check_test_classes(test: Table, label: str, rule: LabelRule) -> None:
@@ -157,7 +156,13 @@ def _single(
         note = f"{rows} dropped, because the same cluster is also held out."
         findings.append(Finding("rows-dropped", note))
         remedy = f"{note} {remedy}"
-    _need_units(division.training, classes, 2, f"It takes 2. {remedy}", "The training rows have")
+    _need_units(
+        division.training,
+        classes,
+        _TO_FIT,
+        f"It takes {_TO_FIT}. {remedy}",
+        "The training rows have",
+    )
     _need_units(division.judged, classes, 1, remedy, "The held-out rows have")
     return HoldOut(words, [division], division.judged, all_rows, findings=findings)
 

@@ -1,6 +1,7 @@
 """Dividing rows between fitting and judging. A cluster always stays in one piece."""
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -101,7 +102,7 @@ class Timeline:
     def successive(self, rows: Rows, count: int, share: float) -> list[Split]:
         """Up to `count` periods of about equal size, which together are the latest `share`."""
         later = [latest_share(self.times, share * left / count) for left in range(count, 0, -1)]
-        periods = map(np.logical_xor, later, [*later[1:], False])
+        periods = [*(one & ~after for one, after in pairwise(later)), later[-1]]
         return [self.judging(rows, period) for period in periods if period.any()]
 
     def judging(self, rows: Rows, period: Mask) -> Split:

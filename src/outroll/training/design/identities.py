@@ -1,0 +1,228 @@
+"""Which rows are the same customer, or copies of one row."""
+
+import re
+from collections.abc import Collection, Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from outroll.engines.rows import Rows
+from outroll.errors import InputError
+from outroll.tables.names import looks_like_id, name_words
+from outroll.tables.table import Table
+from outroll.tables.values import arrow
+from outroll.tables.values.categories import is_missing_word
+from outroll.training.design.splits import Index, Mask
+
+_PERSON = (
+    r"(customer|cust|client|user|patient|member|account|person|subject|participant|visitor"
+    r"|subscriber|donor|employee|student|borrower|applicant|policy ?holder|household|hh|family"
+    r"|kunden?|haushalts?|mitglieds?|patienten|cliente|foyer|hogar)"
+)
+_CODE = r"(id|uuid|guid|key|no|nr|num|number|nummer|numero|code|ref)"
+_WHO = re.compile(
+    rf"{_CODE}? ?(de )?{_PERSON} ?{_CODE}?|id|uuid|guid|(\w+ )?e? ?mail( ?adresse| ?address)?"
+    r"|courriel|correo|iban|(phone|telefon|mobile) ?(number|nummer)?|user ?name"
+)
+# What new customers share with earlier ones.
+_TRAIT = re.compile(
+    r"zip|plz|post|city|town|region|state|country|district|area|ort\b|product|produkt|item|sku"
+    r"|arti[ck]|store|shop|branch|filiale|campaign|categor|channel|plan|tarif|agent|depart|dept"
+    r"|type|brand|model|role|manager|mgr|seller|vendor|supplier|merchant|employer|school|hospital"
+)
+# A number for each row, which two rows of one customer do not share.
+_OF_A_ROW = re.compile(
+    r"order|invoice|transaction|txn|visit|call|claim|record|line|row|index|idx|unnamed|^$|bestell"
+)
+_ADDRESS = r"^\s*[^@\s]+@[^@\s]+\.\w+\s*$"
+
+# Fewer repeats than these move no figure: of all rows for an ID, and of either class for copies.
+_REPEATS_THAT_MATTER, _COPIES_THAT_MATTER = 0.02, 0.04
+_FEWEST_CUSTOMERS = 20
+_SAMPLE_ROWS = 20_000
+# A value in this many times the usual number of rows stands for "unknown".
+_PLACEHOLDER = 30
+# Of the agreement in the label that chance leaves to be had, what pairs of rows must reach.
+_ALIKE, _COPIED, _STANDARD_ERRORS = 0.15, 0.5, 4
+
+
+class Identity(NamedTuple):
+    clusters: Index
+    column: str | None  # None for copies
+    in_doubt: bool = False
+    # Those that only name a customer, and so teach nothing.
+    naming: tuple[str, ...] = ()
+
+
+def find_identity(
+    rows: Rows,
+    columns: Sequence[str],
+    traits: Collection[str],
+    ids: Collection[str],
+    rng: np.random.Generator,
+) -> Identity | None:
+    """The user has said that `traits` name no customer, and that `ids` do."""
+    table = rows.as_table()
+    named = [c for c in columns if c not in traits and (c in ids or _says_who(table, c))]
+    codes = {column: _customers(table, column) for column in named}
+    if repeating := [c for c in named if _are_customers(codes[c], c in ids or looks_like_id(c))]:
+        coarsest = min(repeating, key=lambda column: len(np.unique(codes[column])))
+        return Identity(_linked([codes[c] for c in repeating]), coarsest, naming=tuple(repeating))
+    unique = [
+        column
+        for column in columns
+        if (column in named or looks_like_id(column) or name_words(column) == "name")
+        and _repeated(_codes(table.cells(column))).mean() < _REPEATS_THAT_MATTER
+    ]
+    if any(not _OF_A_ROW.search(name_words(column)) for column in unique):
+        return None  # However alike two rows are, they are different people.
+    others = [column for column in columns if column not in unique]
+    try:
+        return _by_evidence(rows, others, traits, rng) or _copies(rows, others)
+    except InputError:  # Choosing the features refuses such a column, if it is to be learnt from.
+        return None
+
+
+def outcome_is_fixed(clusters: Index, is_positive: Mask) -> bool:
+    """Whether a customer's rows repeat one outcome, and are no new chances to buy."""
+    sizes, positives = np.bincount(clusters), np.bincount(clusters, is_positive)
+    rarer = positives if is_positive.mean() <= 0.5 else sizes - positives
+    shown = (sizes > 1) & (rarer > 0)
+    return bool(shown.any() and (rarer == sizes)[shown].mean() >= 0.9)
+
+
+def _says_who(table: Table, column: str) -> bool:
+    if _WHO.fullmatch(name_words(column)):
+        return True
+    try:
+        head = table.first(200).cells(column)
+    except InputError:
+        return False
+    if not arrow.is_text(head.type) or head.null_count == len(head):
+        return False
+    return bool(arrow.matches(arrow.as_text(head).drop_null(), _ADDRESS).mean() > 0.8)
+
+
+def _codes(cells: pa.ChunkedArray) -> Index:
+    """Equal for equal cells, and −1 for an empty one."""
+    plain = arrow.as_text(cells) if pa.types.is_nested(cells.type) else cells
+    return arrow.encode(plain)[0].astype(np.intp)
+
+
+def _customers(table: Table, column: str) -> Index:
+    """A row whose customer is not known is a customer of its own."""
+    cells = table.cells(column)
+    texts = pc.utf8_lower(pc.utf8_trim_whitespace(arrow.as_text(cells)))
+    codes, distinct = arrow.encode(texts if arrow.is_text(cells.type) else arrow.as_text(cells))
+    sizes = np.bincount(codes[codes >= 0], minlength=len(distinct))
+    is_unknown = np.append(sizes > _PLACEHOLDER * np.median(sizes if len(sizes) else 0), True)
+    for code in np.argsort(-sizes, kind="stable")[:5].tolist():
+        is_unknown[code] |= is_missing_word(distinct[code].as_py() or "")
+    return np.where(is_unknown[codes], len(distinct) + np.arange(len(codes)), codes)
+
+
+def _repeated(codes: Index) -> Mask:
+    return (np.bincount(codes + 1)[codes + 1] > 1) & (codes >= 0)
+
+
+def _are_customers(codes: Index, is_an_id: bool) -> bool:
+    """Under "Household" may stand its size, and under "Email" whether she wants any."""
+    sizes = np.bincount(codes)
+    is_varied = np.count_nonzero(sizes > 1) > 5 if is_an_id else _are_varied(sizes)
+    return bool(is_varied and _repeated(codes).mean() >= _REPEATS_THAT_MATTER)
+
+
+def _are_varied(sizes: Index) -> bool:
+    return bool(np.count_nonzero(sizes) >= _FEWEST_CUSTOMERS and sizes.max() < sizes.sum() / 5)
+
+
+def _linked(codes: Sequence[Index]) -> Index:
+    """Rows that share any of the codes, directly or through other rows."""
+    if len(codes) == 1:
+        return np.unique(codes[0], return_inverse=True)[1]
+    from scipy.sparse import coo_matrix
+    from scipy.sparse.csgraph import connected_components
+
+    first, second = np.hstack([_pairs(one) for one in codes])
+    links = coo_matrix((np.ones(len(first)), (first, second)), (len(codes[0]),) * 2)
+    return connected_components(links, directed=False)[1]
+
+
+def _pairs(codes: Index) -> Index:
+    """Each row and the next one with its code, as (2, pairs)."""
+    order = np.argsort(codes, kind="stable")
+    are_same = (np.diff(codes[order]) == 0) & (codes[order[1:]] >= 0)
+    return np.array([order[:-1][are_same], order[1:][are_same]])
+
+
+def _agreement(pairs: Index, is_positive: Mask) -> tuple[float, float]:
+    """Cohen's kappa of the two rows' labels, and its standard error if they are unrelated."""
+    labels = is_positive[pairs]
+    if not labels.size:
+        return 0.0, 1.0
+    spread = max(float(labels.var()), float(is_positive.var()))
+    centred = labels - is_positive.mean()
+    return float((centred[0] * centred[1]).mean() / spread), pairs.shape[1] ** -0.5
+
+
+def _by_evidence(
+    rows: Rows, columns: Sequence[str], traits: Collection[str], rng: np.random.Generator
+) -> Identity | None:
+    """Under any name: rows that share its value share the label, and some other varied column."""
+    some = rows.take(rng.permutation(len(rows))[:_SAMPLE_ROWS])
+    table = some.as_table()
+
+    @cache
+    def codes(column: str) -> Index:
+        return _codes(table.cells(column))
+
+    def fixes(pairs: Index, column: str) -> bool:
+        first, second = codes(column)[pairs]
+        return _are_varied(np.bincount(codes(column) + 1)) and (first == second).mean() > 0.9
+
+    found = []
+    for column in (
+        one for one in columns if one not in traits and not _TRAIT.search(name_words(one))
+    ):
+        pairs = _pairs(codes(column))
+        alike, error = _agreement(pairs, some.is_positive)
+        if alike < max(_ALIKE, _STANDARD_ERRORS * error) or not fixes(pairs, column):
+            continue
+        if table.kind(column) == "number":  # An amount that tells is shared with its neighbours.
+            order = np.argsort(table.numbers(column), kind="stable")
+            apart = np.array([order[:-1], order[1:]])[:, np.diff(codes(column)[order]) != 0]
+            nearby, its_error = _agreement(apart, some.is_positive)
+            if alike - nearby < max(_ALIKE, _STANDARD_ERRORS * np.hypot(error, its_error)):
+                continue
+        elif table.kind(column) != "text":
+            continue
+        fixed = [other for other in columns if other != column and fixes(pairs, other)]
+        are_copies = np.mean([np.equal(*codes(one)[pairs]) for one in columns], 0) == 1
+        if fixed and are_copies.mean() < 0.5:
+            found.append((len(fixed), table.kind(column) == "text", column))
+    if not found:
+        return None
+    _, is_text, column = max(found, key=lambda entry: entry[:2])
+    clusters = _linked([_customers(rows.as_table(), column)])
+    return Identity(clusters, column, in_doubt=True, naming=(column,) * is_text)
+
+
+def _copies(rows: Rows, columns: Sequence[str]) -> Identity | None:
+    """Where columns are coarse, strangers are alike too. But they are no more so than by chance."""
+    table, groups, by_chance = rows.as_table(), np.zeros(len(rows), np.int64), 1.0
+    sides = rows.is_positive, ~rows.is_positive
+    for column in columns:
+        codes = _codes(table.cells(column)) + 1
+        groups = _codes(pa.chunked_array([arrow.from_numpy(groups * (codes.max() + 1) + codes)]))
+        is_twin = _repeated(groups)
+        if max(is_twin[side].mean() for side in sides) < _COPIES_THAT_MATTER:
+            return None
+        by_chance *= float(np.square(np.bincount(codes) / len(rows)).sum())
+    sizes = np.bincount(groups)
+    alike, error = _agreement(_pairs(groups), rows.is_positive)
+    are_many = sizes @ (sizes - 1) > 2 * by_chance * len(rows) ** 2
+    is_copied = are_many and alike > max(_COPIED, _STANDARD_ERRORS * error)
+    return Identity(groups, None) if is_copied and _are_varied(sizes) else None

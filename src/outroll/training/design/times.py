@@ -1,0 +1,235 @@
+"""Which column says when each row happened. Its name suggests it, and the rows settle a doubt."""
+
+import re
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import chdtrc
+
+from outroll.engines.rows import Rows
+from outroll.errors import InputError
+from outroll.models.features import NO_MOMENT, Floats, encode_table, read_seconds, slot_sizes
+from outroll.tables.names import name_words
+from outroll.tables.table import Table
+from outroll.tables.values.dates import DAY
+from outroll.training.auc_gap import AucGap
+from outroll.training.columns import choose_features
+from outroll.training.design.splits import (
+    Mask,
+    Split,
+    Timeline,
+    enough_of_each_class,
+    latest_share,
+    stratified_folds,
+    stratified_share,
+)
+from outroll.training.learners.base import TrainingSet
+from outroll.training.quick import quick_scores
+from outroll.training.unix_time import holds_unix_time
+
+_BIRTH = re.compile(r"birth|\bborn\b|\bdob\b|\bd o b\b|\bgeb\b|geburt|gebdat|naissance|nacimiento")
+# When a customer came, last did something, or is due to.
+_OF_A_CUSTOMER = re.compile(
+    r"since|join|sign ?up|signed|regist|member|enrol|subscri|onboard|acqui|hire|anniversar|expir"
+    r"|renew|\b(open(ed)?|start(ed)?|end(s|ed)?|first|last|latest|prev(ious)?|next|due|until|built"
+    r"|founded|updated|modified)\b|^(dt|date) customer$|^customer (dt|date)$"
+    r"|seit|eintritt|beitritt|anmeld|letzte|erste|depuis|desde|inscri"
+)
+_UNIT = (
+    r"(date|datum|fecha|day|tag|time|timestamp|datetime|zeit(punkt|stempel)?|week|woche|kw|month"
+    r"|monat|quarter|quartal|year|jahr|period|periode|wave|yyyymm)"
+)
+_HAPPENING = (
+    r"(contact|call|order|transaction|txn|visit|campaign|mail(ing)?|se?nd|sent|offer|application"
+    r"|event|obs(ervation)?|snapshot|as ?of|report(ing)?|reference|booking|admission|invoice|claim"
+    r"|kontakt|anruf|bestell|auftrags?|antrags?|buchungs?|stich|besuchs?|rechnungs?|versand)(ed)?"
+)
+_OF_A_ROW = re.compile(rf"(({_UNIT}|{_HAPPENING}|of|at|on|de|dt|ts|am) ?)+")
+_QUARTER_OR_WEEK = re.compile(r"(?i)(\d{4})\W*[QW](\d\d?)|[QW](\d\d?)\W*(\d{4})")
+# Up to here such a number is a place in the calendar, and no point in time.
+_CYCLES = {"day": 31, "tag": 31, "month": 12, "monat": 12, "quarter": 4, "quartal": 4}
+
+_MOST_UNDATED = 0.05
+# Dates that reach further than this are those of people or things, and no log of rows.
+_LONGEST_LOG_YEARS = 15
+_MOST_TRIED = 3
+_TRIAL_ROWS = 4000
+_PERIODS, _ROWS_PER_PERIOD = 20, 30
+# Each of three tests may err this often on a date that means nothing.
+_BY_CHANCE = 0.005
+# The median of squared bends is 0.45 along any smooth curve.
+_ERRATIC = 1.5
+_GAP_THAT_MATTERS = 0.02
+
+
+class _Meaning(IntEnum):
+    ROW = 0
+    DOUBT = 1
+    CUSTOMER = 2
+
+
+class Time(NamedTuple):
+    timeline: Timeline
+    in_doubt: bool
+    is_followed: bool
+
+
+def timeline_of(rows: Rows, column: str) -> Timeline | None:
+    """NaN where a row has no time. None for a column that has no order."""
+    table = rows.as_table()
+    kind = table.kind(column)
+    if kind in ("number", "text") and holds_unix_time(table, column, rows.is_positive):
+        return Timeline(column, read_seconds(table.without(NO_MOMENT), column), are_dates=True)
+    if kind == "date":
+        return Timeline(column, read_seconds(table, column), are_dates=True)
+    if kind == "text":
+        times = _quarters_or_weeks(table, column)
+    else:
+        times = table.numbers(column) if kind == "number" else table.durations(column)
+    return None if times is None else Timeline(column, times, are_dates=False)
+
+
+def _quarters_or_weeks(table: Table, column: str) -> Floats | None:
+    """2024-Q1 as 202401."""
+    texts = [text for text in table.first(20).texts(column) if text]
+    if not texts or not all(_QUARTER_OR_WEEK.fullmatch(text.strip()) for text in texts):
+        return None
+    categories = table.categories(column)
+    found = map(_QUARTER_OR_WEEK.fullmatch, categories.names)
+    keys = [100 * int(m[1] or m[4]) + int(m[2] or m[3]) if m else np.nan for m in found]
+    return np.array([*keys, np.nan])[categories.codes]
+
+
+def find_time(
+    rows: Rows, columns: Sequence[str], others: Sequence[str], rng: np.random.Generator
+) -> Time | None:
+    """The first of `columns` to follow, or else the first in doubt. `others` are learnt from."""
+    found = sorted(_candidates(rows, columns), key=lambda pair: pair[0])
+    if not found:
+        return None
+    if found[0][0] is _Meaning.ROW:
+        return Time(found[0][1], in_doubt=False, is_followed=True)
+    # The rows that a random split would hold out have no say.
+    some = np.flatnonzero(~stratified_share(rows, 0.3, rng))
+    for meaning, timeline in found[:_MOST_TRIED]:
+        if _changes_along(rows.take(some), timeline.take(some), meaning, others, rng):
+            return Time(timeline, in_doubt=True, is_followed=True)
+    return Time(found[0][1], True, False) if found[0][0] is _Meaning.DOUBT else None
+
+
+def _candidates(rows: Rows, columns: Sequence[str]) -> Iterator[tuple[_Meaning, Timeline]]:
+    for column in columns:
+        name = name_words(column)
+        if _BIRTH.search(name) or not _may_be_time(rows.as_table().first(200), column, name):
+            continue
+        try:
+            timeline = timeline_of(rows, column)
+        except InputError:  # Choosing the features refuses it, if it is to be learnt from.
+            continue
+        if timeline is None or (is_undated := np.isnan(timeline.times)).mean() > _MOST_UNDATED:
+            continue
+        meaning = _meaning(rows, timeline, name)
+        if meaning is not None:
+            times = np.where(is_undated, -np.inf, timeline.times)
+            yield meaning, Timeline(column, times, timeline.are_dates)
+
+
+def _may_be_time(head: Table, column: str, name: str) -> bool:
+    """A glance that spares most columns a reading."""
+    sizes = head.glance(column)
+    return not len(sizes) or bool(_OF_A_ROW.fullmatch(name) or (sizes > 3e8).any())
+
+
+def _meaning(rows: Rows, timeline: Timeline, name: str) -> _Meaning | None:
+    times, is_of_a_row = timeline.times[~np.isnan(timeline.times)], _OF_A_ROW.fullmatch(name)
+    if times.min() == times.max() or _is_fixed_within(rows.clusters, timeline.times, is_of_a_row):
+        return None
+    if timeline.are_dates:
+        years = np.ptp(np.percentile(times, [5, 95])) / DAY / 365
+        if _OF_A_CUSTOMER.search(name) or years > _LONGEST_LOG_YEARS:
+            return _Meaning.CUSTOMER
+        return _Meaning.ROW if is_of_a_row else _Meaning.DOUBT
+    kind = rows.as_table().kind(timeline.column)
+    if kind == "text":
+        return _Meaning.CUSTOMER if _OF_A_CUSTOMER.search(name) else _Meaning.ROW
+    unit = (name.split() or [""])[-1]
+    if kind != "number" or not is_of_a_row or not re.fullmatch(_UNIT, unit) or (times % 1).any():
+        return None
+    if unit in ("time", "zeit") or times.max() <= _CYCLES.get(unit, 0):
+        return None  # A time is mostly how long something took.
+    if unit in ("year", "jahr") and np.ptp(times) > _LONGEST_LOG_YEARS:
+        return _Meaning.CUSTOMER
+    return _Meaning.DOUBT
+
+
+def _is_fixed_within(clusters: np.ndarray | None, times: Floats, is_of_a_row: object) -> bool:
+    """A date that is the same in all of a customer's rows describes the customer."""
+    if clusters is None or is_of_a_row:
+        return False
+    order = np.argsort(clusters, kind="stable")
+    are_pairs = np.diff(clusters[order]) == 0
+    return bool(are_pairs.mean() > 0.5 and (np.diff(times[order])[are_pairs] == 0).mean() > 0.95)
+
+
+def _changes_along(
+    rows: Rows,
+    timeline: Timeline,
+    meaning: _Meaning,
+    others: Sequence[str],
+    rng: np.random.Generator,
+) -> bool:
+    """A customer's date may well shift the rate smoothly, as the length of a relationship does."""
+    counts, rates = _rates_by_period(timeline.times, rows.is_positive)
+    spread = rows.is_positive.var()
+    if meaning is _Meaning.CUSTOMER:
+        if len(counts) < _PERIODS / 2:
+            return False
+        noise = spread * np.convolve(1 / counts, [1, 4, 1], "valid")
+        if np.median(np.diff(rates, 2) ** 2 / noise) < _ERRATIC:
+            return False
+    elif len(counts) > 1:
+        apart = rates - rows.is_positive.mean()
+        places = np.arange(len(counts)) - np.average(np.arange(len(counts)), weights=counts)
+        any_way = chdtrc(len(counts) - 1, counts @ apart**2 / spread)
+        trend = chdtrc(1, (counts @ (places * apart)) ** 2 / (counts @ places**2) / spread)
+        if min(any_way, trend) < _BY_CHANCE:
+            return True
+    some = np.sort(rng.permutation(len(rows))[:_TRIAL_ROWS])
+    return _random_flatters(rows.take(some), timeline.times[some], others, rng)
+
+
+def _rates_by_period(times: Floats, is_positive: Mask) -> tuple[Floats, Floats]:
+    count = min(_PERIODS, len(times) // _ROWS_PER_PERIOD)
+    edges = np.sort(times)[np.arange(1, count) * len(times) // max(count, 1)]
+    periods = np.unique(np.searchsorted(edges, times), return_inverse=True)[1]
+    counts = np.bincount(periods).astype(np.float64)
+    return counts, np.bincount(periods, is_positive) / counts
+
+
+def _random_flatters(
+    rows: Rows, times: Floats, columns: Sequence[str], rng: np.random.Generator
+) -> bool:
+    """Whether the later half is ranked clearly better from within than from the earlier half."""
+    halves = Split.at(latest_share(times, 0.5))
+    if not enough_of_each_class(rows, halves, 10):
+        return False
+    table, later = rows.as_table(), rows.take(halves.judge)
+    try:
+        features = choose_features(table, rows.is_positive, columns).features
+    except InputError:
+        return False
+    values = encode_table(features, table)
+    training = TrainingSet(values, slot_sizes(features), rows.is_positive, rows.weights)
+    earlier = rng.permutation(halves.fit)
+    within, forward = np.zeros((2, len(later)))
+    for turn, fold in enumerate(stratified_folds(later, 2, rng)):
+        judged = halves.judge[fold.judge]
+        splits = Split(halves.judge[fold.fit], judged), Split(earlier[turn::2], judged)
+        if not all(enough_of_each_class(rows, split, 2) for split in splits):
+            return False
+        within[fold.judge], forward[fold.judge] = (quick_scores(training, s) for s in splits)
+    gap = AucGap(later)
+    lead = gap.between(gap.placements(within), gap.placements(forward), 1 - 2 * _BY_CHANCE)
+    return lead.low is not None and lead.low > _GAP_THAT_MATTERS

@@ -1,0 +1,136 @@
+"""What the user says of the hold-out. That is obeyed, and the table settles the rest."""
+
+import numbers
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from outroll.core.streams import Training
+from outroll.engines.rows import Rows
+from outroll.errors import InputError
+from outroll.results.training_summary import Design, DesignKind
+from outroll.tables.labels import Classes
+from outroll.tables.values.dates import DAY
+from outroll.text import quoted
+from outroll.training.design import holdout
+from outroll.training.design.choosing import (
+    DEFAULT_TEST_SIZE,
+    Choice,
+    choose_design,
+    with_customers,
+)
+from outroll.training.design.holdout import HoldOut
+from outroll.training.design.splits import Timeline
+from outroll.training.design.times import timeline_of
+
+_CONTRADICTIONS = (
+    *(("--test", other) for other in ("--split-by", "--folds", "--test-size", "--gap")),
+    ("--folds", "--test-size"),
+    *(("--random-split", other) for other in ("--test", "--split-by", "--cluster", "--gap")),
+)
+
+
+@dataclass(frozen=True)
+class Wishes:
+    test_size: Any
+    test: Any
+    split_by: str | None
+    cluster: str | None
+    folds: Any
+    random_split: bool
+    gap: Any
+
+    def __post_init__(self) -> None:
+        given = {
+            f"--{name.replace('_', '-')}"
+            for name, value in vars(self).items()
+            if value is not None and value is not False
+        }
+        for one, other in _CONTRADICTIONS:
+            if {one, other} <= given:
+                raise InputError(f"{one} and {other} each say which rows to hold out. Give one.")
+        size, folds, gap = self.test_size, self.folds, self.gap
+        if size is not None and not (isinstance(size, numbers.Real) and 0 < float(size) < 1):
+            raise InputError(f"--test-size is {size!r}; it must be a share such as 0.3.")
+        if folds is not None and not (isinstance(folds, numbers.Integral) and int(folds) >= 2):
+            raise InputError(f"--folds is {folds!r}; it must be a whole number, 2 or more.")
+        if gap is not None and not (isinstance(gap, numbers.Real) and 0 <= float(gap) < 1e6):
+            raise InputError(f"--gap is {gap!r}; it must be a number of days, such as 30.")
+
+    @property
+    def share(self) -> float:
+        return float(self.test_size or DEFAULT_TEST_SIZE)
+
+    def design_for(
+        self,
+        rows: Rows,
+        columns: Sequence[str],
+        traits: Collection[str],
+        ids: Collection[str],
+        seed: int,
+    ) -> Choice:
+        table = rows.as_table()
+        cluster = None if self.cluster is None else table.find(self.cluster)
+        if self.test is not None:
+            reason = "The rows of the test table are held out, as asked."
+            return Choice(Design(DesignKind.GIVEN, cluster, reason, cluster), rows)
+        given = None if self.split_by is None else _named_time(rows, table.find(self.split_by))
+        if self.random_split:
+            reason = "Rows are held out at random, as asked: they are taken to be independent."
+            choice = Choice(Design(DesignKind.RANDOM, None, reason), rows)
+        elif cluster is not None:
+            choice = _with_cluster(rows, cluster, given and with_customers(rows, given, self.share))
+        else:
+            choice = choose_design(rows, columns, traits, ids, seed, self.share, given)
+        if self.folds is not None and choice.design.kind is DesignKind.RANDOM:
+            choice = replace(choice, design=replace(choice.design, kind=DesignKind.FOLDS))
+        if self.gap is None:
+            return choice
+        if choice.timeline is None or not choice.timeline.are_dates:
+            raise InputError(
+                "--gap counts days before the held-out rows, but these are not split by a date. "
+                "Name the column of dates with --split-by, or leave out --gap."
+            )
+        return replace(choice, timeline=replace(choice.timeline, gap=float(self.gap) * DAY))
+
+    def hold_out(self, choice: Choice, classes: Classes, test: Rows | None, seed: int) -> HoldOut:
+        rows, timeline, rng = choice.rows, choice.timeline, Training.HOLD_OUT.rng(seed)
+        if test is not None:
+            found = holdout.given(rows, test, classes, self.cluster)
+        elif timeline is not None and self.folds is not None:
+            found = holdout.successive(rows, classes, int(self.folds), timeline)
+        elif timeline is not None:
+            found = holdout.latest(rows, classes, self.share, timeline)
+        elif self.folds is not None:
+            found = holdout.folded(rows, classes, int(self.folds), rng)
+        else:
+            found = holdout.shuffled(rows, classes, self.share, rng)
+        return replace(found, design=choice.design)
+
+
+def _named_time(rows: Rows, column: str) -> Timeline:
+    timeline, table = timeline_of(rows, column), rows.as_table()
+    if timeline is None:
+        raise InputError(f"--split-by needs dates or numbers, but {quoted(column)} holds text.")
+    if not (is_known := np.isfinite(timeline.times)).all():
+        raise InputError(
+            f"{quoted(column)} has no {'date' if timeline.are_dates else table.kind(column)} in "
+            f"{table.where(int(is_known.argmin()))}. --split-by needs one in every row."
+        )
+    if not np.ptp(timeline.times):
+        raise InputError(f"{quoted(column)} is the same in every row, so none is the latest.")
+    return timeline
+
+
+def _with_cluster(rows: Rows, cluster: str, timeline: Timeline | None) -> Choice:
+    same = f"with the same {quoted(cluster)}"
+    if timeline is None:
+        reason = f"Rows {same} stay on one side, as asked."
+        return Choice(Design(DesignKind.CLUSTER, cluster, reason, cluster), rows)
+    kind, fate = DesignKind.TIME, "stay on one side"
+    if timeline.is_panel:
+        kind, fate = DesignKind.PANEL, "lie on both sides, since most come back"
+    reason = f"The latest rows by {quoted(timeline.column)} are held out, as asked; rows {same}"
+    return Choice(Design(kind, timeline.column, f"{reason} {fate}.", cluster), rows, timeline)
