@@ -77,7 +77,7 @@ def find_identity(
         if (column in named or looks_like_id(column) or name_words(column) == "name")
         and _repeated(_codes(table.cells(column))).mean() < _REPEATS_THAT_MATTER
     ]
-    if any(not _OF_A_ROW.search(name_words(column)) for column in unique):
+    if not all(map(numbers_rows, unique)):
         return None  # However alike two rows are, they are different people.
     others = [column for column in columns if column not in unique]
     try:
@@ -92,6 +92,15 @@ def outcome_is_fixed(clusters: Index, is_positive: Mask) -> bool:
     rarer = positives if is_positive.mean() <= 0.5 else sizes - positives
     shown = (sizes > 1) & (rarer > 0)
     return bool(shown.any() and (rarer == sizes)[shown].mean() >= 0.9)
+
+
+def may_say_who(table: Table, column: str, is_code: bool) -> bool:
+    """A code does, unless it is a product's or a store's."""
+    return _says_who(table, column) or (is_code and not _TRAIT.search(name_words(column)))
+
+
+def numbers_rows(column: str) -> bool:
+    return _OF_A_ROW.search(name_words(column)) is not None
 
 
 def _says_who(table: Table, column: str) -> bool:
