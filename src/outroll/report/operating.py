@@ -41,7 +41,7 @@ def reference_verdict(evaluation: Assessment) -> Answer | None:
     if test.verdict is ReferenceVerdict.UNDECIDED:
         headline = f"Undecided: {name} may or may not be worse than {reference}."
         both = evaluation[test.model], evaluation[test.reference]
-        headline = undermined(evaluation, *both) or headline
+        headline = undermined(evaluation, *both, so="the comparison is unfair") or headline
     elif may_be_within_margin(test):
         headline = f"{name} is worse than {reference}, though perhaps by less than the margin."
     if is_inverted(evaluation[test.reference]):

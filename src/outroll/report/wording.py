@@ -47,12 +47,12 @@ def tone_of(verdict: Word) -> Tone:
     return Tone.BAD if verdict in (DiceVerdict.WORSE, MoneyVerdict.NOT_WORTH_IT) else Tone.UNDECIDED
 
 
-def undermined(evaluation: Assessment, *models: ModelResult) -> str | None:
+def undermined(evaluation: Assessment, *models: ModelResult, so: str = "") -> str | None:
     """The headline of an undecided verdict, if a finding undermines one of its models."""
     for model in models:
         if model.undermined_by is not None:
             name = quoted(_model_names(evaluation)[model.name])
-            return f"Undecided: {cause(model.undermined_by, name)}."
+            return f"Undecided: {cause(model.undermined_by, name)}{so and ', so '}{so}."
     return None
 
 
@@ -118,9 +118,8 @@ def best_model_verdict(evaluation: Assessment) -> Answer | None:
 
     name, trained = quoted(names[best]), evaluation.training is not None
     detail = "It was chosen on the training rows." if trained else "It has the highest AUC."
-    doubt = undermined(
-        evaluation, evaluation.best, *(m for m in evaluation.models if names[m.name] in level)
-    )
+    tied = (model for model in evaluation.models if names[model.name] in level)
+    doubt = undermined(evaluation, evaluation.best, *tied, so="no model is clearly best")
     for rivals, sentence in (
         (ahead, " On these rows it is clearly behind {}."),
         (behind, " It is clearly ahead of {}."),
@@ -164,7 +163,7 @@ def money_verdict(
     elif model is evaluation.best and pays_by_luck(model, evaluation.picked):
         tone, headline = Tone.UNDECIDED, f"Undecided: {name} pays, but {_by_luck(evaluation)}."
     elif money.verdict is MoneyVerdict.UNDECIDED:
-        headline = undermined(evaluation, model) or headline
+        headline = undermined(evaluation, model, so="it may not pay") or headline
     if money.cross_fitted_gain is None or model.undermined_by:
         return Answer(tone, headline, f"{detail}{_likely_money(money.gain, spell)}.")
     return Answer(

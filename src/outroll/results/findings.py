@@ -66,6 +66,7 @@ def examine(
                 "same-ranking",
                 f"{quoted(pair.a)} and {quoted(pair.b)} rank every pair alike, as far as the AUC "
                 "can tell. Their difference is 0, and p = 1 by convention.",
+                Severity.NOTE,
             )
     if best.money is not None and loses_to_nobody(best.money):
         yield Finding(

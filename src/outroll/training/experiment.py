@@ -32,6 +32,7 @@ from outroll.text import listed
 from outroll.training import diagnosis, leaks, repeats
 from outroll.training.columns import ColumnChoice, choose_features
 from outroll.training.design.holdout import Division, HoldOut
+from outroll.training.design.identities import may_say_who
 from outroll.training.design.splits import Index, Mask, Split, validation_splits
 from outroll.training.drivers import find_drivers
 from outroll.training.effort import QUICK
@@ -228,7 +229,11 @@ class Experiment:
             for t in self._trials
         ]
         # A customer's code has a few rows a value.
-        ids = [*self._ids, *self.final.columns.left_out_as(Unfit.TOO_MANY)]
+        codes = [*self._ids, *self.final.columns.left_out_as(Unfit.TOO_MANY)]
+        wanted, table = self._candidates, self._training.as_table()
+        names = (*wanted.columns, *(one.column for one in wanted.left_out))
+        traits = (*wanted.keep, *wanted.categories)
+        ids = [n for n in names if n not in traits and may_say_who(table, n, n in codes)]
         has_twins = twins.share >= repeats.LEAST_SHARE
         return repeats.flattering_repeats(
             parts, ids, has_twins, self.scored, self.best, self._recipe

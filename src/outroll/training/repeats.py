@@ -16,6 +16,7 @@ from outroll.tables.names import matching
 from outroll.text import listed, quoted
 from outroll.training.auc_gap import AucGap
 from outroll.training.design.holdout import Division
+from outroll.training.design.identities import numbers_rows
 from outroll.training.design.splits import Index, Split, stratified_folds
 from outroll.training.fitting import Recipe
 from outroll.training.learners.base import TrainingSet
@@ -102,7 +103,8 @@ def _suspicions(
     parts: Sequence[Part], ids: Sequence[str], has_twins: bool, seed: int
 ) -> Iterator[_Suspicion]:
     by_id = {column: [part.keys_by_id(column) for part in parts] for column in ids}
-    if has_twins and _are_copies(parts[0], [keys[0] for keys in by_id.values()], seed):
+    people = [keys[0] for column, keys in by_id.items() if not numbers_rows(column)]
+    if has_twins and _are_copies(parts[0], people, seed):
         yield _Suspicion(
             "twin-rows",
             [_keys_by_slots(part.values()) for part in parts],
