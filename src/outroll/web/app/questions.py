@@ -46,11 +46,10 @@ def _questions(setup: Setup) -> Iterator[Question]:
             choices |= {f"ignore={name}": "Leave the column out"} if trains else {}
             if choices:
                 yield Question(reworded(column.problem), choices, True)
-    for name, message in setup.marks.leaks.items():
-        if name not in settings.ignore:
-            evidence = message.partition(". If it is only known")[0]
-            text = f"{evidence}. Is it known only once the outcome is? Then the model would cheat."
-            yield Question(text, {f"ignore={name}": "Leave the column out"})
+    for name, evidence in setup.marks.leaks.items():
+        if name not in (*settings.ignore, *settings.keep):
+            text = f"{evidence} It is left out, or the model would cheat. Is it known beforehand?"
+            yield Question(text, {f"keep={name}": "Learn from the column"})
     for finding in (*preview.findings, *setup.marks.findings):
         if choices := dict(_choices(finding.message)):
             yield Question(reworded(finding.message), choices)

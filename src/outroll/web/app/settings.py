@@ -117,6 +117,8 @@ class Settings:
                 return replace(self, missing=f"{self.missing}; {word}".lstrip("; "))
             case "ignore", column:
                 return replace(self, ignore=[*self.ignore, column])
+            case "keep", column:
+                return replace(self, keep=[*self.keep, column])
             case "has_scores", word:
                 return replace(self, has_scores=word == "yes")
         return self

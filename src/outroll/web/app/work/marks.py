@@ -64,16 +64,17 @@ def marks_of(settings: Settings, table: Table, preview: Preview) -> Marks:
     # Rows that were not seen may well differ.
     unsure = () if len(rows) == len(table) and preview.is_whole else (Unfit.CONSTANT, Unfit.EMPTY)
     return Marks(
-        {one.column: Unfit(one.reason) for one in choice.left_out if one.reason not in unsure},
+        {one.column: Unfit(one.reason) for one in choice.left_out if one.reason not in unsure}
+        | dict.fromkeys(leaks, Unfit.A_LEAK),
         {
             one.column: one.kind
             for one in choice.features
             if preview.columns[one.column].kind == "number" != one.kind
             and one.column not in settings.category
         },
-        {column: _of_all_rows(finding) for column, finding in leaks.items()},
+        {column: _of_all_rows(evidence) for column, evidence in leaks.items()},
         [
-            Finding(one.code, _of_all_rows(one))
+            Finding(one.code, _of_all_rows(one.message))
             for one in choice.findings
             if one.code in ("missing-code", "not-numbers")
         ],
@@ -81,6 +82,6 @@ def marks_of(settings: Settings, table: Table, preview: Preview) -> Marks:
     )
 
 
-def _of_all_rows(finding: Finding) -> str:
+def _of_all_rows(message: str) -> str:
     """No rows are set aside for training yet."""
-    return finding.message.replace(" training rows", " rows")
+    return message.replace(" training rows", " rows")
