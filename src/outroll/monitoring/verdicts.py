@@ -148,6 +148,8 @@ class Judge:
         is_flattered = flatters(noticed)
         if is_flattered and advice.action is not Action.TRAIN_AGAIN:
             advice = Advice(Action.WAIT)
+        if is_flattered:
+            whole, each = _doubted(whole), list(map(_doubted, each))
         requirements = [
             _requirement(one, whole, each, reference, is_flattered) for one in conditions
         ]
@@ -281,6 +283,13 @@ class Judge:
             yield Finding("scores-merged", message, Severity.NOTE)
 
 
+def _doubted(period: Period) -> Period:
+    found = period.performance
+    if found is None or found.verdict is not Standing.HOLDS:
+        return period
+    return replace(period, performance=replace(found, verdict=Standing.UNDECIDED))
+
+
 def _without_moves(period: Period) -> Period:
     """A model's moves are those of all rows. They order a period's columns, and are not its own."""
     columns = tuple(replace(shift, moves_score=None) for shift in period.population.columns)
@@ -307,6 +316,6 @@ def _requirement(
     if failing and verdict(whole) != alarm:
         found += f' for all rows together, but "{alarm}" in {listed(failing, 5)}'
     met = verdict(whole) == condition and not failing
-    if met and condition == HOLDS and is_flattered:
-        met, found = False, f"{found}, but on rows that the model seems to have been trained on"
+    if condition == HOLDS and is_flattered:
+        found = f"{found}, on rows that the model seems to have been trained on"
     return Requirement(condition, met, found, reference.name)

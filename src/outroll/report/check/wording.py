@@ -124,8 +124,8 @@ def performance_answer(check: Verdicts) -> Answer | None:
     if worse and found.verdict is not Standing.WORSE:
         tone, headline = Tone.BAD, f"The model was worse in {_periods(worse)}."
         detail = f"For all rows together: {detail[0].lower()}{detail[1:]}"
-    elif found.verdict is Standing.HOLDS and flatters(check.findings):
-        tone, headline = Tone.UNDECIDED, "Undecided: these rows seem to be the model's own."
+    elif found.verdict is Standing.UNDECIDED and flatters(check.findings):
+        headline = "Undecided: these rows seem to be the model's own."
     if check.pending:
         detail += f" The outcome of {counted(check.pending, 'more row')} is not in yet."
     return Answer(tone, headline, detail)
@@ -140,10 +140,11 @@ def _aucs(found: Performance) -> str:
     likely = f" (likely {change.low:+.3f} to {change.high:+.3f})" if change.low is not None else ""
     if is_below_dice(found.reference_auc):
         return f"Its AUC is {found.auc:.3f} and was {found.reference_auc:.3f}, below that of dice."
+    is_open = change.low is None or change.low <= -found.margin
     meaning = {
         Standing.HOLDS: f" It has clearly not fallen by more than {margin}.",
         Standing.WORSE: "",
-        Standing.UNDECIDED: f" A fall of more than {margin} cannot be ruled out.",
+        Standing.UNDECIDED: f" A fall of more than {margin} cannot be ruled out." * is_open,
     }[found.verdict]
     return (
         f"Its AUC is {found.auc:.3f} and was {found.reference_auc:.3f}: a change of "
