@@ -9,6 +9,7 @@ import pytest
 
 import outroll
 from outroll.models import scoring
+from tests.tables import sheets
 
 SAVED = Path(__file__).parent / "saved"
 
@@ -25,13 +26,15 @@ def shop(rows=1500, seed=0):
             "fever": rng.normal(37.2, 0.7, rows).round(1),
             "idle_days": rng.integers(1, 400, rows),
             "member": rng.integers(0, 2, rows),
+            "tenure": np.ceil(72 * rng.beta(0.5, 0.6, rows)),
+            "paperless": rng.choice(["No", "No", "Yes"], rows),
             "region": rng.choice(["Nord", "Süd", "Ost", "West"], rows),
             "noise": rng.random(rows).round(3),
         }
     )
-    measured = table.drop(columns=["region", "noise"])
+    measured = table.drop(columns=["paperless", "region", "noise"])
     odds = ((measured - measured.mean()) / measured.std()).sum(axis=1) * 0.7
-    odds += 1.6 * table.region.isin(["Nord", "Ost"]) - 1.5
+    odds += 1.6 * table.region.isin(["Nord", "Ost"]) + 1.6 * (table.paperless == "Yes") - 2
     return table.assign(bought=rng.random(rows) < 1 / (1 + np.exp(-odds)))
 
 
@@ -61,6 +64,10 @@ BROKEN = {
     "Fahrenheit": ("fever", lambda fever: fever * 1.8 + 32),
     "the year of birth": ("age", lambda age: 2026 - age),
     "standardised": ("age", lambda age: (age - age.mean()) / age.std()),
+    "years for months": ("tenure", lambda tenure: tenure // 12),
+    "years, with a decimal": ("tenure", lambda tenure: (tenure / 12).round(1)),
+    "zeros, where a few were": ("usage", lambda usage: usage * 0),
+    "one of two words translated": ("paperless", lambda said: said.replace("Yes", "Sí")),
     "zeros for gaps": ("income", lambda income: income * 0),
     "a code for gaps": ("age", lambda age: age * 0 - 9999),
     "yes as 2": ("member", lambda member: member * 0 + 2),
@@ -97,6 +104,10 @@ DIFFERENT = {
     "the deepest in debt": lambda t: t.nlargest(len(t) // 100, "arrears"),
     "without debts": lambda t: t[t.arrears == 0],
     "this week's buyers": lambda t: t[t.idle_days <= 7],
+    "new customers": lambda t: t[t.tenure <= 6],
+    "the longest idle, a quarter on": lambda t: t.assign(
+        idle_days=t.idle_days.where(t.index % 3 == 0, 400 + t.index % 90)
+    ),
     "a year on": lambda t: t.assign(idle_days=t.idle_days + 365),
     "one region": lambda t: t[t.region == "Süd"],
     "a new region": lambda t: t.assign(region=t.region.replace("Süd", "Mitte")),
@@ -110,6 +121,41 @@ def test_customers_who_merely_differ_get_their_list(tmp_path, case):
     rows = DIFFERENT[case](new(3000))
     assert len(rows) > 20
     assert "broken-column" not in codes(model_of().score(rows, tmp_path / "list.csv"))
+
+
+@pytest.mark.parametrize("case", ["older", "one region", "new customers", "the same"])
+def test_and_are_told_that_they_differ(tmp_path, case):
+    findings = model_of().score(DIFFERENT[case](new(3000)), tmp_path / "list.csv")
+    assert ("other-customers" in codes(findings)) == (case != "the same")
+
+
+@pytest.mark.parametrize(
+    ("old", "label", "later", "group"),
+    [
+        ("campaigns/cdnow_panel", "buys", "campaigns/cdnow_next", "orders > 0"),
+        ("campaigns/cdnow_panel", "buys", "campaigns/cdnow_next", "orders >= 10"),
+        ("campaigns/cdnow_panel", "buys", "campaigns/cdnow_next", "revenue > 500"),
+        ("campaigns/bank_past", "deposit", "campaigns/bank_later", "age > 0"),
+        ("tables/hmeq", "BAD", "tables/hmeq", "VALUE > 300000"),
+        ("tables/telco_churn", "Churn", "tables/telco_churn", "0 < tenure <= 6"),
+        ("tables/telco_churn", "Churn", "tables/telco_churn", "0 < tenure <= 2"),
+    ],
+)
+def test_real_groups_and_later_quarters_get_their_list(shared, tmp_path, old, label, later, group):
+    model = outroll.train(shared / f"data/{old}.csv", label, learners="logistic").model
+    rows = pd.read_csv(shared / f"data/{later}.csv").query(group)
+    assert "broken-column" not in codes(model.score(rows, tmp_path / "list.csv"))
+
+
+def test_a_list_repeats_what_training_warned_of(tmp_path):
+    noise = shop().assign(bought=np.random.default_rng(2).random(1500) < 0.1)
+    run = outroll.train(
+        noise, "bought", learners="logistic", require="auc>0.9", save=tmp_path / "m"
+    )
+    model, out = outroll.load(run.saved), tmp_path / "list.xlsx"
+    told = {"model-rejected", "no-better-than-dice", "nothing-flagged"}
+    assert codes(model.score(new(), out)) >= told <= set(sheets.facts(out))
+    assert "nothing-flagged" not in codes(model.score(new(), out, threshold=0.1))
 
 
 def test_a_column_that_told_nothing_is_refused_once_it_swamps_the_others():

@@ -75,9 +75,9 @@ def test_a_code_that_only_new_rows_have_does_not_top_the_list():
 
 
 def test_an_amount_that_only_looks_like_a_code_stays():
-    price = np.random.default_rng(0).choice([199, 299, 499, 799, 999], 600)
+    price = np.random.default_rng(0).choice([19, 29, 49, 79, 999], 600)
     model = logistic({"price": price, "y": drawn(price / 1100)}).model
-    assert (np.diff(model.predict_proba({"price": [799, 999]})) > 0).all()
+    assert model.scorer.features[0].high == 999
 
 
 @pytest.mark.parametrize(

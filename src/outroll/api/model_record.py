@@ -12,6 +12,7 @@ from outroll.errors import Finding, Severity
 from outroll.results.options import Options
 from outroll.results.withholding import QUOTE_NO_RARE_TEXT, without_cells
 from outroll.tables.table import Table
+from outroll.text import listed
 
 # The keywords of `train` that would shape a model of other rows too.
 _SETTINGS = (
@@ -82,4 +83,6 @@ def warnings(evaluation: Evaluation, table: Table) -> tuple[Finding, ...]:
         for one in evaluation.findings
         if one.severity is Severity.WARNING and one.code not in passed_over
     ]
+    if failed := [one.condition for one in evaluation.requirements if not one.met]:
+        kept.insert(0, Finding("model-rejected", f"This model failed {listed(failed)}."))
     return tuple(without_cells(kept, table.columns, QUOTE_NO_RARE_TEXT, note=""))

@@ -66,6 +66,7 @@ def probabilities_on_spark(
     options = ListOptions(model.threshold, None, None, None, None, anyway=True)
     bare = replace(model, warnings=(), held_out={})  # What training said is for lists.
     scored, findings = scored_on_spark(bare, data, options, reading, [True, False])
+    findings = [one for one in findings if one.code != "other-customers"]
     return to_numpy(scored.select(PROBABILITIES).toArrow().column(0)).copy(), findings
 
 

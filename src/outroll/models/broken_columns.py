@@ -17,9 +17,9 @@ from outroll.models.features import (
 )
 from outroll.models.novelty import NEW_GAPS, UNSEEN, Novelty
 from outroll.models.profile import Counts, typical_slots
-from outroll.models.scales import is_on_another_scale
+from outroll.models.scales import distance, is_on_another_scale
 from outroll.models.trained import Scorer
-from outroll.text import listed, quoted
+from outroll.text import listed, percentage, quoted
 
 BROKEN = "broken-column"
 # So few rows may all be odd by chance. They get the usual findings.
@@ -27,6 +27,10 @@ _FEW_ROWS = 10
 # Columns matter if they move the scores by this part of the scores' own spread. Losing less than
 # that costs under 0.01 of AUC.
 _MATTERS = 0.2
+# The share of the rows that must lie elsewhere for customers to differ.
+_SHIFTED = 0.2
+# Where fewer training rows than this were 0, a column of zeros stands for an empty one.
+_RARE_ZEROS = 0.1
 _TRIAL_ROWS = 500
 _SHOWN = 5
 
@@ -41,10 +45,37 @@ def refusal(scorer: Scorer, novelty: Novelty, source: str) -> InputError:
     broken = [one.message for one in _broken(scorer, novelty, fewest=1)]
     more = f" So it is with {len(broken) - _SHOWN:,} more." * (len(broken) > _SHOWN)
     return InputError(
-        f"The scores of {source} would be wrong. {' '.join(broken[:_SHOWN])}{more} Write the table "
-        "as it was in training, or train a model on rows like these. To score the rows all the "
-        "same, pass --anyway."
+        f"No list was made, since {source} seems broken. {' '.join(broken[:_SHOWN])}{more} Write "
+        "the table as it was in training, or train a model on rows like these. If you picked such "
+        "customers on purpose, nothing is broken. To score the rows all the same, pass --anyway."
     )
+
+
+def other_customers(scorer: Scorer, novelty: Novelty) -> list[Finding]:
+    """Where columns that matter are spread otherwise than in training."""
+    if scorer.profile is None or novelty.total <= _FEW_ROWS:
+        return []
+    before = scorer.profile.columns
+    shifted = [place for place, counts in enumerate(before) if _is_shifted(novelty, place, counts)]
+    if not (places := _that_matter(scorer, novelty, before, shifted)):
+        return []
+    message = (
+        f"These customers differ from those in training, in "
+        f"{listed((scorer.features[place].column for place in places), _SHOWN)}. If you did not "
+        "pick them so, see that the table was exported rightly. Take expected counts as rough."
+    )
+    return [Finding("other-customers", message)]
+
+
+def _is_shifted(novelty: Novelty, place: int, before: Counts) -> bool:
+    feature, now = novelty.features[place], novelty.sample.columns[place]
+    if isinstance(feature, CategoryFeature):
+        apart = _shares(now, before) - np.divide(before.rows, sum(before.rows))
+        by_chance = (np.count_nonzero(before.rows) / len(now)) ** 0.5 / 2
+        return np.abs(apart).sum() / 2 - by_chance > _SHIFTED
+    now = now[np.isfinite(now)]
+    is_compared = isinstance(feature, NumberFeature) and len(now) > _FEW_ROWS
+    return is_compared and distance(_filled(before), now) > _SHIFTED
 
 
 def _broken(scorer: Scorer, novelty: Novelty, fewest: int) -> list[Finding]:
@@ -52,22 +83,36 @@ def _broken(scorer: Scorer, novelty: Novelty, fewest: int) -> list[Finding]:
     if novelty.total <= _FEW_ROWS:
         return []
     before = scorer.profile.columns if scorer.profile else list(map(_rough_counts, scorer.features))
-    faults = {
-        place: fault
-        for place, counts in enumerate(before)
-        if (fault := _emptied(novelty, place, counts) or _changed(novelty, place, counts, fewest))
-    }
-    if not faults:
-        return []
-    trial = _Trial(scorer, novelty.sample.columns, before)
-    if trial.harm(list(faults)) < _MATTERS:
-        return []
-    # Many columns may matter together, and none of them alone.
-    culprits = [place for place in faults if trial.harm([place]) >= _MATTERS] or faults
+
+    def fault_of(place: int, is_a_group: bool) -> str | None:
+        return (
+            _emptied(novelty, place, before[place], scorer.profile is not None)
+            or _reworded(novelty, place, before[place], fewest)
+            or _rescaled(novelty, place, before[place], is_a_group)
+        )
+
+    places = range(len(before))
+    faults = {place: fault for place in places if (fault := fault_of(place, is_a_group=False))}
+    if faults and any(_is_shifted(novelty, p, before[p]) for p in places if p not in faults):
+        faults = {place: fault for place in faults if (fault := fault_of(place, is_a_group=True))}
     return [
         Finding(BROKEN, f"{quoted(scorer.features[place].column)} {faults[place]}.")
-        for place in culprits
+        for place in _that_matter(scorer, novelty, before, list(faults))
     ]
+
+
+def _that_matter(
+    scorer: Scorer, novelty: Novelty, before: Sequence[Counts], places: list[int]
+) -> list[int]:
+    if not places:
+        return []
+    trial = _Trial(scorer, novelty.sample.columns, before)
+    if trial.harm(places) < _MATTERS:
+        return []
+    # Many columns may matter together, and none of them alone.
+    return [
+        place for place in places if len(places) > 1 and trial.harm([place]) >= _MATTERS
+    ] or places
 
 
 def _rough_counts(feature: Feature) -> Counts:
@@ -82,39 +127,59 @@ def _rough_counts(feature: Feature) -> Counts:
     return Counts.of_numbers(np.interp(np.linspace(0, 2, 100), range(3), ends))
 
 
-def _emptied(novelty: Novelty, place: int, before: Counts) -> str | None:
-    empty = novelty.rows[NEW_GAPS, place]
-    if not _took_over(empty, novelty.total, before.empty_share):
+def _emptied(novelty: Novelty, place: int, before: Counts, is_counted: bool) -> str | None:
+    empty, share = novelty.rows[NEW_GAPS, place], before.empty_share
+    if not _took_over(empty, novelty.total, share):
         return None
-    then = "never" if not before.empty_share else "far less often"
-    return f"is empty in {empty:,} of the {novelty.total:,} rows, and in training it {then} was"
+    then = f", against {percentage(share)} in training" * (is_counted or not share)
+    return f"is empty in {empty:,} of the {novelty.total:,} rows{then}"
 
 
-def _changed(novelty: Novelty, place: int, before: Counts, fewest: int) -> str | None:
-    feature = novelty.features[place]
+def _reworded(novelty: Novelty, place: int, before: Counts, fewest: int) -> str | None:
+    feature, unseen = novelty.features[place], novelty.rows[UNSEEN, place]
+    if not isinstance(feature, CategoryFeature) or unseen <= _FEW_ROWS:
+        return None
+    commonest = np.argsort(-np.array(before.rows[:-2]), kind="stable")
     filled = novelty.total - novelty.rows[NEW_GAPS, place]
-    if isinstance(feature, CategoryFeature):
-        if not _took_over(unseen := novelty.rows[UNSEEN, place], filled, before.other_share):
-            return None
-        commonest = np.argsort(-np.array(before.rows[:-2]), kind="stable")
-        names = [feature.names[code] for code in commonest if before.rows[code] >= FEWEST_SHARING]
-        examples = novelty.unseen_values(place, fewest)[:_SHOWN]
-        return (
-            f"has values that the model does not know in {unseen:,} of the {novelty.total:,} rows"
-            + f", such as {listed(examples)}" * bool(examples)
-            + f"; in training it had {listed(names, _SHOWN)}" * bool(names)
-        )
+    # "No" is "No" in Spanish too, so the commonest value may stay while the others are replaced.
+    then = np.divide(before.rows, sum(before.rows))[commonest[1:]]
+    gone = then[_shares(novelty.sample.columns[place], before)[commonest[1:]] == 0].sum()
+    is_replaced = gone > then.sum() / 2 and unseen / filled - before.other_share > gone / 2
+    if not is_replaced and not _took_over(unseen, filled, before.other_share):
+        return None
+    names = [feature.names[code] for code in commonest if before.rows[code] >= FEWEST_SHARING]
+    examples = novelty.unseen_values(place, fewest)[:_SHOWN]
+    return (
+        f"has values that the model does not know in {unseen:,} of the {novelty.total:,} rows"
+        + f", such as {listed(examples)}" * bool(examples)
+        + f"; in training it had {listed(names, _SHOWN)}" * bool(names)
+    )
+
+
+def _rescaled(novelty: Novelty, place: int, before: Counts, is_a_group: bool) -> str | None:
+    feature, now = novelty.features[place], novelty.sample.columns[place]
     if not isinstance(feature, NumberFeature) or isinstance(feature, ClockFeature):
         return None
-    bands = Counts(before.tops, before.rows[:-1]).evenly_spaced_bands(_TRIAL_ROWS)
-    then, now = np.array(before.tops)[bands], novelty.sample.columns[place]
-    if not is_on_another_scale(feature, then, now[np.isfinite(now)], _FEW_ROWS):
+    then, now = _filled(before), now[np.isfinite(now)]
+    span = f"{feature.shown(feature.low)} to {feature.shown(feature.high)} in training"
+    zeros, zeros_before = int(np.count_nonzero(now == 0)), float((then == 0).mean())
+    if zeros_before < _RARE_ZEROS and zeros > 0.9 * len(now) > _FEW_ROWS:
+        return f"is 0 in {percentage(zeros / len(now))} of its cells, but was {span}"
+    if not is_on_another_scale(feature, then, now, _FEW_ROWS, is_a_group):
         return None
     low, high = map(feature.shown, novelty.spans[place])
-    return (
-        f"is on another scale: it was {feature.shown(feature.low)} to "
-        f"{feature.shown(feature.high)} in training, and is {low} to {high} now"
-    )
+    is_shrunk = not feature.percent and 50 < feature.high / max(novelty.spans[place][1], 1e-9) < 200
+    hint = " (a cell such as 45% counts as 0.45)" * is_shrunk
+    return f"is on another scale: it was {span}, and is {low} to {high} now{hint}"
+
+
+def _filled(counts: Counts) -> Floats:
+    bands = Counts(counts.tops, counts.rows[:-1]).evenly_spaced_bands(_TRIAL_ROWS)
+    return np.array(counts.tops)[bands]
+
+
+def _shares(codes: Floats, like: Counts) -> Floats:
+    return np.bincount(codes.astype(np.intp), minlength=len(like.rows)) / len(codes)
 
 
 def _took_over(odd: int, rows: int, share_before: float) -> bool:

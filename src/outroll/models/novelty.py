@@ -18,7 +18,13 @@ from outroll.models.features import (
 from outroll.models.profile import Counts, Profile
 from outroll.models.sample import Sample
 from outroll.tables.table import Table
-from outroll.tables.values.categories import Categories, category_key, count_codes, shown_names
+from outroll.tables.values.categories import (
+    Categories,
+    category_key,
+    count_codes,
+    is_missing_word,
+    shown_names,
+)
 from outroll.text import listed, percentage, quoted
 
 NEW_GAPS, UNSEEN, _FAR = "new-gaps", "unseen-category", "out-of-range"
@@ -26,10 +32,6 @@ NEW_GAPS, UNSEEN, _FAR = "new-gaps", "unseen-category", "out-of-range"
 _OUTSIDE = "shifted-column"
 # The kinds that can come in another unit.
 _AMOUNTS = ("number", "duration")
-_GAPS_SCORED_AS = {
-    "category": "an unknown category",
-    "number": "the usual value, like a code such as -9999 that lies far off",
-}
 _EXAMPLES = 5
 _SAMPLE_ROWS = 2000
 # Gaps and rare values that training had too are news once they are this much commoner, and chance
@@ -50,6 +52,8 @@ class Novelty:
         # By a feature's index: some of its unseen values, or its lowest and highest number.
         self.examples: dict[int, Counter[str]] = {}
         self.spans: dict[int, tuple[float, float]] = {}
+        # The features in which a code for missing has turned up for the first time.
+        self.coded: set[int] = set()
         # Where only the model's memory settled how a column is written.
         self.assumed: dict[int, Finding] = {}
         # Of each feature's numbers or codes.
@@ -59,6 +63,7 @@ class Novelty:
         """What another has counted in the rows that follow."""
         self.total += later.total
         self.rows += later.rows
+        self.coded |= later.coded
         self.first, self.assumed = later.first | self.first, later.assumed | self.assumed
         for index, spellings in later.examples.items():
             self._add_examples(index, spellings)
@@ -87,6 +92,13 @@ class Novelty:
                     self.first.setdefault((code, index), table.where(int(odd.argmax())))
                     if code == UNSEEN and isinstance(feature, CategoryFeature):
                         self._add_examples(index, _counted(feature.spellings(table), odd))
+            if getattr(feature, "missing", ()) and (gaps := odd_rows[NEW_GAPS]).any():
+                cells = (
+                    table.take(np.flatnonzero(gaps)[:100]).texts(feature.column)
+                    if feature.complete
+                    else ()
+                )
+                self.coded |= {index for cell in cells if cell and not is_missing_word(cell)}
             if assumed := table.remembered(feature.column):
                 self.assumed.setdefault(index, assumed)
             sampled.append(values[wanted])
@@ -141,9 +153,12 @@ class Novelty:
         if index in self.assumed:
             yield self.assumed[index]
         if empty := self.rows[NEW_GAPS, index]:
-            found = f"{column} is empty in {self._places(NEW_GAPS, index)}"
+            how = "empty, or a code for that such as -9999," if index in self.coded else "empty"
+            found = f"{column} is {how} in {self._places(NEW_GAPS, index)}"
             if feature.complete:
-                treatment = _GAPS_SCORED_AS.get(feature.kind, "the usual value")
+                treatment = (
+                    "an unknown category" if feature.kind == "category" else "the usual value"
+                )
                 message = f"{found}, but never was in training. Scored as {treatment}."
                 yield Finding(NEW_GAPS, message)
             elif before and _has_risen(empty, self.total, before.empty_share):

@@ -71,7 +71,7 @@ class Reasons:
             effect = effects[place]
             ranks, rows = np.nonzero((ranked == place) & (np.abs(effect) >= _LEAST_SHIFT))
             if matching(feature.column, self.withheld):
-                facts = ["hidden in the sheet"] * len(rows)
+                facts = [""] * len(rows)
             elif isinstance(feature, CategoryFeature):
                 facts = _names(feature, table, rows)
             else:
@@ -80,7 +80,9 @@ class Reasons:
             for rank, row, fact in zip(ranks.tolist(), rows.tolist(), facts, strict=True):
                 # The direction comes first, so that no cell starts with a user's "=".
                 direction = "More" if effect[row] > 0 else "Less"
-                reasons[rank][row] = f"{direction} likely: {feature.column} is {fact}"
+                reasons[rank][row] = (
+                    f"{direction} likely: {feature.column}{' is ' * bool(fact)}{fact}"
+                )
         return dict(zip(self.names, reasons, strict=True))
 
 

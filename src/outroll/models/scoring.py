@@ -11,7 +11,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from outroll.errors import Finding, InputError
-from outroll.models.broken_columns import BROKEN, findings_of, refusal
+from outroll.models.broken_columns import BROKEN, findings_of, other_customers, refusal
 from outroll.models.expected_values import expected_values
 from outroll.models.features import Floats, categories_among, read_columns, slot_sizes
 from outroll.models.highest import Highest, highest
@@ -40,6 +40,7 @@ from outroll.text import listed, quoted
 
 _CELLS_PER_BATCH = 4_000_000
 _REASONS_AT_ONCE = 5000
+_OF_ITS_THRESHOLD = ("nothing-flagged", "everything-flagged", "unstable-threshold", "loses-money")
 
 
 def score_file(
@@ -150,8 +151,8 @@ class _Scoring:
         if hidden := [name for name in first.hidden_columns if name not in self.carried]:
             if self.options.columns is None:
                 message = (
-                    f"The sheet hides {listed(hidden)}, and so does the output. To write a hidden "
-                    "column, name it with --columns."
+                    f"Left out {listed(hidden)}, which the sheet hides. To write a hidden column, "
+                    "name it with --columns."
                 )
                 self.outcome.findings.append(Finding("hidden-columns", message))
             if self.reasons is not None:
@@ -223,7 +224,9 @@ def doubts(
 ) -> list[Finding]:
     """What is odd about the rows. A broken column is refused."""
     findings = findings_of(model.scorer, novelty)
-    if not options.anyway and any(one.code == BROKEN for one in findings):
+    if not any(one.code == BROKEN for one in findings):
+        return [*findings, *other_customers(model.scorer, novelty)]
+    if not options.anyway:
         raise refusal(model.scorer, novelty, source)
     return findings
 
@@ -231,7 +234,11 @@ def doubts(
 def closing_findings(
     model: TrainedModel, options: ListOptions, reasons: Reasons | None, is_workbook: bool = False
 ) -> list[Finding]:
-    findings = [replace(one, message=f"In training: {one.message}") for one in model.warnings]
+    findings = [
+        replace(one, message=f"In training: {one.message}")
+        for one in model.warnings
+        if options.threshold == model.threshold or one.code not in _OF_ITS_THRESHOLD
+    ]
     if model.held_out.get("dice") in ("undecided", "worse"):
         message = (
             "On held-out rows this model was not shown to be better than dice, so its best rows "

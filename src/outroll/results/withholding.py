@@ -23,6 +23,7 @@ QUOTE_NO_CELL = {
     *("outcomes-pending", "scores-merged", "unchecked-probabilities", "weighted-reference"),
     *("renamed-column", "rough-reasons", "text-cut", "tie-at-top"),
     *("dates-assumed", "decimal-assumed", "hidden-columns", "no-better-than-dice"),
+    "other-customers",
     *("read-as-category", "score-unit", "subtotals-skipped", "unlabelled-codes"),
     *("hidden-columns", "no-better-than-dice", "read-as-category", "score-unit"),
     *("dates-assumed", "decimal-assumed", "subtotals-skipped", "unlabelled-codes"),

@@ -37,7 +37,7 @@ def _begins(pattern: bytes) -> Callable[[Path], bool]:
 
 
 _TABLE_NAMES = "Tables are written as .xlsx, .csv, .tsv or .parquet."
-_UNTOUCHED = "a workbook that outroll wrote and knows to be unchanged"
+_UNTOUCHED = "a workbook that outroll wrote and nobody has saved since"
 TEXT = Kind("a table", (".csv", ".tsv", ".tab"), _TABLE_NAMES, is_text_table, "a text table")
 PARQUET = Kind(
     "a table", (".parquet", ".pq"), _TABLE_NAMES, _begins(rb"PAR1[\x15\x19]"), "a Parquet file"

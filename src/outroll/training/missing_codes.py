@@ -49,7 +49,12 @@ def missing_codes(column: str, raw: Floats, is_date: bool) -> MissingCodes:
         return NO_CODES
     low, high = float(rest.min()), float(rest.max())
 
+    # Beside 19, 49 and 79.99, the 999 is a price too.
+    are_prices = not is_date and (np.floor(rest[:1000]) % 10 == 9).mean() > 0.5
+
     def lies_apart(value: float, widths: float) -> bool:
+        if are_prices and value > 0:
+            return False
         is_only_negative = value <= -99 and low >= 0 and not is_date
         return is_only_negative or max(low - value, value - high) > widths * (high - low)
 
