@@ -1,9 +1,12 @@
 """The results, by title and cell, as Markdown."""
 
+from collections import Counter
+
 import numpy as np
 
 from benchmarks.coverage.measuring import Coverage, Firing, shortfall
 from benchmarks.coverage.trials import POWER
+from benchmarks.coverage.worlds import examining
 
 
 def _table(header, rows):
@@ -71,3 +74,32 @@ def power(results):
     rates = [{cell: _percent(found.rate) for cell, found in results[t].items()} for t in titles]
     rows = [[str(cell), *(rate.get(cell, "") for rate in rates)] for cell in cells]
     return _table(["cell", *titles], rows)
+
+
+def worlds(outcomes):
+    """A share that misses its bound is bold. The AUCs are means over the runs that have both."""
+    titles = {
+        examining.FOOLED: "better than dice or worth it, at most 6",
+        examining.HELD: "interval holds, at least 90",
+        examining.LEFT_ALONE: "random split and all columns, at least 95",
+        examining.POWER: "power",
+    }
+    rows = []
+    for world, runs in outcomes.items():
+        designs = Counter(one.design for one in runs).most_common()
+        pairs = [(one.auc, one.truth) for one in runs if np.isfinite(one.auc + one.truth)]
+        shares = {
+            measure: f"**{_percent(rate)}**"
+            if examining.misses_its_bound(measure, rate)
+            else _percent(rate)
+            for measure, rate in examining.rates(world, runs).items()
+        }
+        rows.append(
+            [
+                str(world),
+                ", ".join(f"{design} {count}" for design, count in designs),
+                "{:.2f}, {:.2f}".format(*np.mean(pairs, axis=0)) if pairs else "",
+                *(shares.get(measure, "") for measure in titles),
+            ]
+        )
+    return _table(["world", "designs", "AUC said, later", *titles.values()], rows)
