@@ -31,6 +31,7 @@ _WHO = re.compile(
 _TRAIT = re.compile(
     r"zip|plz|post|city|town|region|state|country|district|area|ort\b|product|produkt|item|sku"
     r"|arti[ck]|store|shop|branch|filiale|campaign|categor|channel|plan|tarif|agent|depart|dept"
+    r"|ticket"
     r"|type|brand|model|role|manager|mgr|seller|vendor|supplier|merchant|employer|school|hospital"
 )
 # A number for each row, which two rows of one customer do not share.
@@ -43,10 +44,10 @@ _ADDRESS = r"^\s*[^@\s]+@[^@\s]+\.\w+\s*$"
 _REPEATS_THAT_MATTER, _COPIES_THAT_MATTER = 0.02, 0.04
 _FEWEST_CUSTOMERS = 20
 _SAMPLE_ROWS = 20_000
-# A value in this many times the usual number of rows stands for "unknown".
-_PLACEHOLDER = 30
+# A value stands for "unknown" if it has this share of the rows, and this many times the usual.
+_PLACEHOLDER_SHARE, _PLACEHOLDER_TIMES = 0.05, 10
 # Of the agreement in the label that chance leaves to be had, what pairs of rows must reach.
-_ALIKE, _COPIED, _STANDARD_ERRORS = 0.15, 0.5, 4
+_ALIKE, _OF_ONE_MIND, _STANDARD_ERRORS = 0.15, 0.45, 4
 
 
 class Identity(NamedTuple):
@@ -77,11 +78,12 @@ def find_identity(
         if (column in named or looks_like_id(column) or name_words(column) == "name")
         and _repeated(_codes(table.cells(column))).mean() < _REPEATS_THAT_MATTER
     ]
-    if any(not _OF_A_ROW.search(name_words(column)) for column in unique):
-        return None  # However alike two rows are, they are different people.
     others = [column for column in columns if column not in unique]
     try:
-        return _by_evidence(rows, others, traits, rng) or _copies(rows, others)
+        if all(_OF_A_ROW.search(name_words(column)) for column in unique):
+            return _by_evidence(rows, others, traits, _ALIKE, rng) or _copies(rows, others)
+        # However alike two rows are, they are different people. But people may share a home.
+        return _by_evidence(rows, others, traits, _OF_ONE_MIND, rng)
     except InputError:  # Choosing the features refuses such a column, if it is to be learnt from.
         return None
 
@@ -118,7 +120,10 @@ def _customers(table: Table, column: str) -> Index:
     texts = pc.utf8_lower(pc.utf8_trim_whitespace(arrow.as_text(cells)))
     codes, distinct = arrow.encode(texts if arrow.is_text(cells.type) else arrow.as_text(cells))
     sizes = np.bincount(codes[codes >= 0], minlength=len(distinct))
-    is_unknown = np.append(sizes > _PLACEHOLDER * np.median(sizes if len(sizes) else 0), True)
+    usual = np.median(sizes) if len(sizes) else 0
+    is_unknown = np.append(
+        sizes > max(_PLACEHOLDER_SHARE * len(codes), _PLACEHOLDER_TIMES * usual), True
+    )
     for code in np.argsort(-sizes, kind="stable")[:5].tolist():
         is_unknown[code] |= is_missing_word(distinct[code].as_py() or "")
     return np.where(is_unknown[codes], len(distinct) + np.arange(len(codes)), codes)
@@ -169,7 +174,11 @@ def _agreement(pairs: Index, is_positive: Mask) -> tuple[float, float]:
 
 
 def _by_evidence(
-    rows: Rows, columns: Sequence[str], traits: Collection[str], rng: np.random.Generator
+    rows: Rows,
+    columns: Sequence[str],
+    traits: Collection[str],
+    least: float,
+    rng: np.random.Generator,
 ) -> Identity | None:
     """Under any name: rows that share its value share the label, and some other varied column."""
     some = rows.take(rng.permutation(len(rows))[:_SAMPLE_ROWS])
@@ -189,7 +198,7 @@ def _by_evidence(
     ):
         pairs = _pairs(codes(column))
         alike, error = _agreement(pairs, some.is_positive)
-        if alike < max(_ALIKE, _STANDARD_ERRORS * error) or not fixes(pairs, column):
+        if alike < max(least, _STANDARD_ERRORS * error) or not fixes(pairs, column):
             continue
         if table.kind(column) == "number":  # An amount that tells is shared with its neighbours.
             order = np.argsort(table.numbers(column), kind="stable")
@@ -224,5 +233,5 @@ def _copies(rows: Rows, columns: Sequence[str]) -> Identity | None:
     sizes = np.bincount(groups)
     alike, error = _agreement(_pairs(groups), rows.is_positive)
     are_many = sizes @ (sizes - 1) > 2 * by_chance * len(rows) ** 2
-    is_copied = are_many and alike > max(_COPIED, _STANDARD_ERRORS * error)
+    is_copied = are_many and alike > max(_OF_ONE_MIND, _STANDARD_ERRORS * error)
     return Identity(groups, None) if is_copied and _are_varied(sizes) else None

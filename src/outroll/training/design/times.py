@@ -47,6 +47,7 @@ _HAPPENING = (
     r"|kontakt|anruf|bestell|auftrags?|antrags?|buchungs?|stich|besuchs?|rechnungs?|versand)(ed)?"
 )
 _OF_A_ROW = re.compile(rf"(({_UNIT}|{_HAPPENING}|of|at|on|de|dt|ts|am) ?)+")
+_END_OF_PERIOD = re.compile(r"(week|month|quarter|year|period) (end|start|begin)\w*( date)?")
 _QUARTER_OR_WEEK = re.compile(r"(?i)(\d{4})\W*[QW](\d\d?)|[QW](\d\d?)\W*(\d{4})")
 # Up to here such a number is a place in the calendar, and no point in time.
 _CYCLES = {"day": 31, "tag": 31, "month": 12, "monat": 12, "quarter": 4, "quartal": 4}
@@ -57,7 +58,7 @@ _LONGEST_LOG_YEARS = 15
 _MOST_TRIED = 3
 _TRIAL_ROWS = 4000
 _PERIODS, _ROWS_PER_PERIOD = 20, 30
-# Each of three tests may err this often on a date that means nothing.
+# Each of four tests may err this often on a date that means nothing.
 _BY_CHANCE = 0.005
 # The median of squared bends is 0.45 along any smooth curve.
 _ERRATIC = 1.5
@@ -143,14 +144,17 @@ def _may_be_time(head: Table, column: str, name: str) -> bool:
 
 
 def _meaning(rows: Rows, timeline: Timeline, name: str) -> _Meaning | None:
-    times, is_of_a_row = timeline.times[~np.isnan(timeline.times)], _OF_A_ROW.fullmatch(name)
-    if times.min() == times.max() or _is_fixed_within(rows.clusters, timeline.times, is_of_a_row):
+    times = timeline.times[~np.isnan(timeline.times)]
+    is_of_a_row = _OF_A_ROW.fullmatch(name) or _END_OF_PERIOD.fullmatch(name)
+    moves = _share_that_moves(rows.clusters, timeline.times)
+    # A date that is the same in all of a customer's rows describes the customer.
+    if times.min() == times.max() or (moves is not None and moves < 0.05 and not is_of_a_row):
         return None
     if timeline.are_dates:
         years = np.ptp(np.percentile(times, [5, 95])) / DAY / 365
-        if _OF_A_CUSTOMER.search(name) or years > _LONGEST_LOG_YEARS:
+        if years > _LONGEST_LOG_YEARS or (_OF_A_CUSTOMER.search(name) and not is_of_a_row):
             return _Meaning.CUSTOMER
-        return _Meaning.ROW if is_of_a_row else _Meaning.DOUBT
+        return _Meaning.ROW if is_of_a_row or (moves or 0) > 0.9 else _Meaning.DOUBT
     kind = rows.as_table().kind(timeline.column)
     if kind == "text":
         return _Meaning.CUSTOMER if _OF_A_CUSTOMER.search(name) else _Meaning.ROW
@@ -164,13 +168,13 @@ def _meaning(rows: Rows, timeline: Timeline, name: str) -> _Meaning | None:
     return _Meaning.DOUBT
 
 
-def _is_fixed_within(clusters: np.ndarray | None, times: Floats, is_of_a_row: object) -> bool:
-    """A date that is the same in all of a customer's rows describes the customer."""
-    if clusters is None or is_of_a_row:
-        return False
+def _share_that_moves(clusters: np.ndarray | None, times: Floats) -> float | None:
+    """From one row of a customer to the next. None unless most rows have a next."""
+    if clusters is None:
+        return None
     order = np.argsort(clusters, kind="stable")
     are_pairs = np.diff(clusters[order]) == 0
-    return bool(are_pairs.mean() > 0.5 and (np.diff(times[order])[are_pairs] == 0).mean() > 0.95)
+    return float((np.diff(times[order])[are_pairs] != 0).mean()) if are_pairs.mean() > 0.5 else None
 
 
 def _changes_along(
@@ -197,7 +201,34 @@ def _changes_along(
         if min(any_way, trend) < _BY_CHANCE:
             return True
     some = np.sort(rng.permutation(len(rows))[:_TRIAL_ROWS])
-    return _random_flatters(rows.take(some), timeline.times[some], others, rng)
+    rows, times = rows.take(some), timeline.times[some]
+    halves = Split.at(latest_share(times, 0.5))
+    if not enough_of_each_class(rows, halves, 10):
+        return False
+    try:
+        features = choose_features(rows.as_table(), rows.is_positive, others).features
+    except InputError:
+        return False
+    values = encode_table(features, rows.as_table())
+    training = TrainingSet(values, slot_sizes(features), rows.is_positive, rows.weights)
+    if meaning is _Meaning.DOUBT and _skill_drifts(rows, training, times, rng):
+        return True
+    return _random_flatters(rows, training, halves, rng)
+
+
+def _skill_drifts(
+    rows: Rows, training: TrainingSet, times: Floats, rng: np.random.Generator
+) -> bool:
+    """Whether a fit to all periods ranks the early rows better than the late ones, or worse."""
+    scores = np.zeros(len(rows))
+    for fold in stratified_folds(rows, 2, rng):
+        if not enough_of_each_class(rows, fold, 2):
+            return False
+        scores[fold.judge] = quick_scores(training, fold)
+    ranks, places = (np.searchsorted(np.sort(one), one) for one in (scores, times))
+    skill = (ranks - ranks.mean()) * (rows.is_positive - rows.is_positive.mean())
+    drift = (skill - skill.mean()) * (places - places.mean())
+    return bool(chdtrc(1, drift.sum() ** 2 / max(np.square(drift).sum(), 1e-9)) < _BY_CHANCE)
 
 
 def _rates_by_period(times: Floats, is_positive: Mask) -> tuple[Floats, Floats]:
@@ -209,20 +240,10 @@ def _rates_by_period(times: Floats, is_positive: Mask) -> tuple[Floats, Floats]:
 
 
 def _random_flatters(
-    rows: Rows, times: Floats, columns: Sequence[str], rng: np.random.Generator
+    rows: Rows, training: TrainingSet, halves: Split, rng: np.random.Generator
 ) -> bool:
     """Whether the later half is ranked clearly better from within than from the earlier half."""
-    halves = Split.at(latest_share(times, 0.5))
-    if not enough_of_each_class(rows, halves, 10):
-        return False
-    table, later = rows.as_table(), rows.take(halves.judge)
-    try:
-        features = choose_features(table, rows.is_positive, columns).features
-    except InputError:
-        return False
-    values = encode_table(features, table)
-    training = TrainingSet(values, slot_sizes(features), rows.is_positive, rows.weights)
-    earlier = rng.permutation(halves.fit)
+    later, earlier = rows.take(halves.judge), rng.permutation(halves.fit)
     within, forward = np.zeros((2, len(later)))
     for turn, fold in enumerate(stratified_folds(later, 2, rng)):
         judged = halves.judge[fold.judge]
