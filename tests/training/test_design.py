@@ -182,7 +182,7 @@ def test_a_gap_leaves_out_the_days_before_the_held_out_rows(tmp_path):
     run, is_held = held_out(tmp_path, table, gap=30)
     last = table.date[is_held].min() - pd.Timedelta(days=30)
     assert run.evaluation.training.rows == (table.date <= last).sum()
-    with pytest.raises(outroll.InputError, match="--gap.*--split-by"):
+    with pytest.raises(outroll.InputError, match=r"--gap.*--split-by"):
         trained(people(), gap=30)
 
 

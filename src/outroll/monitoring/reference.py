@@ -192,10 +192,12 @@ def _with_counts(
     scores = [banded(SCORE, counted.scores, whole.scores, on_score)]
     if whole.own_scores:
         scores.append(Banded.of(SCORE, whole.own_scores, on_score))
+    columns = map(banded, features, counted.columns, whole.columns, effects)
     return replace(
         reference,
         rows=sum(whole.columns[0].rows),
-        columns=tuple(map(banded, features, counted.columns, whole.columns, effects)),
+        # The time of a row moves on by itself.
+        columns=tuple(one for one in columns if getattr(one.feature, "has_position", True)),
         scores=tuple(scores),
         outcomes=np.array([counted.positives.rows[:-1], counted.negatives.rows[:-1]]),
         effect=clustering.outcome if clustering else 1.0,
