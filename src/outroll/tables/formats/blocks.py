@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from outroll.errors import Finding, InputError
 from outroll.tables.formats.header import Header
+from outroll.tables.formats.summaries import find_summaries
 from outroll.tables.formats.totals import find_totals, is_a_case
 from outroll.tables.limits import SHEET_ROWS
 from outroll.tables.values import arrow
@@ -76,6 +77,9 @@ def _without(block: Block, dropped: NDArray[np.intp]) -> Block:
 def _without_subtotals(block: Block, place: Callable[[int], str], known: Sequence[int]) -> Block:
     """A total that only closes the table is left to `without_footer`."""
     certain, doubtful = find_totals(block.cells, np.isin(block.places, known))
+    if (summaries := find_summaries(block.cells, certain | doubtful)).any():
+        # They were counted among the cases, which spoils the sums of other totals.
+        certain, doubtful = find_totals(block.cells, certain | summaries)
     if not (certain | doubtful).any():
         return block
     end = _footer_start(block.cells)

@@ -6,7 +6,7 @@ import zipfile
 from collections.abc import Iterator
 
 from outroll.tables.formats.ods_extents import CONTENT, ROW_OR_SHEET, name_in
-from outroll.tables.formats.sheet_display import Area, Display, sums_its_column
+from outroll.tables.formats.sheet_display import SUMMING_UP, Area, Display
 from outroll.tables.formats.sheet_extents import pieces_of
 
 _ATTRIBUTE = re.compile(rb"""([\w-]+)=(?:"([^"]*)"|'([^']*)')""")
@@ -25,7 +25,9 @@ _CODE = (
 _NUMBER = rb"office:value=.\d+.(?: [^>]*)?>\s*<text:p>"
 _SHOWS_A_CODE = re.compile(_NUMBER + _CODE)
 _SHOWN = re.compile(rb">\s*<text:p>([^<]*)</text:p>")
-_SUM_OR_NO_VALUE = re.compile(rb"""formula=(?:.(?:of:)?=\+?SU|"[^"]*+"(?![^>]*value-type))""")
+_SUM_OR_NO_VALUE = re.compile(
+    rb"""formula=(?:.(?:of:)?=\+?(?:%s)|"[^"]*+"(?![^>]*value-type))""" % SUMMING_UP.encode()
+)
 
 
 def ods_display(archive: zipfile.ZipFile, sheet: str) -> Display:
@@ -93,8 +95,8 @@ def _add_cells(display: Display, content: bytes, rows: range, coded: set[int]) -
                 Area(row, columns[0], row + height - 1, columns[0] + width - 1) for row in rows
             ]
         if formula := attributes.get(b"formula"):
-            if sums_its_column(formula.decode(errors="replace"), columns[0]):
-                display.total_rows.update(rows)
+            for row in rows:
+                display.add_formula(formula.decode(errors="replace"), row, columns[0])
             # One that gives "" has no type either, but an empty paragraph.
             if b"value-type" not in attributes and b"<text:p" not in cell:
                 display.uncalculated[columns[0]] += rows

@@ -1,5 +1,6 @@
 """A sheet's table as its user sees it: hidden rows, merged cells, codes, and empty formulas."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,9 +14,11 @@ from numpy.typing import NDArray
 from outroll.errors import InputError
 from outroll.tables.formats.header import Header
 from outroll.tables.formats.sheet_display import Area, Display
+from outroll.tables.formats.summaries import STATISTIC
 from outroll.tables.part import Coded
 from outroll.tables.values import arrow
 from outroll.tables.values.categories import category_name
+from outroll.tables.values.numbers import is_number
 from outroll.text import quoted
 
 Rows = NDArray[np.int64]
@@ -65,7 +68,21 @@ class View:
         ]
         rows = np.intersect1d(np.array(bands, np.int64), self.rows)
         filled = sum(arrow.to_numpy(each.is_valid())[self.index(rows)] * 1 for each in texts)
-        return [*self.display.total_rows, *rows[filled == 1].tolist()]
+        statistics = [row for row in self.display.statistics if self._sums_up(texts, header, row)]
+        return [*self.display.total_rows, *statistics, *rows[filled == 1].tolist()]
+
+    def _sums_up(self, texts: Sequence[pa.Array], header: Header, row: int) -> bool:
+        """A case may have its column's average too, to fill a gap. It then holds more than that."""
+        if not self._is_loaded(row):
+            return True
+        at, first = int(self.rows.searchsorted(row)), self.display.statistics[row]
+        cells = {self.columns[position]: texts[position][at].as_py() for position in header.columns}
+        before = [text for column, text in cells.items() if text and column < first]
+        after = [text for column, text in cells.items() if text and column >= first]
+        if before:
+            is_named = len(before) == 1 and re.match(STATISTIC, before[0])
+            return bool(is_named) and all(map(is_number, after))
+        return (first > min(cells) or 2 * len(after) <= len(cells)) and all(map(is_number, after))
 
     def chosen(self, rows: Rows, hidden: str | None) -> Rows:
         """The table's rows, with or without the hidden ones."""

@@ -21,18 +21,18 @@ _WORD = (
     "|(?:zwischen|teil|gesamt)?(?:summe|ergebnis)|(?:ins)?gesamt|celkem|razem|итого?"
     "|合計|小計|合计|小计|集計|汇总"
 )
-_LABEL = rf"(?i)^\s*(?:(?:{_WORD})(?:[ :].{{0,60}})?|.{{1,60}} (?:{_WORD}):?)\s*$"
+TOTAL_LABEL = rf"(?i)^\s*(?:(?:{_WORD})(?:[ :].{{0,60}})?|.{{1,60}} (?:{_WORD}):?)\s*$"
 _ALONE = re.compile(rf"(?i)(?:{_WORD}):?")
 _BESIDE_THE_GROUP = re.compile(rf"(?i)^(?:{_WORD})\b[ :]*(?:(?:for|of|für) )?| (?:{_WORD}):?$")
 _ALSO_A_NAME = ("total", "sum")
 # A saved sheet has its figures as they were shown, so rounded.
 _TOLERANCE = 1e-4
 # How many groups back a total of totals may reach, unless it is of the whole table.
-_MOST_GROUPS = 200
+MOST_GROUPS = 200
 _SAMPLE_ROWS = 10
 # So many times the largest figure of any case.
-_HUGE = 1.5
-_MANY_DIGITS = 100
+HUGE = 1.5
+MANY_DIGITS = 100
 
 Mask = NDArray[np.bool_]
 
@@ -52,14 +52,14 @@ def find_totals(cells: pa.Table, known: Mask) -> Totals:
     if not (labels := _labels(cells)):
         return Totals(certain, doubtful)
     # The cases among them must count in the sums, so a first look sorts those out.
-    figures = _Figures(cells, known, [row for rows in labels.values() for row in rows])
+    figures = Figures(cells, known, [row for rows in labels.values() for row in rows])
     suspects = {
         row: position
         for (position, _), rows in labels.items()
         if _may_be_totals([_Row(figures, row, position) for row in rows[:_SAMPLE_ROWS]])
         for row in rows
     }
-    figures = _Figures(cells, known, list(suspects))
+    figures = Figures(cells, known, list(suspects))
     rows = [_Row(figures, row, position) for row, position in suspects.items()]
     rows = [row for row in rows if not row.has_words]
     for row in rows:
@@ -86,7 +86,7 @@ def _may_be_totals(rows: list["_Row"]) -> bool:
 def is_a_case(cells: pa.Table, label: int) -> bool:
     """Whether the last row, whose cell at `label` says Total, is like the rows above it."""
     last = cells.num_rows - 1
-    row = _Row(_Figures(cells, np.zeros(last + 1, bool), [last]), last, label)
+    row = _Row(Figures(cells, np.zeros(last + 1, bool), [last]), last, label)
     if row.name.lower() not in _ALSO_A_NAME or is_number(row.neighbours[0][label]):
         return False
     for position, text in enumerate(row.texts):
@@ -94,7 +94,7 @@ def is_a_case(cells: pa.Table, label: int) -> bool:
         if is_word and text in cells.column(position)[:last].unique().to_pylist():
             return True
     is_large = 2 * row.stands_out.sum() > np.count_nonzero(~np.isnan(row.values))
-    is_mean = _are_close(row.values, row.figures.means).any()
+    is_mean = are_close(row.values, row.figures.means).any()
     return not (row.has_gap or is_large or is_mean or row.adds_up())
 
 
@@ -103,7 +103,7 @@ def _labels(cells: pa.Table) -> dict[tuple[int, str], list[int]]:
     labels = defaultdict(list)
     for position, column in enumerate(cells.itercolumns() if cells.num_columns > 1 else ()):
         if column.null_count < len(column) and any(map(_has_a_stem, column.chunks)):
-            rows = np.flatnonzero(arrow.matches(column, _LABEL))
+            rows = np.flatnonzero(arrow.matches(column, TOTAL_LABEL))
             texts = column.take(arrow.from_numpy(rows)).to_pylist()
             # Where it is in more than every other row, it is one of the column's values.
             if 2 * len(rows) <= len(column) + 1:
@@ -126,11 +126,18 @@ def _is_word(text: str) -> bool:
     return not is_missing_word(text) and not is_number(text)
 
 
-def _are_close(values: NDArray[np.float64], others: NDArray[np.float64]) -> Mask:
+def are_close(values: NDArray[np.float64], others: NDArray[np.float64]) -> Mask:
     return (np.abs(values - others) <= _TOLERANCE * np.abs(values)) & (values != 0)
 
 
-class _Figures:
+def figures_of(column: arrow.Column) -> NDArray[np.float64]:
+    read = read_numbers(column)
+    other = read.other_values if list(read.proofs) == [1] else None
+    values = read.values if other is None else other
+    return np.where(np.isfinite(values), values, np.nan)
+
+
+class Figures:
     """The numbers of a table, row by column, and what those of its cases come to."""
 
     def __init__(self, cells: pa.Table, known: Mask, suspects: list[int]) -> None:
@@ -142,14 +149,7 @@ class _Figures:
 
     @cached_property
     def values(self) -> NDArray[np.float64]:
-        readings = map(read_numbers, self.cells.itercolumns())
-        columns = [
-            each.other_values
-            if each.other_values is not None and list(each.proofs) == [1]
-            else each.values
-            for each in readings
-        ]
-        return np.nan_to_num(np.column_stack(columns), nan=np.nan, posinf=np.nan, neginf=np.nan)
+        return np.column_stack([figures_of(column) for column in self.cells.itercolumns()])
 
     @cached_property
     def sums(self) -> NDArray[np.float64]:
@@ -180,7 +180,7 @@ class _Figures:
 class _Row:
     """One that has a word for a total in the column at `label`."""
 
-    def __init__(self, figures: _Figures, index: int, label: int) -> None:
+    def __init__(self, figures: Figures, index: int, label: int) -> None:
         self.figures, self.index, self.label = figures, index, label
         self.texts = figures.texts(index)
         self.name = self.texts[label]
@@ -224,16 +224,16 @@ class _Row:
 
     @property
     def signs(self) -> int:
-        is_huge = (np.abs(self.values) > _HUGE * self.figures.largest).any()
+        is_huge = (np.abs(self.values) > HUGE * self.figures.largest).any()
         return self.has_gap + self.names_a_group + bool(is_huge)
 
     def adds_up(self) -> bool:
         """Whether it sums the cases of one or more groups above it, or below it."""
         ends, sums = self.figures.ends, self.figures.sums
         at = int(ends.searchsorted(self.index))
-        near = ends[max(at - _MOST_GROUPS, 0) : at + _MOST_GROUPS]
+        near = ends[max(at - MOST_GROUPS, 0) : at + MOST_GROUPS]
         near = np.unique([ends[0], *near, ends[-1]]).clip(0)
-        matches = _are_close(np.abs(self.values), np.abs(sums[near] - sums[self.index]))
+        matches = are_close(np.abs(self.values), np.abs(sums[near] - sums[self.index]))
         return any(
             self._is_no_chance(slice(*sorted([near[group], self.index])), matches[group])
             for group in np.flatnonzero(matches.any(axis=1))
@@ -244,7 +244,7 @@ class _Row:
         summed = self.figures.values[rows][self.figures.is_case[rows]][:, matches]
         is_sum = np.count_nonzero(np.nan_to_num(summed), axis=0) > 1
         are_all = matches.sum() == np.count_nonzero(np.nan_to_num(self.values))
-        are_large = np.abs(self.values[matches]) >= _MANY_DIGITS
+        are_large = np.abs(self.values[matches]) >= MANY_DIGITS
         points = [
             self.has_gap,
             self.names_a_group,

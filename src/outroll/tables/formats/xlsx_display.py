@@ -11,11 +11,11 @@ from outroll.tables.formats.code_formats import as_shown, is_for_codes
 from outroll.tables.formats.sheet_display import (
     LEAST_HEIGHT,
     LEAST_WIDTH,
+    SUMMING_UP,
     Area,
     Display,
     column_letters,
     column_number,
-    sums_its_column,
 )
 from outroll.tables.formats.sheet_extents import pieces_of
 from outroll.tables.formats.xlsx_extents import members_by_sheet
@@ -33,7 +33,7 @@ _FORMULA = re.compile(
     _CELL + rb"([^>]*+)>\s*<f\b[^>]*?(?:/>|>([^<]*)</f>)\s*(<v\b[^>]*>|<is>)?([^<]*)"
 )
 _SUM_OR_NO_VALUE = re.compile(
-    rb"<f\b[^>]*+(?:>=?\+?(?i:SUM|SUBTOTAL)\(|(?:(?<=/)>|>[^<]*+</f>)(?!<v>[^<]))"
+    rb"<f\b[^>]*+(?:>=?\+?(?i:%s)\(|(?:(?<=/)>|>[^<]*+</f>)(?!<v>[^<]))" % SUMMING_UP.encode()
 )
 _STYLED_NUMBER = (
     _CELL + rb"(?=[^>]*?\ss=.(%s)\D)(?![^>]*?\st=.[^n])[^>]*+>\s*"
@@ -60,8 +60,8 @@ def xlsx_display(archive: zipfile.ZipFile, sheet: str) -> Display:
             _FORMULA.findall(piece) if has_formulas else ()
         ):
             column = _number_of(letters)
-            if b":" in formula and sums_its_column(formula.decode(errors="replace"), column):
-                display.total_rows.add(int(row))
+            if b":" in formula:
+                display.add_formula(formula.decode(errors="replace"), int(row), column)
             if not value.strip() and not (opening and _HAS_TEXT.search(tag)):
                 display.uncalculated[column].append(int(row))
             elif may_have_zeros and value == b"0":
