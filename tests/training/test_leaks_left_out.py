@@ -43,6 +43,13 @@ def test_held_out_rows_have_no_say():
     assert "hint" in run.model.columns and not messages(run, "leaky-feature")
 
 
+def test_a_customers_rows_do_not_make_a_leak_of_her_traits():
+    table = PLAIN[:60].loc[np.arange(60).repeat(30)]
+    assert not leaks(quick(table, cluster="customer_id"))
+    table = LEAKY.assign(site=np.arange(400) % 6)
+    assert leaks(quick(table, cluster="site")) == ["refund", "status"]
+
+
 def test_a_table_of_leaks_alone_is_refused_until_one_is_kept():
     table = LEAKY[["customer_id", "refund", "status", "bought"]]
     with pytest.raises(outroll.InputError, match="--keep"):

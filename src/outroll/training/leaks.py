@@ -10,7 +10,7 @@ from outroll.errors import Finding, InputError
 from outroll.models.features import CategoryFeature, Feature, Floats, NumberFeature, slot_ranges
 from outroll.results.training_summary import Importance
 from outroll.text import listed, quoted
-from outroll.training.design.splits import Mask
+from outroll.training.design.splits import Index, Mask
 
 _LEAKY_AUC = 0.98
 _ROWS_PER_CLASS = 5_000
@@ -42,17 +42,20 @@ def leaky_features(
         return {}  # So few rows are parted by chance too often.
     samples = [rng.permutation(side)[:_ROWS_PER_CLASS] for side in sides]
     sample = np.concatenate(samples)
+    # One customer's rows would vouch for each other, so they count once and stay in one half.
+    units = None if rows.clusters is None else np.unique(rows.clusters, return_inverse=True)[1]
+    half = (np.arange(len(sample)) if units is None else units[sample]) % 2
     found = {}
     for feature, slots in zip(features, slot_ranges(features), strict=True):
         auc = max(
-            _auc_alone(column[sample], size, rows.is_positive[sample])
+            _auc_alone(column[sample], size, rows.is_positive[sample], half)
             for column, size in zip(values[slots], feature.sizes, strict=True)
         )
         if auc >= _LEAKY_AUC:
             evidence = f"alone all but gives the label (AUC {auc:.3f})"
         else:
             groups = _groups(feature, values[slots.start], samples)
-            evidence = next(_settled(groups, rows.is_positive), "")
+            evidence = next(_settled(groups, rows.is_positive, units), "")
         if evidence:
             found[feature.column] = f"{quoted(feature.column)} {evidence}."
     return found
@@ -120,7 +123,9 @@ def _groups(
         yield f"is other than {name}", (slot != value) & ~empty
 
 
-def _settled(groups: Iterator[tuple[str, Mask]], is_positive: Mask) -> Iterator[str]:
+def _settled(
+    groups: Iterator[tuple[str, Mask]], is_positive: Mask, units: Index | None
+) -> Iterator[str]:
     positives = int(np.count_nonzero(is_positive))
     totals = {"positive": positives, "negative": len(is_positive) - positives}
     for words, members in groups:
@@ -129,8 +134,10 @@ def _settled(groups: Iterator[tuple[str, Mask]], is_positive: Mask) -> Iterator[
             share = count / totals[side]
             # Two imagined exceptions keep a small table from settling anything by luck.
             other_share = (rows - count + 2) / (len(is_positive) - totals[side])
-            if count >= max(_FEWEST_ROWS, _PURITY * rows) and share >= max(
-                _SHARE_OF_CLASS, _LIKELIHOOD_RATIO * other_share
+            if (
+                count >= max(_FEWEST_ROWS, _PURITY * rows)
+                and share >= max(_SHARE_OF_CLASS, _LIKELIHOOD_RATIO * other_share)
+                and (units is None or _spans_many(units, members))
             ):
                 yield (
                     f"all but settles the label where it {words}: {count:,} of those {rows:,} "
@@ -138,7 +145,12 @@ def _settled(groups: Iterator[tuple[str, Mask]], is_positive: Mask) -> Iterator[
                 )
 
 
-def _auc_alone(column: Floats, size: int, is_positive: Mask) -> float:
+def _spans_many(units: Index, members: Mask) -> bool:
+    """Of a few large clusters, such as hospitals, half will do."""
+    return bool(len(np.unique(units[members])) >= min(_FEWEST_ROWS, (units.max() + 1) / 2))
+
+
+def _auc_alone(column: Floats, size: int, is_positive: Mask, half: Index) -> float:
     """The better of ranking by the value itself and by the positive rate of its group."""
     scores = []
     if size:
@@ -151,7 +163,7 @@ def _auc_alone(column: Floats, size: int, is_positive: Mask) -> float:
         ranked = np.nan_to_num(column, nan=-1e300)
         scores += [ranked, -ranked]
     # Each half of the rows is scored by the rates in the other half.
-    half, slots = np.arange(len(column)) % 2, 2 * (groups.max() + 1)
+    slots = 2 * (groups.max() + 1)
     positives = np.bincount(2 * groups + half, is_positive, slots)
     counts = np.bincount(2 * groups + half, minlength=slots)
     scores.append(((positives + is_positive.mean()) / (counts + 1))[2 * groups + 1 - half])
