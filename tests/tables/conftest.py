@@ -57,7 +57,7 @@ def model(tmp_path_factory):
     """The file of a model that needs only the number column x."""
     path = tmp_path_factory.mktemp("model") / "m.outroll"
     rows = {"y": [0, 0, 1, 0, 1, 1] * 20, "x": [0.1, 0.3, 0.4, 0.5, 0.7, 0.9] * 20}
-    outroll.train(rows, "y", learners=["logistic"]).model.save(path)
+    outroll.train(rows, "y", keep="x", learners=["logistic"]).model.save(path)
     return path
 
 
