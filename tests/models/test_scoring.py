@@ -167,7 +167,7 @@ def test_true_and_false_are_1_and_0(tmp_path, words, answers):
     def spelled(pair):
         return {"x": [[*pair, None, "unknown"][n] for n in drawn], "y": drawn == 0}
 
-    quick(spelled(words), "y", save=tmp_path / "m")
+    quick(spelled(words), "y", keep="x", save=tmp_path / "m")
     model = outroll.load(tmp_path / "m")
     for other in TRUTHS:
         assert (model.predict(spelled(other)) == (drawn == 0)).all()

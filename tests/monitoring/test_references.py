@@ -95,6 +95,7 @@ def test_copies_of_one_customer_count_as_one():
 
     options = {"learners": "logistic", "ignore": "p"}
     clustered = outroll.train(repeated(0), "bought", cluster="id", **options).model
+    options |= {"random_split": True, "keep": clustered.columns}
     naive = outroll.train(repeated(0), "bought", **options).model
     assert clustered.scorer.profile.clustering.columns == pytest.approx([40] * 3, rel=0.05)
     assert shift_of(outroll.check(naive, repeated(1)), "age").verdict == "changed"

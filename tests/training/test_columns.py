@@ -85,7 +85,7 @@ def test_date_parts_match_the_calendar():
 def test_a_weekend_effect_is_learnt_from_dates():
     days = np.datetime64("2020-01-01") + np.random.default_rng(0).integers(0, 2000, 300)
     table = {"day": days.astype(str), "y": ~np.is_busday(days)}
-    assert quick(table, "y", learners=["tree"]).evaluation.best.auc.value == 1
+    assert quick(table, "y", keep="day", learners=["tree"]).evaluation.best.auc.value == 1
 
 
 def test_infinite_values_count_as_missing():

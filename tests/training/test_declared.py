@@ -172,10 +172,13 @@ def test_a_declared_category_is_learnt_as_its_names_would_be(tmp_path, capsys, n
     codes = rng.integers(10, 22, 400) * 10
     table = pd.DataFrame({name: codes, "y": codes % 20 == 0})
     table.to_csv(tmp_path / "t.csv", index=False)
-    train = ["train", tmp_path / "t.csv", "--label", "y", "--learner", "logistic"]
+    train = ["train", tmp_path / "t.csv", "--label", "y", "--learner", "logistic", "--keep", name]
     assert run_command(capsys, *train, "--category", name, "--save", tmp_path / "m")[0] == 0
     named = pd.DataFrame({"d": [f"d{code}" for code in codes], "y": table.y})
-    expected, model = quick(named, "y").model.predict_proba(named), outroll.load(tmp_path / "m")
+    expected, model = (
+        quick(named, "y", keep="d").model.predict_proba(named),
+        outroll.load(tmp_path / "m"),
+    )
     for new in table, table.astype({name: float}), tmp_path / "t.csv":
         assert_array_equal(model.predict_proba(new), expected)
 

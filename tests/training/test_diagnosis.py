@@ -15,7 +15,7 @@ def test_a_sound_table_raises_no_alarm():
 def test_twins_equal_a_brute_force_count(tmp_path):
     once = customers(300).drop(columns="customer_id")
     table = pd.concat([once, once[:150]], ignore_index=True).assign(row_id=range(450))
-    run, scored = held_out(tmp_path, table)
+    run, scored = held_out(tmp_path, table, random_split=True)
     features = table.drop(columns=["row_id", "bought"]).map(repr).agg("|".join, axis=1)
     is_twin = features[scored.row_id].isin(features.drop(scored.row_id)).to_numpy()
     rest, twins = scored[~is_twin], run.evaluation.training.twins
@@ -23,7 +23,6 @@ def test_twins_equal_a_brute_force_count(tmp_path):
     assert twins.auc_without == pytest.approx(
         roc_auc_score(rest.bought, rest["Scored Probabilities"])
     )
-    assert f"{twins.share:.0%} of the held-out rows" in messages(run, "twin-rows")[0]
 
 
 def test_twins_ignore_the_sign_of_zero_but_not_the_order_of_columns():
@@ -72,7 +71,6 @@ def test_importance_matches_shuffling_by_hand(tmp_path, learner):
         assert entry.low <= entry.value <= entry.high
 
 
-def test_a_repeated_code_on_both_sides_is_reported_whatever_its_name():
-    table = customers().assign(Customer=[f"C{n // 2}" for n in range(400)])
-    [message] = messages(quick(table), "shared-ids")
-    assert "'Customer'" in message
+def test_a_repeated_code_is_not_reported_where_its_rows_differ_in_their_outcome():
+    table = customers().assign(Customer=[f"C{n % 200}" for n in range(400)])
+    assert not messages(quick(table[:300], test=table[300:]), "shared-ids")

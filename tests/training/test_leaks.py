@@ -28,8 +28,8 @@ def alarms(run):
 )
 def test_rows_that_settle_the_label_are_named_and_ignore_ends_it(values, words):
     table = TABLE.assign(late=values)
-    run = quick(table)
-    assert alarms(run) == [("leaky-feature", "late")]
+    run = quick(table, keep="late")
+    assert alarms(run) == [("leaky-feature", "late")] and "late" not in quick(table).model.columns
     assert f"where it {words}: " in messages(run, "leaky-feature")[0]
     assert ("leaky-feature", "late") not in alarms(quick(table, ignore="late"))
 

@@ -72,11 +72,13 @@ def test_a_stray_word_can_be_corrected_emptied_declared_or_ignored(column, right
 
 @pytest.mark.parametrize("options", [{}, {"id": "customer_id"}, {"ignore": "customer_id"}])
 def test_cluster_or_removal_ends_twins_and_shared_ids(options):
-    twice = pd.concat([TABLE, TABLE])
-    for code in "twin-rows", "shared-ids":
-        assert "--cluster" in messages(quick(twice, **options), code)[0]
-        assert not messages(quick(twice, cluster="customer_id", **options), code)
-        assert not messages(quick(twice.drop_duplicates(), **options), code)
+    options |= {"learners": ["forest"], "effort": "quick"}
+    again = TABLE.assign(noise=TABLE.noise + 1e-3)
+    assert "--cluster" in messages(quick(TABLE, test=again, **options), "shared-ids")[0]
+    assert messages(quick(TABLE, test=TABLE[:200], **options), "twin-rows")
+    clustered = quick(pd.concat([TABLE, again]), cluster="customer_id", **options)
+    for run in clustered, quick(TABLE[200:], test=TABLE[:200], **options):
+        assert not messages(run, "shared-ids") and not messages(run, "twin-rows")
 
 
 def test_learners_of_ones_own(tmp_path):

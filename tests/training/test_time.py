@@ -86,7 +86,7 @@ FAMILIES = {
 def test_a_model_trained_on_one_spelling_scores_all(tmp_path, kind, spelling):
     spellings, seconds, label = FAMILIES[kind]
     table = {"time": spellings[spelling](seconds), "y": label}
-    run = quick(table, "y", save=tmp_path / "m")
+    run = quick(table, "y", keep="time", save=tmp_path / "m")
     assert kinds(run) == {"time": kind} and run.evaluation.best.auc.value > 0.99
     model, expected = outroll.load(tmp_path / "m"), run.model.predict_proba(table)
     for spell in spellings.values():
@@ -98,7 +98,7 @@ def test_a_model_trained_on_one_spelling_scores_all(tmp_path, kind, spelling):
 def test_stored_times_score_alike_after_they_were_written(tmp_path, kind, suffix):
     spellings, seconds, label = FAMILIES[kind]
     table = {"time": spellings["arrow"](seconds), "y": label}
-    model = quick(table, "y").model
+    model = quick(table, "y", keep="time").model
     model.score(table, out := tmp_path / f"out.{suffix}")
     assert_array_equal(model.predict_proba(out), model.predict_proba(table))
 
@@ -165,13 +165,13 @@ def test_minutes_beside_hours_are_refused_until_written_in_full():
     table = {"time": [text.removeprefix("0:") for text in full], "c": COIN, "y": seconds > 3500}
     with pytest.raises(outroll.InputError, match=r"as in 0:59:30\. .* --ignore"):
         quick(table, "y")
-    assert quick(table | {"time": full}, "y").evaluation.best.auc.value > 0.99
+    assert quick(table | {"time": full}, "y", keep="time").evaluation.best.auc.value > 0.99
     assert quick(table, "y", ignore="time").model.columns == ["c"]
     assert column("08:15", "17:15:30").kind("x") == "clock"
 
 
 def test_a_bare_number_is_no_duration_until_it_has_a_unit():
-    model = quick({"stay": DURATIONS["hours"](STAYS), "y": STAYS > DAY}, "y").model
+    model = quick({"stay": DURATIONS["hours"](STAYS), "y": STAYS > DAY}, "y", keep="stay").model
     with pytest.raises(outroll.InputError, match=r"'90' in row 1 is not a time such as .* 90 min"):
         model.predict_proba({"stay": [90]})
     assert model.predict_proba({"stay": ["90 min"]}) == model.predict_proba({"stay": ["1:30:00"]})
@@ -214,7 +214,7 @@ def test_other_ways_to_join_date_and_time(text):
 
 @pytest.mark.parametrize("number", [45_000, 0, -1_600_000_000, 16_000_000_000])
 def test_a_number_of_no_known_unit_is_no_date(number):
-    model = quick({"day": DATES["iso"](MOMENTS), "y": ON_A_WEEKEND}, "y").model
+    model = quick({"day": DATES["iso"](MOMENTS), "y": ON_A_WEEKEND}, "y", keep="day").model
     with pytest.raises(outroll.InputError, match="is not a date"):
         model.predict_proba({"day": [number]})
 
@@ -240,12 +240,16 @@ def test_a_number_of_no_known_unit_is_no_date(number):
     ],
 )
 def test_unix_time_is_told_from_ids_and_amounts(name, numbers, label, kind):
-    assert kinds(quick({name: numbers, "x": STAYS % 7, "y": label}, "y")).get(name) == kind
+    keep = () if label is COIN else name  # It gives the label away.
+    run = quick({name: numbers, "x": STAYS % 7, "y": label}, "y", keep=keep)
+    assert kinds(run).get(name) == kind
 
 
 def test_zero_in_unix_time_means_never(tmp_path):
     never = rng.random(ROWS) < 0.2
     table = {"closed_at": np.where(never, 0, MOMENTS), "y": ON_A_WEEKEND | never}
+    # A tenth is turned, since a leak would need `keep`, which ends the search for missing codes.
+    table["y"] = table["y"] ^ (np.arange(ROWS) % 10 == 0)
     run = quick(table, "y", save=tmp_path / "m")
     assert kinds(run) == {"closed_at": "date"} and not messages(run, "missing-code")
     scores = outroll.load(tmp_path / "m").predict_proba({"closed_at": [0, -1, None]})
@@ -268,6 +272,8 @@ def test_the_shared_cases(shared, file, auc):
 @pytest.mark.parametrize("pattern", ["{} months", "1:{}0", "0{}:00"])
 def test_a_few_repeated_times_are_categories(pattern):
     steps = STAYS % 5 + 1
-    run = quick({"plan": [pattern.format(step) for step in steps], "bought": steps % 2})
+    run = quick(
+        {"plan": [pattern.format(step) for step in steps], "bought": steps % 2}, keep="plan"
+    )
     assert run.evaluation.training.features[0].kind == "category"
     assert run.evaluation.best.auc.value == 1

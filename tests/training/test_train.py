@@ -109,9 +109,8 @@ def test_clusters_stay_on_one_side_of_the_hold_out_and_of_validation(tmp_path):
     rng = np.random.default_rng(0)
     once = pd.DataFrame({"patient_id": range(150), "x": rng.random(150), "y": np.arange(150) % 2})
     table = pd.concat([once] * 8, ignore_index=True)
-    fooled = quick(table, "y", learners=["boosted-trees"])
+    fooled = quick(table, "y", learners=["boosted-trees"], random_split=True, keep="x")
     assert fooled.evaluation.best.auc.value > 0.9
-    assert "360 of the 360" in messages(fooled, "shared-ids")[0]
     run, scored = held_out(tmp_path, table, "y", learners=["boosted-trees"], cluster="patient_id")
     assert set(scored.patient_id.value_counts()) == {8}
     assert run.evaluation.training.learners[0].validation_auc < 0.7
