@@ -75,6 +75,17 @@ def test_a_pipeline_that_names_a_leak_learns_nothing_from_it(options):
     assert named == pytest.approx(mine(["age"], ["postcode"]), abs=1e-3)
 
 
+@pytest.mark.parametrize("distance", [1.8, 2.3])
+def test_an_honest_rating_stays_but_not_a_code_for_the_outcome(distance):
+    rng = np.random.default_rng(0)
+    y = rng.random(5000) < 0.4
+    rating = np.round(distance * y + rng.normal(size=5000))
+    stage = np.where(
+        y & (rng.random(5000) < 0.6), rng.integers(4, 6, 5000), rng.integers(0, 4, 5000)
+    )
+    assert leaks(quick({"rating": rating, "stage": stage, "y": y}, "y")) == ["stage"]
+
+
 @pytest.mark.parametrize("distance", [1.8, 2.2, 2.6])  # AUCs of 0.90, 0.94 and 0.967
 def test_a_strong_honest_column_stays(distance):
     table = customers(2000).drop(columns="joined")

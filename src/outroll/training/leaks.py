@@ -20,6 +20,8 @@ _PURITY = 0.95
 _SHARE_OF_CLASS = 0.1
 _LIKELIHOOD_RATIO = 25
 _FEWEST_ROWS = 15
+# A slope leads to a value if this share of the rows next to it have this many times the odds.
+_NEAR, _STEP = 0.25, 4
 # Shuffling names the suspect: the column that surely costs this much AUC, and this many times
 # what the next does. Among a few columns that is no news.
 _SHUFFLED_LOSS = 0.1
@@ -54,7 +56,7 @@ def leaky_features(
         if auc >= _LEAKY_AUC:
             evidence = f"alone all but gives the label (AUC {auc:.3f})"
         else:
-            groups = _groups(feature, values[slots.start], samples)
+            groups = _groups(feature, values[slots.start], samples, rows.is_positive)
             evidence = next(_settled(groups, rows.is_positive, units), "")
         if evidence:
             found[feature.column] = f"{quoted(feature.column)} {evidence}."
@@ -100,7 +102,7 @@ def dominant_feature(column: str, auc: float, auc_without: float) -> Finding | N
 
 
 def _groups(
-    feature: Feature, slot: Floats, samples: Sequence[np.ndarray]
+    feature: Feature, slot: Floats, samples: Sequence[np.ndarray], is_positive: Mask
 ) -> Iterator[tuple[str, Mask]]:
     """Rows that a person could point at, each with the words for them."""
     is_category = isinstance(feature, CategoryFeature)
@@ -119,8 +121,24 @@ def _groups(
             name = feature.shown(value)
         else:  # One part of a date or a time is no value of the column.
             return
-        yield f"is {name}", slot == value
+        if is_category or not _ends_a_slope(slot, value, is_positive):
+            yield f"is {name}", slot == value
         yield f"is other than {name}", (slot != value) & ~empty
+
+
+def _ends_a_slope(slot: Floats, value: float, is_positive: Mask) -> bool:
+    """An honest rating may be all but sure at its end, but it gets there step by step."""
+    is_alike = is_positive == (is_positive[slot == value].mean() > 0.5)
+    for side in slot < value, slot > value:
+        distances, alike = np.abs(slot[side] - value), is_alike[side]
+        if not len(distances):
+            continue
+        is_far = distances > np.quantile(distances, _NEAR)
+        logs = np.log(cells := np.bincount(2 * is_far + ~alike, minlength=4) + 0.5)
+        log_odds_ratio = logs[0] - logs[1] - logs[2] + logs[3]
+        if log_odds_ratio > max(np.log(_STEP), 2 * np.sqrt((1 / cells).sum())):
+            return True
+    return False
 
 
 def _settled(
