@@ -16,6 +16,10 @@ _ID_NAME = re.compile(
     r"|^(customer|user|client|patient|account|member|order|invoice|policy|kunden)"
     r"[ _.-]?(id|number|num|no|nr|nummer)\.?$)|[a-z](ID|Id)$"
 )
+_POSTCODE = re.compile(
+    r"(?i)(^|[^a-z])(zip([ _-]?code)?5?|plz|post(al)?[ _-]?code|postleitzahl|code[ _-]postal"
+    r"|c[oó]digo[ _-]postal|pin[ _-]?code)$"
+)
 
 
 def tidy(text: str) -> str:
@@ -31,6 +35,10 @@ def name_key(name: object) -> str:
 
 def looks_like_id(column_name: str) -> bool:
     return _ID_NAME.search(column_name.strip()) is not None
+
+
+def looks_like_postcode(column_name: str) -> bool:
+    return _POSTCODE.search(column_name.strip()) is not None
 
 
 def matching(name: object, columns: Sequence[str]) -> list[str]:

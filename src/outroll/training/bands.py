@@ -1,7 +1,6 @@
 """Cuts a column into a few bands that a person can name. Only the training rows set the cuts."""
 
 import calendar
-import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -16,11 +15,10 @@ from outroll.models.features import (
     Floats,
     NumberFeature,
 )
+from outroll.tables.values.bands import FEWEST_ROWS, Scale, bands_of, roundest
 from outroll.training.design.splits import Index
 
-# Fewer rows than this would tell of single customers, and nothing of a rate.
-_FEWEST_ROWS = 10
-_MOST_VALUES = 12
+_MOST_BANDS = 8
 _MOST_CATEGORIES = 10
 _ROWS_FOR_CUTS = 100_000
 _SECONDS = (86_400, 21_600, 3600, 900, 60)
@@ -45,14 +43,6 @@ class Bands:
         return " or ".join(self.names[band] for band in members)
 
 
-@dataclass(frozen=True)
-class _Scale:
-    shown: Callable[[float], str]
-    roundest: Callable[[float, float], float]  # above the first value, and at most the second
-    # The open bands at either end. None where a scale runs in a circle.
-    ends: tuple[str, str] | None = ("under {}", "{} or more")
-
-
 def ways_to_band(feature: Feature, training: Floats, judged: Floats) -> Iterator[Bands]:
     """Given the feature's slots. A date can be cut by time, and by each part of the calendar."""
     if isinstance(feature, CategoryFeature):
@@ -69,7 +59,7 @@ def _by_category(feature: CategoryFeature, training: Index, judged: Index) -> Ba
     rows = np.bincount(training, minlength=feature.sizes[0])[: len(feature.names)]
     commonest = np.argsort(-rows, kind="stable")[:_MOST_CATEGORIES]
     named = sorted(
-        commonest[rows[commonest] >= _FEWEST_ROWS].tolist(), key=feature.names.__getitem__
+        commonest[rows[commonest] >= FEWEST_ROWS].tolist(), key=feature.names.__getitem__
     )
     band_of = np.full(feature.sizes[0], len(named))
     band_of[named], band_of[-1] = np.arange(len(named)), len(named) + 1
@@ -78,65 +68,13 @@ def _by_category(feature: CategoryFeature, training: Index, judged: Index) -> Ba
     return Bands(feature.column, len(names), band_of[training], band_of[judged], None, names)
 
 
-def _by_number(subject: str, scale: _Scale, training: Floats, judged: Floats) -> Bands:
+def _by_number(subject: str, scale: Scale, training: Floats, judged: Floats) -> Bands:
     sample = training[:: 1 + len(training) // _ROWS_FOR_CUTS]
-    cuts = _cuts(sample[~np.isnan(sample)], scale.roundest)
+    values, rows = np.unique(sample[~np.isnan(sample)], return_counts=True)
+    cuts = scale.cuts(values, rows, _MOST_BANDS)
     seen = np.concatenate([training, judged])
-    seen = np.unique(seen[~np.isnan(seen)])
-    are_whole = not (seen % 1).any()
-    firsts = np.searchsorted(seen, [-np.inf, *cuts, np.inf])
-
-    def stretch(first: int, last: int) -> str:
-        lowest, highest = seen[firsts[first]], seen[firsts[last + 1] - 1]
-        if lowest == highest:
-            return scale.shown(lowest)
-        if scale.ends is None:
-            return f"{scale.shown(lowest)} to {scale.shown(highest)}"
-        if first == 0:
-            return scale.ends[0].format(scale.shown(cuts[last])) if cuts[last:] else "filled in"
-        start = scale.shown(cuts[first - 1])
-        if last == len(cuts):
-            return scale.ends[1].format(start)
-        end = scale.shown(cuts[last] - 1) if are_whole else f"under {scale.shown(cuts[last])}"
-        return f"{start} to {end}"
-
-    def bands(values: Floats) -> Index:
-        return np.where(np.isnan(values), len(cuts) + 1, np.searchsorted(cuts, values, "right"))
-
-    return Bands(subject, len(cuts) + 1, bands(training), bands(judged), stretch)
-
-
-def _cuts(numbers: Floats, roundest: Callable[[float, float], float]) -> list[float]:
-    """Where each band but the first starts."""
-    values, rows = np.unique(numbers, return_counts=True)
-    below = np.cumsum(rows)[:-1]  # at each place between two values
-    if len(values) <= _MOST_VALUES:
-        wanted = values[1:].tolist()
-    else:
-        count = int(np.clip(len(numbers) // 100, 3, 8))
-        wanted = []
-        for band in range(1, count):
-            targets = np.array([[band - 0.3], [band + 0.3]]) * len(numbers) / count
-            first, last = np.abs(below - targets).argmin(axis=1)
-            wanted.append(roundest(values[first], values[last + 1]))
-    cuts, passed, fewest = [], 0, max(_FEWEST_ROWS, len(numbers) // 200)
-    for cut in sorted(wanted):
-        before = int(below[np.searchsorted(values, cut) - 1])
-        if min(before - passed, len(numbers) - before) >= fewest:
-            cuts.append(cut)
-            passed = before
-    return cuts
-
-
-def _roundest(low: float, high: float, steps: tuple[float, ...] = ()) -> float:
-    power = math.ceil(math.log10(max(abs(low), abs(high))))
-    decimal = (digit * 10.0**p for p in range(power, max(power - 16, -300), -1) for digit in (5, 1))
-    for step in (*steps, *decimal):
-        # The multiple nearest the middle is inside if any is, but for one on the very edge.
-        for multiple in round((low + high) / 2 / step), math.floor(high / step):
-            if low < (cut := float(f"{multiple * step:.15g}")) <= high:
-                return cut
-    return high
+    stretch = scale.namer(cuts, np.unique(seen[~np.isnan(seen)]))
+    return Bands(subject, len(cuts) + 1, bands_of(training, cuts), bands_of(judged, cuts), stretch)
 
 
 def _roundest_day(low: float, high: float) -> float:
@@ -144,18 +82,18 @@ def _roundest_day(low: float, high: float) -> float:
     return next(float(day) for day in (start.astype(np.int64) for start in starts) if day > low)
 
 
-def _number_scale(feature: NumberFeature) -> _Scale:
+def _number_scale(feature: NumberFeature) -> Scale:
     if feature.kind == "number":
-        return _Scale(feature.shown_in_full, _roundest)
-    roundest = partial(_roundest, steps=_SECONDS)
+        return Scale(feature.shown_in_full)
+    roundest_time = partial(roundest, steps=_SECONDS)
     if feature.kind == "clock":
-        return _Scale(feature.shown, roundest, ("before {}", "{} or later"))
-    return _Scale(feature.shown, roundest)
+        return Scale(feature.shown, roundest_time, ("before {}", "{} or later"))
+    return Scale(feature.shown, roundest_time)
 
 
-def _date_scale(part: str) -> _Scale:
+def _date_scale(part: str) -> Scale:
     if part == "time":
         ends = "before {}", "{} or later"
-        return _Scale(lambda day: str(np.datetime64(int(day), "D")), _roundest_day, ends)
+        return Scale(lambda day: str(np.datetime64(int(day), "D")), _roundest_day, ends)
     names = _NAMED_PARTS.get(part)
-    return _Scale(lambda value: names[int(value)] if names else f"{value:.0f}", _roundest, None)
+    return Scale(lambda value: names[int(value)] if names else f"{value:.0f}", ends=None)

@@ -26,16 +26,16 @@ from outroll.models.features import (
     read_seconds,
 )
 from outroll.results.training_summary import LeftOut, Unfit
-from outroll.tables.names import looks_like_id
+from outroll.tables.names import looks_like_id, looks_like_postcode
 from outroll.tables.table import Table
 from outroll.tables.values import arrow
 from outroll.tables.values.categories import category_key, is_missing_word
 from outroll.tables.values.dates import DAY
 from outroll.tables.values.dotted_codes import with_zeros, zeros_count
+from outroll.tables.values.missing_codes import NO_CODES, missing_codes
 from outroll.tables.values.numbers import is_number
 from outroll.text import listed, quoted
 from outroll.training.design.splits import Mask
-from outroll.training.missing_codes import NO_CODES, missing_codes
 from outroll.training.unix_time import holds_unix_time
 
 _CODE_OF_REASON = {
@@ -49,11 +49,6 @@ _CODE_OF_REASON = {
 
 _SCORED = re.compile(
     r"(Scored Labels|Scored Probabilities|Correct|Rank|Expected Value|Reason \d+)( \(earlier\))*"
-)
-
-_POSTCODE = re.compile(
-    r"(?i)(^|[^a-z])(zip([ _-]?code)?5?|plz|post(al)?[ _-]?code|postleitzahl|code[ _-]postal"
-    r"|c[oó]digo[ _-]postal|pin[ _-]?code)$"
 )
 
 # How long the rows must reach to tell a part of the calendar from a few good and bad spells.
@@ -258,7 +253,7 @@ def _sampled_texts(table: Table, column: str, rows: int) -> list[str | None]:
 def _sign_of_codes(table: Table, column: str) -> str | None:
     """Digits such as 01234 that keep coming back are a code, like a postcode, and no amount."""
     cells = table.cells(column)
-    if _POSTCODE.search(column.strip()) and not (np.nan_to_num(table.numbers(column)) % 1).any():
+    if looks_like_postcode(column) and not (np.nan_to_num(table.numbers(column)) % 1).any():
         sign = "is named like a postcode"
     elif arrow.is_text(cells.type) and _are_padded(_sampled_texts(table, column, 2000)):
         sign = "has leading zeros"

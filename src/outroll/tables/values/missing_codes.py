@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from outroll.errors import Finding
-from outroll.models.features import Floats
+from outroll.tables.values.bands import Floats
 from outroll.text import quoted
 
 # Runs of nines and their neighbours, and the ends of the integer types.
