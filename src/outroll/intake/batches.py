@@ -42,7 +42,7 @@ class Inspection:
             self.findings += batch.findings
             if not reader.rule.is_open:
                 self.labels.add(batch.categories(reader.titles["label"]), batch.where)
-            if by := reader.titles.get("by"):
+            if (by := reader.titles.get("by")) and not reader.bands:
                 self.groups.add(batch.categories(by), batch.where)
                 checks.check_group_count(len(self.groups), by)
             self.survey.add(rows)
@@ -86,7 +86,7 @@ class Checked:
             *limit_findings(limits, survey.censuses[None].spans, reader.scales),
             *remainder,
         ]
-        names = {category_key(name): name for name in groups.names}
+        names = {category_key(name): name for name in (reader.bands or groups).names}
         names.setdefault(category_key(checks.NO_GROUP), checks.NO_GROUP)
         keys = {name: key for key, name in names.items() if key in survey.censuses}
         self.rescanner = Rescanner(scanner, reader, [part.survey for part in parts], keys)

@@ -104,7 +104,8 @@ def check_group_count(count: int, title: str) -> None:
     if count > MOST_GROUPS:
         raise InputError(
             f"--by {quoted(title)} has more than {MOST_GROUPS} values. "
-            "Choose a column with fewer, or sort its values into bands first."
+            "Only amounts are cut into bands, and not codes, dates or words. Choose another "
+            "column. If a word among its amounts means empty, name that value with --missing."
         )
 
 

@@ -13,7 +13,7 @@ from outroll.engines.footprint import Workload
 from outroll.errors import InputError
 from outroll.intake.batches import Checked, Inspection, odd_labels_named
 from outroll.intake.checks import check_group_count
-from outroll.intake.first_rows import settle_reader
+from outroll.intake.first_rows import numbered_groups, settle_reader, with_bands
 from outroll.intake.request import Request, Source
 from outroll.progress import progress
 from outroll.tables.files import File
@@ -41,8 +41,10 @@ def open_on_disk(
     head = _head(request, files)
     scanner = LocalScanner(head.name, request.data, request.reading, workload.rows, 1 << 16)
     reader = settle_reader(request, scanner, lambda work: work(head))
+    if question := numbered_groups(reader, lambda work: work(head)):
+        reader = with_bands(reader, scanner, question)
     if by := reader.titles.get("by"):
-        check_group_count(groups := len(head.categories(by).names), by)
+        check_group_count(groups := len((reader.bands or head.categories(by)).names), by)
         workload = replace(workload, groups=groups + 1)
     run_rows = _run_rows(workload, budget)
     scanner = replace(scanner, batch_rows=min(run_rows // 4, _BATCH_ROWS))

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from outroll.engines.rescan import Scanner
 from outroll.errors import InputError
+from outroll.intake.group_bands import GroupBands, SpreadOf
 from outroll.intake.reader import RowReader
 from outroll.intake.request import Request
 from outroll.intake.value_counts import ValueCounts
@@ -53,6 +54,19 @@ def settle_reader(request: Request, scanner: Scanner, on_head: OnHead) -> RowRea
             )
         attempt = on_head(partial(_try_reader, request, rule, measured))
     return attempt
+
+
+def numbered_groups(reader: RowReader, on_head: OnHead) -> SpreadOf | None:
+    """What to ask of all rows, if the groups of the first are numbers."""
+    if "by" not in reader.titles:
+        return None
+    question = SpreadOf(reader.titles["by"])
+    return None if on_head(question.measure) is None else question
+
+
+def with_bands(reader: RowReader, scanner: Scanner, question: SpreadOf) -> RowReader:
+    spread = question.join(scanner.scan(question.columns, partial(_answer, question)))
+    return replace(reader, bands=GroupBands.of(question.column, spread))
 
 
 def rule_of_all(scanner: Scanner, label: str, wanted: Wanted) -> LabelRule:

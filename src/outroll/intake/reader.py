@@ -18,6 +18,7 @@ from outroll.decisions.cell_values import CellValues
 from outroll.engines.rows import Rows
 from outroll.errors import Finding, InputError
 from outroll.intake.checks import Unchecked, check_remainder, check_rows
+from outroll.intake.group_bands import GroupBands, SpreadOf, groups_of_array
 from outroll.intake.request import Request
 from outroll.intake.scales import Scales, negated
 from outroll.intake.scores import choose_models
@@ -65,6 +66,8 @@ class RowReader:
     head_rows: int
     values: CellValues | None
     scales: Scales
+    # Where the column of groups holds amounts. It takes all rows to tell.
+    bands: GroupBands | None = None
 
     @staticmethod
     def settle(
@@ -91,9 +94,7 @@ class RowReader:
         if head is not None and request.id_column:
             id_column = head.find(request.id_column)
         roles = {
-            role: None
-            if role in titles
-            else (as_numbers if role in QUANTITIES else as_categories)(values, _called(role))
+            role: None if role in titles else _given(role, values)
             for role, values in request.roles.items()
         }
         drops, rows = request.drop_missing, len(head or ())
@@ -140,7 +141,8 @@ class RowReader:
                     limits.update({(name, limit): count for limit, count in beyond.items()})
             for role in filter(self.titles.__contains__, self.roles):
                 holder = _holder(role, self.titles[role], table, join)
-                fetch = holder.numbers if role in QUANTITIES else holder.categories
+                is_numbers = role in QUANTITIES or (role == "by" and self.bands is not None)
+                fetch = holder.numbers if is_numbers else holder.categories
                 del roles[role]
                 (roles if holder is table else joined)[role] = fetch(self.titles[role])
         data = [] if table is None else [("data", table)]
@@ -158,6 +160,8 @@ class RowReader:
             roles = {role: values.take(join.rows) for role, values in roles.items()} | joined
             where = join.where
         roles = {role: roles[role] for role in self.roles}
+        if self.bands is not None:
+            roles["by"] = self.bands.groups(roles["by"])
         scores |= {name: negated(scores[name]) for name in self.scales.lower}
         unchecked = Unchecked(labels, scores, roles, self.titles, where, self.values)
         rows, dropped = check_rows(unchecked, self.drop_missing)
@@ -179,6 +183,9 @@ def read_whole(
     else:
         labels = rule.mark(labelled, labelled.find(request.labels))
     reader = RowReader.settle(request, rule, table, join=join)
+    if table is not None and (by := reader.titles.get("by")) and by not in request.categories:
+        spread = SpreadOf(by).measure(_holder("by", by, table, join))
+        reader = replace(reader, bands=GroupBands.of(by, spread))
     rows, dropped, limits = reader.read(table, labels, join)
     positives = int(np.count_nonzero(rows.is_positive))
     try:
@@ -213,6 +220,12 @@ def limit_findings(
         for name, (low, high) in spans.items()
     }
     return [limit_finding(name, own, given[name]) for name, own in by_model.items()]
+
+
+def _given(role: str, values: Any) -> Any:
+    if role in QUANTITIES:
+        return as_numbers(values, _called(role))
+    return (groups_of_array if role == "by" else as_categories)(values, role)
 
 
 def _called(role: str) -> str:

@@ -44,6 +44,8 @@ class Request:
     values: CellValues | None = None
     # Saved models, which score each row of `data` from its columns.
     saved: Mapping[str, ScoreColumn] = field(default_factory=dict)
+    # The columns whose numbers are declared to be names.
+    categories: Sequence[str] = ()
 
     def with_values(self, stated: CellValues | None, given: Any) -> "Request":
         """`given` is the argument that was parsed into `stated`, and has any arrays."""

@@ -22,7 +22,7 @@ from outroll.engines.spark.tasks import store
 from outroll.engines.survey import split_by_group
 from outroll.errors import InputError
 from outroll.intake.batches import Checked, Inspection, odd_labels_named
-from outroll.intake.first_rows import settle_reader
+from outroll.intake.first_rows import numbered_groups, settle_reader, with_bands
 from outroll.intake.reader import RowReader
 from outroll.intake.request import Request, Source, score_names
 from outroll.tables.names import find_column, matching
@@ -45,6 +45,9 @@ def open_on_spark(request: Request) -> Iterator[Source]:
 
     reader = settle_reader(request, scanner, scanner.on_head)
     reader = replace(reader, findings=[*scanner.findings, *reader.findings])
+    if question := numbered_groups(reader, scanner.on_head):
+        scanner.settle(question.columns, Doubts(question.columns), question.measure)
+        reader = with_bands(reader, scanner, question)
     with odd_labels_named(scanner, reader, request.positive):
         scanner.settle(reader.columns, Doubts(_number_columns(reader)), reader.read_batch)
     share = min(SAMPLES_A_RANGE / spark.RANGE_ROWS, 1)
@@ -105,7 +108,8 @@ def _frame(request: Request) -> DataFrame:
 def _number_columns(reader: RowReader) -> list[str]:
     scores = (score for score in reader.scores.values() if isinstance(score, ScoreColumn))
     quantities = [title for role, title in reader.titles.items() if role in QUANTITIES]
-    return [*(column for score in scores for column in score.columns), *quantities]
+    banded = [reader.titles["by"]] if reader.bands else []
+    return [*(column for score in scores for column in score.columns), *quantities, *banded]
 
 
 def _inspect(
