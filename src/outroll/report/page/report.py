@@ -7,6 +7,7 @@ from outroll.errors import InputError
 from outroll.inference.estimate import Side
 from outroll.report import calibration, operating, sections, wording
 from outroll.report.charts.kinds import METRIC_LINES
+from outroll.report.groups import reliance
 from outroll.report.names import short_names
 from outroll.report.page import groups, opening
 from outroll.report.page.data import page_data
@@ -65,6 +66,7 @@ def _page(view: View) -> str:
         publication=publication(view.evaluation),
         wording=wording,
         sections=sections,
+        reliance=reliance,
         calibration_tables=calibration,
         operating=operating,
         opening=opening,

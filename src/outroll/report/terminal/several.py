@@ -8,6 +8,7 @@ from outroll.core.curves import Dominance
 from outroll.inference.estimate import Estimate, Side
 from outroll.report import sections
 from outroll.report.formats import ends, methods, money_ends, money_text, number, p_number
+from outroll.report.groups import reliance
 from outroll.report.operating import ALL_PAIRS_UP_TO, WINNERS
 from outroll.report.terminal.shapes import grid, line, section
 from outroll.report.thresholds import threshold_label, with_direction
@@ -109,6 +110,8 @@ def _groups(evaluation: Assessment) -> Iterator[RenderableType]:
     best, by = evaluation.best.name, quoted(evaluation.origin.get("by", "group"))
     members = {name: group.best for name, group in evaluation.groups.items()}
     yield section(f"{quoted(best)} by {by}", *_overview(members, evaluation.best))
+    if said := reliance(evaluation, evaluation.best):
+        yield line(str(said))
     if gaps := sections.gaps(evaluation, evaluation.best):
         rows = [
             (
