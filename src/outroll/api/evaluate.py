@@ -106,7 +106,8 @@ def evaluate(
             an array, or use a column of `data`: "tp=0.3*Charges-10,fp=-10".
         fixed_cost: What the model itself costs.
         prevalence: Restate the figures for a population with this share of positives.
-        by: Groups to report separately. This and the next four are arrays or column names.
+        by: Groups to report separately; amounts are cut into bands. This and the next four are
+            arrays or column names.
         weight, weights: Sampling weights.
         cluster: The patient or customer that each row belongs to.
         count: How many cases each row stands for.
@@ -160,6 +161,7 @@ def evaluate(
     with open_source(request) as source:
         saved_models.check_classes(models, source.classes)
         judged = judge(replace(source, inputs=[*source.inputs, *files]), options)
+    judged = replace(judged, reliance=tuple(saved_models.reliance_of(models, request, judged)))
     evaluation = Evaluation(**vars(judged), _dress=dress, _backend=backend_of(data, labels))
     findings = (
         *source.findings,

@@ -15,11 +15,13 @@ from outroll.intake.sources import readings
 from outroll.models import broken_columns, model_file
 from outroll.models.features import encode, encode_table, slot_sizes
 from outroll.models.novelty import Novelty
+from outroll.models.reliance import even_sample, reliance_on
 from outroll.models.row_buckets import count_in_buckets
 from outroll.models.trained import Scorer, TrainedModel
 from outroll.monitoring.labelling import rule_of_classes
 from outroll.monitoring.own_rows import own_rows
 from outroll.results.assessment import Assessment
+from outroll.results.reliance import Reliance
 from outroll.tables.files import is_spark_frame
 from outroll.tables.labels import NO_WORDS, YES_WORDS, Classes
 from outroll.tables.reading import read_batches
@@ -143,6 +145,23 @@ def check_classes(models: Models, classes: Classes) -> None:
             )
 
 
+def _batches(models: Models, request: Request) -> Iterator[Table]:
+    reading = request.reading if request.outcomes is None else readings(request)[0]
+    needs = request.named_columns if request.outcomes is None else request.named_scores
+    rows = min(_rows_at_once(model.scorer) for model in models.values())
+    return read_batches(request.data, reading, rows=rows, needs=needs)
+
+
+def reliance_of(models: Models, request: Request, judged: Assessment) -> Iterator[Reliance]:
+    if not isinstance(request.roles.get("by"), str):
+        return
+    for name, model in models.items():
+        values = even_sample(model.scorer, _batches(models, request))
+        yield reliance_on(
+            judged.origin["by"], name, [(model.scorer, values)], judged[name].threshold
+        )
+
+
 def findings_of(models: Models, request: Request, judged: Assessment) -> Iterator[Finding]:
     """From a pass of its own, since an engine may score a row any number of times."""
     if not models:
@@ -151,10 +170,7 @@ def findings_of(models: Models, request: Request, judged: Assessment) -> Iterato
         name: Novelty(model.scorer.features, is_discreet=True) for name, model in models.items()
     }
     counts: dict[str, Array] = {}
-    reading = request.reading if request.outcomes is None else readings(request)[0]
-    needs = request.named_columns if request.outcomes is None else request.named_scores
-    rows = min(_rows_at_once(model.scorer) for model in models.values())
-    for batch in read_batches(request.data, reading, rows=rows, needs=needs):
+    for batch in _batches(models, request):
         for name, model in models.items():
             scorer = model.scorer
             raws = novelties[name].read(batch.without(scorer.missing))

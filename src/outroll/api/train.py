@@ -205,6 +205,7 @@ def train(
     request = Request(
         str(label), None, positive, drop_missing, columns, is_scored=False, negative=negative
     ).with_values(options.cell_values, value)
+    request = replace(request, categories=list(candidates.categories))
     rows, reader, findings = read_whole(request, table)
     classes = reader.classes
     frames = FrameSource(table, candidates.columns, data)
@@ -243,6 +244,8 @@ def train(
     source = Source(MemoryEngine(experiment.scored), classes, origin, findings, inputs)
     tuning = None if experiment.is_folded else MemoryEngine(experiment.final.selection.tuning)
     judged = judge(source, options, best=experiment.best, tuning=tuning, training=summary)
+    if audited := reader.titles.get("by"):
+        judged = replace(judged, reliance=(experiment.reliance_on(audited, judged.best.threshold),))
     evaluation = Evaluation(**vars(judged), _dress=dress, _backend=backend_of(data))
     model = Model(
         learner=summary.chosen,

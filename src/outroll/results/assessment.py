@@ -1,7 +1,7 @@
 """All that is known of the judged rows. `outroll.Evaluation` adds the ways to show it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,6 +14,7 @@ from outroll.results.findings import examine, graded
 from outroll.results.gaps import Gap, widest_gaps
 from outroll.results.model_result import ModelResult
 from outroll.results.picking import as_picked
+from outroll.results.reliance import Reliance
 from outroll.results.requirements import Requirement, check, check_not_worse
 from outroll.results.sample_result import SampleResult
 from outroll.results.training_summary import TrainingSummary
@@ -40,6 +41,8 @@ class Assessment(SampleResult):
     origin: dict[str, Any]
     provenance: Provenance
     _earlier_findings: tuple[Finding, ...]
+    # With groups by a column, for each model whose own columns are known.
+    reliance: tuple[Reliance, ...] = field(default=(), kw_only=True)
 
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
@@ -81,7 +84,7 @@ class Assessment(SampleResult):
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values only: the document that `--json` prints."""
-        last = "gaps", "findings", "requirements", "training", "origin"
+        last = "gaps", "reliance", "findings", "requirements", "training", "origin"
         return {
             "schema": 1,
             "positive_label": self.positive_label,

@@ -12,9 +12,11 @@ from outroll.engines.rows import Rows
 from outroll.errors import Finding
 from outroll.models.features import Floats, encode, encode_table, slot_ranges, slot_sizes
 from outroll.models.novelty import Novelty
+from outroll.models.reliance import reliance_on
 from outroll.models.trained import Scorer
 from outroll.results.judge import settle_threshold
 from outroll.results.options import Options
+from outroll.results.reliance import Reliance
 from outroll.results.training_summary import (
     FoldResult,
     LeftOut,
@@ -201,6 +203,10 @@ class Experiment:
             fitted = self._counted(scorer, rows, values)
         scores, prevalence = self.scored.scores[selection.chosen], self._options.prevalence
         return replace(scorer, profile=profile_of(fitted, self.scored, scores, prevalence))
+
+    def reliance_on(self, column: str, threshold: float) -> Reliance:
+        parts = [(t.fit.selection.scorers[t.chosen], t.values) for t in self._trials]
+        return reliance_on(column, self.best, parts, threshold)
 
     def _pooled(self, by_trial: list[np.ndarray]) -> np.ndarray:
         joined = np.concatenate(by_trial)

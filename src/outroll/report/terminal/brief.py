@@ -11,6 +11,7 @@ from outroll.inference.estimate import Estimate, Side
 from outroll.report import sections
 from outroll.report.calibration import grades_in_short
 from outroll.report.formats import amount, ends, money_text, number
+from outroll.report.groups import reliance
 from outroll.report.publication.lines import bound_subject
 from outroll.report.terminal import opening
 from outroll.report.terminal.screen import Block
@@ -154,6 +155,8 @@ def _groups(evaluation: Assessment) -> Forms:
     summary = "No gap between them is clear."
     if clear:
         summary = f"They clearly differ in {', '.join(clear)}."
+    if said := reliance(evaluation, evaluation.best):
+        summary += f" {said}"
 
     def weakness(name: str) -> float:
         auc = members[name].auc.value
