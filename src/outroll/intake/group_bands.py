@@ -12,7 +12,7 @@ import numpy as np
 from outroll.core.tally import Array
 from outroll.errors import InputError
 from outroll.intake.checks import MOST_GROUPS, NO_GROUP
-from outroll.tables.names import looks_like_id, looks_like_postcode
+from outroll.tables.names import looks_like_id, looks_like_postcode, name_words
 from outroll.tables.values.arrays import as_categories, as_numbers
 from outroll.tables.values.bands import Scale, bands_of
 from outroll.tables.values.categories import Categories
@@ -151,7 +151,7 @@ def _are_codes(title: str, seen: Array) -> bool:
     """Whole numbers that are named like codes, or that count off a few things from 0 or 1."""
     if (seen % 1).any():
         return False
-    words = " ".join(re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", title)).lower()
+    words = name_words(title)
     if looks_like_id(title) or looks_like_postcode(title) or _NAMES_A_CODE.search(words):
         return True
     is_numbering = seen[0] in (0, 1) and seen[-1] - seen[0] + 1 == len(seen) <= MOST_GROUPS
