@@ -32,7 +32,7 @@ def test_no_text_of_the_library_keeps_a_flag():
 
 def test_every_control_that_a_message_names_is_on_a_form():
     folder = Path(messages.__file__).parent
-    forms = [*folder.glob("templates/**/*.html"), folder / "options.py"]
+    forms = [*folder.glob("templates/**/*.html"), folder / "options.py", folder / "questions.py"]
     on_screens = "".join(path.read_text(encoding="utf-8") for path in forms)
     in_code = "".join(path.read_text(encoding="utf-8") for path in folder.glob("*.py"))
     named = {*CONTROLS.values(), *re.findall(r"“([A-Z][\w ]+)”", in_code)}

@@ -26,14 +26,17 @@ def test_kinds_spread_gaps_ids_and_leaks(user, tmp_path):
     frame.loc[frame[LABEL].eq("Yes").idxmax(), "Delivered"] = "2024-06-30"
     frame.to_csv(tmp_path / "leaky.csv", index=False)
     user.drop(tmp_path / "leaky.csv")
-    user.sees("Then the model would cheat")
+    user.sees("the model would cheat")
     assert (
         row_of(user, "Delivered") == "Delivered suspected leak date 2024-05-01 to 2024-06-30 90.0%"
     )
     assert row_of(user, "ID") == "ID an ID number 10,001 to 10,400 none"
-    user.press("Leave the column out")
-    user.page.wait_for_selector("#questions .notice", state="detached")
     assert not user.control("Delivered").is_checked()
+    user.control("Delivered").check()
+    user.page.wait_for_selector("#questions .notice", state="detached")
+    user.train_quickly()
+    user.report()
+    assert "--keep Delivered" in user.command()
 
 
 def test_doubts_are_questions_whose_answers_work(user, tmp_path):

@@ -61,6 +61,16 @@ def test_runs_of_format_1_open_whole(saved, start, visit, tmp_path):
     pd.testing.assert_frame_equal(*(pd.read_excel(io.BytesIO(book)) for book in (old, new)))
 
 
+def test_a_trained_run_of_format_1_runs_again(saved, start):
+    server, old = start(), f"/runs/{saved['Trained'].name}"
+    again = server.post(f"{old}/repeat").headers["location"]
+    assert 'name="gap"' in server.get(again).text
+    first, second = (
+        json.loads(server.get(f"{run}/download/figures").text) for run in (old, server.run(again))
+    )
+    assert (second["rows"], second["training"]["design"]["kind"]) == (first["rows"], "random")
+
+
 def test_a_damaged_or_newer_run_hides_no_other(saved, start):
     manifest = saved["Scores"] / "run.json"
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"format": 2}))

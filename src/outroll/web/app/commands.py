@@ -28,7 +28,7 @@ def call_for(run: Run, parent: Run | None) -> tuple[Command, dict[str, Any]]:
     settings = run.settings
     if parent is None:
         command = Command.EVALUATE if settings.has_scores else Command.TRAIN
-        own = _scores(settings) if settings.has_scores else _learning(settings)
+        own = _scores(settings) if settings.has_scores else learning(settings)
         keywords = _judging(settings) | own
     elif run.command is Command.SCORE:
         command, keywords = run.command, _listing(settings, parent)
@@ -79,9 +79,13 @@ def _scores(settings: Settings) -> dict[str, Any]:
     return {"score": settings.scores}
 
 
-def _learning(settings: Settings) -> dict[str, Any]:
-    keywords: dict[str, Any] = {"effort": settings.effort}
+def learning(settings: Settings) -> dict[str, Any]:
+    days = float(_amount(settings.gap, "Gap in days"))
+    gap = int(days) if days.is_integer() else days
+    keywords: dict[str, Any] = {"effort": settings.effort, "gap": gap or None}
     match settings.hold_out.partition(":")[::2]:
+        case "random", _:
+            keywords["random_split"] = True
         case "folds", _:
             keywords["folds"] = FOLDS
         case "latest", column:

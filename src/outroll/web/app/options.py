@@ -34,9 +34,10 @@ def options_for(settings: Settings, preview: Preview, sheets: Iterable[str]) -> 
     others = [words for answer, words in counted.items() if answer != settings.positive]
     is_one = len(others) == 1 and len(answers) == 2
     hold_outs = [
-        ("0.2", "20% of the rows, at random"),
-        ("", "30% of the rows, at random"),
-        ("0.5", "50% of the rows, at random"),
+        ("", "Let outroll choose"),
+        ("random", "At random: the rows are independent"),
+        ("0.2", "20% of the rows, as outroll chooses"),
+        ("0.5", "50% of the rows, as outroll chooses"),
         ("folds", f"Each row in turn ({FOLDS} folds), for a small table"),
         *((f"sheet:{s}", f"The sheet {s}") for s in sheets if s != settings.sheet),
         *((f"latest:{n}", f"The latest 30% by {n}") for n, _ in names("date") + names("number")),

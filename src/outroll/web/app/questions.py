@@ -5,8 +5,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from outroll.results.training_summary import Design, DesignKind
+from outroll.text import quoted
 from outroll.web.app.messages import QUOTED, flags_in, reworded
 from outroll.web.app.options import HIDDEN_ROWS
+from outroll.web.app.work.preview import Preview
 from outroll.web.app.work.setup import Setup
 
 _MOST_QUESTIONS = 6
@@ -46,14 +49,38 @@ def _questions(setup: Setup) -> Iterator[Question]:
             choices |= {f"ignore={name}": "Leave the column out"} if trains else {}
             if choices:
                 yield Question(reworded(column.problem), choices, True)
-    for name, message in setup.marks.leaks.items():
-        if name not in settings.ignore:
-            evidence = message.partition(". If it is only known")[0]
-            text = f"{evidence}. Is it known only once the outcome is? Then the model would cheat."
-            yield Question(text, {f"ignore={name}": "Leave the column out"})
+    if setup.marks.design_problem:
+        yield Question(reworded(setup.marks.design_problem), {}, True)
+    if (design := setup.marks.design) and design.in_doubt and design.column:
+        yield _about_design(design, design.column, preview)
+    for name, evidence in setup.marks.leaks.items():
+        if name not in settings.keep:
+            text = f"{evidence} It is unticked: if it is known only once the outcome is, the model "
+            choices = {f"keep={name}": "It is known beforehand: learn from it"}
+            yield Question(f"{text}would cheat.", choices)
+    for name, evidence in setup.marks.missing_codes.items():
+        if name not in (*settings.keep, *settings.ignore):
+            yield Question(evidence, {f"keep={name}": "It is a true value"})
     for finding in (*preview.findings, *setup.marks.findings):
         if choices := dict(_choices(finding.message)):
             yield Question(reworded(finding.message), choices)
+
+
+def _about_design(design: Design, column: str, preview: Preview) -> Question:
+    """Without an answer, the run does as the reason says."""
+    if design.kind is DesignKind.CLUSTER:
+        text = f"Are rows with the same {quoted(column)} one customer?"
+        choices = {
+            f"cluster={column}": "Yes, one customer",
+            f"keep={column}": "No, different customers share it",
+        }
+    else:
+        text = f"Does {quoted(column)} say when each row happened?"
+        # Only outroll's own choice does without a time in every row.
+        yes = {f"hold_out=latest:{column}": "Yes, hold out the latest rows"}
+        choices = {} if preview.columns[column].gaps else yes
+        choices[f"keep={column}"] = "No, it describes the customer"
+    return Question(f"{design.reason} {text}", choices)
 
 
 def _choices(message: str) -> Iterator[tuple[str, str]]:

@@ -77,10 +77,10 @@ class Run:
 
     @property
     def threshold_text(self) -> str:
-        """The threshold in use, as the report spells it."""
+        """The threshold that lists use, as the report spells it."""
         assert self.summary is not None
-        kept = self.kept_threshold
-        return self.summary["threshold"] if kept is None else threshold_text(kept)
+        own = self.summary.get("model_threshold", self.summary["threshold"])
+        return own if self.kept_threshold is None else threshold_text(self.kept_threshold)
 
     @property
     def warnings(self) -> list[str]:

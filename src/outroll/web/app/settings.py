@@ -41,7 +41,8 @@ class Settings:
     fixed_cost: str = ""
     currency: str = ""
 
-    hold_out: str = ""  # a share, "folds", "latest:COLUMN" or "sheet:NAME"
+    hold_out: str = ""  # a share, "random", "folds", "latest:COLUMN" or "sheet:NAME"
+    gap: str = ""
     by: str = ""
     weight: str = ""
     cluster: str = ""
@@ -66,6 +67,11 @@ class Settings:
     def reading(self) -> ReadOptions:
         return ReadOptions(**self.reading_keywords)
 
+    @property
+    def split_by(self) -> str:
+        way, _, column = self.hold_out.partition(":")
+        return column if way == "latest" else ""
+
     def from_form(self, form: Form) -> "Settings":
         """A form says what it `shows`, since a box that is not ticked sends nothing."""
         shown = set(form.get("shows", ()))
@@ -78,7 +84,7 @@ class Settings:
             elif "list" not in kind and "bool" not in kind and name in form:
                 changes[name] = form[name][0]
         if "offered" in form:
-            ticked = set(form.get("use", ()))
+            ticked = {*form.get("use", ()), *form.get("keep", ())}
             changes["ignore"] = [column for column in form["offered"] if column not in ticked]
         if typed := "".join(form.get("positive_typed", ())).strip():
             changes["positive"] = typed
@@ -117,6 +123,13 @@ class Settings:
                 return replace(self, missing=f"{self.missing}; {word}".lstrip("; "))
             case "ignore", column:
                 return replace(self, ignore=[*self.ignore, column])
+            case "keep", column:
+                ignore = [other for other in self.ignore if other != column]
+                return replace(self, keep=[*self.keep, column], ignore=ignore)
+            case "hold_out", way:
+                return replace(self, hold_out=way)
+            case "cluster", column:
+                return replace(self, cluster=column)
             case "has_scores", word:
                 return replace(self, has_scores=word == "yes")
         return self

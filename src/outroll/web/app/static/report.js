@@ -4,13 +4,16 @@ import { ask } from "./server.js";
 const frame = document.querySelector("iframe");
 const keeping = document.querySelector("#keeping");
 const hasModel = keeping?.hasAttribute("data-has-model");
+// The saved model's threshold, where it is not the one that was judged.
+const own = keeping?.dataset.own;
 let kept = keeping?.dataset.kept ? Number(keeping.dataset.kept) : null;
 let judged, point;
 
 function words(isMoved) {
   if (point.typed) return "Amounts typed in the report are not saved. “Change and run again” judges with new ones.";
   if (hasModel && !point.isBest) return "Only the chosen model is kept. Switch back to it to keep a threshold.";
-  if (isMoved) return hasModel ? `Lists and downloads still use ${kept ?? keeping.dataset.judged}.` : "The slider has moved.";
+  if (isMoved) return hasModel ? `Lists and downloads still use ${kept ?? (own || keeping.dataset.judged)}.` : "The slider has moved.";
+  if (kept === null && own) return `The threshold is ${keeping.dataset.judged} here. Lists use ${own}, which suits the model that knows the latest rows too.`;
   if (kept === null) return `The threshold is ${keeping.dataset.judged}. Move the slider to try another.`;
   return `Threshold ${point.text} is kept${hasModel ? " for the downloads, new lists and checks" : ""}.`;
 }

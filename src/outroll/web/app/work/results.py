@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import outroll
 from outroll.progress import progress
+from outroll.report.formats import short_threshold
 from outroll.web.app.runs import DOCUMENT, HELD_OUT, MODEL, PAGE, SUMMARY, Command, Run
 
 if TYPE_CHECKING:
@@ -49,7 +50,11 @@ def _train(run: Run, folder: Path) -> dict[str, Any]:
     trained = outroll.train(
         [run.table], save=folder / MODEL, scored=folder / HELD_OUT, **run.keywords
     )
-    return _judged(run, trained.evaluation, folder) | {"columns": trained.model.columns}
+    model, summary = trained.model, _judged(run, trained.evaluation, folder)
+    # A model that has since learnt from the held-out rows has a threshold of its own.
+    if model.threshold != trained.evaluation.best.threshold:
+        summary["model_threshold"] = short_threshold(model.threshold, about="≈")
+    return summary | {"columns": model.columns}
 
 
 def _evaluate(run: Run, folder: Path) -> dict[str, Any]:
