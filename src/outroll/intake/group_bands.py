@@ -14,14 +14,14 @@ from outroll.errors import InputError
 from outroll.intake.checks import MOST_GROUPS, NO_GROUP
 from outroll.tables.names import looks_like_id, looks_like_postcode, name_words
 from outroll.tables.values.arrays import as_categories, as_numbers
-from outroll.tables.values.bands import Scale, bands_of
+from outroll.tables.values.bands import FEW_VALUES, Scale, bands_of
 from outroll.tables.values.categories import Categories
 from outroll.tables.values.missing_codes import missing_codes
 
 if TYPE_CHECKING:
     from outroll.tables.table import Table
 
-_FEW_VALUES, _MOST_BANDS = 20, 5
+_MOST_BANDS = 5
 _MOST_CELLS = 4096
 _NAMES_A_CODE = re.compile(
     r"\b(code|number|num|store|shop|branch|site|cent(er|re)|clinic|hospital|school|region|district"
@@ -116,13 +116,13 @@ class GroupBands:
     @staticmethod
     def of(title: str, spread: Spread | None) -> GroupBands | None:
         """None where each value is to be a group."""
-        if spread is None or len(spread.lows) <= _FEW_VALUES:
+        if spread is None or len(spread.lows) <= FEW_VALUES:
             return None
         found = missing_codes(title, np.repeat(spread.lows, np.minimum(spread.rows, 3)), False)
         is_code = np.isin(spread.lows, found.values) & (spread.lows == spread.highs)
         lows, rows = spread.lows[~is_code], spread.rows[~is_code]
         seen = np.union1d(lows, spread.highs[~is_code])
-        if len(lows) <= _FEW_VALUES or spread.are_padded or _are_codes(title, seen):
+        if len(lows) <= FEW_VALUES or spread.are_padded or _are_codes(title, seen):
             return None
         scale = Scale(_percentage if spread.are_percentages else _in_full)
         cuts, codes = scale.cuts(lows, rows, _MOST_BANDS), spread.lows[is_code].tolist()

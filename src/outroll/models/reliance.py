@@ -16,8 +16,8 @@ from outroll.models.trained import Scorer
 from outroll.results.reliance import Reliance
 from outroll.tables.names import matching
 from outroll.tables.table import Table
+from outroll.tables.values.bands import FEW_VALUES
 
-_FEW_VALUES = 20
 _PERCENTILES = np.array([0.1, 0.3, 0.5, 0.7, 0.9])
 _MOST_SCORINGS = 500_000
 _FEWEST_SAMPLED, _MOST_SAMPLED_CELLS = 2_000, 1_000_000
@@ -62,7 +62,7 @@ def _values_to_try(feature: Feature, slots: Floats) -> Floats:
     _, firsts = np.unique(filled[0], return_index=True)
     if len(firsts) < 2:
         return np.hstack([filled[:, :1], slots[:, is_empty][:, :1]])
-    if is_category or len(firsts) <= _FEW_VALUES:
+    if is_category or len(firsts) <= FEW_VALUES:
         return filled[:, firsts]
     ascending = np.argsort(filled[0], kind="stable")
     return filled[:, ascending[(_PERCENTILES * len(ascending)).astype(np.intp)]]

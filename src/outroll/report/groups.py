@@ -28,7 +28,7 @@ def reliance(evaluation: Assessment, model: ModelResult) -> Said | None:
         )
     decisions = "held-out decisions" if evaluation.training else "decisions"
     return Said(
-        f"The model also learns from {column}: changing only that turns "
+        f"The model also learns from {column}: changing only that can turn "
         f"{amount(found.turned)} of {amount(found.rows)} {decisions}.",
         "To train without it, name it with --ignore.",
     )

@@ -11,7 +11,8 @@ Floats = NDArray[np.float64]
 
 # Fewer rows than this would tell of single customers, and nothing of a rate.
 FEWEST_ROWS = 10
-_MOST_VALUES = 12
+# So many can each be a band.
+FEW_VALUES = 12
 
 
 def roundest(low: float, high: float, steps: tuple[float, ...] = ()) -> float:
@@ -36,7 +37,7 @@ class Scale:
     def cuts(self, values: Floats, rows: NDArray[np.int64], most_bands: int) -> list[float]:
         """Where each band but the first starts, given the ascending values and their rows."""
         total, below = int(rows.sum()), np.cumsum(rows)[:-1]  # at each place between two values
-        if len(values) <= _MOST_VALUES:
+        if len(values) <= FEW_VALUES:
             wanted = values[1:].tolist()
         else:
             count = int(np.clip(total // 100, 3, most_bands))

@@ -67,7 +67,6 @@ def _questions(setup: Setup) -> Iterator[Question]:
 
 
 def _about_design(design: Design, column: str, preview: Preview) -> Question:
-    """Without an answer, the run does as the reason says."""
     if design.kind is DesignKind.CLUSTER:
         text = f"Are rows with the same {quoted(column)} one customer?"
         choices = {
@@ -80,7 +79,8 @@ def _about_design(design: Design, column: str, preview: Preview) -> Question:
         yes = {f"hold_out=latest:{column}": "Yes, hold out the latest rows"}
         choices = {} if preview.columns[column].gaps else yes
         choices[f"keep={column}"] = "No, it describes the customer"
-    return Question(f"{design.reason} {text}", choices)
+    meanwhile = design.reason[0].lower() + design.reason[1:]
+    return Question(f"{text} Unless you say otherwise, {meanwhile}", choices)
 
 
 def _choices(message: str) -> Iterator[tuple[str, str]]:
