@@ -6,6 +6,8 @@ import pytest
 
 import outroll
 
+pytestmark = pytest.mark.filterwarnings("ignore:other-customers")
+
 ROWS = 1200
 
 
