@@ -66,6 +66,11 @@ def test_few_values_and_codes_stay(name, values):
     assert len(sizes(name, values)) == len(set(values))
 
 
+def test_rows_too_few_for_two_bands_keep_their_values():
+    evaluation = outroll.evaluate([0, 1] * 7, np.arange(14), by=np.arange(14) + 30)
+    assert len(evaluation.groups) == 14
+
+
 def test_empty_cells_and_a_code_for_them_are_in_no_band():
     ages = AGE.astype(float)
     ages[:30], ages[30:50] = np.nan, -9999

@@ -126,6 +126,8 @@ class GroupBands:
             return None
         scale = Scale(_percentage if spread.are_percentages else _in_full)
         cuts, codes = scale.cuts(lows, rows, _MOST_BANDS), spread.lows[is_code].tolist()
+        if not cuts:
+            return None
         name = scale.namer(cuts, seen)
         bands = [name(band, band) for band in range(len(cuts) + 1)]
         return GroupBands(cuts, codes, [*bands, NO_GROUP, *map(_in_full, codes)])
