@@ -107,7 +107,8 @@ def evaluate(
             an array, or use a column of `data`: "tp=0.3*Charges-10,fp=-10".
         fixed_cost: What the model itself costs.
         prevalence: Restate the figures for a population with this share of positives.
-        by: Groups to report separately. This and the next four are arrays or column names.
+        by: Groups to report separately; amounts are cut into bands. This and the next four are
+            arrays or column names.
         weight, weights: Sampling weights.
         cluster: The patient or customer that each row belongs to.
         count: How many cases each row stands for.
@@ -161,6 +162,7 @@ def evaluate(
     with open_source(request) as source:
         saved_models.check_classes(models, source.classes)
         judged = judge(replace(source, inputs=[*source.inputs, *files]), options)
+    judged = replace(judged, reliance=tuple(saved_models.reliance_of(models, request, judged)))
     findings = (
         *predicted_label(judged.models, source.findings),
         *saved_models.findings_of(models, request, judged),
