@@ -39,7 +39,7 @@ _GISTS = {
     "footer-skipped": "Totals or notes under the table were left out.",
     "header-like-data": "The headings also occur as values, so the first row may be data.",
     "leaky-feature": (
-        "{column} all but gives the label away, so it may be known only once the outcome is. "
+        "{column} all but gives the label away. Is it known at the time of deciding? "
         "Such a column is left out, unless you name it with --keep."
     ),
     "missing-code": "{column} has a value that lies far from all others, and is read as empty.",
