@@ -14,6 +14,7 @@ _ROUTINE = {
     "learner-calibrated",
     "many-categories",
     "missing-code",
+    "overfitting",
     "read-as-category",
     "renamed-column",
     "row-names",

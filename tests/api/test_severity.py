@@ -20,11 +20,11 @@ def test_an_id_left_out_is_a_note_and_a_leak_a_warning():
     assert (found["id-column"], found["leaky-feature"]) == ("note", "warning")
 
 
-def test_a_high_training_auc_is_routine_for_a_forest_only():
+def test_a_high_training_auc_is_routine_since_the_verdict_rests_on_other_rows():
     table = customers()[["noise", "spend", "joined", "bought"]]
-    for learner, severity in ("forest", "note"), ("boosted-trees", "warning"):
+    for learner in "forest", "boosted-trees":
         run = outroll.train(table, "bought", learners=[learner])
-        assert severities(run.evaluation)["overfitting"] == severity
+        assert severities(run.evaluation)["overfitting"] == "note"
 
 
 def test_the_accuracy_trap_is_routine_once_money_chose_the_threshold():

@@ -10,7 +10,7 @@ from outroll.engines.examples import Example
 from outroll.errors import Finding
 from outroll.frozen import to_json
 from outroll.results.conditions import NOT_WORSE
-from outroll.results.findings import examine, graded
+from outroll.results.findings import examine
 from outroll.results.gaps import Gap, widest_gaps
 from outroll.results.model_result import ModelResult
 from outroll.results.picking import as_picked
@@ -48,7 +48,7 @@ class Assessment(SampleResult):
     def findings(self) -> tuple[Finding, ...]:
         classes = Classes(self.positive_label, self.negative_label)
         found = examine(self, classes, self.training is not None, self.picked)
-        return (*(graded(one, self.best.name) for one in self._earlier_findings), *found)
+        return (*self._earlier_findings, *found)
 
     @cached_property
     def picked(self) -> ModelResult:

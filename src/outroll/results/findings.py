@@ -3,7 +3,6 @@
 import math
 import shlex
 from collections.abc import Iterator
-from dataclasses import replace
 
 from outroll.errors import Finding, Severity
 from outroll.inference.cells import FEWEST_RESAMPLED_CLUSTERS
@@ -31,15 +30,7 @@ NOTABLE_LOG_RATIO = 0.1
 NOTABLE_GAP = 0.05
 # Near 0 or 1, a gap of this part of the way there is notable too.
 NOTABLE_PART = 0.5
-# These fit their training rows closely by design, however well they do on others.
-CLOSE_FITTERS = ("forest", "ensemble")
 _LONGEST_IN_A_FLAG = 24
-
-
-def graded(finding: Finding, learner: str) -> Finding:
-    """A finding of training, in the light of the learner that was chosen."""
-    is_routine = finding.code == "overfitting" and learner in CLOSE_FITTERS
-    return replace(finding, severity=Severity.NOTE) if is_routine else finding
 
 
 def examine(

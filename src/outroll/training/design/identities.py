@@ -29,7 +29,7 @@ _WHO = re.compile(
 )
 # What new customers share with earlier ones.
 _TRAIT = re.compile(
-    r"zip|plz|post|city|town|region|state|country|district|area|ort\b|product|produkt|item|sku"
+    r"zip|plz|post|city|town|region|state|country|district|area|\bort\b|product|produkt|item|sku"
     r"|arti[ck]|store|shop|branch|filiale|campaign|categor|channel|plan|tarif|agent|depart|dept"
     r"|ticket"
     r"|type|brand|model|role|manager|mgr|seller|vendor|supplier|merchant|employer|school|hospital"
