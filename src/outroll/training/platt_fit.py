@@ -12,7 +12,7 @@ _LEAST_SLOPE = 1e-3
 
 
 def fit_calibration(
-    probabilities: Floats, is_positive: Mask, weights: Floats | None
+    probabilities: Floats, is_positive: Mask, weights: Floats | None, level_only: bool = False
 ) -> PlattScaling:
     # A learner that counts votes means "hardly any" by 0, not "impossible".
     margin = 5e-3 if ((probabilities == 0) | (probabilities == 1)).any() else 1e-9
@@ -23,7 +23,7 @@ def fit_calibration(
     masses = np.ravel(np.array([targets, 1 - targets]) * (1 if weights is None else weights))
     x, y = np.tile(log_odds(probabilities, margin), 2), np.repeat([1.0, 0.0], len(targets))
     masses /= masses.sum()
-    line = fit_line(x, y, masses, True, 0.0) if np.ptp(x) > 1e-9 else None
+    line = fit_line(x, y, masses, not level_only, 0.0) if np.ptp(x) > 1e-9 else None
     if line is not None and line.slope >= _LEAST_SLOPE:
         return PlattScaling(line.slope, line.level, margin)
     line = fit_line(x * _LEAST_SLOPE, y, masses, False, 0.0)

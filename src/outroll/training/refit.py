@@ -1,19 +1,51 @@
-"""`--refit`: the chosen learner, fitted again to the held-out rows too."""
+"""The chosen learner, fitted again to the held-out rows too, with a threshold of its own."""
 
+import math
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from outroll.core.streams import Training
+from outroll.decisions.rules import Rule
 from outroll.engines.rows import Rows
-from outroll.models.features import Feature, Floats, encode_table
+from outroll.models.features import DateFeature, Feature, Floats, encode_table
 from outroll.models.trained import Scorer
+from outroll.results.judge import settle_threshold
+from outroll.results.options import Options
 from outroll.training.columns import choose_features
 from outroll.training.design.holdout import HoldOut
-from outroll.training.design.splits import validation_splits
+from outroll.training.design.splits import (
+    Split,
+    Timeline,
+    latest_share,
+    stratified_folds,
+    units_per_class,
+    validation_splits,
+)
 from outroll.training.fitting import Recipe
+from outroll.training.profiling import Fitted, profile_of
 from outroll.training.selection import select
+
+# The latest rows are the first of these shares that has enough of each class to show a rate.
+_LATEST_SHARES, _ENOUGH = (0.25, 0.5), 50
+# No more folds are fitted than it takes to judge so many of each class, or to fit so many rows.
+_PLENTY, _MOST_FITTED_ROWS = 2_000, 500_000
+
+
+@dataclass(frozen=True)
+class Refitted:
+    scorer: Scorer
+    threshold: float
+    # Some of all rows, by their positions, with the scores of like fits that had not seen them.
+    unseen: Rows
+    training_auc: float  # on the very rows it was fitted to
+
+    @property
+    def flagged(self) -> float:
+        """The share of rows that the threshold flags."""
+        [scores] = self.unseen.scores.values()
+        return float(np.average(scores >= self.threshold, weights=self.unseen.weights))
 
 
 def refit(
@@ -22,12 +54,10 @@ def refit(
     keep: Collection[str],
     categories: Collection[str],
     recipe: Recipe,
+    options: Options,
     report: Callable[[float], None],
-) -> tuple[Scorer, Rows, Floats]:
-    """With the rows that it was fitted to, and their slots.
-
-    `recipe` has one learner. The columns stay those of the model that was judged.
-    """
+) -> Refitted:
+    """`recipe` has one learner. The columns stay those of the model that was judged."""
     tables = hold_out.all_rows
     if len(tables) == 1:  # Their ranges and categories are then brought up to date.
         columns, [only] = [feature.column for feature in features], tables
@@ -36,21 +66,57 @@ def refit(
         features = [_of_same_kind(old, by_column.get(old.column, old)) for old in features]
     values: Floats = np.hstack([encode_table(features, rows.as_table()) for rows in tables])
     rows, rng = _joined(tables), Training.VALIDATION.rng(recipe.seed)
-    may_sample = not any(map(recipe.calibrates, recipe.learners))
-    splits, _ = validation_splits(rows, hold_out.timeline, may_sample, rng, recipe.effort.folds)
-    [scorer] = select(rows, tuple(features), values, splits, recipe, report).scorers.values()
-    return scorer, rows, values
+    [name], folds = recipe.learners, recipe.effort.folds
+    splits = _among_the_latest(rows, hold_out.timeline, rng, folds) if hold_out.timeline else []
+    levels = bool(splits)
+    if not splits:
+        may_sample = not recipe.calibrates(name) and not isinstance(options.threshold, Rule)
+        splits, _ = validation_splits(rows, None, may_sample, rng, folds)
+    selection = select(rows, tuple(features), values, splits, recipe, report, levels)
+
+    scorer, unseen, judged = selection.scorers[name], selection.tuning, hold_out.judged
+    fitted = Fitted.of(scorer, rows, values, options.prevalence, is_unjudged=True)
+    profile = profile_of(fitted, unseen, unseen.scores[name], options.prevalence)
+    mass = len(judged) if judged.weights is None else float(judged.weights.sum())
+    threshold = settle_threshold(unseen, name, options, mass)
+    training_auc = selection.results[name].training_auc
+    return Refitted(replace(scorer, profile=profile), threshold, unseen, training_auc)
+
+
+def _among_the_latest(
+    rows: Rows, timeline: Timeline, rng: np.random.Generator, count: int
+) -> list[Split]:
+    """Folds of all rows, of which only the latest are judged. None if those are too few.
+
+    Each fit then has old and new rows in the same mix as the model that is kept. With another mix
+    it would score on another scale.
+    """
+    for share in _LATEST_SHARES:
+        is_latest = latest_share(timeline.times, share)
+        if (fewest := min(units_per_class(rows.take(is_latest)))) >= _ENOUGH:
+            break
+    else:
+        return []
+    if timeline.is_panel and rows.clusters is not None:  # It will know its customers' past.
+        rows = replace(rows, clusters=2 * rows.clusters + is_latest)
+    needed = min(math.ceil(count * _PLENTY / fewest), math.ceil(_MOST_FITTED_ROWS / len(rows)))
+    folds = stratified_folds(rows, count, rng)[:needed]
+    return [Split(fold.fit, fold.judge[is_latest[fold.judge]]) for fold in folds]
 
 
 def _of_same_kind(old: Feature, new: Feature) -> Feature:
+    if isinstance(old, DateFeature) and isinstance(new, DateFeature):
+        return replace(new, parts=old.parts)
     return new if new.kind == old.kind else old
 
 
 def _joined(tables: Sequence[Rows]) -> Rows:
-    """Only what fitting needs. Clusters of different tables count as different ones."""
-    rows = Rows(np.concatenate([table.is_positive for table in tables]), {})
-    if weights := [table.weights for table in tables if table.weights is not None]:
-        rows = replace(rows, quantities={"weight": np.concatenate(weights)})
+    """Only what fitting and a rule need. Clusters of different tables count as different ones."""
+    quantities = {
+        name: np.concatenate([table.quantities[name] for table in tables])
+        for name in tables[0].quantities
+    }
+    rows = Rows(np.concatenate([table.is_positive for table in tables]), {}, quantities)
     if clusters := [table.clusters for table in tables if table.clusters is not None]:
         apart = [codes * np.int64(len(tables)) + number for number, codes in enumerate(clusters)]
         rows = replace(rows, clusters=np.unique(np.concatenate(apart), return_inverse=True)[1])

@@ -41,8 +41,12 @@ def select(
     splits: Sequence[Split],
     recipe: Recipe,
     report: Callable[[float], None],
+    levels: bool = False,
 ) -> Selection:
-    """`report` is told the share of the work that each finished fit was."""
+    """`report` is told the share of the work that each finished fit was.
+
+    With `levels`, every model's probabilities average the rate of the rows that `splits` judge.
+    """
     training = TrainingSet(values, slot_sizes(features), rows.is_positive, rows.weights, features)
     first = _VALIDATION_SHARE_OF_WORK
     validation = Validation(rows, training, splits, recipe, lambda done: report(done * first))
@@ -69,9 +73,11 @@ def select(
                 invented[:, : 0 if recipe.learners[name].takes_frame else None]
             )
             calibration = None
-            if recipe.calibrates(name):
-                unseen = validation.scores[name]
-                calibration = fit_calibration(unseen, tuning.is_positive, tuning.weights)
+            if recipe.calibrates(name) or levels:
+                unseen, level_only = validation.scores[name], not recipe.calibrates(name)
+                calibration = fit_calibration(
+                    unseen, tuning.is_positive, tuning.weights, level_only
+                )
                 expected = calibration.apply(expected)
             checks = CheckRows(check_columns, expected.tolist())
             scorers[name] = Scorer(features, fitted.predictor, calibration, checks, recipe.missing)
