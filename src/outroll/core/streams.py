@@ -32,6 +32,7 @@ class Training(_Stream):
     LEARNERS = 4
     LEAK_SAMPLE = 5
     IMPORTANCE = 6
+    BACKTEST = 20
     DESIGN = 10
 
 

@@ -79,8 +79,8 @@ class Basis:
         """From here to the user's units, or back."""
         return self.options.scales.turned(self.name, scores)
 
-    def varied(self, **options: float) -> "Basis":
-        """The same scores under another `confidence` or `inflation`."""
+    def varied(self, **options: float | None) -> "Basis":
+        """The same scores under another `confidence` or `inflation`, or without `drift`."""
         other = copy(self)
         other.options = replace(self.options, **options)  # type: ignore[arg-type]
         return other
@@ -156,6 +156,10 @@ class Basis:
         return "weighted DeLong" if self.totals.is_weighted else "DeLong"
 
     def auc_estimate(self) -> Estimate:
+        auc, drift = self._auc_of_these_rows(), self.options.drift
+        return drift.of_auc(auc, self.options.level) if drift else auc
+
+    def _auc_of_these_rows(self) -> Estimate:
         if not self.has_both_classes:
             return Estimate(None)
         if self.clustered is None:
@@ -178,6 +182,13 @@ class Basis:
         return dice.band(self.sampling.sizes, 1 - two_sided_p(reach))
 
     def dice_test(self) -> dice.Test:
+        test, drift = self._dice_test_of_these_rows(), self.options.drift
+        if drift is None:
+            return test
+        p_value = drift.auc.widened_p(test.p_value, self.auc - 0.5, self.options.level)
+        return test._replace(p_value=p_value)
+
+    def _dice_test_of_these_rows(self) -> dice.Test:
         if self.clustered is None:
             return dice.independent_test(self.auc, self.summary, self.totals, self.options.seed)
         tally = self.archive.whole_tally()

@@ -12,7 +12,7 @@ FOR_NOISE = 2.0
 
 
 def allowing_for_folds(basis: Basis, training: TrainingSummary | None) -> Basis:
-    if training is None or not training.folds:
+    if training is None or not training.has_shared_folds:
         return basis
     aucs = {learner.name: learner.training_auc for learner in training.learners}
     fitted = aucs.get(basis.name, aucs[training.chosen])

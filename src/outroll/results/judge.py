@@ -106,6 +106,8 @@ def _model(
     tuning: Engine | None,
     training: TrainingSummary | None,
 ) -> ModelResult:
+    if training is not None:
+        options = replace(options, drift=training.drifts.get(name))
     wanted = _wanted(engine, name, options, float(engine.census.totals.mass.sum()))
     if isinstance(wanted, Rule) and tuning is not None:
         choice = choose(Basis(tuning, name, options, wanted), wanted, ChosenOn.TRAINING_ROWS)

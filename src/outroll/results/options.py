@@ -17,6 +17,7 @@ from outroll.frozen import Word
 from outroll.inference.distributions import widened_confidence
 from outroll.intake.scales import Scales, score_named
 from outroll.results.conditions import Condition, check_models, check_needs, parse_condition
+from outroll.results.drift import Drift
 from outroll.terms import Terms
 from outroll.text import quoted
 
@@ -48,6 +49,8 @@ class Options:
     terms: Terms
     # How many times the variances are too small for rows that were scored by cross-validation.
     inflation: float = 1.0
+    # How much periods differ, for rows that were held out by time.
+    drift: Drift | None = None
     # Given for each score, and what saved models bring along. Both hold where `threshold` is None.
     cutoffs: Mapping[str, float] = field(default_factory=dict)
     own_thresholds: Mapping[str, float] = field(default_factory=dict)

@@ -87,9 +87,15 @@ class OperatingPoint(Frozen, _Metrics):
         options, values = self._options, self._options.values
         if values is None:
             return Estimate(None)
-        lead = self._priced.least_of(
-            lambda m: values.advantages(m.restated(options.prevalence), options.limited)
-        )
+
+        def leads(m: Matrix) -> list[Any]:
+            return values.advantages(m.restated(options.prevalence), options.limited)
+
+        lead = self._priced.least_of(leads)
+        if options.drift is not None:
+            matrix, drawn = self._priced.cells.matrix(), self._priced.matrices
+            each = list(map(self._priced.percentile, leads(matrix), leads(drawn)))
+            lead = options.drift.of_gain(lead, each, matrix, options.limited, options.level)
         return self._over_both("gain", shifted(lead, -options.fixed_cost))
 
     @cached_property

@@ -1,9 +1,11 @@
 """How a model was trained: what `train` adds to an evaluation. Field names are the JSON keys."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
-from outroll.frozen import Record, Word
+from outroll.frozen import Record, Word, to_json
 from outroll.inference.estimate import Estimate
+from outroll.results.drift import Drift
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,17 @@ class FoldResult:
     fp: float
     fn: float
     tn: float
+
+
+@dataclass(frozen=True)
+class PeriodResult:
+    """One period of the backtest, judged by a quick model that knew only earlier rows."""
+
+    period: str  # for people: "2024-03-04 to 2024-04-08"
+    start: str
+    rows: int
+    positives: int
+    auc: Estimate  # undefined when the period holds one class
 
 
 @dataclass(frozen=True)
@@ -158,3 +171,14 @@ class TrainingSummary(Record):
     members: tuple[MemberShare, ...] = ()  # of the ensemble, largest first
     effort: str = "normal"
     refitted: bool = False  # the model to keep was fitted again, to the held-out rows too
+    backtest: tuple[PeriodResult, ...] = ()  # earliest first
+    # What the backtest adds to each model's intervals. It is not public.
+    drifts: dict[str, Drift] = field(default_factory=dict, repr=False, compare=False)
+
+    @property
+    def has_shared_folds(self) -> bool:
+        """Whether each judged row also helped to judge the others. Successive periods do not."""
+        return bool(self.folds) and self.design.kind not in (DesignKind.TIME, DesignKind.PANEL)
+
+    def to_dict(self) -> dict[str, Any]:
+        return to_json({key: part for key, part in vars(self).items() if key != "drifts"})

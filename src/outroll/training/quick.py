@@ -9,12 +9,15 @@ from outroll.training.learners.boosting import BoostedTrees
 from outroll.training.learners.matrix import Logistic
 
 
-def quick_scores(training: TrainingSet, split: Split, seed: int = 0) -> Floats:
-    """The probabilities of the rows that `split` judges, from a fit to its others."""
+def quick_scores(
+    training: TrainingSet, split: Split, seed: int = 0, most: int | None = None
+) -> Floats:
+    """The probabilities of the rows that `split` judges, from a fit to at `most` so many others."""
     learner: Learner = BoostedTrees().with_parameters({"num_leaves": 8, "num_iterations": 25})
     if learner.obstacle():
         learner = Logistic()
     seen, unseen = training.take(split.fit), training.values.take(split.judge, axis=1)
+    seen = seen.thinned(most or len(seen), seed)
     settings, options = learner.settings(len(seen))[:1], FitOptions(seed, "zscore", 1, QUICK)
     with quiet_and_repeatable():
         return learner.try_settings(seen.with_unit_weights(), unseen, settings, options)[0]
