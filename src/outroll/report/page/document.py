@@ -22,7 +22,7 @@ from outroll.text import printable
 from outroll.version import __version__
 
 _HERE = Path(__file__).parent
-_STYLES = ("theme", "layout", "parts", "print")
+_STYLES = ("theme", "layout", "parts", "timeline", "print")
 _SHARED_SCRIPTS = (
     "elements",
     "sight",

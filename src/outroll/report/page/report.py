@@ -6,7 +6,9 @@ from outroll.core.curves import Dominance
 from outroll.errors import InputError
 from outroll.inference.estimate import Side
 from outroll.report import calibration, operating, sections, wording
+from outroll.report.backtest import backtest_note
 from outroll.report.charts.kinds import METRIC_LINES
+from outroll.report.charts.timeline import backtest_chart
 from outroll.report.groups import reliance
 from outroll.report.names import short_names
 from outroll.report.page import groups, opening
@@ -71,6 +73,8 @@ def _page(view: View) -> str:
         operating=operating,
         opening=opening,
         short_names=short_names,
+        backtest_chart=backtest_chart,
+        backtest_note=backtest_note,
         Side=Side,
         Dominance=Dominance,
         metrics=sections.metrics(view.evaluation.best),

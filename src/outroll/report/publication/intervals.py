@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from outroll.inference.estimate import Estimate
 from outroll.report.publication.references import Citations
+from outroll.results.drift import METHOD
 from outroll.text import quoted
 
 # A method is a list of these, parted by commas. One that is not here is named as it is.
@@ -27,6 +28,7 @@ _PARTS = {
     "widened": "widened for a class whose cases show no spread",
     "with unseen failures": "allowing for failures too rare for the sample to show",
     "cluster-robust": "allowing for the clusters",
+    METHOD: "widened to a prediction interval for one more period",
     "Bonferroni": "at a Bonferroni level for all pairs",
 }
 _PAIRED = "paired "

@@ -131,7 +131,16 @@ class _Writer:
                 "scores of training rows that were left out of the fit.",
                 quoted(training.chosen),
             )
-        if training.folds:
+        if training.drifts:
+            yield (
+                f"In a backtest, {len(training.backtest)} successive periods were each judged by a "
+                "small model fitted to earlier rows. The variance between them, by the method of "
+                "moments, widens the AUC's interval, its test against chance and the interval of "
+                "any gain to hold for one more period. The AUC's interval also covers the AUC "
+                "among rows of about the same time, and what refitting may add. Other intervals "
+                "describe the evaluated rows."
+            )
+        if training.has_shared_folds:
             also = f", and by {FOR_NOISE:g} for differences" * (len(self.models) > 1)
             yield (
                 "As the folds share training rows, variances were multiplied by "

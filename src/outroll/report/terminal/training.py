@@ -2,6 +2,7 @@
 
 from rich.console import RenderableType
 
+from outroll.report.backtest import backtest_note
 from outroll.report.formats import UNDEFINED, amount
 from outroll.report.terminal.shapes import grid, line, section
 from outroll.report.wording import WIDENED_FOR_FOLDS
@@ -12,9 +13,10 @@ _COLUMNS_SHOWN = 15
 
 def parts(summary: TrainingSummary) -> list[RenderableType]:
     folds = [_folds(summary)] if summary.folds else []
+    backtest = [_backtest(summary)] if summary.backtest else []
     drivers = [_drivers(summary)] if summary.drivers else []
     odds = [_odds_ratios(summary)] if summary.odds_ratios and summary.chosen == "logistic" else []
-    return [_learners(summary), *folds, _importance(summary), *drivers, *odds]
+    return [_learners(summary), *folds, *backtest, _importance(summary), *drivers, *odds]
 
 
 def _fixed(value: float | None) -> str:
@@ -56,10 +58,28 @@ def _folds(summary: TrainingSummary) -> RenderableType:
         for fold in summary.folds
     ]
     header = ["fold", "rows", "learner", "AUC", "threshold", "TP", "FP", "FN", "TN"]
-    note = line(
-        f"Each fold's learner and threshold were chosen on the other folds. {WIDENED_FOR_FOLDS}"
-    )
+    rest = f"the other folds. {WIDENED_FOR_FOLDS}" if summary.has_shared_folds else "earlier rows."
+    note = line(f"Each fold's learner and threshold were chosen on {rest}")
     return section("Folds", note, grid(header, rows, "rrlrrrrrr"))
+
+
+def _backtest(summary: TrainingSummary) -> RenderableType:
+    rows = [
+        (
+            one.period,
+            f"{one.rows:,}",
+            f"{one.positives:,}",
+            _fixed(one.auc.value),
+            "" if one.auc.low is None else f"{_fixed(one.auc.low)} to {_fixed(one.auc.high)}",
+        )
+        for one in summary.backtest
+    ]
+    note = "Each period is judged by a quick model that knew only the rows before it."
+    return section(
+        "Backtest",
+        line(f"{note} {backtest_note(summary)}"),
+        grid(["period", "rows", "positive", "AUC", "interval"], rows, "lrrrr"),
+    )
 
 
 def _importance(summary: TrainingSummary) -> RenderableType:
