@@ -20,6 +20,9 @@ from outroll.inference.sampling import FEWEST_DEGREES
 METHOD = "for one more period"
 # The shares of flagged rows at which gains are compared between periods.
 SHARES = (0, 0.01, 0.03, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.97, 1)
+# A few periods cannot show a difference that is smaller than their own luck. So at least this
+# share of a figure's own reach is allowed, which widens its interval by a quarter.
+_UNSEEN = 0.75
 
 
 def variance_between(values: Array, variances: Array, sizes: Array) -> float:
@@ -44,17 +47,19 @@ class Allowance:
     # What the model that is kept may have gained by learning from the held-out rows too.
     rise: float = 0.0
 
-    def reach(self, confidence: float) -> float:
-        return self.error * quantile(confidence, max(self.periods - 1, FEWEST_DEGREES))
+    def _reach(self, own: float, confidence: float) -> float:
+        """How far an interval reaches that would reach `own` without the periods."""
+        seen = self.error * quantile(confidence, max(self.periods - 1, FEWEST_DEGREES))
+        return math.hypot(own, max(seen, _UNSEEN * own))
 
     def widened(self, figure: Estimate, confidence: float) -> Estimate:
         if figure.value is None or figure.low is None or figure.high is None:
             return figure
-        value, reach = figure.value, self.reach(confidence)
+        value = figure.value
         return replace(
             figure,
-            low=value + min(self.shift, 0) - math.hypot(value - figure.low, reach),
-            high=value + max(self.shift, 0) + self.rise + math.hypot(figure.high - value, reach),
+            low=value + min(self.shift, 0) - self._reach(value - figure.low, confidence),
+            high=value + max(self.shift, 0) + self.rise + self._reach(figure.high - value, confidence),
             method=f"{figure.method}, {METHOD}",
         )
 
@@ -64,7 +69,7 @@ class Allowance:
             return p_value
         own = abs(lead / NormalDist().inv_cdf(max(p_value, 1e-300) / 2))
         left = max(lead + min(self.shift, 0), -lead - max(self.shift, 0) - self.rise, 0)
-        error = math.hypot(own, self.reach(confidence) / quantile(confidence))
+        error = self._reach(own * quantile(confidence), confidence) / quantile(confidence)
         return max(two_sided_p(left / error), p_value)
 
 

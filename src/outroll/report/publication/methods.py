@@ -136,7 +136,8 @@ class _Writer:
                 f"In a backtest, {len(training.backtest)} successive periods were each judged by a "
                 "small model fitted to earlier rows. The variance between them, by the method of "
                 "moments, widens the AUC's interval, its test against chance and the interval of "
-                "any gain to hold for one more period. The AUC's interval also covers the AUC "
+                "any gain, by at least a quarter, to hold for one more period. "
+                "The AUC's interval also covers the AUC "
                 "among rows of about the same time, and what refitting may add. Other intervals "
                 "describe the evaluated rows."
             )
