@@ -24,6 +24,7 @@ from outroll.results.conditions import check_none_named
 from outroll.results.judge import judge
 from outroll.results.options import Options
 from outroll.results.training_summary import LeftOut, Unfit
+from outroll.results.undermining import with_findings
 from outroll.tables.backends import backend_of
 from outroll.tables.names import looks_like_id, matching
 from outroll.tables.options import Missing, ReadOptions
@@ -38,6 +39,7 @@ from outroll.training.design.wishes import Wishes
 from outroll.training.effort import effort_named
 from outroll.training.experiment import Candidates, Experiment
 from outroll.training.fitting import Recipe
+from outroll.training.leaks import AndLeaks
 from outroll.training.learners.catalogue import LearnerChoice, choose_learners
 from outroll.training.learners.frames import FrameSource
 from outroll.training.learners.matrix import NORMALIZATIONS
@@ -208,6 +210,7 @@ def train(
     inputs = (*table.paths, *(test_table.paths if test_table is not None else ()))
     roles = {role: table.find(name) for role, name in named.items() if name is not None}
     candidates = _candidates(table, roles, *(_columns(table, c) for c in (ignore, keep, category)))
+    candidates = replace(candidates, keeps_leaks=isinstance(keep, AndLeaks))
 
     given = {"weight": weight, "cluster": cluster, "by": by}
     columns = {role: str(name) for role, name in given.items() if name is not None}
@@ -253,6 +256,7 @@ def train(
     source = Source(MemoryEngine(experiment.scored), classes, origin, findings, inputs)
     tuning = None if experiment.is_folded else MemoryEngine(experiment.final.selection.tuning)
     judged = judge(source, options, best=experiment.best, tuning=tuning, training=summary)
+    judged = with_findings(judged, findings)
     if audited := reader.titles.get("by"):
         judged = replace(judged, reliance=(experiment.reliance_on(audited, judged.best.threshold),))
     evaluation = Evaluation(**vars(judged), _dress=dress, _backend=backend_of(data))

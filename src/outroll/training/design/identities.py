@@ -80,7 +80,7 @@ def find_identity(
     ]
     others = [column for column in columns if column not in unique]
     try:
-        if all(_OF_A_ROW.search(name_words(column)) for column in unique):
+        if all(map(numbers_rows, unique)):
             return _by_evidence(rows, others, traits, _ALIKE, rng) or _copies(rows, others)
         # However alike two rows are, they are different people. But people may share a home.
         return _by_evidence(rows, others, traits, _OF_ONE_MIND, rng)
@@ -94,6 +94,15 @@ def outcome_is_fixed(clusters: Index, is_positive: Mask) -> bool:
     rarer = positives if is_positive.mean() <= 0.5 else sizes - positives
     shown = (sizes > 1) & (rarer > 0)
     return bool(shown.any() and (rarer == sizes)[shown].mean() >= 0.9)
+
+
+def may_say_who(table: Table, column: str, is_code: bool) -> bool:
+    """A code does, unless it is a product's or a store's."""
+    return _says_who(table, column) or (is_code and not _TRAIT.search(name_words(column)))
+
+
+def numbers_rows(column: str) -> bool:
+    return _OF_A_ROW.search(name_words(column)) is not None
 
 
 def _says_who(table: Table, column: str) -> bool:
