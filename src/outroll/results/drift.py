@@ -49,17 +49,18 @@ class Allowance:
 
     def _reach(self, own: float, confidence: float) -> float:
         """How far an interval reaches that would reach `own` without the periods."""
-        seen = self.error * quantile(confidence, max(self.periods - 1, FEWEST_DEGREES))
+        # The degrees of freedom are those of Higgins, Thompson and Spiegelhalter (2009).
+        seen = self.error * quantile(confidence, max(self.periods - 2, FEWEST_DEGREES))
         return math.hypot(own, max(seen, _UNSEEN * own))
 
     def widened(self, figure: Estimate, confidence: float) -> Estimate:
         if figure.value is None or figure.low is None or figure.high is None:
             return figure
-        value = figure.value
+        value, up = figure.value, max(self.shift, 0) + self.rise
         return replace(
             figure,
             low=value + min(self.shift, 0) - self._reach(value - figure.low, confidence),
-            high=value + max(self.shift, 0) + self.rise + self._reach(figure.high - value, confidence),
+            high=value + up + self._reach(figure.high - value, confidence),
             method=f"{figure.method}, {METHOD}",
         )
 
