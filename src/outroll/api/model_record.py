@@ -9,11 +9,13 @@ import numpy as np
 from outroll.api.evaluation import Evaluation
 from outroll.decisions.cell_values import CellValues
 from outroll.errors import Finding, Severity
+from outroll.inference.estimate import Estimate
 from outroll.results.options import Options
 from outroll.results.training_summary import Unfit
 from outroll.results.withholding import QUOTE_NO_RARE_TEXT, without_cells
 from outroll.tables.table import Table
 from outroll.text import listed, quoted
+from outroll.training.refit import Refitted
 
 # The keywords of `train` that would shape a model of other rows too.
 _SETTINGS = (
@@ -30,18 +32,27 @@ _NOT_OF_THE_MODEL = {
 }
 
 
-def headline(evaluation: Evaluation, refitted: bool) -> dict[str, Any]:
+def headline(evaluation: Evaluation, refitted: Refitted | None) -> dict[str, Any]:
     best = evaluation.best
-    return {
+    figures = {
         "rows": evaluation.rows,
         "positives": evaluation.positives,
         "confidence": evaluation.confidence,
-        "auc": {key: getattr(best.auc, key) for key in ("value", "low", "high", "se")},
+        "auc": _plain(best.auc),
         "dice": best.dice.verdict.value,
         "confusion": best.confusion,
         "miscalibrated": any(one.code == "miscalibrated" for one in evaluation.findings),
-        "refitted": refitted,
+        "refitted": refitted is not None,
     }
+    if refitted is not None:
+        figures["flagged"] = refitted.flagged
+    if best.basis.options.drift is not None:  # A check asks whether one period differs.
+        figures["auc_of_rows"] = _plain(best.basis.varied(drift=None).auc_estimate())
+    return figures
+
+
+def _plain(auc: Estimate) -> dict[str, float | None]:
+    return {key: getattr(auc, key) for key in ("value", "low", "high", "se")}
 
 
 def row_values(options: Options, evaluation: Evaluation) -> CellValues | None:

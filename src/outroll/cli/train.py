@@ -130,6 +130,7 @@ def command(
     """Train on part of a table, choose the best learner, and judge it on the other rows."""
     given = flag.keywords(locals(), "table")
     from outroll.api.train import PartlyWritten
+    from outroll.report.formats import short_threshold
     from outroll.report.next_step import next_step
     from outroll.report.thresholds import threshold_label
 
@@ -157,7 +158,8 @@ def command(
     if rejected := [one for one in run.evaluation.findings if one.code == "model-rejected"]:
         tell(rejected[0].message)
     elif run.saved is not None:
-        cut = threshold_label(run.evaluation[run.model.learner])
+        judged, own = run.evaluation[run.model.learner], run.model.threshold
+        cut = threshold_label(judged) if own == judged.threshold else short_threshold(own)
         tell(f"The {run.model.learner} model is in {run.saved}, with the threshold {cut}.")
     if are_rows_in_place:
         tell(f"The held-out rows and their scores are in {scored}.")

@@ -104,7 +104,8 @@ def is_below_dice(auc: Estimate) -> bool:
 def held_out_auc(model: TrainedModel) -> PastAuc:
     held_out = model.held_out
     try:
-        auc, confidence = held_out["auc"], stored_number(held_out["confidence"], 0.999)
+        auc = held_out.get("auc_of_rows", held_out["auc"])
+        confidence = stored_number(held_out["confidence"], 0.999)
         value, low, high, se = (
             None if auc.get(key) is None else stored_number(auc[key], 1)
             for key in ("value", "low", "high", "se")
@@ -132,7 +133,7 @@ def of_model(
         (),
         scale=Scale.of(profile.scores if profile else None, True, threshold),
         auc=past,
-        flagged=flagged / (flagged + left) if threshold == model.threshold else None,
+        flagged=_flagged_share(model) if threshold == model.threshold else None,
         values=values or model.values or model.stated_values,
         model=model,
     )
@@ -170,6 +171,15 @@ def _flagged_and_left(model: TrainedModel) -> tuple[float, float]:
     except (LookupError, TypeError, ValueError):
         raise _damaged(model) from None
     return tp + fp, fn + tn
+
+
+def _flagged_share(model: TrainedModel) -> float | None:
+    """A model that was fitted again flags another share than the held-out confusion shows."""
+    flagged, left = _flagged_and_left(model)
+    share = model.held_out.get("flagged", flagged / (flagged + left))
+    if share is not None and not (isinstance(share, int | float) and 0 <= share <= 1):
+        raise _damaged(model)
+    return share
 
 
 def _damaged(model: TrainedModel) -> InputError:

@@ -77,7 +77,7 @@ def _widest(ascending: Mapping[str, ModelResult], key: str) -> Gap:
 
 
 def _figure(model: ModelResult, key: str, confidence: float) -> Estimate:
-    basis = model.basis.varied(confidence=confidence)
+    basis = model.basis.varied(confidence=confidence, drift=None)
     if key == "auc":
         return basis.auc_estimate()
     options = basis.options

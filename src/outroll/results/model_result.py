@@ -206,9 +206,10 @@ class ModelResult(Frozen):
         if p_value < 1 - confidence - 1e-12 and side is not Side.UNDECIDED:
             verdict = DiceVerdict.BETTER if side is Side.A else DiceVerdict.WORSE
         needed = None
+        drift = basis.options.drift  # More rows do not make periods more alike.
         if self.undermined_by and verdict is not DiceVerdict.WORSE:
             verdict = DiceVerdict.UNDECIDED
-        elif verdict is DiceVerdict.UNDECIDED:
+        elif verdict is DiceVerdict.UNDECIDED and not (drift and drift.auc.error):
             needed = rows_needed(self.gini, basis.cases, confidence)
         return Dice(verdict, p_value, method, basis.dice_band, table, needed)
 

@@ -101,8 +101,10 @@ def appraise(
         return Estimate(figure.value) if is_idle or not basis.has_both_classes else figure
 
     needed = None
+    # More rows do not make periods more alike.
+    is_steady = options.drift is None or options.drift.has_steady_gain
     # Where choosing the threshold flatters a loss into a gain, not even the sign is estimated.
-    if side is Side.UNDECIDED and float(expected) * float(point.gain) > 0:
+    if side is Side.UNDECIDED and float(expected) * float(point.gain) > 0 and is_steady:
         needed = rows_needed(shown(expected), basis.cases, options.confidence)
     return Money(
         profit=shown(point.profit),

@@ -32,6 +32,7 @@ from outroll.results.training_summary import (
 from outroll.tables.names import matching
 from outroll.text import listed
 from outroll.training import diagnosis, leaks, repeats
+from outroll.training.backtest import backtest
 from outroll.training.columns import ColumnChoice, choose_features
 from outroll.training.design.holdout import Division, HoldOut
 from outroll.training.design.identities import may_say_who
@@ -46,7 +47,7 @@ from outroll.training.learners.ensemble.members import Ensemble
 from outroll.training.learners.matrix import Logistic
 from outroll.training.odds_ratios import odds_ratios
 from outroll.training.profiling import Fitted, profile_of
-from outroll.training.refit import refit
+from outroll.training.refit import Refitted, refit
 from outroll.training.selection import Selection, select
 from outroll.training.validation import auc_of
 
@@ -107,7 +108,7 @@ class Experiment:
         self._hold_out, self._candidates = hold_out, candidates
         self._recipe, self._options = recipe, options
         self.is_folded = len(hold_out.divisions) > 1
-        self._refits = refits and not self.is_folded
+        self._refits = hold_out.timeline is not None or (refits and not self.is_folded)
         fits = len(hold_out.divisions) + self.is_folded + self._refits
         self._report = lambda share: report(share / fits)
 
@@ -260,19 +261,23 @@ class Experiment:
             return odds_ratios(features, training, rows.clusters, self._options.confidence)
 
     def _counted(self, scorer: Scorer, rows: Rows, values: Floats) -> Fitted:
-        is_unjudged = self.is_folded or self._refits
-        return Fitted.of(scorer, rows, values, self._options.prevalence, is_unjudged)
+        return Fitted.of(scorer, rows, values, self._options.prevalence, self.is_folded)
+
+    @cached_property
+    def refitted(self) -> Refitted | None:
+        if not self._refits:
+            return None
+        wanted, recipe = self._candidates, self._alone(self.final.selection.chosen)
+        declared = self.final.columns.features, wanted.keep, wanted.categories
+        return refit(self._hold_out, *declared, recipe, self._options, self._report)
 
     def scorer_to_keep(self) -> Scorer:
-        selection, fitted = self.final.selection, self._fitted
-        scorer = selection.scorers[selection.chosen]
-        if self._refits:
-            declared = self._candidates.keep, self._candidates.categories
-            wanted = scorer.features, *declared, self._alone(selection.chosen)
-            scorer, rows, values = refit(self._hold_out, *wanted, self._report)
-            fitted = self._counted(scorer, rows, values)
-        scores, prevalence = self.scored.scores[selection.chosen], self._options.prevalence
-        return replace(scorer, profile=profile_of(fitted, self.scored, scores, prevalence))
+        if self.refitted is not None:
+            return self.refitted.scorer
+        selection, prevalence = self.final.selection, self._options.prevalence
+        scores = self.scored.scores[selection.chosen]
+        profile = profile_of(self._fitted, self.scored, scores, prevalence)
+        return replace(selection.scorers[selection.chosen], profile=profile)
 
     def reliance_on(self, column: str, threshold: float) -> Reliance:
         parts = [(t.fit.selection.scorers[t.chosen], t.values) for t in self._trials]
@@ -314,6 +319,9 @@ class Experiment:
         )
         dominant, leaning = self._dominant(importance)
         features, judged = final.columns.features, self._hold_out.judged
+        periods = backtest(
+            self._hold_out, rows, self.best, self.refitted, importance, self._options
+        )
         summary = TrainingSummary(
             split=self._hold_out.words,
             design=self._hold_out.design,
@@ -337,6 +345,8 @@ class Experiment:
             members=final.selection.members,
             effort=recipe.effort.name,
             refitted=self._refits,
+            backtest=periods.periods,
+            drifts=periods.drifts,
         )
         held_out_auc = auc_of(scores, rows)
         assert held_out_auc is not None

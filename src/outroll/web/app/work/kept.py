@@ -41,6 +41,8 @@ def save_model(run: Run, folder: Path) -> Path:
             model.label, PROBABILITIES, data=run.results / HELD_OUT, threshold=threshold, **given
         )
         held_out = model.held_out | {"confusion": judged.best.confusion}
+        if "flagged" in held_out:  # It was fitted again, and those rows have another fit's scores.
+            held_out["flagged"] = None
         model = replace(model, threshold=threshold, held_out=held_out)
     model.save(folder / MODEL)
     return folder / MODEL
