@@ -60,7 +60,7 @@ def training_by_hand(rows: int, validates: bool) -> Callable[[], float]:
     from sklearn.model_selection import train_test_split
 
     from outroll.engines.rows import Rows
-    from outroll.training.design.splits import stratified_share
+    from outroll.training.splits import stratified_share
 
     frame = table(rows)
     # outroll's own split for seed 0, so that the answers can be compared.

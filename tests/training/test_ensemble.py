@@ -7,13 +7,13 @@ from sklearn.metrics import roc_auc_score
 
 import outroll
 from outroll.core.logistic import sigmoid
-from outroll.training.design.splits import Split
 from outroll.training.effort import HIGH, NORMAL
 from outroll.training.learners import boosting
 from outroll.training.learners.base import FitOptions, TrainingSet
 from outroll.training.learners.ensemble import bagging, perceptron
 from outroll.training.learners.ensemble.members import Ensemble
 from outroll.training.learners.ensemble.weights import cross_fitted, fit_weights
+from outroll.training.splits import Split
 from tests.training.samples import awkward, customers, quick, trained
 
 STAGED = {

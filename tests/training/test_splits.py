@@ -4,7 +4,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from outroll.engines.rows import Rows
-from outroll.training.design import splits
+from outroll.training import splits
 
 clustered = st.lists(st.tuples(st.booleans(), st.integers(0, 11)), min_size=8, max_size=60)
 

@@ -10,7 +10,7 @@ from sklearn.metrics import f1_score, roc_auc_score
 import outroll
 from outroll.api.synthetic import bike_shop
 from outroll.core.logistic import sigmoid
-from outroll.training.design import splits
+from outroll.training import splits
 from outroll.training.platt_fit import fit_calibration
 from tests.training.samples import LEARNERS, customers, held_out, messages, quick, trained
 

@@ -13,10 +13,10 @@ from outroll.results.options import Options
 from outroll.results.training_summary import Importance, PeriodResult
 from outroll.training.between_periods import QUICK, Periods
 from outroll.training.design.holdout import HoldOut
-from outroll.training.design.splits import Index, Timeline, stratified_share
 from outroll.training.learners.base import TrainingSet
 from outroll.training.quick import quick_scores
 from outroll.training.refit import Refitted
+from outroll.training.splits import Index, Timeline, stratified_share
 from outroll.training.validation import auc_of
 
 # Tenths of the rows. The first fit knows three of them, and is past the steepest learning.

@@ -16,7 +16,7 @@ from outroll.models.features import (
     NumberFeature,
 )
 from outroll.tables.values.bands import FEWEST_ROWS, Scale, bands_of, roundest
-from outroll.training.design.splits import Index
+from outroll.training.splits import Index
 
 _MOST_BANDS = 8
 _MOST_CATEGORIES = 10

@@ -16,7 +16,7 @@ from outroll.results.basis import Basis
 from outroll.results.drift import SHARES, Allowance, Drift, LeadDrift, variance_between
 from outroll.results.options import AucInterval, Options
 from outroll.tables.values.dates import DAY
-from outroll.training.design.splits import Index, Timeline
+from outroll.training.splits import Index, Timeline
 from outroll.training.validation import auc_of
 
 QUICK = "quick"

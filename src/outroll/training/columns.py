@@ -35,7 +35,7 @@ from outroll.tables.values.dotted_codes import with_zeros, zeros_count
 from outroll.tables.values.missing_codes import NO_CODES, missing_codes
 from outroll.tables.values.numbers import is_number
 from outroll.text import listed, quoted
-from outroll.training.design.splits import Mask
+from outroll.training.splits import Mask
 from outroll.training.unix_time import holds_unix_time
 
 _CODE_OF_REASON = {

@@ -12,7 +12,7 @@ from outroll.models.features import Floats, read_seconds
 from outroll.models.row_buckets import row_hashes
 from outroll.results.training_summary import LearnerResult
 from outroll.tables.table import Table
-from outroll.training.design.splits import Mask
+from outroll.training.splits import Mask
 
 _OVERFIT_GAP = 0.1
 _SHIFT_GAP = 0.05

@@ -36,7 +36,6 @@ from outroll.training.backtest import backtest
 from outroll.training.columns import ColumnChoice, choose_features
 from outroll.training.design.holdout import Division, HoldOut
 from outroll.training.design.identities import may_say_who
-from outroll.training.design.splits import Index, Mask, Split, validation_splits
 from outroll.training.drivers import find_drivers
 from outroll.training.effort import QUICK
 from outroll.training.fitting import Recipe, quiet_and_repeatable
@@ -49,6 +48,7 @@ from outroll.training.odds_ratios import odds_ratios
 from outroll.training.profiling import Fitted, profile_of
 from outroll.training.refit import Refitted, refit
 from outroll.training.selection import Selection, select
+from outroll.training.splits import Index, Mask, Split, validation_splits
 from outroll.training.validation import auc_of
 
 

@@ -15,7 +15,7 @@ from outroll.models.trained import Scorer
 from outroll.results.cross_validated import FOR_NOISE
 from outroll.results.training_summary import Importance
 from outroll.training.auc_gap import AucGap
-from outroll.training.design.splits import Index
+from outroll.training.splits import Index
 
 # The AUC does not depend on the classes' shares, so each is thinned on its own.
 _ROWS_PER_CLASS = 2_500

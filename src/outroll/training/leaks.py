@@ -10,7 +10,7 @@ from outroll.errors import Finding, InputError
 from outroll.models.features import CategoryFeature, Feature, Floats, NumberFeature, slot_ranges
 from outroll.results.training_summary import Importance
 from outroll.text import listed, quoted
-from outroll.training.design.splits import Index, Mask
+from outroll.training.splits import Index, Mask
 
 _LEAKY_AUC = 0.98
 _ROWS_PER_CLASS = 5_000

@@ -5,7 +5,7 @@ import numpy as np
 from outroll.core.logistic import fit_line
 from outroll.models.features import Floats
 from outroll.models.platt import PlattScaling, log_odds
-from outroll.training.design.splits import Mask
+from outroll.training.splits import Mask
 
 # Keeps the map rising on useless scores, so that calibration never flips or ties a ranking.
 _LEAST_SLOPE = 1e-3

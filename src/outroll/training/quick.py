@@ -1,12 +1,12 @@
 """One small, fast fit, for questions about the rows and not about the best model."""
 
 from outroll.models.features import Floats
-from outroll.training.design.splits import Split
 from outroll.training.effort import QUICK
 from outroll.training.fitting import quiet_and_repeatable
 from outroll.training.learners.base import FitOptions, Learner, TrainingSet
 from outroll.training.learners.boosting import BoostedTrees
 from outroll.training.learners.matrix import Logistic
+from outroll.training.splits import Split
 
 
 def quick_scores(

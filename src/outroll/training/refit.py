@@ -15,7 +15,10 @@ from outroll.results.judge import settle_threshold
 from outroll.results.options import Options
 from outroll.training.columns import choose_features
 from outroll.training.design.holdout import HoldOut
-from outroll.training.design.splits import (
+from outroll.training.fitting import Recipe
+from outroll.training.profiling import Fitted, profile_of
+from outroll.training.selection import select
+from outroll.training.splits import (
     Split,
     Timeline,
     latest_share,
@@ -23,9 +26,6 @@ from outroll.training.design.splits import (
     units_per_class,
     validation_splits,
 )
-from outroll.training.fitting import Recipe
-from outroll.training.profiling import Fitted, profile_of
-from outroll.training.selection import select
 
 # The latest rows are the first of these shares that has enough of each class to show a rate.
 _LATEST_SHARES, _ENOUGH = (0.25, 0.5), 50

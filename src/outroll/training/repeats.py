@@ -17,10 +17,10 @@ from outroll.text import listed, quoted
 from outroll.training.auc_gap import AucGap
 from outroll.training.design.holdout import Division
 from outroll.training.design.identities import numbers_rows
-from outroll.training.design.splits import Index, Split, stratified_folds
 from outroll.training.fitting import Recipe
 from outroll.training.learners.base import TrainingSet
 from outroll.training.learners.catalogue import CHOSEN_PER_FOLD
+from outroll.training.splits import Index, Split, stratified_folds
 from outroll.training.validation import Validation, auc_of
 
 LEAST_SHARE = 0.02

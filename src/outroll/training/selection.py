@@ -13,11 +13,11 @@ from outroll.models.features import Feature, Floats, slot_sizes
 from outroll.models.trained import Scorer
 from outroll.results.training_summary import LearnerResult, MemberShare
 from outroll.training.auc_gap import AucGap
-from outroll.training.design.splits import Split, stratified_share
 from outroll.training.fitting import Recipe, quiet_and_repeatable
 from outroll.training.learners.base import Fitted, TrainingSet
 from outroll.training.learners.ensemble.members import Ensemble
 from outroll.training.platt_fit import fit_calibration
+from outroll.training.splits import Split, stratified_share
 from outroll.training.validation import Validation, auc_of
 
 _COMPARED_ROWS = 500

@@ -12,13 +12,13 @@ from outroll.core.logistic import sigmoid
 from outroll.core.streams import Training
 from outroll.engines.rows import Rows
 from outroll.models.features import Floats
-from outroll.training.design.splits import Split, stratified_folds
 from outroll.training.fitting import Recipe, Task, quiet_and_repeatable, run
 from outroll.training.learners.base import FitOptions, Fitted, Learner, TrainingSet
 from outroll.training.learners.ensemble import bagging
 from outroll.training.learners.ensemble.members import Ensemble, Member, Weighed, as_log_odds
 from outroll.training.learners.ensemble.weights import cross_fitted, fit_weights
 from outroll.training.learners.forests import Forest
+from outroll.training.splits import Split, stratified_folds
 
 _PARTS_OF_ONE_SPLIT = 5
 

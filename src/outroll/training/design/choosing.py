@@ -8,8 +8,8 @@ from outroll.engines.rows import Rows
 from outroll.results.training_summary import Design, DesignKind
 from outroll.text import quoted
 from outroll.training.design.identities import Identity, find_identity, outcome_is_fixed
-from outroll.training.design.splits import Timeline, enough_of_each_class, units_per_class
 from outroll.training.design.times import Time, find_time
+from outroll.training.splits import Timeline, enough_of_each_class, units_per_class
 
 DEFAULT_TEST_SIZE = 0.3
 # Of each class, in a part of the rows that outroll picks by itself.

@@ -13,8 +13,8 @@ from outroll.tables.table import Table
 from outroll.tables.values.categories import category_key, is_missing_word
 from outroll.tables.values.dates import DAY
 from outroll.text import listed, quoted
-from outroll.training.design import splits
-from outroll.training.design.splits import Split, Timeline
+from outroll.training import splits
+from outroll.training.splits import Split, Timeline
 
 _TO_FIT = 2
 _AT_RANDOM = Design(DesignKind.RANDOM)

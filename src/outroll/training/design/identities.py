@@ -15,7 +15,7 @@ from outroll.tables.names import looks_like_id, name_words
 from outroll.tables.table import Table
 from outroll.tables.values import arrow
 from outroll.tables.values.categories import is_missing_word
-from outroll.training.design.splits import Index, Mask
+from outroll.training.splits import Index, Mask
 
 _PERSON = (
     r"(customer|cust|client|user|patient|member|account|person|subject|participant|visitor"

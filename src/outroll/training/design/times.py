@@ -16,7 +16,9 @@ from outroll.tables.table import Table
 from outroll.tables.values.dates import DAY
 from outroll.training.auc_gap import AucGap
 from outroll.training.columns import choose_features
-from outroll.training.design.splits import (
+from outroll.training.learners.base import TrainingSet
+from outroll.training.quick import quick_scores
+from outroll.training.splits import (
     Mask,
     Split,
     Timeline,
@@ -25,8 +27,6 @@ from outroll.training.design.splits import (
     stratified_folds,
     stratified_share,
 )
-from outroll.training.learners.base import TrainingSet
-from outroll.training.quick import quick_scores
 from outroll.training.unix_time import holds_unix_time
 
 _BIRTH = re.compile(r"birth|\bborn\b|\bdob\b|\bd o b\b|\bgeb\b|geburt|gebdat|naissance|nacimiento")

@@ -22,8 +22,8 @@ from outroll.training.design.choosing import (
     with_customers,
 )
 from outroll.training.design.holdout import HoldOut
-from outroll.training.design.splits import Timeline
 from outroll.training.design.times import timeline_of
+from outroll.training.splits import Timeline
 
 _CONTRADICTIONS = (
     *(("--test", other) for other in ("--split-by", "--folds", "--test-size", "--gap")),

@@ -8,8 +8,8 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from outroll.models.features import Floats
-from outroll.training.design.splits import Split
 from outroll.training.learners.base import FitOptions, Fitted, TrainingSet
+from outroll.training.splits import Split
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ import numpy as np
 
 from outroll.core.logistic import sigmoid
 from outroll.models.features import Floats
-from outroll.training.design.splits import Index
 from outroll.training.learners.base import TrainingSet
+from outroll.training.splits import Index
 
 # Each is worth so many units of summed log loss: towards equal weights, and towards a sum of one.
 _PULL_TO_EQUAL = 4.0
