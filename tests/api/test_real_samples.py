@@ -168,6 +168,7 @@ def test_a_group_with_one_class_is_undefined_and_fails_nothing(options):
 @given(tied_samples(models=2, most=10))
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("design", ["plain", "weight", "cluster", "one cluster", "prevalence"])
+@pytest.mark.simulation
 def test_tiny_samples_give_a_whole_result_without_a_warning(design, sample):
     labels, a, b = (column[1:] for column in sample)
     rows = np.arange(len(labels))

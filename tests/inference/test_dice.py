@@ -54,6 +54,7 @@ def test_one_lucky_hit_on_a_rare_flag_is_undecided():
 
 @pytest.mark.parametrize("design", ["plain", "weight", "cluster"])
 @pytest.mark.parametrize("positives", [10, 1000])
+@pytest.mark.simulation
 def test_noise_is_rarely_decided(positives, design):
     rng, rows, runs = np.random.default_rng(positives), 4 * positives, 300
     labels, decided = np.arange(rows) < positives, 0
@@ -96,6 +97,7 @@ def test_the_luckiest_of_many_dice_is_flagged():
 
 @pytest.mark.parametrize("design", ["weight", "row clusters", "repeated rows"])
 @pytest.mark.parametrize(("positives", "untied"), [(10, 0.01), (100, 0.005), (30, 0.1)])
+@pytest.mark.simulation
 def test_noise_that_mostly_ties_is_rarely_decided(positives, untied, design):
     rng, rows, decided = np.random.default_rng(0), 2000, 0
     cluster = np.repeat(np.arange(rows), 8 if design == "repeated rows" else 1)

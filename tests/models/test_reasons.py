@@ -72,6 +72,7 @@ def test_shifts_equal_scoring_each_changed_row(learner, one_each):
 
 
 @pytest.mark.parametrize("learner", EVERY)
+@pytest.mark.simulation
 def test_the_first_reason_is_the_planted_cause(reasons, tmp_path, learner):
     quick(planted(2500, 0), "left", learners=learner, save=tmp_path / "m")
     new = planted(2000, 1)

@@ -29,6 +29,9 @@ def runs():
         outroll.evaluate("y", "s", data=scores, count="n", grade="n", threshold="specificity>=0.9"),
         outroll.evaluate("y", "s", data=scores, value={"tp": np.arange(40), "fp": -4}),
         outroll.train(customers(), "bought", learners="ensemble", effort="quick").evaluation,
+        outroll.train(
+            table, "bought", learners="logistic", split_by="joined", by="plan"
+        ).evaluation,
     )
 
 

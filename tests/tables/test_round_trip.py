@@ -90,7 +90,9 @@ def check(tables, name, kind, expected):
         assert_array_equal(numbers, np.array(expected, float))
 
 
-@pytest.mark.parametrize("seed", range(300))
+@pytest.mark.parametrize(
+    "seed", [*range(30), *(pytest.param(s, marks=pytest.mark.simulation) for s in range(30, 300))]
+)
 def test_random_table_in_a_random_dialect(write, seed):
     rng = random.Random(seed)
     content, names, kinds, values = random_file(rng)

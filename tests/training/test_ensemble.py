@@ -106,6 +106,7 @@ def test_the_validation_figure_is_not_flattered_by_the_weights():
     assert np.mean(own) > 0.57 and np.mean(crossed_over) == pytest.approx(0.5, abs=0.03)
 
 
+@pytest.mark.simulation
 def test_it_is_the_usual_choice_and_is_calibrated():
     evaluation = outroll.train(crossed(1500, 0), "y", test=crossed(8000, 1)).evaluation
     *plain, ensemble = evaluation.models
@@ -135,6 +136,7 @@ def test_more_effort_is_more_folds_and_members():
         quick(customers(), effort="best")
 
 
+@pytest.mark.simulation
 def test_high_effort_searches_settings_by_the_seed():
     def searched(seed):
         return [m.parameters for m in Ensemble().members(HIGH, None, seed) if "searched" in m.name]

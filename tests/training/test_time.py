@@ -241,7 +241,7 @@ def test_a_number_of_no_known_unit_is_no_date(number):
 )
 def test_unix_time_is_told_from_ids_and_amounts(name, numbers, label, kind):
     keep = () if label is COIN else name  # It gives the label away.
-    run = quick({name: numbers, "x": STAYS % 7, "y": label}, "y", keep=keep)
+    run = quick({name: numbers, "x": STAYS % 7, "y": label}, "y", keep=keep, random_split=True)
     assert kinds(run).get(name) == kind
 
 

@@ -203,7 +203,7 @@ def test_twenty_rows_with_three_positives_train_with_every_learner(tmp_path):
         ({"folds": 1}, "2 or more"),
         ({"folds": 300}, "--folds 300 needs 300"),
         ({"folds": 3, "test_size": 0.2}, "--folds and --test-size"),
-        ({"folds": 3, "split_by": "joined"}, "--split-by and --folds"),
+        ({"folds": 3, "test_size": 0.5}, "--folds and --test-size"),
         ({"split_by": "plan"}, "needs dates or numbers"),
         ({"split_by": "spend"}, "'spend' has no number in row"),
         ({"normalize": "log"}, "zscore, minmax, none"),
