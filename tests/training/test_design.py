@@ -84,9 +84,9 @@ def test_a_weekday_and_a_season_that_recur_are_learnt(tmp_path):
     [
         lambda date: {"period": date.dt.to_period("Q").astype(str)},
         lambda date: {"timestamp": date.astype("M8[s]").astype("int64")},
-        lambda date: {"date": date.where(date.index % 50 > 0)},
+        lambda date: {"date": date.where(date.index % 4 > 0)},
     ],
-    ids=["quarters", "unix", "a few undated"],
+    ids=["quarters", "unix", "some undated"],
 )
 def test_time_in_other_spellings(spelt):
     assert design(people().assign(**spelt(days(900))))[0] == "time"
@@ -112,6 +112,7 @@ def test_the_rows_settle_a_date_in_doubt(name):
     moody = table.assign(y=rng.random(3000) < rng.choice([0.1, 0.8], 41)[(week + 1) // 2])
     found = trained(moody).evaluation.training.design
     assert (found.kind, found.column, found.in_doubt) == ("time", name, True)
+    assert design(moody, keep=name) == ("random", None)
 
 
 @pytest.mark.parametrize(
@@ -139,6 +140,30 @@ def test_unknown_customers_are_no_one_customer(tmp_path):
     table.loc[:299, "email"] = np.resize(["unknown", None], 300)
     is_held = held_out(tmp_path, table)[1]
     assert 0.1 < is_held[:300:2].mean() < 0.5 and 0.1 < is_held[1:300:2].mean() < 0.5
+
+
+def test_a_row_without_an_id_joins_the_customer_that_it_describes(tmp_path):
+    table = repeated()
+    who = table.pop("who")
+    is_held = held_out(tmp_path, table.assign(customer_id=who.where(table.index % 6 > 0)))[1]
+    assert not set(who[is_held]) & set(who[~is_held])
+
+
+@pytest.mark.parametrize("name", ["ExportDate", "source"])
+def test_copies_may_differ_in_one_column(tmp_path, name):
+    table = repeated(3).drop(columns="basket")
+    who, exports = table.pop("who"), ["2024-01-01", "2024-04-01", "2024-07-01"]
+    table[name] = np.resize(exports if name == "ExportDate" else ["web", "crm", "shop"], ROWS)
+    is_held = held_out(tmp_path, table)[1]
+    assert not set(who[is_held]) & set(who[~is_held])
+
+
+@pytest.mark.parametrize("options", [{"cluster": "customer_id"}, {"keep": "customer_id"}])
+def test_naming_the_customer_does_not_bring_back_the_place_in_time(options):
+    date = days()
+    y = np.random.default_rng(0).random(ROWS) < date.rank(pct=True)
+    table = people().assign(y=y, date=date, customer_id=np.arange(ROWS) // 4)
+    assert trained(table, **options).evaluation.best.dice.verdict == "undecided"
 
 
 def test_copies_stay_together_but_twins_with_ids_are_different_people():
@@ -202,7 +227,7 @@ def test_the_user_has_the_last_word(tmp_path, capsys):
     assert design(table, random_split=True) == ("random", None)
     assert design(table, random_split=True, folds=3) == ("folds", None)
     assert design(table, cluster="customer_id") == ("cluster", "customer_id")
-    assert design(table, keep="as_of") == ("cluster", "customer_id")
+    assert design(table, keep="as_of") == ("panel", "as_of")
     assert design(table, test=table.assign(customer_id=-1 - table.index)) == ("given", None)
     assert design(table, ignore=["as_of", "customer_id"]) == ("panel", "as_of")
     table.to_csv(tmp_path / "t.csv", index=False)

@@ -74,7 +74,7 @@ def _is_shifted(novelty: Novelty, place: int, before: Counts) -> bool:
         by_chance = (np.count_nonzero(before.rows) / len(now)) ** 0.5 / 2
         return np.abs(apart).sum() / 2 - by_chance > _SHIFTED
     now = now[np.isfinite(now)]
-    is_compared = isinstance(feature, NumberFeature) and len(now) > _FEW_ROWS
+    is_compared = getattr(feature, "has_position", True) and len(now) > _FEW_ROWS
     return is_compared and distance(_filled(before), now) > _SHIFTED
 
 
@@ -93,7 +93,9 @@ def _broken(scorer: Scorer, novelty: Novelty, fewest: int) -> list[Finding]:
 
     places = range(len(before))
     faults = {place: fault for place in places if (fault := fault_of(place, is_a_group=False))}
-    if faults and any(_is_shifted(novelty, p, before[p]) for p in places if p not in faults):
+    # Dates move on for everybody.
+    others = (p for p in places if p not in faults and scorer.features[p].kind != "date")
+    if faults and any(_is_shifted(novelty, place, before[place]) for place in others):
         faults = {place: fault for place in faults if (fault := fault_of(place, is_a_group=True))}
     return [
         Finding(BROKEN, f"{quoted(scorer.features[place].column)} {faults[place]}.")

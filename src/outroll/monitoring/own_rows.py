@@ -51,8 +51,8 @@ def own_rows(
     if counts is not None and profile is not None and profile.buckets is not None:
         found = fitted_share(profile.buckets, counts)
     advice = (
-        f"A model looks better on those than it is: on held-out rows its AUC was {past.auc:.3f}. "
-        "Judge it on rows that it has not seen."
+        f"A model can look better on those than it is. On held-out rows its AUC was "
+        f"{past.auc:.3f}. Judge it on rows that it has not seen."
     )
     if found is not None:
         share, reach = found[0], _STANDARD_ERRORS * found[1]

@@ -12,6 +12,7 @@ from outroll.results.causes import cause
 from outroll.results.model_result import DiceVerdict, ModelResult
 from outroll.results.picking import beats_dice_by_luck, pays_by_luck
 from outroll.results.policy import PolicyVerdict
+from outroll.results.training_summary import DesignKind, TrainingSummary
 from outroll.results.worth import Baseline, MoneyVerdict, loses_to_nobody
 from outroll.terms import Terms
 from outroll.text import LONGEST_QUOTED, listed, quoted
@@ -45,6 +46,16 @@ def tone_of(verdict: Word) -> Tone:
     if verdict in (DiceVerdict.BETTER, MoneyVerdict.WORTH_IT):
         return Tone.GOOD
     return Tone.BAD if verdict in (DiceVerdict.WORSE, MoneyVerdict.NOT_WORTH_IT) else Tone.UNDECIDED
+
+
+def hold_out(training: TrainingSummary) -> str:
+    """Which rows judge the model and why, and what that leaves open about the next period."""
+    reason, periods = training.design.reason, len(training.backtest)
+    if training.design.kind not in (DesignKind.TIME, DesignKind.PANEL):
+        return reason
+    if periods < 2:
+        return f"{reason} These are too few periods to show how much they differ."
+    return f"{reason} The verdicts allow for how much {periods} periods differ."
 
 
 def undermined(evaluation: Assessment, *models: ModelResult, so: str = "") -> str | None:
@@ -123,7 +134,7 @@ def best_model_verdict(evaluation: Assessment) -> Answer | None:
     for rivals, sentence in (
         (ahead, " On these rows it is clearly behind {}."),
         (behind, " It is clearly ahead of {}."),
-        (level, " These rows cannot tell it from {}."),
+        ([] if doubt else level, " These rows cannot tell it from {}."),
         (richer, " But {} clearly earns more, each at its threshold."),
     ):
         detail += sentence.format(listed(rivals, 6)) if rivals else ""

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+from scipy.special import expit, logit
 
 from outroll.core.streams import Training
 from outroll.engines.rows import Rows
@@ -16,7 +17,7 @@ from outroll.training.design.holdout import HoldOut
 from outroll.training.learners.base import TrainingSet
 from outroll.training.quick import quick_scores
 from outroll.training.refit import Refitted
-from outroll.training.splits import Index, Timeline, stratified_share
+from outroll.training.splits import Index, Split, Timeline, stratified_share
 from outroll.training.validation import auc_of
 
 # Tenths of the rows. The first fit knows three of them, and is past the steepest learning.
@@ -56,10 +57,7 @@ def backtest(
     if not splits:
         return Backtest()
     judged = [
-        replace(
-            rows.take(split.judge),
-            scores={QUICK: quick_scores(training, split, options.seed, _FITTED_ROWS)},
-        )
+        replace(rows.take(split.judge), scores={QUICK: _scores(training, timeline, split, options)})
         for split in splits
     ]
     periods = Periods(judged, options)
@@ -86,6 +84,18 @@ def backtest(
         own, learnt = drifts[best].auc, lead / 2 * len(hold_out.judged) / len(every)
         drifts[best] = replace(drifts[best], auc=replace(own, rise=max(own.rise, learnt)))
     return Backtest(results, drifts)
+
+
+def _scores(training: TrainingSet, timeline: Timeline, split: Split, options: Options) -> Floats:
+    """Against those of the latest rows that the fit knew, where its threshold would be set.
+
+    So one cut means the same in every period, whatever rate each fit has learnt.
+    """
+    order = np.argsort(timeline.times[split.fit], kind="stable")
+    known = split.fit[order[-len(split.judge) :]]
+    both = Split(split.fit, np.append(known, split.judge))
+    log_odds = logit(quick_scores(training, both, options.seed, _FITTED_ROWS).clip(1e-9, 1 - 1e-9))
+    return expit(log_odds[len(known) :] - log_odds[: len(known)].mean())
 
 
 def _owed_to_the_season(

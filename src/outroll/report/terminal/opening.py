@@ -12,6 +12,7 @@ from outroll.report.terminal.shapes import grid, line
 from outroll.report.wording import Answer, Tone
 from outroll.results.assessment import Assessment
 from outroll.results.requirements import Requirement
+from outroll.results.training_summary import DesignKind
 from outroll.text import quoted
 
 _COLOURS = {Tone.GOOD: "green", Tone.BAD: "red", Tone.UNDECIDED: "yellow"}
@@ -45,10 +46,15 @@ def sample(evaluation: Assessment) -> str:
         f"({say('the positive class')}) and {evaluation.negatives:,} "
         f"{quoted(evaluation.negative_label)}."
     ]
-    if evaluation.training is not None:
-        sentences.append(evaluation.training.design.reason)
+    design = evaluation.training.design if evaluation.training else None
+    if evaluation.training is not None and design is not None:
+        sentences.append(wording.hold_out(evaluation.training))
+        if design.in_doubt and design.kind not in (DesignKind.RANDOM, DesignKind.FOLDS):
+            sentences.append("If it only describes a customer, name it with --keep.")
     for role, opening in (("weight", "Weighted by"), ("cluster", "Clustered by")):
-        if role in origin:
+        if role in origin and not (
+            role == "cluster" and design and design.kind is not DesignKind.GIVEN
+        ):
             sentences.append(f"{opening} {quoted(origin[role])}.")
     if prevalence is not None:
         sentences.append(

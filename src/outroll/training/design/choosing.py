@@ -33,63 +33,65 @@ def choose_design(
     ids: Collection[str] = (),
     seed: int = 0,
     share: float = DEFAULT_TEST_SIZE,
-    given: Timeline | None = None,
+    split_by: Timeline | None = None,
+    cluster: str | None = None,
 ) -> Choice:
-    """`columns` may tell when or who, unless the user has called them `traits`.
+    """`columns` may tell when or who. In doubt, those that the user calls `traits` do not.
 
-    `share` is how much will be held out, and `given` the time that the user has named.
+    `share` is how much will be held out. `split_by` is the time that the user has named, and
+    `cluster` the column that the rows' clusters come from.
     """
-    rng, open_columns = Training.DESIGN.rng(seed), [c for c in columns if c not in traits]
-    identity = find_identity(rows, columns, traits, ids, rng)
-    if identity and min(units_per_class(replace(rows, clusters=identity.clusters))) < _FEWEST:
-        identity = None
+    rng, identity = Training.DESIGN.rng(seed), None
+    if rows.clusters is not None:
+        identity = Identity(rows.clusters, cluster)
+    elif found := find_identity(rows, columns, traits, ids, rng):
+        clustered = replace(rows, clusters=found.clusters)
+        if min(units_per_class(clustered)) >= _FEWEST:
+            rows, identity = clustered, found
     naming = identity.naming if identity else ()
-    rows = replace(rows, clusters=identity.clusters) if identity else rows
-    others = [column for column in columns if column not in naming]
-    time = Time(given, False, True) if given else find_time(rows, open_columns, others, rng)
+    others = [column for column in columns if column not in (*naming, cluster)]
+    time = Time(split_by, False, True) if split_by else find_time(rows, others, traits, rng)
 
     followed = time.timeline.column if time and time.is_followed else None
+    trimmed = None if followed in traits else followed
     if time and followed:
-        timeline = time.timeline
+        timeline = replace(time.timeline, is_panel=False)
+        # Whether keeping held-out customers from the training rows leaves most of those.
+        can_part = _keeps_most(rows, timeline, share)
         if identity and identity.column:
-            is_fixed = outcome_is_fixed(identity.clusters, rows.is_positive)
-            timeline = replace(timeline, is_panel=not is_fixed)
-            if is_fixed and given:
-                timeline = with_customers(rows, timeline, share)
-        split = timeline.latest(rows, share)
-        keeps_most = 2 * len(split.fit) >= len(rows) - len(split.judge)
-        if given or (keeps_most and enough_of_each_class(rows, split, _FEWEST)):
-            return Choice(
-                _by_time(time, timeline, identity, given), rows, timeline, followed, naming
-            )
-    design = _by_customer(identity) if identity else _at_random(time)
-    return Choice(design, rows, None, followed, naming)
+            comes_back = not cluster and not outcome_is_fixed(identity.clusters, rows.is_positive)
+            timeline = replace(timeline, is_panel=comes_back or bool(split_by and not can_part))
+        is_usable = enough_of_each_class(rows, timeline.latest(rows, share), _FEWEST)
+        if split_by or (is_usable and (can_part or timeline.is_panel)):
+            design = _by_time(time, timeline, identity, is_asked=bool(split_by))
+            return Choice(design, rows, timeline, trimmed, naming)
+    design = _by_customer(identity, is_asked=bool(cluster)) if identity else _at_random(time)
+    return Choice(design, rows, None, trimmed, naming)
 
 
-def with_customers(rows: Rows, timeline: Timeline, share: float) -> Timeline:
-    """Held-out customers leave the training rows, unless most of those would then be gone."""
-    split = replace(timeline, gap=0, is_panel=False).latest(rows, share)
-    return replace(timeline, is_panel=2 * len(split.fit) < len(rows) - len(split.judge))
+def _keeps_most(rows: Rows, timeline: Timeline, share: float) -> bool:
+    split = timeline.latest(rows, share)
+    return 2 * len(split.fit) >= len(rows) - len(split.judge)
 
 
-def _by_time(time: Time, timeline: Timeline, identity: Identity | None, given: object) -> Design:
-    why = "as asked" if given else "since it says when each row happened"
+def _by_time(time: Time, timeline: Timeline, identity: Identity | None, is_asked: bool) -> Design:
+    why = "as asked" if is_asked else "since it says when each row happened"
     if time.in_doubt:
         why = "since results change along it and it may say when each row happened"
     reason, who = f"The latest rows by {quoted(timeline.column)} are held out, {why}", None
     if identity and (who := identity.column):
-        fate = "come back in them" if timeline.is_panel else "stay on one side"
-        reason += f"; customers by {quoted(who)} {fate}"
+        fate = "come back from period to period" if timeline.is_panel else "stay on one side"
+        reason += f"; the customers in {quoted(who)} {fate}"
     kind = DesignKind.PANEL if timeline.is_panel else DesignKind.TIME
     return Design(kind, timeline.column, f"{reason}.", who, time.in_doubt)
 
 
-def _by_customer(identity: Identity) -> Design:
-    column = identity.column
-    reason = (
-        "Copies of a row stay on one side, so that the model is judged on rows it has not seen."
-    )
-    if column is not None:
+def _by_customer(identity: Identity, is_asked: bool) -> Design:
+    if (column := identity.column) is None:
+        reason = "Copies of a row stay on one side, so that the model is judged on unseen rows."
+    elif is_asked:
+        reason = f"Rows with the same {quoted(column)} stay on one side, as asked."
+    else:
         who = "seem to be" if identity.in_doubt else "are"
         reason = (
             f"Rows with the same {quoted(column)} {who} one customer and stay on one side, so that "
@@ -99,14 +101,11 @@ def _by_customer(identity: Identity) -> Design:
 
 
 def _at_random(time: Time | None) -> Design:
-    if time is None:
-        return Design(
-            DesignKind.RANDOM, None, "Rows are held out at random: none is tied to others."
-        )
-    column = time.timeline.column
-    why = f"results do not change along {quoted(column)}"
-    if time.is_followed:
-        why = f"a split by {quoted(column)} would leave too few of one class on a side"
-    in_doubt = not time.is_followed
+    column, why = None, "no date or repeating customer calls for more"
+    if time and time.is_followed:
+        why = f"a split by {quoted(time.timeline.column)} would leave a side too few of one class"
+    elif time:
+        column = time.timeline.column
+        why = f"results do not change along {quoted(column)}"
     reason = f"Rows are held out at random, since {why}."
-    return Design(DesignKind.RANDOM, column if in_doubt else None, reason, in_doubt=in_doubt)
+    return Design(DesignKind.RANDOM, column, reason, in_doubt=column is not None)

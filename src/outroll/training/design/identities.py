@@ -1,16 +1,19 @@
 """Which rows are the same customer, or copies of one row."""
 
+import math
 import re
-from collections.abc import Collection, Sequence
-from functools import cache
+from collections.abc import Collection, Iterable, Sequence
+from functools import cache, reduce
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from outroll.engines.rows import Rows
 from outroll.errors import InputError
+from outroll.models.row_buckets import row_hashes
 from outroll.tables.names import looks_like_id, name_words
 from outroll.tables.table import Table
 from outroll.tables.values import arrow
@@ -44,6 +47,8 @@ _ADDRESS = r"^\s*[^@\s]+@[^@\s]+\.\w+\s*$"
 _REPEATS_THAT_MATTER, _COPIES_THAT_MATTER = 0.02, 0.04
 _FEWEST_CUSTOMERS = 20
 _SAMPLE_ROWS = 20_000
+# What holds in this share of the pairs of rows holds, but for slips.
+_FIXED = 0.9
 # A value stands for "unknown" if it has this share of the rows, and this many times the usual.
 _PLACEHOLDER_SHARE, _PLACEHOLDER_TIMES = 0.05, 10
 # Of the agreement in the label that chance leaves to be had, what pairs of rows must reach.
@@ -65,13 +70,16 @@ def find_identity(
     ids: Collection[str],
     rng: np.random.Generator,
 ) -> Identity | None:
-    """The user has said that `traits` name no customer, and that `ids` do."""
+    """The user has said that `ids` name a customer, and has ended any doubt about `traits`."""
     table = rows.as_table()
-    named = [c for c in columns if c not in traits and (c in ids or _says_who(table, c))]
+    named = [c for c in columns if c in ids or _says_who(table, c)]
     codes = {column: _customers(table, column) for column in named}
     if repeating := [c for c in named if _are_customers(codes[c], c in ids or looks_like_id(c))]:
-        coarsest = min(repeating, key=lambda column: len(np.unique(codes[column])))
-        return Identity(_linked([codes[c] for c in repeating]), coarsest, naming=tuple(repeating))
+        coarsest = min(repeating, key=lambda column: codes[column].max())
+        clusters = _linked([codes[column] for column in repeating])
+        if (codes[coarsest] < 0).mean() > _REPEATS_THAT_MATTER:
+            clusters = _with_guests(clusters, table, [c for c in columns if c not in named])
+        return Identity(clusters, coarsest, naming=tuple(c for c in repeating if c not in traits))
     unique = [
         column
         for column in columns
@@ -124,7 +132,7 @@ def _codes(cells: pa.ChunkedArray) -> Index:
 
 
 def _customers(table: Table, column: str) -> Index:
-    """A row whose customer is not known is a customer of its own."""
+    """Like `_codes`, whatever the spelling, and −1 for a placeholder too."""
     cells = table.cells(column)
     texts = pc.utf8_lower(pc.utf8_trim_whitespace(arrow.as_text(cells)))
     codes, distinct = arrow.encode(texts if arrow.is_text(cells.type) else arrow.as_text(cells))
@@ -135,7 +143,7 @@ def _customers(table: Table, column: str) -> Index:
     )
     for code in np.argsort(-sizes, kind="stable")[:5].tolist():
         is_unknown[code] |= is_missing_word(distinct[code].as_py() or "")
-    return np.where(is_unknown[codes], len(distinct) + np.arange(len(codes)), codes)
+    return np.where(is_unknown[codes], -1, codes)
 
 
 def _repeated(codes: Index) -> Mask:
@@ -144,7 +152,7 @@ def _repeated(codes: Index) -> Mask:
 
 def _are_customers(codes: Index, is_an_id: bool) -> bool:
     """Under "Household" may stand its size, and under "Email" whether she wants any."""
-    sizes = np.bincount(codes)
+    sizes = np.bincount(codes[codes >= 0], minlength=1)
     is_varied = np.count_nonzero(sizes > 1) > 5 if is_an_id else _are_varied(sizes)
     return bool(is_varied and _repeated(codes).mean() >= _REPEATS_THAT_MATTER)
 
@@ -154,15 +162,41 @@ def _are_varied(sizes: Index) -> bool:
 
 
 def _linked(codes: Sequence[Index]) -> Index:
-    """Rows that share any of the codes, directly or through other rows."""
+    """Rows that share any of the codes, directly or through other rows. Others stand alone."""
     if len(codes) == 1:
-        return np.unique(codes[0], return_inverse=True)[1]
+        own = np.where(codes[0] < 0, -1 - np.arange(len(codes[0])), codes[0])
+        return np.unique(own, return_inverse=True)[1]
     from scipy.sparse import coo_matrix
     from scipy.sparse.csgraph import connected_components
 
     first, second = np.hstack([_pairs(one) for one in codes])
     links = coo_matrix((np.ones(len(first)), (first, second)), (len(codes[0]),) * 2)
     return connected_components(links, directed=False)[1]
+
+
+def _with_guests(clusters: Index, table: Table, columns: Sequence[str]) -> Index:
+    """A row without an ID joins the customer whom its lasting traits describe, if they tell."""
+    pairs, every = _pairs(clusters), [_codes(table.cells(column)) for column in columns]
+    lasting = [codes for codes in every if np.equal(*codes[pairs]).mean() > _FIXED]
+    traits = _together(lasting, len(clusters))
+    known = _repeated(clusters)
+    tell_apart = len(np.unique(traits[known])) > _FIXED * len(np.unique(clusters[known]))
+    return _linked([clusters, traits]) if tell_apart else clusters
+
+
+def _together(codes: Iterable[Index], rows: int, wanted: Sequence[Mask] = ()) -> Index:
+    """Equal where all the codes are. It stops once too few of any `wanted` rows have a twin."""
+    groups = np.zeros(rows, np.intp)
+    for one in codes:
+        groups = _codes(pa.chunked_array([arrow.from_numpy(groups * (one.max() + 2) + one + 1)]))
+        if wanted and not _has_copies(groups, wanted):
+            break
+    return groups
+
+
+def _has_copies(groups: Index, sides: Sequence[Mask]) -> bool:
+    is_twin = _repeated(groups)
+    return max(is_twin[side].mean() for side in sides) >= _COPIES_THAT_MATTER
 
 
 def _pairs(codes: Index) -> Index:
@@ -199,7 +233,7 @@ def _by_evidence(
 
     def fixes(pairs: Index, column: str) -> bool:
         first, second = codes(column)[pairs]
-        return _are_varied(np.bincount(codes(column) + 1)) and (first == second).mean() > 0.9
+        return _are_varied(np.bincount(codes(column) + 1)) and (first == second).mean() > _FIXED
 
     found = []
     for column in (
@@ -229,18 +263,36 @@ def _by_evidence(
 
 
 def _copies(rows: Rows, columns: Sequence[str]) -> Identity | None:
+    """Rows that are alike in all columns, or in all but one such as the date of an export."""
+    table, sides = rows.as_table(), (rows.is_positive, ~rows.is_positive)
+    codes = cache(lambda column: _codes(table.cells(column)))
+    # All but one column hold one of the halves whole.
+    halves = (_together(map(codes, columns[at::2]), len(rows), sides) for at in (0, 1))
+    if not any(_has_copies(half, sides) for half in halves):
+        return None
+    # A sum of hashes lets each column be taken out again.
+    hashes = {column: _hashed(codes(column), place) for place, column in enumerate(columns)}
+    whole, found = reduce(np.add, hashes.values()), []
+    # A column that never repeats is an ID under any name, and tells twins apart.
+    repeating = (one for one in columns if _repeated(codes(one)).mean() >= _REPEATS_THAT_MATTER)
+    for differing in (None, *repeating):
+        key = whole if differing is None else whole - hashes[differing]
+        groups = _codes(pa.chunked_array([arrow.from_numpy(key)]))
+        alike = (codes(column) for column in columns if column != differing)
+        if _has_copies(groups, sides) and _are_copies(groups, alike, rows.is_positive):
+            found.append(groups)
+    return Identity(min(found, key=np.max), None) if found else None
+
+
+def _hashed(codes: Index, place: int) -> NDArray[np.uint64]:
+    return row_hashes([np.full(len(codes), float(place)), codes.astype(np.float64)], len(codes))
+
+
+def _are_copies(groups: Index, codes: Iterable[Index], is_positive: Mask) -> bool:
     """Where columns are coarse, strangers are alike too. But they are no more so than by chance."""
-    table, groups, by_chance = rows.as_table(), np.zeros(len(rows), np.int64), 1.0
-    sides = rows.is_positive, ~rows.is_positive
-    for column in columns:
-        codes = _codes(table.cells(column)) + 1
-        groups = _codes(pa.chunked_array([arrow.from_numpy(groups * (codes.max() + 1) + codes)]))
-        is_twin = _repeated(groups)
-        if max(is_twin[side].mean() for side in sides) < _COPIES_THAT_MATTER:
-            return None
-        by_chance *= float(np.square(np.bincount(codes) / len(rows)).sum())
+    alike, error = _agreement(_pairs(groups), is_positive)
     sizes = np.bincount(groups)
-    alike, error = _agreement(_pairs(groups), rows.is_positive)
-    are_many = sizes @ (sizes - 1) > 2 * by_chance * len(rows) ** 2
-    is_copied = are_many and alike > max(_OF_ONE_MIND, _STANDARD_ERRORS * error)
-    return Identity(groups, None) if is_copied and _are_varied(sizes) else None
+    if alike < max(_OF_ONE_MIND, _STANDARD_ERRORS * error) or not _are_varied(sizes):
+        return False
+    by_chance = math.prod(np.square(np.bincount(one + 1) / len(one)).sum() for one in codes)
+    return bool(sizes @ (sizes - 1) > 2 * by_chance * len(groups) ** 2)

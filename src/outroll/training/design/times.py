@@ -1,7 +1,7 @@
 """Which column says when each row happened. Its name suggests it, and the rows settle a doubt."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -33,8 +33,9 @@ _BIRTH = re.compile(r"birth|\bborn\b|\bdob\b|\bd o b\b|\bgeb\b|geburt|gebdat|nai
 # When a customer came, last did something, or is due to.
 _OF_A_CUSTOMER = re.compile(
     r"since|join|sign ?up|signed|regist|member|enrol|subscri|onboard|acqui|hire|anniversar|expir"
+    r"|activat|install"
     r"|renew|\b(open(ed)?|start(ed)?|end(s|ed)?|first|last|latest|prev(ious)?|next|due|until|built"
-    r"|founded|updated|modified)\b|^(dt|date) customer$|^customer (dt|date)$"
+    r"|added|founded|updated|modified)\b|^(dt|date) customer$|^customer (dt|date)$"
     r"|seit|eintritt|beitritt|anmeld|letzte|erste|depuis|desde|inscri"
 )
 _UNIT = (
@@ -52,7 +53,8 @@ _QUARTER_OR_WEEK = re.compile(r"(?i)(\d{4})\W*[QW](\d\d?)|[QW](\d\d?)\W*(\d{4})"
 # Up to here such a number is a place in the calendar, and no point in time.
 _CYCLES = {"day": 31, "tag": 31, "month": 12, "monat": 12, "quarter": 4, "quartal": 4}
 
-_MOST_UNDATED = 0.05
+# A date that most rows lack, or that one class lacks far more often, is no time of a row.
+_MOST_UNDATED, _UNEVENLY_UNDATED = 0.5, 0.2
 # Dates that reach further than this are those of people or things, and no log of rows.
 _LONGEST_LOG_YEARS = 15
 _MOST_TRIED = 3
@@ -104,10 +106,11 @@ def _quarters_or_weeks(table: Table, column: str) -> Floats | None:
 
 
 def find_time(
-    rows: Rows, columns: Sequence[str], others: Sequence[str], rng: np.random.Generator
+    rows: Rows, columns: Sequence[str], traits: Collection[str], rng: np.random.Generator
 ) -> Time | None:
-    """The first of `columns` to follow, or else the first in doubt. `others` are learnt from."""
+    """The first column to follow, or else the first in doubt. Of `traits` there is no doubt."""
     found = sorted(_candidates(rows, columns), key=lambda pair: pair[0])
+    found = [pair for pair in found if pair[0] is _Meaning.ROW or pair[1].column not in traits]
     if not found:
         return None
     if found[0][0] is _Meaning.ROW:
@@ -115,7 +118,7 @@ def find_time(
     # The rows that a random split would hold out have no say.
     some = np.flatnonzero(~stratified_share(rows, 0.3, rng))
     for meaning, timeline in found[:_MOST_TRIED]:
-        if _changes_along(rows.take(some), timeline.take(some), meaning, others, rng):
+        if _changes_along(rows.take(some), timeline.take(some), meaning, columns, rng):
             return Time(timeline, in_doubt=True, is_followed=True)
     return Time(found[0][1], True, False) if found[0][0] is _Meaning.DOUBT else None
 
@@ -129,7 +132,11 @@ def _candidates(rows: Rows, columns: Sequence[str]) -> Iterator[tuple[_Meaning, 
             timeline = timeline_of(rows, column)
         except InputError:  # Choosing the features refuses it, if it is to be learnt from.
             continue
-        if timeline is None or (is_undated := np.isnan(timeline.times)).mean() > _MOST_UNDATED:
+        if timeline is None:
+            continue
+        is_undated = np.isnan(timeline.times)
+        yes, no = (is_undated[side].mean() for side in (rows.is_positive, ~rows.is_positive))
+        if is_undated.mean() > _MOST_UNDATED or abs(yes - no) > _UNEVENLY_UNDATED:
             continue
         meaning = _meaning(rows, timeline, name)
         if meaning is not None:
@@ -181,7 +188,7 @@ def _changes_along(
     rows: Rows,
     timeline: Timeline,
     meaning: _Meaning,
-    others: Sequence[str],
+    columns: Sequence[str],
     rng: np.random.Generator,
 ) -> bool:
     """A customer's date may well shift the rate smoothly, as the length of a relationship does."""
@@ -206,7 +213,7 @@ def _changes_along(
     if not enough_of_each_class(rows, halves, 10):
         return False
     try:
-        features = choose_features(rows.as_table(), rows.is_positive, others).features
+        features = choose_features(rows.as_table(), rows.is_positive, columns).features
     except InputError:
         return False
     values = encode_table(features, rows.as_table())

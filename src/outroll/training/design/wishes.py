@@ -19,7 +19,6 @@ from outroll.training.design.choosing import (
     DEFAULT_TEST_SIZE,
     Choice,
     choose_design,
-    with_customers,
 )
 from outroll.training.design.holdout import HoldOut
 from outroll.training.design.times import timeline_of
@@ -80,10 +79,8 @@ class Wishes:
         if self.random_split:
             reason = "Rows are held out at random, as asked: they are taken to be independent."
             choice = Choice(Design(DesignKind.RANDOM, None, reason), rows)
-        elif cluster is not None:
-            choice = _with_cluster(rows, cluster, given and with_customers(rows, given, self.share))
         else:
-            choice = choose_design(rows, columns, traits, ids, seed, self.share, given)
+            choice = choose_design(rows, columns, traits, ids, seed, self.share, given, cluster)
         if self.folds is not None and choice.design.kind is DesignKind.RANDOM:
             choice = replace(choice, design=replace(choice.design, kind=DesignKind.FOLDS))
         if self.gap is None:
@@ -93,7 +90,11 @@ class Wishes:
                 "--gap counts days before the held-out rows, but these are not split by a date. "
                 "Name the column of dates with --split-by, or leave out --gap."
             )
-        return replace(choice, timeline=replace(choice.timeline, gap=float(self.gap) * DAY))
+        timeline = replace(choice.timeline, gap=float(self.gap) * DAY)
+        if not len(timeline.latest(rows, self.share).fit):
+            raise InputError(f"--gap {self.gap:g} leaves no row to train on. Give fewer days.")
+        reason = f"{choice.design.reason} The {self.gap:g} days before them train nothing."
+        return replace(choice, timeline=timeline, design=replace(choice.design, reason=reason))
 
     def hold_out(self, choice: Choice, classes: Classes, test: Rows | None, seed: int) -> HoldOut:
         rows, timeline, rng = choice.rows, choice.timeline, Training.HOLD_OUT.rng(seed)
@@ -117,20 +118,9 @@ def _named_time(rows: Rows, column: str) -> Timeline:
     if not (is_known := np.isfinite(timeline.times)).all():
         raise InputError(
             f"{quoted(column)} has no {'date' if timeline.are_dates else table.kind(column)} in "
-            f"{table.where(int(is_known.argmin()))}. --split-by needs one in every row."
+            f"{table.where(int(is_known.argmin()))}. --split-by needs one in every row. "
+            "Fill it in, or leave out that flag to let outroll choose."
         )
     if not np.ptp(timeline.times):
         raise InputError(f"{quoted(column)} is the same in every row, so none is the latest.")
     return timeline
-
-
-def _with_cluster(rows: Rows, cluster: str, timeline: Timeline | None) -> Choice:
-    same = f"with the same {quoted(cluster)}"
-    if timeline is None:
-        reason = f"Rows {same} stay on one side, as asked."
-        return Choice(Design(DesignKind.CLUSTER, cluster, reason, cluster), rows)
-    kind, fate = DesignKind.TIME, "stay on one side"
-    if timeline.is_panel:
-        kind, fate = DesignKind.PANEL, "lie on both sides, since most come back"
-    reason = f"The latest rows by {quoted(timeline.column)} are held out, as asked; rows {same}"
-    return Choice(Design(kind, timeline.column, f"{reason} {fate}.", cluster), rows, timeline)
