@@ -56,11 +56,11 @@ _CYCLES = {"day": 31, "tag": 31, "month": 12, "monat": 12, "quarter": 4, "quarta
 # A date that most rows lack, or that one class lacks far more often, is no time of a row.
 _MOST_UNDATED, _UNEVENLY_UNDATED = 0.5, 0.2
 # Dates that reach further than this are those of people or things, and no log of rows.
-_LONGEST_LOG_YEARS = 15
+_LONGEST_LOG_YEARS, _LONGEST_UNNAMED_LOG_YEARS = 15, 7
 _MOST_TRIED = 3
 _TRIAL_ROWS = 4000
-_PERIODS, _ROWS_PER_PERIOD = 20, 30
-# Each of four tests may err this often on a date that means nothing.
+_PERIODS, _SPELLS, _ROWS_PER_PERIOD = 20, 200, 8
+# Each of five tests may err this often on a date that means nothing.
 _BY_CHANCE = 0.005
 # The median of squared bends is 0.45 along any smooth curve.
 _ERRATIC = 1.5
@@ -159,7 +159,8 @@ def _meaning(rows: Rows, timeline: Timeline, name: str) -> _Meaning | None:
         return None
     if timeline.are_dates:
         years = np.ptp(np.percentile(times, [5, 95])) / DAY / 365
-        if years > _LONGEST_LOG_YEARS or (_OF_A_CUSTOMER.search(name) and not is_of_a_row):
+        longest = _LONGEST_LOG_YEARS if is_of_a_row else _LONGEST_UNNAMED_LOG_YEARS
+        if years > longest or (_OF_A_CUSTOMER.search(name) and not is_of_a_row):
             return _Meaning.CUSTOMER
         return _Meaning.ROW if is_of_a_row or (moves or 0) > 0.9 else _Meaning.DOUBT
     kind = rows.as_table().kind(timeline.column)
@@ -192,21 +193,10 @@ def _changes_along(
     rng: np.random.Generator,
 ) -> bool:
     """A customer's date may well shift the rate smoothly, as the length of a relationship does."""
-    counts, rates = _rates_by_period(timeline.times, rows.is_positive)
-    spread = rows.is_positive.var()
-    if meaning is _Meaning.CUSTOMER:
-        if len(counts) < _PERIODS / 2:
-            return False
-        noise = spread * np.convolve(1 / counts, [1, 4, 1], "valid")
-        if np.median(np.diff(rates, 2) ** 2 / noise) < _ERRATIC:
-            return False
-    elif len(counts) > 1:
-        apart = rates - rows.is_positive.mean()
-        places = np.arange(len(counts)) - np.average(np.arange(len(counts)), weights=counts)
-        any_way = chdtrc(len(counts) - 1, counts @ apart**2 / spread)
-        trend = chdtrc(1, (counts @ (places * apart)) ** 2 / (counts @ places**2) / spread)
-        if min(any_way, trend) < _BY_CHANCE:
-            return True
+    if meaning is _Meaning.CUSTOMER and not _rate_is_erratic(timeline.times, rows.is_positive):
+        return False
+    if meaning is _Meaning.DOUBT and _rate_moves(timeline.times, rows.is_positive):
+        return True
     some = np.sort(rng.permutation(len(rows))[:_TRIAL_ROWS])
     rows, times = rows.take(some), timeline.times[some]
     halves = Split.at(latest_share(times, 0.5))
@@ -238,8 +228,30 @@ def _skill_drifts(
     return bool(chdtrc(1, drift.sum() ** 2 / max(np.square(drift).sum(), 1e-9)) < _BY_CHANCE)
 
 
-def _rates_by_period(times: Floats, is_positive: Mask) -> tuple[Floats, Floats]:
-    count = min(_PERIODS, len(times) // _ROWS_PER_PERIOD)
+def _rate_is_erratic(times: Floats, is_positive: Mask) -> bool:
+    counts, rates = _rates_by_period(times, is_positive, _PERIODS)
+    if len(counts) < _PERIODS / 2:
+        return False
+    noise = is_positive.var() * np.convolve(1 / counts, [1, 4, 1], "valid")
+    return bool(np.median(np.diff(rates, 2) ** 2 / noise) >= _ERRATIC)
+
+
+def _rate_moves(times: Floats, is_positive: Mask) -> bool:
+    """Steadily, from period to period, or in spells too short for those to show."""
+    spread, chances = is_positive.var(), []
+    for most in _SPELLS, _PERIODS:
+        counts, rates = _rates_by_period(times, is_positive, most)
+        if len(counts) < 2:
+            return False
+        apart = rates - is_positive.mean()
+        chances.append(chdtrc(len(counts) - 1, counts @ apart**2 / spread))
+    places = np.arange(len(counts)) - np.average(np.arange(len(counts)), weights=counts)
+    chances.append(chdtrc(1, (counts @ (places * apart)) ** 2 / (counts @ places**2) / spread))
+    return bool(min(chances) < _BY_CHANCE)
+
+
+def _rates_by_period(times: Floats, is_positive: Mask, most: int) -> tuple[Floats, Floats]:
+    count = min(most, len(times) // _ROWS_PER_PERIOD)
     edges = np.sort(times)[np.arange(1, count) * len(times) // max(count, 1)]
     periods = np.unique(np.searchsorted(edges, times), return_inverse=True)[1]
     counts = np.bincount(periods).astype(np.float64)
