@@ -162,6 +162,11 @@ def _rescaled(novelty: Novelty, place: int, before: Counts, is_a_group: bool) ->
     feature, now = novelty.features[place], novelty.sample.columns[place]
     if not isinstance(feature, NumberFeature) or isinstance(feature, ClockFeature):
         return None
+    lowest, highest = novelty.spans[place]
+    is_within = feature.low <= lowest and highest <= feature.high
+    is_full_size = max(-lowest, highest) > max(-feature.low, feature.high) / 4
+    if is_within and is_full_size and np.count_nonzero(now) > len(now) / 2:
+        return None  # as nearly every column does, at a fraction of the cost
     then, now = _filled(before), now[np.isfinite(now)]
     span = f"{feature.shown(feature.low)} to {feature.shown(feature.high)} in training"
     zeros, zeros_before = int(np.count_nonzero(now == 0)), float((then == 0).mean())
@@ -169,8 +174,8 @@ def _rescaled(novelty: Novelty, place: int, before: Counts, is_a_group: bool) ->
         return f"is 0 in {percentage(zeros / len(now))} of its cells, but was {span}"
     if not is_on_another_scale(feature, then, now, _FEW_ROWS, is_a_group):
         return None
-    low, high = map(feature.shown, novelty.spans[place])
-    is_shrunk = not feature.percent and 50 < feature.high / max(novelty.spans[place][1], 1e-9) < 200
+    low, high = map(feature.shown, (lowest, highest))
+    is_shrunk = not feature.percent and 50 < feature.high / max(highest, 1e-9) < 200
     hint = " (a cell such as 45% counts as 0.45)" * is_shrunk
     return f"is on another scale: it was {span}, and is {low} to {high} now{hint}"
 

@@ -10,7 +10,7 @@ import zlib
 from collections import Counter
 from pathlib import Path
 
-_SAMPLE_BYTES = 1 << 20
+_SAMPLE_BYTES, _SAMPLE_LINES = 1 << 20, 300
 # Control characters in the first line, or the start of JSON, markup, PDF, RTF or a script.
 _OTHER_FORMAT = re.compile(
     r'[^\r\n]*[\x00-\x08\x0e-\x1f]|\s*(\{\s*["\\]|\[\s*[\[{"]|<[!?]|(?i:<html|<svg)|%PDF|#!)'
@@ -25,6 +25,7 @@ def is_text_table(path: Path) -> bool:
     if _OTHER_FORMAT.match(text):
         return False
     lines = [line for line in re.split(r"[\r\n]+", _QUOTED.sub("_", text)) if line.strip()]
+    del lines[_SAMPLE_LINES:]
     if not lines or (len(lines) == 1 and " " in lines[0]):
         return False
     if any(_are_rows(lines, delimiter) for delimiter in ",;\t|"):
