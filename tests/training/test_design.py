@@ -236,6 +236,18 @@ def test_the_user_has_the_last_word(tmp_path, capsys):
     assert status == 2 and "--random-split and --split-by" in err
 
 
+@pytest.mark.parametrize("column", ["index", "customer_id"])
+def test_a_table_of_ids_alone_is_refused(column):
+    ids = np.arange(ROWS) // (3 if column == "customer_id" else 1)
+    with pytest.raises(outroll.InputError, match="no column to learn from"):
+        trained(people()[["y"]].assign(**{column: ids}))
+
+
+@pytest.mark.filterwarnings("error")
+def test_an_infinite_week_is_no_time():
+    assert design(people().assign(week=np.resize([np.inf, *range(49)], ROWS)))[0] == "random"
+
+
 def test_a_running_number_is_an_id_even_if_the_file_is_only_partly_sorted():
     table = people().sort_values("y").reset_index(drop=True)
     table.loc[::7, "y"] ^= True

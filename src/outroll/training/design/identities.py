@@ -268,7 +268,7 @@ def _copies(rows: Rows, columns: Sequence[str]) -> Identity | None:
     codes = cache(lambda column: _codes(table.cells(column)))
     # All but one column hold one of the halves whole.
     halves = (_together(map(codes, columns[at::2]), len(rows), sides) for at in (0, 1))
-    if not any(_has_copies(half, sides) for half in halves):
+    if not columns or not any(_has_copies(half, sides) for half in halves):
         return None
     # A sum of hashes lets each column be taken out again.
     hashes = {column: _hashed(codes(column), place) for place, column in enumerate(columns)}

@@ -134,7 +134,7 @@ def _candidates(rows: Rows, columns: Sequence[str]) -> Iterator[tuple[_Meaning, 
             continue
         if timeline is None:
             continue
-        is_undated = np.isnan(timeline.times)
+        is_undated = ~np.isfinite(timeline.times)
         yes, no = (is_undated[side].mean() for side in (rows.is_positive, ~rows.is_positive))
         if is_undated.mean() > _MOST_UNDATED or abs(yes - no) > _UNEVENLY_UNDATED:
             continue
@@ -151,7 +151,7 @@ def _may_be_time(head: Table, column: str, name: str) -> bool:
 
 
 def _meaning(rows: Rows, timeline: Timeline, name: str) -> _Meaning | None:
-    times = timeline.times[~np.isnan(timeline.times)]
+    times = timeline.times[np.isfinite(timeline.times)]
     is_of_a_row = _OF_A_ROW.fullmatch(name) or _END_OF_PERIOD.fullmatch(name)
     moves = _share_that_moves(rows.clusters, timeline.times)
     # A date that is the same in all of a customer's rows describes the customer.
