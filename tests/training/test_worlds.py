@@ -10,7 +10,7 @@ from benchmarks.coverage import tables
 from benchmarks.coverage.worlds.examining import ALLOWED, FOOLED, POWER, Outcome, examine, rates
 from benchmarks.coverage.worlds.processes import WORLDS
 
-SEEDS = range(2)
+SEEDS = range(3)
 
 
 @cache

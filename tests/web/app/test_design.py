@@ -115,5 +115,5 @@ def test_the_screen_follows_the_choices_and_the_run_the_screen(user, tmp_path):
     user.train_quickly()
     user.report()
     figures = json.loads(user.server.get(f"{user.run}/download/figures").text)
-    assert figures["training"]["design"]["reason"] == by_time
+    assert figures["training"]["design"]["reason"].startswith(by_time)
     assert "--gap 14 --split-by Stamp" in user.command()

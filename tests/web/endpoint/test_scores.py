@@ -13,7 +13,7 @@ import outroll
 from outroll.tables.options import ReadOptions
 from outroll.web.endpoint.answers import answer
 from outroll.web.endpoint.rows import read_csv, read_json
-from tests.training.samples import LEARNERS, customers
+from tests.training.samples import LEARNERS, customers, unwarned
 from tests.web.endpoint.serving import CSV, serving
 
 NEW = customers(60, seed=1).assign(member=[0, 1] * 30)
@@ -26,7 +26,7 @@ SAVED = Path(__file__).parents[2] / "models" / "saved"
 @pytest.mark.parametrize("form", ["rows", "list", "csv", "german csv"])
 def test_the_answers_are_those_of_score_to_the_bit(server, model, tmp_path, form):
     NEW.to_csv(tmp_path / "new.csv", index=False)
-    findings = model.score(tmp_path / "new.csv", tmp_path / "out.parquet", reasons=3)
+    findings = unwarned(model).score(tmp_path / "new.csv", tmp_path / "out.parquet", reasons=3)
     expected = pd.read_parquet(tmp_path / "out.parquet")
     status, found = {
         "rows": lambda: server.post({"rows": ROWS}, "reasons=3"),
@@ -40,7 +40,10 @@ def test_the_answers_are_those_of_score_to_the_bit(server, model, tmp_path, form
     rows = pd.DataFrame(found["rows"])
     assert list(rows.probability) == list(expected["Scored Probabilities"])
     assert list(rows.label) == list(expected["Scored Labels"])
-    reasons = expected.filter(like="Reason").to_numpy()
+    reasons = expected.filter(like="Reason")
+    if form == "german csv":  # They are spelt like its cells.
+        reasons = reasons.replace(r"(?<=\d)\.(?=\d)", ",", regex=True)
+    reasons = reasons.to_numpy()
     assert list(rows.reasons) == [list(filter(pd.notna, row)) for row in reasons]
     codes = [finding["code"] for finding in found["findings"]]
     assert codes == [finding.code for finding in findings] == ["out-of-range", "unseen-category"]
