@@ -8,7 +8,7 @@ import platform
 from importlib import import_module, metadata
 from pathlib import Path
 
-from outroll.core.fast.threads import usable_cores
+from outroll.machine.threads import usable_cores
 
 # Those of docs/performance.md run unless others are named.
 USUAL = ("memory", "engines", "scoring", "page")

@@ -15,8 +15,8 @@ from typing import Any
 
 from benchmarks.harness import duration, print_table, verdict
 from outroll.api.synthetic import LABEL, bike_shop
-from outroll.tables.reading import open_table
-from outroll.tables.writing import write_table
+from outroll.tables.read.reading import open_table
+from outroll.tables.write.writing import write_table
 
 PUBLIC_TABLE = Path(__file__).resolve().parents[2] / "shared/data/tables/BikeBuyer.csv"
 ROUNDS, ALLOWED_SECONDS, LARGE_BYTES = 3, 3.0, 200_000_000

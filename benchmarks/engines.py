@@ -32,8 +32,8 @@ from benchmarks.harness import (
     significant,
     verdict,
 )
-from outroll.core.fast.threads import in_threads
 from outroll.engines.budget import parse_size, size_text
+from outroll.machine.threads import in_threads
 
 Row = Sequence[str]
 MILLION = 1_000_000

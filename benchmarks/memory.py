@@ -202,7 +202,7 @@ def prepare_evaluation_memory(with_libraries: bool) -> Work:
     flags = labels.astype(bool)
     if not with_libraries:
         # Load them on few rows: a full call would leave freed memory for the next one to reuse.
-        with patch("outroll.core.fast.sorting.COMPILE_FROM_ROWS", 1):
+        with patch("outroll.stats.kernels.sorting.COMPILE_FROM_ROWS", 1):
             our_figures(flags[:100], scores[:100])
     return lambda: our_figures(flags, scores)
 

@@ -64,8 +64,8 @@ pl.scan_csv(sys.argv[1]).sink_csv(sys.argv[2])
 
 def write_models(folder: Path) -> None:
     """outroll's model file, and LightGBM's of the same trees with what a script must know."""
-    from outroll.models.features import encode_table, slot_sizes
-    from outroll.tables.reading import open_table
+    from outroll.model.features import encode_table, slot_sizes
+    from outroll.tables.read.reading import open_table
     from outroll.training.learners.base import FitOptions, TrainingSet
     from outroll.training.learners.lightgbm_trees import Magnifier, grow, new_booster
 

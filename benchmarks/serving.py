@@ -95,7 +95,7 @@ def serve_peer(path: Path, listener: Any) -> None:
     import pandas as pd
     from fastapi import FastAPI
 
-    from outroll.web.listening import run
+    from outroll.server.listening import run
 
     app, predict = FastAPI(), predictor(path)
 
@@ -112,7 +112,7 @@ def serve_peer(path: Path, listener: Any) -> None:
 @contextmanager
 def served(path: Path) -> Iterator[tuple[int, psutil.Process]]:
     """The port and the process."""
-    from outroll.web.listening import listen
+    from outroll.server.listening import listen
 
     process: Any
     if path.name == "peer":

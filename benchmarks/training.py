@@ -59,7 +59,7 @@ def training_by_hand(rows: int, validates: bool) -> Callable[[], float]:
     from sklearn.metrics import roc_auc_score
     from sklearn.model_selection import train_test_split
 
-    from outroll.engines.rows import Rows
+    from outroll.engines.passes.rows import Rows
     from outroll.training.splits import stratified_share
 
     frame = table(rows)
@@ -90,8 +90,8 @@ def scoring(rows: int, by_lightgbm: bool) -> Callable[[], Any]:
     """Both score the same rows with the same trees. LightGBM is handed them already encoded."""
     import lightgbm  # noqa: F401 (before outroll loads it, so that its threads wait as they usually do)
 
-    from outroll.models.features import encode_table, slot_sizes
-    from outroll.tables.reading import open_table
+    from outroll.model.features import encode_table, slot_sizes
+    from outroll.tables.read.reading import open_table
     from outroll.training.learners.base import FitOptions, TrainingSet
     from outroll.training.learners.lightgbm_trees import Magnifier, grow, new_booster
 

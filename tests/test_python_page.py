@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from tests.web.endpoint.serving import serving
+from tests.server.serving import serving
 
 pytestmark = pytest.mark.process
 

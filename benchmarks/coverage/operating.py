@@ -5,8 +5,8 @@ from scipy import special
 
 from benchmarks.coverage.grid import FRIENDLY, NOISE, Sample
 from benchmarks.coverage.trials import POWER, against, evaluate
-from outroll.decisions.bounds import Bound
-from outroll.results.at_bound import at_bounds
+from outroll.evaluation.figures.at_bound import at_bounds
+from outroll.stats.thresholds.bounds import Bound
 
 MOST_DRAWN = 20_000
 

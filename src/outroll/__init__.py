@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from outroll.errors import InputError
+from outroll.messages.errors import InputError
 from outroll.version import __version__ as __version__
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from outroll.api.scikit.classifier import Classifier
     from outroll.api.scikit.scorer import scorer
     from outroll.api.train import train
-    from outroll.inference.estimate import Estimate
+    from outroll.stats.intervals.estimate import Estimate
 
 __all__ = [
     "Classifier",
@@ -34,7 +34,7 @@ __all__ = [
 # Each name loads on first use, so that a command pays only for the libraries it needs.
 _HOMES = {
     "Classifier": "api.scikit.classifier",
-    "Estimate": "inference.estimate",
+    "Estimate": "stats.intervals.estimate",
     "Evaluation": "api.evaluation",
     "Model": "api.model",
     "auc": "api.auc",

@@ -10,7 +10,7 @@ from sklearn.metrics import roc_auc_score
 
 import outroll
 from outroll import InputError
-from tests.core.score_shapes import take_path
+from tests.stats.score_shapes import take_path
 
 LABELS, SCORES = [0, 1, 1, 0, 1], [7.0, 7.0, 4.0, 1.0, 9.0]
 CONTAINERS = [
@@ -28,8 +28,8 @@ NAN, INF = float("nan"), float("inf")
 @pytest.fixture(params=["one thread", "in chunks"], autouse=True)
 def each_way_of_checking(request, monkeypatch):
     if request.param == "in chunks":
-        monkeypatch.setattr("outroll.core.fast.ranges.THREADS_FROM_ROWS", 1)
-        monkeypatch.setattr("outroll.core.fast.ranges.CHUNK_ROWS", 2)
+        monkeypatch.setattr("outroll.machine.chunks.THREADS_FROM_ROWS", 1)
+        monkeypatch.setattr("outroll.machine.chunks.CHUNK_ROWS", 2)
 
 
 @pytest.mark.parametrize("container", CONTAINERS)
@@ -150,7 +150,7 @@ def test_equals_proc(shared):
 @pytest.mark.parametrize("row", [0, 77_777, 100_000, 199_999])
 @pytest.mark.parametrize("shape", ["ascending", "descending", "few distinct"])
 def test_the_one_pass_ways_refuse_scores_that_are_not_finite(monkeypatch, shape, row, bad):
-    monkeypatch.setattr("outroll.core.auc.use_kernels", lambda rows: True)
+    monkeypatch.setattr("outroll.stats.tally.auc.use_kernels", lambda rows: True)
     rows = np.arange(200_000, dtype=float)
     scores = {"ascending": rows, "descending": -rows, "few distinct": rows % 7}[shape]
     scores[row] = bad

@@ -9,8 +9,8 @@ import pytest
 
 import outroll
 from outroll import Estimate
-from outroll.core.metrics import METRICS
-from outroll.results.point import _Metrics
+from outroll.evaluation.figures.point import _Metrics
+from outroll.stats.tally.metrics import METRICS
 from tests.training.samples import customers, trained
 
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 import outroll
-from outroll.intake import sources
+from outroll.engines import choosing as sources
 from tests.monitoring.samples import model, shoppers
 from tests.samples import assert_same, codes
 from tests.training.commands import run_command

@@ -16,8 +16,8 @@ from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
 import outroll
-from outroll.core.metrics import METRICS
-from outroll.tables.labels import _CONVENTIONS
+from outroll.stats.tally.metrics import METRICS
+from outroll.tables.labels.labels import _CONVENTIONS
 
 X, TRUTH = make_classification(300, 6, n_informative=4, weights=[0.7], flip_y=0.1, random_state=0)
 Y = np.where(TRUTH, "Ja", "Nein")

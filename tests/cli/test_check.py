@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import outroll
-from outroll import progress
+from outroll.messages import progress
 from tests.monitoring.samples import model, shoppers
 from tests.samples import assert_same
 from tests.training.commands import run_command

@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 
 import outroll
-from outroll import progress
+from outroll.messages import progress
 from tests.training.commands import run_command
 from tests.training.samples import customers, messages, quick, trained
 

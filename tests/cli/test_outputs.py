@@ -17,7 +17,7 @@ import pandas as pd
 import pytest
 
 import outroll
-from outroll import progress
+from outroll.messages import progress
 from tests.training.commands import run_command
 from tests.training.samples import customers, quick, trained
 
@@ -239,7 +239,7 @@ def test_overwrite_neither_reaches_an_input_nor_is_ignored(capsys):
 @pytest.mark.process
 def test_what_a_killed_run_left_goes_and_what_a_running_one_holds_stays():
     program = (
-        "from outroll.tables.writing import whole_file\n"
+        "from outroll.tables.write.writing import whole_file\n"
         "with whole_file('slow.csv') as path:\n"
         "    print(path.name, flush=True); input()"
     )

@@ -55,7 +55,7 @@ def test_a_hang_up_leaves_no_file(run, tmp_path):
 
 
 def test_a_fault_has_a_status_of_its_own(run):
-    fault = "import outroll.results.model_result as module; module.Calibrator = None"
+    fault = "import outroll.evaluation.model_result as module; module.Calibrator = None"
     assert run("--json", before=fault).returncode == 70
 
 

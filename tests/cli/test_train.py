@@ -4,7 +4,7 @@ import json
 import pytest
 
 import outroll
-from outroll.cli import train
+from outroll.cli.commands import train
 from tests.training.commands import run_command
 from tests.training.samples import customers, quick
 

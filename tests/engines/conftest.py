@@ -4,8 +4,7 @@ import pyarrow.parquet
 import pytest
 
 import outroll
-from outroll.engines import footprint
-from outroll.engines.disk import engine, runs
+from outroll.engines.disk import engine, footprint, runs
 from tests.engines.agreement import engine_of
 from tests.engines.spark_sessions import local_session, spark_environment
 

@@ -3,7 +3,7 @@ import pytest
 from outroll import InputError
 from outroll.engines import budget
 from outroll.engines.budget import MB, Budget, cgroup_headrooms, parse_size, size_text
-from outroll.engines.footprint import Workload
+from outroll.engines.disk.footprint import Workload
 
 
 @pytest.mark.parametrize(

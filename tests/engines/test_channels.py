@@ -4,14 +4,13 @@ import numpy as np
 import pyarrow.parquet as pq
 import pytest
 
-from outroll.core import entries
-from outroll.core.tally import Amounts
-from outroll.engines import footprint
-from outroll.engines.disk import runs
-from outroll.intake.request import Request
-from outroll.intake.sources import open_source
-from outroll.results.judge import judge
-from outroll.results.options import Options
+from outroll.engines.choosing import open_source
+from outroll.engines.disk import footprint, runs
+from outroll.engines.rows.request import Request
+from outroll.evaluation.judge import judge
+from outroll.evaluation.settings.options import Options
+from outroll.stats.tally import entries
+from outroll.stats.tally.tally import Amounts
 from tests.engines.agreement import synthetic
 
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import outroll
-from outroll.engines import examples
-from tests.core.score_shapes import SHAPES, make_rows
+from outroll.engines.passes import examples
+from tests.stats.score_shapes import SHAPES, make_rows
 
 
 @pytest.mark.parametrize("shape", SHAPES)

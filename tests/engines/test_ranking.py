@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from outroll.core.entries import Entries
-from outroll.engines import ranking
-from outroll.engines.ranking import NumberedClasses, OrderedRows
-from tests.core.score_shapes import SHAPES, each_path, make_rows  # noqa: F401
+from outroll.engines.passes import ranking
+from outroll.engines.passes.ranking import NumberedClasses, OrderedRows
+from outroll.stats.tally.entries import Entries
+from tests.stats.score_shapes import SHAPES, each_path, make_rows  # noqa: F401
 
 
 @pytest.mark.usefixtures("each_path")

@@ -11,7 +11,7 @@ import pytest
 import outroll
 from tests.engines.spark_sessions import in_partitions
 
-SAVED = Path(__file__).parents[1] / "models" / "saved"
+SAVED = Path(__file__).parents[1] / "model" / "saved"
 COLUMNS = ["customer_id", "age", "spend", "postcode", "plan", "joined", "noise", "bought"]
 
 

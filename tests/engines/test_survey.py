@@ -1,7 +1,7 @@
 import numpy as np
 
 from outroll.engines import survey
-from outroll.engines.rows import Rows
+from outroll.engines.passes.rows import Rows
 
 
 def test_the_checksum_is_the_same_by_kernel_and_sees_one_changed_row(monkeypatch):

@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 import outroll
-from outroll.monitoring import score_tally, sources, table_reference
+from outroll.monitoring.reference import score_tally
+from outroll.monitoring.survey import sources, table_reference
 from tests.monitoring.samples import model, shift_of, shoppers
 from tests.samples import assert_same, codes
 

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import outroll
-from outroll.monitoring.bands import band_of_each, count_numbers
-from outroll.monitoring.psi import stability_index
+from outroll.monitoring.drift.psi import stability_index
+from outroll.monitoring.reference.bands import band_of_each, count_numbers
 from tests.monitoring.samples import by_hand, model, shift_of, shoppers
 from tests.samples import codes
 

@@ -13,7 +13,7 @@ from tests.monitoring.samples import model, shift_of, shoppers
 from tests.samples import codes
 from tests.training.samples import customers
 
-SAVED = Path(__file__).parents[1] / "models/saved"
+SAVED = Path(__file__).parents[1] / "model/saved"
 
 
 def message(check, code):

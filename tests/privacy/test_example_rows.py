@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 import outroll
-from outroll.errors import Finding
+from outroll.evaluation.withholding import QUOTE_NO_RARE_TEXT, without_cells
+from outroll.messages.errors import Finding
 from outroll.report.page.amending import without_rows
-from outroll.results.withholding import QUOTE_NO_RARE_TEXT, without_cells
 from tests.privacy.planted import customers, markers_in, unpacked, with_words_among_numbers
 from tests.report.browsing import payload_of
 

@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
 import outroll
-from outroll.web.endpoint.schema import openapi
+from outroll.server.schema import openapi
 from tests.privacy.planted import MARKER, customers, markers_in, unpacked, with_words_among_numbers
 
 # Release 0.1.0 trained it on `customers()`, and kept the rare names.
@@ -103,7 +103,7 @@ def test_nor_does_what_is_made_of_an_earlier_release_s_model(folder):
 
 
 def test_a_file_without_counts_gives_the_schema_no_name():
-    model = outroll.load(Path(__file__).parents[1] / "models" / "saved" / "logistic.outroll")
+    model = outroll.load(Path(__file__).parents[1] / "model" / "saved" / "logistic.outroll")
     assert "family" not in json.dumps(openapi(model, False))
 
 

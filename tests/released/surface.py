@@ -134,7 +134,7 @@ def flags():
     found = {}
     for name in COMMANDS:
         app = typer.Typer(add_completion=False)
-        app.command()(import_module(f"outroll.cli.{name}").command)
+        app.command()(import_module(f"outroll.cli.commands.{name}").command)
         found[name] = [
             " ".join(
                 [
@@ -168,7 +168,7 @@ def json_keys():
 
 def endpoint():
     """The paths, options and keys of `outroll serve`, less the model's own columns."""
-    from outroll.web.endpoint.schema import openapi
+    from outroll.server.schema import openapi
 
     def keys(schema):
         for key, part in schema.get("properties", {}).items():

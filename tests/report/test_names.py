@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from outroll.report.names import short_names
+from outroll.report.content.names import short_names
 
 PIECES = st.lists(st.sampled_from(["a" * 30, "b", "c" * 9, "_"]), max_size=6).map("".join)
 

@@ -6,9 +6,9 @@ import pyarrow.parquet as pq
 import pytest
 
 import outroll
-from outroll.engines import footprint
+from outroll.engines.disk import footprint
 from outroll.report.charts import kit as chart_kit
-from outroll.report.page.groups import GROUPS_SHOWN
+from outroll.report.page.view.groups import GROUPS_SHOWN
 from tests.report.browsing import contents_of, payload_of
 from tests.samples import blurred, scored
 

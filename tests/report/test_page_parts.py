@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import outroll
+from outroll.messages.errors import Finding
 from tests.report.browsing import contents_of, number
 from tests.samples import blurred, codes, scored
 
@@ -135,7 +136,7 @@ def test_without_rows_no_id_is_quoted_and_an_unknown_finding_is_withheld(tmp_pat
         "y", "p", data={"id": ids, "p": scores}, outcomes=outcomes, id="id"
     )
     assert "K0x" in str(evaluation.findings)
-    vars(evaluation)["findings"] += (outroll.errors.Finding("yet-to-come", "It holds 'K7x'."),)
+    vars(evaluation)["findings"] += (Finding("yet-to-come", "It holds 'K7x'."),)
     evaluation.to_html(path := tmp_path / "page.html", rows=False)
     assert "yet-to-come" in contents_of(path) and not re.search(r"K\d+x", contents_of(path))
 

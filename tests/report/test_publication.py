@@ -9,7 +9,7 @@ from scipy import stats
 from sklearn.metrics import auc, roc_auc_score, roc_curve
 
 import outroll
-from outroll.report.publication.references import PAPERS
+from outroll.report.paper.references import PAPERS
 from tests.report.browsing import spells
 from tests.samples import blurred, confusion, leaves, scored
 from tests.training.samples import customers

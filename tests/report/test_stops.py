@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 import outroll
 from outroll.report.charts.histogram import histogram
-from outroll.report.page.stops import stops
+from outroll.report.page.view.stops import stops
 from tests.samples import confusion, scored
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import outroll
-from outroll.terms import Terms
+from outroll.messages.terms import Terms
 from tests.samples import blurred, leaves, scored
 from tests.training.commands import run_command
 from tests.training.samples import customers

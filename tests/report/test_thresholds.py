@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import outroll
-from outroll.report.thresholds import plain_threshold, threshold_label
+from outroll.report.content.thresholds import plain_threshold, threshold_label
 from tests.samples import scored
 from tests.training.samples import customers
 

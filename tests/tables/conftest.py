@@ -5,7 +5,7 @@ import pytest
 import outroll
 from outroll.cli.main import main
 from outroll.tables.options import ReadOptions
-from outroll.tables.reading import open_table
+from outroll.tables.read.reading import open_table
 from tests.engines.agreement import engine_of
 
 
@@ -28,8 +28,8 @@ def read(write):
 def short_runs(monkeypatch):
     """Makes a small file span many of the runs in which text is parsed."""
     # Its home comes last, or a module that is imported here would keep the short value for good.
-    for module in ("dispatch", "json_lines", "delimited"):
-        monkeypatch.setattr(f"outroll.tables.formats.{module}.RUN_CHARACTERS", 300)
+    for module in ("dispatch", "text.json_lines", "text.delimited"):
+        monkeypatch.setattr(f"outroll.tables.read.{module}.RUN_CHARACTERS", 300)
 
 
 @pytest.fixture
@@ -65,8 +65,8 @@ def model(tmp_path_factory):
 def evaluate(request, monkeypatch):
     """`outroll.evaluate`, once on the whole table and once on batches."""
     if request.param != "memory":
-        monkeypatch.setattr("outroll.engines.footprint.Workload.in_memory", lambda *_: 2**60)
-        monkeypatch.setattr("outroll.engines.footprint._RUN_SIZES", [4096])
+        monkeypatch.setattr("outroll.engines.disk.footprint.Workload.in_memory", lambda *_: 2**60)
+        monkeypatch.setattr("outroll.engines.disk.footprint._RUN_SIZES", [4096])
 
     def evaluate(*arguments, **options):
         evaluation = outroll.evaluate(*arguments, **options)

@@ -6,8 +6,8 @@ import pyreadstat
 import pytest
 
 import outroll
-from outroll.errors import InputError
-from outroll.tables.reading import open_table
+from outroll.messages.errors import InputError
+from outroll.tables.read.reading import open_table
 
 
 def save(path, codes, labelled, **others):

@@ -16,7 +16,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import outroll
-from outroll.tables.reading import open_table
+from outroll.tables.read.reading import open_table
 
 EXPORTS = [
     ("azureml_score_model_pima", ["--label", "class"], 0.8503),

@@ -10,14 +10,14 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from outroll.errors import InputError
-from outroll.tables.formats import bare_lines
-from outroll.tables.formats.csv_output import write_delimited
+from outroll.messages.errors import InputError
+from outroll.tables.cells import text_kernels
+from outroll.tables.cells.spelling.numbers import read_numbers
 from outroll.tables.options import ReadOptions
-from outroll.tables.reading import open_table
-from outroll.tables.rereading import Batches
-from outroll.tables.values import text_kernels
-from outroll.tables.values.numbers import read_numbers
+from outroll.tables.read.reading import open_table
+from outroll.tables.read.rereading import Batches
+from outroll.tables.read.text import bare_lines
+from outroll.tables.write.csv_output import write_delimited
 
 ROWS = 2500
 

@@ -3,10 +3,10 @@ import random
 
 import pytest
 
-from outroll.errors import InputError
+from outroll.messages.errors import InputError
 from outroll.tables.limits import MAX_COLUMNS, MAX_FIELD_CHARACTERS
 from outroll.tables.options import ReadOptions
-from outroll.tables.reading import open_table, read_batches
+from outroll.tables.read.reading import open_table, read_batches
 
 PLAIN = "y,s\nyes,0.9\nno,0.6\nyes,0.5\nno,0.1\n"
 BODY = PLAIN.removeprefix("y,s\n")
@@ -89,7 +89,7 @@ def test_the_sample_may_end_anywhere_in_a_character(write, monkeypatch, encoding
     for padding in ("a", "aa"):
         path = write(f"{mark}some score,c\r1,{padding}{word * 3}{end}", encoding=encoding)
         for size in range(18, path.stat().st_size, 2):
-            monkeypatch.setattr("outroll.tables.formats.lines._SAMPLE_BYTES", size)
+            monkeypatch.setattr("outroll.tables.read.text.lines._SAMPLE_BYTES", size)
             assert open_table(path).texts("c") == [padding + word * 3]
 
 
@@ -109,7 +109,7 @@ def test_text_in_an_unknown_encoding_is_refused_with_the_remedy(read):
 
 
 def test_a_windows_accent_past_the_sample_is_refused_with_the_remedy(write, monkeypatch):
-    monkeypatch.setattr("outroll.tables.formats.lines._SAMPLE_BYTES", 100)
+    monkeypatch.setattr("outroll.tables.read.text.lines._SAMPLE_BYTES", 100)
     text = "c,s\n" + "north,0.5\n" * 20 + "Süd,0.5\n"
     assert open_table(write(text, encoding="utf-8")).texts("c")[-1] == "Süd"
     with pytest.raises(InputError, match=r"Line 22 .*--encoding, such as cp1252"):

@@ -1,11 +1,11 @@
 import pytest
 
 import outroll
-from outroll.errors import InputError
-from outroll.tables.exports import choose_scores
-from outroll.tables.label_rules import Wanted, label_column
+from outroll.messages.errors import InputError
+from outroll.tables.labels.rules import Wanted, label_column
 from outroll.tables.names import looks_like_id
-from outroll.tables.reading import open_table
+from outroll.tables.read.reading import open_table
+from outroll.tables.scores.exports import choose_scores
 from outroll.tables.scores.layout import Layout
 
 TRUTH = ["yes", "no", "yes", "no"]

@@ -13,13 +13,14 @@ import pyarrow.parquet as pq
 import pytest
 
 from outroll import InputError
-from outroll.tables.files import File
-from outroll.tables.formats import statistical, xls_extents
-from outroll.tables.formats.parquet import Parquet
-from outroll.tables.formats.parquet_pages import pages
-from outroll.tables.formats.workbook import contents_of
 from outroll.tables.options import ReadOptions
-from outroll.tables.reading import open_table, read_batches
+from outroll.tables.read import statistical
+from outroll.tables.read.files import File
+from outroll.tables.read.parquet.parquet import Parquet
+from outroll.tables.read.parquet.parquet_pages import pages
+from outroll.tables.read.reading import open_table, read_batches
+from outroll.tables.read.sheets import xls_extents
+from outroll.tables.read.sheets.workbook import contents_of
 from tests.engines import inflating
 
 

@@ -12,8 +12,8 @@ import pyarrow.csv
 import pyarrow.parquet as pq
 import pytest
 
-from outroll.errors import InputError
-from outroll.tables.reading import estimate_rows, open_table, read_batches
+from outroll.messages.errors import InputError
+from outroll.tables.read.reading import estimate_rows, open_table, read_batches
 
 ROWS = pa.table({"y": [1, 0, 1, 0], "x": [0.9, 0.6, 0.5, 0.1]})
 TEXT = "y,x\n1,0.9\n0,0.6\n1,0.5\n0,0.1\n"
@@ -185,7 +185,7 @@ def test_a_zip_in_a_zip(tmp_path):
 
 
 def test_a_zip_that_unpacks_to_too_much(tmp_path, write, monkeypatch):
-    monkeypatch.setattr("outroll.tables.files.MAX_UNPACKED_BYTES", 100)
+    monkeypatch.setattr("outroll.tables.read.files.MAX_UNPACKED_BYTES", 100)
     with pytest.raises(InputError, match="Unpack it, or save it as CSV"):
         open_table(zipped(tmp_path / "t.zip", {"t.parquet": as_parquet()}))
     assert len(open_table(write(as_parquet()))) == 4

@@ -10,8 +10,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import outroll
-from outroll.errors import InputError
-from outroll.tables.reading import open_table, read_batches
+from outroll.messages.errors import InputError
+from outroll.tables.read.reading import open_table, read_batches
 
 # Each text, and what Spark 4 writes for it.
 WRITTEN = {

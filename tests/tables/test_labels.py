@@ -5,9 +5,9 @@ import pyarrow as pa
 import pytest
 from numpy.testing import assert_array_equal
 
-from outroll.errors import InputError
-from outroll.tables.labels import Classes, choose_classes, mark_labels, read_labels
-from outroll.tables.values.arrays import as_categories, as_numbers
+from outroll.messages.errors import InputError
+from outroll.tables.cells.arrays import as_categories, as_numbers
+from outroll.tables.labels.labels import Classes, choose_classes, mark_labels, read_labels
 
 CONTAINERS = [list, tuple, np.array, pd.Series, pd.Categorical, pl.Series, pa.array]
 PAIRS = [(1, 0), (1, -1), (1.0, 0.0), (True, False), ("1.0", "0"), ("TRUE", "false"), ("Y", "n")]

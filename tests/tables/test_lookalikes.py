@@ -5,9 +5,9 @@ import datetime as dt
 import pyarrow as pa
 import pytest
 
-from outroll.tables.formats.sheet_cells import Spellings
-from outroll.tables.formats.workbook_output import Layout, make_workbook
-from outroll.tables.reading import read_batches
+from outroll.tables.read.reading import read_batches
+from outroll.tables.write.sheet_cells import Spellings
+from outroll.tables.write.workbook_output import Layout, make_workbook
 from tests.tables import sheets
 
 

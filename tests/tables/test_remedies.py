@@ -12,11 +12,11 @@ import pyarrow.parquet as pq
 import pytest
 
 import outroll
-from outroll.errors import InputError
+from outroll.messages.errors import InputError
 from outroll.tables.limits import MAX_COLUMNS, MAX_FIELD_CHARACTERS, MAX_LINE_CHARACTERS
 from outroll.tables.options import ReadOptions
-from outroll.tables.reading import open_table, read_batches
-from outroll.tables.writing import write_table
+from outroll.tables.read.reading import open_table, read_batches
+from outroll.tables.write.writing import write_table
 
 PLAIN = "y,s\n1,0.9\n0,0.6\n1,0.5\n0,0.1\n"
 NOTED = "y,s,note\n1,0.9,a\n0,0.6,{}\n1,0.5,b\n0,0.1,c\n"

@@ -5,9 +5,9 @@ import datetime as dt
 import pytest
 
 import outroll
-from outroll.errors import InputError
+from outroll.messages.errors import InputError
 from outroll.tables.options import ReadOptions
-from outroll.tables.reading import open_table, read_batches
+from outroll.tables.read.reading import open_table, read_batches
 
 SPELLINGS = {"day-first": "%d/%m/%Y", "month-first": "%m/%d/%Y"}
 PATTERNS = {

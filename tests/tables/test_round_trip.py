@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from outroll.tables.reading import open_table, read_batches
+from outroll.tables.read.reading import open_table, read_batches
 
 WORDS = ["NA", "Süd", "North West", "a;b", "Ray, Bob", '5" disk', "x|y", "=1+1", "#3", "O'Neil"]
 NAMES = ["Käufer", "Yearly Income", "a;b", "x (1, 2)", 'the "best"', "[p]", "drop table", "größe"]

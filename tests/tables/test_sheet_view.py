@@ -11,10 +11,10 @@ import pytest
 import xlsxwriter
 
 import outroll
-from outroll.errors import InputError
-from outroll.tables.formats.code_formats import as_shown
+from outroll.messages.errors import InputError
 from outroll.tables.options import ReadOptions
-from outroll.tables.reading import open_table, read_batches
+from outroll.tables.read.reading import open_table, read_batches
+from outroll.tables.read.sheets.code_formats import as_shown
 
 HEADER = ["id", "region", "x", "iban"]
 ROWS = [[n, "North" if n < 5 else "South", n * 1.5, f"DE{n}"] for n in range(1, 9)]

@@ -15,9 +15,9 @@ import pyarrow.parquet as pq
 import pytest
 from numpy.testing import assert_array_equal
 
-from outroll.errors import InputError
+from outroll.messages.errors import InputError
 from outroll.tables.options import ReadOptions
-from outroll.tables.reading import estimate_rows, open_table, read_batches
+from outroll.tables.read.reading import estimate_rows, open_table, read_batches
 
 NAME = 'a "b"; [c].d'
 COLUMNS = {
@@ -203,7 +203,7 @@ def test_standard_input_can_be_read_twice(monkeypatch):
 def test_the_copy_of_standard_input_is_closed_when_read_and_gone_at_the_end():
     script = """
 import psutil
-from outroll.tables.reading import open_table
+from outroll.tables.read.reading import open_table
 (path,) = open_table("-").paths
 assert path.exists() and not any(path.samefile(f.path) for f in psutil.Process().open_files())
 print(path)
@@ -261,7 +261,7 @@ def test_small_inputs_load_no_heavy_library(write, tmp_path):
     script = """
 import sys
 import numpy as np
-from outroll.tables.values import arrays
+from outroll.tables.cells import arrays
 from outroll.tables import labels, exports, reading, writing
 labels.read_labels(np.array(["yes", "no"]))
 assert "pyarrow" not in sys.modules

@@ -13,9 +13,9 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import outroll
-from outroll.errors import InputError
+from outroll.messages.errors import InputError
 from outroll.tables.options import ReadOptions
-from outroll.tables.reading import open_table, read_batches
+from outroll.tables.read.reading import open_table, read_batches
 
 WRITERS = {
     "sav": pyreadstat.write_sav,
@@ -165,7 +165,7 @@ def test_a_date_past_the_calendar(save):
 
 
 def test_too_large_for_memory_is_refused_by_name(save, monkeypatch):
-    monkeypatch.setattr("outroll.engines.footprint.Workload.in_memory", lambda *_: 2**60)
+    monkeypatch.setattr("outroll.engines.disk.footprint.Workload.in_memory", lambda *_: 2**60)
     with pytest.raises(InputError, match="a file of SPSS, Stata or SAS"):
         outroll.evaluate("y", "x", data=save("sav", SCORES), memory="2GB")
 
@@ -174,7 +174,7 @@ def test_too_large_for_memory_is_refused_by_name(save, monkeypatch):
 def test_pandas_is_not_needed_and_pyreadstat_loads_late(save, write):
     script = """
 import sys
-from outroll.tables.reading import open_table
+from outroll.tables.read.reading import open_table
 open_table(sys.argv[1])
 assert "pyreadstat" not in sys.modules
 table = open_table(sys.argv[2])

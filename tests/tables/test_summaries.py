@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import xlsxwriter
 
-from outroll.tables.reading import open_table
+from outroll.tables.read.reading import open_table
 
 HEADER = ["name", "region", "plan", "age", "sales", "y"]
 ROWS = [[f"c{n}", f"R{n // 8}", "basic", 20 + n * 7 % 45, 100.5 + n * n, n % 2] for n in range(25)]

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from outroll.errors import InputError
+from outroll.messages.errors import InputError
 
 GROUPS = {"North": [120, 340, 75.5], "East": [410], "South": [98, 260, 333, 51]}
 SIZE = sum(map(len, GROUPS.values()))

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from outroll.errors import InputError
-from outroll.tables.reading import open_table
+from outroll.messages.errors import InputError
+from outroll.tables.read.reading import open_table
 
 
 def column(*cells):

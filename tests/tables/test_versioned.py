@@ -4,8 +4,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from outroll.errors import InputError
-from outroll.tables.reading import open_table
+from outroll.messages.errors import InputError
+from outroll.tables.read.reading import open_table
 
 ROWS = pa.table({"y": [0, 1]})
 MARKS = {

@@ -8,9 +8,9 @@ import pytest
 from numpy.testing import assert_array_equal
 from openpyxl.utils.datetime import CALENDAR_MAC_1904, CALENDAR_WINDOWS_1900
 
-from outroll.errors import InputError
+from outroll.messages.errors import InputError
 from outroll.tables.options import ReadOptions
-from outroll.tables.reading import open_table, read_batches
+from outroll.tables.read.reading import open_table, read_batches
 
 SCORES = [["y", "s"], [1, 0.9], [0, 0.1]]
 
@@ -82,7 +82,7 @@ def test_damaged_workbook(workbook, write):
 
 
 def test_limit_on_unpacked_size(workbook, read, monkeypatch):
-    monkeypatch.setattr("outroll.tables.formats.workbook.MAX_UNPACKED_BYTES", 1000)
+    monkeypatch.setattr("outroll.tables.read.sheets.workbook.MAX_UNPACKED_BYTES", 1000)
     with pytest.raises(InputError, match=r"limit for a workbook.*as CSV"):
         open_table(workbook(Data=SCORES))
     assert len(read("y,s\n" + "1,0.9\n" * 1000)) == 1000

@@ -8,13 +8,13 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from outroll.errors import InputError
+from outroll.messages.errors import InputError
 from outroll.tables import limits
-from outroll.tables.formats.sheet_cells import Spellings
-from outroll.tables.formats.workbook_output import Layout
 from outroll.tables.options import ReadOptions
-from outroll.tables.reading import open_table, read_batches
-from outroll.tables.writing import write_table
+from outroll.tables.read.reading import open_table, read_batches
+from outroll.tables.write.sheet_cells import Spellings
+from outroll.tables.write.workbook_output import Layout
+from outroll.tables.write.writing import write_table
 from tests.tables import sheets
 
 HOSTILE = ["=1+1", "+A1", "-2+3", "@SUM(A1)", "{=A1}", "http://a.example", "<r>a<b&</r>", " a\nb "]

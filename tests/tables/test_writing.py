@@ -6,10 +6,10 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from outroll.errors import InputError
-from outroll.tables.reading import open_table
-from outroll.tables.values.categories import category_key
-from outroll.tables.writing import check_output, whole_file, write_table
+from outroll.messages.errors import InputError
+from outroll.tables.cells.categories import category_key
+from outroll.tables.read.reading import open_table
+from outroll.tables.write.writing import check_output, whole_file, write_table
 
 
 def written(path, columns):

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from outroll.tables.reading import open_table
+from outroll.tables.read.reading import open_table
 
 CLOCKS = [dt.datetime(2025, 7, 1, 0, 30), dt.datetime(2025, 1, 31, 23, 30), None]
 

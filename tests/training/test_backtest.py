@@ -8,7 +8,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import outroll
-from outroll.results.drift import METHOD, variance_between
+from outroll.evaluation.trained.drift import METHOD, variance_between
 from tests.training.commands import run_command
 
 MONEY = {"value": "tp=30,fp=-10", "threshold": "profit"}

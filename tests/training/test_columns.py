@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 import outroll
-from outroll.models.features import DATE_PARTS, DateFeature, encode_table
-from outroll.tables.reading import open_table
-from outroll.training.columns import choose_features
+from outroll.model.features import DATE_PARTS, DateFeature, encode_table
+from outroll.tables.read.reading import open_table
+from outroll.training.features.columns import choose_features
 from tests.training.samples import customers, messages, quick
 
 ROWS = 1000

@@ -13,7 +13,7 @@ from numpy.testing import assert_array_equal
 
 import outroll
 from outroll.tables.options import ReadOptions
-from outroll.tables.reading import open_table
+from outroll.tables.read.reading import open_table
 from tests.training.commands import run_command
 from tests.training.samples import customers, messages, quick
 

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from outroll.training.diagnosis import have_twins
+from outroll.training.diagnostics.diagnosis import have_twins
 from tests.training.samples import customers, held_out, messages, quick, trained
 
 

@@ -9,7 +9,7 @@ from scipy import stats
 from sklearn.linear_model import LogisticRegression
 
 import outroll
-from outroll.core.logistic import sigmoid
+from outroll.stats.calibration.logistic import sigmoid
 from tests.training.samples import held_out, quick
 
 

@@ -6,7 +6,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 import outroll
-from outroll.core.logistic import sigmoid
+from outroll.stats.calibration.logistic import sigmoid
 from outroll.training.effort import HIGH, NORMAL
 from outroll.training.learners import boosting
 from outroll.training.learners.base import FitOptions, TrainingSet

@@ -89,7 +89,7 @@ def test_weights_reach_the_fit(name):
 
 
 def test_the_number_of_threads_changes_nothing(monkeypatch):
-    from outroll.core.fast import threads
+    from outroll.machine import threads
 
     def document():
         run = quick(customers(), learners=["boosted-trees", "tree", "ensemble"], threshold="f1")

@@ -121,7 +121,7 @@ def test_a_time_with_a_zone_is_taken_as_written(tmp_path):
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def test_an_earlier_model_still_reads_it_in_utc():
-    saved = Path(__file__).parents[1] / "models/saved"
+    saved = Path(__file__).parents[1] / "model/saved"
     model, row = outroll.load(saved / "logistic.outroll"), pd.read_csv(saved / "rows.csv")[:1]
     east, utc, clock = (
         model.predict_proba(row.assign(joined=text))[0]

@@ -3,7 +3,7 @@ import pytest
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from outroll.models.platt import log_odds
+from outroll.model.platt import log_odds
 from outroll.training.platt_fit import fit_calibration
 
 SHAPES = {

@@ -9,7 +9,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 
 import outroll
-from outroll.models import model_file
+from outroll.model.file import model_file
 from outroll.training import selection
 from tests.training.samples import customers, messages, quick, trained, unwarned
 

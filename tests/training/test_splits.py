@@ -3,7 +3,7 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from outroll.engines.rows import Rows
+from outroll.engines.passes.rows import Rows
 from outroll.training import splits
 
 clustered = st.lists(st.tuples(st.booleans(), st.integers(0, 11)), min_size=8, max_size=60)

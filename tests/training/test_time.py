@@ -10,7 +10,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import outroll
-from outroll.tables.reading import open_table
+from outroll.tables.read.reading import open_table
 from tests.training.samples import messages, quick
 
 ROWS = 600

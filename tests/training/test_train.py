@@ -9,7 +9,7 @@ from sklearn.metrics import f1_score, roc_auc_score
 
 import outroll
 from outroll.api.synthetic import bike_shop
-from outroll.core.logistic import sigmoid
+from outroll.stats.calibration.logistic import sigmoid
 from outroll.training import splits
 from outroll.training.platt_fit import fit_calibration
 from tests.training.samples import LEARNERS, customers, held_out, messages, quick, trained
@@ -58,7 +58,7 @@ def test_the_held_out_rows_have_no_say_in_learner_calibration_or_threshold(tmp_p
 
 @pytest.mark.filterwarnings("ignore:out-of-range")
 def test_each_fold_is_judged_as_if_it_were_a_test_file(tmp_path):
-    from outroll.engines.rows import Rows
+    from outroll.engines.passes.rows import Rows
 
     table, options = customers(), {"learners": TWO, "calibrate": True, "threshold": "f1"}
     run, scored = held_out(tmp_path, table, folds=3, **options)

@@ -11,7 +11,7 @@ from sklearn.metrics import roc_auc_score
 
 import outroll
 from benchmarks.coverage.worlds.spelling import spelt, write
-from outroll.core.fast.threads import single_threaded
+from outroll.machine.threads import single_threaded
 
 LEARNER = "boosted-trees"  # cheap, and able to memorise
 FOOLED, HELD, LEFT_ALONE, POWER = "fooled", "interval holds", "left alone", "power"

@@ -1,6 +1,5 @@
 """`outroll.auc`: one number, with the input checked, as fast as can be."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -8,13 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from outroll.api.synonyms import either
-from outroll.core.auc import plain_auc, weighted_auc
-from outroll.core.fast.ranges import holds_everywhere
-from outroll.errors import InputError
-from outroll.tables.labels import as_array_if_free, read_labels, zeros_and_ones
+from outroll.machine.chunks import holds_everywhere
+from outroll.messages.errors import InputError
+from outroll.messages.places import Locator, row_at
+from outroll.stats.tally.auc import plain_auc, weighted_auc
+from outroll.tables.cells.arrays import as_categories, as_numbers
+from outroll.tables.labels.labels import as_array_if_free, read_labels, zeros_and_ones
 from outroll.tables.scores.levels import array_scores
-from outroll.tables.values.arrays import as_categories, as_numbers
-from outroll.text import row_number
 
 
 def auc(
@@ -47,14 +46,14 @@ def auc(
     if type(labels) is not np.ndarray or labels.ndim != 1:
         labels = as_categories(labels, "labels")
     _check_length("labels", len(labels if isinstance(labels, np.ndarray) else labels.codes), scores)
-    where = row_number
+    where: Locator = row_at
     if weights is not None:
         weights = as_numbers(weights, "weights")
         _check_length("weights", len(weights), scores)
         if _check_weights(weights) == 0:
             kept = np.flatnonzero(weights)
             labels, scores, weights = labels.take(kept), scores[kept], weights[kept]
-            where = lambda row: row_number(kept[row])  # noqa: E731
+            where = lambda row: row_at(kept[row])  # noqa: E731
 
     is_positive = _is_positive(labels, positive, where)
     check = partial(_check_finite, "score", scores, where)
@@ -75,12 +74,12 @@ def _check_length(name: str, length: int, scores: NDArray[Any]) -> None:
 
 def _check_weights(weights: NDArray[np.floating]) -> float:
     """Refuse bad weights, and return the least."""
-    _check_finite("weight", weights, row_number)
+    _check_finite("weight", weights, row_at)
     least = float(weights.min())
     if least < 0:
         row = int((weights < 0).argmax())
         raise InputError(
-            f"Negative weight in {row_number(row)}: {weights[row]:g}. Weights must be 0 or more."
+            f"Negative weight in {row_at(row)}: {weights[row]:g}. Weights must be 0 or more."
         )
     if least == 0 and not weights.any():
         raise InputError(
@@ -89,7 +88,7 @@ def _check_weights(weights: NDArray[np.floating]) -> float:
     return least
 
 
-def _check_finite(name: str, values: NDArray[np.floating], where: Callable[[int], str]) -> None:
+def _check_finite(name: str, values: NDArray[np.floating], where: Locator) -> None:
     if holds_everywhere(lambda rows: np.isfinite(values[rows]).all(), len(values)):
         return
     row = int(np.isfinite(values).argmin())
@@ -97,7 +96,7 @@ def _check_finite(name: str, values: NDArray[np.floating], where: Callable[[int]
     raise InputError(f"{fault} {name} in {where(row)}. Correct or remove such rows.")
 
 
-def _is_positive(labels: Any, positive: object, where: Callable[[int], str]) -> NDArray[np.bool_]:
+def _is_positive(labels: Any, positive: object, where: Locator) -> NDArray[np.bool_]:
     if (flags := zeros_and_ones(labels, positive)) is not None:
         return flags
     read = read_labels(labels, positive, where=where)

@@ -6,31 +6,31 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from outroll.api.outputs import check_outputs
-from outroll.errors import InputError
-from outroll.models import model_file
-from outroll.models.container import is_model_file
-from outroll.models.features import slot_sizes
-from outroll.models.trained import TrainedModel, threshold_for
-from outroll.monitoring import arrivals
-from outroll.monitoring.labelling import Labelling, rule_of_classes, settle_rule
-from outroll.monitoring.periods import Periods
-from outroll.monitoring.reference import Reference, of_model
-from outroll.monitoring.sources import Source, new_sources, source_of, with_sheets
-from outroll.monitoring.survey import Survey
-from outroll.monitoring.table_reference import of_table
+from outroll.api.outputs.checks import check_outputs
+from outroll.evaluation.settings.options import Options, checked_margin
+from outroll.messages.errors import InputError
+from outroll.messages.progress import progress
+from outroll.messages.text import quoted
+from outroll.model.container import is_model_file
+from outroll.model.features import slot_sizes
+from outroll.model.file import model_file
+from outroll.model.trained import TrainedModel, threshold_for
+from outroll.monitoring.reference.reference import Reference, of_model
+from outroll.monitoring.survey import arrivals
+from outroll.monitoring.survey.labelling import Labelling, rule_of_classes, settle_rule
+from outroll.monitoring.survey.periods import Periods
+from outroll.monitoring.survey.sources import Source, new_sources, source_of, with_sheets
+from outroll.monitoring.survey.survey import Survey
+from outroll.monitoring.survey.table_reference import of_table
 from outroll.monitoring.verdicts import HOLDS, Judge, Verdicts, parse_conditions
-from outroll.progress import progress
-from outroll.report.page.dress import Dress
-from outroll.results.options import Options, checked_margin
-from outroll.tables.label_rules import Wanted
-from outroll.tables.labels import Classes
+from outroll.report.page.theme import Dress
+from outroll.tables.labels.labels import Classes
+from outroll.tables.labels.rules import Wanted
 from outroll.tables.names import matching
 from outroll.tables.options import Missing, ReadOptions
-from outroll.tables.output_kinds import PAGE, AnyPath
 from outroll.tables.table import Table
-from outroll.tables.writing import guarding
-from outroll.text import quoted
+from outroll.tables.write.output_kinds import PAGE, AnyPath
+from outroll.tables.write.writing import guarding
 from outroll.version import __version__
 
 
@@ -49,7 +49,7 @@ class Check(Verdicts):
         overwrite: bool = False,
     ) -> None:
         """Write the result as one page that works offline. It holds no row."""
-        from outroll.report.check.page import write_page
+        from outroll.report.page.check import write_page
 
         given = {"title": title, "currency": currency}
         dress = replace(self._dress, **{k: text for k, text in given.items() if text is not None})
@@ -58,7 +58,7 @@ class Check(Verdicts):
 
     def to_text(self, *, full: bool = False) -> str:
         """What the terminal shows: one screen, or with `full` every column and figure."""
-        from outroll.report.check.terminal import parts
+        from outroll.report.terminal.check import parts
         from outroll.report.terminal.screen import plain_text
 
         return plain_text(parts(self, full))
@@ -272,7 +272,7 @@ def _from_table(
     unwatched: _Unwatched,
     options: Options,
 ) -> tuple[Reference, Labelling | None]:
-    from outroll.api.earlier_table import columns_of, score_of
+    from outroll.api.inputs.earlier_table import columns_of, score_of
 
     first, labelling = next(iter(earlier)), None
     has_label = label is not None and bool(matching(label, first.columns))

@@ -6,20 +6,20 @@ from dataclasses import replace
 from itertools import chain
 from typing import Any
 
-from outroll.api import saved_models
-from outroll.api.estimators import with_estimators
 from outroll.api.evaluation import Evaluation
-from outroll.api.outputs import check_outputs, files_named
+from outroll.api.inputs import saved_models
+from outroll.api.inputs.estimators import with_estimators
+from outroll.api.outputs.checks import check_outputs, files_named
 from outroll.api.synonyms import either
-from outroll.intake.request import Request, score_names
-from outroll.intake.scales import StatedScales, Which
-from outroll.intake.sources import open_source
-from outroll.report.page.dress import Dress
+from outroll.engines.choosing import open_source
+from outroll.engines.rows.request import Request, score_names
+from outroll.engines.rows.scales import StatedScales, Which
+from outroll.evaluation.findings.predicted_label import predicted_label
+from outroll.evaluation.judge import judge
+from outroll.evaluation.settings.options import Options
+from outroll.evaluation.undermining import with_findings
 from outroll.report.page.preparing import prepare_charts
-from outroll.results.judge import judge
-from outroll.results.options import Options
-from outroll.results.predicted_label import predicted_label
-from outroll.results.undermining import with_findings
+from outroll.report.page.theme import Dress
 from outroll.tables.backends import backend_of
 from outroll.tables.names import matching
 from outroll.tables.options import Missing, ReadOptions

@@ -4,10 +4,10 @@ import os
 from dataclasses import dataclass, field
 from typing import Any
 
-from outroll.report.page.dress import Dress
-from outroll.results.assessment import Assessment
-from outroll.tables.output_kinds import PAGE
-from outroll.tables.writing import guarding
+from outroll.evaluation.assessment import Assessment
+from outroll.report.page.theme import Dress
+from outroll.tables.write.output_kinds import PAGE
+from outroll.tables.write.writing import guarding
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -45,7 +45,7 @@ class Evaluation(Assessment):
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values only: the document that `--json` prints."""
-        from outroll.report.publication.contents import publication
+        from outroll.report.paper.contents import publication
 
         return super().to_dict() | {"publication": publication(self).to_dict()}
 

@@ -10,21 +10,21 @@ from typing import TYPE_CHECKING, Any, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from outroll.api.outputs import check_outputs, files_named
-from outroll.api.rejection import place_for
-from outroll.errors import Finding, InputError
-from outroll.models import model_file
-from outroll.models.broken_columns import findings_of
-from outroll.models.novelty import Novelty
-from outroll.models.trained import TrainedModel, threshold_for
-from outroll.tables.files import is_spark_frame
+from outroll.api.outputs.checks import check_outputs, files_named
+from outroll.api.outputs.rejection import place_for
+from outroll.messages.errors import Finding, InputError
+from outroll.model.call_list.broken_columns import findings_of
+from outroll.model.file import model_file
+from outroll.model.novelty import Novelty
+from outroll.model.trained import TrainedModel, threshold_for
 from outroll.tables.options import ReadOptions
-from outroll.tables.output_kinds import MODEL, AnyPath, table_kind
-from outroll.tables.reading import open_table
-from outroll.tables.writing import check_output, guarding
+from outroll.tables.read.files import is_spark_frame
+from outroll.tables.read.reading import open_table
+from outroll.tables.write.output_kinds import MODEL, AnyPath, table_kind
+from outroll.tables.write.writing import check_output, guarding
 
 if TYPE_CHECKING:
-    from outroll.models.list_options import ListOptions
+    from outroll.model.call_list.options import ListOptions
 
 
 def load(path: AnyPath) -> "Model":
@@ -95,8 +95,8 @@ class Model(TrainedModel):
             anyway: score even where a column that matters looks broken.
             overwrite: replace whatever file is at `out`, and not only an earlier table of its kind.
         """
-        from outroll.models.list_options import ListOptions
-        from outroll.models.scoring import score_file
+        from outroll.model.call_list.options import ListOptions
+        from outroll.model.call_list.scoring import score_file
 
         options = ListOptions.parse(self, threshold, top, columns, reasons, value, anyway=anyway)
         if out is not None and is_spark_frame(data):
@@ -130,16 +130,16 @@ class Model(TrainedModel):
     ) -> tuple[Any, list[Finding]]:
         classes = _as_values(self.positive, self.negative)
         if is_spark_frame(data):
-            from outroll.api.spark_scoring import scored_on_spark
+            from outroll.api.scoring.spark import scored_on_spark
 
             return scored_on_spark(self, data, options, reading, classes)
-        from outroll.api.scored_frame import scored_frame
+        from outroll.api.scoring.frames import scored_frame
 
         return scored_frame(self, data, options, reading, classes)
 
     def _probabilities(self, data: Any, reading: ReadOptions) -> NDArray[np.float64]:
         if is_spark_frame(data):
-            from outroll.api.spark_scoring import probabilities_on_spark
+            from outroll.api.scoring.spark import probabilities_on_spark
 
             probabilities, findings = probabilities_on_spark(self, data, reading)
             _warn_of(findings, stacklevel=4)

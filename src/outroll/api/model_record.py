@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 
 from outroll.api.evaluation import Evaluation
-from outroll.decisions.cell_values import CellValues
-from outroll.errors import Finding, Severity
-from outroll.inference.estimate import Estimate
-from outroll.results.options import Options
-from outroll.results.training_summary import Unfit
-from outroll.results.withholding import QUOTE_NO_RARE_TEXT, without_cells
+from outroll.evaluation.settings.options import Options
+from outroll.evaluation.trained.summary import Unfit
+from outroll.evaluation.withholding import QUOTE_NO_RARE_TEXT, without_cells
+from outroll.messages.errors import Finding, Severity
+from outroll.messages.text import listed, quoted
+from outroll.stats.intervals.estimate import Estimate
+from outroll.stats.money.cell_values import CellValues
 from outroll.tables.table import Table
-from outroll.text import listed, quoted
 from outroll.training.refit import Refitted
 
 # The keywords of `train` that would shape a model of other rows too.

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from outroll.errors import InputError
+from outroll.messages.errors import InputError
 
 
 def either(**spellings: Any) -> Any:

@@ -9,37 +9,37 @@ from typing import Any
 from outroll.api import model_record
 from outroll.api.evaluation import Evaluation
 from outroll.api.model import Model, write_model
-from outroll.api.outputs import check_outputs, files_named, training_outputs
-from outroll.api.rejection import place_for
-from outroll.api.rescue import Rescue
+from outroll.api.outputs.checks import check_outputs, files_named, training_outputs
+from outroll.api.outputs.rejection import place_for
+from outroll.api.outputs.rescue import Rescue
 from outroll.api.synonyms import either
 from outroll.engines.memory import MemoryEngine
-from outroll.errors import Finding, InputError
-from outroll.intake.reader import read_whole
-from outroll.intake.request import Request, Source
-from outroll.models.held_out import check_held_out, write_held_out
-from outroll.progress import progress
-from outroll.report.page.dress import Dress
-from outroll.results.conditions import check_none_named
-from outroll.results.judge import judge
-from outroll.results.options import Options
-from outroll.results.training_summary import LeftOut, Unfit
-from outroll.results.undermining import with_findings
+from outroll.engines.rows.reader import read_whole
+from outroll.engines.rows.request import Request, Source
+from outroll.evaluation.judge import judge
+from outroll.evaluation.settings.conditions import check_none_named
+from outroll.evaluation.settings.options import Options
+from outroll.evaluation.trained.summary import LeftOut, Unfit
+from outroll.evaluation.undermining import with_findings
+from outroll.messages.errors import Finding, InputError
+from outroll.messages.progress import progress
+from outroll.messages.text import listed, quoted
+from outroll.model.call_list.held_out import check_held_out, write_held_out
+from outroll.report.page.theme import Dress
 from outroll.tables.backends import backend_of
 from outroll.tables.names import looks_like_id, matching
 from outroll.tables.options import Missing, ReadOptions
-from outroll.tables.output_kinds import AnyPath, table_kind
-from outroll.tables.reading import open_table
+from outroll.tables.read.reading import open_table
 from outroll.tables.table import Table
-from outroll.tables.writing import guarding
-from outroll.text import listed, quoted
+from outroll.tables.write.output_kinds import AnyPath, table_kind
+from outroll.tables.write.writing import guarding
 from outroll.training.design import holdout
 from outroll.training.design.choosing import Choice
 from outroll.training.design.wishes import Wishes
 from outroll.training.effort import effort_named
 from outroll.training.experiment import Candidates, Experiment
+from outroll.training.features.leaks import AndLeaks
 from outroll.training.fitting import Recipe
-from outroll.training.leaks import AndLeaks
 from outroll.training.learners.catalogue import LearnerChoice, choose_learners
 from outroll.training.learners.frames import FrameSource
 from outroll.training.learners.matrix import NORMALIZATIONS

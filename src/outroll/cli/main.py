@@ -14,8 +14,9 @@ import typer
 from outroll.cli.output import tell
 from outroll.cli.repeats import StrictCommand
 from outroll.cli.streams import guarded_streams
-from outroll.core.fast.threads import binding_quota
-from outroll.errors import InputError
+from outroll.machine.threads import binding_quota
+from outroll.messages.errors import InputError
+from outroll.messages.voices import TERMINAL, speaking
 from outroll.version import __version__
 
 COMMANDS = ("app", "demo", "train", "evaluate", "score", "check", "serve", "playground")
@@ -59,7 +60,7 @@ def main(arguments: list[str] | None = None) -> None:
             number = getattr(signal, name, None)
             if number and (name != "SIGHUP" or signal.getsignal(number) != signal.SIG_IGN):
                 signal.signal(number, _interrupt)
-    with guarded_streams() as output:
+    with guarded_streams() as output, speaking(TERMINAL):
         try:
             if output is None:
                 raise InputError(f"Standard output is closed. To discard it: > {os.devnull}")
@@ -90,5 +91,5 @@ def _app(arguments: list[str]) -> typer.Typer:
     # Setting up the other commands would slow every start.
     named = [name for name in COMMANDS if [name] == arguments[:1]]
     for name in named if named or arguments == ["--version"] else COMMANDS:
-        app.command(name, cls=StrictCommand)(import_module(f"outroll.cli.{name}").command)
+        app.command(name, cls=StrictCommand)(import_module(f"outroll.cli.commands.{name}").command)
     return app

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from outroll.errors import InputError
-from outroll.text import printable, quoted
+from outroll.messages.errors import InputError
+from outroll.messages.text import printable, quoted
 
 if TYPE_CHECKING:
     from rich.console import RenderableType

@@ -5,7 +5,7 @@ from typing import Any
 
 from typer.core import TyperCommand
 
-from outroll.errors import InputError
+from outroll.messages.errors import InputError
 
 
 class StrictCommand(TyperCommand):

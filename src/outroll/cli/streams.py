@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import Any
 
-from outroll.errors import InputError
+from outroll.messages.errors import InputError
 
 # Our own signs, for encodings that lack them.
 _PLAINER = {"−": "-", "–": "-", "×": "x", "…": "...", "≥": ">=", "≤": "<=", "≈": "~"}

@@ -5,14 +5,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from outroll.core.entries import Entries
-from outroll.core.fold import Plan, Summary
-from outroll.core.placements import PairSums
-from outroll.core.tally import Amounts, Array, Tally, added
-from outroll.decisions.expected_value import RowSum
-from outroll.engines.examples import Example
-from outroll.engines.grade_sums import GradeSums
-from outroll.inference.clusters import ClusteredScores
+from outroll.engines.passes.examples import Example
+from outroll.engines.passes.grade_sums import GradeSums
+from outroll.stats.intervals.clusters import ClusteredScores
+from outroll.stats.money.expected_value import RowSum
+from outroll.stats.tally.entries import Entries
+from outroll.stats.tally.placements import PairSums
+from outroll.stats.tally.reduction import Plan, Summary
+from outroll.stats.tally.tally import Amounts, Array, Tally, added
 
 
 @dataclass(frozen=True)

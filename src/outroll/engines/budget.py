@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from outroll.core.fast.control_groups import control_groups
-from outroll.errors import InputError
-from outroll.text import quoted
+from outroll.machine.control_groups import control_groups
+from outroll.messages.errors import InputError
+from outroll.messages.text import quoted
 
 MB = 10**6
 # Without a stated bound, the rest is left to the page cache and to other programs.

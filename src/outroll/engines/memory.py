@@ -5,17 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from outroll.core.fast.ranges import chunks
-from outroll.core.fast.sorting import use_kernels
-from outroll.core.fast.threads import Result, in_threads
-from outroll.core.fold import Plan, Summary
-from outroll.core.placements import PairSums
-from outroll.core.tally import Amounts, Array, added
-from outroll.decisions.expected_value import RowSum, gains_of
 from outroll.engines.base import Census, Engine
-from outroll.engines.examples import ExampleRows, sample_places
-from outroll.engines.grade_sums import GradeSums
-from outroll.engines.ranking import (
+from outroll.engines.passes.examples import ExampleRows, sample_places
+from outroll.engines.passes.grade_sums import GradeSums
+from outroll.engines.passes.ranking import (
     SLICE_ROWS,
     NumberedClasses,
     OrderedRows,
@@ -23,9 +16,16 @@ from outroll.engines.ranking import (
     rank,
     rank_for_placements,
 )
-from outroll.engines.rows import Rows
+from outroll.engines.passes.rows import Rows
 from outroll.engines.survey import split_by_group
-from outroll.inference.clusters import ClusteredScores, Clusters
+from outroll.machine.chunks import chunks
+from outroll.machine.threads import Result, in_threads
+from outroll.stats.intervals.clusters import ClusteredScores, Clusters
+from outroll.stats.kernels.sorting import use_kernels
+from outroll.stats.money.expected_value import RowSum, gains_of
+from outroll.stats.tally.placements import PairSums
+from outroll.stats.tally.reduction import Plan, Summary
+from outroll.stats.tally.tally import Amounts, Array, added
 
 
 class MemoryEngine(Engine):

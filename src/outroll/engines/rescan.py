@@ -9,16 +9,17 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from outroll.core.fast.threads import Result
-from outroll.core.tally import Amounts, Array, Tally, added
 from outroll.engines.base import Archive, Engine
-from outroll.engines.examples import Example, ExampleRows, join_examples, sample_places
-from outroll.engines.grade_sums import GradeSums
-from outroll.engines.rows import Rows
+from outroll.engines.passes.examples import Example, ExampleRows, join_examples, sample_places
+from outroll.engines.passes.grade_sums import GradeSums
+from outroll.engines.passes.rows import Rows
 from outroll.engines.survey import Survey, checksum
-from outroll.errors import InputError
+from outroll.machine.threads import Result
+from outroll.messages.errors import InputError
+from outroll.messages.message import Said
+from outroll.stats.tally.tally import Amounts, Array, Tally, added
+from outroll.tables.cells.categories import category_key
 from outroll.tables.table import Table
-from outroll.tables.values.categories import category_key
 
 _ByModel = dict[str, list[Example]]
 
@@ -37,9 +38,9 @@ class Scanner(ABC):
     ) -> list[Result]:
         """`work(number, batches)` for each partition in order, perhaps in other processes."""
 
-    def spell_places(self, text: str) -> str:
+    def spell_places(self, message: Said) -> Said:
         """Complete what `Table.where` said during the last scan, if it could not know enough."""
-        return text
+        return message
 
 
 class Checker(Protocol):

@@ -6,13 +6,15 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from outroll.core.fast import compiling, kernels
-from outroll.core.fast.ranges import chunks, for_kernel
-from outroll.core.tally import Array
 from outroll.engines.base import Census
-from outroll.engines.grade_sums import GradeSums
-from outroll.engines.rows import Rows
-from outroll.tables.values.categories import category_key
+from outroll.engines.passes.grade_sums import GradeSums
+from outroll.engines.passes.rows import Rows
+from outroll.machine import compiling
+from outroll.machine.chunks import chunks
+from outroll.stats.kernels import loops
+from outroll.stats.kernels.ranges import for_kernel
+from outroll.stats.tally.tally import Array
+from outroll.tables.cells.categories import category_key
 
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 # Batches are this long only where the memory bound has room for the kernels.
@@ -89,7 +91,7 @@ def checksum(rows: Rows) -> int:
             bits = for_kernel(
                 columns[0] if len(columns) == 1 else np.concatenate(columns), np.uint64
             )
-            total += kernels.sum_hashes(for_kernel(flags, np.bool_), bits, _ODD)
+            total += loops.sum_hashes(for_kernel(flags, np.bool_), bits, _ODD)
             continue
         hashes: Array = flags * _ODD
         for column in columns:

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from outroll.frozen import Record, Word
-from outroll.monitoring.chances import expit, logit
-from outroll.monitoring.expected import Forecast
-from outroll.monitoring.performance import Performance, Standing
-from outroll.monitoring.population import Population, Stability
-from outroll.monitoring.reference import Reference
+from outroll.monitoring.drift.population import Population, Stability
+from outroll.monitoring.performance.expected import Forecast
+from outroll.monitoring.performance.performance import Performance, Standing
+from outroll.monitoring.reference.chances import expit, logit
+from outroll.monitoring.reference.reference import Reference
 
 # Log-odds that are off by less than this are as good as right.
 _TOLERATED = 0.1

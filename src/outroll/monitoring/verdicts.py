@@ -7,23 +7,23 @@ from typing import Any
 
 import numpy as np
 
-from outroll.errors import Finding, InputError, Severity
+from outroll.evaluation.findings.requirements import Requirement
+from outroll.evaluation.settings.options import Options
 from outroll.frozen import Frozen, Record, to_json
-from outroll.models.broken_columns import BROKEN, findings_of
+from outroll.messages.errors import Finding, InputError, Severity
+from outroll.messages.text import listed, quoted
+from outroll.model.call_list.broken_columns import BROKEN, findings_of
 from outroll.monitoring.advice import Action, Advice, advise, over_time, strict
-from outroll.monitoring.counted import KNOWN, Counted
-from outroll.monitoring.expected import Expected, Forecast
-from outroll.monitoring.moves import moves_of_model
-from outroll.monitoring.own_rows import flatters, own_rows
-from outroll.monitoring.performance import Performance, Standing, judge_outcomes
-from outroll.monitoring.periods import NO_PERIOD, Key
-from outroll.monitoring.population import Population, Stability, compare, misfit
-from outroll.monitoring.reference import Reference, is_below_dice
-from outroll.monitoring.survey import Survey
-from outroll.results.options import Options
-from outroll.results.requirements import Requirement
-from outroll.tables.labels import Classes
-from outroll.text import listed, quoted
+from outroll.monitoring.drift.moves import moves_of_model
+from outroll.monitoring.drift.population import Population, Stability, compare, misfit
+from outroll.monitoring.performance.expected import Expected, Forecast
+from outroll.monitoring.performance.own_rows import flatters, own_rows
+from outroll.monitoring.performance.performance import Performance, Standing, judge_outcomes
+from outroll.monitoring.reference.reference import Reference, is_below_dice
+from outroll.monitoring.survey.counted import KNOWN, Counted
+from outroll.monitoring.survey.periods import NO_PERIOD, Key
+from outroll.monitoring.survey.survey import Survey
+from outroll.tables.labels.labels import Classes
 
 CONDITIONS = HOLDS, SAME = "holds", "same"
 # In twice the log-likelihood: how much better the rows as sampled must fit than the weighted ones.

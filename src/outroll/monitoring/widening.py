@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from outroll.inference.estimate import Estimate
+from outroll.stats.intervals.estimate import Estimate
 
 
 def stretched(figure: Estimate, times: float, is_share: bool = True) -> Estimate:

@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from outroll.errors import InputError
-from outroll.inference.estimate import Estimate
-from outroll.results.assessment import Assessment
-from outroll.results.conditions import OF_CALIBRATION, OF_RANKING
-from outroll.results.model_result import ModelResult
-from outroll.results.point import OperatingPoint
-from outroll.results.sample_result import SampleResult
-from outroll.results.sweep import Curves
+from outroll.evaluation.assessment import Assessment
+from outroll.evaluation.figures.point import OperatingPoint
+from outroll.evaluation.figures.sweep import Curves
+from outroll.evaluation.model_result import ModelResult
+from outroll.evaluation.sample_result import SampleResult
+from outroll.evaluation.settings.conditions import OF_CALIBRATION, OF_RANKING
+from outroll.messages.errors import InputError
+from outroll.stats.intervals.estimate import Estimate
 
 _TEXTS = {"model", "group", "figure", "method", "a", "b", "verdict", "grade"}
 _ESTIMATE = ("value", "low", "high", "method")

@@ -3,7 +3,7 @@
 from importlib.util import find_spec
 from typing import Any
 
-from outroll.errors import InputError
+from outroll.messages.errors import InputError
 
 # In the order of preference. The last is always there.
 BACKENDS = ("pandas", "polars", "pyarrow")

@@ -7,13 +7,14 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from outroll.errors import InputError
+from outroll.messages.errors import InputError
+from outroll.messages.text import quoted
+from outroll.tables.cells import arrow
+from outroll.tables.cells.spelling import durations
+from outroll.tables.cells.spelling.dates import read_dates
+from outroll.tables.cells.spelling.interpretation import Interpretation
+from outroll.tables.cells.spelling.numbers import read_numbers, without_missing
 from outroll.tables.part import ColumnKind, Part
-from outroll.tables.values import arrow, durations
-from outroll.tables.values.dates import read_dates
-from outroll.tables.values.interpretation import Interpretation
-from outroll.tables.values.numbers import read_numbers, without_missing
-from outroll.text import quoted
 
 _FEW_WORDS = 3
 _MANY_VALUES = 20

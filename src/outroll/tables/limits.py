@@ -1,6 +1,6 @@
 """Sizes past which a file is refused. docs/files.md states them."""
 
-from outroll.errors import InputError
+from outroll.messages.errors import InputError
 
 MAX_COLUMNS = 20_000
 MAX_FIELD_CHARACTERS = 1_000_000

@@ -5,8 +5,8 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
-from outroll.errors import Finding, InputError
-from outroll.text import listed, quoted
+from outroll.messages.errors import Finding, InputError
+from outroll.messages.text import listed, quoted
 
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060"))
 _ID_NAME = re.compile(

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from outroll.errors import Finding, InputError
+from outroll.messages.errors import Finding, InputError
+from outroll.tables.cells.categories import category_name
+from outroll.tables.cells.spelling.conventions import DATE_ORDERS
 from outroll.tables.names import find_column
-from outroll.tables.values.categories import category_name
-from outroll.tables.values.conventions import DATE_ORDERS
 
 Missing = str | float | Iterable[str | float] | None
 

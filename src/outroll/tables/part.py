@@ -10,18 +10,21 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from outroll.errors import Finding, InputError
+from outroll.messages.errors import Finding, InputError
+from outroll.messages.message import Message
+from outroll.messages.places import Locator, cell_in
+from outroll.messages.text import quoted
+from outroll.tables.cells import arrow, missing, vectors
+from outroll.tables.cells.arrays import LARGEST_EXACT_INTEGER, first_inexact
+from outroll.tables.cells.categories import Categories, is_missing_word, merge_spellings
+from outroll.tables.cells.spelling import durations
+from outroll.tables.cells.spelling.conventions import DECIMAL_COMMAS, Conventions
+from outroll.tables.cells.spelling.dates import could_be_year_first, read_dates
+from outroll.tables.cells.spelling.interpretation import Interpretation, first_row, more_strays
+from outroll.tables.cells.spelling.numbers import READS_BOTH_WAYS, is_number, read_numbers
+from outroll.tables.cells.stored import dates_in, numbers_in, written_dates_in
 from outroll.tables.limits import HEAD_ROWS
 from outroll.tables.names import matching
-from outroll.tables.values import arrow, durations, missing, vectors
-from outroll.tables.values.arrays import LARGEST_EXACT_INTEGER, first_inexact
-from outroll.tables.values.categories import Categories, is_missing_word, merge_spellings
-from outroll.tables.values.conventions import DECIMAL_COMMAS, Conventions
-from outroll.tables.values.dates import could_be_year_first, read_dates
-from outroll.tables.values.interpretation import Interpretation, first_row, more_strays
-from outroll.tables.values.numbers import READS_BOTH_WAYS, is_number, read_numbers
-from outroll.tables.values.stored import dates_in, numbers_in, written_dates_in
-from outroll.text import quoted
 
 ColumnKind = Literal["number", "date", "duration", "clock", "text"]
 
@@ -46,7 +49,7 @@ class Part:
         columns: Sequence[str],
         load: Callable[[str], pa.ChunkedArray],
         places: range | NDArray[np.int64],
-        place: Callable[[int], str],
+        place: Locator,
         conventions: Conventions,
         findings: Sequence[Finding] = (),
         load_head: Callable[[str, int], arrow.Column] | None = None,
@@ -135,7 +138,7 @@ class Part:
     def is_loaded(self) -> bool:
         return len(self._cells) == len(self.columns)
 
-    def where(self, row: int) -> str:
+    def where(self, row: int) -> Message:
         return self._place(int(self._places[row]))
 
     def cells(self, column: str) -> pa.ChunkedArray:
@@ -156,8 +159,8 @@ class Part:
     def text(self, column: str, row: int) -> str:
         return self.few_texts(column, np.array([row]))[0] or ""
 
-    def describe(self, column: str, row: int) -> str:
-        return f"{quoted(self.text(column, row).strip())} in {self.where(row)}"
+    def describe(self, column: str, row: int) -> Message:
+        return cell_in(self.text(column, row).strip(), self.where(row))
 
     def as_numbers(self, column: str) -> Interpretation:
         return self._reading(numbers_in, column)

@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from outroll.errors import Finding
+from outroll.messages.errors import Finding
+from outroll.messages.message import Message
+from outroll.tables.cells.categories import Categories, category_name, join_categories
 from outroll.tables.names import find_column
-from outroll.tables.values.categories import Categories, category_name, join_categories
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -120,14 +121,14 @@ class Table:
 
     def typed_categories(self, column: str) -> Categories:
         """Like `categories`, but a cell reads the same whatever else is in its column."""
-        from outroll.tables.values.arrow import categories_of
+        from outroll.tables.cells.arrow import categories_of
 
         column = self.find(column)
         return categories_of(self._joined([part.words(column) for part in self._parts]))
 
     def spellings(self, column: str) -> Categories:
         """`typed_categories`, but each spelling has a code of its own, and they are not sorted."""
-        from outroll.tables.values import arrow
+        from outroll.tables.cells import arrow
 
         words = self._joined([part.words(self.find(column)) for part in self._parts])
         merged = arrow.categories_of(words)
@@ -147,7 +148,7 @@ class Table:
 
     def texts(self, column: str) -> list[str | None]:
         """As typed; None where the cell is empty."""
-        from outroll.tables.values.arrow import as_text
+        from outroll.tables.cells.arrow import as_text
 
         return as_text(self.cells(column)).to_pylist()
 
@@ -169,7 +170,7 @@ class Table:
             return {column: self.few_texts(column) for column in self.columns}.copy
         return partial(_excerpt_later, self.reopen, self._rows)
 
-    def where(self, row: int) -> str:
+    def where(self, row: int) -> Message:
         """Where the user finds this row, such as "line 17 of a.csv"."""
         row = int(row if self._rows is None else self._rows[row])
         index = int(np.searchsorted(self._starts, row, side="right")) - 1
@@ -217,7 +218,7 @@ class Table:
         return taken
 
     def _joined(self, pieces: list[pa.ChunkedArray]) -> pa.ChunkedArray:
-        from outroll.tables.values.arrow import from_numpy, join_columns
+        from outroll.tables.cells.arrow import from_numpy, join_columns
 
         whole = join_columns(pieces)
         return whole if self._rows is None else whole.take(from_numpy(self._rows))

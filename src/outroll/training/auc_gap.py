@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from outroll.core.entries import Entries
-from outroll.engines.ranking import rank_for_placements
-from outroll.engines.rows import Rows
-from outroll.inference.clusters import Clusters
-from outroll.inference.delong import difference_test
-from outroll.inference.estimate import Estimate
-from outroll.models.features import Floats
+from outroll.engines.passes.ranking import rank_for_placements
+from outroll.engines.passes.rows import Rows
+from outroll.model.features import Floats
+from outroll.stats.intervals.clusters import Clusters
+from outroll.stats.intervals.delong import difference_test
+from outroll.stats.intervals.estimate import Estimate
+from outroll.stats.tally.entries import Entries
 
 
 class AucGap:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from outroll.errors import InputError
+from outroll.messages.errors import InputError
 
 
 @dataclass(frozen=True)

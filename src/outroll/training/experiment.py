@@ -6,18 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from outroll.core.streams import Training
-from outroll.decisions.rules import Rule
-from outroll.engines.rows import Rows
-from outroll.errors import Finding
-from outroll.models.features import Feature, Floats, encode, encode_table, slot_ranges, slot_sizes
-from outroll.models.novelty import Novelty
-from outroll.models.reliance import reliance_on
-from outroll.models.trained import Scorer
-from outroll.results.judge import settle_threshold
-from outroll.results.options import Options
-from outroll.results.reliance import Reliance
-from outroll.results.training_summary import (
+from outroll.engines.passes.rows import Rows
+from outroll.evaluation.judge import settle_threshold
+from outroll.evaluation.settings.options import Options
+from outroll.evaluation.trained.reliance import Reliance
+from outroll.evaluation.trained.summary import (
     DesignKind,
     Dominant,
     FoldResult,
@@ -29,22 +22,30 @@ from outroll.results.training_summary import (
     Unfit,
     UsedColumn,
 )
+from outroll.messages.errors import Finding
+from outroll.messages.text import listed
+from outroll.model.explain.reliance import reliance_on
+from outroll.model.features import Feature, Floats, encode, encode_table, slot_ranges, slot_sizes
+from outroll.model.novelty import Novelty
+from outroll.model.trained import Scorer
+from outroll.stats.streams import Training
+from outroll.stats.thresholds.rules import Rule
 from outroll.tables.names import matching
-from outroll.text import listed
-from outroll.training import diagnosis, leaks, repeats
-from outroll.training.backtest import backtest
-from outroll.training.columns import ColumnChoice, choose_features
 from outroll.training.design.holdout import Division, HoldOut
 from outroll.training.design.identities import may_say_who
-from outroll.training.drivers import find_drivers
+from outroll.training.diagnostics import diagnosis, repeats
+from outroll.training.diagnostics.backtest import backtest
+from outroll.training.diagnostics.drivers import find_drivers
+from outroll.training.diagnostics.importance import JudgedPart, permutation_importance
+from outroll.training.diagnostics.odds_ratios import odds_ratios
 from outroll.training.effort import QUICK
+from outroll.training.features import leaks
+from outroll.training.features.columns import ColumnChoice, choose_features
 from outroll.training.fitting import Recipe, quiet_and_repeatable
-from outroll.training.importance import JudgedPart, permutation_importance
 from outroll.training.learners.base import TrainingSet
 from outroll.training.learners.catalogue import CHOSEN_PER_FOLD
 from outroll.training.learners.ensemble.members import Ensemble
 from outroll.training.learners.matrix import Logistic
-from outroll.training.odds_ratios import odds_ratios
 from outroll.training.profiling import Fitted, profile_of
 from outroll.training.refit import Refitted, refit
 from outroll.training.selection import Selection, select

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from outroll.core.fast.threads import in_threads, usable_cores
-from outroll.core.streams import Training
+from outroll.machine.threads import in_threads, usable_cores
+from outroll.stats.streams import Training
 from outroll.training.effort import NORMAL, Effort
 from outroll.training.learners.base import FitOptions, Learner
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from outroll.core.logistic import fit_line
-from outroll.models.features import Floats
-from outroll.models.platt import PlattScaling, log_odds
+from outroll.model.features import Floats
+from outroll.model.platt import PlattScaling, log_odds
+from outroll.stats.calibration.logistic import fit_line
 from outroll.training.splits import Mask
 
 # Keeps the map rising on useless scores, so that calibration never flips or ties a ranking.

@@ -4,15 +4,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from outroll.core.metrics import Prevalence, class_scales
-from outroll.core.tally import Array
-from outroll.engines.rows import Rows
-from outroll.inference.distributions import quantile
-from outroll.models.features import CategoryFeature, Floats, raw_values, slot_ranges
-from outroll.models.profile import Clustering, Counts, Profile, count_columns
-from outroll.models.row_buckets import Buckets
-from outroll.models.trained import Scorer
-from outroll.monitoring.bands import band_of_each, tenths
+from outroll.engines.passes.rows import Rows
+from outroll.model.features import CategoryFeature, Floats, raw_values, slot_ranges
+from outroll.model.profile import Clustering, Counts, Profile, count_columns
+from outroll.model.row_buckets import Buckets
+from outroll.model.trained import Scorer
+from outroll.monitoring.reference.bands import band_of_each, tenths
+from outroll.stats.distributions import quantile
+from outroll.stats.tally.metrics import Prevalence, class_scales
+from outroll.stats.tally.tally import Array
 
 _OWN_SCORES = 20_000
 

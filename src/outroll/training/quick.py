@@ -1,6 +1,6 @@
 """One small, fast fit, for questions about the rows and not about the best model."""
 
-from outroll.models.features import Floats
+from outroll.model.features import Floats
 from outroll.training.effort import QUICK
 from outroll.training.fitting import quiet_and_repeatable
 from outroll.training.learners.base import FitOptions, Learner, TrainingSet

@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from outroll.core.streams import Training
-from outroll.decisions.rules import Rule
-from outroll.engines.rows import Rows
-from outroll.models.features import DateFeature, Feature, Floats, encode_table
-from outroll.models.trained import Scorer
-from outroll.results.judge import settle_threshold
-from outroll.results.options import Options
-from outroll.training.columns import choose_features
+from outroll.engines.passes.rows import Rows
+from outroll.evaluation.judge import settle_threshold
+from outroll.evaluation.settings.options import Options
+from outroll.model.features import DateFeature, Feature, Floats, encode_table
+from outroll.model.trained import Scorer
+from outroll.stats.streams import Training
+from outroll.stats.thresholds.rules import Rule
 from outroll.training.design.holdout import HoldOut
+from outroll.training.features.columns import choose_features
 from outroll.training.fitting import Recipe
 from outroll.training.profiling import Fitted, profile_of
 from outroll.training.selection import select

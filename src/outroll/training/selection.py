@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from outroll.core.streams import Training
-from outroll.engines.rows import Rows
-from outroll.errors import InputError
-from outroll.models.check_rows import CheckRows, agree, encode_columns, invent_columns
-from outroll.models.features import Feature, Floats, slot_sizes
-from outroll.models.trained import Scorer
-from outroll.results.training_summary import LearnerResult, MemberShare
+from outroll.engines.passes.rows import Rows
+from outroll.evaluation.trained.summary import LearnerResult, MemberShare
+from outroll.messages.errors import InputError
+from outroll.model.check_rows import CheckRows, agree, encode_columns, invent_columns
+from outroll.model.features import Feature, Floats, slot_sizes
+from outroll.model.trained import Scorer
+from outroll.stats.streams import Training
 from outroll.training.auc_gap import AucGap
 from outroll.training.fitting import Recipe, quiet_and_repeatable
 from outroll.training.learners.base import Fitted, TrainingSet

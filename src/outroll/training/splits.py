@@ -6,8 +6,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from outroll.engines.rows import Rows
-from outroll.models.features import Floats
+from outroll.engines.passes.rows import Rows
+from outroll.model.features import Floats
 
 Index = NDArray[np.intp]
 Mask = NDArray[np.bool_]

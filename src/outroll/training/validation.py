@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from outroll.core.auc import plain_auc, weighted_auc
-from outroll.core.logistic import sigmoid
-from outroll.core.streams import Training
-from outroll.engines.rows import Rows
-from outroll.models.features import Floats
+from outroll.engines.passes.rows import Rows
+from outroll.model.features import Floats
+from outroll.stats.calibration.logistic import sigmoid
+from outroll.stats.streams import Training
+from outroll.stats.tally.auc import plain_auc, weighted_auc
 from outroll.training.fitting import Recipe, Task, quiet_and_repeatable, run
 from outroll.training.learners.base import FitOptions, Fitted, Learner, TrainingSet
 from outroll.training.learners.ensemble import bagging

@@ -18,18 +18,18 @@ from sklearn.utils.validation import (
 from outroll.api.evaluation import Evaluation
 from outroll.api.scikit.wrappers import OutOfSight, classes_behind
 from outroll.api.train import train
-from outroll.errors import InputError
-from outroll.report.page.view import column_names
-from outroll.results.withholding import without_cells
+from outroll.evaluation.withholding import without_cells
+from outroll.messages.errors import InputError
+from outroll.messages.text import listed
+from outroll.report.page.view.view import column_names
 from outroll.tables.backends import backend_of, eager_frame, headings
-from outroll.tables.labels import choose_classes
+from outroll.tables.cells.arrays import is_missing
+from outroll.tables.cells.categories import category_key
+from outroll.tables.labels.labels import choose_classes
 from outroll.tables.names import matching
 from outroll.tables.options import Missing
-from outroll.tables.reading import open_table
-from outroll.tables.values.arrays import is_missing
-from outroll.tables.values.categories import category_key
-from outroll.text import listed
-from outroll.training.leaks import AndLeaks
+from outroll.tables.read.reading import open_table
+from outroll.training.features.leaks import AndLeaks
 from outroll.training.learners.catalogue import LearnerChoice
 
 _NOT_PICKLED = "The details may quote cells, so a pickle does not hold them."

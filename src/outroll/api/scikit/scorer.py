@@ -8,14 +8,14 @@ import numpy as np
 
 from outroll.api.auc import auc
 from outroll.api.evaluate import evaluate
-from outroll.core.metrics import METRICS
-from outroll.errors import InputError
-from outroll.intake.estimators import MARGIN, PROBABILITY, positive_place, positive_scores
-from outroll.results.conditions import OF_RANKING
-from outroll.results.options import Options
-from outroll.tables.label_rules import LabelRule
-from outroll.tables.labels import choose_classes, mark_labels
-from outroll.tables.values.arrays import as_categories
+from outroll.engines.rows.estimators import MARGIN, PROBABILITY, positive_place, positive_scores
+from outroll.evaluation.settings.conditions import OF_RANKING
+from outroll.evaluation.settings.options import Options
+from outroll.messages.errors import InputError
+from outroll.stats.tally.metrics import METRICS
+from outroll.tables.cells.arrays import as_categories
+from outroll.tables.labels.labels import choose_classes, mark_labels
+from outroll.tables.labels.rules import LabelRule
 
 _OF_PROBABILITIES = ("brier", "log_loss", "ece")
 _OF_MONEY = ("profit", "gain")

@@ -11,17 +11,17 @@ from itertools import chain
 
 import numpy as np
 
-from outroll.core import fold
-from outroll.core.fast.sorting import use_kernels
-from outroll.core.fast.threads import in_threads
-from outroll.core.placements import PairSums
-from outroll.core.tally import Amounts, Array, added
-from outroll.decisions.expected_value import RowSum
 from outroll.engines.disk.runs import Stretch
 from outroll.engines.disk.writer import Runs, SortedRun
-from outroll.engines.ranking import SortedClasses, rank, rank_for_placements
+from outroll.engines.passes.ranking import SortedClasses, rank, rank_for_placements
+from outroll.engines.passes.ties import summarise_tie, tie_placements
 from outroll.engines.rescan import StreamedEngine
-from outroll.engines.ties import summarise_tie, tie_placements
+from outroll.machine.threads import in_threads
+from outroll.stats.kernels.sorting import use_kernels
+from outroll.stats.money.expected_value import RowSum
+from outroll.stats.tally import reduction
+from outroll.stats.tally.placements import PairSums
+from outroll.stats.tally.tally import Amounts, Array, added
 
 # Summaries are joined as they come, since each can take half a megabyte.
 SUMMARIES_HELD = 16
@@ -40,20 +40,20 @@ class DiskEngine(StreamedEngine):
     _range_rows: int
     _advance: Callable[[int, str], None]
 
-    def summarise(self, model: str, plan: fold.Plan) -> fold.Summary:
+    def summarise(self, model: str, plan: reduction.Plan) -> reduction.Summary:
         """With several models, this also leaves the placements that `pair_sums` needs."""
         everything = Stretch.of([part for run in self._runs[self.group] for part in run[model]])
         above = plan.totals.map(np.zeros_like)
-        summaries: list[fold.Summary] = []
+        summaries: list[reduction.Summary] = []
         for stretch in everything.ranges(self._range_rows):
             fold_one = self._fold_range if stretch.tie is None else self._fold_tie
             summary = fold_one(stretch, above, plan)
             above = added([above, summary.outline.amounts.total()])
             summaries.append(summary)
             if len(summaries) == SUMMARIES_HELD:
-                summaries = [fold.join(summaries, plan)]
+                summaries = [reduction.join(summaries, plan)]
             self._advance(len(stretch), f"Ranking by {model}")
-        return fold.join(summaries, plan)
+        return reduction.join(summaries, plan)
 
     def pair_sums(self, aucs: Sequence[float], thresholds: Sequence[float]) -> PairSums:
         return PairSums.join([_pair_sums(run, aucs, thresholds) for run in self._runs[self.group]])
@@ -67,7 +67,9 @@ class DiskEngine(StreamedEngine):
     def _is_paired(self) -> bool:
         return len(self.census.spans) > 1
 
-    def _fold_range(self, stretch: Stretch, above: Amounts, plan: fold.Plan) -> fold.Summary:
+    def _fold_range(
+        self, stretch: Stretch, above: Amounts, plan: reduction.Plan
+    ) -> reduction.Summary:
         if not self._is_paired:
             if stretch.extents[0].segment.has_quantities:
                 return rank(stretch.read("scores"), stretch.entries()).summarise(plan, above)
@@ -76,7 +78,9 @@ class DiskEngine(StreamedEngine):
         stretch.write("placements", ranking.placements(plan.totals, above))
         return ranking.summarise(plan, above)
 
-    def _fold_plain(self, stretch: Stretch, above: Amounts, plan: fold.Plan) -> fold.Summary:
+    def _fold_plain(
+        self, stretch: Stretch, above: Amounts, plan: reduction.Plan
+    ) -> reduction.Summary:
         """Sizes alone say what lies above each piece, so each thread can take one."""
         compiled = use_kernels(min(self._range_rows, self.census.rows))
         stride = 1
@@ -89,7 +93,7 @@ class DiskEngine(StreamedEngine):
         sizes = Amounts({"cases": np.array([list(map(len, both)) for both in classes]).T})
         starts = sizes.running(above)
 
-        def one(number: int) -> list[fold.Summary]:
+        def one(number: int) -> list[reduction.Summary]:
             if (tie := pieces[number].tie) is not None:
                 return [summarise_tie(tie, sizes.at(number), starts.at(number), plan)]
             positives, negatives = (own.read("scores") for own in classes[number])
@@ -98,9 +102,11 @@ class DiskEngine(StreamedEngine):
             ranking = SortedClasses(positives, negatives, compiled, stride)
             return ranking.summaries(plan, starts.at(number))
 
-        return fold.join(list(chain(*in_threads(one, range(len(pieces))))), plan)
+        return reduction.join(list(chain(*in_threads(one, range(len(pieces))))), plan)
 
-    def _fold_tie(self, stretch: Stretch, above: Amounts, plan: fold.Plan) -> fold.Summary:
+    def _fold_tie(
+        self, stretch: Stretch, above: Amounts, plan: reduction.Plan
+    ) -> reduction.Summary:
         assert stretch.tie is not None
         pieces = [Stretch([extent]) for extent in stretch.extents]  # None is longer than a run.
         amounts = added([piece.entries().totals() for piece in pieces])

@@ -9,9 +9,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from outroll.core.entries import QUANTITIES, Entries
-from outroll.core.tally import Array
 from outroll.engines.disk.spill import SpillFile
+from outroll.stats.tally.entries import QUANTITIES, Entries
+from outroll.stats.tally.tally import Array
 
 # Every so-manieth score stays in memory, so that finding a cut takes one small read.
 FENCE_ROWS = 4096

@@ -5,13 +5,13 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
-from outroll.core.fast.threads import Result
 from outroll.engines.rescan import Scanner
-from outroll.errors import InputError
-from outroll.progress import progress
+from outroll.machine.threads import Result
+from outroll.messages.errors import InputError
+from outroll.messages.progress import progress
 from outroll.tables.limits import HEAD_ROWS
 from outroll.tables.options import ReadOptions
-from outroll.tables.reading import read_batches
+from outroll.tables.read.reading import read_batches
 from outroll.tables.table import Table
 
 # A batch is cut short where its rows are wider than this, on average.

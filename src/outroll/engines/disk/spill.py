@@ -10,9 +10,9 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from outroll.core.tally import Array
 from outroll.engines.budget import size_text
-from outroll.errors import InputError
+from outroll.messages.errors import InputError
+from outroll.stats.tally.tally import Array
 
 
 class SpillFile:

@@ -7,15 +7,19 @@ from itertools import chain
 
 import numpy as np
 
-from outroll.core.entries import concatenated
-from outroll.core.fast.sorting import sort_batches_by_class, sort_by_class, sort_by_class_carrying
-from outroll.core.fast.threads import one_behind
-from outroll.core.tally import Array
 from outroll.engines.disk.runs import Segment
 from outroll.engines.disk.spill import SpillFile
-from outroll.engines.rows import Rows
+from outroll.engines.passes.rows import Rows
 from outroll.engines.survey import split_by_group
-from outroll.tables.values.categories import join_categories
+from outroll.machine.threads import one_behind
+from outroll.stats.kernels.sorting import (
+    sort_batches_by_class,
+    sort_by_class,
+    sort_by_class_carrying,
+)
+from outroll.stats.tally.entries import concatenated
+from outroll.stats.tally.tally import Array
+from outroll.tables.cells.categories import join_categories
 
 # Some neighbouring rows of the input: for each model, the segments of the classes present.
 SortedRun = dict[str, list[Segment]]

@@ -9,11 +9,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from outroll.core import fold
-from outroll.core.metrics import ratio
-from outroll.core.placements import PairSums
-from outroll.core.tally import Amounts, Array, combined
-from outroll.decisions.expected_value import RowSum
 from outroll.engines.rescan import StreamedEngine
 from outroll.engines.spark.pieces import collect_checked, exchange, transform_checked
 from outroll.engines.spark.ranges import ScoreRanges
@@ -27,7 +22,12 @@ from outroll.engines.spark.tasks import (
     group_code,
 )
 from outroll.engines.survey import Survey
-from outroll.errors import InputError
+from outroll.messages.errors import InputError
+from outroll.stats.money.expected_value import RowSum
+from outroll.stats.tally import reduction
+from outroll.stats.tally.metrics import ratio
+from outroll.stats.tally.placements import PairSums
+from outroll.stats.tally.tally import Amounts, Array, combined
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
@@ -64,11 +64,11 @@ class Strata:
         self._stored = Stored(quantities, len(self._models), codes or None)
         self._partitions = math.ceil(survey.rows() / RANGE_ROWS)
         self._ranges: dict[str, ScoreRanges] = {}
-        self._summaries: dict[str, tuple[bytes, list[fold.Summary]]] = {}
+        self._summaries: dict[str, tuple[bytes, list[reduction.Summary]]] = {}
         self._pair_sums: dict[tuple[float, ...], list[PairSums]] = {}
         self._row_sums: dict[tuple[str, RowSum], list[Amounts]] = {}
 
-    def summaries(self, model: str, plan: fold.Plan) -> list[fold.Summary]:
+    def summaries(self, model: str, plan: reduction.Plan) -> list[reduction.Summary]:
         """Each stratum's, by this plan with its own totals."""
         plans = [replace(plan, totals=totals) for totals in self._totals]
         question = pickle.dumps(plans[0])
@@ -108,7 +108,7 @@ class Strata:
         self._ranges[model] = ranges
         return ranges
 
-    def _fold(self, model: str, plans: Sequence[fold.Plan]) -> list[fold.Summary]:
+    def _fold(self, model: str, plans: Sequence[reduction.Plan]) -> list[reduction.Summary]:
         ranges = self._counted_ranges(model)
         job = Folding(self._stored, self._models.index(model), ranges, plans, FAN)
         dealt = exchange(transform_checked(self._pieces, job.deal), self._partitions)
@@ -162,7 +162,7 @@ class SparkEngine(StreamedEngine):
     _whole: Strata
     _by_group: Strata
 
-    def summarise(self, model: str, plan: fold.Plan) -> fold.Summary:
+    def summarise(self, model: str, plan: reduction.Plan) -> reduction.Summary:
         strata = self._whole if self.group is None else self._by_group
         return strata.summaries(model, plan)[strata.groups.index(self.group)]
 

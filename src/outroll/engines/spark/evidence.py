@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from outroll.core.tally import Array
-from outroll.tables.values import arrow, missing
-from outroll.tables.values.witnesses import date_witnesses, number_witnesses
+from outroll.stats.tally.tally import Array
+from outroll.tables.cells import arrow, missing
+from outroll.tables.cells.spelling.samples import date_witnesses, number_witnesses
 
 
 class Witnesses(NamedTuple):

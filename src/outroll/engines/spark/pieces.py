@@ -15,10 +15,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from outroll.core.entries import QUANTITIES, Entries
-from outroll.core.fast.threads import single_threaded
-from outroll.core.tally import Array
-from outroll.tables.values import arrow
+from outroll.machine.threads import single_threaded
+from outroll.stats.tally.entries import QUANTITIES, Entries
+from outroll.stats.tally.tally import Array
+from outroll.tables.cells import arrow
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame

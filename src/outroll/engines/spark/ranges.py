@@ -8,8 +8,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from outroll.core.tally import Amounts, Array, combined
 from outroll.engines.spark.pieces import Parcel, Records, entries_of
+from outroll.stats.tally.tally import Amounts, Array, combined
 
 SAMPLES_A_RANGE = 64
 

@@ -15,19 +15,21 @@ from pyspark.errors import PySparkException
 from pyspark.sql import Column, DataFrame, functions, types
 from pyspark.sql.pandas.types import from_arrow_schema
 
-from outroll.core.fast.threads import Result, single_threaded
 from outroll.engines.rescan import Scanner
 from outroll.engines.spark.evidence import Doubts, Witnesses
 from outroll.engines.spark.pieces import Parcel, collect, transform
-from outroll.errors import InputError
-from outroll.tables.formats.frames import NAME
+from outroll.machine.threads import Result, single_threaded
+from outroll.messages.errors import InputError
+from outroll.messages.message import Message, Said
+from outroll.messages.places import row_of
+from outroll.tables.cells import arrow
+from outroll.tables.cells.spelling.conventions import Conventions, new_conventions
 from outroll.tables.limits import HEAD_ROWS
 from outroll.tables.names import distinct_names, tidy
 from outroll.tables.options import ReadOptions
 from outroll.tables.part import Part
+from outroll.tables.read.frames import NAME
 from outroll.tables.table import Table
-from outroll.tables.values import arrow
-from outroll.tables.values.conventions import Conventions, new_conventions
 from outroll.version import __version__
 
 OUTCOME_KEY = -1
@@ -81,7 +83,7 @@ class SparkScanner(Scanner):
         """The columns without any row."""
         nothing = pa.nulls(0, pa.float64())
         part = Part(
-            self.columns, lambda _: nothing, range(0), str, self._conventions, self.findings
+            self.columns, lambda _: nothing, range(0), row_of, self._conventions, self.findings
         )
         return Table([part], NAME)
 
@@ -111,7 +113,7 @@ class SparkScanner(Scanner):
         head = pa.table(list(map(arrow.from_texts, zip(*first, strict=True))), texts)
         cells = pa.concat_tables([head, found.cells], promote_options="permissive")
         places = np.append(np.arange(len(head)) + 1, found.row_numbers)
-        part = Part(cells.column_names, cells.column, places, "row {}".format, self._conventions)
+        part = Part(cells.column_names, cells.column, places, row_of, self._conventions)
         read(Table([part], NAME).without(self._options.missing).take(slice(len(head), None)))
         self._witnesses = found
 
@@ -173,12 +175,16 @@ class SparkScanner(Scanner):
         self._starts = [0, *accumulate(outcome.rows for outcome in outcomes)]
         return list(map(self._unwrap, outcomes))
 
-    def spell_places(self, text: str) -> str:
-        return _PLACE.sub(lambda found: str(self._starts[int(found[1])] + int(found[2])), text)
+    def spell_places(self, message: Said) -> Said:
+        def spelled(text: object) -> object:  # LEGACY: a row should be a pair, and no text
+            said = _PLACE.sub(lambda at: str(self._starts[int(at[1])] + int(at[2])), str(text))
+            return int(said) if said.isdecimal() else said
+
+        return message.mapped({"row", "text"}, spelled)
 
     def _unwrap(self, outcome: _Outcome) -> Any:
         if outcome.error is not None:
-            raise type(outcome.error)(self.spell_places(str(outcome.error)))
+            raise type(outcome.error)(self.spell_places(outcome.error.reason))
         return outcome.result
 
     def _reader(self, names: Sequence[str]) -> "_Reader":
@@ -306,12 +312,12 @@ class _Reader:
     ) -> Iterator[pa.RecordBatch]:
         """The columns after those that are read, with the ones that `work` makes."""
         with single_threaded():  # Spark runs a task on every core already.
-            for block, table in self._read(self._blocks(batches), "row {} of its partition"):
+            for block, table in self._read(self._blocks(batches), "{} of its partition"):
                 columns = [*block.columns[len(self.names) :], *work(table)]
                 yield from pa.table(columns, names).combine_chunks().to_batches()
 
     def _tables(self, partition: int, batches: Iterable[pa.RecordBatch]) -> Iterator[Table]:
-        place = f"row \0{partition}:{{}}\0"
+        place = f"\0{partition}:{{}}\0"
         return (table for _, table in self._read(self._blocks(batches), place))
 
     def _read(self, blocks: Iterable[pa.Table], place: str) -> Iterator[tuple[pa.Table, Table]]:
@@ -319,8 +325,8 @@ class _Reader:
             remedy = _install(self.driver_version)
             raise InputError(f"Spark's workers have outroll {__version__}. {remedy}")
 
-        def where(row: int) -> str:  # A witness has its number in the whole frame, negated.
-            return place.format(row) if row > 0 else f"row {-row}"
+        def where(row: int) -> Message:  # A witness has its number in the whole frame, negated.
+            return Message("place.row", row=place.format(row) if row > 0 else -row)
 
         conventions, witnesses, start = deepcopy(self.conventions), self.witnesses, 1
         for block in blocks:

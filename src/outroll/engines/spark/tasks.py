@@ -10,13 +10,9 @@ from operator import itemgetter
 import numpy as np
 import pyarrow as pa
 
-from outroll.core import fold
-from outroll.core.entries import concatenated
-from outroll.core.placements import PairSums
-from outroll.core.tally import Amounts, Array, added, combined
-from outroll.decisions.expected_value import RowSum
-from outroll.engines.ranking import rank, rank_for_placements
-from outroll.engines.rows import Rows
+from outroll.engines.passes.ranking import rank, rank_for_placements
+from outroll.engines.passes.rows import Rows
+from outroll.engines.passes.ties import summarise_tie, tie_placements
 from outroll.engines.spark.pieces import (
     Parcel,
     Records,
@@ -26,7 +22,11 @@ from outroll.engines.spark.pieces import (
 )
 from outroll.engines.spark.ranges import ScoreRanges
 from outroll.engines.survey import split_by_group
-from outroll.engines.ties import summarise_tie, tie_placements
+from outroll.stats.money.expected_value import RowSum
+from outroll.stats.tally import reduction
+from outroll.stats.tally.entries import concatenated
+from outroll.stats.tally.placements import PairSums
+from outroll.stats.tally.tally import Amounts, Array, added, combined
 
 Batches = Iterator[pa.RecordBatch]
 # Rows are dealt this many at a time at least, so that pieces are not tiny.
@@ -141,7 +141,7 @@ class Folding:
     stored: Stored
     model: int
     ranges: ScoreRanges
-    plans: Sequence[fold.Plan]
+    plans: Sequence[reduction.Plan]
     fan: int
 
     def deal(self, _: int, batches: Batches) -> Iterator[Parcel]:
@@ -167,13 +167,15 @@ class Folding:
             for joined in self.join(summaries):
                 yield Parcel.of_object(bundle, joined)
 
-    def join(self, summaries: Iterable[tuple[int, fold.Summary]]) -> list[tuple[int, fold.Summary]]:
+    def join(
+        self, summaries: Iterable[tuple[int, reduction.Summary]]
+    ) -> list[tuple[int, reduction.Summary]]:
         """Join neighbours as far as they are of one stratum."""
         joined = []
         ordered = sorted(summaries, key=itemgetter(0))
         for stratum, same in groupby(ordered, lambda keyed: int(self.ranges.strata[keyed[0]])):
             keys, parts = zip(*same, strict=True)
-            joined.append((keys[0], fold.join(parts, self.plans[stratum])))
+            joined.append((keys[0], reduction.join(parts, self.plans[stratum])))
         return joined
 
 

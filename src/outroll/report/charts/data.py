@@ -7,21 +7,21 @@ from typing import Any
 
 import numpy as np
 
-from outroll.core import metrics
-from outroll.core.metrics import Matrix
-from outroll.core.outline import as_ends, coarse_ends
-from outroll.core.tally import Array
-from outroll.decisions.binning import crowded_end
-from outroll.decisions.money import net_benefit
+from outroll.evaluation.basis import HUNDREDTHS
+from outroll.evaluation.figures import sweep
+from outroll.evaluation.model_result import ModelResult
+from outroll.evaluation.trained.summary import Importance
+from outroll.messages.text import printable
 from outroll.report.charts import kinds
 from outroll.report.charts.histogram import Histogram, histogram
-from outroll.report.names import short_names
-from outroll.report.thresholds import threshold_label
-from outroll.results import sweep
-from outroll.results.basis import HUNDREDTHS
-from outroll.results.model_result import ModelResult
-from outroll.results.training_summary import Importance
-from outroll.text import printable
+from outroll.report.content.names import short_names
+from outroll.report.content.thresholds import threshold_label
+from outroll.stats.calibration.binning import crowded_end
+from outroll.stats.money.money import net_benefit
+from outroll.stats.tally import metrics
+from outroll.stats.tally.metrics import Matrix
+from outroll.stats.tally.outline import as_ends, coarse_ends
+from outroll.stats.tally.tally import Array
 
 CURVE_STEPS = 128
 # Crosses closer than this, as a share of the ROC chart's side, share one label.

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from outroll.core.tally import Array
-from outroll.results.basis import HUNDREDTHS, Basis
+from outroll.evaluation.basis import HUNDREDTHS, Basis
+from outroll.stats.tally.tally import Array
 
 BARS = 50
 # A few far-off scores would squeeze all others into a sliver. The bulk leaves out this share at

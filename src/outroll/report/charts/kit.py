@@ -15,9 +15,9 @@ from typing import Any, NamedTuple
 
 from platformdirs import user_cache_path
 
-from outroll.errors import InputError
+from outroll.messages.errors import InputError
 from outroll.report.charts.kinds import KINDS
-from outroll.tables.writing import whole_file
+from outroll.tables.write.writing import whole_file
 
 _HERE = Path(__file__).parent
 _SOURCES = ("specs.py", "kinds.py", "kit.py")

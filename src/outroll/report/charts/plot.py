@@ -7,17 +7,17 @@ from typing import Any
 import altair as alt
 import numpy as np
 
-from outroll.errors import InputError
+from outroll.evaluation.assessment import Assessment
+from outroll.evaluation.model_result import ModelResult
+from outroll.messages.errors import InputError
+from outroll.messages.text import printable, quoted
 from outroll.report.charts.data import Drawing, Drawings, Points, importance_drawing
 from outroll.report.charts.kinds import KINDS
 from outroll.report.charts.specs import Filling, Look, chart
-from outroll.report.formats import amount
-from outroll.report.names import short_names
-from outroll.report.publication.lines import shown_models
-from outroll.report.publication.roc import roc_figure
-from outroll.results.assessment import Assessment
-from outroll.results.model_result import ModelResult
-from outroll.text import printable, quoted
+from outroll.report.content.formats import amount
+from outroll.report.content.names import short_names
+from outroll.report.paper.lines import shown_models
+from outroll.report.paper.roc import roc_figure
 
 WIDTH, SQUARE_WIDTH, BAR_HEIGHT = 420, 340, 24
 LONGEST_NAME = 40

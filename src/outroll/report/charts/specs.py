@@ -11,6 +11,7 @@ from typing import Any
 
 import altair as alt
 
+from outroll.messages.terms import Terms
 from outroll.report.charts.kinds import (
     COLOURS,
     GUIDES,
@@ -22,7 +23,6 @@ from outroll.report.charts.kinds import (
     Axis,
     ChartKind,
 )
-from outroll.terms import Terms
 
 # Even ticks would leave most of a root scale bare. These are times its end's power of ten.
 _ROOT_TICKS = (0, 0.01, 0.1, 0.5, 1, 2, 5)

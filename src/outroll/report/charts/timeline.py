@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from outroll.inference.estimate import Estimate
-from outroll.report.wording import Tone
-from outroll.results.training_summary import PeriodResult
+from outroll.evaluation.trained.summary import PeriodResult
+from outroll.report.content.wording import Tone
+from outroll.stats.intervals.estimate import Estimate
 
 _MOST_LABELS = 4
 _NOTHING = Estimate(None)

@@ -10,10 +10,10 @@ from collections.abc import Callable, Collection, Sequence
 
 from markupsafe import escape
 
-from outroll.errors import Finding, Severity
+from outroll.evaluation.withholding import without_cells
+from outroll.messages.errors import Finding, Severity
+from outroll.messages.text import printable
 from outroll.report.page.packing import packed, unpacked
-from outroll.results.withholding import without_cells
-from outroll.text import printable
 
 _FINDING = re.compile(r"(<li><code>([a-z-]+)</code><span>)([^<]*)")
 _PAYLOAD = re.compile(r'(<script id="payload"[^>]*>)([^<]*)')

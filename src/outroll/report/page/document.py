@@ -11,14 +11,14 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from outroll.core.metrics import METRICS
+from outroll.messages.terms import Terms
+from outroll.messages.text import printable
 from outroll.report.charts.kinds import COLOURS, GUIDES, KINDS
 from outroll.report.charts.kit import chart_kit
 from outroll.report.page import filters
 from outroll.report.page.packing import packed
-from outroll.tables.writing import whole_file
-from outroll.terms import Terms
-from outroll.text import printable
+from outroll.stats.tally.metrics import METRICS
+from outroll.tables.write.writing import whole_file
 from outroll.version import __version__
 
 _HERE = Path(__file__).parent

@@ -4,11 +4,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from outroll.inference.estimate import Estimate
-from outroll.report import formats
-from outroll.report.formats import UNDEFINED, number
-from outroll.report.thresholds import threshold_label
-from outroll.text import percentage, quoted
+from outroll.messages.numbers import percentage
+from outroll.messages.text import quoted
+from outroll.report.content import formats
+from outroll.report.content.formats import UNDEFINED, number
+from outroll.report.content.thresholds import threshold_label
+from outroll.stats.intervals.estimate import Estimate
 
 
 def percent(share: float | None) -> str:

@@ -2,25 +2,25 @@
 
 import html
 
-from outroll.core.curves import Dominance
-from outroll.errors import InputError
-from outroll.inference.estimate import Side
-from outroll.report import calibration, operating, sections, wording
-from outroll.report.backtest import backtest_note
+from outroll.evaluation.assessment import Assessment
+from outroll.evaluation.comparisons.gaps import GROUP_RATES
+from outroll.evaluation.model_result import ModelResult
+from outroll.messages.errors import InputError
 from outroll.report.charts.kinds import METRIC_LINES
 from outroll.report.charts.timeline import backtest_chart
-from outroll.report.groups import reliance
-from outroll.report.names import short_names
-from outroll.report.page import groups, opening
-from outroll.report.page.data import page_data
+from outroll.report.content import calibration, operating, sections, wording
+from outroll.report.content.backtest import backtest_note
+from outroll.report.content.groups import reliance
+from outroll.report.content.names import short_names
 from outroll.report.page.document import document, save
-from outroll.report.page.dress import Dress
-from outroll.report.page.view import View
-from outroll.report.publication.contents import publication
-from outroll.results.assessment import Assessment
-from outroll.results.gaps import GROUP_RATES
-from outroll.results.model_result import ModelResult
-from outroll.tables.writing import AnyPath, check_output
+from outroll.report.page.theme import Dress
+from outroll.report.page.view import groups, opening
+from outroll.report.page.view.data import page_data
+from outroll.report.page.view.view import View
+from outroll.report.paper.contents import publication
+from outroll.stats.intervals.estimate import Side
+from outroll.stats.tally.curves import Dominance
+from outroll.tables.write.writing import AnyPath, check_output
 
 _SCRIPTS = (
     *("folds", "wilson", "counts", "state", "typing", "slider", "summary", "pin", "curves"),

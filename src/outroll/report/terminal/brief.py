@@ -6,22 +6,23 @@ from collections.abc import Sequence
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from outroll.errors import Finding
-from outroll.inference.estimate import Estimate, Side
-from outroll.report import sections
-from outroll.report.calibration import grades_in_short
-from outroll.report.formats import amount, ends, money_text, number
-from outroll.report.groups import reliance
-from outroll.report.publication.lines import bound_subject
+from outroll.evaluation.assessment import Assessment
+from outroll.evaluation.figures.choice import ChosenOn
+from outroll.evaluation.model_result import ModelResult
+from outroll.messages.errors import Finding
+from outroll.messages.numbers import money_text
+from outroll.messages.terms import Terms
+from outroll.messages.text import listed, printable, quoted
+from outroll.report.content import sections
+from outroll.report.content.calibration import grades_in_short
+from outroll.report.content.formats import amount, ends, number
+from outroll.report.content.groups import reliance
+from outroll.report.content.thresholds import threshold_label, with_direction
+from outroll.report.paper.lines import bound_subject
 from outroll.report.terminal import opening
 from outroll.report.terminal.screen import Block
 from outroll.report.terminal.shapes import grid, line, section
-from outroll.report.thresholds import threshold_label, with_direction
-from outroll.results.assessment import Assessment
-from outroll.results.choice import ChosenOn
-from outroll.results.model_result import ModelResult
-from outroll.terms import Terms
-from outroll.text import listed, printable, quoted
+from outroll.stats.intervals.estimate import Estimate, Side
 
 Forms = list[RenderableType]
 

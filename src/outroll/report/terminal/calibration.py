@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from rich.console import RenderableType
 
-from outroll.report import calibration
+from outroll.evaluation.assessment import Assessment
+from outroll.report.content import calibration
 from outroll.report.terminal.shapes import grid, line, section
-from outroll.results.assessment import Assessment
 
 
 def parts(evaluation: Assessment) -> Iterator[RenderableType]:

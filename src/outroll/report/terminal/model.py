@@ -4,23 +4,17 @@ from collections.abc import Iterator, Mapping
 
 from rich.console import RenderableType
 
-from outroll.inference.estimate import Estimate
-from outroll.report import sections, wording
-from outroll.report.formats import (
-    amount,
-    ends,
-    money_ends,
-    money_text,
-    number,
-    threshold_text,
-)
+from outroll.evaluation.assessment import Assessment
+from outroll.evaluation.figures.choice import ChosenOn
+from outroll.evaluation.figures.worth import Baseline, Money
+from outroll.evaluation.model_result import ModelResult
+from outroll.messages.numbers import money_text, percentage
+from outroll.messages.text import quoted
+from outroll.report.content import sections, wording
+from outroll.report.content.formats import amount, ends, money_ends, number, threshold_text
+from outroll.report.content.thresholds import plain_threshold, threshold_label, with_direction
 from outroll.report.terminal.shapes import grid, line, section
-from outroll.report.thresholds import plain_threshold, threshold_label, with_direction
-from outroll.results.assessment import Assessment
-from outroll.results.choice import ChosenOn
-from outroll.results.model_result import ModelResult
-from outroll.results.worth import Baseline, Money
-from outroll.text import percentage, quoted
+from outroll.stats.intervals.estimate import Estimate
 
 _CELLS = ("tp", "fp", "fn", "tn")
 

@@ -5,15 +5,15 @@ from collections.abc import Iterable
 from rich.console import Group, RenderableType
 from rich.padding import Padding
 
-from outroll.errors import Finding
-from outroll.report import sections, wording
-from outroll.report.operating import reference_verdict
+from outroll.evaluation.assessment import Assessment
+from outroll.evaluation.findings.requirements import Requirement
+from outroll.evaluation.trained.summary import DesignKind
+from outroll.messages.errors import Finding
+from outroll.messages.text import quoted
+from outroll.report.content import sections, wording
+from outroll.report.content.operating import reference_verdict
+from outroll.report.content.wording import Answer, Tone
 from outroll.report.terminal.shapes import grid, line
-from outroll.report.wording import Answer, Tone
-from outroll.results.assessment import Assessment
-from outroll.results.requirements import Requirement
-from outroll.results.training_summary import DesignKind
-from outroll.text import quoted
 
 _COLOURS = {Tone.GOOD: "green", Tone.BAD: "red", Tone.UNDECIDED: "yellow"}
 

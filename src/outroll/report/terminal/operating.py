@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from rich.console import RenderableType
 
-from outroll.report import operating
+from outroll.evaluation.assessment import Assessment
+from outroll.report.content import operating
 from outroll.report.terminal.shapes import grid, line, section
-from outroll.results.assessment import Assessment
 
 _TABLES = (
     operating.against_reference,

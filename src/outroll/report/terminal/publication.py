@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from rich.console import RenderableType
 from rich.text import Text
 
-from outroll.report.publication.contents import publication
+from outroll.evaluation.assessment import Assessment
+from outroll.report.paper.contents import publication
 from outroll.report.terminal.shapes import grid, line, section
-from outroll.results.assessment import Assessment
 
 _LONGEST_WORD = len("Kolmogorov-Smirnov")
 

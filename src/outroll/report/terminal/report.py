@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from rich.console import RenderableType
 from rich.text import Text
 
-from outroll.report import sections
-from outroll.report.next_step import next_step
+from outroll.evaluation.assessment import Assessment
+from outroll.report.content import sections
+from outroll.report.content.next_step import next_step
 from outroll.report.terminal import (
     brief,
     calibration,
@@ -19,7 +20,6 @@ from outroll.report.terminal import (
 )
 from outroll.report.terminal.screen import LINES, fitted, plain_text
 from outroll.report.terminal.shapes import line, section
-from outroll.results.assessment import Assessment
 
 
 def parts(

@@ -4,21 +4,22 @@ from collections.abc import Iterator, Sequence
 
 from rich.console import RenderableType
 
-from outroll.core.curves import Dominance
-from outroll.inference.estimate import Estimate, Side
-from outroll.report import sections
-from outroll.report.formats import ends, methods, money_ends, money_text, number, p_number
-from outroll.report.groups import reliance
-from outroll.report.operating import ALL_PAIRS_UP_TO, WINNERS
+from outroll.evaluation.assessment import Assessment
+from outroll.evaluation.comparisons.comparisons import Comparison
+from outroll.evaluation.comparisons.pairs import Difference
+from outroll.evaluation.model_result import ModelResult
+from outroll.messages.numbers import money_text
+from outroll.messages.terms import Terms
+from outroll.messages.text import quoted
+from outroll.report.content import sections
+from outroll.report.content.formats import ends, methods, money_ends, number, p_number
+from outroll.report.content.groups import reliance
+from outroll.report.content.operating import ALL_PAIRS_UP_TO, WINNERS
+from outroll.report.content.thresholds import threshold_label, with_direction
+from outroll.report.content.wording import CLEAREST_GAP
 from outroll.report.terminal.shapes import grid, line, section
-from outroll.report.thresholds import threshold_label, with_direction
-from outroll.report.wording import CLEAREST_GAP
-from outroll.results.assessment import Assessment
-from outroll.results.comparisons import Comparison
-from outroll.results.model_result import ModelResult
-from outroll.results.pairs import Difference
-from outroll.terms import Terms
-from outroll.text import quoted
+from outroll.stats.intervals.estimate import Estimate, Side
+from outroll.stats.tally.curves import Dominance
 
 CROSSINGS_NAMED = 3
 

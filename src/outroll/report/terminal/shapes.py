@@ -7,7 +7,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from outroll.text import printable
+from outroll.messages.text import printable
 
 WIDTH = 80
 NARROWEST_TEXT = 13

@@ -2,11 +2,11 @@
 
 from rich.console import RenderableType
 
-from outroll.report.backtest import backtest_note
-from outroll.report.formats import UNDEFINED, amount
+from outroll.evaluation.trained.summary import TrainingSummary
+from outroll.report.content.backtest import backtest_note
+from outroll.report.content.formats import UNDEFINED, amount
+from outroll.report.content.wording import WIDENED_FOR_FOLDS
 from outroll.report.terminal.shapes import grid, line, section
-from outroll.report.wording import WIDENED_FOR_FOLDS
-from outroll.results.training_summary import TrainingSummary
 
 _COLUMNS_SHOWN = 15
 

@@ -5,12 +5,12 @@ from decimal import ROUND_FLOOR, Decimal
 import numpy as np
 from numpy.typing import NDArray
 
-from outroll.errors import Finding
+from outroll.messages.errors import Finding
+from outroll.messages.text import quoted
 from outroll.tables.scores.cells import read_cells
 from outroll.tables.scores.layout import Layout
 from outroll.tables.scores.predictions import predicted_sides
 from outroll.tables.scores.stated import Stated, in_order, other_class
-from outroll.text import quoted
 
 SCORE_NAME = "scored probabilities"
 

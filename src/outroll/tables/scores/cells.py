@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from outroll.errors import Finding, InputError
+from outroll.messages.errors import Finding, InputError
+from outroll.messages.text import listed, quoted
+from outroll.tables.cells.spelling.interpretation import more_strays
 from outroll.tables.table import Table
-from outroll.tables.values.interpretation import more_strays
-from outroll.text import listed, quoted
 
 _BELOW, _ABOVE, STAR = r"^(<=?|≤)", r"^(>=?|≥)", r"^\*"
 # A mark alone is a stray, and must not leave an empty cell behind.
@@ -49,7 +49,7 @@ def read_cells(table: Table, column: str, divisor: int = 1) -> Cells:
 
 
 def has_percent_sign(table: Table, column: str) -> NDArray[np.bool_]:
-    from outroll.tables.values.arrow import as_text, is_text, matches
+    from outroll.tables.cells.arrow import as_text, is_text, matches
 
     cells = table.cells(column)
     return matches(as_text(cells), "%") if is_text(cells.type) else np.zeros(len(cells), np.bool_)
@@ -96,10 +96,10 @@ def _read_marked(table: Table, column: str, divisor: int) -> Cells | None:
     """None if neither marks nor words are what keeps the column from being numbers."""
     import pyarrow.compute as pc
 
+    from outroll.tables.cells.arrow import as_text, matches
+    from outroll.tables.cells.spelling.conventions import new_conventions
+    from outroll.tables.cells.spelling.numbers import without_missing
     from outroll.tables.part import Part
-    from outroll.tables.values.arrow import as_text, matches
-    from outroll.tables.values.conventions import new_conventions
-    from outroll.tables.values.numbers import without_missing
 
     texts = without_missing(as_text(table.cells(column)))
     bare = pc.replace_substring_regex(texts, _MARKED, r"\1")

@@ -9,7 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from outroll.errors import Finding, InputError
+from outroll.messages.errors import Finding, InputError
+from outroll.messages.text import listed, quoted
+from outroll.tables.cells.categories import category_key, is_missing_word
 from outroll.tables.names import name_key
 from outroll.tables.scores import azure
 from outroll.tables.scores.cells import read_cells
@@ -22,8 +24,6 @@ from outroll.tables.scores.predictions import (
     predicted_sides,
     probability_name,
 )
-from outroll.tables.values.categories import category_key, is_missing_word
-from outroll.text import listed, quoted
 
 _CONFIDENCE_NAME = re.compile(r"\bconf\b|confiden|konfidenz|certain")
 # What is left of a name without these tells one model from another.

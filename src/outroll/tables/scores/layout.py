@@ -8,8 +8,8 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from outroll.tables.label_rules import LabelRule
-from outroll.tables.labels import Classes
+from outroll.tables.labels.labels import Classes
+from outroll.tables.labels.rules import LabelRule
 from outroll.tables.limits import HEAD_ROWS
 from outroll.tables.names import name_key
 from outroll.tables.scores.cells import Cells, read_cells

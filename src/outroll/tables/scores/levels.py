@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from outroll.errors import Finding, InputError
-from outroll.tables.labels import says_nothing
-from outroll.tables.reading import open_table
+from outroll.messages.errors import Finding, InputError
+from outroll.messages.text import listed, quoted
+from outroll.tables.cells.arrays import as_numbers
+from outroll.tables.cells.categories import category_key, category_name
+from outroll.tables.labels.labels import says_nothing
+from outroll.tables.read.reading import open_table
 from outroll.tables.table import Table
-from outroll.tables.values.arrays import as_numbers
-from outroll.tables.values.categories import category_key, category_name
-from outroll.text import listed, quoted
 
 Order = str | Iterable[str] | Mapping[str, Iterable[object]] | None
 
@@ -80,7 +80,7 @@ def parse_order(order: Order) -> dict[str, Levels]:
 
 def stored_levels(table: Table, column: str) -> Levels | None:
     """Those of an ordered categorical, unless they are numbers, which speak for themselves."""
-    from outroll.tables.values.numbers import is_number
+    from outroll.tables.cells.spelling.numbers import is_number
 
     if not getattr(table.cells(column).type, "ordered", False):
         return None

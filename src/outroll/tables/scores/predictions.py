@@ -8,14 +8,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from outroll.errors import InputError
-from outroll.tables.label_rules import BLANK
-from outroll.tables.labels import NO_WORDS, YES_WORDS, Classes
+from outroll.messages.errors import InputError
+from outroll.messages.text import quoted
+from outroll.tables.cells.categories import category_key
+from outroll.tables.labels.labels import NO_WORDS, YES_WORDS, Classes
+from outroll.tables.labels.rules import BLANK
 from outroll.tables.names import name_key
 from outroll.tables.scores.cells import read_cells
 from outroll.tables.table import Table
-from outroll.tables.values.categories import category_key
-from outroll.text import quoted
 
 # Beside the plain words: Azure ML, SAS, SPSS Modeler, JMP and PyCaret 2.
 _NAME = re.compile(

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from outroll.errors import Finding
+from outroll.messages.errors import Finding
+from outroll.messages.text import quoted
+from outroll.tables.cells.categories import category_key
 from outroll.tables.names import name_key
 from outroll.tables.scores.cells import STAR
 from outroll.tables.scores.layout import Layout
 from outroll.tables.scores.predictions import predicted_sides
-from outroll.tables.values.categories import category_key
-from outroll.text import quoted
 
 _CLASS_COLUMNS = [
     ("KNIME", r"p ?\((?:{label}|[^=]*)=(.+)\)"),
@@ -50,7 +50,7 @@ def class_by_name(layout: Layout, column: str) -> Stated | None:
 
 def class_by_stars(layout: Layout, column: str) -> Stated | None:
     """Weka stars a class's probability in the rows where it predicts that class."""
-    from outroll.tables.values.arrow import as_text, is_text, matches
+    from outroll.tables.cells.arrow import as_text, is_text, matches
 
     if (predicted := layout.column_named("predicted")) is None:
         return None

@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from outroll.errors import Finding, InputError, Severity
-from outroll.tables.label_rules import LabelRule
+from outroll.messages.errors import Finding, InputError, Severity
+from outroll.messages.text import quoted
+from outroll.tables.labels.rules import LabelRule
 from outroll.tables.names import name_key
 from outroll.tables.scores.cells import has_percent_sign, read_cells
 from outroll.tables.scores.predictions import Span
 from outroll.tables.table import Table
-from outroll.text import quoted
 
 _UNITS = {
     100: r"%|\b(pct|perc|per ?cent(age)?|prozent)\b",

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from outroll.core.streams import Training
-from outroll.engines.rows import Rows
-from outroll.results.training_summary import Design, DesignKind
-from outroll.text import quoted
+from outroll.engines.passes.rows import Rows
+from outroll.evaluation.trained.summary import Design, DesignKind
+from outroll.messages.text import quoted
+from outroll.stats.streams import Training
 from outroll.training.design.identities import Identity, find_identity, outcome_is_fixed
 from outroll.training.design.times import Time, find_time
 from outroll.training.splits import Timeline, enough_of_each_class, units_per_class

@@ -4,15 +4,15 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from outroll.engines.rows import Rows
-from outroll.errors import Finding, InputError
-from outroll.results.training_summary import Design, DesignKind
-from outroll.tables.label_rules import BLANK, LabelRule
-from outroll.tables.labels import Classes
+from outroll.engines.passes.rows import Rows
+from outroll.evaluation.trained.summary import Design, DesignKind
+from outroll.messages.errors import Finding, InputError
+from outroll.messages.text import listed, quoted
+from outroll.tables.cells.categories import category_key, is_missing_word
+from outroll.tables.cells.spelling.dates import DAY
+from outroll.tables.labels.labels import Classes
+from outroll.tables.labels.rules import BLANK, LabelRule
 from outroll.tables.table import Table
-from outroll.tables.values.categories import category_key, is_missing_word
-from outroll.tables.values.dates import DAY
-from outroll.text import listed, quoted
 from outroll.training import splits
 from outroll.training.splits import Split, Timeline
 

@@ -11,13 +11,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from outroll.engines.rows import Rows
-from outroll.errors import InputError
-from outroll.models.row_buckets import row_hashes
+from outroll.engines.passes.rows import Rows
+from outroll.messages.errors import InputError
+from outroll.model.row_buckets import row_hashes
+from outroll.tables.cells import arrow
+from outroll.tables.cells.categories import is_missing_word
 from outroll.tables.names import looks_like_id, name_words
 from outroll.tables.table import Table
-from outroll.tables.values import arrow
-from outroll.tables.values.categories import is_missing_word
 from outroll.training.splits import Index, Mask
 
 _PERSON = (

@@ -8,14 +8,15 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import chdtrc
 
-from outroll.engines.rows import Rows
-from outroll.errors import InputError
-from outroll.models.features import NO_MOMENT, Floats, encode_table, read_seconds, slot_sizes
+from outroll.engines.passes.rows import Rows
+from outroll.messages.errors import InputError
+from outroll.model.features import NO_MOMENT, Floats, encode_table, read_seconds, slot_sizes
+from outroll.tables.cells.spelling.dates import DAY
 from outroll.tables.names import name_words
 from outroll.tables.table import Table
-from outroll.tables.values.dates import DAY
 from outroll.training.auc_gap import AucGap
-from outroll.training.columns import choose_features
+from outroll.training.features.columns import choose_features
+from outroll.training.features.unix_time import holds_unix_time
 from outroll.training.learners.base import TrainingSet
 from outroll.training.quick import quick_scores
 from outroll.training.splits import (
@@ -27,7 +28,6 @@ from outroll.training.splits import (
     stratified_folds,
     stratified_share,
 )
-from outroll.training.unix_time import holds_unix_time
 
 _BIRTH = re.compile(r"birth|\bborn\b|\bdob\b|\bd o b\b|\bgeb\b|geburt|gebdat|naissance|nacimiento")
 # When a customer came, last did something, or is due to.

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from outroll.core.streams import Training
-from outroll.engines.rows import Rows
-from outroll.errors import InputError
-from outroll.results.training_summary import Design, DesignKind
-from outroll.tables.labels import Classes
-from outroll.tables.values.dates import DAY
-from outroll.text import quoted
+from outroll.engines.passes.rows import Rows
+from outroll.evaluation.trained.summary import Design, DesignKind
+from outroll.messages.errors import InputError
+from outroll.messages.text import quoted
+from outroll.stats.streams import Training
+from outroll.tables.cells.spelling.dates import DAY
+from outroll.tables.labels.labels import Classes
 from outroll.training.design import holdout
 from outroll.training.design.choosing import (
     DEFAULT_TEST_SIZE,

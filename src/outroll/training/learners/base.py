@@ -8,9 +8,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from outroll.errors import InputError
-from outroll.models.features import Feature, Floats
-from outroll.models.trained import Predictor
+from outroll.messages.errors import InputError
+from outroll.model.features import Feature, Floats
+from outroll.model.trained import Predictor
 from outroll.training.effort import NORMAL, Effort
 
 

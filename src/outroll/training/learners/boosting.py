@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from outroll.core.logistic import sigmoid
-from outroll.errors import InputError
-from outroll.models.features import Floats
-from outroll.models.trees import MAX_DEPTH
+from outroll.messages.errors import InputError
+from outroll.model.features import Floats
+from outroll.model.predictors.trees import MAX_DEPTH
+from outroll.stats.calibration.logistic import sigmoid
 from outroll.training.learners.base import FitOptions, Fitted, Learner, TrainingSet
 from outroll.training.learners.lightgbm_trees import Magnifier, copy_trees, grow, new_booster
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from outroll.errors import Finding, InputError
+from outroll.messages.errors import Finding, InputError
 from outroll.training.learners.base import Learner
 from outroll.training.learners.boosting import BoostedTrees
 from outroll.training.learners.ensemble.members import Ensemble

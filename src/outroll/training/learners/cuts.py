@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from outroll.models.features import Floats
+from outroll.model.features import Floats
 
 _MOST_CUTS = 1023
 _ROWS_FOR_CUTS = 100_000

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from outroll.errors import InputError
-from outroll.models.features import Floats
-from outroll.models.trees import MAX_DEPTH, Trees, onto
+from outroll.messages.errors import InputError
+from outroll.model.features import Floats
+from outroll.model.predictors.trees import MAX_DEPTH, Trees, onto
 from outroll.training.learners.base import FitOptions, Fitted, ScikitLearner, TrainingSet
 from outroll.training.learners.cuts import cuts_between, places_among
 

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from outroll.models.features import (
+from outroll.model.features import (
     CategoryFeature,
     DateFeature,
     DurationFeature,
@@ -21,9 +21,9 @@ from outroll.models.features import (
     slot_ranges,
 )
 from outroll.tables.backends import backend_of, headings, native_frame
+from outroll.tables.cells import arrow
 from outroll.tables.names import tidy
 from outroll.tables.table import Table
-from outroll.tables.values import arrow
 
 OTHER = "(other)"
 

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from outroll.models.features import Floats
-from outroll.models.trees import MAX_DEPTH, Trees
+from outroll.model.features import Floats
+from outroll.model.predictors.trees import MAX_DEPTH, Trees
 from outroll.training.learners.base import FitOptions, TrainingSet
 from outroll.training.learners.cuts import cuts_between, places_among
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from outroll.errors import InputError
-from outroll.models.features import Floats
-from outroll.models.network import MAX_LAYERS, Network, Scaling, input_starts
+from outroll.messages.errors import InputError
+from outroll.model.features import Floats
+from outroll.model.predictors.network import MAX_LAYERS, Network, Scaling, input_starts
 from outroll.training.learners.base import FitOptions, Fitted, ScikitLearner, TrainingSet
 
 NORMALIZATIONS = ("zscore", "minmax", "none")

@@ -7,12 +7,12 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from outroll.core.logistic import sigmoid
-from outroll.errors import Finding, InputError
-from outroll.models.features import Feature, Floats
-from outroll.models.platt import TINY_MARGIN, log_odds
-from outroll.models.stand_ins import StandIns, shifts_by_trying
-from outroll.text import listed, quoted
+from outroll.messages.errors import Finding, InputError
+from outroll.messages.text import listed, quoted
+from outroll.model.baselines import StandIns, shifts_by_trying
+from outroll.model.features import Feature, Floats
+from outroll.model.platt import TINY_MARGIN, log_odds
+from outroll.stats.calibration.logistic import sigmoid
 from outroll.training.learners.base import FitOptions, Fitted, Learner, TrainingSet
 from outroll.training.learners.frames import Blank, FrameDesign, FrameSource
 from outroll.training.learners.matrix import Design

@@ -7,9 +7,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from outroll.models.curved import Curve, CurvedNetworks, sizes_through, through
-from outroll.models.features import Floats
-from outroll.models.network import Network, Scaling, input_starts
+from outroll.model.features import Floats
+from outroll.model.predictors.curved import Curve, CurvedNetworks, sizes_through, through
+from outroll.model.predictors.network import Network, Scaling, input_starts
 from outroll.training.learners.base import FitOptions, Fitted, TrainingSet
 from outroll.training.learners.ensemble.bagging import Stage, StagedMember
 from outroll.training.learners.ensemble.curves import curved, fit_curves

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from outroll.models.features import Floats
+from outroll.model.features import Floats
 from outroll.training.learners.base import FitOptions, Fitted, TrainingSet
 from outroll.training.splits import Split
 

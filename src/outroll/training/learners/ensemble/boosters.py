@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from outroll.models.features import Floats
+from outroll.model.features import Floats
 from outroll.training.learners.base import FitOptions, Fitted, TrainingSet
 from outroll.training.learners.ensemble.bagging import Stage, StagedMember
 from outroll.training.learners.lightgbm_trees import Magnifier, copy_trees, grow, new_booster

@@ -6,8 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from outroll.models.curved import Curve, sizes_through, through
-from outroll.models.features import Floats
+from outroll.model.features import Floats
+from outroll.model.predictors.curved import Curve, sizes_through, through
 from outroll.training.learners.base import TrainingSet
 
 _KNOTS = 48

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from outroll.core.logistic import sigmoid
-from outroll.models.blend import Blend
-from outroll.models.features import Floats
-from outroll.models.platt import TINY_MARGIN, log_odds
+from outroll.model.features import Floats
+from outroll.model.platt import TINY_MARGIN, log_odds
+from outroll.model.predictors.blend import Blend
+from outroll.stats.calibration.logistic import sigmoid
 from outroll.training.effort import HIGH, QUICK, Effort
 from outroll.training.learners.base import Fitted, Learner
 from outroll.training.learners.boosting import BoostedTrees

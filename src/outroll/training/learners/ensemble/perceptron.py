@@ -9,9 +9,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from outroll.core.logistic import sigmoid
-from outroll.models.curved import Curve, CurvedNetworks, through
-from outroll.models.features import Floats
+from outroll.model.features import Floats
+from outroll.model.predictors.curved import Curve, CurvedNetworks, through
+from outroll.stats.calibration.logistic import sigmoid
 from outroll.training.learners.base import FitOptions, Fitted, TrainingSet
 from outroll.training.learners.ensemble.bagging import Stage, StagedMember
 from outroll.training.learners.ensemble.curves import curved, fit_curves

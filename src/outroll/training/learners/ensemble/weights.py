@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from outroll.core.logistic import sigmoid
-from outroll.models.features import Floats
+from outroll.model.features import Floats
+from outroll.stats.calibration.logistic import sigmoid
 from outroll.training.learners.base import TrainingSet
 from outroll.training.splits import Index
 

@@ -1,0 +1,1 @@
+"""What a verb takes beside plain tables."""

@@ -1,0 +1,1 @@
+"""Where the results of a verb go, and what happens if they cannot."""

@@ -1,0 +1,73 @@
+"""What the routes share: the store, the two kinds of worker, and the ways to ask for a run."""
+
+from dataclasses import dataclass
+from typing import Annotated
+from urllib.parse import parse_qs
+
+from fastapi import Depends, Request
+from starlette.requests import ClientDisconnect
+
+from outroll.app.jobs import Jobs
+from outroll.app.runs.run import Command, Run
+from outroll.app.runs.settings import Form
+from outroll.app.runs.store import Store
+from outroll.app.workers import Desk
+from outroll.messages.errors import InputError
+
+_LARGEST_FORM = 8_000_000
+_NO_MODEL = "The run that holds the model is gone or damaged. Restore it, or train again."
+
+
+@dataclass(frozen=True)
+class App:
+    store: Store
+    jobs: Jobs
+    desk: Desk
+
+    def parent_of(self, run: Run) -> Run | None:
+        """Only a list or a check that is done can do without the run of its model."""
+        try:
+            return self.store.open(run.parent) if run.parent else None
+        except InputError:
+            if run.summary:
+                return None
+            raise InputError(_NO_MODEL) from None
+
+
+def _app(request: Request) -> App:
+    app: App = request.app.state.parts
+    return app
+
+
+TheApp = Annotated[App, Depends(_app)]
+
+
+def _run(run_id: str, app: TheApp) -> Run:
+    return app.store.open(run_id)
+
+
+TheRun = Annotated[Run, Depends(_run)]
+
+
+def _trained(run: TheRun) -> Run:
+    if run.command is not Command.TRAIN or run.summary is None:
+        raise InputError("This run has no model. Train one first.")
+    return run
+
+
+TrainedRun = Annotated[Run, Depends(_trained)]
+
+
+async def _form(request: Request) -> Form:
+    body = b""
+    try:
+        async for piece in request.stream():
+            body += piece
+            if len(body) > _LARGEST_FORM:
+                raise InputError("The form is too large. Use a table with fewer columns.")
+    except ClientDisconnect:
+        raise InputError("The form did not arrive whole. Send it again.") from None
+    return parse_qs(body.decode(errors="replace"), keep_blank_values=True)
+
+
+TheForm = Annotated[Form, Depends(_form)]

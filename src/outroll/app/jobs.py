@@ -1,0 +1,135 @@
+"""Makes the runs' results, one run at a time, each in a fresh process."""
+
+import threading
+import time
+import traceback
+from collections import deque
+from dataclasses import dataclass, field
+
+from outroll.app.runs.run import Run
+from outroll.app.runs.store import Store, is_alive, land
+from outroll.app.voice import explained
+from outroll.app.work import results
+from outroll.app.workers import FAULT, Step, Worker
+from outroll.messages.errors import InputError
+
+_SECONDS_TO_DRAW = 3
+_INTERRUPTED = "outroll was closed before this run had finished. Your choices are as you left them."
+
+
+@dataclass(eq=False)
+class Job:
+    run: Run
+    parent: Run | None
+    step: Step = ("Waiting for an earlier run", None)
+    is_cancelled: bool = False
+    asked: float = field(default_factory=time.monotonic)
+    ended: threading.Event = field(default_factory=threading.Event)
+
+
+class Jobs:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._queue: deque[Job] = deque()
+        self._changed = threading.Condition(store.lock)
+        self._worker = Worker(results.warm_up)
+        self._running: Job | None = None
+        self._is_closed = False
+        # A full disk takes no manifest, so what went wrong is also kept here.
+        self._problems: dict[str, str] = {}
+        self._thread = threading.Thread(target=self._work_through, daemon=True)
+        self._thread.start()
+
+    def start(self, run: Run) -> None:
+        parent = self._store.open(run.parent) if run.parent else None
+        with self._changed:
+            facts = {"command": run.command, "keywords": run.keywords}
+            run = self._store.change(run.id, owner=self._store.owner, **facts)
+            self._queue.append(Job(run, parent))
+            self._changed.notify()
+
+    def job_of(self, run: Run) -> Job | None:
+        """Another app on the same folder may be at work on it, and then there are no details."""
+        with self._changed:
+            own = next((job for job in self._queue if job.run.id == run.id), None)
+        if own or run.summary or run.owner in (None, self._store.owner):
+            return own
+        step = "Running in another outroll that uses the same folder", None
+        return Job(run, None, step) if is_alive(str(run.owner)) else None
+
+    def problem_of(self, run: Run) -> str | None:
+        """Why a run without a job has no results."""
+        was_interrupted = run.owner not in (None, self._store.owner)
+        return self._problems.get(run.id) or (_INTERRUPTED if was_interrupted else run.problem)
+
+    def forget_problem(self, run: Run) -> None:
+        self._problems.pop(run.id, None)
+
+    def cancel(self, run: Run) -> None:
+        with self._changed:
+            if (job := self.job_of(run)) is None:
+                return
+            if job.run.owner != self._store.owner:
+                raise InputError("Another outroll is at work on this run. Cancel it there.")
+            job.is_cancelled = True
+            if job is self._running:
+                self._worker.kill()
+            else:
+                self._end(job, None)
+        job.ended.wait()
+
+    def close(self) -> None:
+        with self._changed:
+            self._is_closed = True
+            self._worker.kill()
+            self._changed.notify()
+        self._thread.join()
+
+    def _work_through(self) -> None:
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._queue or self._is_closed)
+                if self._is_closed:
+                    return
+                if not self._worker.is_alive:
+                    self._worker = Worker(results.warm_up)
+                job = self._running = self._queue[0]
+            problem = self._attempt(job)
+            with self._changed:
+                if self._is_closed:
+                    return
+                self._end(job, problem)
+                self._running = None
+                # Its memory goes back to the machine. The next one warms up meanwhile, but first
+                # the browser needs the processor, to draw the report.
+                self._worker.kill()
+                self._changed.wait_for(lambda: self._queue or self._is_closed, _SECONDS_TO_DRAW)
+                if not self._is_closed:
+                    self._worker = Worker(results.warm_up)
+
+    def _attempt(self, job: Job) -> str | None:
+        def note(step: Step) -> None:
+            job.step = step
+
+        note(("Reading the table", None))
+        try:
+            with self._store.scratch() as scratch:
+                made = self._worker.call(results.make, job.run, job.parent, scratch, on_step=note)
+                land(made, job.run.results)
+        except (InputError, OSError) as error:
+            return None if job.is_cancelled else explained(error)
+        except Exception:  # The runs that wait must not wait for ever.
+            traceback.print_exc()
+            return FAULT
+        return None
+
+    def _end(self, job: Job, problem: str | None) -> None:
+        try:
+            self._store.change(job.run.id, owner=None, problem=problem)
+        except OSError:
+            if problem:
+                self._problems[job.run.id] = problem
+        except InputError:  # The run has been deleted.
+            pass
+        self._queue.remove(job)
+        job.ended.set()

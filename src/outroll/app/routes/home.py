@@ -1,0 +1,49 @@
+"""The first screen, with the earlier runs, and those runs side by side."""
+
+from collections import Counter
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+from fastapi.responses import FileResponse
+
+from outroll.app.context import TheApp
+from outroll.app.routes import side_by_side
+from outroll.app.runs.run import NoSuchRun
+from outroll.app.screens import ASSETS, screen
+from outroll.messages.errors import InputError
+
+router = APIRouter()
+
+# Windows takes these from its registry, where a script may be listed as plain text.
+_MEDIA = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+
+
+@router.get("/")
+def home(app: TheApp) -> Response:
+    runs, unreadable = app.store.all()
+    present = {run.id for run in runs}
+    return screen(
+        "home",
+        runs=[run for run in runs if run.parent not in present],
+        uses=Counter((run.parent, run.command) for run in runs if run.summary),
+        unreadable=unreadable,
+        jobs=app.jobs,
+        folder=str(app.store.folder),
+    )
+
+
+@router.get("/compare")
+def compare(app: TheApp, run: Annotated[list[str] | None, Query()] = None) -> Response:
+    opened = [app.store.open(run_id) for run_id in dict.fromkeys(run or ())]
+    runs = sorted((r for r in opened if r.summary and not r.parent), key=lambda r: r.created)
+    if len(runs) < 2:
+        raise InputError("Tick two or more finished runs, to see them side by side.")
+    figures, differences = side_by_side.figures(runs), side_by_side.differences(runs)
+    return screen("side_by_side", runs=runs, figures=figures, differences=differences)
+
+
+@router.get("/static/{name}")
+def static(name: str) -> Response:
+    if name not in ASSETS:
+        raise NoSuchRun("There is no such page.")
+    return FileResponse(ASSETS[name], media_type=_MEDIA[ASSETS[name].suffix])

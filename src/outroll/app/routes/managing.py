@@ -1,0 +1,71 @@
+"""A run's name and origin; repeating it, and deleting it."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from fastapi import APIRouter, Response
+
+from outroll.app.context import App, TheApp, TheForm, TheRun
+from outroll.app.routes.side_by_side import choices_of
+from outroll.app.runs.commands import command_line
+from outroll.app.runs.run import NoSuchRun, Run
+from outroll.app.screens import go_to, screen
+from outroll.app.typed import as_typed
+from outroll.messages.errors import InputError
+
+router = APIRouter(prefix="/runs/{run_id}")
+
+LONGEST_NAME = 200
+
+
+@router.get("/details")
+def details(app: TheApp, run: TheRun) -> Response:
+    facts = {"command": command_line(run), "choices": choices_of(run)}
+    return screen("details", run=run, parent=app.parent_of(run), **facts)
+
+
+@router.post("/name")
+def rename(app: TheApp, run: TheRun, form: TheForm) -> Response:
+    name = " ".join("".join(form.get("name", ())).split())
+    if not 0 < len(name) <= LONGEST_NAME:
+        raise InputError(f"A name has 1 to {LONGEST_NAME} characters. Go back, and type another.")
+    return go_to(app.store.change(run.id, name=name), "/details")
+
+
+@router.post("/repeat")
+def repeat(app: TheApp, run: TheRun, form: TheForm) -> Response:
+    """The form has any amounts that were tried in the report."""
+    tried: dict[str, Any] = {}
+    for name in {"earning", "cost", "fixed_cost"} & form.keys():
+        with suppress(ValueError):
+            tried[name] = as_typed(float(form[name][0])) if float(form[name][0]) else ""
+    return go_to(app.store.repeat(replace(run, settings=replace(run.settings, **tried))))
+
+
+@router.get("/delete")
+def ask_before_deleting(app: TheApp, run_id: str) -> Response:
+    run, children = _if_readable(app, run_id), app.store.children(run_id)
+    return screen("delete", run_id=run_id, run=run, children=children)
+
+
+@router.post("/delete")
+def delete(app: TheApp, run_id: str) -> Response:
+    run = _if_readable(app, run_id)
+    for each in [*app.store.children(run_id), *filter(None, [run])]:
+        app.jobs.cancel(each)
+        app.store.delete(each.id)
+    app.store.delete(run_id)
+    with suppress(InputError):
+        if run and run.parent:
+            return go_to(app.parent_of(run), "/lists" if run.command == "score" else "/checks")
+    return go_to(None)
+
+
+def _if_readable(app: App, run_id: str) -> Run | None:
+    try:
+        return app.store.open(run_id)
+    except NoSuchRun:
+        raise
+    except InputError:
+        return None

@@ -1,0 +1,118 @@
+"""Where a table comes in, and becomes a draft."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import PlainTextResponse
+from starlette.requests import ClientDisconnect
+
+from outroll.app.context import App, TheApp, TrainedRun
+from outroll.app.runs.run import TABLE, Command, NoSuchRun, Run
+from outroll.app.runs.store import share_table
+from outroll.app.screens import LARGEST_UPLOAD, go_to
+from outroll.app.voice import flags_in
+from outroll.app.work.sample import SAMPLES, write_sample
+from outroll.app.work.setup import setup_of
+from outroll.messages.errors import InputError
+from outroll.messages.text import printable
+
+router = APIRouter()
+
+_LONGEST_NAME = 200
+_TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".tab", ".dat", ".gz", ".zip")
+_TOO_LARGE = (
+    f"The file is larger than {LARGEST_UPLOAD / 1e9:g} GB, the most that the app takes. "
+    "Save fewer rows or columns, or zip it."
+)
+
+
+@router.post("/tables")
+async def upload(request: Request, app: TheApp, name: str = "") -> Response:
+    return await _receive(request, app, name, Command.TRAIN, None)
+
+
+@router.post("/runs/{run_id}/tables/{use}")
+async def upload_for_model(
+    request: Request, app: TheApp, parent: TrainedRun, use: str, name: str = ""
+) -> Response:
+    return await _receive(request, app, name, _command(use), parent)
+
+
+@router.post("/sample")
+def sample(app: TheApp) -> Response:
+    return _sample(app, Command.TRAIN, None)
+
+
+@router.post("/runs/{run_id}/sample/{use}")
+def sample_for_model(app: TheApp, parent: TrainedRun, use: str) -> Response:
+    return _sample(app, _command(use), parent)
+
+
+@router.post("/runs/{run_id}/workbook/{use}")
+def another_sheet(app: TheApp, parent: TrainedRun, use: str) -> Response:
+    with app.store.scratch() as scratch:
+        share_table(parent, scratch)
+        return go_to(_add(app, scratch, parent.file_name, _command(use), parent))
+
+
+def _command(use: str) -> Command:
+    if use not in (Command.SCORE, Command.CHECK):
+        raise NoSuchRun("There is no such page.")
+    return Command(use)
+
+
+def _sample(app: App, command: Command, parent: Run | None) -> Response:
+    name, settings = SAMPLES[command]
+    with app.store.scratch() as scratch:
+        app.desk.ask(write_sample, command, scratch / TABLE)
+        return go_to(_add(app, scratch, name, command, parent, is_sample=True, settings=settings))
+
+
+async def _receive(
+    request: Request, app: App, name: str, command: Command, parent: Run | None
+) -> Response:
+    """The body is the file itself. The answer is the draft's address."""
+    if int(request.headers.get("content-length", 0)) > LARGEST_UPLOAD:
+        return PlainTextResponse(_TOO_LARGE, 413)
+    pieces, size = request.stream(), 0
+    try:
+        with app.store.scratch() as scratch:
+            with (scratch / TABLE).open("wb") as stream:
+                async for piece in pieces:
+                    if (size := size + len(piece)) > LARGEST_UPLOAD:
+                        return PlainTextResponse(_TOO_LARGE, 413)
+                    stream.write(piece)
+            run = await run_in_threadpool(_add, app, scratch, name, command, parent)
+    except ClientDisconnect:
+        return Response(None, 400)
+    except OSError:
+        # A browser that is cut off in mid-sending shows no answer.
+        async for _ in pieces:
+            pass
+        raise
+    await run_in_threadpool(_refuse_hopeless, app, run, parent)
+    return PlainTextResponse(f"/runs/{run.id}", 201, {"location": f"/runs/{run.id}"})
+
+
+def _add(
+    app: App, scratch: Path, name: str, command: Command, parent: Run | None, **facts: Any
+) -> Run:
+    file_name = printable(re.split(r"[/\\]", name)[-1].strip())[-_LONGEST_NAME:] or "table"
+    title = re.sub(r"(?<=.)\.\w{1,8}(\.gz)?$", "", file_name)
+    return app.store.add(scratch, title, file_name, command, parent=parent and parent.id, **facts)
+
+
+def _refuse_hopeless(app: App, run: Run, parent: Run | None) -> None:
+    """A file that no choice on the form could make readable leaves no draft behind."""
+    try:
+        problem = app.desk.ask(setup_of, run, parent).problem
+        if problem and not run.file_name.lower().endswith(_TEXT_SUFFIXES):
+            problem = problem.partition(" If it is text, ")[0]
+        if problem and not flags_in(problem):
+            raise InputError(problem)
+    except InputError:
+        app.store.delete(run.id)
+        raise

@@ -1,0 +1,1 @@
+"""Runs as they are stored, and the settings that made them."""

@@ -1,0 +1,146 @@
+"""From a run's settings to the library's keywords, and from those to the same command line."""
+
+import os
+import shlex
+import subprocess
+from decimal import Decimal
+from typing import Any
+
+from outroll.app.runs.run import CALLS, MODEL, PAGE, Command, Run
+from outroll.app.runs.settings import Settings
+from outroll.app.typed import typed_number
+from outroll.messages.errors import InputError
+from outroll.messages.text import quoted
+from outroll.stats.money.cell_values import CellValues, Term
+
+REASONS, FOLDS = 3, 5
+
+_OUTPUTS = {
+    Command.TRAIN: {"save": MODEL, "report": PAGE},
+    Command.EVALUATE: {"report": PAGE},
+    Command.SCORE: {"out": CALLS},
+    Command.CHECK: {"report": PAGE},
+}
+
+
+def call_for(run: Run, parent: Run | None) -> tuple[Command, dict[str, Any]]:
+    """The command, and those of its keywords that differ from the defaults."""
+    settings = run.settings
+    if parent is None:
+        command = Command.EVALUATE if settings.has_scores else Command.TRAIN
+        own = _scores(settings) if settings.has_scores else learning(settings)
+        keywords = _judging(settings) | own
+    elif run.command is Command.SCORE:
+        command, keywords = run.command, _listing(settings, parent)
+    else:
+        command, keywords = run.command, _checking(settings, parent)
+    keywords = settings.reading_keywords | keywords
+    return command, {
+        k: v for k, v in keywords.items() if v is not False and v not in (None, "", [])
+    }
+
+
+def command_line(run: Run) -> str:
+    # A name that starts with a dash would pass for a flag.
+    table = "./" * run.file_name.startswith("-") + run.file_name
+    words = ["outroll", run.command.value, *[MODEL] * bool(run.parent), table]
+    for name, value in (run.keywords | _OUTPUTS[run.command]).items():
+        flag = "--" + name.replace("_", "-")
+        for each in value if isinstance(value, list) else [value]:
+            words += [flag] if each is True else [flag, str(each)]
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+
+
+def _judging(settings: Settings) -> dict[str, Any]:
+    if not settings.label:
+        raise InputError("Choose the “Column to predict”.")
+    if not settings.positive:
+        raise InputError(f"Choose which answer in {quoted(settings.label)} “Counts as yes”.")
+    value = _value(settings)
+    fixed_cost = _amount(settings.fixed_cost, "The model itself costs")
+    return {
+        "label": settings.label,
+        "positive": settings.positive,
+        "negative": settings.negative,
+        "drop_missing": settings.drop_missing,
+        "value": value,
+        "fixed_cost": float(fixed_cost) or None,
+        "currency": settings.currency.strip(),
+        "threshold": settings.threshold or ("profit" if value else None),
+        "by": settings.by,
+        "weight": settings.weight,
+        "cluster": settings.cluster,
+    }
+
+
+def _scores(settings: Settings) -> dict[str, Any]:
+    if not settings.scores:
+        raise InputError("Tick at least one column under “Scores”.")
+    return {"score": settings.scores}
+
+
+def learning(settings: Settings) -> dict[str, Any]:
+    days = float(_amount(settings.gap, "Gap in days"))
+    gap = int(days) if days.is_integer() else days
+    keywords: dict[str, Any] = {"effort": settings.effort, "gap": gap or None}
+    match settings.hold_out.partition(":")[::2]:
+        case "random", _:
+            keywords["random_split"] = True
+        case "folds", _:
+            keywords["folds"] = FOLDS
+        case "latest", column:
+            keywords["split_by"] = column
+        case "sheet", sheet:
+            keywords["test_sheet"] = sheet
+        case share, _ if share:
+            keywords["test_size"] = float(_amount(share, "Hold out"))
+    # A column with a part to play is not learnt from in any case.
+    taken = {settings.label, settings.weight, settings.cluster, keywords.get("split_by")}
+    ignore = [column for column in settings.ignore if column not in taken]
+    for name in "keep", "category":
+        keywords[name] = [c for c in getattr(settings, name) if c not in taken and c not in ignore]
+    return {"ignore": ignore, **keywords}
+
+
+def _listing(settings: Settings, parent: Run) -> dict[str, Any]:
+    value = parent.keywords.get("value")
+    return {
+        "top": settings.top.strip() or "100%",
+        "reasons": REASONS,
+        "anyway": settings.anyway,
+        "threshold": parent.kept_threshold,
+        # The model itself remembers values that vary by row.
+        "value": None if value is None or CellValues.parse(value).by_row else value,
+    }
+
+
+def _checking(settings: Settings, parent: Run) -> dict[str, Any]:
+    currency = parent.keywords.get("currency")
+    return {"period": settings.period, "threshold": parent.kept_threshold, "currency": currency}
+
+
+def _value(settings: Settings) -> str | None:
+    """A hit was contacted too, so it bears the cost as well."""
+    earning = _amount(settings.earning, "A hit earns")
+    cost = _amount(settings.cost, "A contact costs")
+    if not earning and not cost and not settings.earning_column:
+        return None
+    if not earning:
+        raise InputError("Fill in “A hit earns” too, or leave all of the money empty.")
+    if earning <= cost and not settings.earning_column:
+        raise InputError(
+            "A contact costs as much as a hit earns, or more, so no model could pay. "
+            "Check “A hit earns” and “A contact costs”."
+        )
+    hit = Term(float(earning - cost))
+    if settings.earning_column:
+        hit = Term(float(-cost), float(earning), settings.earning_column)
+    return str(CellValues(tp=hit, fp=Term(float(-cost))))
+
+
+def _amount(text: str, control: str) -> Decimal:
+    """Decimal, so that 0.3 less 0.1 reads 0.2 in the command."""
+    amount = typed_number(text, control) or 0.0
+    if amount < 0:
+        raise InputError(f"“{control}” takes a number of 0 or more, not {quoted(text)}.")
+    return Decimal(repr(amount))

@@ -1,0 +1,135 @@
+"""The folder of runs. Whatever is half made has a hidden name, and takes its place by a rename."""
+
+import os
+import re
+import secrets
+import shutil
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from outroll.app.runs.run import MANIFEST, TABLE, Command, NoSuchRun, Run
+from outroll.messages.errors import InputError
+
+_ID = re.compile(r"[0-9]{8}-[0-9]{6}-[0-9a-f]{6}")
+_SCRATCH = ".scratch"
+
+
+def process_mark(pid: int) -> str:
+    """Tells a process from a later one with the same number."""
+    return f"{pid}-{psutil.Process(pid).create_time():.0f}"
+
+
+def is_alive(mark: str) -> bool:
+    try:
+        pid = int(mark.partition("-")[0])
+        return process_mark(pid) == mark and psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except (psutil.Error, ValueError):
+        return False
+
+
+class Store:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.expanduser().absolute()
+        self.owner = process_mark(os.getpid())
+        self.lock = threading.RLock()
+        self._runs = self.folder / "runs"
+        try:
+            self._runs.mkdir(0o700, parents=True, exist_ok=True)
+            if not os.access(self._runs, os.W_OK):
+                raise PermissionError(0, "permission denied")
+        except OSError as error:
+            raise InputError(
+                f"Cannot keep runs in {folder}: {error.strerror}. Choose another folder with --dir."
+            ) from None
+        for left in self._runs.glob(f"{_SCRATCH}.*"):
+            if not is_alive(left.name.split(".")[2]):
+                shutil.rmtree(left, ignore_errors=True)
+
+    def folder_of(self, run_id: str) -> Path:
+        if not _ID.fullmatch(run_id):
+            raise NoSuchRun("There is no such run.")
+        return self._runs / run_id
+
+    def open(self, run_id: str) -> Run:
+        return Run.load(self.folder_of(run_id))
+
+    def all(self) -> tuple[list[Run], dict[str, str]]:
+        """The newest first, and what is wrong with each run that does not open."""
+        runs, unreadable = [], {}
+        for name in filter(_ID.fullmatch, os.listdir(self._runs)):
+            try:
+                runs.append(self.open(name))
+            except NoSuchRun:
+                continue
+            except InputError as error:
+                unreadable[name] = str(error)
+        return sorted(runs, key=lambda run: run.created, reverse=True), unreadable
+
+    def children(self, run_id: str) -> list[Run]:
+        return [run for run in self.all()[0] if run.parent == run_id]
+
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        """A folder that goes at the end, or at the next start if this process is killed."""
+        folder = self._scratch_name()
+        folder.mkdir()
+        try:
+            yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def add(self, scratch: Path, name: str, file_name: str, command: Command, **facts: Any) -> Run:
+        """Makes a run of a scratch folder that holds its table."""
+        now = datetime.now(UTC)
+        folder = self._runs / f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
+        run = Run(folder, name, now.isoformat(), file_name, command, **facts)
+        (scratch / MANIFEST).write_text(run.manifest(), encoding="ascii")
+        land(scratch, folder)
+        return run
+
+    def repeat(self, run: Run) -> Run:
+        """A draft with the same table and settings."""
+        taken = {other.name for other in self.all()[0]}
+        stem = re.sub(r" \(\d+\)$", "", run.name)
+        name = next(n for i in range(2, len(taken) + 3) if (n := f"{stem} ({i})") not in taken)
+        with self.scratch() as scratch:
+            share_table(run, scratch)
+            facts = {"parent": run.parent, "is_sample": run.is_sample, "settings": run.settings}
+            return self.add(scratch, name, run.file_name, run.command, **facts)
+
+    def change(self, run_id: str, **changes: Any) -> Run:
+        with self.lock, self.scratch() as scratch:
+            run = replace(self.open(run_id), **changes)
+            (scratch / MANIFEST).write_text(run.manifest(), encoding="ascii")
+            land(scratch / MANIFEST, run.folder / MANIFEST)
+        return run
+
+    def delete(self, run_id: str) -> None:
+        """It writes nothing, so it works on a full disk."""
+        with self.lock, suppress(FileNotFoundError):
+            shutil.rmtree(self.folder_of(run_id).rename(self._scratch_name()), ignore_errors=True)
+
+    def _scratch_name(self) -> Path:
+        return self._runs / f"{_SCRATCH}.{self.owner}.{secrets.token_hex(6)}"
+
+
+def share_table(run: Run, scratch: Path) -> None:
+    try:
+        (scratch / TABLE).hardlink_to(run.table.path)
+    except OSError:  # Not every file system has links.
+        shutil.copyfile(run.table.path, scratch / TABLE)
+
+
+def land(made: Path, place: Path) -> None:
+    """Gives a file or a folder its name once it is on the disk, so a power cut leaves no half."""
+    for path in made.iterdir() if made.is_dir() else [made]:
+        with path.open("rb+") as stream:
+            os.fsync(stream.fileno())
+    made.replace(place)

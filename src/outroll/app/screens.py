@@ -1,0 +1,56 @@
+"""Turns templates into responses."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from fastapi import Request
+from fastapi.responses import HTMLResponse, RedirectResponse
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from outroll import report
+from outroll.app.runs.run import Run
+from outroll.app.voice import reworded
+from outroll.messages.text import printable
+from outroll.report.page.filters import FILTERS
+from outroll.report.page.theme import Dress
+from outroll.version import __version__
+
+LARGEST_UPLOAD = 2_000_000_000
+
+_HERE, _PAGE = Path(__file__).parent, Path(report.__file__).parent / "page"
+ASSETS = {
+    "theme.css": _PAGE / "assets" / "theme.css",
+    "parts.css": _PAGE / "assets" / "parts.css",
+    **{path.name: path for path in (_HERE / "static").iterdir()},
+}
+
+
+def _when(moment: str) -> str:
+    local = datetime.fromisoformat(moment).astimezone()
+    return f"{local.day} {local:%b %Y, %H:%M}"
+
+
+_TEMPLATES = Environment(
+    loader=FileSystemLoader([_HERE / "templates", _PAGE / "templates"]),
+    autoescape=True,
+    undefined=StrictUndefined,
+    lstrip_blocks=True,
+    # A form's values pass through `e` first, and so come back as they were.
+    finalize=lambda value: printable(value) if type(value) is str else value,
+)
+_TEMPLATES.filters |= FILTERS | {"reworded": reworded, "when": _when}
+_TEMPLATES.globals |= {"version": __version__, "largest_upload": LARGEST_UPLOAD, "Dress": Dress}
+
+
+def screen(name: str, status: int = 200, /, **context: Any) -> HTMLResponse:
+    return HTMLResponse(_TEMPLATES.get_template(f"{name}.html").render(**context), status)
+
+
+def wants_screen(request: Request) -> bool:
+    """Whether the browser is going there, as against a script that asks."""
+    return "text/html" in request.headers.get("accept", "")
+
+
+def go_to(run: Run | None, tail: str = "") -> RedirectResponse:
+    return RedirectResponse("/" if run is None else f"/runs/{run.id}{tail}", 303)

@@ -1,0 +1,31 @@
+"""Numbers as people type them. A browser's own number field may read 8,50 as 850."""
+
+import math
+
+from outroll.messages.errors import InputError
+from outroll.messages.text import quoted
+from outroll.tables.cells.arrow import from_texts
+from outroll.tables.cells.spelling.numbers import read_numbers
+
+
+def typed_number(text: str, control: str) -> float | None:
+    """With a point or a comma, as in a file. None if nothing is typed."""
+    if not text.strip():
+        return None
+    reading = read_numbers(from_texts([text.strip()]))
+    [number] = reading.values.tolist()
+    if not math.isfinite(number):
+        raise InputError(f"“{control}” takes a number, not {quoted(text)}.")
+    if reading.other_values is not None:
+        small, large = sorted([number, float(reading.other_values[0])], key=abs)
+        raise InputError(
+            f"“{control}” is {quoted(text)}, which could be a fraction or thousands. "
+            f"Type {large:.0f} or {as_typed(small)}."
+        )
+    return float(number)
+
+
+def as_typed(number: float) -> str:
+    """What `typed_number` reads back. A fourth decimal keeps 1.234 from being a thousand."""
+    text = f"{number:.15g}"
+    return text + "0" * (text[-4:-3] == "." and "e" not in text and abs(number) >= 1)

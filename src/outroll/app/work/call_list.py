@@ -1,0 +1,92 @@
+"""The workbook of whom to call, and its first rows for the screen."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import fastexcel
+
+import outroll
+from outroll.app.runs.run import CALLS, MODEL, Run
+from outroll.messages.errors import InputError, Severity
+from outroll.model.call_list.options import ListOptions
+from outroll.model.call_list.scored_columns import EXPECTED_VALUE, LABELS, PROBABILITIES, RANK
+from outroll.model.call_list.scoring import score_file
+from outroll.tables.cells.arrow import as_text
+from outroll.tables.names import matching
+from outroll.tables.options import ReadOptions
+
+if TYPE_CHECKING:
+    from outroll.api.model import Model
+
+_SHOWN_ROWS, _SHOWN_COLUMNS = 200, 40
+
+
+def call_list(run: Run, parent: Run, folder: Path) -> dict[str, Any]:
+    model, reading = outroll.load(parent.results / MODEL), run.settings.reading_keywords
+    wanted = {name: value for name, value in run.keywords.items() if name not in reading}
+    options = ListOptions.parse(model, **wanted)
+    outcome = score_file(model, [run.table], folder / CALLS, options, ReadOptions(**reading))
+    written = outcome.written
+    return {
+        "scored": outcome.scored.rows,
+        "listed": written.rows,
+        "positive": model.positive,
+        "expected": written.positives,
+        "by_dice": outcome.by_dice,
+        "value": written.value if options.values else None,
+        "unprofitable": written.unprofitable,
+        "flagged": outcome.flagged.rows,
+        "threshold": parent.threshold_text,
+        "findings": [
+            *([Severity.WARNING, message] for message in _strangers(model, run)),
+            *([one.severity, one.message] for one in outcome.findings),
+        ],
+        **_first_rows(folder / CALLS, model.columns),
+    }
+
+
+def _strangers(model: "Model", run: Run) -> list[str]:
+    """A word of caution, where a check finds the new customers unlike the model's own."""
+    from outroll.report.content.check import changes
+
+    try:
+        changed = changes(outroll.check(model, [run.table], **run.settings.reading_keywords))
+    except InputError:  # Such as outcomes that it cannot read, which are nothing to a list.
+        return []
+    caution = "These customers differ from those that the model learnt from, so the expected "
+    return [f"{caution}figures are rough. {' '.join(changed[:3])}"] if changed else []
+
+
+def _first_rows(workbook: Path, features: list[str]) -> dict[str, Any]:
+    """Read back, so that the screen shows just what the download holds."""
+    sheet = fastexcel.read_excel(workbook).load_sheet(0, schema_sample_rows=None).to_arrow()
+    ranks = sheet[RANK].to_numpy()
+    table = sheet.take(ranks.argsort()[:_SHOWN_ROWS])
+    names = table.column_names
+    first, last = names.index(PROBABILITIES), names.index(LABELS)
+    reasons = [name for name in names[first + 1 : last] if name != EXPECTED_VALUE]
+    # What the model does not learn from is likely to be a name or a number to ring.
+    rest = sorted(names[last + 1 :], key=lambda name: bool(matching(name, features)))
+    naming, others = names[1:first], rest[:_SHOWN_COLUMNS]
+
+    def texts(columns: list[str]) -> list[list[str | None]]:
+        cells = [_texts(table[name]) for name in columns]
+        return [[column[row] for column in cells] for row in range(len(table))]
+
+    has_values = EXPECTED_VALUE in names[first:last]
+    rows = zip(
+        texts(naming),
+        table[PROBABILITIES].to_pylist(),
+        table[EXPECTED_VALUE].to_pylist() if has_values else [None] * len(table),
+        texts(reasons),
+        texts(others),
+        strict=True,
+    )
+    keys = "naming", "probability", "value", "reasons", "others"
+    shown = [dict(zip(keys, row, strict=True)) for row in rows]
+    return {"naming": naming, "others": others, "rows": shown}
+
+
+def _texts(cells: Any) -> list[str | None]:
+    return [text and re.sub(r" 00:00:00(\.0+)?$", "", text) for text in as_text(cells).to_pylist()]

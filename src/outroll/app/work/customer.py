@@ -1,0 +1,99 @@
+"""One customer, typed into a form: the fields that a model needs, and what it makes of them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from outroll.app.runs.commands import REASONS
+from outroll.app.runs.run import Run
+from outroll.app.typed import as_typed, typed_number
+from outroll.app.work.kept import model_of
+from outroll.messages.errors import InputError
+from outroll.model.explain.reasons import Reasons
+from outroll.model.features import CategoryFeature, DateFeature, Feature, NumberFeature
+from outroll.model.novelty import Novelty
+from outroll.model.profile import Counts
+from outroll.tables.read.reading import open_table
+
+_ANOTHER = "(another value)"
+
+
+@dataclass(frozen=True)
+class Field:
+    column: str
+    # "select", or the type of an input element.
+    control: str
+    text: str
+    hint: str = ""
+    options: tuple[tuple[str, str], ...] = ()
+
+
+@dataclass(frozen=True)
+class Trial:
+    fields: list[Field]
+    positive: str
+    threshold: float
+    usual: float
+    probability: float | None = None
+    reasons: list[str] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+
+
+def try_customer(run: Run, typed: Mapping[int, str]) -> Trial:
+    """`typed` goes by the field's place. The others hold a typical training row's value."""
+    model = model_of(run)
+    scorer, held_out = model.scorer, model.held_out
+    assert scorer.profile is not None
+    pairs = enumerate(zip(scorer.features, scorer.profile.columns, strict=True))
+    fields = [_field(feature, counts, typed.get(place)) for place, (feature, counts) in pairs]
+    threshold = model.threshold if run.kept_threshold is None else run.kept_threshold
+    form = fields, model.positive, threshold, held_out["positives"] / held_out["rows"]
+    try:
+        cells = map(_cell, scorer.features, fields)
+        table = open_table(dict(zip(model.columns, cells, strict=True)))
+        novelty = Novelty(scorer.features)
+        [probability] = scorer.score_table(table, novelty)
+        reasons = [text for [text] in Reasons(scorer, REASONS).of(table).values() if text]
+    except InputError as error:
+        return Trial(*form, remarks=[_without_place(str(error))])
+    remarks = [_without_place(finding.message) for finding in novelty.findings()]
+    return Trial(*form, float(probability), reasons, remarks)
+
+
+def _field(feature: Feature, counts: Counts, typed: str | None) -> Field:
+    if isinstance(feature, CategoryFeature):
+        usual = [*feature.names, _ANOTHER, ""][int(np.argmax(counts.rows))]
+        names = (*feature.names, *[_ANOTHER] * feature.pooled)
+        options = (*((name, name) for name in names), ("", "(empty)"))
+        return Field(feature.column, "select", usual if typed is None else typed, "", options)
+    [middle] = Counts(counts.tops, counts.rows[:-1]).evenly_spaced_bands(1)
+    median, hint = (
+        counts.tops[middle],
+        f"{feature.shown(feature.low)} to {feature.shown(feature.high)}",
+    )
+    if isinstance(feature, DateFeature):
+        control, unit = ("datetime-local", "m") if "hour" in feature.parts else ("date", "D")
+        usual = str(np.datetime64(int(median), "s").astype(f"M8[{unit}]"))
+    elif feature.kind == "number":
+        control = "text"
+        usual = as_typed(median * feature.divisor * (100 if feature.percent else 1))
+        usual += "%" * feature.percent
+    else:
+        control, usual = "text", feature.shown(median)
+    return Field(feature.column, control, usual if typed is None else typed, hint)
+
+
+def _cell(feature: Feature, typed: Field) -> np.ndarray | list[str]:
+    if not isinstance(feature, NumberFeature) or feature.kind != "number":
+        return [typed.text]
+    # Where the column is in per cent, a bare 20 is meant so too.
+    text = typed.text.strip().removesuffix("%") if feature.percent else typed.text
+    number = typed_number(text, typed.column)
+    return np.array([np.nan if number is None else number / (100 if feature.percent else 1)])
+
+
+def _without_place(message: str) -> str:
+    for place in (", in 1 row (row 1)", " in 1 row (row 1)", " in row 1"):
+        message = message.replace(place, "")
+    return message.replace("Those scores are guesses.", "The probability is a guess.")

@@ -1,0 +1,72 @@
+"""A trained run's model and held-out rows, at the threshold that the user has kept."""
+
+import math
+import tempfile
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import outroll
+from outroll.app.runs.run import HELD_OUT, MODEL, Run
+from outroll.engines.rows.reader import read_whole
+from outroll.engines.rows.request import Request
+from outroll.model.call_list.held_out import write_held_out
+from outroll.model.call_list.scored_columns import PROBABILITIES
+from outroll.tables.limits import SHEET_ROWS
+from outroll.tables.read.reading import open_table
+
+if TYPE_CHECKING:
+    from outroll.api.model import Model
+
+# Scored Labels, Scored Probabilities and Correct.
+_ADDED_COLUMNS = 3
+
+
+def model_of(run: Run) -> "Model":
+    return _loaded(run.results / MODEL)
+
+
+@lru_cache(2)
+def _loaded(path: Path) -> "Model":
+    return outroll.load(path)
+
+
+def save_model(run: Run, folder: Path) -> Path:
+    model = model_of(run)
+    if (threshold := run.kept_threshold) is not None:
+        names = "positive", "negative", "weight", "missing"
+        given = {name: run.keywords[name] for name in names if name in run.keywords}
+        judged = outroll.evaluate(
+            model.label, PROBABILITIES, data=run.results / HELD_OUT, threshold=threshold, **given
+        )
+        held_out = model.held_out | {"confusion": judged.best.confusion}
+        if "flagged" in held_out:  # It was fitted again, and those rows have another fit's scores.
+            held_out["flagged"] = None
+        model = replace(model, threshold=threshold, held_out=held_out)
+    model.save(folder / MODEL)
+    return folder / MODEL
+
+
+def _judged_threshold(run: Run) -> float:
+    """The held-out scores may be those of an earlier fit than the model's."""
+    best = next(one for one in run.document["models"] if one["name"] == run.document["best"])
+    return math.inf if best["threshold"] is None else best["threshold"]
+
+
+def save_held_out(run: Run, folder: Path) -> Path:
+    """As `train --scored` writes them: a workbook, unless Excel could not hold them."""
+    tempfile.tempdir = str(folder)
+    try:
+        model, table = replace(model_of(run), sources=()), open_table(run.results / HELD_OUT)
+        positive, negative = run.keywords["positive"], run.keywords.get("negative")
+        request = Request(model.label, PROBABILITIES, positive, False, {}, negative=negative)
+        rows, _, _ = read_whole(request, table.without(model.scorer.missing))
+        assert rows.table is not None
+        rows.table.columns = table.columns[:-_ADDED_COLUMNS]
+        path = folder / ("held-out.xlsx" if len(rows) <= SHEET_ROWS else "held-out.csv")
+        threshold = _judged_threshold(run) if run.kept_threshold is None else run.kept_threshold
+        write_held_out(path, model, rows, PROBABILITIES, threshold)
+        return path
+    finally:
+        tempfile.tempdir = None

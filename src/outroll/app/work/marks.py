@@ -1,0 +1,124 @@
+"""What training would make of a table: the rows it holds out, the columns it leaves out."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from outroll.app.runs.settings import Settings
+from outroll.app.work.design import design_of
+from outroll.app.work.preview import Preview
+from outroll.engines.passes.rows import Rows
+from outroll.engines.rows.reader import read_whole
+from outroll.engines.rows.request import Request
+from outroll.evaluation.trained.summary import Design, DesignKind, Unfit
+from outroll.messages.errors import Finding, InputError
+from outroll.messages.text import quoted
+from outroll.model.features import encode_table
+from outroll.stats.streams import Training
+from outroll.tables.table import Table
+from outroll.training.design.choosing import Choice
+from outroll.training.features.columns import choose_features
+from outroll.training.features.leaks import leaky_features
+
+_MOST_ROWS = 50_000
+_THE_CUSTOMER = "says who a row is"
+_UNLESS_KEPT = (Unfit.AN_ID, Unfit.EARLIER_SCORES, Unfit.THE_TIME, _THE_CUSTOMER)
+
+
+@dataclass(frozen=True)
+class Marks:
+    # Each with the reason. Those that are `keepable` are learnt from if they are ticked.
+    left_out: dict[str, str] = field(default_factory=dict)
+    keepable: list[str] = field(default_factory=list)
+    # Where training reads numbers as something else: postcodes, or Unix time.
+    kinds: dict[str, str] = field(default_factory=dict)
+    # By column, the evidence of a leak, and of a number that stands for a missing value.
+    leaks: dict[str, str] = field(default_factory=dict)
+    missing_codes: dict[str, str] = field(default_factory=dict)
+    # Such as a word that keeps a column from being read as numbers.
+    findings: list[Finding] = field(default_factory=list)
+    # None where there is nothing to say of it.
+    design: Design | None = None
+    label_problem: str | None = None
+    design_problem: str | None = None
+
+
+def marks_of(settings: Settings, table: Table, preview: Preview) -> Marks:
+    rows, label_problem = Rows(np.arange(len(table)) % 2 == 0, {}, table=table), None
+    is_labelled = False
+    if settings.label and settings.positive:
+        roles = {"weight": settings.weight, "cluster": settings.cluster}
+        request = Request(
+            *(settings.label, None, settings.positive, True),
+            roles={role: column for role, column in roles.items() if column},
+            is_scored=False,
+            negative=settings.negative or None,
+        )
+        try:
+            rows, is_labelled = read_whole(request, table)[0], True
+        except InputError as error:
+            label_problem = str(error) if preview.is_whole else None
+    elif settings.label and preview.is_whole and preview.columns[settings.label].distinct == 1:
+        label_problem = "Every row has the same answer here. Both answers are needed."
+    if settings.has_scores:
+        return Marks(label_problem=label_problem)
+
+    choice, design_problem = Choice(Design(DesignKind.RANDOM), rows), None
+    try:
+        choice = design_of(settings, rows) if is_labelled else choice
+    except InputError as error:
+        design_problem = str(error) if preview.is_whole else None
+    design = choice.design
+    is_plain = design.kind in (DesignKind.RANDOM, DesignKind.FOLDS) and not design.in_doubt
+    return replace(
+        _of_columns(settings, choice, preview, is_labelled),
+        design=None if is_plain and settings.hold_out != "random" else design,
+        label_problem=label_problem,
+        design_problem=design_problem,
+    )
+
+
+def _of_columns(settings: Settings, design: Choice, preview: Preview, is_labelled: bool) -> Marks:
+    rows, rng = design.rows, Training.LEAK_SAMPLE.rng(0)
+    if len(rows) > _MOST_ROWS:
+        rows = rows.take(np.sort(rng.choice(len(rows), _MOST_ROWS, replace=False)))
+    given: dict[str, str] = {settings.cluster: _THE_CUSTOMER, settings.split_by: Unfit.THE_TIME}
+    given.pop("", None)
+    left_out = dict.fromkeys(design.naming, _THE_CUSTOMER) | given
+    taken = {settings.label, *left_out}
+    names = [c.name for c in preview.columns.values() if c.name not in taken and not c.problem]
+    table = rows.as_table()
+    try:
+        choice = choose_features(table, rows.is_positive, names, (), settings.category, design.time)
+    except InputError:  # Nothing can be learnt from, and the run will say why.
+        return Marks()
+    leaks = {}
+    if is_labelled:
+        leaks = leaky_features(choice.features, encode_table(choice.features, table), rows, rng)
+    # Rows that were not seen may well differ.
+    is_all = len(rows) == preview.rows and preview.is_whole
+    unsure = () if is_all else (Unfit.CONSTANT, Unfit.EMPTY)
+    left_out |= {one.column: one.reason for one in choice.left_out if one.reason not in unsure}
+    return Marks(
+        left_out,
+        [name for name, why in left_out.items() if why in _UNLESS_KEPT and name not in given],
+        {
+            one.column: one.kind
+            for one in choice.features
+            if preview.columns[one.column].kind == "number" != one.kind
+            and one.column not in settings.category
+        },
+        {column: _evidence(sentence) for column, sentence in leaks.items()},
+        {
+            name: _evidence(one.message)
+            for one in choice.findings
+            for name in names
+            if one.code == "missing-code" and one.message.startswith(f"{quoted(name)} ")
+        },
+        [one for one in choice.findings if one.code == "not-numbers"],
+    )
+
+
+def _evidence(message: str) -> str:
+    """Without the remedy, which a button gives. No rows are set aside for training yet."""
+    return message.rsplit(" If it is ", 1)[0].replace(" training rows", " rows")

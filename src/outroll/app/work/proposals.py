@@ -1,0 +1,103 @@
+"""Fills in what the user has not said yet. Each proposal stands on the form, for her to change."""
+
+import re
+from dataclasses import replace
+
+from outroll.app.runs.settings import Settings
+from outroll.app.work.preview import Column, Preview
+from outroll.engines.rows.reader import read_whole
+from outroll.engines.rows.request import Request
+from outroll.messages.errors import InputError
+from outroll.tables.cells.categories import category_key
+from outroll.tables.labels.labels import NO_WORDS, YES_WORDS, choose_classes
+from outroll.tables.labels.rules import BLANK, REST
+from outroll.tables.names import looks_like_id, name_key
+from outroll.tables.scores.exports import (
+    BY_ELIMINATION,
+    is_predicted_label,
+    named_like_probabilities,
+)
+from outroll.tables.table import Table
+
+_NAMED_LIKE_OUTCOME = re.compile(
+    r"^(y|class|bad)$|label|target|outcome|truth|actual|churn|buyer|bought|purchas|respon|"
+    r"surviv|attrition|fraud|convert|clicked|^won$|^default|cancel|disease|diagnos|cancer|death"
+)
+
+
+def proposed(settings: Settings, table: Table, preview: Preview) -> Settings:
+    columns = preview.columns
+    if settings.label not in columns:
+        label = _likely_label(preview)
+        settings = replace(settings, label=label, positive=None, negative=None, drop_missing=None)
+    if settings.label is not None:
+        settings = _with_classes(settings, columns[settings.label], preview)
+    scores = [name for name in settings.scores or () if name in columns and name != settings.label]
+    has_scores = settings.has_scores
+    if not scores and has_scores is not False:
+        likely = _likely_scores(settings, table, preview)
+        # Each class may have a column of its own.
+        scores, has_scores = likely * bool(settings.positive), has_scores or bool(likely)
+    return replace(settings, scores=scores, has_scores=bool(has_scores))
+
+
+def _likely_label(preview: Preview) -> str | None:
+    last = list(preview.columns)[-1]
+
+    def likelihood(column: Column) -> int:
+        return (
+            4 * bool(_NAMED_LIKE_OUTCOME.search(name_key(column.name)))
+            + 3 * (column.name == last)
+            + 2 * (column.distinct == 2)
+            + (_conventional_yes(column) is not None)
+            - 8 * is_predicted_label(column.name)
+        )
+
+    # A sorted table may show one answer alone in its first rows, and a blank may be the other.
+    candidates = [
+        column
+        for column in preview.columns.values()
+        if column.distinct == 2
+        or (column.distinct == 1 and category_key(*column.answers) in YES_WORDS | NO_WORDS)
+    ]
+    return max(reversed(candidates), key=likelihood).name if candidates else None
+
+
+def _conventional_yes(column: Column) -> str | None:
+    if column.distinct == 1:
+        return next((name for name in column.answers if category_key(name) in YES_WORDS), None)
+    try:
+        return choose_classes(column.answers, None, column.name).positive
+    except InputError:
+        return None
+
+
+def _with_classes(settings: Settings, label: Column, preview: Preview) -> Settings:
+    has_blanks = label.distinct <= 2 and sum(label.answers.values()) < preview.rows
+    if settings.positive is None:
+        settings = replace(settings, positive=_conventional_yes(label) or "")
+    if settings.negative is None:
+        is_blank = label.distinct == 1 and has_blanks and bool(settings.positive)
+        settings = replace(settings, negative=REST if label.distinct > 2 else BLANK * is_blank)
+    if settings.drop_missing is None:
+        drops = (has_blanks or label.gaps > 0) and settings.negative != BLANK
+        settings = replace(settings, drop_missing=drops)
+    return settings
+
+
+def _likely_scores(settings: Settings, table: Table, preview: Preview) -> list[str]:
+    """What `evaluate` would take by itself, or else all columns that are named like scores."""
+    if (label := settings.label) is None:
+        return []
+    # Whether there are scores does not hang on which answer is yes.
+    positive = settings.positive or next(iter(preview.columns[label].answers), None)
+    request = Request(label, None, positive, True, {}, negative=settings.negative or None)
+    try:
+        _, reader, findings = read_whole(request, table)
+    except InputError:
+        return named_like_probabilities(table, label)
+    # The one number among a table's words is more likely something to learn from.
+    others = [c for c in table.columns if c not in (label, *reader.scores) and not looks_like_id(c)]
+    if others and any(BY_ELIMINATION in finding.message for finding in findings):
+        return named_like_probabilities(table, label)
+    return list(reader.scores)

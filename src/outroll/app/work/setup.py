@@ -1,0 +1,55 @@
+"""All that a draft's form shows of its table."""
+
+from dataclasses import dataclass, field, replace
+
+from outroll.app.runs.run import Run
+from outroll.app.runs.settings import Settings
+from outroll.app.work.kept import model_of
+from outroll.app.work.marks import Marks, marks_of
+from outroll.app.work.preview import Preview, head_of, preview_of, sheets_of
+from outroll.app.work.proposals import proposed
+from outroll.messages.errors import InputError
+from outroll.model.features import read_columns
+from outroll.tables.read.reading import open_table
+from outroll.tables.read.sheets.workbook import Sheet
+
+
+@dataclass(frozen=True)
+class Setup:
+    """Without a preview, either a sheet is still to be chosen or there is a problem."""
+
+    settings: Settings
+    sheets: dict[str, Sheet] = field(default_factory=dict)
+    preview: Preview | None = None
+    marks: Marks = field(default_factory=Marks)
+    problem: str | None = None
+
+
+def setup_of(run: Run, parent: Run | None) -> Setup:
+    settings, sheets = run.settings, {}
+    needs = parent.summary["columns"] if parent and parent.summary else []
+    try:
+        every = sheets_of(run.table, settings.reading)
+        fitting = {name: sheet for name, sheet in every.items() if sheet.has(needs)}
+        sheets = fitting or every
+        if len(sheets) == 1:
+            settings = replace(settings, sheet=next(iter(sheets)))
+        if sheets and settings.sheet not in sheets:
+            return Setup(replace(settings, sheet=""), sheets)
+        table, _ = head_of(run.table, settings.reading)
+        preview = preview_of(run.table, settings.reading)
+        if parent is None:
+            settings = proposed(settings, table, preview)
+            return Setup(settings, sheets, preview, marks_of(settings, table, preview))
+        scorer = model_of(parent).scorer
+        list(read_columns(scorer.features, table.without(scorer.missing)))
+        return Setup(settings, sheets, preview)
+    except InputError as error:
+        return Setup(settings, sheets, problem=str(error))
+
+
+def warm_up() -> None:
+    """Reads a small table, so that the readers are loaded before a user waits for them."""
+    table = open_table({"number": ["1.5", "2"], "word": ["a", "b"]})
+    for column in table.columns:
+        table.kind(column)

@@ -1,0 +1,116 @@
+"""A process that calls functions for the app, and whose death the app survives."""
+
+import multiprocessing
+import os
+import signal
+import threading
+import traceback
+from collections.abc import Callable
+from multiprocessing.connection import Connection
+from typing import Any, TypeVar
+
+from outroll.messages import progress
+from outroll.messages.errors import InputError
+
+T = TypeVar("T")
+# What is being done, and the share of it that is done, where that is known.
+Step = tuple[str, float | None]
+
+_STOPPED = (
+    "The work was stopped from outside, most likely because the computer ran out of memory. "
+    "Close other programs and try again, or use a smaller table."
+)
+FAULT = (
+    "This is a fault of outroll's, and not of your file. The window in which outroll was started "
+    "has the details. Please report them."
+)
+
+
+class Worker:
+    """It starts at once, so that `warm_up` is over by the time of the first call."""
+
+    def __init__(self, warm_up: Callable[[], None]) -> None:
+        context = multiprocessing.get_context("spawn")
+        self._pipe, theirs = context.Pipe()
+        self._process = context.Process(target=_serve, args=(theirs, warm_up), daemon=True)
+        self._process.start()
+        theirs.close()
+
+    @property
+    def is_alive(self) -> bool:
+        return self._process.is_alive()
+
+    def call(
+        self,
+        function: Callable[..., T],
+        *arguments: Any,
+        on_step: Callable[[Step], None] = lambda step: None,
+    ) -> T:
+        try:
+            self._pipe.send((function, arguments))
+            while (reply := self._pipe.recv())[0] == "step":
+                on_step(reply[1])
+        except (EOFError, OSError):
+            self.kill()
+            raise InputError(_STOPPED) from None
+        if reply[0] == "raised":
+            raise reply[1]
+        answer: T = reply[1]
+        return answer
+
+    def kill(self) -> None:
+        self._process.kill()
+        self._process.join()
+
+
+class Desk:
+    """Answers short questions, such as what a file holds, without waiting for a job."""
+
+    def __init__(self, warm_up: Callable[[], None]) -> None:
+        self._warm_up, self._worker, self._turn = warm_up, Worker(warm_up), threading.Lock()
+
+    def ask(self, function: Callable[..., T], *arguments: Any) -> T:
+        with self._turn:
+            if not self._worker.is_alive:
+                self._worker = Worker(self._warm_up)
+            return self._worker.call(function, *arguments)
+
+    def close(self) -> None:
+        self._worker.kill()
+
+
+def _serve(pipe: Connection, warm_up: Callable[[], None]) -> None:
+    # Ctrl-C reaches every process of the terminal. The app decides what becomes of this one.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    warm_up()
+
+    def tell(task: progress.Task) -> None:
+        if not task.is_over:
+            share = min(task.done / task.total, 1.0) if task.total else None
+            pipe.send(("step", (task.description, share)))
+
+    while True:
+        try:
+            function, arguments = pipe.recv()
+        except EOFError:
+            return
+        try:
+            with progress.observed(tell):
+                pipe.send(("returned", function(*arguments)))
+        except InputError as error:
+            pipe.send(("raised", InputError(str(error))))
+        except OSError as error:
+            pipe.send(("raised", error))
+        except MemoryError:
+            pipe.send(("raised", InputError(_STOPPED)))
+        except Exception:
+            traceback.print_exc()
+            pipe.send(("raised", InputError(FAULT)))
+
+
+def _end_with_parent() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    parent.join()
+    os._exit(1)

@@ -1,0 +1,113 @@
+"""`outroll score`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import outroll
+from outroll.api.outputs.checks import files_named
+from outroll.cli import options as flag
+from outroll.cli.output import tell
+from outroll.messages.numbers import money_text
+from outroll.messages.text import printable, quoted
+from outroll.report.content.formats import amount, threshold_text
+from outroll.tables.options import ReadOptions
+from outroll.tables.write.output_kinds import table_kind
+from outroll.tables.write.writing import guarding, together
+
+if TYPE_CHECKING:
+    from outroll.model.call_list.options import ListOptions
+    from outroll.model.call_list.outcome import ScoringOutcome
+
+_LIST = "The list"
+Top = Annotated[
+    str | None,
+    flag.option(_LIST, "N|SHARE", "Write only the best rows, like 500 or 10%, in order."),
+]
+Reasons = Annotated[
+    int | None, flag.option(_LIST, "N", "Add the N columns that moved each row's score most.")
+]
+Value = Annotated[
+    str | None,
+    flag.option(
+        _LIST,
+        "CELLS",
+        'Add Expected Value and rank by it, given what a row earns: "tp=0.3*Charges-10,fp=-10".',
+    ),
+]
+Columns = Annotated[
+    list[str] | None, flag.option(_LIST, "A,B", "The input's columns to write. Default: all.")
+]
+Anyway = Annotated[
+    bool, flag.named(_LIST, "--anyway", "Write it even where a column that matters looks broken.")
+]
+
+
+def command(
+    model_file: Annotated[
+        Path, typer.Argument(metavar="MODEL", help="A file from `outroll train --save`.")
+    ],
+    table: Annotated[
+        str, typer.Argument(metavar="TABLE", help="The new rows: a file, a glob, or - for stdin.")
+    ],
+    out: Annotated[Path, flag.option(None, "FILE", "The .xlsx, .csv or .parquet file to write.")],
+    threshold: Annotated[
+        str | None, flag.option(None, "P", "Use this instead of the model's own.")
+    ] = None,
+    top: Top = None,
+    reasons: Reasons = None,
+    value: Value = None,
+    columns: Columns = None,
+    anyway: Anyway = False,
+    overwrite: flag.Overwrite = False,
+    missing: flag.Missing = None,
+    sheet: flag.Sheet = None,
+    delimiter: flag.Delimiter = None,
+    decimal: flag.Decimal = None,
+    dates: flag.Dates = None,
+    encoding: flag.Encoding = None,
+    no_header: flag.NoHeader = False,
+    hidden: flag.Hidden = None,
+) -> None:
+    """Score new rows with a saved model, and write them all or a list of the best."""
+    from outroll.model.call_list.options import ListOptions
+    from outroll.model.call_list.scoring import score_file
+
+    reading = ReadOptions(sheet, delimiter, decimal, encoding, no_header, missing, dates, hidden)
+    model = outroll.load(model_file)
+    options = ListOptions.parse(model, threshold, top, columns, reasons, value, anyway=anyway)
+    inputs = [model_file, *files_named(table)]
+    with guarding(out, table_kind(out), inputs, overwrite), together():
+        outcome = score_file(model, table, out, options, reading)
+        rows = f"{outcome.scored.rows:,} row{'s' * (outcome.scored.rows != 1)}"
+        print(
+            printable(
+                f"Scored {rows} with {model.learner}: {outcome.flagged.rows:,} "
+                f"{quoted(model.positive)} (the positive class) at the threshold "
+                f"{threshold_text(outcome.plain_threshold)}."
+            )
+        )
+    for sentence in _written(out, options, outcome, model.positive):
+        print(printable(sentence))
+    for finding in outcome.findings:
+        tell(f"{finding.code}: {finding.message}")
+
+
+def _written(
+    out: Path, options: "ListOptions", outcome: "ScoringOutcome", positive: str
+) -> Iterator[str]:
+    written = outcome.written
+    if options.top is None:
+        yield f"Wrote the scores to {out}."
+        return
+    yield f"Wrote the top {written.rows:,}{' by expected value' * bool(options.values)} to {out}."
+    yield (
+        f"The model expects about {amount(written.positives)} {quoted(positive)} among them; "
+        f"dice would find {amount(outcome.by_dice)}."
+    )
+    if options.values is not None:
+        yield f"Their expected value is {money_text(written.value)}."
+        if written.unprofitable:
+            yield f"Acting on the last {written.unprofitable:,} is not expected to pay."

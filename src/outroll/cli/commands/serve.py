@@ -1,0 +1,35 @@
+"""`outroll serve`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import outroll
+from outroll.cli import options as flag
+from outroll.messages.text import printable, quoted
+
+
+def command(
+    model_file: Annotated[
+        Path, typer.Argument(metavar="MODEL", help="A file from `outroll train --save`.")
+    ],
+    host: Annotated[
+        str, flag.option(None, "H", "Any other address needs a token in OUTROLL_TOKEN.")
+    ] = "127.0.0.1",
+    port: Annotated[int, flag.option(None, "N", "0 takes any free one.")] = 8000,
+) -> None:
+    """Score rows of JSON or CSV that are posted to /score."""
+    from outroll.server.access import token_for
+    from outroll.server.listening import listen, run
+    from outroll.server.routes import endpoint, warm_up
+
+    token, model = token_for(host), outroll.load(model_file)
+    # Never another port than the one asked for: clients would reach whatever holds that one.
+    with listen(host, port, is_default=False) as listener:
+        warm_up(model)
+        address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        about = f"{model.learner}, for the probability of {quoted(model.positive)}"
+        print(printable(f"Serving {about}, at {address}/score"))
+        print(f"Its schema is at {address}/openapi.json. Ctrl-C stops it.", flush=True)
+        run(endpoint(model, token), listener)

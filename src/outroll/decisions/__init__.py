@@ -1,1 +1,0 @@
-"""Threshold rules, money and calibration."""

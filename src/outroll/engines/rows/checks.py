@@ -1,0 +1,167 @@
+"""From columns to checked rows. Whatever would make a figure wrong is refused by column and row."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from outroll.engines.passes.rows import Rows
+from outroll.messages.errors import Finding, InputError
+from outroll.messages.places import Locator
+from outroll.messages.text import quoted
+from outroll.stats.money.cell_values import LARGEST, CellValues
+from outroll.stats.tally.entries import QUANTITIES
+from outroll.stats.tally.tally import Array
+from outroll.tables.cells.categories import Categories
+from outroll.tables.labels.labels import Classes, Labels
+
+MOST_GROUPS, MOST_GRADES = 200, 100
+NO_GROUP = "(missing)"
+# Squares of weights, and sums of counts, must stay within what float64 and int64 hold.
+WEIGHT_RANGE = (1e-100, 1e100)
+LARGEST_COUNT = 10**13
+# A mask that fits any length, and costs clean rows nothing.
+_NO_ROW: Any = np.False_
+
+
+@dataclass(frozen=True)
+class Unchecked:
+    """Columns of equal length. `titles` has the user's name for the label and each role."""
+
+    labels: Labels
+    scores: dict[str, Array]
+    # Numbers for the quantities, and categories for cluster, by and grade.
+    roles: Mapping[str, Any]
+    titles: Mapping[str, str]
+    where: Locator
+    values: CellValues | None = None
+
+    def refuse(self, bad: Array, title: str, fault: str, remedy: str) -> None:
+        if bad.any():
+            where = self.where(int(bad.argmax()))
+            raise InputError(f"{quoted(title)} has {fault} in {where}. {remedy}")
+
+    def title(self, role: str) -> str:
+        return self.titles.get(role, role)
+
+
+def check_rows(columns: Unchecked, drop_missing: bool) -> tuple[Rows, int]:
+    """The rows that count, and how many were dropped as missing."""
+    absent, dropped = _absent(columns), _NO_ROW
+    hint = "Fill it in, or leave such rows out with --drop-missing."
+    missing = []
+    if columns.labels.missing is not None:
+        title = columns.titles.get("label", "labels")
+        missing.append((columns.labels.missing, title, "a missing label"))
+    for name, scores in columns.scores.items():
+        if not np.isfinite(scores).all():
+            remedy = "Replace it with a finite number."
+            columns.refuse(np.isinf(scores) & ~absent, name, "an infinite score", remedy)
+            missing.append((np.isnan(scores), name, "a missing (NaN) score"))
+    for bad, title, fault in missing:
+        if not drop_missing:
+            columns.refuse(bad & ~absent, title, fault, hint)
+        dropped = dropped | (bad & ~absent)
+    gone = dropped | absent
+
+    cluster, by, grade = map(columns.roles.get, ("cluster", "by", "grade"))
+    if by is not None:
+        check_group_count(len(by.names), columns.title("by"))
+    if grade is not None:
+        check_grade_count(grade.names, columns.title("grade"))
+    if cluster is not None:
+        nameless, remedy = (cluster.codes < 0) & ~gone, "Give every row the name of its cluster."
+        columns.refuse(nameless, columns.title("cluster"), "a missing cluster", remedy)
+    given = {role: values for role, values in columns.roles.items() if role in QUANTITIES}
+    if columns.values is not None:
+        given |= _cell_values(columns, columns.values, gone)
+    rows = Rows(
+        columns.labels.is_positive,
+        columns.scores,
+        {role: values.astype(QUANTITIES[role], copy=False) for role, values in given.items()},
+        clusters=cluster and cluster.codes,
+        groups=by and _with_blanks_named(by),
+        grades=grade and _with_blanks_named(grade),
+    )
+    return rows.take(~gone) if gone.any() else rows, int(np.count_nonzero(dropped))
+
+
+def check_remainder(totals: Iterable[int], classes: Classes, dropped: int) -> list[Finding]:
+    """Refuse if dropping rows took a whole class; else say how many went."""
+    for total, name, side in zip(totals, classes, Classes._fields, strict=True):
+        if not total:
+            raise InputError(
+                f"Only one class is left: there are no {side} rows ({quoted(name)}) once rows with "
+                "a missing value or a weight or count of zero are left out. Both are needed."
+            )
+    if not dropped:
+        return []
+    rows = "1 row was" if dropped == 1 else f"{dropped:,} rows were"
+    return [Finding("rows-dropped", f"{rows} dropped for a missing label or score.")]
+
+
+def check_group_count(count: int, title: str) -> None:
+    if count > MOST_GROUPS:
+        raise InputError(
+            f"--by {quoted(title)} has more than {MOST_GROUPS} values. "
+            "Only amounts are cut into bands, and not codes, dates or words. Choose another "
+            "column. If a word among its amounts means empty, name that value with --missing."
+        )
+
+
+def check_grade_count(names: list[str], title: str) -> None:
+    if len(names) - (NO_GROUP in names) > MOST_GRADES:
+        raise InputError(
+            f"--grade {quoted(title)} has more than {MOST_GRADES} values. Choose the column of "
+            "rating grades, or leave it out: the table by decile needs none."
+        )
+
+
+def _absent(columns: Unchecked) -> Array:
+    """The rows with a weight or count of zero."""
+    absent = _NO_ROW
+    for role in filter(columns.roles.__contains__, ("weight", "count")):
+        title, remedy = columns.title(role), f"Give every row a {role} of 0 or more."
+        values = columns.roles[role].astype(np.float64, copy=False)
+        columns.refuse(np.isnan(values), title, f"a missing {role}", remedy)
+        columns.refuse(values < 0, title, f"a negative {role}", remedy)
+        columns.refuse(np.isinf(values), title, f"an infinite {role}", remedy)
+        zero = values == 0
+        if role == "weight":
+            extreme = ((values < WEIGHT_RANGE[0]) & ~zero) | (values > WEIGHT_RANGE[1])
+            columns.refuse(extreme, title, "a weight outside 1e-100 to 1e100", "Rescale it.")
+        else:
+            remedy = "A count is a whole number of cases; for sampling weights use --weight."
+            columns.refuse(values != np.floor(values), title, "a fraction", remedy)
+            too_many = np.cumsum(values) > LARGEST_COUNT
+            columns.refuse(too_many, title, f"a total past {LARGEST_COUNT:,}", remedy)
+        absent = absent | zero
+    return absent
+
+
+def _cell_values(columns: Unchecked, stated: CellValues, gone: Array) -> dict[str, Array]:
+    """What each row would earn in each cell."""
+    values = {}
+    for cell in stated.carried:
+        term = stated.terms[cell]
+        if not term.factor:
+            values[cell] = np.full(len(columns.labels.is_positive), term.constant)
+            continue
+        numbers = columns.roles[cell].astype(np.float64, copy=False)
+        title = columns.titles.get(cell, f"value {cell}")
+        remedy = f"--value needs it for {cell}, so give every row a number there."
+        columns.refuse(np.isnan(numbers) & ~gone, title, "no number", remedy)
+        with np.errstate(over="ignore"):
+            values[cell] = term.constant + term.factor * numbers
+        is_vast = ~(np.abs(values[cell]) < LARGEST) & ~gone
+        fault = f"a number that makes {cell} worth {LARGEST:g} or more"
+        columns.refuse(is_vast, title, fault, "Correct it, or count in a larger unit.")
+    return values
+
+
+def _with_blanks_named(by: Categories) -> Categories:
+    if not (by.codes < 0).any():
+        return by
+    names = by.names if NO_GROUP in by.names else [*by.names, NO_GROUP]
+    return Categories(np.where(by.codes < 0, names.index(NO_GROUP), by.codes), names)

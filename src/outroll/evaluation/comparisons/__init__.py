@@ -1,0 +1,1 @@
+"""Models and groups set against each other."""

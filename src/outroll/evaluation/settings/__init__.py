@@ -1,0 +1,1 @@
+"""What the user asks of an evaluation."""

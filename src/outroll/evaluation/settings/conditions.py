@@ -1,0 +1,129 @@
+"""`--require`: conditions on the best model or a named one, for a pipeline to stop on."""
+
+import math
+import operator
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from outroll.messages.errors import InputError
+from outroll.messages.text import listed, quoted
+from outroll.stats.tally.metrics import METRICS
+
+COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
+BETTER_THAN_DICE, WORTH_IT, NOT_WORSE = "better-than-dice", "worth-it", "not-worse"
+AT_BOUND = "at_bound"
+OF_RANKING = ("auc", "gini", "average_precision", "partial_auc", "ks")
+OF_CALIBRATION = (
+    "brier",
+    "log_loss",
+    "slope",
+    "intercept",
+    "ece",
+    "observed_over_expected",
+    "ici",
+    "e50",
+    "e90",
+)
+_OF_MONEY = ("profit", "gain")
+_SYNONYMS = {"sensitivity": "recall", "ppv": "precision"}
+_FIGURES = (*OF_RANKING, AT_BOUND, *METRICS, *_SYNONYMS, *OF_CALIBRATION, *_OF_MONEY)
+
+
+@dataclass(frozen=True)
+class Condition:
+    text: str
+    figure: str
+    cross_fitted: bool = False
+    end: str = "value"
+    comparison: str = ""
+    bound: float = 0.0
+    # None for the best.
+    model: str | None = None
+
+    @property
+    def is_on_best(self) -> bool:
+        """`not-worse` passes over the reference, so it is not."""
+        return self.model is None and self.figure != NOT_WORSE
+
+    def model_among(self, models: Sequence[str]) -> str | None:
+        """The named model, spelled as it is there. Case and outer spaces may differ."""
+        if self.model is None or self.model in models:
+            return self.model
+        alike = [name for name in models if name.strip().lower() == self.model.strip().lower()]
+        if len(alike) != 1:
+            raise InputError(
+                f"--require names the model {quoted(self.model)}, but the models are "
+                f"{listed(models)}. Put one of them before the colon."
+            )
+        return alike[0]
+
+
+def parse_condition(given: str, has_values: bool) -> Condition:
+    name, colon, rest = str(given).rpartition(":")
+    text = re.sub(r"\s+", "", rest).lower()
+    parts = re.fullmatch(
+        r"(cross_fitted\.)?(?:metrics\.|money\.|calibration\.)?(\w+)(?:\.(value|low|high))?"
+        r"([<>]=?)([^%]+)(%?)",
+        text,
+    )
+    if text in (BETTER_THAN_DICE, WORTH_IT, NOT_WORSE):
+        condition = Condition(text, text)
+    elif parts and parts[2] in _FIGURES and math.isfinite(bound := _number(parts[5])):
+        bound = bound / 100 if parts[6] else bound
+        figure = _SYNONYMS.get(parts[2], parts[2])
+        condition = Condition(text, figure, bool(parts[1]), parts[3] or "value", parts[4], bound)
+    else:
+        raise InputError(
+            f"--require {str(given)!r} is not a condition. Give better-than-dice, worth-it, "
+            'not-worse, or a figure with a bound, in quotes: "auc.low>=0.75". '
+            f"The figures, each with .low and .high, are {', '.join(_FIGURES)}."
+        )
+    if condition.figure == "ece" and condition.end != "value":
+        raise InputError(f"--require {text} cannot hold, as the ECE has no interval. Bound ece.")
+    if condition.figure in (WORTH_IT, *_OF_MONEY) and not has_values:
+        raise InputError(f"--require {text} needs to know what is earned: add --value tp=..,fp=..")
+    return replace(condition, model=name) if colon else condition
+
+
+def check_needs(conditions: Iterable[Condition], has_reference: bool, has_bound: bool) -> None:
+    for condition in conditions:
+        if condition.figure == NOT_WORSE and not has_reference:
+            raise InputError(
+                "--require not-worse needs a model to compare with: add --reference NAME."
+            )
+        if condition.figure == AT_BOUND and not has_bound:
+            raise InputError(
+                f"--require {condition.text} needs a rule with a bound: add one such as "
+                '--threshold "specificity>=0.9".'
+            )
+
+
+def check_models(
+    conditions: Iterable[Condition], models: Sequence[str], reference: str | None
+) -> None:
+    for condition in conditions:
+        name = condition.model_among(models)
+        if condition.figure == NOT_WORSE and name == reference:
+            raise InputError(
+                f"--require not-worse names {quoted(str(name))}, which is the reference. Put "
+                "another model before the colon, or none."
+            )
+
+
+def check_none_named(conditions: Iterable[Condition]) -> None:
+    """Where one of several learners is saved, a condition on another would let it through."""
+    for condition in conditions:
+        if condition.model is not None:
+            raise InputError(
+                f"--save keeps whichever learner is chosen, but a --require judges only "
+                f'{quoted(condition.model)}. Write --require "{condition.text}" to judge the '
+                f"chosen one, or train that learner alone with --learner {condition.model}."
+            )
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return math.nan

@@ -1,0 +1,1 @@
+"""The cores that may be used, and the compiler."""

@@ -1,0 +1,1 @@
+"""Errors, findings, remedies, number formats and progress."""

@@ -1,0 +1,1 @@
+"""Scoring a table, and the list of its best rows."""

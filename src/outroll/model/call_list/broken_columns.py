@@ -1,0 +1,216 @@
+"""Columns that are on another scale, unseen or newly empty in most rows, and move the scores."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from outroll.messages.errors import Finding, InputError
+from outroll.messages.numbers import percentage
+from outroll.messages.text import listed, quoted
+from outroll.model.call_list.scales import distance, is_on_another_scale
+from outroll.model.features import (
+    FEWEST_SHARING,
+    CategoryFeature,
+    ClockFeature,
+    Feature,
+    Floats,
+    NumberFeature,
+    slot_ranges,
+    slots_of,
+)
+from outroll.model.novelty import NEW_GAPS, UNSEEN, Novelty
+from outroll.model.profile import Counts, typical_slots
+from outroll.model.trained import Scorer
+
+BROKEN = "broken-column"
+# So few rows may all be odd by chance. They get the usual findings.
+_FEW_ROWS = 10
+# Columns matter if they move the scores by this part of the scores' own spread. Losing less than
+# that costs under 0.01 of AUC.
+_MATTERS = 0.2
+# The share of the rows that must lie elsewhere for customers to differ.
+_SHIFTED = 0.2
+# Where fewer training rows than this were 0, a column of zeros stands for an empty one.
+_RARE_ZEROS = 0.1
+_TRIAL_ROWS = 500
+_SHOWN = 5
+
+
+def findings_of(scorer: Scorer, novelty: Novelty) -> list[Finding]:
+    """All that is odd about the rows which `novelty` has read, the worst first."""
+    return [*_broken(scorer, novelty, FEWEST_SHARING), *novelty.findings(scorer.profile)]
+
+
+def refusal(scorer: Scorer, novelty: Novelty, source: str) -> InputError:
+    """Unlike a finding it stays with its reader, so it may quote any value."""
+    broken = [one.message for one in _broken(scorer, novelty, fewest=1)]
+    more = f" So it is with {len(broken) - _SHOWN:,} more." * (len(broken) > _SHOWN)
+    return InputError(
+        f"No list was made, since {source} seems broken. {' '.join(broken[:_SHOWN])}{more} Write "
+        "the table as it was in training, or train a model on rows like these. If you picked such "
+        "customers on purpose, nothing is broken. To score the rows all the same, pass --anyway."
+    )
+
+
+def other_customers(scorer: Scorer, novelty: Novelty) -> list[Finding]:
+    """Where columns that matter are spread otherwise than in training."""
+    if scorer.profile is None or novelty.total <= _FEW_ROWS:
+        return []
+    before = scorer.profile.columns
+    shifted = [place for place, counts in enumerate(before) if _is_shifted(novelty, place, counts)]
+    if not (places := _that_matter(scorer, novelty, before, shifted)):
+        return []
+    message = (
+        f"These customers differ from those in training, in "
+        f"{listed((scorer.features[place].column for place in places), _SHOWN)}. If you did not "
+        "pick them so, see that the table was exported rightly. Take expected counts as rough."
+    )
+    return [Finding("other-customers", message)]
+
+
+def _is_shifted(novelty: Novelty, place: int, before: Counts) -> bool:
+    feature, now = novelty.features[place], novelty.sample.columns[place]
+    if isinstance(feature, CategoryFeature):
+        apart = _shares(now, before) - np.divide(before.rows, sum(before.rows))
+        by_chance = (np.count_nonzero(before.rows) / len(now)) ** 0.5 / 2
+        return np.abs(apart).sum() / 2 - by_chance > _SHIFTED
+    now = now[np.isfinite(now)]
+    is_compared = getattr(feature, "has_position", True) and len(now) > _FEW_ROWS
+    return is_compared and distance(_filled(before), now) > _SHIFTED
+
+
+def _broken(scorer: Scorer, novelty: Novelty, fewest: int) -> list[Finding]:
+    """The new values that they quote are those of the `fewest` rows or more."""
+    if novelty.total <= _FEW_ROWS:
+        return []
+    before = scorer.profile.columns if scorer.profile else list(map(_rough_counts, scorer.features))
+
+    def fault_of(place: int, is_a_group: bool) -> str | None:
+        return (
+            _emptied(novelty, place, before[place], scorer.profile is not None)
+            or _reworded(novelty, place, before[place], fewest)
+            or _rescaled(novelty, place, before[place], is_a_group)
+        )
+
+    places = range(len(before))
+    faults = {place: fault for place in places if (fault := fault_of(place, is_a_group=False))}
+    # Dates move on for everybody.
+    others = (p for p in places if p not in faults and scorer.features[p].kind != "date")
+    if faults and any(_is_shifted(novelty, place, before[place]) for place in others):
+        faults = {place: fault for place in faults if (fault := fault_of(place, is_a_group=True))}
+    return [
+        Finding(BROKEN, f"{quoted(scorer.features[place].column)} {faults[place]}.")
+        for place in _that_matter(scorer, novelty, before, list(faults))
+    ]
+
+
+def _that_matter(
+    scorer: Scorer, novelty: Novelty, before: Sequence[Counts], places: list[int]
+) -> list[int]:
+    if not places:
+        return []
+    trial = _Trial(scorer, novelty.sample.columns, before)
+    if trial.harm(places) < _MATTERS:
+        return []
+    # Many columns may matter together, and none of them alone.
+    return [
+        place for place in places if len(places) > 1 and trial.harm([place]) >= _MATTERS
+    ] or places
+
+
+def _rough_counts(feature: Feature) -> Counts:
+    """For a model without a profile. Where it had gaps or rare values, half the rows may have."""
+    if isinstance(feature, CategoryFeature):
+        named, other = [1] * len(feature.names), max(len(feature.names), 1) * feature.pooled
+        return Counts((), (*named, other, (sum(named) + other) * (not feature.complete)))
+    if not feature.fill:
+        gaps = [np.nan] * 2 * (feature.fill is None)
+        return Counts.of_numbers(np.array([feature.low, feature.high, *gaps]))
+    ends = feature.low, feature.fill, feature.high
+    return Counts.of_numbers(np.interp(np.linspace(0, 2, 100), range(3), ends))
+
+
+def _emptied(novelty: Novelty, place: int, before: Counts, is_counted: bool) -> str | None:
+    empty, share = novelty.rows[NEW_GAPS, place], before.empty_share
+    if not _took_over(empty, novelty.total, share):
+        return None
+    then = f", against {percentage(share)} in training" * (is_counted or not share)
+    return f"is empty in {empty:,} of the {novelty.total:,} rows{then}"
+
+
+def _reworded(novelty: Novelty, place: int, before: Counts, fewest: int) -> str | None:
+    feature, unseen = novelty.features[place], novelty.rows[UNSEEN, place]
+    if not isinstance(feature, CategoryFeature) or unseen <= _FEW_ROWS:
+        return None
+    commonest = np.argsort(-np.array(before.rows[:-2]), kind="stable")
+    filled = novelty.total - novelty.rows[NEW_GAPS, place]
+    # "No" is "No" in Spanish too, so the commonest value may stay while the others are replaced.
+    then = np.divide(before.rows, sum(before.rows))[commonest[1:]]
+    gone = then[_shares(novelty.sample.columns[place], before)[commonest[1:]] == 0].sum()
+    is_replaced = gone > then.sum() / 2 and unseen / filled - before.other_share > gone / 2
+    if not is_replaced and not _took_over(unseen, filled, before.other_share):
+        return None
+    names = [feature.names[code] for code in commonest if before.rows[code] >= FEWEST_SHARING]
+    examples = novelty.unseen_values(place, fewest)[:_SHOWN]
+    return (
+        f"has values that the model does not know in {unseen:,} of the {novelty.total:,} rows"
+        + f", such as {listed(examples)}" * bool(examples)
+        + f"; in training it had {listed(names, _SHOWN)}" * bool(names)
+    )
+
+
+def _rescaled(novelty: Novelty, place: int, before: Counts, is_a_group: bool) -> str | None:
+    feature, now = novelty.features[place], novelty.sample.columns[place]
+    if not isinstance(feature, NumberFeature) or isinstance(feature, ClockFeature):
+        return None
+    lowest, highest = novelty.spans[place]
+    is_within = feature.low <= lowest and highest <= feature.high
+    is_full_size = max(-lowest, highest) > max(-feature.low, feature.high) / 4
+    if is_within and is_full_size and np.count_nonzero(now) > len(now) / 2:
+        return None  # as nearly every column does, at a fraction of the cost
+    then, now = _filled(before), now[np.isfinite(now)]
+    span = f"{feature.shown(feature.low)} to {feature.shown(feature.high)} in training"
+    zeros, zeros_before = int(np.count_nonzero(now == 0)), float((then == 0).mean())
+    if zeros_before < _RARE_ZEROS and zeros > 0.9 * len(now) > _FEW_ROWS:
+        return f"is 0 in {percentage(zeros / len(now))} of its cells, but was {span}"
+    if not is_on_another_scale(feature, then, now, _FEW_ROWS, is_a_group):
+        return None
+    low, high = map(feature.shown, (lowest, highest))
+    is_shrunk = not feature.percent and 50 < feature.high / max(highest, 1e-9) < 200
+    hint = " (a cell such as 45% counts as 0.45)" * is_shrunk
+    return f"is on another scale: it was {span}, and is {low} to {high} now{hint}"
+
+
+def _filled(counts: Counts) -> Floats:
+    bands = Counts(counts.tops, counts.rows[:-1]).evenly_spaced_bands(_TRIAL_ROWS)
+    return np.array(counts.tops)[bands]
+
+
+def _shares(codes: Floats, like: Counts) -> Floats:
+    return np.bincount(codes.astype(np.intp), minlength=len(like.rows)) / len(codes)
+
+
+def _took_over(odd: int, rows: int, share_before: float) -> bool:
+    """Most rows are newly odd, or nine in ten of the ordinary ones are gone."""
+    expected = (1 - share_before) * rows
+    lost = expected - (rows - odd)
+    return lost > _FEW_ROWS and (lost > rows / 2 or lost > 0.9 * expected)
+
+
+class _Trial:
+    """Scores some of the new rows as they are, and with columns as they were in training."""
+
+    def __init__(self, scorer: Scorer, sample: Sequence[Floats], before: Sequence[Counts]) -> None:
+        self._scorer, self._before, self._slots = scorer, before, slot_ranges(scorer.features)
+        rows = max(len(sample[0]), _TRIAL_ROWS)
+        pairs = zip(scorer.features, sample, strict=True)
+        self._values = np.vstack([slots_of(one, np.resize(raw, rows)) for one, raw in pairs])
+        self._scores = scorer.probabilities(self._values)
+
+    def harm(self, places: Sequence[int]) -> float:
+        mended, rng = self._values.copy(), np.random.default_rng(0)
+        for place in places:
+            usual = typical_slots(self._scorer.features[place], self._before[place], len(mended.T))
+            mended[self._slots[place]] = rng.permutation(usual, axis=1)
+        scores = self._scorer.probabilities(mended)
+        return float(np.sqrt(np.mean((scores - self._scores) ** 2)) / max(scores.std(), 1e-9))

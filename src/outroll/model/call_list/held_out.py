@@ -1,0 +1,49 @@
+"""`train --scored`: the held-out rows with their scores."""
+
+from outroll.engines.passes.rows import Rows
+from outroll.model.call_list.outcome import ScoringOutcome
+from outroll.model.call_list.scored_columns import CORRECT, PROBABILITIES, appended, scored_columns
+from outroll.model.features import categories_among
+from outroll.model.trained import TrainedModel
+from outroll.tables.cells.arrow import from_numpy
+from outroll.tables.limits import check_sheet_columns, check_sheet_rows
+from outroll.tables.names import matching
+from outroll.tables.write.sheet_cells import Spellings
+from outroll.tables.write.writing import AnyPath, is_workbook, write_table
+
+
+def check_held_out(path: AnyPath, rows: Rows) -> None:
+    """Refuses before training what Excel could not hold after it."""
+    if is_workbook(path):
+        check_sheet_rows(len(rows), path)
+        check_sheet_columns(len(rows.as_table().columns) + 3, path)
+
+
+def write_held_out(
+    path: AnyPath, model: TrainedModel, rows: Rows, name: str, threshold: float
+) -> None:
+    flagged, table = rows.scores[name] >= threshold, rows.as_table()
+    columns = scored_columns(model, rows.scores[name], flagged)
+    columns[CORRECT] = from_numpy(flagged == rows.is_positive)
+    # Judging these rows again takes the columns that have a role, hidden or not.
+    roles = [model.label, *map(model.settings.get, ("id", "weight", "cluster", "by"))]
+    hidden = set(table.hidden_columns).difference(*(matching(r, table.columns) for r in roles if r))
+    shown = [column for column in table.columns if column not in hidden]
+    scored, _ = appended(table.to_arrow(shown), columns)
+    layout = None
+    if is_workbook(path):
+        from outroll.model.call_list.facts import held_out_facts
+        from outroll.tables.write.workbook_output import Layout
+
+        spellings, outcome = Spellings(), ScoringOutcome(threshold)
+        outcome.add(rows.scores[name], None)
+        codes = categories_among(model.scorer.features, shown)
+        spellings.learn(table.without(model.scorer.missing), shown, codes)
+        layout = Layout(
+            "Held-out rows",
+            spellings.renamed(dict(zip(shown, scored.column_names, strict=False))),
+            {PROBABILITIES: "0.0%"},
+            shaded=[PROBABILITIES],
+            facts=held_out_facts(model, outcome),
+        )
+    write_table(path, [scored], model.sources, layout)

@@ -1,0 +1,49 @@
+"""The columns that scoring appends to a table."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from outroll.messages.errors import Finding
+from outroll.messages.text import quoted
+from outroll.model.features import Floats
+from outroll.model.trained import TrainedModel
+from outroll.tables.cells.arrow import from_numpy, from_texts, join_columns
+from outroll.tables.names import matching
+
+LABELS, PROBABILITIES = "Scored Labels", "Scored Probabilities"
+EXPECTED_VALUE, RANK, CORRECT = "Expected Value", "Rank", "Correct"
+
+
+def scored_columns(
+    model: TrainedModel, probabilities: Floats, flagged: np.ndarray
+) -> dict[str, pa.Array]:
+    names = from_texts([model.negative, model.positive])
+    return {
+        LABELS: names.take(from_numpy(flagged.view(np.int8))),
+        PROBABILITIES: from_numpy(probabilities),
+    }
+
+
+def appended(table: pa.Table, columns: Mapping[str, pa.Array]) -> tuple[pa.Table, list[Finding]]:
+    """An input column of the same name is kept under another, so that the names mean the new."""
+    names, findings = table.column_names, []
+    for new in columns:
+        for old in matching(new, names):
+            renamed = f"{old} (earlier)"
+            while renamed in names:
+                renamed += " (earlier)"
+            names[names.index(old)] = renamed
+            message = f"The input's own {quoted(old)} is written as {quoted(renamed)}."
+            findings.append(Finding("renamed-column", message))
+    # The metadata says how the input writes its numbers, which the output must follow.
+    arrays, metadata = [*table.columns, *columns.values()], table.schema.metadata
+    return pa.Table.from_arrays(arrays, [*names, *columns], metadata=metadata), findings
+
+
+def joined(batches: Sequence[pa.Table]) -> pa.Table:
+    """One after the other; a column is text where the files disagree about its type."""
+    names = batches[0].column_names
+    columns = [join_columns([batch[name] for batch in batches]) for name in names]
+    return pa.Table.from_arrays(columns, names, metadata=batches[0].schema.metadata)

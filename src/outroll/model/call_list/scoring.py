@@ -1,0 +1,267 @@
+"""Scores a table of any length in batches, and writes it, or its best rows, with the scores."""
+
+from collections.abc import Callable, Iterable, Iterator
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from outroll.messages.errors import Finding, InputError
+from outroll.messages.progress import progress
+from outroll.messages.text import listed, quoted
+from outroll.model.call_list.broken_columns import BROKEN, findings_of, other_customers, refusal
+from outroll.model.call_list.expected_values import expected_values
+from outroll.model.call_list.highest import Highest, highest
+from outroll.model.call_list.options import ListOptions
+from outroll.model.call_list.outcome import ScoringOutcome
+from outroll.model.call_list.scored_columns import (
+    EXPECTED_VALUE,
+    PROBABILITIES,
+    RANK,
+    appended,
+    joined,
+    scored_columns,
+)
+from outroll.model.explain.reasons import Reasons
+from outroll.model.features import Floats, categories_among, read_columns, slot_sizes
+from outroll.model.novelty import Novelty
+from outroll.model.trained import TrainedModel
+from outroll.tables.cells.arrow import from_numpy, from_texts, to_numpy
+from outroll.tables.limits import SHEET_ROWS, check_sheet_columns, check_sheet_rows
+from outroll.tables.options import ReadOptions
+from outroll.tables.read.rereading import Batches
+from outroll.tables.table import Table
+from outroll.tables.write.sheet_cells import Spellings
+from outroll.tables.write.writing import check_table_output, is_workbook, write_table
+
+_CELLS_PER_BATCH = 4_000_000
+_REASONS_AT_ONCE = 5000
+_OF_ITS_THRESHOLD = ("nothing-flagged", "everything-flagged", "unstable-threshold", "loses-money")
+
+
+def score_file(
+    model: TrainedModel, data: Any, out: Path, options: ListOptions, reading: ReadOptions
+) -> ScoringOutcome:
+    check_table_output(out, model.sources)
+    return _Scoring(model, data, out, options, reading).write(out)
+
+
+def score_in_memory(
+    model: TrainedModel, data: Any, options: ListOptions, reading: ReadOptions, carries: bool
+) -> tuple[pa.Table, NDArray[np.intp] | None, list[Finding]]:
+    """What a Parquet file would hold, and under `top` the places of its rows in the input.
+
+    Unless it `carries` the input's columns, it has only the added ones.
+    """
+    scoring = _Scoring(model, data, None, options, reading, carries)
+    table = joined(list(scoring.tables()))
+    scoring.conclude()
+    return table, scoring.places, scoring.outcome.findings
+
+
+def batch_rows(model: TrainedModel) -> int:
+    return max(1, _CELLS_PER_BATCH // max(16, len(slot_sizes(model.scorer.features))))
+
+
+class _Scoring:
+    def __init__(
+        self,
+        model: TrainedModel,
+        data: Any,
+        out: Path | None,
+        options: ListOptions,
+        reading: ReadOptions,
+        carries: bool = True,
+    ) -> None:
+        self.model, self.out, self.options, top = model, out, options, options.top
+        self.reasons = None if options.reasons is None else Reasons(model.scorer, options.reasons)
+        self.outcome = ScoringOutcome(options.threshold, options.threshold != model.threshold)
+        self.novelty, self.sheet = Novelty(model.scorer.features), reading.sheet
+        self.spellings = Spellings()
+        self.carries, self.is_workbook = carries, out is not None and is_workbook(out)
+        self.carried: list[str] = []
+        self.places: NDArray[np.intp] | None = None
+        # Excel's limit is checked before any row is scored.
+        may_overflow = self.is_workbook and (top is None or top > SHEET_ROWS)
+        self.is_counted = isinstance(top, Fraction) or may_overflow
+        self.batches = Batches(
+            data,
+            reading,
+            rows=batch_rows(model),
+            needs=[*model.columns, *(options.values.columns if options.values else ())],
+            repeats=self.is_counted or bool(top and self.reasons),
+        )
+
+    def write(self, out: Path) -> ScoringOutcome:
+        if self.is_workbook:
+            self._write_workbook(joined(list(self.tables())), out)
+        else:
+            write_table(out, self.tables())
+            self.conclude()
+        return self.outcome
+
+    def tables(self) -> Iterable[pa.Table]:
+        outcome, top = self.outcome, self.options.top
+        rows = self.batches.count() if self.is_counted else None
+        if rows is not None and self.out and self.is_workbook:
+            check_sheet_rows(self.options.length(rows), self.out, f"Add --top {SHEET_ROWS} or less")
+        batches = self._scored(rows or self.batches.estimate())
+        if top is None:
+            outcome.written = outcome.scored
+            return (table for table, _ in batches)
+        return [self._best(batches, int(top) if rows is None else self.options.length(rows))]
+
+    def _scored(self, rows: int | None) -> Iterator[tuple[pa.Table, Floats]]:
+        """Each batch with its scores, and the numbers that rank it."""
+        model, options, outcome = self.model, self.options, self.outcome
+        with progress("Scoring", rows) as advance:
+            for batch in self.batches:
+                if not outcome.scored.rows:
+                    self._begin(batch)
+                probabilities = model.scorer.score_table(batch, self.novelty)
+                columns = scored_columns(model, probabilities, probabilities >= options.threshold)
+                as_read, values = batch.without(model.scorer.missing), None
+                if options.values is not None:
+                    values = expected_values(options.values, as_read, probabilities)
+                    columns[EXPECTED_VALUE] = from_numpy(values)
+                if self.is_workbook:
+                    codes = categories_among(model.scorer.features, self.carried)
+                    self.spellings.learn(as_read, self.carried, codes)
+                if options.top is None and self.reasons is not None:
+                    columns |= reasons_of(self.reasons, batch, advance)
+                else:
+                    advance(len(batch))
+                outcome.add(probabilities, values)
+                outcome.findings += batch.findings
+                own = batch.to_arrow(self.carried) if self.carries else pa.table({})
+                table = self._appended(own, columns)
+                yield table, probabilities if values is None else values
+        # Before any file takes its name, and before the slow search for reasons.
+        outcome.findings += doubts(model, options, self.novelty, outcome.source)
+
+    def _begin(self, first: Table) -> None:
+        if self.out:
+            check_table_output(self.out, first.paths)
+        self.outcome.source = first.name + (f", sheet {quoted(self.sheet)}" if self.sheet else "")
+        self.carried = self.options.carried(first)
+        if hidden := [name for name in first.hidden_columns if name not in self.carried]:
+            if self.options.columns is None:
+                message = (
+                    f"Left out {listed(hidden)}, which the sheet hides. To write a hidden column, "
+                    "name it with --columns."
+                )
+                self.outcome.findings.append(Finding("hidden-columns", message))
+            if self.reasons is not None:
+                self.reasons.withheld = hidden
+        if self.out and self.is_workbook:
+            added = 3 + bool(self.options.values) + (self.options.reasons or 0)
+            check_sheet_columns(len(self.carried) + added, self.out, "Pick some with --columns")
+
+    def _best(self, batches: Iterator[tuple[pa.Table, Floats]], top: int) -> pa.Table:
+        best = highest(batches, top)
+        self.places = best.places
+        values = to_numpy(best.rows[EXPECTED_VALUE]) if self.options.values else None
+        self.outcome.written.add(to_numpy(best.rows[PROBABILITIES]), values)
+        if best.tied_out:
+            key = "probability" if values is None else "expected value"
+            message = (
+                f"The last row of the list has the same {key} as {best.tied_out:,} more that did "
+                "not fit. Among equals, the earlier rows were taken."
+            )
+            self.outcome.findings.append(Finding("tie-at-top", message))
+        if self.reasons is None:
+            return best.rows
+        return self._appended(best.rows, self._reasons_of_best(self.reasons, best))
+
+    def _reasons_of_best(self, reasons: Reasons, best: Highest) -> dict[str, pa.Array]:
+        """Reasons cost far more than reading the input again, so only these rows get them."""
+        scorer, order = self.model.scorer, np.argsort(best.places)
+        places, start = best.places[order], 0
+        found, again = [], [np.empty(0)]
+        with progress("Finding reasons", len(places)) as advance:
+            for batch in self.batches:
+                # Every batch is read, since an early one may settle what 1.234 means in a later.
+                list(read_columns(scorer.features, batch.without(scorer.missing)))
+                first, last = np.searchsorted(places, [start, start + len(batch)])
+                if first < last:
+                    own = batch.take(places[first:last] - start)
+                    again.append(scorer.score_table(own, Novelty(scorer.features)))
+                    found.append(pa.table(reasons_of(reasons, own, advance)))
+                start += len(batch)
+        if not np.array_equal(np.concatenate(again), to_numpy(best.rows[PROBABILITIES])[order]):
+            raise InputError(f"{self.outcome.source} changed while it was scored. Score it again.")
+        ranked = joined(found).take(from_numpy(np.argsort(order)))
+        return dict(zip(ranked.column_names, ranked.columns, strict=True))
+
+    def _appended(self, table: pa.Table, columns: dict[str, pa.Array]) -> pa.Table:
+        table, renamed = appended(table, columns)
+        self.outcome.findings += renamed
+        return table
+
+    def _write_workbook(self, table: pa.Table, out: Path) -> None:
+        from outroll.model.call_list.sheet import list_sheet
+
+        keys = to_numpy(table[EXPECTED_VALUE if self.options.values else PROBABILITIES])
+        ranks = np.argsort(np.argsort(-keys, kind="stable")) + 1
+        table = self._appended(table, {RANK: from_numpy(ranks)})
+        self.conclude()
+        table, layout = list_sheet(
+            table, self.carried, self.spellings, self.model, self.options, self.outcome
+        )
+        self.outcome.findings += write_table(out, [table], layout=layout)
+
+    def conclude(self) -> None:
+        closing = closing_findings(self.model, self.options, self.reasons, self.is_workbook)
+        self.outcome.findings = [*dict.fromkeys(self.outcome.findings), *closing]
+
+
+def doubts(
+    model: TrainedModel, options: ListOptions, novelty: Novelty, source: str
+) -> list[Finding]:
+    """What is odd about the rows. A broken column is refused."""
+    findings = findings_of(model.scorer, novelty)
+    if not any(one.code == BROKEN for one in findings):
+        return [*findings, *other_customers(model.scorer, novelty)]
+    if not options.anyway:
+        raise refusal(model.scorer, novelty, source)
+    return findings
+
+
+def closing_findings(
+    model: TrainedModel, options: ListOptions, reasons: Reasons | None, is_workbook: bool = False
+) -> list[Finding]:
+    findings = [
+        Finding(one.code, f"In training: {one.message}", one.severity)
+        for one in model.warnings
+        if options.threshold == model.threshold or one.code not in _OF_ITS_THRESHOLD
+    ]
+    if model.held_out.get("dice") in ("undecided", "worse"):
+        message = (
+            "On held-out rows this model was not shown to be better than dice, so its best rows "
+            "may be no better than any others."
+        )
+        findings.insert(0, Finding("no-better-than-dice", message))
+    findings += reasons.findings if reasons else []
+    findings += options.values.doubts() if options.values else []
+    counts_on_them = options.top or options.values or is_workbook
+    if counts_on_them and model.held_out.get("miscalibrated"):
+        message = (
+            "On held-out rows this model's probabilities were off, so take the expected "
+            "counts and values as rough."
+        )
+        findings.append(Finding("miscalibrated", message))
+    return findings
+
+
+def reasons_of(
+    reasons: Reasons, table: Table, advance: Callable[[int], None]
+) -> dict[str, pa.Array]:
+    texts: dict[str, list[str | None]] = {}
+    for some in table.batches(_REASONS_AT_ONCE):
+        for name, more in reasons.of(some).items():
+            texts.setdefault(name, []).extend(more)
+        advance(len(some))
+    return {name: from_texts(column) for name, column in texts.items()}

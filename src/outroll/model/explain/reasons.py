@@ -1,0 +1,142 @@
+"""Why a row got its score: the columns that move it most, against typical values in their place."""
+
+import numbers
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from outroll.messages.errors import Finding, InputError
+from outroll.model.baselines import TYPICAL_ROWS, StandIns
+from outroll.model.features import (
+    CategoryFeature,
+    ClockFeature,
+    DateFeature,
+    Floats,
+    NumberFeature,
+    encode,
+    read_columns,
+    slot_ranges,
+)
+from outroll.model.predictors.network import Network
+from outroll.model.predictors.trees import Trees
+from outroll.model.profile import Counts, typical_slots
+from outroll.model.trained import Scorer
+from outroll.tables.cells.categories import Categories
+from outroll.tables.cells.spelling.conventions import DECIMAL_COMMAS
+from outroll.tables.names import matching
+from outroll.tables.table import Table
+
+# A column that moves the odds by less than 1% is no reason.
+_LEAST_SHIFT = 0.01
+MOST_REASONS = 20
+# With fewer values, such as 0 to 4 cars, the value says it all.
+_FEWEST_FOR_HIGH_AND_LOW = 10
+
+
+class Reasons:
+    """Gives the columns `Reason 1` to `Reason N` for any rows."""
+
+    def __init__(self, scorer: Scorer, count: Any) -> None:
+        if not isinstance(count, numbers.Integral) or not 1 <= int(count) <= MOST_REASONS:
+            raise InputError(
+                f"--reasons must be a whole number from 1 to {MOST_REASONS}, not {count!r}."
+            )
+        self._scorer, self._count = scorer, int(count)
+        features, ranges = scorer.features, slot_ranges(scorer.features)
+        self._counts = scorer.profile.columns if scorer.profile else tuple(_guessed_counts(scorer))
+        pairs = zip(features, self._counts, strict=True)
+        typical = np.vstack([typical_slots(*pair, TYPICAL_ROWS) for pair in pairs])
+        self._stand_ins = StandIns(ranges, typical, one_each=False)
+        self.names = [f"Reason {rank}" for rank in range(1, self._count + 1)]
+        # The columns whose values no reason may tell.
+        self.withheld: Sequence[str] = ()
+        self.findings = [] if scorer.profile else [_ROUGH]
+
+    def effects(self, values: Floats) -> Floats:
+        """How far each column lifts each row's log-odds, as (columns, rows)."""
+        scorer = self._scorer
+        slope = scorer.calibration.slope if scorer.calibration else 1.0
+        return -slope * scorer.predictor.shifts(values, self._stand_ins)
+
+    def of(self, table: Table) -> dict[str, list[str | None]]:
+        features = self._scorer.features
+        table = table.without(self._scorer.missing)
+        columns = list(read_columns(features, table))
+        effects = self.effects(encode(features, columns, len(table)))
+        ranked = np.argsort(-np.abs(effects), axis=0, kind="stable")[: self._count]
+        reasons: list[list[str | None]] = [[None] * len(table) for _ in range(self._count)]
+        has_commas = DECIMAL_COMMAS in table.style()
+        for place, (feature, raw) in enumerate(zip(features, columns, strict=True)):
+            effect = effects[place]
+            ranks, rows = np.nonzero((ranked == place) & (np.abs(effect) >= _LEAST_SHIFT))
+            if matching(feature.column, self.withheld):
+                facts = [""] * len(rows)
+            elif isinstance(feature, CategoryFeature):
+                facts = _names(feature, table, rows)
+            else:
+                assert not isinstance(raw, Categories)
+                facts = _amounts(feature, raw[rows], self._counts[place], has_commas)
+            for rank, row, fact in zip(ranks.tolist(), rows.tolist(), facts, strict=True):
+                # The direction comes first, so that no cell starts with a user's "=".
+                direction = "More" if effect[row] > 0 else "Less"
+                reasons[rank][row] = (
+                    f"{direction} likely: {feature.column}{' is ' * bool(fact)}{fact}"
+                )
+        return dict(zip(self.names, reasons, strict=True))
+
+
+_ROUGH = Finding(
+    "rough-reasons",
+    "This model's file does not say which values are typical, so its reasons are rough: they take "
+    "all categories to be equally common. Train it again for better ones.",
+)
+
+
+def _guessed_counts(scorer: Scorer) -> Iterator[Counts]:
+    """What format 1 lets on about the training rows."""
+    predictor = scorer.predictor
+    for feature, slots in zip(scorer.features, slot_ranges(scorer.features), strict=True):
+        if isinstance(feature, CategoryFeature):
+            others = int(feature.pooled), int(not feature.complete)
+            yield Counts((), (*[1] * len(feature.names), *others))
+            continue
+        seen = np.linspace(feature.low, feature.high, TYPICAL_ROWS - 1)
+        if not isinstance(feature, DateFeature | ClockFeature):
+            if feature.fill is not None:
+                seen = np.array([feature.fill])
+            elif isinstance(predictor, Network):
+                seen = predictor.scaling.fill[slots]
+            elif isinstance(predictor, Trees) and (splits := predictor.slot == slots.start).any():
+                seen = np.median(
+                    predictor.value[splits].clip(feature.low, feature.high), keepdims=True
+                )
+        yield Counts.of_numbers(seen)
+
+
+def _names(feature: CategoryFeature, table: Table, rows: np.ndarray) -> list[str]:
+    """What follows "is" for each of these rows. Of remarks, a model knows only that they exist."""
+    spelled = feature.spellings(table)
+    names = [*(name.strip() if feature.names else "filled in" for name in spelled.names), "empty"]
+    return [names[code] for code in spelled.codes[rows].tolist()]
+
+
+def _amounts(
+    feature: NumberFeature | DateFeature, values: Floats, counts: Counts, has_commas: bool
+) -> list[str]:
+    low, high = -np.inf, np.inf
+    if feature.kind in ("number", "duration") and len(counts.tops) >= _FEWEST_FOR_HIGH_AND_LOW:
+        filled = Counts(counts.tops, counts.rows[:-1])
+        low, high = np.array(counts.tops)[filled.evenly_spaced_bands(2)]
+
+    def fact(value: float) -> str:
+        if not np.isfinite(value):
+            return "empty"
+        shown = feature.shown_in_full(value)
+        if has_commas:  # like the cell beside it
+            shown = shown.replace(",", "").replace(".", ",")
+        return f"low ({shown})" if value < low else f"high ({shown})" if value > high else shown
+
+    distinct, which = np.unique(values, return_inverse=True)
+    facts = [fact(value) for value in distinct.tolist()]
+    return [facts[place] for place in which.tolist()]

@@ -1,0 +1,1 @@
+"""The model file, and the upgrade of earlier formats."""

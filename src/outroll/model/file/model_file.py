@@ -1,0 +1,205 @@
+"""Saving and loading a model. docs/model-file.md describes the format, which holds only data.
+
+A released format is frozen: a change to what a key means needs a new one, and a step in upgrade.py.
+"""
+
+import zlib
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from outroll.messages.errors import Finding, InputError, Severity
+from outroll.messages.text import quoted
+from outroll.model import container
+from outroll.model.check_rows import CheckRows, agree, encode_columns
+from outroll.model.container import stored_number, typed
+from outroll.model.features import (
+    DATE_PARTS,
+    LARGEST,
+    NOTATIONS,
+    CategoryFeature,
+    ClockFeature,
+    DateFeature,
+    DurationFeature,
+    Feature,
+    NumberFeature,
+    slot_sizes,
+)
+from outroll.model.file.upgrade import upgraded
+from outroll.model.platt import PlattScaling
+from outroll.model.predictors.blend import Blend, load_predictor
+from outroll.model.predictors.network import Network
+from outroll.model.predictors.trees import Trees
+from outroll.model.profile import Profile
+from outroll.model.trained import Scorer, TrainedModel
+from outroll.stats.money.cell_values import CellValues
+from outroll.tables.write.writing import whole_file
+from outroll.version import __version__
+
+_PREDICTORS = (Trees, Network, Blend)
+_TIMES = {kind.kind: kind for kind in (DurationFeature, ClockFeature)}
+_LARGEST_SECONDS = 1e15
+_MOST_CHECK_ROWS = 64
+# What reading a wrongly built header can raise, besides the ValueError of our own checks.
+_MALFORMED = (LookupError, TypeError, OverflowError, RecursionError, zlib.error)
+
+
+def load(path: Path) -> TrainedModel:
+    try:
+        with path.open("rb") as file:
+            first_line = file.readline(64)
+            version = container.version_of(first_line)
+            rest = file.read() if version and version <= container.NEWEST_VERSION else b""
+    except OSError as error:
+        raise InputError(f"Cannot read the model {path}: {error.strerror}.") from None
+    if version is None and not container.MAGIC.startswith(first_line[: len(container.MAGIC)]):
+        raise InputError(f"{path} is not an outroll model. `outroll train --save` writes one.")
+    if version is not None and version > container.NEWEST_VERSION:
+        raise InputError(
+            f"{path} is in model format {version}, newer than the format "
+            f"{container.NEWEST_VERSION} that outroll {__version__} reads. Upgrade outroll."
+        )
+    try:
+        return replace(_parse(rest, version or container.NEWEST_VERSION), sources=(path,))
+    except container.UnknownKind as error:
+        raise InputError(
+            f"{path} has {error}, which outroll {__version__} does not know. Upgrade outroll."
+        ) from None
+    except ValueError as error:
+        problem = str(error)
+    except _MALFORMED:
+        problem = "a part is missing or of the wrong kind"
+    raise InputError(f"{path} is damaged: {problem}. Copy it again, or train a new model.")
+
+
+def save(model: TrainedModel, path: Path) -> None:
+    """The bytes are written once they have been read back and given the learner's own scores."""
+    scorer = model.scorer
+    predictor, arrays = scorer.predictor.save()
+    features = list(map(_describe_feature, scorer.features))
+    header = {
+        "written_by": f"outroll {__version__}",
+        "learner": model.learner,
+        "label": model.label,
+        "positive": model.positive,
+        "negative": model.negative,
+        "threshold": model.threshold,
+        "held_out": model.held_out,
+        "features": features,
+        "predictor": predictor,
+        "calibration": scorer.calibration and vars(scorer.calibration),
+        "checks": vars(scorer.checks),
+        "missing": scorer.missing,
+        "profile": scorer.profile and scorer.profile.save(),
+        "values": model.values and model.values.to_dict(),
+        "stated_values": model.stated_values and model.stated_values.to_dict(),
+        "settings": model.settings,
+        "warnings": [{"code": one.code, "message": one.message} for one in model.warnings],
+    }
+    data = container.pack(header, arrays)
+    try:
+        _parse(data.partition(b"\n")[2], container.NEWEST_VERSION)
+    except ValueError as error:
+        raise InputError(
+            f"The {model.learner} model was not saved: {error}. Choose another with --learner."
+        ) from None
+    with whole_file(path, model.sources) as temporary:
+        temporary.write_bytes(data)
+
+
+def _describe_feature(feature: Feature) -> dict[str, Any]:
+    entry: dict[str, Any] = {"column": feature.column, "kind": feature.kind} | asdict(feature)
+    if feature.kind in _TIMES:
+        return {key: entry[key] for key in ("column", "kind", "low", "high", "fill")}
+    if feature.kind in NOTATIONS:
+        way = entry.pop("notation")
+        entry["spelling"] = None if way is None else NOTATIONS[feature.kind][way]
+    return entry
+
+
+def _parse(after_first_line: bytes, version: int) -> TrainedModel:
+    header, arrays = container.unpack(after_first_line)
+    header = upgraded(header, version)
+    features = tuple(map(_parse_feature, typed(header["features"], list)))
+    if not features:
+        raise ValueError("it has no features")
+    scorer = Scorer(
+        features,
+        load_predictor(_PREDICTORS, header["predictor"], arrays, slot_sizes(features)),
+        None if header["calibration"] is None else PlattScaling.load(header["calibration"]),
+        _parse_checks(header["checks"], features),
+        tuple(typed(code, str) for code in typed(header["missing"], list)),
+        None if header["profile"] is None else Profile.load(header["profile"], features),
+    )
+    scores = scorer.probabilities(encode_columns(features, scorer.checks.columns))
+    if not agree(scores, scorer.checks.probabilities):
+        raise ValueError("its check rows do not get the scores that the learner gave them")
+    learner, label, positive, negative = (
+        typed(header[key], str) for key in ("learner", "label", "positive", "negative")
+    )
+    threshold = stored_number(header["threshold"])
+    values, stated = (
+        None if header[key] is None else CellValues.from_dict(header[key])
+        for key in ("values", "stated_values")
+    )
+    return TrainedModel(
+        *(learner, label, positive, negative, threshold, typed(header["held_out"], dict), scorer),
+        values=values,
+        stated_values=stated,
+        settings=typed(header["settings"], dict),
+        warnings=tuple(
+            Finding(typed(one["code"], str), typed(one["message"], str), Severity.WARNING)
+            for one in typed(header["warnings"], list)
+        ),
+    )
+
+
+def _parse_feature(entry: dict[str, Any]) -> Feature:
+    column, kind = typed(entry["column"], str), typed(entry["kind"], str)
+    if kind == "category":
+        names = tuple(typed(name, str) for name in typed(entry["names"], list))
+        flags = (typed(entry[key], bool) for key in ("pooled", "complete", "truths", "exact"))
+        return CategoryFeature(column, names, *flags)
+    limit = _limit(kind)
+    low, high = stored_number(entry["low"], limit), stored_number(entry["high"], limit)
+    fill = None if entry["fill"] is None else stored_number(entry["fill"], limit)
+    if kind in _TIMES:
+        return _TIMES[kind](column, low, high, fill)
+    missing = tuple(stored_number(code, limit) for code in typed(entry["missing"], list))
+    notation = None if entry["spelling"] is None else NOTATIONS[kind].index(entry["spelling"])
+    if kind == "number":
+        if (divisor := stored_number(entry["divisor"], 1e300)) < 1:
+            raise ValueError("a number is out of range")
+        percent = typed(entry["percent"], bool)
+        return NumberFeature(column, low, high, fill, notation, divisor, percent, missing=missing)
+    parts = tuple(typed(entry["parts"], list))
+    if not parts or not set(parts) <= set(DATE_PARTS):
+        raise ValueError("a date has unknown parts")
+    unix_time, as_written = (typed(entry[key], bool) for key in ("unix_time", "as_written"))
+    return DateFeature(
+        column, low, high, fill, parts, notation, unix_time, as_written, missing=missing
+    )
+
+
+def _limit(kind: str) -> float:
+    if kind not in (*NOTATIONS, *_TIMES):
+        raise container.UnknownKind(f"a feature of the kind {quoted(kind)}")
+    return _LARGEST_SECONDS if kind == "date" else LARGEST
+
+
+def _parse_checks(entry: dict[str, Any], features: tuple[Feature, ...]) -> CheckRows:
+    def cell(value: Any, feature: Feature) -> Any:
+        if feature.kind == "category":
+            return typed(value, str)
+        return stored_number(value, _limit(feature.kind))
+
+    probabilities = [stored_number(value) for value in typed(entry["probabilities"], list)]
+    lengths = [len(typed(cells, list)) for cells in entry["columns"]]
+    rows = len(probabilities)
+    if not 1 <= rows <= _MOST_CHECK_ROWS or lengths != [rows] * len(features):
+        raise ValueError("its check rows do not fit its features")
+    columns = [
+        [None if value is None else cell(value, feature) for value in cells]
+        for feature, cells in zip(features, entry["columns"], strict=True)
+    ]
+    return CheckRows(columns, probabilities)

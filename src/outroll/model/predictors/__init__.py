@@ -1,0 +1,1 @@
+"""Trees, networks and their blends, as plain arrays."""

@@ -1,0 +1,176 @@
+"""Layers of weights as plain arrays. Logistic regression is a network of one layer."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+
+from outroll.machine.compiling import is_loaded
+from outroll.machine.threads import in_threads
+from outroll.model.baselines import StandIns
+from outroll.model.container import Arrays, stored_array, typed
+from outroll.model.features import Floats
+from outroll.model.predictors.network_kernel import add_layer
+from outroll.stats.calibration.logistic import sigmoid
+
+# With inputs and weights under this, no sum in MAX_LAYERS layers can overflow.
+_LARGEST = 1e30
+MAX_LAYERS = 4
+_CELLS_PER_BLOCK = 1 << 16
+# Products in one block from which loading Numba pays for itself.
+_COMPILE_FROM = 2_000_000
+# Up to this many rows, a NumPy call for each input would cost more than its arithmetic.
+_FEW_ROWS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Scaling:
+    """One entry a slot; those of category slots are not used."""
+
+    center: Floats
+    scale: Floats
+    fill: Floats
+
+    def apply(self, slot: int | slice, numbers: Floats) -> Floats:
+        filled = np.where(np.isnan(numbers), self.fill[slot], numbers)
+        with np.errstate(over="ignore"):
+            return np.clip((filled - self.center[slot]) / self.scale[slot], -_LARGEST, _LARGEST)
+
+
+def input_starts(sizes: list[int]) -> list[int]:
+    """Where each slot's inputs start, then their total.
+
+    A number gives two inputs, its scaled value and whether it is missing; a category one a code.
+    """
+    return np.cumsum([0, *(size or 2 for size in sizes)]).tolist()
+
+
+def _added_in_turn(start: Floats, terms: Floats) -> Floats:
+    """To the bit what a loop of += gives, which a sum is not."""
+    return np.add.accumulate(np.concatenate([start[np.newaxis], terms]))[-1]
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    kinds: ClassVar = ("network",)
+
+    sizes: list[int]
+    scaling: Scaling
+    weights: list[Floats]  # (inputs, outputs) for each layer
+    biases: list[Floats]
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return input_starts(self.sizes)
+
+    def probabilities(self, values: Floats) -> Floats:
+        return sigmoid(self.log_odds(values))
+
+    def log_odds(self, values: Floats) -> Floats:
+        def of_block(rows: slice) -> Floats:
+            return self._finish(self._first_layer(values[:, rows]))
+
+        return np.concatenate([np.empty(0), *in_threads(of_block, self._blocks(values))])
+
+    def shifts(self, values: Floats, stand_ins: StandIns) -> Floats:
+        """Shared stand-ins are averaged in the first layer, which spares a pass for each."""
+        shifts = np.zeros((len(stand_ins.columns), values.shape[1]))
+
+        def of_block(rows: slice) -> None:
+            own, others = values[:, rows], stand_ins.of_rows(rows).values
+            units = self._first_layer(own)
+            before = self._finish(units)
+            for shift, slots in zip(shifts[:, rows], stand_ins.columns, strict=True):
+                # Only the change is worked out, or wide tables would cost their width squared.
+                change = np.zeros_like(units)
+                for slot in range(slots.start, slots.stop):
+                    new = self._contribution(slot, others[slot])
+                    change += new if stand_ins.one_each else new.mean(axis=1, keepdims=True)
+                    change -= self._contribution(slot, own[slot])
+                change += units
+                shift[:] = self._finish(change) - before
+
+        in_threads(of_block, self._blocks(values))
+        return shifts
+
+    def _blocks(self, values: Floats) -> list[slice]:
+        step = max(1, _CELLS_PER_BLOCK // max(len(bias) for bias in self.biases))
+        return [slice(start, start + step) for start in range(0, values.shape[1], step)]
+
+    def _first_layer(self, values: Floats) -> Floats:
+        # Inputs are added one at a time, here and in `_finish`. A BLAS product would order its
+        # sums by the size of the batch, and a row would score differently alone.
+        units = np.repeat(self.biases[0][:, np.newaxis], values.shape[1], axis=1)
+        if values.shape[1] <= _FEW_ROWS:
+            return _added_in_turn(units, self._contributions(values))
+        for slot, column in enumerate(values):
+            units += self._contribution(slot, column)
+        return units
+
+    def _contribution(self, slot: int, column: Floats) -> Floats:
+        """What one slot adds to the first layer, as (units, rows)."""
+        first, start = self.weights[0].T, self._starts[slot]
+        if self.sizes[slot]:
+            return first[:, start + column.astype(np.intp)]
+        added = first[:, [start]] * self.scaling.apply(slot, column)
+        if (gaps := np.isnan(column)).any():
+            added[:, gaps] += first[:, [start + 1]]
+        return added
+
+    def _contributions(self, values: Floats) -> Floats:
+        """`_contribution` of all slots at once, as (slots, units, rows)."""
+        rows, first, is_category = values.T, self.weights[0], np.array(self.sizes) > 0
+        inputs = np.where(is_category, rows, 0).astype(np.intp) + self._starts[:-1]
+        signals = np.where(is_category, 1, self.scaling.apply(slice(None), rows))
+        added, gaps = first[inputs] * signals[..., np.newaxis], np.isnan(rows)
+        added[gaps] += first[inputs[gaps] + 1]
+        return added.transpose(1, 2, 0)
+
+    def _finish(self, units: Floats) -> Floats:
+        """The log-odds, given the first layer's sums."""
+        for weights, bias in zip(self.weights[1:], self.biases[1:], strict=True):
+            inputs = np.maximum(units, 0)
+            units = np.repeat(bias[:, np.newaxis], inputs.shape[1], axis=1)
+            if is_loaded() or weights.size * inputs.shape[1] >= _COMPILE_FROM:
+                add_layer(np.ascontiguousarray(inputs), weights.ravel(), units)
+            elif inputs.shape[1] <= _FEW_ROWS:
+                units = _added_in_turn(units, weights[..., np.newaxis] * inputs[:, np.newaxis])
+            else:
+                for outgoing, signal in zip(weights, inputs, strict=True):
+                    units += outgoing[:, np.newaxis] * signal
+        return units[0]
+
+    def save(self) -> tuple[dict[str, Any], Arrays]:
+        arrays = dict(vars(self.scaling))
+        for layer, (weights, bias) in enumerate(zip(self.weights, self.biases, strict=True)):
+            arrays |= {f"weights_{layer}": weights, f"bias_{layer}": bias}
+        return {"kind": self.kinds[0], "layers": len(self.weights)}, arrays
+
+    @staticmethod
+    def load(entry: dict[str, Any], arrays: Arrays, sizes: list[int]) -> "Network":
+        if not 1 <= typed(entry["layers"], int) <= MAX_LAYERS:
+            raise ValueError("it has too many layers, or none")
+        return Network(
+            sizes,
+            Scaling(*(stored_array(arrays, name) for name in ("center", "scale", "fill"))),
+            [stored_array(arrays, f"weights_{layer}") for layer in range(entry["layers"])],
+            [stored_array(arrays, f"bias_{layer}") for layer in range(entry["layers"])],
+        )
+
+    def check(self, sizes: list[int]) -> None:
+        """Raise ValueError unless the layers fit together and every output is a number."""
+        scaling = (self.scaling.center, self.scaling.scale, self.scaling.fill)
+        if any(array.shape != (len(sizes),) or not np.isfinite(array).all() for array in scaling):
+            raise ValueError("the scaling does not fit the features")
+        if (self.scaling.scale <= 0).any():
+            raise ValueError("a scale is not positive")
+        inputs = input_starts(sizes)[-1]
+        for weights, bias in zip(self.weights, self.biases, strict=True):
+            if bias.ndim != 1 or not len(bias) or weights.shape != (inputs, len(bias)):
+                raise ValueError("the layers do not fit together")
+            if not ((np.abs(weights) <= _LARGEST).all() and (np.abs(bias) <= _LARGEST).all()):
+                raise ValueError("a weight is out of range")
+            inputs = len(bias)
+        if inputs != 1:
+            raise ValueError("the last layer has more than one output")

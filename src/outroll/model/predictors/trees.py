@@ -1,0 +1,191 @@
+"""Decision trees as plain arrays, and how rows walk down them."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from outroll.machine.compiling import is_loaded
+from outroll.machine.threads import in_threads, usable_cores
+from outroll.model.baselines import StandIns
+from outroll.model.container import Arrays, stored_array, stored_number
+from outroll.model.features import Floats
+from outroll.model.platt import TINY_MARGIN, log_odds
+from outroll.model.predictors.shift_kernel import add_leaf_shifts
+from outroll.model.predictors.tree_kernel import add_leaves
+from outroll.stats.calibration.logistic import sigmoid
+
+MAX_DEPTH = 64
+# In the order of the model file, and of the kernel's arguments.
+_ARRAYS = {
+    "roots": "int32",
+    "slot": "int32",
+    "value": "float64",
+    "left": "int32",
+    "right": "int32",
+    "missing_left": "uint8",
+    "members_at": "int32",
+    "members": "uint8",
+}
+
+# Rows × trees from which loading Numba pays for itself.
+_COMPILE_FROM = 300_000
+_WALKS_PER_BLOCK = 200_000
+_ROWS_PER_TASK = 4096
+_SHIFTED_ROWS_PER_TASK = 512
+
+
+def onto(span: tuple[float, float], shares: Floats) -> Floats:
+    return span[0] + (span[1] - span[0]) * shares
+
+
+@dataclass(frozen=True, eq=False)
+class Trees:
+    """Every array but `roots` and `members` has one entry a node. See docs/model-file.md."""
+
+    kinds: ClassVar = ("boosted-trees", "averaged-trees")
+
+    # None: leaves add up to log-odds. Else their mean, from 0 to 1, is mapped onto this range.
+    span: tuple[float, float] | None
+    roots: NDArray[np.int32]
+    slot: NDArray[np.int32]  # −1 at a leaf
+    value: Floats  # a leaf's output, or the largest number that goes left
+    left: NDArray[np.int32]
+    right: NDArray[np.int32]
+    missing_left: NDArray[np.uint8]
+    members_at: NDArray[np.int32]  # where a category split's entries start in `members`, else −1
+    members: NDArray[np.uint8]  # 1 for each code that goes left
+
+    def probabilities(self, values: Floats) -> Floats:
+        totals = self._totals(values)
+        return sigmoid(totals) if self.span is None else onto(self.span, totals / len(self.roots))
+
+    def log_odds(self, values: Floats) -> Floats:
+        return self._as_log_odds(self._totals(values))
+
+    def shifts(self, values: Floats, stand_ins: StandIns) -> Floats:
+        count, columns = stand_ins.values.shape[1], stand_ins.columns
+        widths = [slots.stop - slots.start for slots in columns]
+        column = np.repeat(np.arange(len(columns), dtype=np.int32), widths)[self.slot]
+        shared_left = np.zeros(0 if stand_ins.one_each else len(self.slot), np.int64)
+        if stand_ins.one_each:
+            count = 1
+        else:
+            splits = np.flatnonzero(self.slot >= 0)
+            for bit, stand_in in enumerate(stand_ins.values.T):
+                goes_left = self._goes_left(splits, stand_in[self.slot[splits]])
+                shared_left[splits] |= goes_left.astype(np.int64) << bit
+        sums = np.zeros((values.shape[1], len(columns)))
+        arrays = [getattr(self, name) for name in _ARRAYS]
+
+        def walk(start: int) -> None:
+            part = slice(start, start + _SHIFTED_ROWS_PER_TASK)
+            rows, others = values[:, part].T.copy(), stand_ins.of_rows(part).values.T.copy()
+            everyone = (1 << count) - 1
+            add_leaf_shifts(
+                rows, others, shared_left, everyone, column, sums[part], MAX_DEPTH, *arrays
+            )
+
+        in_threads(walk, range(0, len(sums), _SHIFTED_ROWS_PER_TASK))
+        if self.span is None:
+            return sums.T / count
+        totals = self._totals(values)
+        return self._as_log_odds(totals + sums.T / count) - self._as_log_odds(totals)
+
+    def _totals(self, values: Floats) -> Floats:
+        compiled = is_loaded() or values.shape[1] * len(self.roots) >= _COMPILE_FROM
+        return self.leaf_totals(values, compiled)
+
+    def _as_log_odds(self, totals: Floats) -> Floats:
+        if self.span is None:
+            return totals
+        return log_odds(onto(self.span, totals / len(self.roots)), TINY_MARGIN)
+
+    def leaf_totals(self, values: Floats, compiled: bool) -> Floats:
+        """Each row's leaves, added in the order of the trees so that both ways agree exactly."""
+        totals = np.zeros(values.shape[1])
+        if compiled:
+            self._walk_compiled(values.ravel(), totals)
+        else:
+            step = max(1, _WALKS_PER_BLOCK // len(self.roots))
+            for start in range(0, len(totals), step):
+                leaves = self.value[self._leaves(values[:, start : start + step])]
+                totals[start : start + step] += np.add.accumulate(leaves)[-1]
+        return totals
+
+    def _leaves(self, values: Floats) -> NDArray[np.int32]:
+        """The leaf that each row reaches in each tree, as (trees, rows)."""
+        rows = values.shape[1]
+        nodes = np.repeat(self.roots, rows)
+        walking = np.flatnonzero(self.slot[nodes] >= 0)
+        while len(walking):
+            at = nodes[walking]
+            goes_left = self._goes_left(at, values[self.slot[at], walking % rows])
+            nodes[walking] = at = np.where(goes_left, self.left[at], self.right[at])
+            walking = walking[self.slot[at] >= 0]
+        return nodes.reshape(len(self.roots), rows)
+
+    def _goes_left(self, nodes: NDArray[np.integer], seen: Floats) -> NDArray[np.uint8]:
+        goes_left = np.where(np.isnan(seen), self.missing_left[nodes], seen <= self.value[nodes])
+        by_code = np.flatnonzero(self.members_at[nodes] >= 0)
+        entries = self.members_at[nodes[by_code]] + seen[by_code].astype(np.intp)
+        goes_left[by_code] = self.members[entries]
+        return goes_left
+
+    def _walk_compiled(self, values: Floats, totals: Floats) -> None:
+        step = int(np.clip(-(-len(totals) // usable_cores()), 1, _ROWS_PER_TASK))
+
+        arrays = [getattr(self, name) for name in _ARRAYS]
+
+        def walk(start: int) -> None:
+            add_leaves(values, len(totals), start, totals[start : start + step], MAX_DEPTH, *arrays)
+
+        in_threads(walk, range(0, len(totals), step))
+
+    def save(self) -> tuple[dict[str, Any], Arrays]:
+        arrays = {name: getattr(self, name) for name in _ARRAYS}
+        if self.span is None:
+            return {"kind": self.kinds[0]}, arrays
+        return {"kind": self.kinds[1], "low": self.span[0], "high": self.span[1]}, arrays
+
+    @staticmethod
+    def load(entry: dict[str, Any], arrays: Arrays, sizes: list[int]) -> "Trees":
+        is_boosted = entry["kind"] == Trees.kinds[0]
+        span = None if is_boosted else (stored_number(entry["low"]), stored_number(entry["high"]))
+        return Trees(span, **{n: stored_array(arrays, n, dtype) for n, dtype in _ARRAYS.items()})
+
+    def check(self, sizes: list[int]) -> None:
+        """Raise ValueError unless every walk stays inside the arrays and ends at a leaf."""
+        if self.span is not None and not 0 <= self.span[0] <= self.span[1] <= 1:
+            raise ValueError("its probabilities leave the range from 0 to 1")
+        count = len(self.slot)
+        per_node = (self.value, self.left, self.right, self.missing_left, self.members_at)
+        if any(array.shape != (count,) for array in (self.slot, *per_node)):
+            raise ValueError("the tree arrays differ in length")
+        if self.roots.ndim != 1 or self.members.ndim != 1 or not len(self.roots):
+            raise ValueError("there are no trees")
+        if self.slot.max(initial=-1) >= len(sizes):
+            raise ValueError("a split names a slot that does not exist")
+        if self.members.max(initial=0) > 1 or self.missing_left.max(initial=0) > 1:
+            raise ValueError("a flag is neither 0 nor 1")
+
+        splits = self.slot >= 0
+        entered = np.concatenate([self.roots, self.left[splits], self.right[splits]])
+        if not np.array_equal(np.sort(entered), np.arange(count)):
+            raise ValueError("the nodes do not form trees")
+        level, reached = self.roots, 0
+        for _ in range(MAX_DEPTH + 1):
+            reached += len(level)
+            level = level[splits[level]]
+            level = np.concatenate([self.left[level], self.right[level]])
+        if reached != count:
+            raise ValueError("a tree is too deep or runs in a circle")
+
+        size, start = np.array(sizes)[self.slot[splits]], self.members_at[splits]
+        if ((size > 0) != (start >= 0)).any() or (start + size > len(self.members)).any():
+            raise ValueError("a category split points outside its table")
+        lowest, highest = (-1e30, 1e30) if self.span is None else (0, 1)
+        leaves = self.value[~splits]
+        if np.isnan(self.value).any() or (leaves < lowest).any() or (leaves > highest).any():
+            raise ValueError("a node's value is out of range")

@@ -1,0 +1,94 @@
+"""What a trained model consists of. Scoring with it needs no learning library."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+
+from outroll.frozen import Frozen
+from outroll.messages.errors import Finding, InputError
+from outroll.model.baselines import StandIns
+from outroll.model.check_rows import CheckRows
+from outroll.model.container import Arrays
+from outroll.model.features import Feature, Floats, encode
+from outroll.model.novelty import Novelty
+from outroll.model.platt import PlattScaling
+from outroll.model.profile import Profile
+from outroll.stats.money.cell_values import CellValues
+from outroll.tables.table import Table
+
+
+class Predictor(Protocol):
+    """From encoded rows to probabilities. One that can be saved is listed in model_file.py."""
+
+    def probabilities(self, values: Floats) -> Floats: ...
+
+    def log_odds(self, values: Floats) -> Floats: ...
+
+    def shifts(self, values: Floats, stand_ins: StandIns) -> Floats:
+        """How the log-odds change when each column in turn is replaced, as (columns, rows)."""
+
+    def save(self) -> tuple[dict[str, Any], Arrays]:
+        """Its entry in the model file's header, and its arrays."""
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """The whole way from a table's columns to a probability."""
+
+    features: tuple[Feature, ...]
+    predictor: Predictor
+    calibration: PlattScaling | None
+    checks: CheckRows
+    missing: tuple[str, ...] = ()  # the values that mean an empty cell
+    profile: Profile | None = None  # format 1 has none
+
+    def calibrated(self, probabilities: Floats) -> Floats:
+        return self.calibration.apply(probabilities) if self.calibration else probabilities
+
+    def probabilities(self, values: Floats) -> Floats:
+        return self.calibrated(self.predictor.probabilities(values))
+
+    def score_table(self, table: Table, novelty: Novelty) -> Floats:
+        columns = novelty.read(table.without(self.missing))
+        return self.probabilities(encode(self.features, columns, len(table)))
+
+
+@dataclass(frozen=True, eq=False)
+class TrainedModel(Frozen):
+    learner: str
+    label: str
+    positive: str
+    negative: str
+    threshold: float
+    held_out: dict[str, Any]  # rows, positives, auc and the verdict against dice
+    scorer: Scorer = field(repr=False)
+    # The files that this model came from, which no output may replace.
+    sources: tuple[Path, ...] = field(default=(), repr=False)
+    # What each row is worth, if training was told so by naming columns.
+    values: CellValues | None = None
+    # Values that are the same for every row. They price a check, and rank no list.
+    stated_values: CellValues | None = field(default=None, repr=False)
+    # The keywords of `train` that shaped it, as plain values.
+    settings: dict[str, Any] = field(default_factory=dict, repr=False)
+    # What training warned of, in words that quote no cell.
+    warnings: tuple[Finding, ...] = field(default=(), repr=False)
+
+    @property
+    def columns(self) -> list[str]:
+        """The columns that a table needs in order to be scored."""
+        return [feature.column for feature in self.scorer.features]
+
+
+def threshold_for(model: TrainedModel, given: float | str | None) -> float:
+    try:
+        threshold = model.threshold if given is None else float(given)
+    except (TypeError, ValueError):
+        threshold = np.nan
+    if given is not None and not 0 <= threshold <= 1:
+        raise InputError(
+            f"--threshold must be a probability from 0 to 1, such as 0.7, not {given!r}. "
+            "A rule such as f1 needs labels: give it to `train`."
+        )
+    return threshold

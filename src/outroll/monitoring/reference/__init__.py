@@ -1,0 +1,1 @@
+"""What new rows are compared with."""

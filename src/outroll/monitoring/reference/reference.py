@@ -1,0 +1,254 @@
+"""What new rows are compared with, whether it comes from a model's file or from a table."""
+
+import math
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from outroll.engines.memory import MemoryEngine
+from outroll.engines.passes.rows import Rows
+from outroll.evaluation.basis import Basis
+from outroll.evaluation.settings.options import Options
+from outroll.messages.errors import Finding, InputError, Severity
+from outroll.model.container import is_model_file, stored_number
+from outroll.model.features import NumberFeature
+from outroll.model.profile import Counts, Profile
+from outroll.model.trained import TrainedModel
+from outroll.monitoring.reference.bands import Banded
+from outroll.monitoring.reference.chances import Scale
+from outroll.monitoring.reference.score_tally import NAME
+from outroll.monitoring.widening import stretched
+from outroll.stats.distributions import quantile
+from outroll.stats.intervals.estimate import Estimate, estimate
+from outroll.stats.money.cell_values import CellValues
+from outroll.stats.tally.tally import Array
+from outroll.tables.scores.layout import ScoreColumn
+
+SCORE = NumberFeature("The score", -math.inf, math.inf, None)
+_RETRAIN = "Train the model again, and its file will have"
+
+
+@dataclass(frozen=True)
+class PastAuc:
+    """The reference's AUC, whose interval holds at `confidence`."""
+
+    auc: Estimate
+    confidence: float
+    positives: int
+    negatives: int
+
+    @staticmethod
+    def of(rows: Rows, options: Options, effect: float = 1.0) -> "PastAuc":
+        engine = MemoryEngine(rows)
+        auc = Basis(engine, NAME, replace(options, values=None), 0.5).auc_estimate()
+        auc = replace(stretched(auc, math.sqrt(effect)), se=auc.se and auc.se * math.sqrt(effect))
+        return PastAuc(auc, options.confidence, *engine.census.totals.cases.tolist())
+
+    def at(self, confidence: float) -> Estimate:
+        """The interval is stretched, since it alone knows of weights, clusters and folds."""
+        degrees = max(min(self.positives, self.negatives) - 1, 1)
+        times = quantile(confidence, degrees) / quantile(self.confidence, degrees)
+        return stretched(self.auc, times)
+
+
+@dataclass(frozen=True, eq=False)
+class Reference:
+    name: str
+    rows: int
+    columns: tuple[Banded, ...]
+    # The score, counted in one way or two. New scores are compared with the nearer.
+    scores: tuple[Banded, ...] = ()
+    scale: Scale | None = None
+    # The positives and the negatives in the bands of `scale.tops`, as (class, band).
+    outcomes: Array | None = None
+    auc: PastAuc | None = None
+    flagged: float | None = None
+    values: CellValues | None = None
+    # How many times clusters raise the variance of figures that rest on outcomes.
+    effect: float = 1.0
+    # One of these two gives the scores.
+    model: TrainedModel | None = None
+    score_column: ScoreColumn | None = None
+    # For each column, the mean score in each of its bands. A model has a better way.
+    band_scores: tuple[Array, ...] | None = None
+    # False if some of what could change is not watched, so that nothing can be called the same.
+    is_complete: bool = True
+    # False if the model to be checked is not the fit whose scores were counted.
+    has_own_scores: bool = True
+    # The same bands under training's weights.
+    weighted: "Reference | None" = None
+    findings: tuple[Finding, ...] = ()
+
+    @property
+    def is_probability(self) -> bool:
+        return self.scale is not None and self.scale.standard is None
+
+    @property
+    def is_inverted(self) -> bool:
+        """Lower scores mean positive, so that a score that decays would seem to gain."""
+        return self.auc is not None and is_below_dice(self.auc.auc)
+
+    def without(self, names: Collection[str]) -> "Reference":
+        columns = tuple(one for one in self.columns if one.feature.column not in names)
+        return replace(
+            self, columns=columns, weighted=self.weighted and self.weighted.without(names)
+        )
+
+
+def is_below_dice(auc: Estimate) -> bool:
+    return auc.high is not None and auc.high < 0.5
+
+
+def held_out_auc(model: TrainedModel) -> PastAuc:
+    held_out = model.held_out
+    try:
+        auc = held_out.get("auc_of_rows", held_out["auc"])
+        confidence = stored_number(held_out["confidence"], 0.999)
+        value, low, high, se = (
+            None if auc.get(key) is None else stored_number(auc[key], 1)
+            for key in ("value", "low", "high", "se")
+        )
+        positives, rows = int(held_out["positives"]), int(held_out["rows"])
+        if value is None or confidence < 0.5 or not 0 < positives < rows:
+            raise ValueError(held_out)
+    except (LookupError, TypeError, ValueError, AttributeError):
+        raise _damaged(model) from None
+    if se is None and low is not None and high is not None:
+        se = (high - low) / (2 * quantile(confidence))
+    found = estimate(value, low, high, "as held out in training", se)
+    return PastAuc(found, confidence, positives, rows - positives)
+
+
+def of_model(
+    model: TrainedModel, threshold: float, values: CellValues | None, options: Options
+) -> Reference:
+    name = model.sources[0].name if _is_loaded(model) else f"the {model.learner} model"
+    past, profile = held_out_auc(model), model.scorer.profile
+    flagged, left = _flagged_and_left(model)
+    reference = Reference(
+        name,
+        past.positives + past.negatives,
+        (),
+        scale=Scale.of(profile.scores if profile else None, True, threshold),
+        auc=past,
+        flagged=_flagged_share(model) if threshold == model.threshold else None,
+        values=values or model.values or model.stated_values,
+        model=model,
+    )
+    if profile is None:
+        return _without_profile(reference, model, flagged / (flagged + left))
+    plain = _with_counts(reference, model, profile, profile)
+    # Summed weights, where they were given, and else the rows.
+    is_weighted = not math.isclose(flagged + left, reference.rows)
+    if is_weighted or profile.weighted:
+        assert plain.outcomes is not None and plain.scale is not None
+        side, band = np.nonzero(plain.outcomes)
+        scores, counts = plain.scale.tops[band], plain.outcomes[side, band]
+        by_rows = Rows(side == 0, {NAME: scores}, {"count": counts})
+        auc = PastAuc.of(by_rows, options, plain.effect)
+        plain = replace(plain, auc=auc if is_weighted else past, flagged=None)
+    if profile.weighted:
+        weighted = _with_counts(reference, model, profile.weighted, profile)
+        return replace(plain, weighted=weighted if is_weighted else replace(weighted, flagged=None))
+    if profile.buckets is None:
+        return _from_earlier_profile(plain, model, is_weighted)
+    return plain
+
+
+def _is_loaded(model: TrainedModel) -> bool:
+    """A model fresh from training has its tables as sources."""
+    return len(model.sources) == 1 and is_model_file(model.sources[0])
+
+
+def _flagged_and_left(model: TrainedModel) -> tuple[float, float]:
+    try:
+        cells: dict[str, Any] = model.held_out["confusion"]
+        tp, fp, fn, tn = (stored_number(cells[cell], 1e300) for cell in ("tp", "fp", "fn", "tn"))
+        if min(tp, fp, fn, tn) < 0 or not tp + fp + fn + tn:
+            raise ValueError(cells)
+    except (LookupError, TypeError, ValueError):
+        raise _damaged(model) from None
+    return tp + fp, fn + tn
+
+
+def _flagged_share(model: TrainedModel) -> float | None:
+    """A model that was fitted again flags another share than the held-out confusion shows."""
+    flagged, left = _flagged_and_left(model)
+    share = model.held_out.get("flagged", flagged / (flagged + left))
+    if share is not None and not (isinstance(share, int | float) and 0 <= share <= 1):
+        raise _damaged(model)
+    return share
+
+
+def _damaged(model: TrainedModel) -> InputError:
+    name = model.sources[0] if model.sources else "The model"
+    return InputError(f"{name} is damaged: its held-out figures are unusable. Train a new model.")
+
+
+def _with_counts(
+    reference: Reference, model: TrainedModel, counted: Profile, whole: Profile
+) -> Reference:
+    """The bands are those of the `whole`, so that new rows need counting only once."""
+    features, clustering = model.scorer.features, whole.clustering
+    effects = clustering.columns if clustering else [1.0] * len(features)
+
+    def banded(feature: Any, counts: Counts, cut_by: Counts, effect: float) -> Banded:
+        plain = Banded.of(feature, cut_by)
+        return replace(Banded.of(feature, counts, effect, plain.edges), unweighted=plain.before)
+
+    on_score = clustering.score if clustering else 1.0
+    scores = [banded(SCORE, counted.scores, whole.scores, on_score)]
+    if whole.own_scores:
+        scores.append(Banded.of(SCORE, whole.own_scores, on_score))
+    columns = map(banded, features, counted.columns, whole.columns, effects)
+    return replace(
+        reference,
+        rows=sum(whole.columns[0].rows),
+        # The time of a row moves on by itself.
+        columns=tuple(one for one in columns if getattr(one.feature, "has_position", True)),
+        scores=tuple(scores),
+        outcomes=np.array([counted.positives.rows[:-1], counted.negatives.rows[:-1]]),
+        effect=clustering.outcome if clustering else 1.0,
+        findings=(_CLUSTERED,) if clustering else (),
+    )
+
+
+_CLUSTERED = Finding(
+    "clustered-reference",
+    "The model's rows came in clusters. The new rows are taken to hang together as much as those "
+    "did, and every interval is widened for it.",
+    Severity.NOTE,
+)
+
+
+def _without_profile(reference: Reference, model: TrainedModel, share: float) -> Reference:
+    """Format 1 tells only how many of the held-out rows were flagged."""
+    flagged = round(share * reference.rows)
+    edge = np.nextafter([model.threshold], -np.inf)
+    score = Banded(SCORE, edge, np.array([reference.rows - flagged, flagged, 0]))
+    message = (
+        "This model's file has no counts of its columns or scores, so only the share of flagged "
+        f"rows is compared. {_RETRAIN} them: each column is then compared, and the expected "
+        "figures are corrected by the held-out outcomes."
+    )
+    finding = Finding("old-model-file", message)
+    return replace(reference, scores=(score,), is_complete=False, findings=(finding,))
+
+
+def _from_earlier_profile(reference: Reference, model: TrainedModel, weighted: bool) -> Reference:
+    assert reference.auc is not None
+    judged = reference.auc.positives + reference.auc.negatives
+    is_refitted = bool(model.held_out.get("refitted")) or judged == reference.rows
+    message = (
+        "This model's file cannot recognise its own training rows, and knows nothing of clusters"
+        + ", weights" * weighted
+        + " or of values that are the same for every row."
+        + " Its scores were counted for another fit, so the score has no say in the verdict."
+        * is_refitted
+        + f" {_RETRAIN} all that."
+    )
+    severity = Severity.WARNING if weighted or is_refitted else Severity.NOTE
+    finding = Finding("old-model-file", message, severity)
+    return replace(reference, has_own_scores=not is_refitted, findings=(finding,))

@@ -1,0 +1,1 @@
+"""The pass that reads, scores and counts a table."""

@@ -1,0 +1,112 @@
+"""The one pass over a table's rows: each batch is read, scored and counted, and then let go."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+import numpy as np
+
+from outroll.messages.errors import Finding, InputError
+from outroll.messages.text import quoted
+from outroll.model.call_list.expected_values import value_columns
+from outroll.model.features import CategoryFeature, Feature, RawColumn, encode
+from outroll.model.novelty import Novelty
+from outroll.model.row_buckets import count_in_buckets
+from outroll.model.sample import Sample
+from outroll.monitoring.reference import score_tally
+from outroll.monitoring.reference.reference import Reference
+from outroll.monitoring.survey.counted import Counted, Read
+from outroll.monitoring.survey.periods import Key
+from outroll.monitoring.survey.side_by_side import read_side_by_side
+from outroll.stats.tally.tally import Array
+from outroll.tables.cells.categories import Categories
+from outroll.tables.scores.layout import ScoreColumn
+from outroll.tables.table import Table
+
+_SAMPLE_ROWS = 1000
+_NEW_VALUES = 20
+
+
+class Survey:
+    def __init__(self, reference: Reference, seed: int) -> None:
+        self.reference = reference
+        self.periods: dict[Key, Counted] = {}
+        self.findings: dict[Finding, None] = {}
+        # For each category, the commonest values that the reference lacks.
+        self.new_values: dict[str, Counter[str]] = {}
+        # What only a model's rows give: some of their slots, and their hashes.
+        self.sample = Sample(_SAMPLE_ROWS, seed)
+        self.buckets: Array | None = None
+        model = reference.model
+        self.novelty = Novelty(model.scorer.features if model else (), is_discreet=True)
+
+    def add(
+        self, batch: Table, marks: Array | None, periods: Iterable[tuple[Key, Array | None]]
+    ) -> None:
+        """`periods` gives the rows of each, or None for all."""
+        read = self._read(batch, marks)
+        self.findings |= dict.fromkeys(batch.findings)
+        for key, rows in periods:
+            own = read if rows is None or len(rows) == read.rows else read.take(rows)
+            self.periods.setdefault(key, Counted()).add(own, self.reference)
+        tallies, scale = [counted.tally for counted in self.periods.values()], self.reference.scale
+        if scale and sum(tally.loose for tally in tallies) > score_tally.MOST_ROWS:
+            for tally in tallies:
+                tally.merge(scale.threshold)
+
+    def whole(self, keys: Iterable[Key] | None = None) -> Counted:
+        whole = Counted()
+        for key in self.periods if keys is None else keys:
+            whole.absorb(self.periods[key])
+        return whole
+
+    def _read(self, batch: Table, marks: Array | None) -> Read:
+        reference, scores = self.reference, None
+        features = [banded.feature for banded in reference.columns]
+        if (model := reference.model) is not None:
+            batch = batch.without(model.scorer.missing)
+            raw_of = dict(zip(model.columns, self.novelty.read(batch), strict=True))
+            values = encode(model.scorer.features, raw_of.values(), len(batch))
+            scores, raws = model.scorer.probabilities(values), [raw_of[f.column] for f in features]
+            self.sample.add(list(values[:, self.sample.offer(len(batch))]))
+            if model.scorer.profile and (fitted := model.scorer.profile.buckets):
+                counts = count_in_buckets(model.scorer.features, values, len(fitted.rows))
+                self.buckets = counts if self.buckets is None else self.buckets + counts
+        else:
+            raws = read_side_by_side(features, batch)
+            if reference.score_column is not None:
+                scores = read_scores(reference.score_column, batch)
+        earned = {}
+        if reference.values is not None:
+            amounts = value_columns(reference.values, batch)
+            earned = {
+                cell: np.broadcast_to(term.of(amounts), len(batch))
+                for cell, term in reference.values.terms.items()
+            }
+        return Read(len(batch), list(map(self._plain, features, raws)), scores, marks, earned)
+
+    def _plain(self, feature: Feature, raw: RawColumn) -> Array:
+        if not isinstance(raw, Categories):
+            return raw
+        assert isinstance(feature, CategoryFeature)
+        other = len(feature.names)
+        codes = np.append(feature.codes_of(raw.names), other + 1).astype(
+            np.min_scalar_type(other + 1)
+        )
+        if len(unknown := np.flatnonzero(codes == other)):
+            rows = np.bincount(raw.codes + 1, minlength=len(codes))[1:]
+            seen = self.new_values.get(feature.column, Counter())
+            commonest = unknown[np.argsort(-rows[unknown], kind="stable")[:_NEW_VALUES]]
+            seen.update({raw.names[code]: int(rows[code]) for code in commonest})
+            self.new_values[feature.column] = Counter(dict(seen.most_common(_NEW_VALUES)))
+        return codes.take(raw.codes, mode="wrap")
+
+
+def read_scores(column: ScoreColumn, batch: Table) -> Array:
+    """NaN where a row has none."""
+    scores = column.read(batch).scores
+    if np.isinf(scores).any():
+        raise InputError(
+            f"{quoted(column.name)} has an infinite score in "
+            f"{batch.where(int(np.isinf(scores).argmax()))}. Replace it with a finite number."
+        )
+    return scores

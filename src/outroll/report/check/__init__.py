@@ -1,1 +1,0 @@
-"""The result of `outroll check`, in the terminal and as a page."""

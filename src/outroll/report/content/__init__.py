@@ -1,0 +1,1 @@
+"""What a report says. The other rooms say how."""

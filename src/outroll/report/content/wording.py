@@ -1,0 +1,238 @@
+"""The verdicts as plain sentences, for the terminal and the page alike."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from outroll.evaluation.assessment import Assessment
+from outroll.evaluation.causes import cause
+from outroll.evaluation.figures.policy import PolicyVerdict
+from outroll.evaluation.figures.worth import Baseline, MoneyVerdict, loses_to_nobody
+from outroll.evaluation.findings.picking import beats_dice_by_luck, pays_by_luck
+from outroll.evaluation.model_result import DiceVerdict, ModelResult
+from outroll.evaluation.trained.summary import DesignKind, TrainingSummary
+from outroll.frozen import Word
+from outroll.messages.numbers import money_text
+from outroll.messages.terms import Terms
+from outroll.messages.text import LONGEST_QUOTED, listed, quoted
+from outroll.report.content.formats import ends, number, p_text
+from outroll.report.content.names import short_names
+from outroll.stats.intervals.estimate import Estimate, Side, digits_apart, side_of_zero
+
+NEW_ROWS = (
+    "The figures for new rows judge the rule, not this one threshold: each tenth of the rows is "
+    "cut where the rest would cut."
+)
+CLEAREST_GAP = "Where the widest gap is undecided and another is clear, that one is shown."
+REFITTED = "The model to keep was then fitted again to all rows; the figures are the hold-out's."
+WIDENED_FOR_FOLDS = "The folds share training rows, so intervals and p-values are widened."
+
+
+# Spells a sum of money, with its plus sign or without.
+Speller = Callable[[float | None, bool], str]
+
+
+class Tone(Word):
+    GOOD = "good"
+    BAD = "bad"
+    UNDECIDED = "undecided"
+
+
+class Answer(NamedTuple):
+    tone: Tone
+    headline: str
+    detail: str
+
+
+def tone_of(verdict: Word) -> Tone:
+    if verdict in (DiceVerdict.BETTER, MoneyVerdict.WORTH_IT):
+        return Tone.GOOD
+    return Tone.BAD if verdict in (DiceVerdict.WORSE, MoneyVerdict.NOT_WORTH_IT) else Tone.UNDECIDED
+
+
+def hold_out(training: TrainingSummary) -> str:
+    """Which rows judge the model and why, and what that leaves open about the next period."""
+    reason, periods = training.design.reason, len(training.backtest)
+    if training.design.kind not in (DesignKind.TIME, DesignKind.PANEL):
+        return reason
+    if periods < 2:
+        return f"{reason} These are too few periods to show how much they differ."
+    return f"{reason} The verdicts allow for how much {periods} periods differ."
+
+
+def undermined(evaluation: Assessment, *models: ModelResult, so: str = "") -> str | None:
+    """The headline of an undecided verdict, if a finding undermines one of its models."""
+    for model in models:
+        if model.undermined_by is not None:
+            name = quoted(_model_names(evaluation)[model.name])
+            return f"Undecided: {cause(model.undermined_by, name)}{so and ', so '}{so}."
+    return None
+
+
+def dice_verdict(evaluation: Assessment, model: ModelResult) -> Answer:
+    name, auc = quoted(_model_names(evaluation)[model.name]), model.auc
+    labels = evaluation.positive_label, evaluation.negative_label
+    yes, no = map(quoted, short_names(labels, LONGEST_QUOTED).values())
+    verdict, say = model.dice.verdict, model.terms.say
+    headline = say("{} is {} than dice.", name, verdict)
+    if verdict is DiceVerdict.UNDECIDED:
+        headline = say("Undecided: these rows cannot tell {} from dice.", name)
+        headline = undermined(evaluation, model) or headline
+    elif model is evaluation.best and beats_dice_by_luck(model, evaluation.picked):
+        verdict = DiceVerdict.UNDECIDED
+        headline = say("Undecided: {} beats dice, but {}.", name, _by_luck(evaluation))
+    percent = f".{digits_apart(auc, 1, '%')}%"
+    likely = "" if auc.low is None else f" (likely {auc.low:{percent}} to {auc.high:{percent}})"
+    return Answer(
+        tone_of(verdict),
+        headline,
+        f"Given one {yes} and one {no}, it puts them in the right order {auc:{percent}} "
+        f"of the time{likely}. {say('Dice manage')} 50%; {p_text(model.dice.p_value)}."
+        f"{_half_decided(model)}{_gini(model)}{_without_dominant(evaluation, model)}",
+    )
+
+
+def _without_dominant(evaluation: Assessment, model: ModelResult) -> str:
+    dominant = evaluation.training.dominant if evaluation.training else None
+    if dominant is None or model is not evaluation.best:
+        return ""
+    return (
+        f" Without {quoted(dominant.column)}, the AUC is {dominant.auc_without:.3f} "
+        f"and not {model.auc:.3f}."
+    )
+
+
+def _gini(model: ModelResult) -> str:
+    if model.terms is not Terms.CREDIT:
+        return ""
+    likely = "" if model.gini.low is None else f" (likely {ends(model.gini)})"
+    return f" The Gini is {number(model.gini.value, 3)}{likely}."
+
+
+def _half_decided(model: ModelResult) -> str:
+    by_test = (model.dice.p_value or 1) < 1 - model.basis.options.confidence - 1e-12
+    by_interval = side_of_zero(model.gini) is not Side.UNDECIDED
+    if model.dice.verdict is DiceVerdict.UNDECIDED and by_test != by_interval:
+        return " The test and the interval disagree, and a verdict needs both."
+    return ""
+
+
+def best_model_verdict(evaluation: Assessment) -> Answer | None:
+    best, names = evaluation.best.name, _model_names(evaluation)
+    ahead, behind, level, richer = (list[str]() for _ in range(4))
+    for pair in evaluation.comparisons:
+        if best in (pair.a, pair.b):
+            side, rival = (Side.A, names[pair.b]) if pair.a == best else (Side.B, names[pair.a])
+            {side: behind, Side.UNDECIDED: level}.get(pair.verdict, ahead).append(rival)
+            if pair.profit is not None and pair.profit.verdict not in (side, Side.UNDECIDED):
+                richer.append(rival)
+    if not evaluation.comparisons:
+        return None
+
+    name, trained = quoted(names[best]), evaluation.training is not None
+    detail = "It was chosen on the training rows." if trained else "It has the highest AUC."
+    tied = (model for model in evaluation.models if names[model.name] in level)
+    doubt = undermined(evaluation, evaluation.best, *tied, so="no model is clearly best")
+    for rivals, sentence in (
+        (ahead, " On these rows it is clearly behind {}."),
+        (behind, " It is clearly ahead of {}."),
+        ([] if doubt else level, " These rows cannot tell it from {}."),
+        (richer, " But {} clearly earns more, each at its threshold."),
+    ):
+        detail += sentence.format(listed(rivals, 6)) if rivals else ""
+    if ahead:
+        return Answer(Tone.BAD, f"{name} was chosen, but is not the best here.", detail)
+    if level and doubt:
+        return Answer(Tone.UNDECIDED, doubt, detail)
+    if level:
+        lead = "was chosen" if trained else "leads"
+        rival = quoted(level[0]) if len(level) == 1 else f"{len(level)} others"
+        return Answer(Tone.UNDECIDED, f"{name} {lead}, and {rival} may be just as good.", detail)
+    if richer:
+        return Answer(Tone.UNDECIDED, f"{name} ranks best, but earns less.", detail)
+    return Answer(Tone.GOOD, f"{name} is the best model.", detail)
+
+
+def money_verdict(
+    evaluation: Assessment, model: ModelResult, spell: Speller = money_text
+) -> Answer | None:
+    money = model.money
+    if money is None:
+        return None
+    name, tone = quoted(_model_names(evaluation)[model.name]), tone_of(money.verdict)
+    headline = {
+        MoneyVerdict.WORTH_IT: f"{name} is worth it.",
+        MoneyVerdict.NOT_WORTH_IT: f"{name} is not worth it at this threshold.",
+        MoneyVerdict.UNDECIDED: f"Undecided: {name} may or may not pay at this threshold.",
+    }[money.verdict]
+    cost = f" and costs {spell(money.fixed_cost, False)}" if money.fixed_cost else ""
+    detail = (
+        f"It earns {spell(money.profit.value, False)}{cost}, where {rival(model)} earns "
+        f"{spell(money.baseline_profit, False)}: a gain of "
+    )
+    if loses_to_nobody(money):
+        tone = Tone.UNDECIDED
+        headline = headline[:-1] + model.terms.say(" against dice, but flagging nobody earns more.")
+    elif model is evaluation.best and pays_by_luck(model, evaluation.picked):
+        tone, headline = Tone.UNDECIDED, f"Undecided: {name} pays, but {_by_luck(evaluation)}."
+    elif money.verdict is MoneyVerdict.UNDECIDED:
+        headline = undermined(evaluation, model, so="it may not pay") or headline
+    if money.cross_fitted_gain is None or model.undermined_by:
+        return Answer(tone, headline, f"{detail}{_likely_money(money.gain, spell)}.")
+    return Answer(
+        tone,
+        headline,
+        f"{detail}{spell(money.gain.value, True)}. The threshold was chosen on these rows, "
+        f"so on as many new ones expect {_likely_money(money.cross_fitted_gain, spell)}.",
+    )
+
+
+def rival(model: ModelResult) -> str:
+    """What its gain is measured against."""
+    if model.money is None:
+        return "no model"
+    if model.money.baseline is Baseline.DICE:
+        return model.terms.say("picking as many by dice")
+    return f"flagging {model.money.baseline}"
+
+
+def expected_value_verdict(model: ModelResult, spell: Speller = money_text) -> Answer | None:
+    """Where values vary by row: does it pay to flag by them, and not by the threshold?"""
+    money = model.money
+    if money is None:
+        return None
+    if money.expected_value_left_out is not None:
+        headline = "Flagging by expected value was not judged."
+        return Answer(Tone.UNDECIDED, headline, money.expected_value_left_out)
+    if (policy := money.expected_value) is None:
+        return None
+    tone, headline = {
+        PolicyVerdict.BETTER: (Tone.GOOD, "Flagging by expected value earns more."),
+        PolicyVerdict.WORSE: (Tone.BAD, "Flagging by expected value earns less."),
+        PolicyVerdict.UNDECIDED: (
+            Tone.UNDECIDED,
+            "Undecided: flagging by expected value may or may not earn more.",
+        ),
+    }[policy.verdict]
+    if model.undermined_by and policy.verdict is PolicyVerdict.UNDECIDED:
+        headline = f"Undecided: {cause(model.undermined_by, 'the model')}."
+    is_limited = money.baseline is Baseline.DICE
+    which = "up to as many, the most valuable first," if is_limited else "where it is positive"
+    return Answer(
+        tone,
+        headline,
+        f"Flagging {which} earns {spell(policy.profit.value, False)}. Against the threshold, "
+        f"that is {_likely_money(policy.adds, spell)}.",
+    )
+
+
+def _model_names(evaluation: Assessment) -> dict[str, str]:
+    return short_names([model.name for model in evaluation.models], LONGEST_QUOTED)
+
+
+def _by_luck(evaluation: Assessment) -> str:
+    return f"so might the luckiest of {len(evaluation.models)}"
+
+
+def _likely_money(figure: Estimate, spell: Speller) -> str:
+    value, low, high = (spell(sum_, True) for sum_ in (figure.value, figure.low, figure.high))
+    return value if figure.low is None else f"{value} (likely {low} to {high})"

@@ -1,0 +1,46 @@
+"""A check as one page. Its charts are plain SVG, so it needs no script."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from outroll.evaluation.withholding import QUOTE_NO_RARE_TEXT, without_cells
+from outroll.monitoring.drift.population import Band, Shift
+from outroll.monitoring.drift.sentences import percent
+from outroll.monitoring.verdicts import Verdicts
+from outroll.report.charts.check import timelines
+from outroll.report.content import check as wording
+from outroll.report.content.names import short_names
+from outroll.report.page.document import save, still_document
+from outroll.report.page.theme import Dress
+from outroll.tables.write.writing import AnyPath, check_output
+
+_MOST_BANDS = 12
+
+
+def write_page(check: Verdicts, path: AnyPath, dress: Dress, inputs: Iterable[Path]) -> None:
+    check_output(path, inputs)
+    columns = [shift.column for shift in check.population.columns]
+    html = still_document(
+        "check.html",
+        check=check,
+        warnings=without_cells(wording.warnings(check), columns, QUOTE_NO_RARE_TEXT),
+        notes=without_cells(wording.notes(check), columns, QUOTE_NO_RARE_TEXT),
+        dress=dress,
+        wording=wording,
+        timelines=timelines(check),
+        shown_bands=_shown_bands,
+        short_names=short_names,
+        share=percent,
+    )
+    save(html, path, inputs)
+
+
+def _shown_bands(shift: Shift) -> list[Band]:
+    """Of many categories, those that moved most, and the others as one."""
+    bands = list(shift.bands)
+    if len(bands) <= 2 * _MOST_BANDS:
+        return bands
+    bands.sort(key=lambda band: -abs(band.now - band.before))
+    rest = bands[_MOST_BANDS:]
+    before, now = sum(band.before for band in rest), sum(band.now for band in rest)
+    return [*bands[:_MOST_BANDS], Band(f"{len(rest)} others", before, now)]

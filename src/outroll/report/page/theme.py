@@ -1,0 +1,59 @@
+"""The title and the currency that a user gives the page."""
+
+from dataclasses import dataclass
+
+from outroll.messages.errors import InputError
+from outroll.messages.numbers import money_text
+from outroll.messages.text import printable
+from outroll.report.content.formats import UNDEFINED
+from outroll.stats.intervals.estimate import Estimate
+
+LONGEST_TITLE, LONGEST_CURRENCY = 200, 8
+# Beside a sum, these would read as part of the number.
+_OF_NUMBERS = "0123456789+-−%"
+
+
+@dataclass(frozen=True)
+class Dress:
+    title: str | None = None
+    currency: str | None = None
+
+    def __post_init__(self) -> None:
+        if not _is_text(self.title, LONGEST_TITLE):
+            raise InputError(
+                f"--title is {self.title!r}; give a text of up to {LONGEST_TITLE} characters."
+            )
+        if not _is_text(self.currency, LONGEST_CURRENCY) or set(self.unit) & set(_OF_NUMBERS):
+            raise InputError(
+                f"--currency is {self.currency!r}; give a sign or a short code, like € or CHF."
+            )
+
+    @property
+    def unit(self) -> str:
+        return printable((self.currency or "").strip())
+
+    @property
+    def prefix(self) -> str:
+        """What stands before the digits: €120, but CHF 120."""
+        return self.unit + "\u00a0" * (self.unit[-1:].isalpha() or self.unit.endswith("."))
+
+    def money(self, value: float | None, signed: bool = False) -> str:
+        """As `money` in assets/format.js."""
+        if value is None:
+            return UNDEFINED
+        sign = "−" if value < 0 else "+" * (signed and value > 0)
+        size = abs(value)
+        digits = money_text(size)
+        if self.unit and 0.1 <= size < 100 and not float(size).is_integer():
+            digits = f"{size:.2f}"
+        # Without the joiner a line may break between the sign and the currency.
+        return sign + "\u2060" * bool(sign and self.unit) + self.prefix + digits
+
+    def money_ends(self, figure: Estimate, signed: bool = False) -> str:
+        if figure.low is None:
+            return ""
+        return f"{self.money(figure.low, signed)} to {self.money(figure.high, signed)}"
+
+
+def _is_text(given: object, longest: int) -> bool:
+    return given is None or (isinstance(given, str) and 0 < len(given.strip()) <= longest)

@@ -1,0 +1,1 @@
+"""What one page shows, as the data of its templates and scripts."""

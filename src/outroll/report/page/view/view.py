@@ -1,0 +1,79 @@
+"""What one page shows of an evaluation, and under which names."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from outroll.evaluation.assessment import Assessment
+from outroll.evaluation.model_result import ModelResult
+from outroll.evaluation.withholding import QUOTE_NO_CELL, QUOTE_NO_RARE_TEXT, without_cells
+from outroll.messages.errors import Finding
+from outroll.messages.text import quoted
+from outroll.report.content import sections
+from outroll.report.content.names import short_names
+from outroll.report.page.theme import Dress
+from outroll.report.page.view.groups import shown_groups
+
+LONGEST_MODEL_NAME, LONGEST_CLASS_NAME, LONGEST_IN_MATRIX = 30, 40, 12
+
+
+@dataclass(frozen=True)
+class View:
+    evaluation: Assessment
+    dress: Dress
+    rows: bool
+    features: bool
+
+    @cached_property
+    def models(self) -> list[ModelResult]:
+        """The best first. The order gives them their colours."""
+        return sorted(self.evaluation.models, key=lambda model: model is not self.evaluation.best)
+
+    @cached_property
+    def model_names(self) -> dict[str, str]:
+        return short_names([model.name for model in self.models], LONGEST_MODEL_NAME)
+
+    @cached_property
+    def groups(self) -> list[str]:
+        return shown_groups(self.evaluation)
+
+    @property
+    def yes(self) -> str:
+        return self._in_sentences(self.evaluation.positive_label)
+
+    @property
+    def no(self) -> str:
+        return self._in_sentences(self.evaluation.negative_label)
+
+    @property
+    def matrix_classes(self) -> tuple[str, str]:
+        """The matrix has no room for long names, and the page's head says which is positive."""
+        fit = max(map(len, self._classes)) <= LONGEST_IN_MATRIX
+        return self._classes if fit else ("positive", "negative")
+
+    @cached_property
+    def warnings(self) -> list[Finding]:
+        return self._shown(sections.warnings(self.evaluation))
+
+    @cached_property
+    def notes(self) -> list[Finding]:
+        return self._shown(sections.notes(self.evaluation))
+
+    @property
+    def _classes(self) -> tuple[str, str]:
+        return self.evaluation.positive_label, self.evaluation.negative_label
+
+    def _in_sentences(self, label: str) -> str:
+        return quoted(short_names(self._classes, LONGEST_CLASS_NAME)[label])
+
+    def _shown(self, findings: list[Finding]) -> list[Finding]:
+        # A join quotes an ID only under --id, which asks for rows to be named so.
+        whole = QUOTE_NO_RARE_TEXT | {"outcomes-joined"} if self.rows else QUOTE_NO_CELL
+        return without_cells(findings, column_names(self.evaluation), whole)
+
+
+def column_names(evaluation: Assessment) -> list[str]:
+    names = [model.name for model in evaluation.models]
+    if training := evaluation.training:
+        names += [one.column for one in training.features]
+        names += [one.column for one in training.left_out]
+    return names

@@ -1,0 +1,92 @@
+"""From rows to the answer, by the same steps as `outroll score`."""
+
+from typing import Any
+
+from outroll.messages.errors import InputError
+from outroll.messages.text import quoted
+from outroll.model.call_list.broken_columns import findings_of
+from outroll.model.explain.reasons import Reasons
+from outroll.model.features import NOTATIONS, Feature, RawColumn, encode, match_columns
+from outroll.model.novelty import Novelty
+from outroll.model.trained import TrainedModel
+from outroll.server.refusals import Refusal, first_place, for_a_client
+from outroll.server.rows import NAME, Rows
+from outroll.tables.cells import arrow
+from outroll.tables.cells.spelling.conventions import new_conventions
+from outroll.tables.cells.spelling.interpretation import first_row
+from outroll.tables.names import matching
+from outroll.tables.part import Part
+from outroll.tables.table import Table
+
+_CONVENTIONS = {"number": new_conventions(None).decimal, "date": new_conventions(None).date_order}
+
+
+def answer(
+    model: TrainedModel, rows: Rows, reasons: Reasons | None, states_decimal: bool
+) -> dict[str, Any]:
+    scorer, novelty = model.scorer, Novelty(model.scorer.features)
+    part = rows.part.without(scorer.missing) if scorer.missing else rows.part
+    table = Table([part], NAME)
+    try:
+        names = match_columns(scorer.features, table)
+    except InputError as error:
+        unclear = (name for name in model.columns if len(matching(name, table.columns)) != 1)
+        raise Refusal(str(error), next(unclear)) from None
+    reading, columns = novelty.read(table), list[RawColumn]()
+    for feature, name in zip(scorer.features, names, strict=True):
+        try:
+            columns.append(next(reading))
+            if feature.kind == "date" or (feature.kind == "number" and not states_decimal):
+                _check_notation(feature, part, name, rows.lines is None)
+        except InputError as error:
+            raise Refusal(str(error), feature.column, rows.number_of(first_place(error))) from None
+    probabilities = scorer.probabilities(encode(scorer.features, columns, len(table))).tolist()
+
+    scored: list[dict[str, Any]] = [
+        {"probability": p, "label": model.positive if p >= model.threshold else model.negative}
+        for p in probabilities
+    ]
+    for row, line in zip(scored, rows.lines or (), strict=False):
+        row["line"] = line
+    findings = [*rows.part.findings, *findings_of(scorer, novelty)]
+    if reasons is not None:
+        findings += reasons.findings
+        for row, *texts in zip(scored, *reasons.of(table).values(), strict=True):
+            row["reasons"] = [text for text in texts if text]
+    return {
+        "positive": model.positive,
+        "threshold": model.threshold,
+        "rows": scored,
+        "findings": [one.to_dict() | {"message": for_a_client(one.message)} for one in findings],
+    }
+
+
+def _check_notation(feature: Feature, part: Part, column: str, is_json: bool) -> None:
+    """01/02/2024 must not be one day alone and another among other rows.
+
+    So it has to come out as training wrote it. Where that is unknown, a CSV is a file of one
+    writer and may settle it; rows of JSON may have come from anywhere.
+    """
+    kind = feature.kind
+    if not arrow.is_text(part.cells(column).type):
+        return
+    doubtful = (part.as_dates if kind == "date" else part.as_numbers)(column).doubtful
+    learnt = getattr(feature, "notation", None)
+    if learnt is None and is_json and kind == "number":
+        # Alone, 1.234 is a fraction and 1,234 is refused. Among other rows it must be the same.
+        reading = part.as_numbers(column)
+        if reading.other_values is None:
+            return
+        has_comma = arrow.matches(arrow.as_text(part.cells(column)), ",")
+        if (row := first_row(has_comma & (reading.values != reading.other_values))) is None:
+            learnt = NOTATIONS[kind].index("point")
+        doubtful = doubtful if row is None else row
+    is_as_learnt = learnt is not None and part.notation(column, kind) == learnt
+    if doubtful is None or is_as_learnt or (learnt is None and not is_json):
+        return
+    ways = _CONVENTIONS[kind].ways
+    doubt = f"It could be written {ways[0]} or {ways[1]}"
+    if learnt is not None:
+        doubt = f"The model expects it {ways[learnt]}, but here it seems {ways[1 - learnt]}"
+    cell = part.describe(column, doubtful)
+    raise InputError(f"{quoted(column)}: {cell} is ambiguous. {doubt}. {_CONVENTIONS[kind].remedy}")

@@ -1,0 +1,155 @@
+"""The routes. Nothing that a request holds is logged."""
+
+import asyncio
+import json
+import sys
+import traceback
+from collections.abc import Awaitable, Callable
+from email.message import Message
+from functools import partial
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+
+from outroll.messages.errors import InputError
+from outroll.messages.text import quoted
+from outroll.model.explain.reasons import Reasons
+from outroll.model.trained import TrainedModel
+from outroll.server.access import check_access
+from outroll.server.answers import answer
+from outroll.server.listening import bare_app
+from outroll.server.refusals import Refusal
+from outroll.server.rows import read_csv, read_json
+from outroll.server.schema import openapi
+from outroll.tables.options import ReadOptions
+
+MAX_BYTES = 10_000_000
+# Up to this, handing the work to a thread costs more than the others lose by waiting.
+_SMALL_BYTES = 8_000
+_JSON, _CSV = "application/json", "text/csv"
+_OPTIONS = ("reasons", "decimal", "delimiter")
+
+Handler = Callable[[Request], Awaitable[Response]]
+
+
+def endpoint(model: TrainedModel, token: str | None) -> FastAPI:
+    app = bare_app()
+    document = json.dumps(openapi(model, token is not None))
+    # Large requests take turns, since each needs many times its size in memory.
+    one_at_a_time = asyncio.Lock()
+
+    async def score(request: Request) -> Response:
+        check_access(request.headers, token)
+        kind, charset = _content_type(request)
+        options, body = _options(request), await _body(request)
+        work = partial(_scored, model, body, kind, charset, **options)
+        if len(body) <= _SMALL_BYTES and "reasons" not in options:
+            return _response(work())
+        async with one_at_a_time:
+            return _response(await asyncio.to_thread(work))
+
+    async def schema(request: Request) -> Response:
+        check_access(request.headers, token)
+        return _response(document)
+
+    async def health(request: Request) -> Response:
+        return _response('{"status": "ok"}')
+
+    app.add_route("/score", _guarded(score), ["POST"])
+    app.add_route("/openapi.json", _guarded(schema), ["GET"])
+    app.add_route("/health", health, ["GET"])
+    for status in 404, 405:
+        app.add_exception_handler(status, _lost)
+    return app
+
+
+def warm_up(model: TrainedModel) -> None:
+    """Loads and compiles what the first request would wait for."""
+    _scored(model, json.dumps(dict.fromkeys(model.columns)).encode(), _JSON, None, reasons="1")
+
+
+def _scored(
+    model: TrainedModel,
+    body: bytes,
+    kind: str,
+    charset: str | None,
+    reasons: str | None = None,
+    decimal: str | None = None,
+    delimiter: str | None = None,
+) -> str:
+    reading = ReadOptions(delimiter=delimiter, decimal=decimal, encoding=charset)
+    explainer = None
+    if reasons is not None:
+        is_whole = reasons.isdecimal() and len(reasons) < 10
+        explainer = Reasons(model.scorer, int(reasons) if is_whole else reasons)
+    features = model.scorer.features
+    rows = read_csv(body, reading) if kind == _CSV else read_json(body, features, reading)
+    return json.dumps(answer(model, rows, explainer, decimal is not None), allow_nan=False)
+
+
+def _content_type(request: Request) -> tuple[str, str | None]:
+    header = Message()
+    header["content-type"] = request.headers.get("content-type", "")
+    is_packed = request.headers.get("content-encoding", "identity").lower() != "identity"
+    if header.get_content_type() not in (_JSON, _CSV) or is_packed:
+        raise Refusal(f"Send Content-Type: {_JSON} or {_CSV}, not compressed.", status=415)
+    return header.get_content_type(), header.get_content_charset()
+
+
+def _options(request: Request) -> dict[str, str]:
+    given = request.query_params
+    for name in given:
+        if name not in _OPTIONS:
+            raise Refusal(f"There is no option {quoted(name)}; there are {', '.join(_OPTIONS)}.")
+        if len(given.getlist(name)) > 1:
+            raise Refusal(f"?{name} is given twice. Keep one.")
+    return dict(given)
+
+
+async def _body(request: Request) -> bytes:
+    """Counted as it comes, since a chunked body does not state its length."""
+    body, size, has_more = bytearray(), int(request.headers.get("content-length", 0)), True
+    while has_more and max(size, len(body)) <= MAX_BYTES:
+        message = await request.receive()
+        if message["type"] == "http.disconnect":
+            raise Refusal("The body was cut off. Send it again.")
+        body += message.get("body", b"")
+        has_more = message.get("more_body", False)
+    if max(size, len(body)) > MAX_BYTES:
+        megabytes = MAX_BYTES // 10**6
+        raise Refusal(f"A body may have {megabytes} MB. Send the rows in parts.", status=413)
+    return bytes(body)
+
+
+def _guarded(handler: Handler) -> Handler:
+    async def guarded(request: Request) -> Response:
+        try:
+            return await handler(request)
+        except Refusal as refusal:
+            return _refused(refusal)
+        except InputError as error:
+            return _refused(Refusal(str(error)))
+        except Exception as fault:
+            # Without its message, which may quote a cell.
+            lines = "".join(traceback.format_tb(fault.__traceback__))
+            print(f"outroll: a fault, {type(fault).__name__}, in\n{lines}", file=sys.stderr)
+            words = "This is a fault of outroll's. Please report it, with the server's log."
+            return _refused(Refusal(words, status=500))
+
+    return guarded
+
+
+async def _lost(request: Request, error: Any) -> Response:
+    words = "There are POST /score, GET /health and GET /openapi.json."
+    response = _refused(Refusal(words, status=error.status_code))
+    response.headers.update(error.headers or {})
+    return response
+
+
+def _refused(refusal: Refusal) -> Response:
+    headers = {"www-authenticate": "Bearer"} if refusal.status == 401 else None
+    return Response(json.dumps(refusal.to_dict()), refusal.status, headers, _JSON)
+
+
+def _response(document: str) -> Response:
+    return Response(document, media_type=_JSON)

@@ -1,0 +1,155 @@
+"""From a request's body to rows. It is never written to disk, and never unpacked."""
+
+import io
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from outroll.messages.errors import InputError
+from outroll.messages.message import Message
+from outroll.messages.text import listed, quoted
+from outroll.model.features import Feature
+from outroll.server.refusals import MARK, Refusal
+from outroll.tables.cells import arrow
+from outroll.tables.cells.arrays import LARGEST_EXACT_INTEGER
+from outroll.tables.cells.spelling.conventions import new_conventions
+from outroll.tables.limits import MAX_FIELD_CHARACTERS
+from outroll.tables.names import find_column, matching
+from outroll.tables.options import ReadOptions
+from outroll.tables.part import Part
+from outroll.tables.read.grid.blocks import join_blocks
+from outroll.tables.read.text.delimited import RUN_CHARACTERS, Delimited
+from outroll.tables.read.text.lines import Lines
+
+NAME = "the request"
+MAX_ROWS = 100_000
+_SHAPE = 'Send {"rows": [{"column": value, ...}, ...]}.'
+
+
+@dataclass(frozen=True)
+class Rows:
+    part: Part
+    # In a CSV, where each row begins. Empty lines and totals are no rows.
+    lines: list[int] | None = None
+
+    def number_of(self, place: int | None) -> int | None:
+        return place if place is None or self.lines is None else self.lines.index(place) + 1
+
+
+def read_csv(body: bytes, options: ReadOptions) -> Rows:
+    lines = Lines(io.BytesIO(body), NAME, options.encoding)
+    reader, blocks, count = Delimited(lines, lines.read(RUN_CHARACTERS), options), [], 0
+    for block in reader.blocks():
+        blocks.append(block)
+        _check_most(count := count + len(block.places))
+    if not count:
+        raise Refusal("There are no rows in the request, only a header.")
+    cells, places, findings = join_blocks(blocks)
+    conventions = new_conventions(options.decimal, point_is_usual=reader.delimiter == ",")
+    place = lambda number: Message("place.line", row=f"{MARK}{number}")  # noqa: E731 LEGACY
+    part = Part(cells.column_names, cells.column, places, place, conventions, findings)
+    return Rows(part, places.tolist())
+
+
+def read_json(body: bytes, features: Sequence[Feature], options: ReadOptions) -> Rows:
+    if options.delimiter is not None:
+        raise Refusal("?delimiter is for a CSV. Leave it out.")
+    rows = _objects(body, options.encoding)
+    columns = [feature.column for feature in features]
+    keys_for: dict[tuple[str, ...], list[str]] = {}
+    table = []
+    for number, row in enumerate(rows, 1):
+        if not isinstance(row, dict):
+            raise Refusal(f"Row {number} is no object. {_SHAPE}", row=number)
+        if (present := tuple(row)) not in keys_for:
+            keys_for[present] = [_key(column, row, number) for column in columns]
+        table.append([row[key] for key in keys_for[present]])
+    by_column = zip(features, zip(*table, strict=True), strict=True)
+    cells = {feature.column: _cells(feature, values) for feature, values in by_column}
+    conventions = new_conventions(options.decimal)
+    conventions.is_json = True
+    place = lambda number: Message("place.row", row=f"{MARK}{number}")  # noqa: E731 LEGACY
+    return Rows(Part(columns, cells.__getitem__, range(1, len(rows) + 1), place, conventions))
+
+
+def _objects(body: bytes, encoding: str | None) -> list[Any]:
+    try:
+        text = body if encoding is None else body.decode(encoding).removeprefix("\ufeff")
+        document = json.loads(text, object_pairs_hook=_without_repeats)
+    except RecursionError:
+        raise Refusal(f"The JSON is nested too deeply. {_SHAPE}") from None
+    except ValueError as error:
+        fault = f" ({error})" if isinstance(error, json.JSONDecodeError) else ""
+        raise Refusal(f"The body is not valid JSON{fault}. {_SHAPE}") from None
+    if isinstance(document, dict) and isinstance(document.get("rows"), list):
+        if others := [key for key in document if key != "rows"]:
+            raise Refusal(
+                f"The body has {listed(others, 3)} beside 'rows'. Options go into the address, as "
+                "in /score?reasons=3."
+            )
+        document = document["rows"]
+    rows = document if isinstance(document, list) else [document]
+    if not rows:
+        raise Refusal(f"There are no rows in the request. {_SHAPE}")
+    _check_most(len(rows))
+    return rows
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found = dict(pairs)
+    if len(found) < len(pairs):
+        key = next(a for (a, _), b in zip(pairs, [*found, None], strict=False) if a != b)
+        raise Refusal(f"An object has the key {quoted(key)} twice. Keep one.", key)
+    return found
+
+
+def _key(column: str, row: dict[str, Any], number: int) -> str:
+    """Every row needs every key: a misspelt one must not be scored as an empty cell."""
+    if column in row:
+        return column
+    if not matching(column, list(row)):
+        message = f"Row {number} lacks {quoted(column)}, which the model needs. If it is empty, "
+        raise Refusal(message + "send null.", column, number)
+    try:
+        return find_column(column, list(row), f"row {number}")
+    except InputError as error:
+        raise Refusal(str(error), column, number) from None
+
+
+def _cells(feature: Feature, values: Sequence[Any]) -> pa.Array:
+    """Texts, read like the cells of a file, so that no value's type hangs on the other rows."""
+    is_number = feature.kind == "number"
+    if is_number and all(map(_is_plain_number, values)):
+        return arrow.from_numpy(np.array(values, np.float64))
+    texts = []
+    for number, value in enumerate(values, 1):
+        if isinstance(value, list | dict) or len(text := _text(value)) > MAX_FIELD_CHARACTERS:
+            raise Refusal(
+                f"{quoted(feature.column)} in row {number} is no single value. Send a number, a "
+                f"text of at most {MAX_FIELD_CHARACTERS:,} characters, true, false or null.",
+                feature.column,
+                number,
+            )
+        # In a file 1.234 may be a thousand. As a JSON number it never is.
+        texts.append(text + "0" * (is_number and type(value) is float and text[-4:-3] == "."))
+    return arrow.from_texts(texts)
+
+
+def _is_plain_number(value: Any) -> bool:
+    is_exact = type(value) is int and abs(value) < LARGEST_EXACT_INTEGER
+    return is_exact or value is None or type(value) is float
+
+
+def _text(value: Any) -> str:
+    if value is None or value != value:
+        return ""
+    return value if isinstance(value, str) else json.dumps(value)
+
+
+def _check_most(rows: int) -> None:
+    if rows > MAX_ROWS:
+        raise Refusal(f"A request may have {MAX_ROWS:,} rows. Send them in parts.", status=413)

@@ -1,0 +1,1 @@
+"""The tally, its reduction and the metrics."""

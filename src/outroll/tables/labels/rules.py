@@ -1,0 +1,227 @@
+"""From a label's values to two classes, by what --positive and --negative ask for."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from outroll.messages.errors import InputError
+from outroll.messages.places import Locator, row_at
+from outroll.messages.text import listed, quoted
+from outroll.tables.cells.arrays import as_categories, one_dimensional
+from outroll.tables.cells.categories import (
+    Categories,
+    category_key,
+    category_name,
+    is_missing_word,
+    merge_spellings,
+)
+from outroll.tables.labels.comparisons import Comparison
+from outroll.tables.labels.labels import (
+    NO_WORDS,
+    Classes,
+    Labels,
+    NotTwoClasses,
+    mark_labels,
+    read_labels,
+    says_nothing,
+)
+from outroll.tables.read.reading import open_table
+from outroll.tables.table import Table
+
+REST, BLANK = "rest", "blank"
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """--positive and --negative as they were given."""
+
+    positive: Any = None
+    negative: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.negative not in (None, REST, BLANK):
+            raise InputError(
+                f"--negative is {quoted(self.negative)}; it takes 'rest' or 'blank'. "
+                "Of two classes, name the other with --positive."
+            )
+        if self.negative == REST and self.positive is None:
+            raise InputError(
+                "--negative rest needs --positive, to say which value is not the rest."
+            )
+
+    @property
+    def is_open(self) -> bool:
+        """Whether the label may have any number of values."""
+        return self.negative == REST or Comparison.parse(self.positive) is not None
+
+
+@dataclass(frozen=True)
+class LabelRule:
+    """It is settled once, and marks every batch and every further table alike."""
+
+    classes: Classes
+    comparison: Comparison | None = None
+    negative: str | None = None
+
+    @property
+    def is_open(self) -> bool:
+        return self.negative == REST or self.comparison is not None
+
+    @property
+    def names_the_negative(self) -> bool:
+        """Whether the negative class has a name that --positive would take."""
+        return self.comparison is not None or self.negative is None
+
+    def mark(self, table: Table, column: str) -> Labels:
+        if self.comparison is not None:
+            return self._with_blanks(self.comparison.mark(table, column))
+        return self.mark_categories(table.categories(column), column, table.where)
+
+    def mark_categories(self, categories: Categories, column: str, where: Locator) -> Labels:
+        if self.negative != REST:
+            labels = mark_labels(categories, self.classes, column=column, where=where)
+            return self._with_blanks(labels)
+        positive = category_key(self.classes.positive)
+        # The last entry is for the code -1.
+        is_positive = np.array([*(category_key(n) == positive for n in categories.names), False])
+        is_missing = np.array([*map(says_nothing, categories.names), True]) & ~is_positive
+        missing = is_missing[categories.codes]
+        return Labels(
+            is_positive[categories.codes], missing if missing.any() else None, self.classes
+        )
+
+    def _with_blanks(self, labels: Labels) -> Labels:
+        return replace(labels, missing=None) if self.negative == BLANK else labels
+
+
+def label_column(table: Table, column: str, wanted: Wanted) -> tuple[LabelRule, Labels]:
+    rule = None
+    if Comparison.parse(wanted.positive) is None:  # It may be the code of a value label.
+        wanted = replace(wanted, positive=table.categories(column).meant(wanted.positive))
+    if wanted.is_open:
+        spelled = spelling_in(table, column, wanted.positive)
+        rule = open_rule(wanted, spelled, column, lambda: table.categories(column).names)
+    rule = rule or closed_rule(table.categories(column), wanted, column, table.where)
+    return rule, rule.mark(table, column)
+
+
+def label_array(values: Any, wanted: Wanted, where: Locator = row_at) -> tuple[LabelRule, Labels]:
+    column = "labels"
+    if wanted.is_open:
+        return label_column(open_table({column: one_dimensional(values, column)}), column, wanted)
+    if wanted.negative is None:
+        try:  # The usual labels are read without making categories of them.
+            labels = read_labels(values, wanted.positive, where=where)
+        except NotTwoClasses as error:
+            raise _with_offers(error, as_categories(values, column), None) from None
+        return LabelRule(labels.classes), labels
+    categories = as_categories(values, column)
+    rule = closed_rule(categories, wanted, column, where)
+    return rule, rule.mark_categories(categories, column, where)
+
+
+def spelling_in(table: Table, column: str, positive: object) -> str | None:
+    """How the column spells the value `positive`, if it has it."""
+    from outroll.tables.cells import arrow
+
+    if Comparison.parse(positive):  # Spares making a category of each of a million amounts.
+        cells = table.cells(column)
+        if not arrow.is_text(cells.type):
+            return None
+        if not arrow.matches(arrow.as_text(cells), "[<>=≥≤≠]").any():
+            return None
+    key = category_key(positive)
+    return next((n for n in table.categories(column).names if category_key(n) == key), None)
+
+
+def open_rule(
+    wanted: Wanted, spelled: str | None, column: str, some_values: Callable[[], Sequence[str]]
+) -> LabelRule | None:
+    """None where what looks like a comparison is one of two classes, and really spelled so."""
+    if spelled is None and (comparison := Comparison.parse(wanted.positive)):
+        return LabelRule(comparison.classes, comparison, wanted.negative)
+    if wanted.negative != REST:
+        return None
+    if spelled is None:
+        raise InputError(
+            f"The positive class {quoted(wanted.positive)} does not occur in {quoted(column)}, "
+            f"which has {listed(some_values(), 8) or 'only blanks'}. Name one with --positive."
+        )
+    return LabelRule(Classes(spelled, f"not {category_name(wanted.positive)}"), negative=REST)
+
+
+def closed_rule(
+    categories: Categories,
+    wanted: Wanted,
+    column: str,
+    where: Locator,
+    blanks: int | None = None,
+) -> LabelRule:
+    """For a label of two classes. `blanks` is their number, if `categories` is only a digest."""
+    filled = categories
+    if wanted.negative == BLANK:
+        stated = None if wanted.positive is None else category_key(wanted.positive)
+        names = [
+            None if is_missing_word(name) and category_key(name) != stated else name
+            for name in categories.names
+        ]
+        filled = merge_spellings(categories.codes, names)
+        if len(filled.names) == 1:
+            return LabelRule(_against_blank(filled.names[0], stated, column), negative=BLANK)
+    try:
+        classes = read_labels(filled, wanted.positive, column=column, where=where).classes
+    except NotTwoClasses as error:
+        raise _with_offers(error, categories, blanks) from None
+    return LabelRule(classes, negative=wanted.negative)
+
+
+def offers_for_many(names: Sequence[str]) -> str:
+    """The ways to make two classes of these values, which are sorted as categories are."""
+    rest = f"--positive {quoted(names[-1])} --negative rest"
+    if not _are_numbers(names):
+        return f"To set one value against all others, pass it as in {rest}."
+    return (
+        f'To split the values, pass a comparison such as --positive ">={names[len(names) // 2]}", '
+        f"or set one against all others, as in {rest}."
+    )
+
+
+def _against_blank(name: str, stated: str | None, column: str) -> Classes:
+    key = category_key(name)
+    if key == stated or (stated is None and key not in NO_WORDS) or (key, stated) == ("1", "true"):
+        return Classes(name, "(blank)" if key == BLANK else BLANK)
+    raise InputError(
+        f"{quoted(column)} has only {quoted(name)} and blanks, so with --negative blank no row is "
+        f"positive. If those rows are, pass --positive {quoted(name)}."
+    )
+
+
+def _are_numbers(names: Sequence[str]) -> bool:
+    from outroll.tables.cells.spelling.numbers import is_number
+
+    return all(map(is_number, names))
+
+
+def _with_offers(error: InputError, categories: Categories, blanks: int | None) -> InputError:
+    names = [name for name in categories.names if not is_missing_word(name)]
+    if blanks is None:
+        blanks = count_blanks(categories)
+    offers = [offers_for_many(names)] if len(names) > 2 else []
+    counted = "1 row is blank" if blanks == 1 else f"{blanks:,} rows are blank"
+    if blanks and len(names) == 1:
+        stated = f"--positive {quoted(names[0])} " * (category_key(names[0]) in NO_WORDS)
+        offers.append(
+            f"{counted}: if a blank is the negative class, pass {stated}--negative blank."
+        )
+    elif blanks and names:
+        negative = ", or --negative blank to a comparison" * _are_numbers(names)
+        offers.append(f"{counted}: add --drop-missing to leave such rows out{negative}.")
+    return InputError(" ".join([str(error), *offers]))
+
+
+def count_blanks(categories: Categories) -> int:
+    """Empty cells, and those with NA or the like."""
+    is_blank = np.array([*map(is_missing_word, categories.names), True])
+    return int(np.count_nonzero(is_blank[categories.codes]))

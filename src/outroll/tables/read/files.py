@@ -1,0 +1,176 @@
+"""A file's bytes, unpacked, and which format they are in."""
+
+import gzip
+import re
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import IO, Any, Literal
+
+from outroll.messages.errors import InputError
+from outroll.messages.text import listed
+from outroll.tables.limits import HELD_BYTES, MAX_UNPACKED_BYTES
+from outroll.tables.read.folders import is_housekeeping
+
+Format = Literal["parquet", "workbook", "statistical", "text"]
+
+_ZIP, _GZIP = b"PK\x03\x04", b"\x1f\x8b"
+# How the files of SPSS, Stata and SAS begin, under pyreadstat's name for each.
+_STATISTICAL = {
+    "sav": rb"\$FL[23]@\(#\)",
+    "por": rb".{40}ASCII SPSS PORT FILE",
+    "dta": rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01",
+    "sas7bdat": rb"\0{12}\xc2\xea\x81\x60",
+    "xport": rb"HEADER RECORD\*{7}LIB",
+}
+_R_DATA = re.compile(rb"RD[ABX][23]\n[ABX]\n|X\n\0\0\0[\x02\x03]")
+_BZIP2_OR_XZ = (b"BZh", b"\xfd7zXZ")
+_DOCUMENT = re.compile(r"(?i)(read.?me|licen[cs]e).*|.*\.(pdf|md|html?|docx?|rtf|names)")
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    path: Path
+    folder: str | None = None
+    """The folder that the user named, if the file was found in one."""
+    partition: Mapping[str, str | None] = field(default_factory=dict)
+    """Columns that stand in the path, as in region=N/, with the value of all the file's rows."""
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        """The bytes, unpacked if they are zipped or gzipped."""
+        try:
+            with ExitStack() as stack:
+                stream: Any = stack.enter_context(self.path.open("rb"))
+                if self._member:
+                    archive = stack.enter_context(zipfile.ZipFile(stream))
+                    stream = stack.enter_context(archive.open(self._member))
+                if stream.peek(2)[:2] == _GZIP:
+                    stream = gzip.GzipFile(fileobj=stream)
+                yield stream
+        except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile):
+            raise damaged(self.name, "zip" if self._member else "gzip") from None
+        except OSError as error:
+            raise InputError(f"Cannot read {self.name}: {error.strerror or error}.") from None
+
+    def seekable(self) -> IO[bytes]:
+        """All the bytes, for a reader that jumps about in them. The caller closes it."""
+        with self.open() as stream, ExitStack() as unless_done:
+            if not self.is_packed():
+                return self.path.open("rb")
+            copy = unless_done.enter_context(tempfile.SpooledTemporaryFile(HELD_BYTES))
+            while piece := stream.read(HELD_BYTES):
+                if copy.tell() + len(piece) > MAX_UNPACKED_BYTES:
+                    raise InputError(
+                        f"{self.name} holds more than {MAX_UNPACKED_BYTES / 1e9:g} GB, the limit "
+                        "for a file that is read in one piece. Unpack it, or save it as CSV."
+                    )
+                try:
+                    copy.write(piece)
+                except OSError as error:
+                    raise no_room_for(f"{self.name} unpacked", error) from None
+            unless_done.pop_all()
+        copy.seek(0)
+        return copy
+
+    def size(self) -> int:
+        """In bytes, out of its zip archive but still gzipped."""
+        return self._member.file_size if self._member else self.path.stat().st_size
+
+    def is_packed(self) -> bool:
+        with self.open() as stream:
+            return isinstance(stream, gzip.GzipFile | zipfile.ZipExtFile)
+
+    def format(self) -> Format:
+        """By content, since names mislead and standard input has none."""
+        start = self._start()
+        if not start:
+            raise InputError(f"{self.name} is empty.")
+        if start.startswith(b"PAR1\x15") or (
+            start[:4] == b"PAR1" and self.name.endswith("parquet")
+        ):
+            return "parquet"
+        named_like_r = self.name.lower().endswith((".rds", ".rda", ".rdata"))
+        if _R_DATA.match(start) or (named_like_r and start.startswith(_BZIP2_OR_XZ)):
+            raise InputError(
+                f"{self.name} is an R data file, which outroll does not read. In R, open it with "
+                'load() or readRDS(), and export the table with write.csv(table, "table.csv").'
+            )
+        if self.statistical_kind():
+            return "statistical"
+        return "workbook" if start.startswith((_ZIP, b"\xd0\xcf\x11\xe0")) else "text"
+
+    def statistical_kind(self) -> str | None:
+        start = self._start()
+        kinds = (kind for kind, mark in _STATISTICAL.items() if re.match(mark, start, re.DOTALL))
+        return next(kinds, None)
+
+    def _start(self) -> bytes:
+        with self.open() as stream:
+            return stream.read(64)
+
+    @cached_property
+    def _member(self) -> zipfile.ZipInfo | None:
+        """The table, if the file is a zip archive and no workbook."""
+        with self.path.open("rb") as stream:
+            if stream.read(4) != _ZIP:
+                return None
+            try:
+                members = zipfile.ZipFile(stream).infolist()
+            except zipfile.BadZipFile:
+                is_zip = self.name.lower().endswith(".zip")
+                raise damaged(self.name, "zip" if is_zip else "Excel") from None
+        return None if is_workbook(members) else _only_table(members, self.name)
+
+
+def no_room_for(what: str, error: OSError) -> InputError:
+    return InputError(
+        f"Cannot keep {what} in {tempfile.gettempdir()}: {error.strerror}. Free some space there, "
+        "or name another folder in TMPDIR."
+    )
+
+
+def damaged(name: str, kind: str) -> InputError:
+    return InputError(f"{name} is a damaged or truncated {kind} file. Copy or export it again.")
+
+
+def is_relation(data: Any) -> bool:
+    return type(data).__name__ == "DuckDBPyRelation"
+
+
+def is_spark_frame(data: Any) -> bool:
+    return any(kind.__module__.startswith("pyspark.") for kind in type(data).__mro__)
+
+
+def is_workbook(members: list[zipfile.ZipInfo]) -> bool:
+    return any(member.filename.startswith(("xl/", "content.xml")) for member in members)
+
+
+def _only_table(members: list[zipfile.ZipInfo], name: str) -> zipfile.ZipInfo:
+    tables = [
+        member
+        for member in members
+        if not member.is_dir()
+        and not (base := Path(member.filename).name).startswith(".")
+        and not is_housekeeping(base)
+        and not _DOCUMENT.fullmatch(base)
+    ]
+    if not tables:
+        raise InputError(f"{name} is a zip archive that holds no table.")
+    if len(tables) > 1:
+        raise InputError(
+            f"{name} is a zip archive of several files: {listed((t.filename for t in tables), 8)}. "
+            "Unpack it, and name the file or folder that you mean."
+        )
+    has_password = tables[0].flag_bits & 1
+    if has_password or tables[0].compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise InputError(
+            f"{name} is a zip archive with a password or an unusual compression. Unpack it first."
+        )
+    return tables[0]

@@ -1,0 +1,169 @@
+"""The one way in for tables: whole, or in batches that read just as the whole would."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from outroll.messages.errors import InputError
+from outroll.messages.text import listed
+from outroll.tables.names import matching
+from outroll.tables.options import Batching, ReadOptions
+from outroll.tables.read.files import File, is_relation
+from outroll.tables.read.inputs import find_files
+from outroll.tables.table import Table
+
+if TYPE_CHECKING:
+    from outroll.tables.part import Part
+
+_DEFAULTS = ReadOptions()
+_BATCH_BYTES = 64 << 20
+# Reading and interpreting a batch takes several times its own size.
+_BATCHES_IN_MEMORY = 16
+
+
+def open_table(data: Any, options: ReadOptions = _DEFAULTS, *, needs: Sequence[str] = ()) -> Table:
+    """Reads a file, folder or glob, a list of them, "-", a frame, a DuckDB relation or a dict.
+
+    `needs` names columns that the caller will ask for; they pick a workbook's sheet.
+    """
+    if isinstance(data, Table):
+        return data.without(options.missing)
+    files = files_in(data)
+    if not files:
+        from outroll.tables.read.frames import NAME, read_frame
+
+        table = Table([read_frame(data, options)], NAME)
+        if not len(table):
+            raise InputError(f"The {NAME} has no rows.")
+        return table.without(options.missing)
+    table = Table(list(_parts(files, options, needs)), name_of(files), [f.path for f in files])
+    if any(file.format() == "parquet" for file in files):
+        stamps = {path.absolute(): _stamp(path) for path in table.paths}
+        table.reopen = partial(_reopen, pinned(files), stamps, options)
+    return table.without(options.missing)
+
+
+def read_batches(
+    data: Any,
+    options: ReadOptions = _DEFAULTS,
+    *,
+    columns: Sequence[str] | None = None,
+    rows: int = 1_000_000,
+    memory: int | None = None,
+    needs: Sequence[str] = (),
+) -> Iterator[Table]:
+    """Tables of at most `rows` rows, none empty; `memory` is the process's allowance in bytes.
+
+    A finding comes with the batch in which it arises.
+    """
+    from outroll.tables.read.frames import relation_batches
+
+    size = _BATCH_BYTES if memory is None else max(1, memory // _BATCHES_IN_MEMORY)
+    files, batching = files_in(data), Batching(columns, rows, size)
+    name, paths = name_of(files), [file.path for file in files]
+    tables: Iterable[Table]
+    if files:
+        parts = _parts(files, options, [*needs, *(columns or ())], batching)
+        tables = (Table([part], name, paths) for part in parts)
+    elif is_relation(data):
+        tables = (Table([part], name) for part in relation_batches(data, options, batching))
+    else:
+        tables = [open_table(data, replace(options, missing=()))]
+    for table in tables:
+        for batch in table.without(options.missing).batches(rows):
+            batch.columns = batching.chosen(batch.columns, name)
+            yield batch
+
+
+def estimate_rows(data: Any, options: ReadOptions = _DEFAULTS) -> int | None:
+    """Exact for Parquet and frames, rough for text files, None where it would take a full read."""
+    if files := files_in(data):
+        from outroll.tables.read.dispatch import count_rows
+
+        counts = [count_rows(file, options) for file in files]
+        return None if None in counts else sum(filter(None, counts))
+    if isinstance(data, dict):
+        return len(open_table(data, options))
+    return len(data) if hasattr(type(data), "__len__") and not is_relation(data) else None
+
+
+def _parts(
+    files: list[File], options: ReadOptions, needs: Sequence[str], batching: Batching | None = None
+) -> Iterator[Part]:
+    from outroll.tables.read.dispatch import read_file
+
+    first: tuple[list[str], File] | None = None
+    for file in files:
+        for part in filter(len, read_file(file, options, needs, batching)):
+            if first is None:
+                columns = part.columns
+                if batching:
+                    columns = batching.chosen(columns, file.name, part.findings)
+                first = columns, file
+            _align(part, file, *first, others_allowed=bool(batching and batching.columns))
+            yield part
+    if first is None:
+        raise InputError(f"There are no rows in {name_of(files)}, only a header.")
+
+
+def files_in(data: Any) -> list[File]:
+    names = data if isinstance(data, list | tuple) else [data]
+    if names and all(isinstance(name, File) for name in names):
+        return list(names)
+    if not all(isinstance(name, str | os.PathLike) for name in names):
+        return []
+    if not names:
+        raise InputError("The list of files is empty.")
+    return find_files(names)
+
+
+def pinned(files: Sequence[File]) -> list[File]:
+    """For reading later, when a pattern may match other files and the working directory differ."""
+    return [replace(file, path=file.path.absolute()) for file in files]
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    return (path.stat().st_size, path.stat().st_mtime_ns) if path.exists() else None
+
+
+def _reopen(files: list[File], stamps: dict[Path, Any], options: ReadOptions) -> Table:
+    for path, stamp in stamps.items():
+        if _stamp(path) != stamp:
+            raise InputError(
+                f"{path.name} has changed or gone since it was evaluated, so its other columns "
+                "cannot be shown. Evaluate again, or write the page without features."
+            )
+    return open_table(files, options)
+
+
+def _align(part: Part, file: File, columns: list[str], first: File, others_allowed: bool) -> None:
+    """Gives a later file the first one's column names and order."""
+    if part.columns == columns:
+        return
+    found = {name: matches[0] for name in columns if (matches := matching(name, part.columns))}
+    lacking = [name for name in columns if name not in found]
+    extra = [name for name in part.columns if name not in found.values()]
+    if lacking:
+        raise InputError(
+            f"{file.name} lacks {listed(lacking)}, which {first.name} has. "
+            "Files that are read together must have the same columns."
+        )
+    if extra and not others_allowed:
+        raise InputError(
+            f"From {part.where(0)} on there is also {listed(extra)}, which the rows before lack. "
+            "Rows that are read together must have the same columns."
+        )
+    part.rename(found | {name: name for name in extra})
+
+
+def name_of(files: Sequence[File]) -> str:
+    if len({file.folder for file in files}) == 1 and files[0].folder:
+        return files[0].folder
+    if len(files) < 2:
+        return files[0].name if files else "data"
+    return f"{files[0].name} and {len(files) - 1} more"

@@ -1,0 +1,48 @@
+"""What an .xls sheet shows. xlrd reports no formulas, only their stored values."""
+
+import io
+
+import xlrd
+
+from outroll.messages.errors import InputError
+from outroll.tables.read.sheets.code_formats import as_shown, is_for_codes
+from outroll.tables.read.sheets.sheet_display import LEAST_HEIGHT, LEAST_WIDTH, Area, Display
+
+# The file counts in these fractions of a point and of a character.
+_PER_POINT, _PER_CHARACTER = 20, 256
+
+
+def xls_display(content: bytes, sheet_name: str, file_name: str) -> Display:
+    try:
+        book = xlrd.open_workbook(
+            file_contents=content,
+            formatting_info=True,
+            on_demand=True,
+            ragged_rows=True,
+            ignore_workbook_corruption=True,
+            logfile=io.StringIO(),
+        )
+        sheet = book.sheet_by_name(sheet_name)
+    except Exception:  # An odd record may raise anything, down to a failed assertion.
+        raise InputError(
+            f"The formatting of {file_name} cannot be read, so outroll cannot see what is hidden "
+            "in it. Open it in Excel, and save it as .xlsx."
+        ) from None
+    display = Display()
+    for row, shape in sheet.rowinfo_map.items():
+        if shape.hidden or (shape.height_mismatch and shape.height < LEAST_HEIGHT * _PER_POINT):
+            display.hidden_rows.append(range(row + 1, row + 2))
+    for column, shape in sheet.colinfo_map.items():
+        if shape.hidden or shape.width < LEAST_WIDTH * _PER_CHARACTER:
+            display.hidden_columns.append(range(column + 1, column + 2))
+    for top, bottom, left, right in sheet.merged_cells:
+        display.merged.append(Area(top + 1, left + 1, bottom, right))
+    formats = {key: each.format_str or "" for key, each in book.format_map.items()}
+    used = (formats.get(style.format_key, "") for style in book.xf_list)
+    if codes := {style: code for style, code in enumerate(used) if is_for_codes(code)}:
+        for row in range(sheet.nrows):
+            for column, cell in enumerate(sheet.row(row)):
+                is_coded = cell.ctype == xlrd.XL_CELL_NUMBER and cell.xf_index in codes
+                if is_coded and (code := as_shown(cell.value, codes[cell.xf_index])):
+                    display.codes[column + 1][row + 1] = code
+    return display

@@ -1,0 +1,101 @@
+"""From a file's bytes to lines of text."""
+
+import codecs
+import io
+import re
+from typing import IO
+
+from outroll.messages.errors import InputError
+from outroll.messages.message import Message
+from outroll.messages.places import line_of
+from outroll.tables.limits import MAX_LINE_CHARACTERS
+
+_SAMPLE_BYTES = 16 << 20
+# Pairs of bytes before which UTF-8 or UTF-16 cannot be cut.
+_REST_OF_CHARACTER = re.compile(rb"(?s)\A(?:[\x80-\xbf\xdc-\xdf].?|.[\xdc-\xdf])*")
+# A zero byte in the first line, or several control characters close together.
+_BINARY = re.compile(
+    r"\A[^\n]*\0|\A%PDF-|\A.PNG\n|([\x02-\x08\x0e-\x19][^\x02-\x08\x0e-\x19]{0,60}){5}"
+)
+
+
+class Lines:
+    """A file's text, in runs of whole lines that each end in a line feed."""
+
+    def __init__(self, stream: IO[bytes], name: str, encoding: str | None) -> None:
+        self.name = name
+        self.count = 0
+        self.ends_abruptly = False
+        self._encoding = encoding or _encoding_of(stream)
+        # Whether the text, written as UTF-8, needs a byte-order mark to open as this file does.
+        self.wants_mark = codecs.lookup(self._encoding).name not in ("utf-8", "ascii")
+        self._text = io.TextIOWrapper(stream, self._encoding, errors="surrogateescape")
+
+    def place(self, line: int) -> Message:
+        return line_of(line, self.name)
+
+    def read(self, characters: int = 0) -> str:
+        """That many characters and the rest of the line; "" at the end."""
+        try:
+            text, rest = self._text.read(characters), self._text.readline(MAX_LINE_CHARACTERS)
+        except UnicodeError:
+            raise self._undecodable(self.name) from None
+        text = (text + rest).rstrip("\x1a")
+        if not self.count:
+            self.wants_mark |= text.startswith("\ufeff")
+            text = text.lstrip("\ufeff")
+            if _BINARY.search(text[:4096]):
+                raise InputError(
+                    f"{self.name} is binary, not a table that outroll reads (CSV, TSV, JSON Lines, "
+                    "Excel, Parquet, SPSS, Stata, SAS). If it is text, name its encoding with "
+                    "--encoding, such as utf-16-le."
+                )
+        if "\0" in text:  # Fixed-width exports pad with a few; a crash leaves whole blocks.
+            if (hole := text.find("\0" * 256)) >= 0:
+                raise InputError(
+                    f"{self._line_at(text, hole)} is damaged: it holds a run of zero bytes. "
+                    "Copy or export the file again."
+                )
+            text = text.replace("\0", " ")
+        if len(rest) == MAX_LINE_CHARACTERS:
+            raise InputError(
+                f"{self._line_at(text, len(text))} is longer than the limit of "
+                f"{MAX_LINE_CHARACTERS:,} characters. A table has one row on each line."
+            )
+        if not text.isascii():
+            try:
+                text.encode()
+            except UnicodeEncodeError as error:
+                raise self._undecodable(self._line_at(text, error.start)) from None
+        if text and not text.endswith("\n"):
+            self.ends_abruptly = True
+            text += "\n"
+        self.count += text.count("\n")
+        return text
+
+    def _line_at(self, text: str, position: int) -> str:
+        line = self.count + text.count("\n", 0, position) + 1
+        return f"Line {line} of {self.name}"
+
+    def _undecodable(self, subject: str) -> InputError:
+        return InputError(
+            f"{subject} is not valid {self._encoding.replace('_', '-')}. "
+            "Name the file's encoding with --encoding, such as cp1252 or cp850."
+        )
+
+
+def _encoding_of(stream: IO[bytes]) -> str:
+    from charset_normalizer import from_bytes
+
+    sample = stream.read(_SAMPLE_BYTES) + _REST_OF_CHARACTER.findall(stream.read(1 << 16))[0]
+    stream.seek(0)
+    # chunk_size=0 turns off the judging of how natural the text looks, which misreads "€5".
+    # What is left is the first of these that decodes the sample, UTF-16 only after its mark.
+    found = from_bytes(
+        sample,
+        steps=1,
+        chunk_size=0,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        preemptive_behaviour=False,
+    ).best()
+    return found.encoding if found else "utf_8"  # Reading then refuses the file by its line.

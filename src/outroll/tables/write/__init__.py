@@ -1,0 +1,1 @@
+"""Outputs, and tables as files."""

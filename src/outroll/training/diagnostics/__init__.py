@@ -1,0 +1,1 @@
+"""What a trained model goes by, and whether its figures can be believed."""

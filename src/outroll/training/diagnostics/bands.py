@@ -1,0 +1,99 @@
+"""Cuts a column into a few bands that a person can name. Only the training rows set the cuts."""
+
+import calendar
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from outroll.model.features import (
+    WEEKDAYS,
+    CategoryFeature,
+    DateFeature,
+    Feature,
+    Floats,
+    NumberFeature,
+)
+from outroll.tables.cells.bands import FEWEST_ROWS, Scale, bands_of, roundest
+from outroll.training.splits import Index
+
+_MOST_BANDS = 8
+_MOST_CATEGORIES = 10
+_ROWS_FOR_CUTS = 100_000
+_SECONDS = (86_400, 21_600, 3600, 900, 60)
+_NAMED_PARTS = {"weekday": WEEKDAYS, "month": tuple(calendar.month_name)}
+
+
+@dataclass(frozen=True)
+class Bands:
+    subject: str  # the column, or a part of it such as "Joined (weekday)"
+    count: int  # after these comes one more, for empty cells
+    of_training: Index
+    of_judged: Index
+    # What to call a stretch of bands, from the first to the last. None if they have no order.
+    stretch: Callable[[int, int], str] | None
+    names: tuple[str, ...] = ()
+
+    def name(self, members: tuple[int, ...]) -> str:
+        if members == (self.count,):
+            return "empty"
+        if self.stretch is not None:
+            return self.stretch(members[0], members[-1])
+        return " or ".join(self.names[band] for band in members)
+
+
+def ways_to_band(feature: Feature, training: Floats, judged: Floats) -> Iterator[Bands]:
+    """Given the feature's slots. A date can be cut by time, and by each part of the calendar."""
+    if isinstance(feature, CategoryFeature):
+        yield _by_category(feature, training[0].astype(np.intp), judged[0].astype(np.intp))
+    elif isinstance(feature, DateFeature):
+        for part, *days in zip(feature.parts, training, judged, strict=True):
+            subject = feature.column + f" ({part})" * (part != "time")
+            yield _by_number(subject, _date_scale(part), *map(np.floor, days))
+    else:
+        yield _by_number(feature.column, _number_scale(feature), training[0], judged[0])
+
+
+def _by_category(feature: CategoryFeature, training: Index, judged: Index) -> Bands:
+    rows = np.bincount(training, minlength=feature.sizes[0])[: len(feature.names)]
+    commonest = np.argsort(-rows, kind="stable")[:_MOST_CATEGORIES]
+    named = sorted(
+        commonest[rows[commonest] >= FEWEST_ROWS].tolist(), key=feature.names.__getitem__
+    )
+    band_of = np.full(feature.sizes[0], len(named))
+    band_of[named], band_of[-1] = np.arange(len(named)), len(named) + 1
+    rest = "anything else" if named else "filled in"
+    names = (*(feature.names[code].strip() for code in named), rest)
+    return Bands(feature.column, len(names), band_of[training], band_of[judged], None, names)
+
+
+def _by_number(subject: str, scale: Scale, training: Floats, judged: Floats) -> Bands:
+    sample = training[:: 1 + len(training) // _ROWS_FOR_CUTS]
+    values, rows = np.unique(sample[~np.isnan(sample)], return_counts=True)
+    cuts = scale.cuts(values, rows, _MOST_BANDS)
+    seen = np.concatenate([training, judged])
+    stretch = scale.namer(cuts, np.unique(seen[~np.isnan(seen)]))
+    return Bands(subject, len(cuts) + 1, bands_of(training, cuts), bands_of(judged, cuts), stretch)
+
+
+def _roundest_day(low: float, high: float) -> float:
+    starts = (np.datetime64(int(high), "D").astype(f"M8[{unit}]").astype("M8[D]") for unit in "YMD")
+    return next(float(day) for day in (start.astype(np.int64) for start in starts) if day > low)
+
+
+def _number_scale(feature: NumberFeature) -> Scale:
+    if feature.kind == "number":
+        return Scale(feature.shown_in_full)
+    roundest_time = partial(roundest, steps=_SECONDS)
+    if feature.kind == "clock":
+        return Scale(feature.shown, roundest_time, ("before {}", "{} or later"))
+    return Scale(feature.shown, roundest_time)
+
+
+def _date_scale(part: str) -> Scale:
+    if part == "time":
+        ends = "before {}", "{} or later"
+        return Scale(lambda day: str(np.datetime64(int(day), "D")), _roundest_day, ends)
+    names = _NAMED_PARTS.get(part)
+    return Scale(lambda value: names[int(value)] if names else f"{value:.0f}", ends=None)

@@ -1,0 +1,198 @@
+"""Held-out rows that repeat training rows, outcome and all, and what a model owes to them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from outroll.engines.passes.rows import Rows
+from outroll.messages.errors import Finding, Severity
+from outroll.messages.text import listed, quoted
+from outroll.model.features import Feature, Floats, encode_table, slot_ranges, slot_sizes
+from outroll.model.row_buckets import row_hashes
+from outroll.stats.streams import Training
+from outroll.tables.names import matching
+from outroll.training.auc_gap import AucGap
+from outroll.training.design.holdout import Division
+from outroll.training.design.identities import numbers_rows
+from outroll.training.fitting import Recipe
+from outroll.training.learners.base import TrainingSet
+from outroll.training.learners.catalogue import CHOSEN_PER_FOLD
+from outroll.training.splits import Index, Split, stratified_folds
+from outroll.training.validation import Validation, auc_of
+
+LEAST_SHARE = 0.02
+_STANDARD_ERRORS = 4
+# Repeats have the same outcome if it differs this many times less often than among strangers.
+_TIMES_AS_ALIKE = 4
+_FEWEST_DIFFERING = 5
+_PARTS = 5
+_LEVEL, _LEAD_THAT_MATTERS = 0.99, 0.02
+
+
+@dataclass(frozen=True)
+class Part:
+    """One division. Whatever is given by row has its training rows, and then its judged ones."""
+
+    division: Division
+    features: tuple[Feature, ...]
+    places: Index  # of its judged rows among all judged rows
+    chosen: str
+
+    @property
+    def known(self) -> int:
+        return len(self.division.training)
+
+    @property
+    def sides(self) -> tuple[Rows, Rows]:
+        return self.division.training, self.division.judged
+
+    def values(self) -> Floats:
+        return np.hstack([encode_table(self.features, side.as_table()) for side in self.sides])
+
+    def keys_by_id(self, column: str) -> Index:
+        """Rows share a key if they share a value. An empty cell is like no other."""
+        texts = [text for side in self.sides for text in side.as_table().texts(column)]
+        first: dict[str, int] = {}
+        return np.array([first.setdefault(t, row) if t else row for row, t in enumerate(texts)])
+
+    def repeating(self, keys: Index) -> NDArray[np.bool_]:
+        """Which judged rows have a training row's key."""
+        return np.isin(keys[self.known :], keys[: self.known])
+
+
+@dataclass(frozen=True)
+class _Suspicion:
+    code: str
+    keys: Sequence[Index]  # for each part
+    what: str
+    remedy: str
+
+
+def flattering_repeats(
+    parts: Sequence[Part],
+    ids: Sequence[str],
+    has_twins: bool,
+    scored: Rows,
+    best: str,
+    recipe: Recipe,
+) -> Iterator[Finding]:
+    """`ids` are the columns that may say who a row is, and `scored` has all judged rows."""
+    ids = [name for name in ids if len(matching(name, scored.as_table().columns)) == 1]
+    for suspicion in _suspicions(parts, ids, has_twins, recipe.seed):
+        count = sum(p.repeating(k).sum() for p, k in zip(parts, suspicion.keys, strict=True))
+        if count < LEAST_SHARE * len(scored) or not _have_same_outcome(parts, suspicion.keys):
+            continue
+        fair = _fair_scores(parts, suspicion.keys, len(scored), recipe)
+        if fair and (flattered := _clearly_ahead(scored, fair)):
+            name = best if best in flattered else flattered[0]
+            message = (
+                f"{count:,} of the {len(scored):,} held-out rows {suspicion.what}. That flatters "
+                f"{listed(flattered)}: the AUC of {quoted(name)} is "
+                f"{auc_of(scored.scores[name], scored):.3f}, but {auc_of(fair[name], scored):.3f} "
+                f"by fits that knew no such row. {suspicion.remedy}"
+            )
+            severity = Severity.WARNING if best in flattered else Severity.NOTE
+            yield Finding(suspicion.code, message, severity, flatters=flattered)
+            return
+
+
+def _suspicions(
+    parts: Sequence[Part], ids: Sequence[str], has_twins: bool, seed: int
+) -> Iterator[_Suspicion]:
+    by_id = {column: [part.keys_by_id(column) for part in parts] for column in ids}
+    people = [keys[0] for column, keys in by_id.items() if not numbers_rows(column)]
+    if has_twins and _are_copies(parts[0], people, seed):
+        yield _Suspicion(
+            "twin-rows",
+            [_keys_by_slots(part.values()) for part in parts],
+            "are copies of a training row",
+            "Remove the copies, so that each case occurs once, and train again.",
+        )
+    for column, keys in by_id.items():
+        yield _Suspicion(
+            "shared-ids",
+            keys,
+            f"have the {quoted(column)} of a training row, and nearly always its outcome",
+            "Train on all rows as one table, and name that column with --cluster.",
+        )
+
+
+def _keys_by_slots(values: Floats) -> Index:
+    return np.unique(row_hashes(values, values.shape[1]), return_inverse=True)[1]
+
+
+def _are_copies(part: Part, ids: Sequence[Index], seed: int) -> bool:
+    """Whether clearly more judged rows have a twin than different people would."""
+    values = part.values()
+    keys = _keys_by_slots(values)
+    share = part.repeating(keys).mean()
+    if any(part.repeating(keys * len(keys) + own).mean() < share / 2 for own in ids):
+        # An ID tells the twins apart, so the training rows show how often people are alike.
+        known = keys[: part.known]
+        usual = (np.bincount(known)[known] > 1).mean()
+    else:
+        rng = Training.IMPORTANCE.rng(seed)
+        for slots in slot_ranges(part.features):
+            values[slots] = values[slots, rng.permutation(len(keys))]
+        usual = part.repeating(_keys_by_slots(values)).mean()
+    error = np.sqrt(usual * (1 - usual) * (2 / part.known + 1 / len(part.places)))
+    return bool(share - usual > _STANDARD_ERRORS * error)
+
+
+def _have_same_outcome(parts: Sequence[Part], keys: Sequence[Index]) -> bool:
+    """A store's customers differ in their outcomes, and so do a customer's quarters."""
+    differing = by_chance = 0.0
+    for part, own in zip(parts, keys, strict=True):
+        training, judged = (side.is_positive for side in part.sides)
+        known, asked = own[: part.known], own[part.known :]
+        has_yes, has_no = np.isin(asked, known[training]), np.isin(asked, known[~training])
+        is_pure, rate = has_yes != has_no, judged.mean()
+        differing += (has_yes != judged)[is_pure].sum()
+        by_chance += np.where(has_yes, 1 - rate, rate)[is_pure].sum()
+    return by_chance >= max(_FEWEST_DIFFERING, _TIMES_AS_ALIKE * differing)
+
+
+def _fair_scores(
+    parts: Sequence[Part], keys: Sequence[Index], judged: int, recipe: Recipe
+) -> dict[str, Floats] | None:
+    """Each judged row is scored by fits to training rows that it does not repeat.
+
+    None if the repeats hold so much of a class that nothing can be fitted without them.
+    """
+    fair = {name: np.empty(judged) for name in (*recipe.learners, CHOSEN_PER_FOLD)}
+    for part, own in zip(parts, keys, strict=True):
+        training, held_out = part.sides
+        known, asked = own[: part.known], own[part.known :]
+        rng = Training.VALIDATION.rng(recipe.seed)
+        splits = [
+            Split(np.flatnonzero(~np.isin(known, asked[fold.judge])), part.known + fold.judge)
+            for fold in stratified_folds(replace(held_out, clusters=asked), _PARTS, rng)
+            if len(fold.judge)
+        ]
+        if any(len(np.unique(training.is_positive[split.fit])) < 2 for split in splits):
+            return None
+        rows = Rows(np.concatenate([training.is_positive, held_out.is_positive]), {})
+        weights = [side.weights for side in part.sides if side.weights is not None]
+        rows = replace(rows, quantities={"weight": np.concatenate(weights)} if weights else {})
+        sizes = slot_sizes(part.features)
+        both = TrainingSet(part.values(), sizes, rows.is_positive, rows.weights, part.features)
+        scores = Validation(rows, both, splits, recipe, lambda _: None).scores
+        places = part.places[np.concatenate([split.judge for split in splits]) - part.known]
+        for name, found in (*scores.items(), (CHOSEN_PER_FOLD, scores[part.chosen])):
+            fair[name][places] = found
+    return fair
+
+
+def _clearly_ahead(scored: Rows, fair: Mapping[str, Floats]) -> list[str]:
+    gap = AucGap(scored)
+    leads = {
+        name: gap.between(gap.placements(scores), gap.placements(fair[name]), _LEVEL)
+        for name, scores in scored.scores.items()
+    }
+    return [
+        name
+        for name, lead in leads.items()
+        if float(lead) >= _LEAD_THAT_MATTERS and (lead.low or 0) > 0
+    ]

@@ -1,0 +1,188 @@
+"""Columns that may not be known at the time of deciding, because they know the label too well."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+import numpy as np
+
+from outroll.engines.passes.rows import Rows
+from outroll.evaluation.trained.summary import Importance
+from outroll.messages.errors import Finding, InputError
+from outroll.messages.text import listed, quoted
+from outroll.model.features import CategoryFeature, Feature, Floats, NumberFeature, slot_ranges
+from outroll.stats.tally.auc import plain_auc
+from outroll.training.splits import Index, Mask
+
+_LEAKY_AUC = 0.98
+_ROWS_PER_CLASS = 5_000
+# Rows settle the label if this many of them are of one class, they hold this share of that class,
+# and that is this many times their share of the other. The last keeps a rare class from counting.
+_PURITY = 0.95
+_SHARE_OF_CLASS = 0.1
+_LIKELIHOOD_RATIO = 25
+_FEWEST_ROWS = 15
+# A slope leads to a value if this share of the rows next to it have this many times the odds.
+_NEAR, _STEP = 0.25, 4
+# Shuffling names the suspect: the column that surely costs this much AUC, and this many times
+# what the next does. Among a few columns that is no news.
+_SHUFFLED_LOSS = 0.1
+_TIMES_THE_NEXT = 2
+_FEWEST_COLUMNS = 4
+# Other columns may stand in for it, which only a fit without it shows.
+_REFITTED_LOSS = 0.14
+
+
+class AndLeaks(tuple[str, ...]):
+    """As `keep`, these columns and whichever look like leaks."""
+
+
+def leaky_features(
+    features: Sequence[Feature], values: Floats, rows: Rows, rng: np.random.Generator
+) -> dict[str, str]:
+    """Each such column, with a sentence that gives the evidence."""
+    sides = np.flatnonzero(rows.is_positive), np.flatnonzero(~rows.is_positive)
+    if min(map(len, sides)) < 5 or len(rows) < 20:
+        return {}  # So few rows are parted by chance too often.
+    samples = [rng.permutation(side)[:_ROWS_PER_CLASS] for side in sides]
+    sample = np.concatenate(samples)
+    # One customer's rows would vouch for each other, so they count once and stay in one half.
+    units = None if rows.clusters is None else np.unique(rows.clusters, return_inverse=True)[1]
+    half = (np.arange(len(sample)) if units is None else units[sample]) % 2
+    found = {}
+    for feature, slots in zip(features, slot_ranges(features), strict=True):
+        auc = max(
+            _auc_alone(column[sample], size, rows.is_positive[sample], half)
+            for column, size in zip(values[slots], feature.sizes, strict=True)
+        )
+        if auc >= _LEAKY_AUC:
+            evidence = f"alone all but gives the label (AUC {auc:.3f})"
+        else:
+            groups = _groups(feature, values[slots.start], samples, rows.is_positive)
+            evidence = next(_settled(groups, rows.is_positive, units), "")
+        if evidence:
+            found[feature.column] = f"{quoted(feature.column)} {evidence}."
+    return found
+
+
+def leak_findings(evidence: Mapping[str, str], left_out: Collection[str]) -> Iterator[Finding]:
+    for column, sentence in evidence.items():
+        fate = "It was kept. If it is only known once the outcome is, the figures are too good."
+        if column in left_out:
+            fate = "It was left out. If it is known at the time of deciding, name it with --keep."
+        yield Finding("leaky-feature", f"{sentence} {fate}")
+
+
+def nothing_but_leaks(evidence: Mapping[str, str]) -> InputError:
+    which = "it" if len(evidence) == 1 else "each"
+    return InputError(
+        f"There is no column to learn from but {listed(evidence)}, which may be known only once "
+        f"the outcome is: {next(iter(evidence.values()))} Add columns that are known at the time "
+        f"of deciding. To learn from {listed(evidence)} all the same, name {which} with --keep."
+    )
+
+
+def suspect(importance: Sequence[Importance], leaky: Collection[str]) -> str | None:
+    """The column that may be dominant, which a fit without it will show."""
+    if len(importance) < _FEWEST_COLUMNS or importance[0].column in leaky:
+        return None
+    first, second = importance[:2]
+    stands_out = (first.low or 0) >= max(_SHUFFLED_LOSS, _TIMES_THE_NEXT * second.value)
+    return first.column if stands_out else None
+
+
+def dominant_feature(column: str, auc: float, auc_without: float) -> Finding | None:
+    """Both AUCs are those of validation, for the chosen learner."""
+    if auc_without > auc - _REFITTED_LOSS:
+        return None
+    return Finding(
+        "dominant-feature",
+        f"The model leans on {quoted(column)} far more than on any other column: without it, the "
+        f"validation AUC falls from {auc:.3f} to {auc_without:.3f}. Is it known at the time of "
+        "deciding? If not, leave it out with --ignore.",
+    )
+
+
+def _groups(
+    feature: Feature, slot: Floats, samples: Sequence[np.ndarray], is_positive: Mask
+) -> Iterator[tuple[str, Mask]]:
+    """Rows that a person could point at, each with the words for them."""
+    is_category = isinstance(feature, CategoryFeature)
+    empty = slot == feature.sizes[0] - 1 if is_category else np.isnan(slot)
+    if empty.any():
+        yield "is filled in", ~empty
+        yield "is empty", empty
+    frequent = set()
+    for sample in samples:
+        values, counts = np.unique(slot[sample][~empty[sample]], return_counts=True)
+        frequent |= set(values[counts >= _SHARE_OF_CLASS * len(sample)].tolist())
+    for value in sorted(frequent):
+        if isinstance(feature, CategoryFeature):
+            name = [*map(quoted, feature.names), "one of its rare values"][int(value)]
+        elif isinstance(feature, NumberFeature):
+            name = feature.shown(value)
+        else:  # One part of a date or a time is no value of the column.
+            return
+        if is_category or not _ends_a_slope(slot, value, is_positive):
+            yield f"is {name}", slot == value
+        yield f"is other than {name}", (slot != value) & ~empty
+
+
+def _ends_a_slope(slot: Floats, value: float, is_positive: Mask) -> bool:
+    """An honest rating may be all but sure at its end, but it gets there step by step."""
+    is_alike = is_positive == (is_positive[slot == value].mean() > 0.5)
+    for side in slot < value, slot > value:
+        distances, alike = np.abs(slot[side] - value), is_alike[side]
+        if not len(distances):
+            continue
+        is_far = distances > np.quantile(distances, _NEAR)
+        logs = np.log(cells := np.bincount(2 * is_far + ~alike, minlength=4) + 0.5)
+        log_odds_ratio = logs[0] - logs[1] - logs[2] + logs[3]
+        if log_odds_ratio > max(np.log(_STEP), 2 * np.sqrt((1 / cells).sum())):
+            return True
+    return False
+
+
+def _settled(
+    groups: Iterator[tuple[str, Mask]], is_positive: Mask, units: Index | None
+) -> Iterator[str]:
+    positives = int(np.count_nonzero(is_positive))
+    totals = {"positive": positives, "negative": len(is_positive) - positives}
+    for words, members in groups:
+        rows, hits = int(np.count_nonzero(members)), int(np.count_nonzero(members & is_positive))
+        for side, count in ("positive", hits), ("negative", rows - hits):
+            share = count / totals[side]
+            # Two imagined exceptions keep a small table from settling anything by luck.
+            other_share = (rows - count + 2) / (len(is_positive) - totals[side])
+            if (
+                count >= max(_FEWEST_ROWS, _PURITY * rows)
+                and share >= max(_SHARE_OF_CLASS, _LIKELIHOOD_RATIO * other_share)
+                and (units is None or _spans_many(units, members))
+            ):
+                yield (
+                    f"all but settles the label where it {words}: {count:,} of those {rows:,} "
+                    f"training rows are {side}, which is {share:.0%} of all the {side}s"
+                )
+
+
+def _spans_many(units: Index, members: Mask) -> bool:
+    """Of a few large clusters, such as hospitals, half will do."""
+    return bool(len(np.unique(units[members])) >= min(_FEWEST_ROWS, (units.max() + 1) / 2))
+
+
+def _auc_alone(column: Floats, size: int, is_positive: Mask, half: Index) -> float:
+    """The better of ranking by the value itself and by the positive rate of its group."""
+    scores = []
+    if size:
+        groups = column.astype(np.intp)
+    else:
+        cuts = np.unique(np.sort(column[~np.isnan(column)])[:: 1 + len(column) // 50])
+        # Values equal to a cut get a group of their own, as do missing ones.
+        groups = np.searchsorted(cuts, column, "left") + np.searchsorted(cuts, column, "right")
+        groups[np.isnan(column)] = 2 * len(cuts) + 1
+        ranked = np.nan_to_num(column, nan=-1e300)
+        scores += [ranked, -ranked]
+    # Each half of the rows is scored by the rates in the other half.
+    slots = 2 * (groups.max() + 1)
+    positives = np.bincount(2 * groups + half, is_positive, slots)
+    counts = np.bincount(2 * groups + half, minlength=slots)
+    scores.append(((positives + is_positive.mean()) / (counts + 1))[2 * groups + 1 - half])
+    return max(plain_auc(ranking, is_positive) for ranking in scores)

@@ -1,1 +1,0 @@
-"""What answers over HTTP: the app, and the endpoint."""

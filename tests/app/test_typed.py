@@ -1,0 +1,54 @@
+"""Amounts mean what was typed, or are asked about."""
+
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from outroll import InputError
+from outroll.app.runs.commands import call_for
+from outroll.app.runs.run import Command, Run
+from outroll.app.runs.settings import Settings
+from outroll.app.typed import as_typed, typed_number
+
+
+def value_for(earning, cost):
+    settings = Settings(label="y", positive="1", earning=earning, cost=cost)
+    return call_for(Run(Path(), "", "", "", Command.TRAIN, settings=settings), None)[1].get("value")
+
+
+@pytest.mark.parametrize(
+    ("earning", "cost", "value"),
+    [
+        ("120", "8,50", "tp=111.5,fp=-8.5"),
+        ("1.200,50", "8.5", "tp=1192,fp=-8.5"),
+        ("0.3", "0.1", "tp=0.2,fp=-0.1"),
+        ("120", "", "tp=120"),
+        ("", " ", None),
+    ],
+)
+def test_money(earning, cost, value):
+    assert value_for(earning, cost) == value
+
+
+@pytest.mark.parametrize(
+    ("earning", "cost", "message"),
+    [
+        ("1.200", "8", "Type 1200 or 1.2."),
+        ("1,234", "8", "Type 1234 or 1.2340."),
+        ("lots", "8", "takes a number, not 'lots'"),
+        ("120", "-8", "0 or more"),
+        ("8", "120", "no model could pay"),
+        ("", "8", "Fill in “A hit earns”"),
+    ],
+)
+def test_doubtful_money(earning, cost, message):
+    with pytest.raises(InputError, match=message):
+        value_for(earning, cost)
+
+
+@given(st.integers(-(10**9), 10**9), st.integers(0, 12))
+def test_what_a_field_is_filled_with_reads_back(digits, places):
+    number = float(f"{digits}e-{places}")
+    assert typed_number(as_typed(number), "field") == number
