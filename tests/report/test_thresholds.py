@@ -44,7 +44,7 @@ def test_flagging_nobody_stays_above_the_top_score():
 def test_among_merged_scores_no_rounding_passes_for_exact():
     labels, scores = scored(60_000)
     model = outroll.evaluate(labels, scores, threshold="f1").best
-    assert threshold_label(model) == f"~{model.threshold:.4g}"
+    assert threshold_label(model) == f"≈{model.threshold:.4g}"
     for threshold in [model.threshold, *model.curves().threshold[::97], 0.123456789]:
         plain = plain_threshold(model, float(threshold))
         assert np.sum(scores >= plain) == np.sum(scores >= threshold)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from outroll.app.runs.commands import FOLDS
 from outroll.app.runs.settings import Settings
 from outroll.app.work.preview import Preview
-from outroll.report.content.formats import amount
+from outroll.messages.numbers import amount
 
 Pairs = list[tuple[str, str]]
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from outroll.app.runs.run import Run
-from outroll.report.content.formats import UNDEFINED, amount
-from outroll.report.page.filters import decimal, percent
+from outroll.messages.numbers import UNDEFINED, amount, percentage
+from outroll.report.page.filters import decimal
 from outroll.report.page.theme import Dress
 from outroll.stats.intervals.estimate import Estimate
 
@@ -100,7 +100,7 @@ def _figures_of(run: Run) -> dict[str, Cell]:
     }
     # A threshold that was chosen on the judged rows flatters them.
     fair = best.get("cross_fitted") or best
-    cells |= {title: _cell(fair["metrics"][key], percent) for key, title in _METRICS.items()}
+    cells |= {title: _cell(fair["metrics"][key], percentage) for key, title in _METRICS.items()}
     if money := best["money"]:
         dress = Dress(currency=run.keywords.get("currency"))
         gain = money.get("cross_fitted_gain") or money["gain"]

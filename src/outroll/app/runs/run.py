@@ -9,7 +9,7 @@ from typing import Any
 from outroll.app.runs.settings import Settings
 from outroll.frozen import Word
 from outroll.messages.errors import InputError, Severity
-from outroll.report.content.formats import threshold_text
+from outroll.messages.numbers import threshold_text
 from outroll.tables.read.files import File
 
 FORMAT = 1

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import outroll
 from outroll.app.runs.run import DOCUMENT, HELD_OUT, MODEL, PAGE, SUMMARY, Command, Run
+from outroll.messages.numbers import short_threshold
 from outroll.messages.progress import progress
-from outroll.report.content.formats import short_threshold
 
 if TYPE_CHECKING:
     from outroll.api.evaluation import Evaluation
@@ -53,7 +53,7 @@ def _train(run: Run, folder: Path) -> dict[str, Any]:
     model, summary = trained.model, _judged(run, trained.evaluation, folder)
     # A model that has since learnt from the held-out rows has a threshold of its own.
     if model.threshold != trained.evaluation.best.threshold:
-        summary["model_threshold"] = short_threshold(model.threshold, about="≈")
+        summary["model_threshold"] = short_threshold(model.threshold)
     return summary | {"columns": model.columns}
 
 
@@ -96,7 +96,7 @@ def _judged(run: Run, evaluation: "Evaluation", folder: Path) -> dict[str, Any]:
     return {
         "verdicts": _plain(verdicts),
         "auc": best.auc.value,
-        "threshold": threshold_label(best, about="≈"),
+        "threshold": threshold_label(best),
         "findings": [[one.severity, one.message] for one in evaluation.findings],
     }
 

@@ -10,9 +10,8 @@ import outroll
 from outroll.api.outputs.checks import files_named
 from outroll.cli import options as flag
 from outroll.cli.output import tell
-from outroll.messages.numbers import money_text
+from outroll.messages.numbers import amount, money_text, threshold_text
 from outroll.messages.text import printable, quoted
-from outroll.report.content.formats import amount, threshold_text
 from outroll.tables.options import ReadOptions
 from outroll.tables.write.output_kinds import table_kind
 from outroll.tables.write.writing import guarding, together

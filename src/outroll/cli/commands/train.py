@@ -130,7 +130,7 @@ def command(
     """Train on part of a table, choose the best learner, and judge it on the other rows."""
     given = flag.keywords(locals(), "table")
     from outroll.api.train import PartlyWritten
-    from outroll.report.content.formats import short_threshold
+    from outroll.messages.numbers import short_threshold
     from outroll.report.content.next_step import next_step
     from outroll.report.content.thresholds import threshold_label
 

@@ -92,7 +92,7 @@ class Drawings:
         for row in reversed(rows):
             places.append(place := complex(row["fallout"], row["recall"]))
             has_room = abs(place - labelled) > LABEL_DISTANCE and place.real < 0.93
-            texts.append(threshold_label(self.model, row["threshold"], "≈") if has_room else "")
+            texts.append(threshold_label(self.model, row["threshold"]) if has_room else "")
             labelled = place if has_room else labelled
         return {"x": np.real(places), "y": np.imag(places), "text": texts}
 

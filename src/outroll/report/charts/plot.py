@@ -10,11 +10,11 @@ import numpy as np
 from outroll.evaluation.assessment import Assessment
 from outroll.evaluation.model_result import ModelResult
 from outroll.messages.errors import InputError
+from outroll.messages.numbers import amount
 from outroll.messages.text import printable, quoted
 from outroll.report.charts.data import Drawing, Drawings, Points, importance_drawing
 from outroll.report.charts.kinds import KINDS
 from outroll.report.charts.specs import Filling, Look, chart
-from outroll.report.content.formats import amount
 from outroll.report.content.names import short_names
 from outroll.report.paper.lines import shown_models
 from outroll.report.paper.roc import roc_figure

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from outroll.evaluation.model_result import ModelResult
+from outroll.messages.numbers import UNDEFINED, amount, ends, number
 from outroll.messages.text import quoted
-from outroll.report.content.formats import UNDEFINED, amount, ends, methods, number
+from outroll.report.content.formats import methods
 from outroll.report.content.table import Table
 from outroll.stats.intervals.estimate import Estimate, estimate
 

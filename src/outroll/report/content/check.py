@@ -4,17 +4,22 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from outroll.messages.errors import Finding, Severity
-from outroll.messages.numbers import money_text
+from outroll.messages.numbers import (
+    UNDEFINED,
+    ends,
+    money_text,
+    number,
+    rough_percentage,
+    short_threshold,
+)
 from outroll.messages.text import listed, quoted
 from outroll.monitoring.advice import Action, Cause
 from outroll.monitoring.drift.population import Population, Shift, Stability
-from outroll.monitoring.drift.sentences import percent
 from outroll.monitoring.performance.own_rows import flatters
 from outroll.monitoring.performance.performance import Performance, Standing
 from outroll.monitoring.reference.reference import is_below_dice
 from outroll.monitoring.survey.periods import NO_PERIOD
 from outroll.monitoring.verdicts import Verdicts
-from outroll.report.content.formats import UNDEFINED, ends, number, short_threshold
 from outroll.report.content.wording import Answer, Speller, Tone
 from outroll.stats.intervals.estimate import Estimate
 
@@ -42,8 +47,8 @@ def sample(check: Verdicts) -> str:
         earlier = check.reference["flagged_share"]
         sentences.append(
             f"The threshold {short_threshold(check.threshold)} flags {flagged:,}, or "
-            f"{percent(flagged / check.expected.rows)}"
-            + ("." if earlier is None else f"; before, {percent(earlier)}.")
+            f"{rough_percentage(flagged / check.expected.rows)}"
+            + ("." if earlier is None else f"; before, {rough_percentage(earlier)}.")
         )
     return " ".join(sentences)
 

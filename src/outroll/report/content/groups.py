@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from outroll.evaluation.assessment import Assessment
 from outroll.evaluation.model_result import ModelResult
+from outroll.messages.numbers import amount
 from outroll.messages.text import quoted
-from outroll.report.content.formats import amount
 
 
 class Said(NamedTuple):

@@ -12,9 +12,10 @@ from outroll.evaluation.figures.worth import MoneyVerdict
 from outroll.evaluation.findings.findings import is_inverted
 from outroll.evaluation.findings.requirements import best_candidate
 from outroll.evaluation.model_result import DiceVerdict
+from outroll.messages.numbers import amount, ends, number, p_number, p_text
 from outroll.messages.text import quoted
 from outroll.report.content import sections
-from outroll.report.content.formats import amount, ends, methods, number, p_number, p_text
+from outroll.report.content.formats import methods
 from outroll.report.content.table import Table
 from outroll.report.content.wording import Answer, Tone, undermined
 from outroll.stats.intervals.estimate import Estimate, Side

@@ -26,15 +26,11 @@ class Figure(NamedTuple):
 
 def metrics(model: ModelResult) -> list[Metric]:
     """Every metric, titled and explained in the model's terms."""
-    say, titles = model.terms.say, {"recall": "Recall (sensitivity)"}
+    say = model.terms.say
     return [
-        replace(one, title=_as_title(say(titles.get(one.key, one.title))), meaning=say(one.meaning))
+        replace(one, title=say(one.title), meaning=say(one.meaning))
         for one in metric_table(model.basis.options.beta)
     ]
-
-
-def _as_title(text: str) -> str:
-    return text[0].upper() + text[1:]
 
 
 def leading_metrics(model: ModelResult) -> tuple[str, ...]:

@@ -5,7 +5,7 @@ import math
 from outroll.evaluation.figures.choice import ChosenOn
 from outroll.evaluation.figures.digits import LEAST_DIGITS_OF_TRAINED, fewest_digits
 from outroll.evaluation.model_result import ModelResult
-from outroll.report.content.formats import short_threshold, threshold_text
+from outroll.messages.numbers import short_threshold, threshold_text
 
 
 def plain_threshold(model: ModelResult, threshold: float | None = None) -> float:
@@ -26,13 +26,13 @@ def plain_threshold(model: ModelResult, threshold: float | None = None) -> float
     return model.basis.as_given(fewest_digits(cutoff, *between, least))
 
 
-def threshold_label(model: ModelResult, threshold: float | None = None, about: str = "~") -> str:
-    """`plain_threshold` as text. Where that would be long for want of neighbours, `about` one."""
+def threshold_label(model: ModelResult, threshold: float | None = None) -> str:
+    """`plain_threshold` as text. Where that would be long for want of neighbours, a rounded one."""
     plain = plain_threshold(model, threshold)
     is_given = threshold is None and model.choice is None
     if is_given or _is_isolated(model, model.basis.as_given(plain)):
         return threshold_text(plain)
-    return short_threshold(plain, about)
+    return short_threshold(plain)
 
 
 def with_direction(model: ModelResult, label: str) -> str:

@@ -11,12 +11,11 @@ from outroll.evaluation.findings.picking import beats_dice_by_luck, pays_by_luck
 from outroll.evaluation.model_result import DiceVerdict, ModelResult
 from outroll.evaluation.trained.summary import DesignKind, TrainingSummary
 from outroll.frozen import Word
-from outroll.messages.numbers import money_text
+from outroll.messages.numbers import digits_apart, ends, money_text, number, p_text
 from outroll.messages.terms import Terms
 from outroll.messages.text import LONGEST_QUOTED, listed, quoted
-from outroll.report.content.formats import ends, number, p_text
 from outroll.report.content.names import short_names
-from outroll.stats.intervals.estimate import Estimate, Side, digits_apart, side_of_zero
+from outroll.stats.intervals.estimate import Estimate, Side, side_of_zero
 
 NEW_ROWS = (
     "The figures for new rows judge the rule, not this one threshold: each tenth of the rows is "

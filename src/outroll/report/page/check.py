@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from outroll.evaluation.withholding import QUOTE_NO_RARE_TEXT, without_cells
+from outroll.messages.numbers import rough_percentage
 from outroll.monitoring.drift.population import Band, Shift
-from outroll.monitoring.drift.sentences import percent
 from outroll.monitoring.verdicts import Verdicts
 from outroll.report.charts.check import timelines
 from outroll.report.content import check as wording
@@ -30,7 +30,7 @@ def write_page(check: Verdicts, path: AnyPath, dress: Dress, inputs: Iterable[Pa
         timelines=timelines(check),
         shown_bands=_shown_bands,
         short_names=short_names,
-        share=percent,
+        share=rough_percentage,
     )
     save(html, path, inputs)
 

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 from outroll.messages.errors import InputError
-from outroll.messages.numbers import money_text
+from outroll.messages.numbers import UNDEFINED, money_text
 from outroll.messages.text import printable
-from outroll.report.content.formats import UNDEFINED
 from outroll.stats.intervals.estimate import Estimate
 
 LONGEST_TITLE, LONGEST_CURRENCY = 200, 8

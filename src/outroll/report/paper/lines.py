@@ -14,13 +14,12 @@ from outroll.evaluation.comparisons.non_inferiority import (
 from outroll.evaluation.comparisons.swaps import is_chosen_here
 from outroll.evaluation.figures.at_bound import AtBound
 from outroll.evaluation.model_result import ModelResult
-from outroll.messages.numbers import money_text
+from outroll.messages.numbers import UNDEFINED, amount, digits_apart, money_text, number, p_number
 from outroll.messages.text import quoted
 from outroll.report.content import sections
-from outroll.report.content.formats import UNDEFINED, amount, number, p_number
 from outroll.report.content.thresholds import threshold_label
 from outroll.report.paper.roc import LINES
-from outroll.stats.intervals.estimate import Estimate, digits_apart
+from outroll.stats.intervals.estimate import Estimate
 
 _METRICS = {
     **{key: key for key in ("recall", "specificity", "precision")},
@@ -123,7 +122,7 @@ def _ranking(models: Sequence[ModelResult]) -> Iterator[Line]:
 
 def _at_threshold(models: Sequence[ModelResult]) -> Iterator[Line]:
     say = models[0].terms.say
-    cuts = [f"{'≤' if m.lower else '≥'} {threshold_label(m, about='≈')}" for m in models]
+    cuts = [f"{'≤' if m.lower else '≥'} {threshold_label(m)}" for m in models]
     yield Line("Threshold", cuts)
     for cell, title in _CELLS.items():
         yield Line(title, [amount(model.confusion[cell]) for model in models])

@@ -7,10 +7,9 @@ from outroll.evaluation.comparisons.swaps import is_chosen_here
 from outroll.evaluation.figures.cross_validated import FOR_NOISE
 from outroll.evaluation.model_result import ModelResult
 from outroll.evaluation.trained.summary import TrainingSummary
-from outroll.messages.numbers import money_text
+from outroll.messages.numbers import amount, money_text, threshold_text
 from outroll.messages.text import quoted
 from outroll.report.content import sections
-from outroll.report.content.formats import amount, threshold_text
 from outroll.report.paper.intervals import Subject, described, interval_methods, joined
 from outroll.report.paper.lines import (
     bound_subject,

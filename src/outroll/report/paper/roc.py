@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from outroll.evaluation.model_result import ModelResult
+from outroll.messages.numbers import ends, number
 from outroll.messages.terms import Terms
 from outroll.messages.text import printable
-from outroll.report.content.formats import ends, number
 from outroll.report.content.names import short_names
 from outroll.stats.tally.metrics import fallout, recall
 from outroll.stats.tally.outline import coarse_ends

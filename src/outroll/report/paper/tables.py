@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from outroll.evaluation.assessment import Assessment
 from outroll.evaluation.model_result import ModelResult
 from outroll.frozen import Record
+from outroll.messages.numbers import p_number
 from outroll.messages.terms import Terms
 from outroll.messages.text import quoted
-from outroll.report.content.formats import p_number
 from outroll.report.paper.lines import (
     graded_models,
     lines,

@@ -10,12 +10,11 @@ from outroll.evaluation.assessment import Assessment
 from outroll.evaluation.figures.choice import ChosenOn
 from outroll.evaluation.model_result import ModelResult
 from outroll.messages.errors import Finding
-from outroll.messages.numbers import money_text
+from outroll.messages.numbers import amount, ends, money_text, number
 from outroll.messages.terms import Terms
 from outroll.messages.text import listed, printable, quoted
 from outroll.report.content import sections
 from outroll.report.content.calibration import grades_in_short
-from outroll.report.content.formats import amount, ends, number
 from outroll.report.content.groups import reliance
 from outroll.report.content.thresholds import threshold_label, with_direction
 from outroll.report.paper.lines import bound_subject

@@ -6,10 +6,10 @@ from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
+from outroll.messages.numbers import UNDEFINED, number, p_text
 from outroll.monitoring.drift.population import Population, Stability
 from outroll.monitoring.verdicts import Period, Verdicts
 from outroll.report.content import check as wording
-from outroll.report.content.formats import UNDEFINED, number, p_text
 from outroll.report.terminal import opening
 from outroll.report.terminal.screen import LINES, Block, fitted
 from outroll.report.terminal.shapes import grid, line, section

@@ -8,10 +8,10 @@ from outroll.evaluation.assessment import Assessment
 from outroll.evaluation.figures.choice import ChosenOn
 from outroll.evaluation.figures.worth import Baseline, Money
 from outroll.evaluation.model_result import ModelResult
-from outroll.messages.numbers import money_text, percentage
+from outroll.messages.numbers import amount, ends, money_text, number, percentage, threshold_text
 from outroll.messages.text import quoted
 from outroll.report.content import sections, wording
-from outroll.report.content.formats import amount, ends, money_ends, number, threshold_text
+from outroll.report.content.formats import money_ends
 from outroll.report.content.thresholds import plain_threshold, threshold_label, with_direction
 from outroll.report.terminal.shapes import grid, line, section
 from outroll.stats.intervals.estimate import Estimate

@@ -8,11 +8,11 @@ from outroll.evaluation.assessment import Assessment
 from outroll.evaluation.comparisons.comparisons import Comparison
 from outroll.evaluation.comparisons.pairs import Difference
 from outroll.evaluation.model_result import ModelResult
-from outroll.messages.numbers import money_text
+from outroll.messages.numbers import ends, money_text, number, p_number
 from outroll.messages.terms import Terms
 from outroll.messages.text import quoted
 from outroll.report.content import sections
-from outroll.report.content.formats import ends, methods, money_ends, number, p_number
+from outroll.report.content.formats import methods, money_ends
 from outroll.report.content.groups import reliance
 from outroll.report.content.operating import ALL_PAIRS_UP_TO, WINNERS
 from outroll.report.content.thresholds import threshold_label, with_direction

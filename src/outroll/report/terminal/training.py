@@ -3,8 +3,8 @@
 from rich.console import RenderableType
 
 from outroll.evaluation.trained.summary import TrainingSummary
+from outroll.messages.numbers import UNDEFINED, amount
 from outroll.report.content.backtest import backtest_note
-from outroll.report.content.formats import UNDEFINED, amount
 from outroll.report.content.wording import WIDENED_FOR_FOLDS
 from outroll.report.terminal.shapes import grid, line, section
 

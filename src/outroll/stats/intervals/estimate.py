@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any, SupportsFloat, overload
 
 from outroll.frozen import Word
+from outroll.messages.numbers import UNDEFINED, digits_apart
 
 
 def defined(number: Any) -> float | None:
@@ -60,12 +61,12 @@ class Estimate:
 
     def __format__(self, spec: str) -> str:
         if self.value is None:
-            return "–"
+            return UNDEFINED
         return format(self.value, spec) if spec else str(self)
 
     def __str__(self) -> str:
         if self.value is None:
-            return "–"
+            return UNDEFINED
         digits = digits_apart(self, 4, "g")
         ends = "" if self.low is None else f" [{self.low:.{digits}g}, {self.high:.{digits}g}]"
         return f"{self.value:.{digits}g}{ends}"
@@ -83,16 +84,6 @@ def estimate(
     if value is None or low is None or high is None:
         return Estimate(value)
     return Estimate(value, min(low, value), max(high, value), method, defined(se))
-
-
-def digits_apart(figure: Estimate, fewest: int, style: str) -> int:
-    """Enough digits that a narrow interval does not print as certainty."""
-    if figure.low == figure.high:
-        return fewest
-    for digits in range(fewest, 12):
-        if f"{figure.low:.{digits}{style}}" != f"{figure.high:.{digits}{style}}":
-            return digits
-    return fewest
 
 
 def shifted(figure: Estimate, by: float) -> Estimate:

@@ -126,6 +126,7 @@ def kappa(m: Matrix) -> Any:
 @dataclass(frozen=True)
 class Metric:
     key: str
+    # These two are for `Terms.say`.
     title: str
     meaning: str
     compute: Callable[[Matrix], Any]
@@ -152,29 +153,31 @@ def metric_table(beta: float) -> tuple[Metric, ...]:
     every = "tp fp fn tn"
     return (
         _proportion("accuracy", "Accuracy", "answers that are right", "tp tn", every),
-        _proportion("precision", "Precision", "flagged that are positive", "tp", "tp fp"),
-        _proportion("recall", "Recall", "positives that are found", "tp", "tp fn", True),
-        _proportion("fallout", "Fallout", "negatives flagged wrongly", "fp", "fp tn", True),
-        _proportion("specificity", "Specificity", "negatives left alone", "tn", "fp tn", True),
-        _proportion("npv", "NPV", "unflagged that are negative", "tn", "fn tn"),
+        _proportion("precision", "{Precision}", "flagged that are {positive}", "tp", "tp fp"),
+        _proportion(
+            "recall", "{Recall_in_full}", "{positives} that are found", "tp", "tp fn", True
+        ),
+        _proportion("fallout", "{Fallout}", "{negatives} flagged wrongly", "fp", "fp tn", True),
+        _proportion("specificity", "Specificity", "{negatives} left alone", "tn", "fp tn", True),
+        _proportion("npv", "{Npv}", "unflagged that are {negative}", "tn", "fn tn"),
         _proportion("flagged", "Flagged", "cases that are flagged", "tp fp", every),
-        Metric("f1", "F1", "precision and recall in one", f_score),
+        Metric("f1", "F1", "{precision} and {recall} in one", f_score),
         Metric(
             "f_beta",
             f"F-beta ({beta:g})",
-            f"F1, recall counting {beta:g} times",
+            f"F1, {{recall}} counting {beta:g} times",
             lambda m: f_score(m, beta),
         ),
         Metric(
             "balanced_accuracy",
             "Balanced accuracy",
-            "mean of recall and specificity",
+            "mean of {recall} and specificity",
             lambda m: (recall(m) + specificity(m)) / 2,
             within_classes=True,
         ),
         Metric("mcc", "MCC", "correlation with the truth", mcc, format="decimal"),
         Metric("kappa", "Kappa", "agreement beyond chance", kappa, format="decimal"),
-        Metric("lift", "Lift", "precision over that of dice", lift, format="decimal"),
+        Metric("lift", "Lift", "{precision} over that of {dice}", lift, format="decimal"),
         Metric(
             "lr_positive",
             "LR+",

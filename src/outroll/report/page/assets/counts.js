@@ -45,7 +45,7 @@ function exactThreshold(model, threshold) {
   return isKnown ? threshold : model.stops[nearestPlace(model.stops, threshold)];
 }
 
-/** The shortest number over `above` and up to `upTo`, as `fewest_digits` in report/thresholds.py. */
+/** The shortest number over `above` and up to `upTo`, as `fewest_digits` in evaluation/figures/digits.py. */
 function fewestDigits(above, upTo) {
   if (String(Math.abs(upTo)).length <= 6) return upTo;
   for (let digits = 1; digits < 16; digits += 1) {
@@ -66,7 +66,7 @@ function thresholdFor(model, cut) {
 /** Where the scores just below are unknown, no shorter number is sure to flag the same rows. */
 function thresholdText(model, threshold) {
   const isPlain = model.isWhole || (model.isGiven && threshold === model.threshold);
-  return (isPlain ? String : shortNumber)(asGiven(model, threshold));
+  return (isPlain ? exactNumber : shortNumber)(asGiven(model, threshold));
 }
 
 function snappedText(model, threshold, wanted) {

@@ -1,14 +1,33 @@
-// Numbers as filters.py spells them. NaN and null are undefined figures.
+// Numbers as messages/numbers.py spells them. NaN and null are undefined figures.
 
 const UNDEFINED = "–";
 const numberFormat = (options) =>
   new Intl.NumberFormat("en-US", { roundingMode: "halfEven", ...options }).format;
-const fixed = (digits) =>
-  numberFormat({ minimumFractionDigits: digits, maximumFractionDigits: digits });
-const significant = (digits) => numberFormat({ maximumSignificantDigits: digits });
-const [noDecimals, oneDecimal, twoDecimals, threeDecimals] = [0, 1, 2, 3].map(fixed);
-const [twoDigits, threeDigits] = [2, 3].map(significant);
 const withMinus = (text) => text.replaceAll("-", "−");
+// Intl would round the shortest spelling of a number. Python rounds the number itself.
+const rounding = (options) => {
+  const format = numberFormat(options);
+  return (value) => format(value.toPrecision(40));
+};
+const fixed = (digits, useGrouping = true) =>
+  rounding({ minimumFractionDigits: digits, maximumFractionDigits: digits, useGrouping });
+const significant = (digits) => rounding({ maximumSignificantDigits: digits, useGrouping: false });
+const [noDecimals, oneDecimal, twoDecimals] = [0, 1, 2].map((digits) => fixed(digits));
+const [twoDigits, threeDigits, fourDigits] = [2, 3, 4].map(significant);
+const DECIMALS = [3, 4, 5, 6].map((digits) => fixed(digits, false));
+
+/** An exponent has at least two digits. */
+const scientific = (value, digits) => value.toExponential(digits).replace(/(?<=e[+-])\d$/, "0$&");
+
+function exactNumber(value) {
+  const size = Math.abs(value);
+  return size && (size < 1e-4 || size >= 1e16) ? scientific(value) : String(value);
+}
+
+function shortNumber(value) {
+  const exact = exactNumber(value);
+  return exact.length <= 8 ? exact : `≈${exactNumber(Number(fourDigits(value)))}`;
+}
 
 function percent(share) {
   if (!Number.isFinite(share)) return UNDEFINED;
@@ -19,13 +38,17 @@ function percent(share) {
 function decimal(value) {
   if (!Number.isFinite(value)) return UNDEFINED;
   const size = Math.abs(value);
+  // What is left of a difference that should be 0.
   if (size < 1e-12) return "0.000";
-  return withMinus(size < 1e-3 || size >= 1e6 ? value.toExponential(1) : threeDecimals(value));
+  if (size < 1e-6 || size >= 1e6) return withMinus(scientific(value, 1));
+  return withMinus(DECIMALS.find((format) => Number(format(size)))(value));
 }
+
+const smallAmount = (size) => exactNumber(Number(threeDigits(size)));
 
 function amount(value) {
   if (value >= 1000 || Math.abs(value - Math.round(value)) <= 1e-9 * value) return noDecimals(value);
-  return value >= 10 ? oneDecimal(value) : threeDigits(value);
+  return value >= 10 ? oneDecimal(value) : smallAmount(value);
 }
 
 function money(value, signed = false) {
@@ -35,7 +58,7 @@ function money(value, signed = false) {
   const hasCents = payload.currency && size >= 0.1 && !Number.isInteger(size);
   // Without the joiner a line may break between the sign and the currency.
   const lead = sign && payload.currency ? `${sign}\u2060${payload.currency}` : sign + payload.currency;
-  return lead + (size >= 100 ? noDecimals : hasCents ? twoDecimals : threeDigits)(size);
+  return lead + (size >= 100 ? noDecimals : hasCents ? twoDecimals : smallAmount)(size);
 }
 
 // By the number of digits. Making a format takes far longer than using it.
@@ -44,11 +67,6 @@ const floorFormats = [];
 function roundedDown(value, digits) {
   floorFormats[digits] ??= numberFormat({ maximumSignificantDigits: digits, roundingMode: "floor", useGrouping: false });
   return Number(floorFormats[digits](value));
-}
-
-function shortNumber(value) {
-  const exact = String(value);
-  return exact.length <= 8 ? exact : `≈${Number(value.toPrecision(4))}`;
 }
 
 const metricFormat = (key) => ({ decimal, percent })[payload.formats[key]];

@@ -55,7 +55,7 @@ function showShapes() {
   };
   charts.roc.show({ sets, xSpan: [0, 1], ySpan: [0, 1] }, ["rolls"]);
   const auc = normalBelow(chosen.separation / (chosen.spread * Math.SQRT2));
-  setText(find("#auc"), threeDecimals(auc));
+  setText(find("#auc"), decimal(auc));
 }
 
 function showThreshold() {

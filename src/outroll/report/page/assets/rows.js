@@ -3,7 +3,7 @@
 const FIXED_COLUMNS = 5;
 const className = (isPositive) => payload.classes[isPositive ? 0 : 1];
 const textCell = (text, style = "") => make("td", { className: `text ${style}` }, text);
-const allDigits = significant(17);
+const allDigits = numberFormat({ maximumSignificantDigits: 17 });
 const MIRRORED_REASONS = { "highest negative": "lowest negative", "lowest positive": "highest positive", sample: "sample" };
 let shownRows = [];
 

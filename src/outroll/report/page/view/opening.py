@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from outroll.evaluation.model_result import ModelResult
-from outroll.report.content.formats import amount
+from outroll.messages.numbers import amount
 from outroll.report.content.thresholds import threshold_label
 from outroll.report.page.view.view import View
 from outroll.stats.tally.metrics import Matrix
@@ -20,7 +20,7 @@ def story(model: ModelResult, yes: str) -> str:
     if not matrix.flagged:
         return (
             f"No score {'is as low as' if model.lower else 'reaches'} "
-            f"{threshold_label(model, about='≈')}, so nobody is flagged, "
+            f"{threshold_label(model)}, so nobody is flagged, "
             f"and all {real} {yes} are missed."
         )
     by_dice = matrix.positives * (matrix.flagged / matrix.total)
