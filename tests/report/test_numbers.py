@@ -11,7 +11,7 @@ import pytest
 from outroll.messages import numbers
 from outroll.report import page
 from outroll.report.page.filters import decimal
-from outroll.report.page.theme import Dress
+from outroll.report.page.theme import Theme
 from outroll.stats.intervals.estimate import Estimate
 
 SIZES = [float(x) for x in 10 ** np.random.default_rng(0).uniform(-8, 8, 400)]
@@ -52,8 +52,8 @@ def test_a_threshold_can_be_typed_back_unless_it_is_marked_as_rounded():
         ("percent(x)", None, numbers.percentage, SHARES),
         ("decimal(x)", None, decimal, SIGNED),
         ("amount(x)", None, numbers.amount, VALUES),
-        ("money(x)", None, Dress().money, SIGNED),
-        ("money(x, true)", "€", lambda x: Dress(currency="€").money(x, True), SIGNED),
+        ("money(x)", None, Theme().money, SIGNED),
+        ("money(x, true)", "€", lambda x: Theme(currency="€").money(x, True), SIGNED),
         ("exactNumber(x)", None, numbers.threshold_text, [*SIGNED, 1e16, 1.5e21]),
         ("shortNumber(x)", None, numbers.short_threshold, SIGNED),
     ],

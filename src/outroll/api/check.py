@@ -23,7 +23,7 @@ from outroll.monitoring.survey.sources import Source, new_sources, source_of, wi
 from outroll.monitoring.survey.survey import Survey
 from outroll.monitoring.survey.table_reference import of_table
 from outroll.monitoring.verdicts import HOLDS, Judge, Verdicts, parse_conditions
-from outroll.report.page.theme import Dress
+from outroll.report.page.theme import Theme
 from outroll.tables.labels.labels import Classes
 from outroll.tables.labels.rules import Wanted
 from outroll.tables.names import matching
@@ -38,7 +38,7 @@ from outroll.version import __version__
 class Check(Verdicts):
     """Whether the rows have changed, what to expect of them, and whether the model still works."""
 
-    _dress: Dress = field(default=Dress(), kw_only=True)
+    _theme: Theme = field(default=Theme(), kw_only=True)
 
     def to_html(
         self,
@@ -52,9 +52,9 @@ class Check(Verdicts):
         from outroll.report.page.check import write_page
 
         given = {"title": title, "currency": currency}
-        dress = replace(self._dress, **{k: text for k, text in given.items() if text is not None})
+        theme = replace(self._theme, **{k: text for k, text in given.items() if text is not None})
         with guarding(path, PAGE, self._inputs, overwrite):
-            write_page(self, path, dress, self._inputs)
+            write_page(self, path, theme, self._inputs)
 
     def to_text(self, *, full: bool = False) -> str:
         """What the terminal shows: one screen, or with `full` every column and figure."""
@@ -123,7 +123,7 @@ def check(
     The other keywords mean what they do in `outroll.evaluate`.
     """
     options = _options(threshold, value, confidence, seed)
-    conditions, dress = parse_conditions(require), Dress(title, currency)
+    conditions, theme = parse_conditions(require), Theme(title, currency)
     _check_arguments(margin, label=label, score=score, id=id, period=period)
     model = _model_in(reference)
     reading = ReadOptions(None, delimiter, decimal, encoding, no_header, missing, dates, hidden)
@@ -183,7 +183,7 @@ def check(
             inputs,
             advance,
         )
-    result = Check(**vars(verdicts), _dress=dress)
+    result = Check(**vars(verdicts), _theme=theme)
     if report is not None:
         result.to_html(report, overwrite=overwrite)
     return result

@@ -19,7 +19,7 @@ from outroll.evaluation.judge import judge
 from outroll.evaluation.settings.options import Options
 from outroll.evaluation.undermining import with_findings
 from outroll.report.page.preparing import prepare_charts
-from outroll.report.page.theme import Dress
+from outroll.report.page.theme import Theme
 from outroll.tables.backends import backend_of
 from outroll.tables.names import matching
 from outroll.tables.options import Missing, ReadOptions
@@ -132,7 +132,7 @@ def evaluate(
     Raises:
         InputError: The input cannot be used; the message says why and what to do.
     """
-    options, dress = Options.parse(**locals()), Dress(title, currency)
+    options, theme = Options.parse(**locals()), Theme(title, currency)
     weight = either(weight=weight, weights=weights)
     roles = {"weight": weight, "count": count, "cluster": cluster, "by": by, "grade": grade}
     orders, scales = parse_order(order), StatedScales.parse(lower, marker)
@@ -168,7 +168,7 @@ def evaluate(
         *saved_models.findings_of(models, request, judged),
     )
     judged = with_findings(judged, findings)
-    evaluation = Evaluation(**vars(judged), _dress=dress, _backend=backend_of(data, labels))
+    evaluation = Evaluation(**vars(judged), _theme=theme, _backend=backend_of(data, labels))
     if report is not None:
         evaluation.to_html(report, overwrite=overwrite)
     return evaluation

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from outroll.evaluation.assessment import Assessment
-from outroll.report.page.theme import Dress
+from outroll.report.page.theme import Theme
 from outroll.tables.write.output_kinds import PAGE
 from outroll.tables.write.writing import guarding
 
@@ -14,7 +14,7 @@ from outroll.tables.write.writing import guarding
 class Evaluation(Assessment):
     """The verdicts and figures for one or more models. `best` and `[name]` give one model's."""
 
-    _dress: Dress = field(default=Dress(), kw_only=True)
+    _theme: Theme = field(default=Theme(), kw_only=True)
     # The library of the frame that was judged, if it was one.
     _backend: str | None = field(default=None, kw_only=True)
 
@@ -36,12 +36,12 @@ class Evaluation(Assessment):
         """
         from outroll.report.page.report import write_page
 
-        dress = Dress(
-            self._dress.title if title is None else title,
-            self._dress.currency if currency is None else currency,
+        theme = Theme(
+            self._theme.title if title is None else title,
+            self._theme.currency if currency is None else currency,
         )
         with guarding(path, PAGE, self.provenance.inputs, overwrite):
-            write_page(self, path, dress, rows, features)
+            write_page(self, path, theme, rows, features)
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values only: the document that `--json` prints."""
@@ -81,4 +81,4 @@ class Evaluation(Assessment):
     def _repr_html_(self) -> str:
         from outroll.report.page.report import notebook_html
 
-        return notebook_html(self, self._dress)
+        return notebook_html(self, self._theme)

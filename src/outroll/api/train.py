@@ -25,7 +25,7 @@ from outroll.messages.errors import Finding, InputError
 from outroll.messages.progress import progress
 from outroll.messages.text import listed, quoted
 from outroll.model.call_list.held_out import check_held_out, write_held_out
-from outroll.report.page.theme import Dress
+from outroll.report.page.theme import Theme
 from outroll.tables.backends import backend_of
 from outroll.tables.names import looks_like_id, matching
 from outroll.tables.options import Missing, ReadOptions
@@ -171,7 +171,7 @@ def train(
     learners = either(learners=learners, learner=learner)
     weight = either(weight=weight, weights=weights)
     settings = model_record.settings(locals())
-    options, dress = Options.parse(**locals()), Dress(title, currency)
+    options, theme = Options.parse(**locals()), Theme(title, currency)
     if options.cutoffs:
         raise InputError(
             f"--threshold {threshold!r} names scores, but training takes one number or rule for "
@@ -259,7 +259,7 @@ def train(
     judged = with_findings(judged, findings)
     if audited := reader.titles.get("by"):
         judged = replace(judged, reliance=(experiment.reliance_on(audited, judged.best.threshold),))
-    evaluation = Evaluation(**vars(judged), _dress=dress, _backend=backend_of(data))
+    evaluation = Evaluation(**vars(judged), _theme=theme, _backend=backend_of(data))
     model = Model(
         learner=summary.chosen,
         label=roles["label"],

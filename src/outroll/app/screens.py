@@ -13,7 +13,7 @@ from outroll.app.runs.run import Run
 from outroll.app.voice import reworded
 from outroll.messages.text import printable
 from outroll.report.page.filters import FILTERS
-from outroll.report.page.theme import Dress
+from outroll.report.page.theme import Theme
 from outroll.version import __version__
 
 LARGEST_UPLOAD = 2_000_000_000
@@ -40,7 +40,7 @@ _TEMPLATES = Environment(
     finalize=lambda value: printable(value) if type(value) is str else value,
 )
 _TEMPLATES.filters |= FILTERS | {"reworded": reworded, "when": _when}
-_TEMPLATES.globals |= {"version": __version__, "largest_upload": LARGEST_UPLOAD, "Dress": Dress}
+_TEMPLATES.globals |= {"version": __version__, "largest_upload": LARGEST_UPLOAD, "Theme": Theme}
 
 
 def screen(name: str, status: int = 200, /, **context: Any) -> HTMLResponse:

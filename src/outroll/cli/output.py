@@ -35,7 +35,7 @@ def check_page(report: Path | None, no_rows: bool, show_features: bool) -> None:
         raise InputError("--no-rows and --show-features shape the page. Add --report FILE.html.")
 
 
-def check_dress(report: Path | None, title: str | None, currency: str | None) -> None:
+def check_theme(report: Path | None, title: str | None, currency: str | None) -> None:
     if report is None and (title is not None or currency is not None):
         raise InputError("--title and --currency shape the page. Add --report FILE.html.")
 

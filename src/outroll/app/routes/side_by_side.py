@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from outroll.app.runs.run import Run
 from outroll.messages.numbers import UNDEFINED, amount, percentage
 from outroll.report.page.filters import decimal
-from outroll.report.page.theme import Dress
+from outroll.report.page.theme import Theme
 from outroll.stats.intervals.estimate import Estimate
 
 _METRICS = {
@@ -102,9 +102,9 @@ def _figures_of(run: Run) -> dict[str, Cell]:
     fair = best.get("cross_fitted") or best
     cells |= {title: _cell(fair["metrics"][key], percentage) for key, title in _METRICS.items()}
     if money := best["money"]:
-        dress = Dress(currency=run.keywords.get("currency"))
+        theme = Theme(currency=run.keywords.get("currency"))
         gain = money.get("cross_fitted_gain") or money["gain"]
-        cells["Gain over no model, on those rows"] = _cell(gain, lambda x: dress.money(x, True))
+        cells["Gain over no model, on those rows"] = _cell(gain, lambda x: theme.money(x, True))
     return cells
 
 

@@ -81,9 +81,9 @@ def _check(run: Run, parent: Run, folder: Path) -> dict[str, Any]:
 def _judged(run: Run, evaluation: "Evaluation", folder: Path) -> dict[str, Any]:
     from outroll.report.content import wording
     from outroll.report.content.thresholds import threshold_label
-    from outroll.report.page.theme import Dress
+    from outroll.report.page.theme import Theme
 
-    best, spell = evaluation.best, Dress(currency=run.keywords.get("currency")).money
+    best, spell = evaluation.best, Theme(currency=run.keywords.get("currency")).money
     verdicts = {
         "dice": wording.dice_verdict(evaluation, best),
         "money": wording.money_verdict(evaluation, best, spell),

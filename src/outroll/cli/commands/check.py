@@ -7,7 +7,7 @@ import typer
 
 import outroll
 from outroll.cli import options as flag
-from outroll.cli.output import check_dress, check_text, finish, show
+from outroll.cli.output import check_text, check_theme, finish, show
 from outroll.tables.write.writing import together
 
 _ROWS, _DECIDING = "Rows", "Deciding"
@@ -83,7 +83,7 @@ def command(
 ) -> None:
     """Have the customers changed, and does the model still work?"""
     check_text(as_json, full)
-    check_dress(report, title, currency)
+    check_theme(report, title, currency)
     given = flag.keywords(locals(), "reference", "tables")
     with together():
         result = outroll.check(reference, tables, report=report, **given)

@@ -7,7 +7,7 @@ import typer
 import outroll
 from outroll.api.outputs.checks import check_outputs, files_named
 from outroll.cli import options as flag
-from outroll.cli.output import check_dress, check_page, check_text, finish, print_result
+from outroll.cli.output import check_page, check_text, check_theme, finish, print_result
 from outroll.report.page.preparing import prepare_charts
 from outroll.tables.write.writing import together
 
@@ -79,7 +79,7 @@ def command(
     """Judge a file of scores: better than dice, which threshold, worth its cost?"""
     check_text(as_json, full)
     check_page(report, no_rows, show_features)
-    check_dress(report, title, currency)
+    check_theme(report, title, currency)
     check_outputs({"--report": report}, files_named(files, outcomes, model), overwrite)
     if memory is not None and report is not None:
         prepare_charts()

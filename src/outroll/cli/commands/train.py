@@ -11,7 +11,7 @@ from outroll.api.outputs.checks import check_outputs, files_named, training_outp
 from outroll.api.outputs.rescue import Rescue
 from outroll.cli import options as flag
 from outroll.cli.options import named, option
-from outroll.cli.output import check_dress, check_page, check_text, finish, print_result, tell
+from outroll.cli.output import check_page, check_text, check_theme, finish, print_result, tell
 from outroll.training.learners.catalogue import BUILT_IN
 
 Ignore = Annotated[list[str] | None, option("Learning", "COL", "Do not learn from it. Repeatable.")]
@@ -138,7 +138,7 @@ def command(
         raise outroll.InputError("--refit changes only the model that is saved. Add --save MODEL.")
     check_text(as_json, full)
     check_page(report, no_rows, show_features)
-    check_dress(report, title, currency)
+    check_theme(report, title, currency)
     outputs = training_outputs(save, scored, report, is_gated=bool(require))
     check_outputs(outputs, files_named(table, test), overwrite)
     # The page is written here, since the library's `report` has no choice of rows.

@@ -11,13 +11,13 @@ from outroll.report.charts.check import timelines
 from outroll.report.content import check as wording
 from outroll.report.content.names import short_names
 from outroll.report.page.document import save, still_document
-from outroll.report.page.theme import Dress
+from outroll.report.page.theme import Theme
 from outroll.tables.write.writing import AnyPath, check_output
 
 _MOST_BANDS = 12
 
 
-def write_page(check: Verdicts, path: AnyPath, dress: Dress, inputs: Iterable[Path]) -> None:
+def write_page(check: Verdicts, path: AnyPath, theme: Theme, inputs: Iterable[Path]) -> None:
     check_output(path, inputs)
     columns = [shift.column for shift in check.population.columns]
     html = still_document(
@@ -25,7 +25,7 @@ def write_page(check: Verdicts, path: AnyPath, dress: Dress, inputs: Iterable[Pa
         check=check,
         warnings=without_cells(wording.warnings(check), columns, QUOTE_NO_RARE_TEXT),
         notes=without_cells(wording.notes(check), columns, QUOTE_NO_RARE_TEXT),
-        dress=dress,
+        theme=theme,
         wording=wording,
         timelines=timelines(check),
         shown_bands=_shown_bands,

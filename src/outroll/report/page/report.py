@@ -13,7 +13,7 @@ from outroll.report.content.backtest import backtest_note
 from outroll.report.content.groups import reliance
 from outroll.report.content.names import short_names
 from outroll.report.page.document import document, save
-from outroll.report.page.theme import Dress
+from outroll.report.page.theme import Theme
 from outroll.report.page.view import groups, opening
 from outroll.report.page.view.data import page_data
 from outroll.report.page.view.view import View
@@ -31,7 +31,7 @@ NOTEBOOK_HEIGHT = 820
 
 
 def write_page(
-    evaluation: Assessment, path: AnyPath, dress: Dress, rows: bool, features: bool
+    evaluation: Assessment, path: AnyPath, theme: Theme, rows: bool, features: bool
 ) -> None:
     check_output(path, evaluation.provenance.inputs)
     if evaluation.provenance.examples is None:
@@ -41,12 +41,12 @@ def write_page(
                 "Leave it out, or fit again."
             )
         rows = False
-    save(_page(View(evaluation, dress, rows, features)), path, evaluation.provenance.inputs)
+    save(_page(View(evaluation, theme, rows, features)), path, evaluation.provenance.inputs)
 
 
-def notebook_html(evaluation: Assessment, dress: Dress) -> str:
+def notebook_html(evaluation: Assessment, theme: Theme) -> str:
     """The page in a frame of its own, without rows, since a notebook keeps what it displays."""
-    page = html.escape(_page(View(evaluation, dress, rows=False, features=False)))
+    page = html.escape(_page(View(evaluation, theme, rows=False, features=False)))
     return (
         f'<iframe title="outroll report" sandbox="allow-scripts allow-downloads" srcdoc="{page}" '
         f'style="width: 100%; height: {NOTEBOOK_HEIGHT}px; border: 0"></iframe>'
@@ -63,7 +63,7 @@ def _page(view: View) -> str:
         view=view,
         evaluation=view.evaluation,
         models=view.models,
-        dress=view.dress,
+        theme=view.theme,
         options=options,
         publication=publication(view.evaluation),
         wording=wording,

@@ -13,7 +13,7 @@ _OF_NUMBERS = "0123456789+-−%"
 
 
 @dataclass(frozen=True)
-class Dress:
+class Theme:
     title: str | None = None
     currency: str | None = None
 

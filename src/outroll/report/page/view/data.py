@@ -67,7 +67,7 @@ def page_data(view: View) -> dict[str, Any]:
         "values": options.values and options.values.to_dict(),
         "rowValueBound": _row_bound(evaluation.best),
         "fixedCost": options.fixed_cost,
-        "currency": view.dress.prefix,
+        "currency": view.theme.prefix,
         "rule": evaluation.best.choice and evaluation.best.choice.rule,
         "intervalKeys": [*METRICS, "profit", "gain"],
         "proportions": {

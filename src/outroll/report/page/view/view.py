@@ -10,7 +10,7 @@ from outroll.messages.errors import Finding
 from outroll.messages.text import quoted
 from outroll.report.content import sections
 from outroll.report.content.names import short_names
-from outroll.report.page.theme import Dress
+from outroll.report.page.theme import Theme
 from outroll.report.page.view.groups import shown_groups
 
 LONGEST_MODEL_NAME, LONGEST_CLASS_NAME, LONGEST_IN_MATRIX = 30, 40, 12
@@ -19,7 +19,7 @@ LONGEST_MODEL_NAME, LONGEST_CLASS_NAME, LONGEST_IN_MATRIX = 30, 40, 12
 @dataclass(frozen=True)
 class View:
     evaluation: Assessment
-    dress: Dress
+    theme: Theme
     rows: bool
     features: bool
 
