@@ -1,0 +1,85 @@
+"""What the declaration of an option holds, and the simple checks that follow from it."""
+
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, field, replace
+from numbers import Integral, Real
+from typing import Any, Literal, NamedTuple
+
+from outroll.messages.errors import InputError
+from outroll.messages.message import Message
+from outroll.messages.voices import Remedy, Voice
+
+
+class Control(NamedTuple):
+    """How the app's form sets an option."""
+
+    kind: Literal["tick", "choose", "type"]
+    label: str
+
+
+class Range(NamedTuple):
+    """Both ends are allowed. `wording` is the variant of "bad-value" that describes it."""
+
+    least: float
+    most: float
+    wording: str = "number"
+
+
+@dataclass(frozen=True)
+class Option:
+    name: str  # that of its flag, with underscores
+    metavar: str | None  # None for a switch
+    help: str
+    verbs: tuple[str, ...]
+    _: KW_ONLY
+    type: Any = str  # of one value on the command line
+    default: Any = None  # in Python
+    choices: tuple[str, ...] = ()
+    range: Range | None = None
+    repeats: bool = False
+    required: bool = False
+    everyday: bool = False  # The help shows it first.
+    group: str = ""
+    control: Control | None = None
+    keyword: str = ""  # where Python does not spell it as `name`
+    per_verb: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)  # fields that differ
+
+    @property
+    def flag(self) -> str:
+        return Voice().setting(Remedy(self.name))
+
+    def for_verb(self, verb: str) -> "Option":
+        fields = {"keyword": self.keyword or self.name, **self.per_verb.get(verb, {})}
+        return replace(self, **fields)
+
+    def checked(self, given: Any) -> Any:
+        """Refuses what is not among its choices or in its range. A number takes its type."""
+        if given is None and not self.default:
+            return self.default
+        if self.choices and not (isinstance(given, str) and given in self.choices):
+            raise self._refusal("choice", given, words=self.choices)
+        if self.range is None:
+            return bool(given) if self.type is bool else given
+        least, most, wording = self.range
+        is_number = isinstance(given, Integral if self.type is int else Real)
+        if not (is_number and least <= given <= most):
+            raise self._refusal(wording, given, least=least, most=most)
+        return self.type(given)
+
+    def _refusal(self, wording: str, given: Any, **fields: Any) -> InputError:
+        option = OptionName(option=self.name)
+        return InputError(f"bad-value.{wording}", option=option, word=f"{given!r:.60}", **fields)
+
+
+class OptionName(Message):
+    """For a sentence that may be about any option. Each front spells the name in its own way."""
+
+    def __init__(self, *, option: str) -> None:
+        super().__init__("option-name", option=option)
+
+    @property
+    def remedies(self) -> list[Remedy]:
+        return []
+
+    def spoken(self, voice: Voice) -> str:
+        return voice.setting(Remedy(self.fields["option"]))
