@@ -9,7 +9,7 @@ from pathlib import Path
 
 from outroll.machine.control_groups import control_groups
 from outroll.messages.errors import InputError
-from outroll.messages.text import quoted
+from outroll.messages.message import Message
 
 MB = 10**6
 # Without a stated bound, the rest is left to the page cache and to other programs.
@@ -41,19 +41,19 @@ class Budget:
         return Budget(limit, resident, min(limit - resident, available))
 
     def total_for(self, extra: int) -> str:
-        """The --memory that leaves `extra` bytes free."""
+        """The bound that leaves `extra` bytes free."""
         return size_text(self.resident + extra + max(_JITTER, int(extra * _JITTER_SHARE)))
 
-    def too_small(self, extra: int, reason: str = "for this input") -> InputError:
-        least = self.total_for(extra)
+    def too_small(self, extra: int, purpose: Message | None = None) -> InputError:
+        least, purpose = self.total_for(extra), purpose or Message("memory-for.input")
         if self.limit is None or self.limit - self.resident >= extra:
-            return InputError(
-                f"Too little memory is free {reason}: it takes {least}. "
-                "Close other programs, or use a larger machine."
-            )
+            return InputError("memory-not-free", purpose=purpose, least_number=least)
         return InputError(
-            f"--memory {size_text(self.limit)} is too little {reason}; the process holds "
-            f"{size_text(self.resident)} already. The least that works is --memory {least}."
+            "memory-bound-too-low",
+            purpose=purpose,
+            bound_number=size_text(self.limit),
+            resident_number=size_text(self.resident),
+            least_number=least,
         )
 
 
@@ -66,7 +66,7 @@ def parse_size(given: str | int) -> int:
         number, prefix, binary = found.groups("")
         size = float(number) * (1024 if binary else 1000) ** " kmgt".index(prefix.lower() or " ")
     if not 1 <= size < math.inf:
-        raise InputError(f"--memory takes a size such as 2GB or 800MB, not {quoted(given)}.")
+        raise InputError("bad-memory-size", name=str(given))
     return round(size)
 
 

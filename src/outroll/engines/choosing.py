@@ -12,6 +12,7 @@ from outroll.engines.rows.reader import read_whole
 from outroll.engines.rows.request import Request, Source
 from outroll.engines.sizing import size_of
 from outroll.messages.errors import InputError
+from outroll.messages.message import Message
 from outroll.stats.tally.earnings import channel_count
 from outroll.tables.options import ReadOptions
 from outroll.tables.read.files import File, is_relation, is_spark_frame
@@ -24,19 +25,13 @@ _SURELY_FITS = 200_000_000
 def open_source(request: Request) -> AbstractContextManager[Source]:
     """Whatever an engine keeps on disk is gone when the block ends."""
     if request.data is None and (request.reading != ReadOptions() or request.id_column is not None):
-        raise InputError(
-            "missing, id, sheet, delimiter, decimal, dates, encoding, no_header and hidden "
-            "need data=."
-        )
+        raise InputError("needs-data.reading")
     if request.reading.missing and not request.names_every_column:
-        raise InputError(
-            "missing holds for the columns of data=, so give each column by its name. In an "
-            "array, write None or NaN for a missing value."
-        )
+        raise InputError("needs-data.missing")
     if request.outcomes is not None and (
         request.data is None or not isinstance(request.labels, str)
     ):
-        raise InputError("outcomes needs data=, and the label as the name of one of its columns.")
+        raise InputError("needs-data.outcomes")
     if is_spark_frame(request.data):
         from outroll.engines.spark.opening import open_on_spark
 
@@ -71,7 +66,7 @@ def _with_outcomes(request: Request) -> Source:
 
 
 def readings(request: Request) -> tuple[ReadOptions, ReadOptions]:
-    """For the scores and the outcomes. --sheet is for the first of them that is a workbook."""
+    """For the scores and the outcomes. `sheet` is for the first of them that is a workbook."""
     without_sheet = replace(request.reading, sheet=None)
     if any(file.format() == "workbook" for file in files_in(request.data)):
         return request.reading, without_sheet
@@ -99,11 +94,12 @@ def _on_disk_if_needed(request: Request) -> AbstractContextManager[Source] | Non
     files, is_bounded = files_in(request.data), request.memory is not None
     if not _is_sized(request, files):
         return None
-    roles, obstacle = request.roles, None
+    roles = request.roles
+    obstacle: Message | str | None = None
     if "cluster" in roles:
-        obstacle = "--cluster"
+        obstacle = Message("memory-for.cluster")
     elif request.outcomes is not None:
-        obstacle = "--outcomes"
+        obstacle = Message("memory-for.outcomes")
     size = size_of(request, files, obstacle is not None or not request.names_every_column)
     workload = Workload(
         size.rows,
@@ -117,7 +113,7 @@ def _on_disk_if_needed(request: Request) -> AbstractContextManager[Source] | Non
     )
     obstacle = obstacle or size.obstacle
     if not request.names_every_column:
-        obstacle = obstacle or "columns that are given as arrays"
+        obstacle = obstacle or Message("memory-for.arrays")
     all_columns = is_bounded and obstacle is None
     table_bytes = size.whole_table_bytes if all_columns else size.table_bytes
     needed = workload.in_memory(table_bytes + size.long_cells_bytes + _outcome_bytes(request))
@@ -134,4 +130,4 @@ def _on_disk_if_needed(request: Request) -> AbstractContextManager[Source] | Non
         return open_on_disk(request, files, workload, budget)
     if not is_bounded and needed * SHARE_OF_AVAILABLE <= budget.free:
         return None
-    raise budget.too_small(needed, f"for {obstacle}, as all rows must then be in memory at once")
+    raise budget.too_small(needed, Message("memory-for.all-rows", obstacle_text=obstacle))

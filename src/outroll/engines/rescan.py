@@ -16,7 +16,7 @@ from outroll.engines.passes.rows import Rows
 from outroll.engines.survey import Survey, checksum
 from outroll.machine.threads import Result
 from outroll.messages.errors import InputError
-from outroll.messages.message import Said
+from outroll.messages.message import Message, Said
 from outroll.stats.tally.tally import Amounts, Array, Tally, added
 from outroll.tables.cells.categories import category_key
 from outroll.tables.table import Table
@@ -109,24 +109,21 @@ class Rescanner:
 
     def _scan(self, columns: Sequence[str] | None, work: Callable[..., Any]) -> list["_Pass"]:
         if self._scanner is None:
-            raise InputError(
-                "This needs the rows once more, but a Spark frame or DuckDB relation is not "
-                "pickled with its results. Ask before pickling, or write the page with rows=False."
-            )
-        problem = f"The rows of {self._scanner.name} have changed since they were evaluated"
-        remedy = "They are too many to keep, and were needed once more. Evaluate again."
-        if not self._scanner.can_be_pickled:  # A query, not files.
-            remedy += (
-                " If the query gives other rows each time, first save its rows as a table or as "
-                "Parquet, and evaluate those."
-            )
+            raise InputError("rows-not-pickled")
         try:
             passes = self._scanner.scan(columns, partial(_visit, self._checker, work))
         except InputError as error:
-            raise InputError(f"{problem}, or are gone. {error} {remedy}") from None
+            raise _changed(self._scanner, error.reason) from None
         if (sum(one.checksum for one in passes) - self.survey.checksum) % 2**64:
-            raise InputError(f"{problem}. {remedy}")
+            raise _changed(self._scanner, None)
         return passes
+
+
+def _changed(scanner: Scanner, cause: Message | None) -> InputError:
+    if_query = None if scanner.can_be_pickled else Message("rows-changed.query")
+    return InputError(
+        "rows-changed", file=scanner.name, are_gone=bool(cause), cause=cause, if_query=if_query
+    )
 
 
 @dataclass
@@ -154,14 +151,11 @@ class StreamedEngine(Engine):
 
 @dataclass(frozen=True)
 class _Rescanned:
-    place: str
+    engine: str
     split_at: Any
 
     def whole_tally(self) -> Tally:
-        raise InputError(
-            f"A curve through every score needs the rows in memory, and these are in {self.place}. "
-            "Leave out every_score: the default curves pass through thousands of exact points."
-        )
+        raise InputError("rows-not-in-memory", engine_word=self.engine)
 
 
 @dataclass

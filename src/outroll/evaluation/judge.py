@@ -39,7 +39,7 @@ def judge(
     """`tuning` holds other rows under the same model names; a rule is then settled on those."""
     engine = source.engine
     names = list(engine.census.spans)
-    cutoffs = [(score_named("--threshold", name, names), x) for name, x in options.cutoffs.items()]
+    cutoffs = [(score_named("threshold", name, names), x) for name, x in options.cutoffs.items()]
     options = replace(options, cutoffs=once_each(cutoffs), scales=source.scales)
     options = options.for_models(names)
     models = [_model(engine, name, options, tuning, training) for name in engine.census.spans]

@@ -23,7 +23,6 @@ _AT_A_THRESHOLD = (*METRICS, *_OF_MONEY)
 _FIGURES = (*OF_RANKING, *_OF_PROBABILITIES, *_AT_A_THRESHOLD)
 # scikit-learn picks the highest.
 _LOSSES = (*_OF_PROBABILITIES, "fallout", "lr_negative")
-_CALLED = "The estimator"
 
 
 def scorer(
@@ -50,7 +49,7 @@ def scorer(
         prevalence, beta, fallout_range: As in `evaluate`.
     """
     if metric not in _FIGURES:
-        raise InputError(f"There is no scorer {metric!r}. Choose from: {', '.join(_FIGURES)}.")
+        raise InputError("no-such-scorer", name=str(metric), metric_words=_FIGURES)
     named = {"threshold": threshold, "value": value, "prevalence": prevalence, "beta": beta}
     given: dict[str, Any] = {**named, "fallout_range": fallout_range}
     given = {name: option for name, option in given.items() if option is not None}
@@ -62,14 +61,11 @@ def scorer(
         "fallout_range": metric == "partial_auc",
     }
     if idle := [name for name in given if not reaches.get(name, True)]:
-        raise InputError(f"{idle[0]}= has no bearing on {metric}. Leave it out.")
+        raise InputError("idle-for-scorer", keyword_word=idle[0], metric_word=metric)
     if metric in _OF_MONEY and value is None:
-        raise InputError(f'{metric} needs to know what is earned: add value="tp=120,fp=-8".')
+        raise InputError("scorer-value.none", metric_word=metric)
     if options.cell_values and options.cell_values.has_arrays:
-        raise InputError(
-            "An array in value cannot follow the rows into their folds. Put it in X as a column, "
-            'and name that: value={"tp": "Charges"}.'
-        )
+        raise InputError("scorer-value.array")
     return Scorer(
         metric, positive, given, bool(options.cell_values and options.cell_values.columns)
     )
@@ -87,13 +83,12 @@ class Scorer:
         # The classes are the estimator's, since a fold may lack one.
         names = list(getattr(estimator, "classes_", ())) or as_categories(y, "labels").names
         classes = choose_classes(names, self._positive_for(estimator), "labels")
-        place = positive_place(estimator, LabelRule(classes), _CALLED)
+        place = positive_place(estimator, LabelRule(classes), type(estimator).__name__)
         labels = mark_labels(as_categories(y, "labels"), classes)
         if labels.missing is not None:
-            row = int(labels.missing.argmax()) + 1
-            raise InputError(f"Missing label in row {row} of y. Correct or remove such rows.")
+            raise InputError("missing-label.scorer", row=labels.missing.argmax() + 1)
         if labels.is_positive.all() or not labels.is_positive.any():
-            raise InputError("These rows have only one class. Use stratified folds, or fewer.")
+            raise InputError("scorer-one-class")
         figure = self._figure(
             labels.is_positive, self._scores(estimator, X, place), X, sample_weight
         )
@@ -112,16 +107,17 @@ class Scorer:
         return estimator.positive if is_told else self._positive
 
     def _scores(self, estimator: Any, X: Any, place: int) -> Any:
+        name = type(estimator).__name__
         if self._metric in OF_RANKING:
             # Probabilities that round to 0 or 1 would tie rows that the margin tells apart.
-            return positive_scores(estimator, X, place, _CALLED, (MARGIN, PROBABILITY))
+            return positive_scores(estimator, X, place, name, (MARGIN, PROBABILITY))
         if self._metric in _OF_PROBABILITIES:
-            return positive_scores(estimator, X, place, _CALLED, (PROBABILITY,))
+            return positive_scores(estimator, X, place, name, (PROBABILITY,))
         if "threshold" in self._options:
             cut = Options.parse(**self._options).threshold
             if isinstance(cut, float) and not 0 <= cut <= 1 and hasattr(estimator, PROBABILITY):
-                raise InputError(f"threshold is {cut:g}, but probabilities lie from 0 to 1.")
-            return positive_scores(estimator, X, place, _CALLED)
+                raise InputError("scorer-threshold", threshold=cut)
+            return positive_scores(estimator, X, place, name)
         return (np.asarray(estimator.predict(X)) == estimator.classes_[place]).astype(np.float64)
 
     def _figure(self, is_positive: Any, scores: Any, X: Any, weights: Any) -> float:

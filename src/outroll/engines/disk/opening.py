@@ -15,6 +15,7 @@ from outroll.engines.rows.checks import check_group_count
 from outroll.engines.rows.first_rows import numbered_groups, settle_reader, with_bands
 from outroll.engines.rows.request import Request, Source
 from outroll.messages.errors import InputError
+from outroll.messages.message import Message
 from outroll.messages.progress import progress
 from outroll.tables.limits import HEAD_BYTES, HEAD_ROWS
 from outroll.tables.read.files import File
@@ -51,8 +52,8 @@ def open_on_disk(
     if is_parquet:
         with_features = workload.least_on_disk + workload.features_bytes
         if with_features > budget.free:
-            reason = "to show all the columns of the example rows"
-            scanner = replace(scanner, too_wide=budget.too_small(with_features, reason))
+            purpose = Message("memory-for.features")
+            scanner = replace(scanner, too_wide=budget.too_small(with_features, purpose))
 
     with closing(SpillFile(workload.spilled_bytes)) as spill:
         inspection = Inspection()
@@ -87,7 +88,7 @@ def _too_small(workload: Workload, budget: Budget) -> InputError:
     if workload.features_bytes <= _WITHIN_THE_MARGIN:
         return refusal
     total = budget.total_for(workload.least_on_disk + workload.features_bytes)
-    return InputError(f"{refusal} With --show-features, it takes {total}.")
+    return refusal.within("more-for-features", with_features_number=total)
 
 
 def _head(request: Request, files: list[File]) -> Table:

@@ -52,8 +52,10 @@ class SpillFile:
         try:
             yield
         except OSError as error:
+            size = size_text(max(self._expected_bytes, self.size))
             raise InputError(
-                f"Cannot keep the sorted rows in {tempfile.gettempdir()}: {error.strerror}. They "
-                f"take about {size_text(max(self._expected_bytes, self.size))}. Make room there, "
-                "or name another folder in the variable TMPDIR. No temporary file is left."
+                "spill-failed",
+                file=tempfile.gettempdir(),
+                text=str(error.strerror),
+                size_number=size,
             ) from None

@@ -16,7 +16,6 @@ from outroll.engines.rows.request import Source
 from outroll.engines.rows.value_counts import ValueCounts
 from outroll.engines.survey import Survey
 from outroll.messages.errors import Finding, InputError
-from outroll.messages.text import quoted
 from outroll.tables.cells.categories import category_key
 from outroll.tables.labels.labels import Classes
 from outroll.tables.labels.rules import Wanted
@@ -56,7 +55,7 @@ def odd_labels_named(scanner: Scanner, reader: RowReader, positive: Any) -> Iter
         yield
     except ThirdClass as error:
         rule_of_all(scanner, reader.titles["label"], Wanted(positive, reader.rule.negative))
-        raise InputError(str(error)) from None
+        raise InputError(error.reason) from None
 
 
 class Checked:
@@ -72,10 +71,8 @@ class Checked:
         _check_grade_count(survey, reader)
         positives, negatives = survey.censuses[None].totals.cases if survey.rows() else (0, 0)
         if positives + negatives > checks.LARGEST_COUNT:
-            raise InputError(
-                f"{quoted(reader.titles['count'])} has a total past {checks.LARGEST_COUNT:,}. "
-                "A count is a whole number of cases; for sampling weights use --weight."
-            )
+            column, most = reader.titles["count"], checks.LARGEST_COUNT
+            raise InputError("bad-quantity.total", column=column, most=most, place=None)
         dropped = sum(part.dropped for part in parts)
         is_longer = survey.rows() + dropped > reader.head_rows
         remainder = checks.check_remainder((positives, negatives), self._classes, dropped)
@@ -101,6 +98,4 @@ def _check_grade_count(survey: Survey, reader: RowReader) -> None:
 
 
 def _of_first_rows(finding: Finding) -> Finding:
-    if finding.code != "predicted-labels-differ":
-        return finding
-    return Finding(finding.code, f"{finding.message} Only those first rows were compared.")
+    return finding.within("of-first-rows") if finding.code == "predicted-labels-differ" else finding

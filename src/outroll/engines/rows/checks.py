@@ -9,7 +9,6 @@ import numpy as np
 from outroll.engines.passes.rows import Rows
 from outroll.messages.errors import Finding, InputError
 from outroll.messages.places import Locator
-from outroll.messages.text import quoted
 from outroll.stats.money.cell_values import LARGEST, CellValues
 from outroll.stats.tally.entries import QUANTITIES
 from outroll.stats.tally.tally import Array
@@ -37,10 +36,9 @@ class Unchecked:
     where: Locator
     values: CellValues | None = None
 
-    def refuse(self, bad: Array, title: str, fault: str, remedy: str) -> None:
+    def refuse(self, bad: Array, key: str, column: str, **fields: Any) -> None:
         if bad.any():
-            where = self.where(int(bad.argmax()))
-            raise InputError(f"{quoted(title)} has {fault} in {where}. {remedy}")
+            raise InputError(key, column=column, place=self.where(int(bad.argmax())), **fields)
 
     def title(self, role: str) -> str:
         return self.titles.get(role, role)
@@ -49,19 +47,17 @@ class Unchecked:
 def check_rows(columns: Unchecked, drop_missing: bool) -> tuple[Rows, int]:
     """The rows that count, and how many were dropped as missing."""
     absent, dropped = _absent(columns), _NO_ROW
-    hint = "Fill it in, or leave such rows out with --drop-missing."
     missing = []
     if columns.labels.missing is not None:
         title = columns.titles.get("label", "labels")
-        missing.append((columns.labels.missing, title, "a missing label"))
+        missing.append((columns.labels.missing, "missing-label", title))
     for name, scores in columns.scores.items():
         if not np.isfinite(scores).all():
-            remedy = "Replace it with a finite number."
-            columns.refuse(np.isinf(scores) & ~absent, name, "an infinite score", remedy)
-            missing.append((np.isnan(scores), name, "a missing (NaN) score"))
-    for bad, title, fault in missing:
+            columns.refuse(np.isinf(scores) & ~absent, "infinite-score", name)
+            missing.append((np.isnan(scores), "missing-score", name))
+    for bad, key, title in missing:
         if not drop_missing:
-            columns.refuse(bad & ~absent, title, fault, hint)
+            columns.refuse(bad & ~absent, key, title)
         dropped = dropped | (bad & ~absent)
     gone = dropped | absent
 
@@ -71,8 +67,7 @@ def check_rows(columns: Unchecked, drop_missing: bool) -> tuple[Rows, int]:
     if grade is not None:
         check_grade_count(grade.names, columns.title("grade"))
     if cluster is not None:
-        nameless, remedy = (cluster.codes < 0) & ~gone, "Give every row the name of its cluster."
-        columns.refuse(nameless, columns.title("cluster"), "a missing cluster", remedy)
+        columns.refuse((cluster.codes < 0) & ~gone, "missing-cluster", columns.title("cluster"))
     given = {role: values for role, values in columns.roles.items() if role in QUANTITIES}
     if columns.values is not None:
         given |= _cell_values(columns, columns.values, gone)
@@ -89,53 +84,38 @@ def check_rows(columns: Unchecked, drop_missing: bool) -> tuple[Rows, int]:
 
 def check_remainder(totals: Iterable[int], classes: Classes, dropped: int) -> list[Finding]:
     """Refuse if dropping rows took a whole class; else say how many went."""
-    for total, name, side in zip(totals, classes, Classes._fields, strict=True):
+    for total, name, is_positive in zip(totals, classes, (True, False), strict=True):
         if not total:
-            raise InputError(
-                f"Only one class is left: there are no {side} rows ({quoted(name)}) once rows with "
-                "a missing value or a weight or count of zero are left out. Both are needed."
-            )
-    if not dropped:
-        return []
-    rows = "1 row was" if dropped == 1 else f"{dropped:,} rows were"
-    return [Finding("rows-dropped", f"{rows} dropped for a missing label or score.")]
+            raise InputError("one-class-left", is_positive=is_positive, name=name)
+    return [Finding("rows-dropped", rows=dropped)] if dropped else []
 
 
 def check_group_count(count: int, title: str) -> None:
     if count > MOST_GROUPS:
-        raise InputError(
-            f"--by {quoted(title)} has more than {MOST_GROUPS} values. "
-            "Only amounts are cut into bands, and not codes, dates or words. Choose another "
-            "column. If a word among its amounts means empty, name that value with --missing."
-        )
+        raise InputError("too-many-groups", column=title, most=MOST_GROUPS)
 
 
 def check_grade_count(names: list[str], title: str) -> None:
     if len(names) - (NO_GROUP in names) > MOST_GRADES:
-        raise InputError(
-            f"--grade {quoted(title)} has more than {MOST_GRADES} values. Choose the column of "
-            "rating grades, or leave it out: the table by decile needs none."
-        )
+        raise InputError("too-many-grades", column=title, most=MOST_GRADES)
 
 
 def _absent(columns: Unchecked) -> Array:
     """The rows with a weight or count of zero."""
     absent = _NO_ROW
     for role in filter(columns.roles.__contains__, ("weight", "count")):
-        title, remedy = columns.title(role), f"Give every row a {role} of 0 or more."
-        values = columns.roles[role].astype(np.float64, copy=False)
-        columns.refuse(np.isnan(values), title, f"a missing {role}", remedy)
-        columns.refuse(values < 0, title, f"a negative {role}", remedy)
-        columns.refuse(np.isinf(values), title, f"an infinite {role}", remedy)
+        title, values = columns.title(role), columns.roles[role].astype(np.float64, copy=False)
+        columns.refuse(np.isnan(values), "bad-quantity.missing", title, word=role)
+        columns.refuse(values < 0, "bad-quantity.negative", title, word=role)
+        columns.refuse(np.isinf(values), "bad-quantity.infinite", title, word=role)
         zero = values == 0
         if role == "weight":
             extreme = ((values < WEIGHT_RANGE[0]) & ~zero) | (values > WEIGHT_RANGE[1])
-            columns.refuse(extreme, title, "a weight outside 1e-100 to 1e100", "Rescale it.")
+            columns.refuse(extreme, "bad-quantity.extreme", title)
         else:
-            remedy = "A count is a whole number of cases; for sampling weights use --weight."
-            columns.refuse(values != np.floor(values), title, "a fraction", remedy)
+            columns.refuse(values != np.floor(values), "bad-quantity.fraction", title)
             too_many = np.cumsum(values) > LARGEST_COUNT
-            columns.refuse(too_many, title, f"a total past {LARGEST_COUNT:,}", remedy)
+            columns.refuse(too_many, "bad-quantity.total", title, most=LARGEST_COUNT)
         absent = absent | zero
     return absent
 
@@ -150,13 +130,11 @@ def _cell_values(columns: Unchecked, stated: CellValues, gone: Array) -> dict[st
             continue
         numbers = columns.roles[cell].astype(np.float64, copy=False)
         title = columns.titles.get(cell, f"value {cell}")
-        remedy = f"--value needs it for {cell}, so give every row a number there."
-        columns.refuse(np.isnan(numbers) & ~gone, title, "no number", remedy)
+        columns.refuse(np.isnan(numbers) & ~gone, "bad-row-value.missing", title, word=cell)
         with np.errstate(over="ignore"):
             values[cell] = term.constant + term.factor * numbers
         is_vast = ~(np.abs(values[cell]) < LARGEST) & ~gone
-        fault = f"a number that makes {cell} worth {LARGEST:g} or more"
-        columns.refuse(is_vast, title, fault, "Correct it, or count in a larger unit.")
+        columns.refuse(is_vast, "bad-row-value.vast", title, word=cell, most=LARGEST)
     return values
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from outroll.messages.errors import InputError
-from outroll.messages.text import listed, quoted
+from outroll.messages.fields import few
 from outroll.stats.tally.tally import Array
 from outroll.tables.backends import columns_at, eager_frame, headings
 from outroll.tables.cells.categories import category_key
@@ -35,56 +35,53 @@ class EstimatorScores:
     data: Any  # a frame or a matrix
 
     def scores(self, name: str, rule: LabelRule, label: str | None) -> Array:
-        called = f"The estimator {quoted(name)}"
-        place = positive_place(self.estimator, rule, called)
-        inputs, note = self._inputs(called, label)
+        place = positive_place(self.estimator, rule, name)
+        inputs, lacking = self._inputs(name, label)
         try:
-            return positive_scores(self.estimator, inputs, place, called)
+            return positive_scores(self.estimator, inputs, place, name)
         except InputError:
             raise
         except (KeyError, TypeError, ValueError) as error:
-            raise InputError(f"{called} could not score data. {note}It says: {error}") from error
+            # A pipeline may never look at a column that lacks, so the estimator has the last word.
+            raise InputError(
+                "estimator-failed",
+                name=name,
+                columns=lacking or None,
+                has_label=bool(label and matching(label, lacking)),
+                text=str(error),
+            ) from error
 
-    def _inputs(self, called: str, label: str | None) -> tuple[Any, str]:
-        """The columns that it was fitted on, but never the label; and words on any that lack."""
+    def _inputs(self, name: str, label: str | None) -> tuple[Any, list[str]]:
+        """The columns that it was fitted on, but never the label; and any that lack."""
         if (frame := eager_frame(self.data)) is None:
-            return self.data, ""
+            return self.data, []
         columns = [tidy(str(heading)) for heading in headings(frame)]
         places = [place for place, column in enumerate(columns) if column != label]
         if (wanted := _fitted_names(self.estimator)) is None:
             if (count := getattr(self.estimator, "n_features_in_", len(places))) != len(places):
-                raise InputError(
-                    f"{called} was fitted on {count} columns without names, and data has "
-                    f"{len(places)} besides the label. Pass just those, in their order, and "
-                    "anything else as arrays; or fit it on a frame."
-                )
-            return columns_at(frame, places), ""
+                raise InputError("estimator-columns", name=name, fitted=count, given=len(places))
+            return columns_at(frame, places), []
         offered = [columns[place] for place in places]
         found = {one: matching(tidy(one), offered) for one in wanted}
-        note = ""
-        # A pipeline may never look at such a column, so the estimator has the last word.
-        if lacking := [one for one in wanted if not found[one]]:
-            note = f"It was fitted with {listed(lacking)}, which data lacks"
-            note += " or has as the label. " if label and matching(label, lacking) else ". "
-        return columns_at(frame, [columns.index(own[0]) for own in found.values() if own]), note
+        inputs = columns_at(frame, [columns.index(own[0]) for own in found.values() if own])
+        return inputs, [one for one in wanted if not found[one]]
 
 
-def positive_place(estimator: Any, rule: LabelRule, called: str) -> int:
+def positive_place(estimator: Any, rule: LabelRule, name: str) -> int:
     """Where the positive class stands in `classes_`. Names must match: 1 may stand for "Nein"."""
     if isinstance(estimator, type) or not hasattr(estimator, "classes_"):
-        raise InputError(
-            f"{called} is not a fitted classifier: it has no classes_. Fit it first, or pass its "
-            "scores as an array."
-        )
+        raise InputError("estimator-not-fitted", name=name)
     names, (positive, negative) = list(estimator.classes_), rule.classes
     keys = list(map(_key, names))
     is_named = rule.negative is None or rule.comparison is not None
     others_fit = set(keys) == {_key(positive), _key(negative)} or not is_named
     if keys.count(_key(positive)) != 1 or not others_fit or (rule.negative != REST and keys[2:]):
         raise InputError(
-            f"{called} has the classes {listed(names, 8)}, and the labels {quoted(positive)} and "
-            f"{quoted(negative)}. Give the labels as it was fitted on them, or pass its scores "
-            "for the positive class as an array."
+            "estimator-classes",
+            name=name,
+            class_names=few(map(str, names), 8),
+            positive_name=positive,
+            negative_name=negative,
         )
     return keys.index(_key(positive))
 
@@ -93,24 +90,18 @@ def positive_scores(
     estimator: Any,
     inputs: Any,
     place: int,
-    called: str,
+    name: str,
     methods: Sequence[str] = (PROBABILITY, MARGIN),
 ) -> Array:
     """By the first of `methods` that the estimator has."""
-    method = next((name for name in methods if hasattr(estimator, name)), None)
+    method = next((one for one in methods if hasattr(estimator, one)), None)
     if method is None:
-        raise InputError(
-            f"{called} has no {' or '.join(methods)}, so it gives no such scores. Wrap it in "
-            "scikit-learn's CalibratedClassifierCV."
-        )
+        raise InputError("estimator-no-scores.method", name=name, method_words=methods)
     scores = np.asarray(getattr(estimator, method)(inputs))
     if scores.ndim == 2 and scores.shape[1] == len(estimator.classes_):
         return np.ascontiguousarray(scores[:, place])
     if scores.ndim != 1 or method != MARGIN:
-        raise InputError(
-            f"{called} does not give a score for each class from {method}. Pass its scores for "
-            "the positive class as an array."
-        )
+        raise InputError("estimator-no-scores.shape", name=name, method_word=method)
     return scores if place else -scores  # A margin speaks for the second class.
 
 

@@ -11,7 +11,6 @@ from outroll.engines.rows.reader import RowReader
 from outroll.engines.rows.request import Request
 from outroll.engines.rows.value_counts import ValueCounts
 from outroll.messages.errors import InputError
-from outroll.messages.text import quoted
 from outroll.tables.cells.categories import is_missing_word
 from outroll.tables.labels.labels import choose_classes
 from outroll.tables.labels.rules import (
@@ -151,6 +150,5 @@ def _check_label_count(names: list[str], label: str) -> None:
     if len(names) > _MOST_LABELS:
         filled = [name for name in names if not is_missing_word(name)]
         raise InputError(
-            f"{quoted(label)} has more than {_MOST_LABELS:,} classes, where a yes/no label has "
-            f"two. Choose another column as the label. {offers_for_many(filled)}"
+            "too-many-labels", column=label, most=_MOST_LABELS, offers_text=offers_for_many(filled)
         )

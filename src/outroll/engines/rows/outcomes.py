@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from outroll.messages.errors import Finding, InputError
 from outroll.messages.message import Message
-from outroll.messages.text import quoted
+from outroll.messages.places import cell_in
 from outroll.tables.cells import arrow
 from outroll.tables.cells.arrays import LARGEST_EXACT_INTEGER
 from outroll.tables.cells.spelling.numbers import without_missing
@@ -36,9 +36,9 @@ class _Ids(NamedTuple):
     table: Table
     texts: pa.Array
 
-    def describe(self, row: int) -> str:
-        text = self.texts[row].as_py()
-        return f"{'a blank' if text is None else quoted(text)} in {self.table.where(row)}"
+    def describe(self, row: int) -> Message:
+        text, place = self.texts[row].as_py(), self.table.where(row)
+        return Message("blank-id", place=place) if text is None else cell_in(text, place)
 
 
 def join_outcomes(table: Table, outcomes: Table, label: str, id_column: str | None) -> Join:
@@ -52,24 +52,35 @@ def join_outcomes(table: Table, outcomes: Table, label: str, id_column: str | No
     rows = np.flatnonzero(places >= 0)
     if not len(rows):
         raise InputError(
-            f"No {quoted(column)} is in both {table.name} and {outcomes.name}: they begin with "
-            f"{ours.describe(0)} and {theirs.describe(0)}. Write the IDs alike, or name another "
-            "column with --id."
+            "no-id-matches",
+            column=column,
+            file=table.name,
+            outcomes_file=outcomes.name,
+            first=ours.describe(0),
+            first_outcome=theirs.describe(0),
         )
     unused = np.ones(len(outcomes), bool)
     unused[places[rows]] = False
-    message = (
-        f"{_source(outcomes, label)}, joined by {quoted(column)}: {len(rows):,} matched. "
-        f"{_unmatched(ours, places < 0, 'an outcome')} {_unmatched(theirs, unused, 'a score')}"
+    finding = Finding(
+        "outcomes-joined.by-id",
+        column=outcomes.find(label),
+        outcomes_file=outcomes.name,
+        id_column=column,
+        matched=len(rows),
+        of_scores=_unmatched(ours, places < 0, are_scores=True),
+        of_outcomes=_unmatched(theirs, unused, are_scores=False),
     )
-    return Join(table, rows, outcomes.take(places[rows]), Finding("outcomes-joined", message))
+    return Join(table, rows, outcomes.take(places[rows]), finding)
 
 
 def _by_position(table: Table, outcomes: Table, label: str) -> Join:
     if len(table) != len(outcomes):
         raise InputError(
-            f"{table.name} has {len(table):,} rows and {outcomes.name} has {len(outcomes):,}, so "
-            "--outcomes cannot join them by position. Name a column that both have with --id."
+            "unequal-tables",
+            file=table.name,
+            rows=len(table),
+            outcomes_file=outcomes.name,
+            outcome_rows=len(outcomes),
         )
     labels = matching(label, table.columns)
     for column in table.columns:
@@ -79,15 +90,13 @@ def _by_position(table: Table, outcomes: Table, label: str) -> Join:
         elif looks_like_id(column):
             for other in outcomes.columns:
                 _refuse_another_order(_ids(table, column), _ids(outcomes, other), column, False)
-    message = (
-        f"{_source(outcomes, label)}, joined by position: both have {len(table):,} rows. That is "
-        "right only if they are in the same order; --id joins by a column."
+    finding = Finding(
+        "outcomes-joined.by-position",
+        column=outcomes.find(label),
+        outcomes_file=outcomes.name,
+        rows=len(table),
     )
-    return Join(table, np.arange(len(table)), outcomes, Finding("outcomes-joined", message))
-
-
-def _source(outcomes: Table, label: str) -> str:
-    return f"{quoted(outcomes.find(label))} is taken from {outcomes.name}"
+    return Join(table, np.arange(len(table)), outcomes, finding)
 
 
 def _ids(table: Table, column: str) -> _Ids:
@@ -108,11 +117,8 @@ def _refuse_repeats(ids: _Ids, column: str) -> None:
     repeats = np.flatnonzero((firsts >= 0) & (firsts != np.arange(len(firsts))))
     if len(repeats):
         row = int(repeats[0])
-        raise InputError(
-            f"{quoted(column)} is repeated: {ids.describe(int(firsts[row]))} is also in "
-            f"{ids.table.where(row)}, so --outcomes cannot tell which rows belong together. "
-            "Keep one row for each ID, or name another column with --id."
-        )
+        first, place = ids.describe(int(firsts[row])), ids.table.where(row)
+        raise InputError("repeated-id", column=column, first=first, second_place=place)
 
 
 def _refuse_another_order(ours: _Ids, theirs: _Ids, column: str, are_namesakes: bool) -> None:
@@ -128,18 +134,18 @@ def _refuse_another_order(ours: _Ids, theirs: _Ids, column: str, are_namesakes: 
         blank = arrow.to_numpy(pc.and_(ours.texts.is_null(), theirs.texts.is_null()))
         row = int((same | blank).argmin())
         raise InputError(
-            f"The rows do not line up for --outcomes: {quoted(column)} has {ours.describe(row)} "
-            f"but {theirs.describe(row)}. Join them with --id and a column that names each row, "
-            "headed and written alike in both, or remove that column from one table if it means "
-            "something else there."
+            "rows-out-of-line", column=column, ours=ours.describe(row), theirs=theirs.describe(row)
         )
 
 
-def _unmatched(ids: _Ids, is_unmatched: NDArray[np.bool_], lacking: str) -> str:
-    count = int(np.count_nonzero(is_unmatched))
-    if not count:
-        return f"Every row of {ids.table.name} has {lacking}."
-    return (
-        f"Left out for lack of {lacking}: {count:,} of the {len(is_unmatched):,} rows of "
-        f"{ids.table.name}, first {ids.describe(int(is_unmatched.argmax()))}."
+def _unmatched(ids: _Ids, is_unmatched: NDArray[np.bool_], *, are_scores: bool) -> Message:
+    if not is_unmatched.any():
+        return Message("outcomes-joined.all-matched", file=ids.table.name, are_scores=are_scores)
+    return Message(
+        "outcomes-joined.unmatched",
+        are_scores=are_scores,
+        unmatched=np.count_nonzero(is_unmatched),
+        rows=len(is_unmatched),
+        file=ids.table.name,
+        first=ids.describe(int(is_unmatched.argmax())),
     )

@@ -21,7 +21,6 @@ from outroll.engines.rows.scores import choose_models
 from outroll.engines.rows.units import as_probabilities
 from outroll.messages.errors import Finding, InputError
 from outroll.messages.places import Locator, row_at
-from outroll.messages.text import listed, quoted
 from outroll.stats.money.cell_values import CellValues
 from outroll.stats.tally.entries import QUANTITIES, VALUES
 from outroll.stats.tally.tally import Array
@@ -127,7 +126,7 @@ class RowReader:
         try:
             labels = self.rule.mark(batch, self.titles["label"])
         except InputError as error:
-            raise (InputError if self.rule.is_open else ThirdClass)(str(error)) from None
+            raise (InputError if self.rule.is_open else ThirdClass)(error.reason) from None
         return self.read(batch, labels)
 
     def read(self, table: Table | None, labels: Labels, join: Join | None = None) -> Read:
@@ -151,10 +150,7 @@ class RowReader:
         named = [*scores.items(), *zip(map(_called, roles), roles.values(), strict=True), *data]
         for name, values in named:
             if (length := len(getattr(values, "codes", values))) != expected:
-                raise InputError(
-                    f"There are {expected:,} labels but {length:,} rows in "
-                    f"{quoted(name)}. Each row needs one of each."
-                )
+                raise InputError("unequal-lengths", labels=expected, rows=length, name=name)
         where: Locator = row_at if table is None else table.where
         if join is not None:
             scores = {name: values[join.rows] for name, values in scores.items()}
@@ -194,9 +190,8 @@ def read_whole(
     except InputError as error:
         if join is None or len(join.rows) == len(join.table):
             raise
-        raise InputError(
-            f"{error} {join.finding.message} If those rows are of the other class, add them to "
-            f"{join.outcomes.name}."
+        raise error.within(
+            "after-join", joined=join.finding, outcomes_file=join.outcomes.name
         ) from None
     spans = {name: (rows.scores[name].min(), rows.scores[name].max()) for name, _ in limits}
     findings = [
@@ -236,19 +231,14 @@ def _called(role: str) -> str:
 def _check_value_columns(values: CellValues, table: Table | None, join: Join | None) -> None:
     if table is None:
         if values.columns:
-            raise InputError(
-                f"value uses the column {quoted(values.columns[0])}, which needs data=. Without "
-                'a table, give that cell an array: value={"tp": charges, "fp": -10}.'
-            )
+            raise InputError("needs-data.value", column=values.columns[0])
         return
     names = [*table.columns, *(() if join is None else join.outcomes.columns)]
     values.check_unambiguous(names)
     for column in values.columns:
         if not matching(column, names):
             raise InputError(
-                f"--value uses {quoted(column)}, which is neither a number nor a column of "
-                f"{table.name}. Its columns are {listed(table.columns)}. Put a name that is more "
-                "than words in brackets: [Charges-2024]."
+                "value-column-unknown", column=column, file=table.name, columns=table.columns
             )
 
 

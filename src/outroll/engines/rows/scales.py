@@ -1,6 +1,6 @@
-"""Scores that are not to be read the usual way: `--lower` and `--marker`.
+"""Scores that are not to be read the usual way: `lower` and `marker`.
 
-A score under `--lower` is negated as it is read, which is exact. So for every engine and formula
+A score under `lower` is negated as it is read, which is exact. So for every engine and formula
 a higher score means positive, and `Basis.as_given` turns back whatever is shown.
 """
 
@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from outroll.messages.errors import InputError
-from outroll.messages.text import listed, quoted
+from outroll.messages.message import Message
 from outroll.stats.thresholds.cutoffs import Percentage
 from outroll.tables.names import matching
 from outroll.tables.scores.cells import divided
@@ -38,18 +38,18 @@ class Scales(NamedTuple):
         divisor = dict(self.divisors).get(name, 1)
         if isinstance(given, Percentage):
             if not is_probability((-span[1], -span[0]) if name in self.lower else span):
-                raise InputError(
-                    f"--threshold is a percentage, but {quoted(name)} does not lie between 0 and "
-                    "1. Give a number on its own scale, without the % sign."
-                )
+                raise InputError("threshold-unit.percentage", name=name)
         elif divisor > 1:
             in_unit = float(divided(given, divisor))
             if given > 1 or (in_unit >= span[0] and given > span[1]):
                 return in_unit
             if given and in_unit >= span[0]:
                 raise InputError(
-                    f"--threshold {given:g} could be a probability, or in the unit of "
-                    f"{quoted(name)}. Write {100 * given:g}% or {100 * in_unit:g}%."
+                    "threshold-unit.two-ways",
+                    given=given,
+                    name=name,
+                    probability_number=f"{100 * given:g}%",
+                    in_unit_number=f"{100 * in_unit:g}%",
                 )
         return float(self.turned(name, given))
 
@@ -78,8 +78,8 @@ class StatedScales:
         return is_all or any(matching(own, among) == [name] for own in self.names)
 
     def of(self, scores: Sequence[str], saved: Collection[str]) -> Scales:
-        lower = _resolved("--lower", self.lower, scores, saved)
-        return Scales(lower, lower | _resolved("--marker", self.marker, scores, saved))
+        lower = _resolved("lower", self.lower, scores, saved)
+        return Scales(lower, lower | _resolved("marker", self.marker, scores, saved))
 
 
 def is_probability(span: tuple[float, float]) -> bool:
@@ -91,38 +91,33 @@ def negated(scores: Any) -> Any:
     return 0.0 - scores
 
 
-def score_named(flag: str, name: str, scores: Sequence[str]) -> str:
+def score_named(option: str, name: str, scores: Sequence[str]) -> str:
     found = matching(name, scores)
     if len(found) != 1:
-        raise InputError(
-            f"{flag} names {quoted(name)}, which is not one of the scores: {listed(scores)}. "
-            "Name one of those."
-        )
+        raise InputError("not-a-score", option=_mentioned(option), name=name, names=list(scores))
     return found[0]
 
 
-def _parsed(keyword: str, given: Any) -> tuple[str, ...] | bool:
+def _mentioned(option: str) -> Message:
+    return Message(f"score-option.{option}")
+
+
+def _parsed(option: str, given: Any) -> tuple[str, ...] | bool:
     if given is None or isinstance(given, bool):
         return bool(given)
     names = tuple(given) if isinstance(given, list | tuple | set | frozenset) else (given,)
     if not all(isinstance(name, str) for name in names):
-        raise InputError(
-            f"{keyword} takes a score's name, a list of names, or True for every score. Pass the "
-            f'values as the scores: evaluate(labels, {{"a": values}}, {keyword}="a").'
-        )
+        raise InputError("not-score-names", option=_mentioned(option), keyword_word=option)
     return names
 
 
 def _resolved(
-    flag: str, stated: tuple[str, ...] | bool, scores: Sequence[str], saved: Collection[str]
+    option: str, stated: tuple[str, ...] | bool, scores: Sequence[str], saved: Collection[str]
 ) -> frozenset[str]:
     if isinstance(stated, bool):
         names = list(scores) * stated
     else:
-        names = [score_named(flag, name, scores) for name in stated]
+        names = [score_named(option, name, scores) for name in stated]
     if models := [name for name in names if name in saved]:
-        raise InputError(
-            f"{flag} is not for {quoted(models[0])}: a saved model gives the probability of its "
-            "positive class. Name only other scores there."
-        )
+        raise InputError("not-for-saved-model", option=_mentioned(option), name=models[0])
     return frozenset(names)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from outroll.engines.rows.estimators import EstimatorScores
 from outroll.engines.rows.request import Request, score_names
 from outroll.messages.errors import Finding, InputError
-from outroll.messages.text import listed, quoted
+from outroll.messages.text import quoted
 from outroll.stats.tally.tally import Array
 from outroll.tables.labels.rules import LabelRule
 from outroll.tables.names import matching
@@ -28,13 +28,13 @@ def choose_models(
     def levels_of(name: str, among: list[str]) -> Levels | None:
         own = [key for key in request.orders if matching(key, among) == [name]]
         if len(own) > 1:
-            raise InputError(f"--order names {quoted(name)} twice. Give it one order.")
+            raise InputError("order-twice", name=name)
         ordered.update(own)
         return request.orders[own[0]] if own else None
 
     def named(names: list[str]) -> list[ScoreColumn]:
         if layout is None:
-            raise InputError("To take scores from data by name, name the labels' column too.")
+            raise InputError("needs-data.label")
         table = layout.table
         orders = {
             c: levels for c in map(table.find, names) if (levels := levels_of(c, table.columns))
@@ -63,25 +63,20 @@ def choose_models(
                 )
                 findings += more
     if twice := [name for name in request.saved if name in scores]:
-        raise InputError(
-            f"A model and a score are both called {quoted(twice[0])}. Rename the model's file."
-        )
+        raise InputError("same-name.saved", name=twice[0])
     scores = {**request.saved, **scores}
     if unused := [name for name in request.orders if name not in ordered]:
-        raise InputError(
-            f"--order is for {quoted(unused[0])}, which is not among the scores: {listed(scores)}. "
-            "Name it with --score too, or leave it out."
-        )
+        raise InputError("order-unused", name=unused[0], names=list(scores))
     return scores, findings
 
 
 def _by_name(given: object) -> dict[str, object]:
     if given is None or (isinstance(given, Mapping) and not given):
-        raise InputError('No scores were given. Pass an array, or several as {"name": array}.')
+        raise InputError("no-scores-given")
     if not isinstance(given, Mapping):
         name = getattr(given, "name", None)
         return {name if isinstance(name, str) and name else "score": given}
     by_name = {str(name): values for name, values in given.items()}
     if len(by_name) < len(given):
-        raise InputError("Two models have the same name. Give each its own.")
+        raise InputError("same-name.models")
     return by_name

@@ -140,19 +140,12 @@ class Strata:
         """Without a cache, or if Spark loses it, a job reads the frame anew."""
         objects, checksum = collect_checked(pieces)
         if (checksum - self._checksum) % 2**64:
-            raise _other_rows()
+            raise InputError("rows-changed.spark")
         return objects
 
     def _check(self, found_cases: Sequence[Array]) -> None:
         if not np.array_equal(found_cases, [totals.cases for totals in self._totals]):
-            raise _other_rows()
-
-
-def _other_rows() -> InputError:
-    return InputError(
-        "Spark computed the rows of data a second time and got different ones. "
-        "Write the frame to a table, and evaluate that."
-    )
+            raise InputError("rows-changed.spark")
 
 
 @dataclass

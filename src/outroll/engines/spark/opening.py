@@ -83,25 +83,13 @@ def _cached_if_allowed(pieces: DataFrame) -> Iterator[None]:
 def _frame(request: Request) -> DataFrame:
     frame = plain_frame(request.data)
     if "cluster" in request.roles:
-        raise InputError(
-            "--cluster is not available on Spark: it needs all rows in memory at once. If they "
-            "fit, pass data=frame.toArrow(). Without it, the intervals take rows as independent."
-        )
+        raise InputError("not-on-spark.cluster")
     if request.outcomes is not None:
-        raise InputError(
-            "--outcomes is not available on Spark. Join the two frames there, as in "
-            "scores.join(outcomes, 'id'), and pass the result as data."
-        )
+        raise InputError("not-on-spark.outcomes")
     if request.memory is not None:
-        raise InputError(
-            "--memory cannot bound Spark, which has settings of its own, such as "
-            "spark.executor.pyspark.memory. Leave it out."
-        )
+        raise InputError("not-on-spark.memory")
     if not request.names_every_column:
-        raise InputError(
-            "The rows of a Spark frame cannot be matched with an array. Give the labels, scores, "
-            "weights, counts, values and groups by the names of their columns."
-        )
+        raise InputError("not-on-spark.arrays")
     return frame
 
 

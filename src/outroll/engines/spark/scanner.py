@@ -21,7 +21,7 @@ from outroll.engines.spark.pieces import Parcel, collect, transform
 from outroll.machine.threads import Result, single_threaded
 from outroll.messages.errors import InputError
 from outroll.messages.message import Message, Said
-from outroll.messages.places import row_of
+from outroll.messages.places import Locator, row_of
 from outroll.tables.cells import arrow
 from outroll.tables.cells.spelling.conventions import Conventions, new_conventions
 from outroll.tables.limits import HEAD_ROWS
@@ -39,11 +39,17 @@ _PLAIN_TYPES = (
     *(types.DateType, types.TimestampType, types.TimestampNTZType),
     *(types.BinaryType, types.DayTimeIntervalType),
 )
-# A task cannot know how many rows come before its own. Users' text is quoted, so has no NUL.
-_PLACE = re.compile("\0(\\d+):(\\d+)\0")
 
 # Takes a partition's number and batches, yields any rows to be kept, and returns a summary.
 Streaming = Callable[[int, Iterator[Table]], Generator[Parcel, None, Any]]
+
+
+@dataclass(frozen=True)
+class PartitionRow:
+    """A row's number on a worker, which cannot know how many rows come before its own."""
+
+    partition: int
+    number: int
 
 
 class _Outcome(NamedTuple):
@@ -56,9 +62,9 @@ class _Outcome(NamedTuple):
 def plain_frame(data: Any) -> DataFrame:
     frame = data.to_spark() if hasattr(type(data), "to_spark") else data  # pandas on Spark
     if not isinstance(frame, DataFrame):
-        raise InputError(f"Cannot read a table from {type(data).__name__}. Pass a DataFrame.")
+        raise InputError("bad-spark-frame.type", type_word=type(data).__name__)
     if frame.isStreaming:
-        raise InputError("A streaming frame has no end. Write it to a table, and pass that.")
+        raise InputError("bad-spark-frame.streaming")
     return frame
 
 
@@ -134,7 +140,7 @@ class SparkScanner(Scanner):
     def refuse_if_empty(self) -> None:
         """After a scan."""
         if not self._starts[-1]:
-            raise InputError(f"The {NAME} has no rows.")
+            raise InputError("bad-spark-frame.empty", file=NAME)
 
     def is_vector(self, column: str) -> bool:
         kind = self._types[column]
@@ -149,7 +155,7 @@ class SparkScanner(Scanner):
             first = transform(self._select(self.columns), partial(reader.head, work)).limit(1)
             outcomes = collect(first)
         if not outcomes:
-            raise InputError(f"The {NAME} has no rows.")
+            raise InputError("bad-spark-frame.empty", file=NAME)
         self._starts = [0] * (outcomes[0].partition + 1)
         result: Result = self._unwrap(outcomes[0])
         return result
@@ -176,11 +182,12 @@ class SparkScanner(Scanner):
         return list(map(self._unwrap, outcomes))
 
     def spell_places(self, message: Said) -> Said:
-        def spelled(text: object) -> object:  # LEGACY: a row should be a pair, and no text
-            said = _PLACE.sub(lambda at: str(self._starts[int(at[1])] + int(at[2])), str(text))
-            return int(said) if said.isdecimal() else said
+        def in_frame(row: PartitionRow | int) -> int:
+            return (
+                self._starts[row.partition] + row.number if isinstance(row, PartitionRow) else row
+            )
 
-        return message.mapped({"row", "text"}, spelled)
+        return message.mapped({"row"}, in_frame)
 
     def _unwrap(self, outcome: _Outcome) -> Any:
         if outcome.error is not None:
@@ -246,15 +253,14 @@ def _worker_errors() -> Iterator[None]:
         yield
     except PySparkException as error:
         if missing := re.search(r"ModuleNotFoundError: No module named '(\w+)", str(error)):
-            raise InputError(f"Spark's workers cannot import {missing[1]}. {_install()}") from error
+            raise InputError(
+                "spark-workers.import", module_word=missing[1], install=_install()
+            ) from error
         raise
 
 
-def _install(version: str = __version__) -> str:
-    return (
-        f"Install 'outroll[spark]=={version}' on every worker, and name that Python in the "
-        "variable PYSPARK_PYTHON before Spark starts."
-    )
+def _install(version: str = __version__) -> Message:
+    return Message("spark-workers.install", driver_number=version)
 
 
 def _keeping_nothing(
@@ -312,24 +318,28 @@ class _Reader:
     ) -> Iterator[pa.RecordBatch]:
         """The columns after those that are read, with the ones that `work` makes."""
         with single_threaded():  # Spark runs a task on every core already.
-            for block, table in self._read(self._blocks(batches), "{} of its partition"):
+            for block, table in self._read(batches, lambda n: Message("row-of-partition", row=n)):
                 columns = [*block.columns[len(self.names) :], *work(table)]
                 yield from pa.table(columns, names).combine_chunks().to_batches()
 
     def _tables(self, partition: int, batches: Iterable[pa.RecordBatch]) -> Iterator[Table]:
-        place = f"\0{partition}:{{}}\0"
-        return (table for _, table in self._read(self._blocks(batches), place))
+        def place(number: int) -> Message:
+            return Message("place.row", row=PartitionRow(partition, number))
 
-    def _read(self, blocks: Iterable[pa.Table], place: str) -> Iterator[tuple[pa.Table, Table]]:
+        return (table for _, table in self._read(batches, place))
+
+    def _read(
+        self, batches: Iterable[pa.RecordBatch], place: Locator
+    ) -> Iterator[tuple[pa.Table, Table]]:
         if __version__ != self.driver_version:
-            remedy = _install(self.driver_version)
-            raise InputError(f"Spark's workers have outroll {__version__}. {remedy}")
+            install = _install(self.driver_version)
+            raise InputError("spark-workers.version", version_number=__version__, install=install)
 
         def where(row: int) -> Message:  # A witness has its number in the whole frame, negated.
-            return Message("place.row", row=place.format(row) if row > 0 else -row)
+            return place(row) if row > 0 else row_of(-row)
 
         conventions, witnesses, start = deepcopy(self.conventions), self.witnesses, 1
-        for block in blocks:
+        for block in self._blocks(batches):
             cells = pa.table(list(map(_in_utc, block.columns[: len(self.names)])), self.names)
             places: Any = range(start, start + len(block))
             if witnesses is not None:

@@ -59,4 +59,5 @@ def choose(basis: Basis, rule: Rule, chosen_on: ChosenOn) -> Choice:
     low, high = sorted(ends)
     reached = [low, high, *basis.as_given(thresholds[beside]).tolist()]
     plausible = min(reached), max(reached)
-    return Choice(rule.text, chosen_on, threshold, low, high, rule.shortfall(matrices), plausible)
+    shortfall = None if (missed := rule.shortfall(matrices)) is None else str(missed)
+    return Choice(rule.text, chosen_on, threshold, low, high, shortfall, plausible)

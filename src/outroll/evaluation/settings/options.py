@@ -66,7 +66,7 @@ class Options:
 
     def for_models(self, names: Sequence[str]) -> "Options":
         """With the reference spelled as it is there. Refuses names that are not."""
-        reference = self.reference and score_named("--reference", self.reference, names)
+        reference = self.reference and score_named("reference", self.reference, names)
         if reference is not None and len(names) == 1:
             raise InputError(
                 f"--reference names {quoted(reference)}, but there is no other model to compare "

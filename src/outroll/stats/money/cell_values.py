@@ -1,4 +1,4 @@
-"""`--value` as it was stated: for each cell a constant, plus a factor times a column."""
+"""`value` as it was stated: for each cell a constant, plus a factor times a column."""
 
 import math
 import re
@@ -9,17 +9,13 @@ from typing import Any
 import numpy as np
 
 from outroll.messages.errors import Finding, InputError
-from outroll.messages.text import quoted
+from outroll.messages.message import Message
 from outroll.stats.tally.metrics import Matrix
 from outroll.stats.tally.tally import Array
 
 LARGEST = 1e30
 
-_REMEDY = (
-    "Write it like tp=120,fp=-8 or tp=0.3*Charges-10,fp=-10, with the cells tp, fp, fn or tn and "
-    "a decimal point, without % or a currency. "
-    "Put a name that is more than words in brackets: [Charges-2024]."
-)
+_HOW = Message("bad-earnings.how")
 _NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+−]?\d+)?"
 _BRACKETED = r"\[(?:[^\]]|\]\])+\]"
 _WORDS = r"[^\W\d][\w.]*(?: +[\w.]+)*"
@@ -45,7 +41,7 @@ class Term:
         return self.constant + self.factor * np.asarray(numbers[self.column], np.float64)
 
     def __str__(self) -> str:
-        """As `--value` takes it."""
+        """As `value` takes it."""
         if not self.factor:
             return _digits(self.constant)
         if self.column is None:
@@ -73,12 +69,12 @@ class CellValues:
         for name, stated in _pairs(given):
             cell = str(name).strip().lower()
             if cell not in Matrix._fields:
-                raise InputError(f"--value has no cell {str(name).strip()!r}. {_REMEDY}")
+                raise InputError("bad-earnings.cell", name=str(name).strip(), how=_HOW)
             if cell in terms:
-                raise InputError(f"--value gives {cell} twice. {_REMEDY}")
+                raise InputError("bad-earnings.twice", cell_word=cell, how=_HOW)
             terms[cell] = Term(factor=1.0) if _is_array(stated) else _term(cell, stated)
         if not any(term.constant or term.factor for term in terms.values()):
-            raise InputError(f"--value gives no cell any worth. {_REMEDY}")
+            raise InputError("bad-earnings.worthless", how=_HOW)
         return CellValues(**terms)
 
     @property
@@ -106,14 +102,10 @@ class CellValues:
 
     def doubts(self) -> Iterator[Finding]:
         """A mistake that earns more than the right answer is most often a cost without a minus."""
-        for cell, mistake, right in ("fp", "false alarm", self.tn), ("fn", "missed case", self.tp):
+        for cell, right in ("fp", self.tn), ("fn", self.tp):
             wrong = self.terms[cell]
             if not (wrong.factor or right.factor) and wrong.constant > max(right.constant, 0):
-                yield Finding(
-                    "mistake-earns",
-                    f"Under {cell}={wrong}, each {mistake} earns money. If it is a cost, write "
-                    f"{cell}=-{wrong}.",
-                )
+                yield Finding(f"mistake-earns.{cell}", number=str(wrong))
 
     def check_unambiguous(self, names: Iterable[str]) -> None:
         """Refuse `Charges-2024` as a difference where the table has a column of that name."""
@@ -124,9 +116,12 @@ class CellValues:
                 is_longer = term.column and term.column.casefold() in name.casefold()
                 if is_longer and re.search("[-+−*×]", name) and re.search(whole, bare):
                     raise InputError(
-                        f"--value gives {cell} as {quoted(term.written)}, which may mean the "
-                        f"column {quoted(name)} or arithmetic on {quoted(term.column)}. Put the "
-                        f"name in brackets: {_in_brackets(name)}."
+                        "ambiguous-value",
+                        cell_word=cell,
+                        name=term.written,
+                        column=name,
+                        shorter_column=term.column,
+                        bracketed_column=_in_brackets(name),
                     )
 
     def expected_gain(self, probabilities: Array, numbers: Mapping[str, Array]) -> Array:
@@ -178,9 +173,7 @@ def _pairs(given: str | Mapping[str, Any]) -> list[tuple[Any, Any]]:
     if isinstance(given, Mapping):
         return list(given.items())
     if _is_array(given):
-        raise InputError(
-            'value takes a text or a dict. Give an array under its cell: {"tp": array, "fp": -10}.'
-        )
+        raise InputError("bad-earnings.array")
     parts = re.findall(f"(?:{_BRACKETED}|[^,])+", str(given))
     return [part.partition("=")[::2] for part in parts if part.strip()]
 
@@ -191,10 +184,7 @@ def _term(cell: str, stated: Any) -> Term:
     if term is None and isinstance(stated, str):
         term = _sum(stated.strip())
     if term is None or not (abs(term.constant) < LARGEST and abs(term.factor) < LARGEST):
-        raise InputError(
-            f"--value gives {cell} as {stated!r}, not a finite number, nor a factor times one "
-            f"column plus a constant. {_REMEDY}"
-        )
+        raise InputError("bad-earnings.term", cell_word=cell, name=str(stated), how=_HOW)
     return term
 
 

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from outroll.messages.errors import InputError
-from outroll.messages.text import quoted
 
 # A name may hold commas. One that ends in < or > is the start of a rule.
 _ONE = r"([^=]*[^=<>\s])\s*=\s*([^,=]+)"
@@ -34,20 +33,20 @@ def parse_cutoffs(given: Any) -> dict[str, float] | None:
         pairs = [(str(name), value) for name, value in given.items()]
     elif isinstance(given, str) and _names_scores(given):
         if not re.fullmatch(rf"{_ONE}(,{_ONE})*", given.strip()):
-            raise _not_numbers(given)
+            raise InputError("bad-threshold.by-score", name=str(given))
         pairs = [(name.strip(), value) for name, value in re.findall(f"{_ONE},?", given)]
     else:
         return None
     pairs = [(name, read_threshold(value)) for name, value in pairs]
     if not pairs or not all(math.isfinite(value) for _, value in pairs):
-        raise _not_numbers(given)
+        raise InputError("bad-threshold.by-score", name=str(given))
     return once_each(pairs)
 
 
 def once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     names = [name for name, _ in pairs]
     if twice := [name for name in names if names.count(name) > 1]:
-        raise InputError(f"--threshold names {quoted(twice[0])} twice. Give it one number.")
+        raise InputError("bad-threshold.twice", name=twice[0])
     return dict(pairs)
 
 
@@ -55,10 +54,3 @@ def _names_scores(text: str) -> bool:
     if (first := re.match(_ONE, text)) is None:
         return False
     return first[1].strip().lower() not in _RULES or text.count("=") > 1
-
-
-def _not_numbers(given: Any) -> InputError:
-    return InputError(
-        f"--threshold {given!r} must give each score one number, with a decimal point, as in "
-        '"a=0.22,b=4". A rule, such as "precision>=0.8", stands alone and holds for all scores.'
-    )

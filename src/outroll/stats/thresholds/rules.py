@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from outroll.messages.errors import InputError
+from outroll.messages.message import Message
 from outroll.stats.money.money import Pricing
 from outroll.stats.tally import metrics
 from outroll.stats.tally.metrics import Matrix, Prevalence
@@ -15,10 +16,6 @@ from outroll.stats.tally.outline import SLACK, first_best
 from outroll.stats.tally.tally import Array
 from outroll.stats.thresholds.cutoffs import read_threshold
 
-CHOICES = (
-    "f1, youden, profit, precision>=0.8, recall>=0.9 (or sensitivity), specificity>=0.9, "
-    "fallout<=0.05, top=500 or top=10%"
-)
 _BOUNDS = {
     **dict.fromkeys(("precision", "ppv", "recall", "sensitivity", "specificity"), ">="),
     "fallout": "<=",
@@ -81,41 +78,37 @@ class Rule:
     def best_cut(self, m: Matrix) -> Any:
         return first_best(self.objective(m))
 
-    def shortfall(self, m: Matrix) -> str | None:
+    def shortfall(self, m: Matrix) -> Message | None:
         """Why no cut meets the rule, if none does."""
         objective = self.objective(m)
         if objective.max() > _MISSED:
             return None
         best = float(self.measure(m)[first_best(objective)])
         if self.kind != "top":
-            return f"the best attainable {self.kind} is {best:.6g}"
-        fewest = (
-            f"{best * self.count / self.bound:,.8g}" if self.count and self.bound else f"{best:.4%}"
-        )
-        return f"ties are never cut, so the fewest that can be flagged is {fewest}"
+            return Message("shortfall.best", metric_word=self.kind, best=best)
+        if self.count and self.bound:
+            return Message("shortfall.cases", fewest=best * self.count / self.bound)
+        return Message("shortfall.share", fewest=best)
 
 
 def parse_threshold(given: Any, prevalence: float | None, values: Pricing | None) -> float | Rule:
     text = re.sub(r"\s+", "", str(given)).lower().replace("≥", ">=").replace("≤", "<=")
     if text == "profit" and values is None:
-        raise InputError("--threshold profit needs to know what is earned: add --value tp=..,fp=..")
+        raise InputError("profit-needs-value")
     if text in ("f1", "youden", "profit"):
         return Rule(text, text, prevalence=prevalence, values=values if text == "profit" else None)
 
     parts = re.fullmatch(r"([a-z]+)([<>]?=)([^%]+)(%?)", text)
     number = read_threshold(parts[3] if parts else given)
     if not math.isfinite(number) or (parts and _BOUNDS.get(parts[1]) != parts[2]):
-        raise InputError(
-            f"--threshold {str(given)!r} is neither a number nor a rule such as {CHOICES}. "
-            'In a shell, put quotes around one with > or <: --threshold "precision>=0.8".'
-        )
+        raise InputError("bad-threshold", name=str(given))
     if not parts:
         return number
     if parts[1] == "top" and not parts[4]:
         if number < 1 or number % 1:
-            raise InputError(f"--threshold {text} needs a whole number, or a share like top=10%.")
+            raise InputError("bad-threshold.top", name=text)
         return Rule(text, "top", count=number, prevalence=prevalence)
     bound = number / 100 if parts[4] else number
     if not 0 <= bound <= 1:
-        raise InputError(f"--threshold {text} needs a bound from 0 to 1, or from 0% to 100%.")
+        raise InputError("bad-threshold.bound", name=text)
     return Rule(text, parts[1], bound, prevalence=prevalence)
