@@ -73,7 +73,7 @@ def test_a_written_page_loses_its_rows_as_if_it_had_been_written_without(tmp_pat
     evaluation = outroll.train(table, "Bought", learner="logistic").evaluation
     evaluation.to_html(tmp_path / "with.html", features=True)
     evaluation.to_html(tmp_path / "without.html", rows=False)
-    amended = without_rows((tmp_path / "with.html").read_text("utf-8"), list(table))
+    amended = without_rows((tmp_path / "with.html").read_text("utf-8"))
     assert markers_in(amended) == []
     assert unpacked(amended).split() == unpacked((tmp_path / "without.html").read_bytes()).split()
 

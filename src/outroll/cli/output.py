@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from outroll.messages.errors import InputError
+from outroll.messages.message import Message
 from outroll.messages.text import printable, quoted
 
 if TYPE_CHECKING:
@@ -45,7 +46,7 @@ def print_result(
     as_json: bool,
     *,
     full: bool = False,
-    step: str | None = None,
+    step: Message | str | None = None,
     printed: int = 0,
 ) -> None:
     """The short text ends in the next `step`, and shares its screen with `printed` lines."""

@@ -43,7 +43,7 @@ Row = dict[str, Any]
 def as_table(assessment: Assessment, kind: str) -> pa.Table:
     """`group` is null in the rows that are about the whole sample."""
     if kind not in _COLUMNS:
-        raise InputError(f"There is no frame {kind!r}. Choose from: {', '.join(_COLUMNS)}.")
+        raise InputError("unknown-frame", name=kind, kind_words=list(_COLUMNS))
     schema = pa.schema((n, pa.string() if n in _TEXTS else pa.float64()) for n in _COLUMNS[kind])
     samples = [(None, assessment), *assessment.groups.items()]
     if kind == "curves":
@@ -55,7 +55,7 @@ def as_table(assessment: Assessment, kind: str) -> pa.Table:
 
 
 def _figures(sample: SampleResult) -> Iterator[Row]:
-    """Under the names that --require knows them by."""
+    """Under the names that `require` knows them by."""
     for model in sample.models:
         figures = {key: getattr(model, key) for key in OF_RANKING}
         figures |= {key: getattr(model.calibration, key, Estimate(None)) for key in OF_CALIBRATION}

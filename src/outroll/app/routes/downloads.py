@@ -26,12 +26,7 @@ def page(run: TheRun) -> Response:
 
 @router.get("/page-without-rows")
 def page_without_rows(run: TheRun) -> Response:
-    stored, training = page_of(run), run.document.get("training") or {}
-    columns = [one["column"] for part in ("features", "left_out") for one in training.get(part, ())]
-    columns += run.keywords.get("score", ())
-    return Response(
-        without_rows(stored, columns), headers=_saved_as(f"{run.name} without rows.html")
-    )
+    return Response(without_rows(page_of(run)), headers=_saved_as(f"{run.name} without rows.html"))
 
 
 @router.get("/model")

@@ -36,7 +36,7 @@ Points = dict[str, Any]
 class Drawing:
     """`sets` stay as they are. `moving` are those at the model's threshold.
 
-    Under `--lower` an axis of scores runs downwards, so what is flagged is always on the right.
+    Under `lower` an axis of scores runs downwards, so what is flagged is always on the right.
     """
 
     sets: dict[str, list[Points]]

@@ -34,8 +34,7 @@ def plot(evaluation: Assessment, kind: str = "roc", model: str | None = None) ->
         shown = shown_models(evaluation) if model is None else [evaluation[model]]
         return alt.LayerChart.from_dict(roc_figure(shown))
     if name not in KINDS:
-        kinds = ", ".join([*KINDS, FOR_PRINT])
-        raise InputError(f"There is no chart {quoted(kind)}; there are {kinds}.")
+        raise InputError("unknown-chart", name=kind, kind_words=[*KINDS, FOR_PRINT])
     models: Sequence[ModelResult] = evaluation.models
     if model is not None or name in _OF_ONE_MODEL:
         models = [evaluation.best if model is None else evaluation[model]]
@@ -74,17 +73,16 @@ def _drawn(name: str, models: Sequence[ModelResult]) -> dict[str, Drawing]:
     if drawings:
         return drawings
     if name == "profit":
-        raise InputError(
-            'The profit chart needs to know what is earned: evaluate with value="tp=..,fp=..".'
-        )
-    raise InputError(f"The {name} chart needs probabilities. {models[0].calibration_left_out}")
+        raise InputError("chart-lacks.values")
+    reason = models[0].calibration_left_out
+    raise InputError("chart-lacks.probabilities", kind_word=name, reason_text=reason)
 
 
 def _importance(evaluation: Assessment, model: ModelResult) -> dict[str, Drawing]:
     if evaluation.training is None or not evaluation.training.importance:
-        raise InputError("The importance chart needs features: plot the evaluation of a train().")
+        raise InputError("chart-lacks.features")
     if model is not evaluation.best:
-        raise InputError(f"Importance is measured for {quoted(evaluation.best.name)} only.")
+        raise InputError("chart-lacks.importance", name=evaluation.best.name)
     return {model.name: importance_drawing(evaluation.training.importance, LONGEST_NAME)}
 
 

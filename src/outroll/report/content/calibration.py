@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 
 from outroll.evaluation.model_result import ModelResult
+from outroll.messages.message import Message
 from outroll.messages.numbers import UNDEFINED, amount, ends, number
 from outroll.messages.text import quoted
 from outroll.report.content.formats import methods
+from outroll.report.content.outputs import FULL
 from outroll.report.content.table import Table
 from outroll.stats.intervals.estimate import Estimate, estimate
 
@@ -83,14 +85,13 @@ def grades(model: ModelResult) -> Table:
 
 def grades_in_short(model: ModelResult) -> str:
     parts = model.grades or ()
-    count = f"{len(parts)} grade{'s' * (len(parts) != 1)}"
     tested = [(part.p_value, part.grade) for part in parts if part.p_value is not None]
     if not tested:
-        return f"--full lists the {count}."
+        return str(Message("in-full.grades", grades=len(parts), full=FULL))
     p_value, grade = min(tested)
-    name = quoted(grade if len(grade) <= 20 else f"{grade[:19]}…")
-    lowest = f"Of {count}, {name} has the lowest Jeffreys p ({_p_value(p_value)}): see --full."
-    return lowest + _too_high(model)
+    name, p = grade if len(grade) <= 20 else f"{grade[:19]}…", _p_value(p_value)
+    lowest = Message("in-full.worst-grade", grades=len(parts), name=name, p_number=p, full=FULL)
+    return f"{lowest}{_too_high(model)}"
 
 
 def _too_high(model: ModelResult) -> str:

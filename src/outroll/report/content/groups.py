@@ -4,16 +4,17 @@ from typing import NamedTuple
 
 from outroll.evaluation.assessment import Assessment
 from outroll.evaluation.model_result import ModelResult
+from outroll.messages.message import Message
 from outroll.messages.numbers import amount
 from outroll.messages.text import quoted
 
 
 class Said(NamedTuple):
     fact: str
-    remedy: str = ""
+    remedy: str | None = None
 
     def __str__(self) -> str:
-        return f"{self.fact} {self.remedy}".strip()
+        return f"{self.fact} {self.remedy or ''}".strip()
 
 
 def reliance(evaluation: Assessment, model: ModelResult) -> Said | None:
@@ -30,5 +31,5 @@ def reliance(evaluation: Assessment, model: ModelResult) -> Said | None:
     return Said(
         f"The model also learns from {column}: changing only that can turn "
         f"{amount(found.turned)} of {amount(found.rows)} {decisions}.",
-        "To train without it, name it with --ignore.",
+        str(Message("hint.ignore")),
     )

@@ -3,22 +3,21 @@
 They hold for the pages of every release. Users' text is escaped there, so it matches no tag.
 """
 
-import html
 import json
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Sequence
 
 from markupsafe import escape
 
-from outroll.evaluation.withholding import without_cells
+from outroll.messages.catalogue import ENGLISH
 from outroll.messages.errors import Finding, Severity
 from outroll.messages.text import printable
 from outroll.report.page.packing import packed, unpacked
 
-_FINDING = re.compile(r"(<li><code>([a-z-]+)</code><span>)([^<]*)")
+_FINDING = re.compile(r'<li><code>([a-z-]+)</code><span(?: data-without-rows="([^"]*)")?>[^<]*')
 _PAYLOAD = re.compile(r'(<script id="payload"[^>]*>)([^<]*)')
-_ROWS_FOLD = re.compile(
-    r'<a href="#rows">[^<]*</a>|<details class="fold">\s*<summary>[^\n]*</summary>\s*'
+_ROWS_SECTION = re.compile(
+    r'<a href="#rows">[^<]*</a>|<details class="\w+">\s*<summary>[^\n]*</summary>\s*'
     r'<section id="rows">.*?</details>',
     re.DOTALL,
 )
@@ -33,29 +32,29 @@ def hosted(page: str, findings: Sequence[Finding]) -> str:
     """For the app's frame: without the brand, and with these messages for its findings."""
     waiting = sorted(findings, key=lambda one: one.severity is not Severity.WARNING)
 
-    def in_full(shown: Finding) -> Finding:
-        own = next(one for one in waiting if one.code == shown.code)
+    def in_full(found: re.Match[str]) -> str:
+        own = next(one for one in waiting if one.code == found[1])
         waiting.remove(own)
-        return own
+        return f"<li><code>{found[1]}</code><span>{escape(printable(own))}"
 
-    return _with_findings(page.replace("<body>", '<body class="hosted">', 1), in_full)
+    return _FINDING.sub(in_full, page.replace("<body>", '<body class="hosted">', 1))
 
 
-def without_rows(page: str, columns: Collection[str]) -> str:
-    """What `rows=False` would have written. A finding's gist may name one of `columns`."""
+def without_rows(page: str) -> str:
+    """What `rows=False` would have written."""
 
     def repacked(found: re.Match[str]) -> str:
         payload = json.loads(unpacked(found[2]))
         payload["models"] = [model | {"rows": None} for model in payload["models"]]
         return found[1] + str(packed(json.dumps(payload, separators=(",", ":"))))
 
-    page = _ROWS_FOLD.sub("", _PAYLOAD.sub(repacked, page, 1))
-    return _with_findings(page, lambda shown: without_cells([shown], columns)[0])
+    page = _ROWS_SECTION.sub("", _PAYLOAD.sub(repacked, page, 1))
+    return _FINDING.sub(_withheld, page)
 
 
-def _with_findings(page: str, change: Callable[[Finding], Finding]) -> str:
-    def changed(found: re.Match[str]) -> str:
-        finding = change(Finding(found[2], html.unescape(found[3])))
-        return found[1] + str(escape(printable(finding.message)))
-
-    return _FINDING.sub(changed, page)
+def _withheld(found: re.Match[str]) -> str:
+    """The pages of early releases do not tell which words are cells, so all of them go."""
+    code, said = found.groups()
+    if said is None:
+        said = escape(ENGLISH.findings[code].about if code in ENGLISH.findings else "")
+    return f"<li><code>{code}</code><span>{said}"

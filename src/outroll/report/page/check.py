@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from outroll.evaluation.withholding import QUOTE_NO_RARE_TEXT, without_cells
+from outroll.messages.fields import PERSONAL
 from outroll.messages.numbers import rough_percentage
 from outroll.monitoring.drift.population import Band, Shift
 from outroll.monitoring.verdicts import Verdicts
@@ -19,12 +19,11 @@ _MOST_BANDS = 12
 
 def write_page(check: Verdicts, path: AnyPath, theme: Theme, inputs: Iterable[Path]) -> None:
     check_output(path, inputs)
-    columns = [shift.column for shift in check.population.columns]
     html = still_document(
         "check.html",
         check=check,
-        warnings=without_cells(wording.warnings(check), columns, QUOTE_NO_RARE_TEXT),
-        notes=without_cells(wording.notes(check), columns, QUOTE_NO_RARE_TEXT),
+        warnings=[one.without(PERSONAL) for one in wording.warnings(check)],
+        notes=[one.without(PERSONAL) for one in wording.notes(check)],
         theme=theme,
         wording=wording,
         timelines=timelines(check),

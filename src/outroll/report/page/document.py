@@ -11,6 +11,8 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from outroll.messages.fields import FROM_ROWS
+from outroll.messages.message import Message
 from outroll.messages.terms import Terms
 from outroll.messages.text import printable
 from outroll.report.charts.kinds import COLOURS, GUIDES, KINDS
@@ -42,10 +44,13 @@ _TEMPLATES = Environment(
     autoescape=True,
     undefined=StrictUndefined,
     lstrip_blocks=True,
-    finalize=lambda value: printable(value) if type(value) is str else value,
+    finalize=lambda value: (
+        printable(value) if type(value) is str or isinstance(value, Message) else value
+    ),
 )
 _TEMPLATES.filters |= filters.FILTERS
 _TEMPLATES.globals |= {"kinds": KINDS, "guides": GUIDES, "colours": len(COLOURS)}
+_TEMPLATES.globals["FROM_ROWS"] = FROM_ROWS
 _TEMPLATES.globals["say"] = Terms.PLAIN.say
 
 

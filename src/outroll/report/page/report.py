@@ -6,12 +6,14 @@ from outroll.evaluation.assessment import Assessment
 from outroll.evaluation.comparisons.gaps import GROUP_RATES
 from outroll.evaluation.model_result import ModelResult
 from outroll.messages.errors import InputError
+from outroll.messages.message import Message
 from outroll.report.charts.kinds import METRIC_LINES
 from outroll.report.charts.timeline import backtest_chart
 from outroll.report.content import calibration, operating, sections, wording
 from outroll.report.content.backtest import backtest_note
 from outroll.report.content.groups import reliance
 from outroll.report.content.names import short_names
+from outroll.report.content.outputs import JSON
 from outroll.report.page.document import document, save
 from outroll.report.page.theme import Theme
 from outroll.report.page.view import groups, opening
@@ -36,10 +38,7 @@ def write_page(
     check_output(path, evaluation.provenance.inputs)
     if evaluation.provenance.examples is None:
         if features:
-            raise InputError(
-                "features=True shows example rows, and a copied or unpickled Classifier has none. "
-                "Leave it out, or fit again."
-            )
+            raise InputError("no-example-rows")
         rows = False
     save(_page(View(evaluation, theme, rows, features)), path, evaluation.provenance.inputs)
 
@@ -81,6 +80,8 @@ def _page(view: View) -> str:
         metric_methods=_metric_methods,
         metric_lines=list(map(options.terms.say, METRIC_LINES.values())),
         group_gains=groups.gains,
+        groups_in_json=Message("in-json.groups", json=JSON),
+        pairs_in_json=Message("in-json.pairs", pairs=len(view.evaluation.comparisons), json=JSON),
         group_rates=GROUP_RATES,
     )
 

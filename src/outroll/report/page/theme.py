@@ -19,13 +19,9 @@ class Theme:
 
     def __post_init__(self) -> None:
         if not _is_text(self.title, LONGEST_TITLE):
-            raise InputError(
-                f"--title is {self.title!r}; give a text of up to {LONGEST_TITLE} characters."
-            )
+            raise InputError("unusable-title", name=str(self.title), most=LONGEST_TITLE)
         if not _is_text(self.currency, LONGEST_CURRENCY) or set(self.unit) & set(_OF_NUMBERS):
-            raise InputError(
-                f"--currency is {self.currency!r}; give a sign or a short code, like € or CHF."
-            )
+            raise InputError("unusable-currency", name=str(self.currency))
 
     @property
     def unit(self) -> str:

@@ -1,4 +1,4 @@
-"""The text for a paper, which `--full`, the JSON and the page each lay out."""
+"""The text for a paper, which the full text, the JSON and the page each lay out."""
 
 from dataclasses import dataclass
 

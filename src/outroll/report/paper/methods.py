@@ -9,6 +9,7 @@ from outroll.evaluation.model_result import ModelResult
 from outroll.evaluation.trained.summary import TrainingSummary
 from outroll.messages.numbers import amount, money_text, threshold_text
 from outroll.messages.text import quoted
+from outroll.messages.voices import TERMINAL
 from outroll.report.content import sections
 from outroll.report.paper.intervals import Subject, described, interval_methods, joined
 from outroll.report.paper.lines import (
@@ -89,7 +90,9 @@ class _Writer:
             evaluation.negatives,
             quoted(evaluation.negative_label),
         )
-        yield from (one.message for one in evaluation.findings if one.code == "rows-dropped")
+        yield from (
+            one.spoken(TERMINAL) for one in evaluation.findings if one.code == "rows-dropped"
+        )
         if "weight" in origin:
             yield (
                 f"Rows were weighted by {quoted(origin['weight'])}, and variances allow for the "

@@ -10,12 +10,14 @@ from outroll.evaluation.assessment import Assessment
 from outroll.evaluation.figures.choice import ChosenOn
 from outroll.evaluation.model_result import ModelResult
 from outroll.messages.errors import Finding
+from outroll.messages.message import Message
 from outroll.messages.numbers import amount, ends, money_text, number
 from outroll.messages.terms import Terms
 from outroll.messages.text import listed, printable, quoted
 from outroll.report.content import sections
 from outroll.report.content.calibration import grades_in_short
 from outroll.report.content.groups import reliance
+from outroll.report.content.outputs import FULL
 from outroll.report.content.thresholds import threshold_label, with_direction
 from outroll.report.paper.lines import bound_subject
 from outroll.report.terminal import opening
@@ -32,7 +34,7 @@ _MOST_WARNINGS, _MOST_ROWS, _MOST_DRIVERS = 12, 8, 4
 _LONGEST_NAME = 24
 
 
-def blocks(evaluation: Assessment, step: str) -> list[Block]:
+def blocks(evaluation: Assessment, step: Message | str) -> list[Block]:
     verdicts = [[opening.verdict(a), opening.headline(a)] for a in opening.answers(evaluation)]
     return [
         *(Block(forms, rank=0) for forms in verdicts),
@@ -61,20 +63,24 @@ def _warnings(found: list[Finding], rank: int) -> Block:
     forms, most = [], min(len(found), _MOST_WARNINGS)
     for count in range(most, -1, -1):
         shown, rest = found[:count], found[count:]
-        named = f"{'Also ' * bool(shown)}{_codes(rest)}: see --full."
+        named = Message(
+            "in-full.more-warnings" if shown else "in-full.warnings",
+            code_words=_codes(rest),
+            full=FULL,
+        )
         body = opening.findings(shown) if shown else None, line(named) if rest else None
         forms.append(section("Warnings", *body))
     return Block(forms, rank, enough=max(most - len(set(codes)), 0))
 
 
 def _rest(notes: list[Finding]) -> RenderableType:
-    also = f", and routine notes: {_codes(notes)}" if notes else ""
-    return line(f"--full prints every figure{also}.", "dim")
+    key = "in-full.notes" if notes else "in-full.figures"
+    return line(Message(key, code_words=_codes(notes), full=FULL), "dim")
 
 
-def _codes(found: Sequence[Finding]) -> str:
+def _codes(found: Sequence[Finding]) -> list[str]:
     counts = Counter(finding.code for finding in found)
-    return ", ".join(code + f" ({times} times)" * (times > 1) for code, times in counts.items())
+    return [code + f" ({times} times)" * (times > 1) for code, times in counts.items()]
 
 
 def _at_threshold(evaluation: Assessment) -> Forms:
@@ -139,7 +145,7 @@ def _models(evaluation: Assessment) -> Forms:
         section(_some(count, len(models), "models", "highest"), _overview(models, count))
         for count in range(min(len(models), _MOST_ROWS), 1, -1)
     ]
-    return [*forms, Group(Text(), line(f"--full compares all {len(models):,} models."))]
+    return [*forms, Group(Text(), line(Message("in-full.models", models=len(models), full=FULL)))]
 
 
 def _groups(evaluation: Assessment) -> Forms:

@@ -6,10 +6,12 @@ from rich.console import Group, RenderableType
 from rich.padding import Padding
 from rich.text import Text
 
+from outroll.messages.message import Message
 from outroll.messages.numbers import UNDEFINED, number, p_text
 from outroll.monitoring.drift.population import Population, Stability
 from outroll.monitoring.verdicts import Period, Verdicts
 from outroll.report.content import check as wording
+from outroll.report.content.outputs import FULL
 from outroll.report.terminal import opening
 from outroll.report.terminal.screen import LINES, Block, fitted
 from outroll.report.terminal.shapes import grid, line, section
@@ -28,8 +30,8 @@ def _blocks(check: Verdicts) -> Iterator[Block]:
     yield Block([Group(opening.verdict(wording.advice_answer(check)), Text())])
     yield Block([line(wording.sample(check))])
     if found := wording.warnings(check):
-        codes = ", ".join(dict.fromkeys(finding.code for finding in found))
-        briefly = line(f"{codes}. --full explains them.")
+        codes = list(dict.fromkeys(finding.code for finding in found))
+        briefly = line(Message("in-full.warnings", code_words=codes, full=FULL))
         yield Block([section("Warnings", form) for form in (opening.findings(found), briefly)])
     if wording.figures(check):
         yield Block([_forecast(check)])
@@ -70,9 +72,9 @@ def _in_full(check: Verdicts) -> Iterator[RenderableType]:
 
 
 def _some(sentences: Sequence[str], most: int) -> RenderableType:
-    shown = list(sentences)
+    shown: list[str | Message] = list(sentences)
     if len(shown) > most + 1:
-        shown[most:] = [f"And {len(shown) - most:,} more, which --full lists."]
+        shown[most:] = [Message("in-full.changes", more=len(shown) - most, full=FULL)]
     return Padding(Group(*map(line, shown)), (0, 0, 0, 4), expand=False)
 
 

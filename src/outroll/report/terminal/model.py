@@ -8,6 +8,7 @@ from outroll.evaluation.assessment import Assessment
 from outroll.evaluation.figures.choice import ChosenOn
 from outroll.evaluation.figures.worth import Baseline, Money
 from outroll.evaluation.model_result import ModelResult
+from outroll.messages.message import Message
 from outroll.messages.numbers import amount, ends, money_text, number, percentage, threshold_text
 from outroll.messages.text import quoted
 from outroll.report.content import sections, wording
@@ -161,7 +162,7 @@ def _money(model: ModelResult, money: Money, interval: str) -> RenderableType:
         best = threshold_label(model, money.best_threshold)
         notes.append(
             f"With hindsight the best threshold is {best}, for a "
-            f"profit of {money_text(money.best_profit)}; --threshold profit chooses one fairly."
+            f"profit of {money_text(money.best_profit)}. {Message('hint.tune')}"
         )
     worth = ", ".join(f"{cell} {v:g}" for cell, v in money.values.to_dict().items() if v)
     return section(

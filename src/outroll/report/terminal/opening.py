@@ -9,6 +9,7 @@ from outroll.evaluation.assessment import Assessment
 from outroll.evaluation.findings.requirements import Requirement
 from outroll.evaluation.trained.summary import DesignKind
 from outroll.messages.errors import Finding
+from outroll.messages.message import Message
 from outroll.messages.text import quoted
 from outroll.report.content import sections, wording
 from outroll.report.content.operating import reference_verdict
@@ -50,7 +51,7 @@ def sample(evaluation: Assessment) -> str:
     if evaluation.training is not None and design is not None:
         sentences.append(wording.hold_out(evaluation.training))
         if design.in_doubt and design.kind not in (DesignKind.RANDOM, DesignKind.FOLDS):
-            sentences.append("If it only describes a customer, name it with --keep.")
+            sentences.append(str(Message("hint.keep")))
     for role, opening in (("weight", "Weighted by"), ("cluster", "Clustered by")):
         if role in origin and not (
             role == "cluster" and design and design.kind is not DesignKind.GIVEN

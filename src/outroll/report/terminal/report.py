@@ -6,6 +6,7 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from outroll.evaluation.assessment import Assessment
+from outroll.messages.message import Message
 from outroll.report.content import sections
 from outroll.report.content.next_step import next_step
 from outroll.report.terminal import (
@@ -23,7 +24,10 @@ from outroll.report.terminal.shapes import line, section
 
 
 def parts(
-    evaluation: Assessment, full: bool = False, step: str | None = None, lines: int = LINES
+    evaluation: Assessment,
+    full: bool = False,
+    step: Message | str | None = None,
+    lines: int = LINES,
 ) -> list[RenderableType]:
     """The short text ends in `step`, if the caller knows better what comes next."""
     if full:

@@ -8,6 +8,7 @@ from outroll.evaluation.assessment import Assessment
 from outroll.evaluation.comparisons.comparisons import Comparison
 from outroll.evaluation.comparisons.pairs import Difference
 from outroll.evaluation.model_result import ModelResult
+from outroll.messages.message import Message
 from outroll.messages.numbers import ends, money_text, number, p_number
 from outroll.messages.terms import Terms
 from outroll.messages.text import quoted
@@ -15,6 +16,7 @@ from outroll.report.content import sections
 from outroll.report.content.formats import methods, money_ends
 from outroll.report.content.groups import reliance
 from outroll.report.content.operating import ALL_PAIRS_UP_TO, WINNERS
+from outroll.report.content.outputs import JSON
 from outroll.report.content.thresholds import threshold_label, with_direction
 from outroll.report.content.wording import CLEAREST_GAP
 from outroll.report.terminal.shapes import grid, line, section
@@ -61,7 +63,8 @@ def _overview(
 
 def _comparisons(evaluation: Assessment) -> Iterator[RenderableType]:
     pairs, everyone = sections.pairs(evaluation, ALL_PAIRS_UP_TO), evaluation.comparisons
-    rest = "" if len(pairs) == len(everyone) else f" --json has all {len(everyone)} pairs."
+    in_json = Message("in-json.pairs", pairs=len(everyone), json=JSON)
+    rest = "" if len(pairs) == len(everyone) else f" {in_json}"
     rows = [
         _tested(pair, number(pair.auc_difference.value), ends(pair.auc_difference), pair)
         for pair in pairs

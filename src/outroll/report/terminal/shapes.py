@@ -7,13 +7,14 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
+from outroll.messages.message import Message
 from outroll.messages.text import printable
 
 WIDTH = 80
 NARROWEST_TEXT = 13
 
 
-def line(text: str, style: str = "") -> Text:
+def line(text: str | Message, style: str = "") -> Text:
     return Text(printable(text), style=style)
 
 

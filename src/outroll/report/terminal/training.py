@@ -3,8 +3,10 @@
 from rich.console import RenderableType
 
 from outroll.evaluation.trained.summary import TrainingSummary
+from outroll.messages.message import Message
 from outroll.messages.numbers import UNDEFINED, amount
 from outroll.report.content.backtest import backtest_note
+from outroll.report.content.outputs import JSON
 from outroll.report.content.wording import WIDENED_FOR_FOLDS
 from outroll.report.terminal.shapes import grid, line, section
 
@@ -96,7 +98,7 @@ def _importance(summary: TrainingSummary) -> RenderableType:
     return section(
         "Which columns matter",
         grid(["column", "AUC lost when shuffled", "interval"], rows, "lrr"),
-        line(f"{hidden:,} more matter less; --json lists them.") if hidden else None,
+        line(Message("in-json.rows", more=hidden, json=JSON)) if hidden else None,
         line(f"Left out: {left_out}.") if left_out else None,
     )
 
@@ -114,5 +116,5 @@ def _odds_ratios(summary: TrainingSummary) -> RenderableType:
     return section(
         "Odds ratios, with the other columns held still",
         grid(["column", "", "odds ratio [interval]"], rows, "llr"),
-        line(f"--json lists {hidden:,} more.") if hidden else None,
+        line(Message("in-json.rows", more=hidden, json=JSON)) if hidden else None,
     )

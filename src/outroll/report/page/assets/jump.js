@@ -31,7 +31,7 @@ function unsearchedText(model, best, last) {
   return (
     `This is the best of the ${amount(last + 1)} thresholds whose counts are in this page. ` +
     `One between them may earn ${IS_BY_ROW ? "" : `up to ${money(room)} `}more.` +
-    (model.lastAllowedCut === null && !host ? " --threshold profit searches them all." : "")
+    (model.lastAllowedCut === null && !host ? ` ${payload.hints.search}` : "")
   );
 }
 

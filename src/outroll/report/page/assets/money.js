@@ -47,17 +47,15 @@ function moneyWords({ model, intervals }, sums) {
   const lead = gain === 0 ? "the same as" : `${money(Math.abs(gain))} ${gain > 0 ? "more" : "less"} than`;
   const likely = hasOwnValues() ? intervalText(intervals.gain, (end) => money(end, true)) : "";
   const given = CELLS.filter((cell) => state.values[cell]).map((cell) => `${cell}=${state.values[cell]}`);
-  const flags = `${IS_BY_ROW ? "the same --value" : `--value ${given.join(",")}`}${state.fixedCost ? ` --fixed-cost ${state.fixedCost}` : ""}`;
-  const remedy = host
-    ? "press “Change and run again”, and let the money choose the threshold"
-    : `run outroll again with ${flags} --threshold profit`;
+  const hint = payload.hints[host ? "fairInApp" : state.fixedCost ? "fairWithCost" : "fair"];
+  const remedy = hint.replace("@values", given.join(",")).replace("@cost", state.fixedCost);
   const why = hasOwnValues()
     ? `No verdict: that was for threshold ${thresholdText(model, model.threshold)}, and one picked by eye flatters.`
     : "No verdict for values typed here: this could be luck.";
   return {
     headline: `Here it earns ${lead} ${rivalText(baseline)}.`,
     detail: `${likely ? `Likely ${likely}. ` : ""}${limit}${why}`,
-    note: `${limit}${why} For a fair one, ${remedy}.`,
+    note: `${limit}${why} ${remedy}`,
   };
 }
 

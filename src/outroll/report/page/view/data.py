@@ -9,6 +9,7 @@ from outroll.engines.passes.examples import Example
 from outroll.evaluation.comparisons.gaps import GROUP_RATES
 from outroll.evaluation.figures.point import OperatingPoint
 from outroll.evaluation.model_result import ModelResult
+from outroll.messages.message import Message
 from outroll.messages.places import row_at
 from outroll.messages.text import printable, quoted
 from outroll.report.charts.data import Drawing, Drawings, importance_drawing
@@ -69,6 +70,7 @@ def page_data(view: View) -> dict[str, Any]:
         "fixedCost": options.fixed_cost,
         "currency": view.theme.prefix,
         "rule": evaluation.best.choice and evaluation.best.choice.rule,
+        "hints": _hints(evaluation.best),
         "intervalKeys": [*METRICS, "profit", "gain"],
         "proportions": {
             key: metric.proportion
@@ -81,6 +83,25 @@ def page_data(view: View) -> dict[str, Any]:
         "importance": _drawing(importance_drawing(importance, LONGEST_LABEL))
         if importance
         else None,
+    }
+
+
+class _Blank(str):
+    """Stands for a number that the scripts fill in, so Python's voice must not quote it."""
+
+    __repr__ = str.__str__
+
+
+def _hints(model: ModelResult) -> dict[str, str]:
+    """The scripts' sentences that name an option. They fill in @values and @cost."""
+    values = (model.money and model.money.row_values) or "@values"
+    plain = Message("hint.values", value_word=values)
+    with_cost = Message("hint.values-and-cost", value_word=values, cost_word=_Blank("@cost"))
+    return {
+        "search": str(Message("hint.search")),
+        "fair": str(Message("hint.fair", settings=plain)),
+        "fairWithCost": str(Message("hint.fair", settings=with_cost)),
+        "fairInApp": str(Message("hint.fair-in-app")),
     }
 
 

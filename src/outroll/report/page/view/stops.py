@@ -2,7 +2,7 @@
 
 They come from the model's outline alone, so the counts at each are exact, are the same on every
 engine, and take no second look at the rows. Like all that the page's scripts compare, they are
-negated under `--lower`.
+negated under `lower`.
 """
 
 import math

@@ -5,8 +5,8 @@ from functools import cached_property
 
 from outroll.evaluation.assessment import Assessment
 from outroll.evaluation.model_result import ModelResult
-from outroll.evaluation.withholding import QUOTE_NO_CELL, QUOTE_NO_RARE_TEXT, without_cells
 from outroll.messages.errors import Finding
+from outroll.messages.fields import FROM_ROWS, PERSONAL
 from outroll.messages.text import quoted
 from outroll.report.content import sections
 from outroll.report.content.names import short_names
@@ -66,12 +66,10 @@ class View:
         return quoted(short_names(self._classes, LONGEST_CLASS_NAME)[label])
 
     def _shown(self, findings: list[Finding]) -> list[Finding]:
-        # A join quotes an ID only under --id, which asks for rows to be named so.
-        whole = QUOTE_NO_RARE_TEXT | {"outcomes-joined"} if self.rows else QUOTE_NO_CELL
-        return without_cells(findings, column_names(self.evaluation), whole)
+        return [one.without(PERSONAL if self.rows else FROM_ROWS) for one in findings]
 
 
-def column_names(evaluation: Assessment) -> list[str]:
+def column_names(evaluation: Assessment) -> list[str]:  # LEGACY
     names = [model.name for model in evaluation.models]
     if training := evaluation.training:
         names += [one.column for one in training.features]
