@@ -8,6 +8,7 @@ from outroll.engines.budget import MB, parse_size
 from outroll.engines.passes.examples import MISTAKES_SHOWN, SAMPLE_SHOWN
 from outroll.engines.rows.request import Request
 from outroll.messages.errors import InputError
+from outroll.messages.message import Message
 from outroll.tables.limits import HEAD_BYTES, HELD_BYTES
 from outroll.tables.names import matching
 from outroll.tables.options import ReadOptions
@@ -42,7 +43,7 @@ class Size:
     whole_table_bytes: int
     reader_bytes: int = 0
     # Why it cannot be read in batches.
-    obstacle: str | None = None
+    obstacle: Message | None = None
     # For the example rows with all their columns: the readers, and apart from those, long cells.
     all_readers_bytes: int = 0
     long_cells_bytes: int = 0
@@ -70,12 +71,9 @@ def size_of(request: Request, files: list[File], is_held_whole: bool = False) ->
     if isinstance(given, Mapping):
         given = next(iter(given.values()), ())
     if not isinstance(given, Sized):
-        raise InputError(
-            f"--memory cannot bound a {type(given).__name__}, which is of unknown size and is read "
-            "whole. Pass its files or a DuckDB relation, or leave out --memory."
-        )
+        raise InputError("unsized-input", type_word=type(given).__name__)
     converted = len(given) * _A_CELL * (1 + request.model_count + len(request.roles))
-    return Size(len(given), converted, converted, obstacle="rows that are given in Python")
+    return Size(len(given), converted, converted, obstacle=Message("read-whole.frame"))
 
 
 def _column_count(request: Request) -> int:
@@ -122,7 +120,7 @@ def _workbook_size(file: File, closely: bool) -> Size:
     loaded = [sheet.cells * _A_SHEET_CELL + sheet.text * _SHEET_TEXT_COPIES for sheet in sheets]
     table = max(6 * unpacked, 3 * unpacked + (sum if at_once else max)([0, *loaded]))
     rows = max([unpacked // 60, *(sheet.rows for sheet in sheets)])
-    return Size(rows, table, table, obstacle="a workbook")
+    return Size(rows, table, table, obstacle=Message("read-whole.workbook"))
 
 
 def _statistical_size(file: File, options: ReadOptions, closely: bool) -> Size:
@@ -130,7 +128,7 @@ def _statistical_size(file: File, options: ReadOptions, closely: bool) -> Size:
 
     rows, columns, text = shape_of(file, options, closely)
     table = rows * columns * (_A_PYTHON_OBJECT + _A_CELL) + text * _TEXT_COPIES
-    return Size(rows, table, table, obstacle="a file of SPSS, Stata or SAS")
+    return Size(rows, table, table, obstacle=Message("read-whole.statistical"))
 
 
 def _parquet_size(request: Request, file: File) -> Size:

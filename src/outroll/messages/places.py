@@ -12,7 +12,7 @@ def row_at(index: int) -> Message:
     return Message("place.row", row=index + 1)
 
 
-def row_of(number: int, file: str | None = None) -> Message:
+def row_of(number: int, file: str | Message | None = None) -> Message:
     if file is None:
         return Message("place.row", row=number)
     return Message("place.row-of", row=number, file=file)

@@ -1,6 +1,7 @@
-"""Sizes past which a file is refused. docs/files.md states them."""
+"""Sizes past which a file is refused. The manual states them."""
 
 from outroll.messages.errors import InputError
+from outroll.messages.message import Message
 
 MAX_COLUMNS = 20_000
 MAX_FIELD_CHARACTERS = 1_000_000
@@ -18,25 +19,28 @@ HEAD_ROWS = 10_000
 HEAD_BYTES = 16 << 20
 
 
-def check_width(columns: int, name: str) -> None:
+def check_width(columns: int, name: str | Message) -> None:
     if columns > MAX_COLUMNS:
+        raise InputError("too-many-columns", file=name, count=columns, most=MAX_COLUMNS)
+
+
+def check_unpacked_size(size: int, name: str) -> None:
+    if size > MAX_UNPACKED_BYTES:
+        raise InputError("too-large-unpacked", file=name, gigabytes=MAX_UNPACKED_BYTES / 1e9)
+
+
+def check_sheet_rows(rows: int, path: object, *, is_list: bool = False) -> None:
+    """A call list can be made shorter, as it can be made narrower."""
+    if rows > SHEET_ROWS:
+        top = SHEET_ROWS if is_list else None
         raise InputError(
-            f"{name} has {columns:,} columns; the limit is {MAX_COLUMNS:,}. "
-            "Keep only the columns you need, with one row for each case."
+            "too-large-for-excel.rows", file=str(path), count=rows, most=SHEET_ROWS, top=top
         )
 
 
-def check_sheet_rows(rows: int, path: object, remedy: str = "") -> None:
-    _check_sheet(rows, SHEET_ROWS, "rows", path, remedy)
-
-
-def check_sheet_columns(columns: int, path: object, remedy: str = "") -> None:
-    _check_sheet(columns, SHEET_COLUMNS, "columns", path, remedy)
-
-
-def _check_sheet(count: int, most: int, things: str, path: object, remedy: str) -> None:
-    if count > most:
-        raise InputError(
-            f"Cannot write {path}: it would have {count:,} {things}, and Excel holds {most:,}. "
-            f"{f'{remedy}, or write' if remedy else 'Write'} a .csv or .parquet file."
+def check_sheet_columns(columns: int, path: object, *, is_list: bool = False) -> None:
+    if columns > SHEET_COLUMNS:
+        error = InputError(
+            "too-large-for-excel.columns", file=str(path), count=columns, most=SHEET_COLUMNS
         )
+        raise error.within("too-large-for-excel.list") if is_list else error

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from outroll.messages.errors import Finding, InputError
+from outroll.messages.message import Message
 from outroll.messages.text import listed, quoted
 
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060"))
@@ -92,7 +93,9 @@ def numbered(count: int) -> list[str]:
     return [f"column{position}" for position in range(1, count + 1)]
 
 
-def distinct_names(headings: Sequence[str], source: str) -> tuple[list[str], list[Finding]]:
+def distinct_names(
+    headings: Sequence[str], source: str | Message
+) -> tuple[list[str], list[Finding]]:
     """A name for each column. Repeated headings are all numbered, so none is taken by accident."""
     names = [heading or f"unnamed{place}" for place, heading in enumerate(headings, 1)]
     repeated = dict.fromkeys((name for name, times in Counter(names).items() if times > 1), 0)

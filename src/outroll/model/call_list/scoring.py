@@ -107,7 +107,7 @@ class _Scoring:
         outcome, top = self.outcome, self.options.top
         rows = self.batches.count() if self.is_counted else None
         if rows is not None and self.out and self.is_workbook:
-            check_sheet_rows(self.options.length(rows), self.out, f"Add --top {SHEET_ROWS} or less")
+            check_sheet_rows(self.options.length(rows), self.out, is_list=True)
         batches = self._scored(rows or self.batches.estimate())
         if top is None:
             outcome.written = outcome.scored
@@ -158,7 +158,7 @@ class _Scoring:
                 self.reasons.withheld = hidden
         if self.out and self.is_workbook:
             added = 3 + bool(self.options.values) + (self.options.reasons or 0)
-            check_sheet_columns(len(self.carried) + added, self.out, "Pick some with --columns")
+            check_sheet_columns(len(self.carried) + added, self.out, is_list=True)
 
     def _best(self, batches: Iterator[tuple[pa.Table, Floats]], top: int) -> pa.Table:
         best = highest(batches, top)

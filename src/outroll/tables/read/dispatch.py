@@ -76,10 +76,7 @@ def count_rows(file: File, options: ReadOptions) -> int | None:
 def text_reader(lines: Lines, options: ReadOptions) -> JsonLines | Delimited:
     start = lines.read(RUN_CHARACTERS)
     if _ARFF.match(start):
-        raise InputError(
-            f"{lines.name} is one of Weka's ARFF files, which outroll does not read. Open it in "
-            "Weka's Explorer, and save it as CSV."
-        )
+        raise InputError("unread-format.arff", file=lines.name)
     return JsonLines(lines, start) if is_json(start) else Delimited(lines, start, options)
 
 

@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import IO, Any, Literal
 
 from outroll.messages.errors import InputError
-from outroll.messages.text import listed
-from outroll.tables.limits import HELD_BYTES, MAX_UNPACKED_BYTES
+from outroll.messages.fields import few
+from outroll.tables.limits import HELD_BYTES, check_unpacked_size
 from outroll.tables.read.folders import is_housekeeping
 
 Format = Literal["parquet", "workbook", "statistical", "text"]
@@ -57,7 +57,9 @@ class File:
         except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile):
             raise damaged(self.name, "zip" if self._member else "gzip") from None
         except OSError as error:
-            raise InputError(f"Cannot read {self.name}: {error.strerror or error}.") from None
+            raise InputError(
+                "unreadable-file", file=self.name, error_text=str(error.strerror or error)
+            ) from None
 
     def seekable(self) -> IO[bytes]:
         """All the bytes, for a reader that jumps about in them. The caller closes it."""
@@ -66,15 +68,11 @@ class File:
                 return self.path.open("rb")
             copy = unless_done.enter_context(tempfile.SpooledTemporaryFile(HELD_BYTES))
             while piece := stream.read(HELD_BYTES):
-                if copy.tell() + len(piece) > MAX_UNPACKED_BYTES:
-                    raise InputError(
-                        f"{self.name} holds more than {MAX_UNPACKED_BYTES / 1e9:g} GB, the limit "
-                        "for a file that is read in one piece. Unpack it, or save it as CSV."
-                    )
+                check_unpacked_size(copy.tell() + len(piece), self.name)
                 try:
                     copy.write(piece)
                 except OSError as error:
-                    raise no_room_for(f"{self.name} unpacked", error) from None
+                    raise no_room_for(self.name, error) from None
             unless_done.pop_all()
         copy.seek(0)
         return copy
@@ -91,17 +89,14 @@ class File:
         """By content, since names mislead and standard input has none."""
         start = self._start()
         if not start:
-            raise InputError(f"{self.name} is empty.")
+            raise InputError("empty-file", file=self.name)
         if start.startswith(b"PAR1\x15") or (
             start[:4] == b"PAR1" and self.name.endswith("parquet")
         ):
             return "parquet"
         named_like_r = self.name.lower().endswith((".rds", ".rda", ".rdata"))
         if _R_DATA.match(start) or (named_like_r and start.startswith(_BZIP2_OR_XZ)):
-            raise InputError(
-                f"{self.name} is an R data file, which outroll does not read. In R, open it with "
-                'load() or readRDS(), and export the table with write.csv(table, "table.csv").'
-            )
+            raise InputError("unread-format.r", file=self.name)
         if self.statistical_kind():
             return "statistical"
         return "workbook" if start.startswith((_ZIP, b"\xd0\xcf\x11\xe0")) else "text"
@@ -129,15 +124,14 @@ class File:
         return None if is_workbook(members) else _only_table(members, self.name)
 
 
-def no_room_for(what: str, error: OSError) -> InputError:
+def no_room_for(name: str, error: OSError) -> InputError:
     return InputError(
-        f"Cannot keep {what} in {tempfile.gettempdir()}: {error.strerror}. Free some space there, "
-        "or name another folder in TMPDIR."
+        "no-temporary-room", file=name, folder_file=tempfile.gettempdir(), error_text=error.strerror
     )
 
 
 def damaged(name: str, kind: str) -> InputError:
-    return InputError(f"{name} is a damaged or truncated {kind} file. Copy or export it again.")
+    return InputError("damaged-file", file=name, format_word=kind)
 
 
 def is_relation(data: Any) -> bool:
@@ -162,15 +156,14 @@ def _only_table(members: list[zipfile.ZipInfo], name: str) -> zipfile.ZipInfo:
         and not _DOCUMENT.fullmatch(base)
     ]
     if not tables:
-        raise InputError(f"{name} is a zip archive that holds no table.")
+        raise InputError("unusable-archive.empty", file=name)
     if len(tables) > 1:
         raise InputError(
-            f"{name} is a zip archive of several files: {listed((t.filename for t in tables), 8)}. "
-            "Unpack it, and name the file or folder that you mean."
+            "unusable-archive.several",
+            file=name,
+            names=few((table.filename for table in tables), 8),
         )
     has_password = tables[0].flag_bits & 1
     if has_password or tables[0].compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise InputError(
-            f"{name} is a zip archive with a password or an unusual compression. Unpack it first."
-        )
+        raise InputError("unusable-archive.locked", file=name)
     return tables[0]

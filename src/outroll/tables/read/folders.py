@@ -12,11 +12,7 @@ from outroll.messages.errors import InputError
 from outroll.tables.names import tidy
 
 # Their folders also hold the files of earlier versions, with rows since changed or deleted.
-_VERSIONED = {
-    "_delta_log": "a Delta Lake",
-    ".hoodie": "a Hudi",
-    "metadata/*.metadata.json*": "an Iceberg",
-}
+_VERSIONED = {"_delta_log": "Delta Lake", ".hoodie": "Hudi", "metadata/*.metadata.json*": "Iceberg"}
 _HOUSEKEEPING = re.compile(
     r"_SUCCESS|_temporary|_(common_|spark_)?metadata|_(started|committed)_\w+|.*\.crc"
     r"|~\$.*|Thumbs\.db|desktop\.ini"
@@ -33,9 +29,11 @@ def files_under(folder: str) -> list[str]:
     try:
         paths = list(_walk(Path(folder)))
     except OSError as error:
-        raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from None
+        raise InputError(
+            "unreadable-file", file=error.filename, error_text=error.strerror
+        ) from None
     if not paths:
-        raise InputError(f"The folder {folder} holds no table.")
+        raise InputError("no-file.folder", file=folder)
     return paths
 
 
@@ -49,11 +47,7 @@ def refuse_versioned_files(paths: Sequence[str]) -> None:
 def _refuse_versioned(folder: Path) -> None:
     for mark, kind in _VERSIONED.items():
         if glob.glob(mark, root_dir=folder):
-            raise InputError(
-                f"{folder} is {kind} table, whose files also hold deleted rows. Export its "
-                "current rows as plain Parquet to another folder, or pass them as a frame in "
-                "Python."
-            )
+            raise InputError("versioned-table", file=str(folder), format_word=kind)
 
 
 def _walk(folder: Path) -> Iterator[str]:

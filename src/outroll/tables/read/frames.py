@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from outroll.messages.errors import InputError
+from outroll.messages.message import Message
 from outroll.messages.places import row_of
 from outroll.messages.text import quoted
 from outroll.tables.cells import arrow
@@ -60,7 +61,7 @@ def relation_batches(relation: Any, options: ReadOptions, batching: Batching) ->
             yield Part(wanted, cells.__getitem__, places, row_of, conventions, findings)
             start, findings = places.stop, []
     if start == 1:
-        raise InputError(f"The {NAME} has no rows.")
+        raise InputError("empty-table")
 
 
 def unsized_columns(relation: Any) -> list[int]:
@@ -76,7 +77,7 @@ def query_errors() -> Iterator[None]:
     try:
         yield
     except (duckdb.Error, OSError) as error:
-        raise InputError(f"DuckDB could not run the relation: {error}") from None
+        raise InputError("relation-failed", error_text=str(error)) from None
 
 
 def _open_frame(data: Any) -> tuple[list[Any], int, Callable[[int], Any]]:
@@ -99,7 +100,7 @@ def _open_frame(data: Any) -> tuple[list[Any], int, Callable[[int], Any]]:
             data = data.reset_index(named)
         return list(data.columns), len(data), _pandas_columns(data)
     if hasattr(data, "iloc"):
-        raise InputError("A Series is not a table. For one row, pass frame.iloc[[row]].")
+        raise InputError("not-a-table.series")
     import narwhals
 
     frame = narwhals.from_native(data, pass_through=True)
@@ -111,10 +112,7 @@ def _open_frame(data: Any) -> tuple[list[Any], int, Callable[[int], Any]]:
         frame, narwhals.Series | pa.ChunkedArray
     ):
         return _open_frame(pa.RecordBatchReader.from_stream(data).read_all())
-    raise InputError(
-        f"Cannot read a table from {type(data).__name__}. Pass a path, a pandas, Polars or Arrow "
-        "frame, a DuckDB relation or a dict of columns."
-    )
+    raise InputError("not-a-table", type_word=type(data).__name__)
 
 
 def _pandas_columns(frame: Any) -> Callable[[int], Any]:
@@ -135,11 +133,11 @@ def _common_length(columns: Mapping[Any, Any]) -> int:
     lengths = {}
     for name, values in columns.items():
         if isinstance(values, str) or not hasattr(values, "__len__"):
-            raise InputError(f"Column {quoted(name)} must be a list or an array of values.")
+            raise InputError("not-a-table.column", column=name)
         lengths[len(values)] = name
     if len(lengths) > 1:
-        sizes = ", ".join(f"{quoted(name)} has {length:,}" for length, name in lengths.items())
-        raise InputError(f"The columns must have equally many rows, but {sizes}.")
+        sizes = [Message("column-length", column=name, rows=rows) for rows, name in lengths.items()]
+        raise InputError("not-a-table.lengths", lengths=sizes)
     return next(iter(lengths), 0)
 
 

@@ -22,6 +22,8 @@ from outroll.tables.read.folders import (
     refuse_versioned_files,
 )
 
+_STANDARD_INPUT = "standard input"
+
 
 def find_files(names: Sequence[str | os.PathLike[str]]) -> list[File]:
     matches, starts = zip(*(_expand(os.fspath(name)) for name in names), strict=True)
@@ -43,7 +45,7 @@ def find_files(names: Sequence[str | os.PathLike[str]]) -> list[File]:
     seen: set[Path] = set()
     for file in files:
         if file.path.resolve() in seen:
-            raise InputError(f"{file.name} is given twice, so its rows would count twice.")
+            raise InputError("file-given-twice", file=file.name)
         seen.add(file.path.resolve())
     return files
 
@@ -52,18 +54,15 @@ def _expand(name: str) -> tuple[list[str], str]:
     """The files and folders that a name stands for, and the folder in which they are sought."""
     if name != "-" and not os.path.exists(name):
         if re.match(r"[a-zA-Z][a-zA-Z0-9+]+:/", name):
-            raise InputError(f"{name} is a URL, and outroll downloads nothing. Pass a local copy.")
+            raise InputError("no-file.url", file=name)
         if "\n" in name or len(name) > 1000:
-            raise InputError(
-                "A text was given where a file name is expected. Pass a path or a frame."
-            )
+            raise InputError("no-file.content")
         name = os.path.expanduser(name)
     if name == "-" or os.path.exists(name):
         return [name], name if os.path.isdir(name) else os.path.dirname(name)
     found = sorted(glob.glob(name, recursive=True))
     if not found:
-        problem = "No file matches" if "*" in name else "There is no file"
-        raise InputError(f"{problem} {name}. Check the name and the folder you are in.")
+        raise InputError("no-file.pattern" if "*" in name else "no-file", file=name)
     return found, os.path.dirname(re.split(r"[*?\[]", name)[0])
 
 
@@ -76,8 +75,8 @@ def _with_folder(name: str) -> list[tuple[str, str | None]]:
 def _file(path: str, name: str) -> File:
     if path == "-":
         if sys.stdin is None or sys.stdin.isatty():
-            raise InputError("'-' reads standard input, but nothing is piped in.")
-        return File("standard input", _spool(sys.stdin))
+            raise InputError("no-file.pipe")
+        return File(_STANDARD_INPUT, _spool(sys.stdin))
     if Path(path).is_fifo():
         return File(name, _spool(path, os.stat(path).st_ino))
     return File(name, Path(path))
@@ -96,5 +95,5 @@ def _spool(pipe: Any, identity: int = 0) -> Path:
             else:
                 shutil.copyfileobj(pipe.buffer, copy)
     except OSError as error:
-        raise no_room_for("a copy of the piped input", error) from None
+        raise no_room_for(pipe if isinstance(pipe, str) else _STANDARD_INPUT, error) from None
     return Path(copy.name)

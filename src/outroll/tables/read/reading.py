@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from outroll.messages.errors import InputError
-from outroll.messages.text import listed
 from outroll.tables.names import matching
 from outroll.tables.options import Batching, ReadOptions
 from outroll.tables.read.files import File, is_relation
@@ -39,7 +38,7 @@ def open_table(data: Any, options: ReadOptions = _DEFAULTS, *, needs: Sequence[s
 
         table = Table([read_frame(data, options)], NAME)
         if not len(table):
-            raise InputError(f"The {NAME} has no rows.")
+            raise InputError("empty-table")
         return table.without(options.missing)
     table = Table(list(_parts(files, options, needs)), name_of(files), [f.path for f in files])
     if any(file.format() == "parquet" for file in files):
@@ -108,7 +107,7 @@ def _parts(
             _align(part, file, *first, others_allowed=bool(batching and batching.columns))
             yield part
     if first is None:
-        raise InputError(f"There are no rows in {name_of(files)}, only a header.")
+        raise InputError("empty-table.header", file=name_of(files))
 
 
 def files_in(data: Any) -> list[File]:
@@ -118,7 +117,7 @@ def files_in(data: Any) -> list[File]:
     if not all(isinstance(name, str | os.PathLike) for name in names):
         return []
     if not names:
-        raise InputError("The list of files is empty.")
+        raise InputError("no-file.list")
     return find_files(names)
 
 
@@ -134,10 +133,7 @@ def _stamp(path: Path) -> tuple[int, int] | None:
 def _reopen(files: list[File], stamps: dict[Path, Any], options: ReadOptions) -> Table:
     for path, stamp in stamps.items():
         if _stamp(path) != stamp:
-            raise InputError(
-                f"{path.name} has changed or gone since it was evaluated, so its other columns "
-                "cannot be shown. Evaluate again, or write the page without features."
-            )
+            raise InputError("file-changed", file=path.name)
     return open_table(files, options)
 
 
@@ -150,14 +146,10 @@ def _align(part: Part, file: File, columns: list[str], first: File, others_allow
     extra = [name for name in part.columns if name not in found.values()]
     if lacking:
         raise InputError(
-            f"{file.name} lacks {listed(lacking)}, which {first.name} has. "
-            "Files that are read together must have the same columns."
+            "files-differ.lacking", file=file.name, columns=lacking, first_file=first.name
         )
     if extra and not others_allowed:
-        raise InputError(
-            f"From {part.where(0)} on there is also {listed(extra)}, which the rows before lack. "
-            "Rows that are read together must have the same columns."
-        )
+        raise InputError("files-differ.extra", place=part.where(0), columns=extra)
     part.rename(found | {name: name for name in extra})
 
 

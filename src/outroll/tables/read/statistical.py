@@ -12,9 +12,8 @@ import numpy as np
 import pyarrow as pa
 import pyreadstat
 
-from outroll.messages.errors import Finding, InputError, Severity
+from outroll.messages.errors import Finding, InputError
 from outroll.messages.places import row_of
-from outroll.messages.text import listed
 from outroll.tables.cells import arrow
 from outroll.tables.cells.categories import category_key, category_name
 from outroll.tables.cells.spelling.conventions import new_conventions
@@ -62,11 +61,7 @@ def read_statistical(file: File, options: ReadOptions) -> Part:
             if are_categories:
                 columns[name] = words
     if partly_labelled:
-        message = (
-            f"In {listed(partly_labelled)} of {file.name} most codes have a value label, so they "
-            "are categories. A code without a label goes by its number."
-        )
-        findings = [*findings, Finding("unlabelled-codes", message, Severity.NOTE)]
+        findings = [*findings, Finding("unlabelled-codes", columns=partly_labelled, file=file.name)]
     place, conventions = (
         (lambda row: row_of(row, file.name)),
         new_conventions(options.decimal, options.dates),
@@ -128,14 +123,13 @@ def _read(file: File, options: ReadOptions, **how: Any) -> tuple[dict[str, list[
             return getattr(pyreadstat, f"read_{kind}")(stream, output_format="dict", **how)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
         raise InputError(
-            f"Cannot read {file.name} as a file of {_PROGRAMS[kind]}: {error}. If its text is at "
-            "fault, name the encoding with --encoding, such as cp1252. Otherwise export it again."
+            "damaged-file.statistical",
+            file=file.name,
+            format_word=_PROGRAMS[kind],
+            error_text=str(error),
         ) from None
     except OverflowError:
-        raise InputError(
-            f"{file.name} has a date outside the years 1 to 9999. Correct it, or export the "
-            "table as CSV."
-        ) from None
+        raise InputError("date-beyond-calendar", file=file.name) from None
 
 
 def _times(

@@ -1,7 +1,7 @@
 """Runs of rows on their way from a file to a table."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,9 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from outroll.messages.errors import Finding, InputError
-from outroll.messages.message import Message
 from outroll.messages.places import Locator
-from outroll.messages.text import quoted
 from outroll.tables.cells import arrow
 from outroll.tables.cells.spelling.numbers import is_number
 from outroll.tables.limits import SHEET_ROWS
@@ -37,20 +35,23 @@ def table_rows(
     places: NDArray[np.int64],
     header: Header,
     place: Locator,
-    refusal: Callable[[str, Message], InputError],
     no_cases: Sequence[int] = (),
+    in_sheet: bool = False,
 ) -> Block:
     """The header's columns from a grid of text, less empty rows, subtotals and repeated headers.
 
-    `refusal` is given a value that stands under no heading, and its place. `no_cases` has the
-    places of rows that are known to be subtotals or headings.
+    `no_cases` has the places of rows that are known to be subtotals or headings.
     """
     for position, column in enumerate(columns):
         if position not in header.columns and column.null_count < len(column):
             filled = ~_blank(column)
             if filled.any():
                 row = int(filled.argmax())
-                raise refusal(column[row].as_py(), place(int(places[row])))
+                raise InputError(
+                    "under-no-heading.cell" if in_sheet else "under-no-heading.field",
+                    cell=column[row].as_py(),
+                    place=place(int(places[row])),
+                )
     cells = pa.Table.from_arrays(
         [columns[position] for position in header.columns], names=list(header.columns.values())
     )
@@ -86,20 +87,15 @@ def _without_subtotals(block: Block, place: Locator, known: Sequence[int]) -> Bl
         return block
     end = _footer_start(block.cells)
     if doubtful[:end].any():
-        raise InputError(
-            f"There seems to be a subtotal in {place(int(block.places[doubtful][0]))}, though it "
-            "is not the sum of the rows beside it. Delete the rows of totals. If this one is a "
-            "case, take the word for a total out of its name."
-        )
+        raise InputError("doubtful-subtotal", place=place(int(block.places[doubtful][0])))
     if not certain[:end].any():
         return block
     rows = np.flatnonzero(certain)
-    more = f", and {len(rows) - 1:,} more after it" * (len(rows) > 1)
-    message = (
-        f"A subtotal or a heading between the rows is left out: "
-        f"{place(int(block.places[rows[0]]))}{more}."
+    first, more = place(int(block.places[rows[0]])), len(rows) - 1
+    finding = Finding(
+        "subtotals-skipped.several" if more else "subtotals-skipped.one", place=first, more=more
     )
-    return _without(block, rows)._replace(findings=[Finding("subtotals-skipped", message)])
+    return _without(block, rows)._replace(findings=[finding])
 
 
 def without_footer(block: Block, place: Locator) -> Block:
@@ -108,12 +104,8 @@ def without_footer(block: Block, place: Locator) -> Block:
     if end == len(block.places):
         return block
     first = next(filter(None, _texts(cells, end)))
-    message = (
-        f"From {place(int(block.places[end]))} on ({quoted(first)}) there are only totals or "
-        "notes, which are left out."
-    )
-    findings = [*block.findings, Finding("footer-skipped", message)]
-    return Block(cells[:end], block.places[:end], findings)
+    finding = Finding("footer-skipped", place=place(int(block.places[end])), cell=first)
+    return Block(cells[:end], block.places[:end], [*block.findings, finding])
 
 
 def _footer_start(cells: pa.Table) -> int:
@@ -138,13 +130,6 @@ def _footer_start(cells: pa.Table) -> int:
 
 def _texts(cells: pa.Table, row: int) -> list[str]:
     return [(column[row].as_py() or "").strip() for column in cells.itercolumns()]
-
-
-def under_no_heading(value: str, place: Message) -> InputError:
-    return InputError(
-        f"There are too many fields in {place}: {quoted(value)} stands under no heading. "
-        "Remove it, or put quotes around a value that holds the delimiter."
-    )
 
 
 def join_blocks(blocks: Sequence[Block]) -> Block:

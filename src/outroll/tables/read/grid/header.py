@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from outroll.messages.errors import Finding, InputError
-from outroll.messages.text import listed
+from outroll.messages.fields import few
+from outroll.messages.message import Message
 from outroll.tables.cells.categories import is_missing_word
 from outroll.tables.cells.spelling.dates import is_date
 from outroll.tables.cells.spelling.numbers import is_number
@@ -35,7 +36,7 @@ class Header:
     findings: list[Finding]
 
 
-def find_header(head: Sequence[Sequence[str]], name: str, no_header: bool) -> Header:
+def find_header(head: Sequence[Sequence[str]], name: str | Message, no_header: bool) -> Header:
     """`head` is the first rows of the grid, empty ones included."""
     rows = {
         index: cells
@@ -43,7 +44,7 @@ def find_header(head: Sequence[Sequence[str]], name: str, no_header: bool) -> He
         if (cells := {place: cell for place, raw in enumerate(row) if (cell := raw.strip())})
     }
     if not rows:
-        raise InputError(f"{name} is empty.")
+        raise InputError("empty-file", file=name)
     check_width(max(map(len, rows.values())), name)
     if not no_header and _is_from_orange(head):
         return _orange_header(head, name)
@@ -53,21 +54,15 @@ def find_header(head: Sequence[Sequence[str]], name: str, no_header: bool) -> He
     findings = []
     above = [row for row in above if not body.is_note(row)]
     if sum(map(body.is_data, above)) > 1:
-        message = (
-            f"The table in {name} is taken to begin with {listed(rows[start].values(), 3)}. The "
-            "rows above are left out, though some look like data. Give each table its own file."
+        findings.append(
+            Finding("rows-skipped.above", file=name, cells=few(rows[start].values(), 3))
         )
-        findings.append(Finding("rows-skipped", message))
     used = sorted({place for index, row in rows.items() if index >= start for place in row})
     if no_header or not is_header:
-        message = (
-            f"The first row of {name} looks like data, so it is read as data. "
-            "The columns are named column1, column2 and so on."
-        )
         places = range(used[0], used[-1] + 1)
         columns = dict(zip(places, numbered(len(places)), strict=True))
         if not no_header:
-            findings.append(Finding("no-header", message))
+            findings.append(Finding("no-header", file=name))
         return Header(start, columns, {}, findings)
     headings = rows[start]
     # Cells to the right of the header's end belong to no column: such rows are refused later.
@@ -78,17 +73,9 @@ def find_header(head: Sequence[Sequence[str]], name: str, no_header: bool) -> He
     first_row = start + 1
     if (below := rows.get(first_row)) and body.are_units(below):
         first_row += 1
-        message = (
-            f"The row under the header of {name} holds only units or dashes "
-            f"({listed(below.values(), 3)}), and is left out."
-        )
-        findings.append(Finding("rows-skipped", message))
+        findings.append(Finding("rows-skipped.units", file=name, cells=few(below.values(), 3)))
     if _comes_back(headings, [row for index, row in rows.items() if index >= first_row]):
-        message = (
-            f"The headings of {name} ({listed(headings.values(), 3)}) also occur as values in "
-            "their columns. If its first row is data, pass --no-header."
-        )
-        findings.append(Finding("header-like-data", message))
+        findings.append(Finding("header-like-data", file=name, cells=few(headings.values(), 3)))
     if all(map(_is_figure, headings.values())):
         headings = {}  # A row of data may equal this header.
     return Header(first_row, dict(zip(used, names, strict=True)), headings, findings + repeats)
@@ -122,13 +109,11 @@ def _is_from_orange(head: Sequence[Sequence[str]]) -> bool:
     )
 
 
-def _orange_header(head: Sequence[Sequence[str]], name: str) -> Header:
+def _orange_header(head: Sequence[Sequence[str]], name: str | Message) -> Header:
     names, repeats = distinct_names(list(map(tidy, head[0])), name)
-    message = (
-        f"The two rows under the header of {name} hold Orange's types and roles, and are left "
-        "out. The roles are not applied: to train without a column, name it with --ignore."
+    return Header(
+        3, dict(enumerate(names)), {}, [Finding("rows-skipped.orange", file=name), *repeats]
     )
-    return Header(3, dict(enumerate(names)), {}, [Finding("rows-skipped", message), *repeats])
 
 
 class _Body:

@@ -59,7 +59,7 @@ class Parquet:
         stored = self._schema.names
         check_width(len(stored), file.name)
         if len(set(stored)) < len(stored):
-            raise InputError(f"{file.name} has several columns of one name. Rename them.")
+            raise InputError("repeated-parquet-column", file=file.name)
         names, self._findings = distinct_names(list(map(tidy, stored)), file.name)
         self._stored = dict(zip(names, stored, strict=True))
         self.columns = names

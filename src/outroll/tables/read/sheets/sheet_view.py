@@ -14,7 +14,6 @@ from numpy.typing import NDArray
 from outroll.messages.errors import InputError
 from outroll.messages.message import Message
 from outroll.messages.places import row_of
-from outroll.messages.text import quoted
 from outroll.tables.cells import arrow
 from outroll.tables.cells.categories import category_name
 from outroll.tables.cells.spelling.numbers import is_number
@@ -32,7 +31,7 @@ _MOST_TIERS = 4
 class View:
     """A position counts the columns as they were loaded. A row is the sheet's own number."""
 
-    name: str
+    name: Message
     display: Display
     rows: Rows
     """Of the loaded grid, ascending."""
@@ -95,16 +94,14 @@ class View:
         if hidden == "include" or not is_hidden.any():
             return rows
         if is_hidden.all():
-            raise InputError(
-                f"All {len(rows):,} rows of {self.name} are hidden or filtered out. "
-                "Pass --hidden include to read them."
-            )
+            raise InputError("hidden-rows.all", file=self.name, rows=len(rows))
         if hidden is None:
             raise InputError(
-                f"Of the {len(rows):,} rows of {self.name}, {is_hidden.sum():,} "
-                f"{'is' if is_hidden.sum() == 1 else 'are'} hidden or filtered out, first row "
-                f"{rows[is_hidden][0]}. Pass --hidden skip to read only the rows that show, or "
-                "--hidden include to read them all."
+                "hidden-rows.some",
+                file=self.name,
+                rows=len(rows),
+                hidden=is_hidden.sum(),
+                row=rows[is_hidden][0],
             )
         return rows[~is_hidden]
 
@@ -164,9 +161,9 @@ class View:
 
     def without_value(self, row: int, column: str | None = None) -> InputError:
         return InputError(
-            f"The formula {f'for {quoted(column)} ' if column else ''}in {self.place(row)} has no "
-            "stored value: the program that wrote the file does not calculate. Open the file in "
-            "Excel, and save it."
+            "uncalculated-formula.column" if column else "uncalculated-formula",
+            place=self.place(row),
+            column=column,
         )
 
     def _is_loaded(self, row: int) -> bool:

@@ -18,15 +18,14 @@ from numpy.typing import NDArray
 from outroll.messages.errors import Finding, InputError
 from outroll.messages.message import Message
 from outroll.messages.places import Locator
-from outroll.messages.text import listed, quoted
 from outroll.tables.cells import arrow
 from outroll.tables.cells.spelling.conventions import new_conventions
 from outroll.tables.cells.spelling.numbers import READS_BOTH_WAYS
-from outroll.tables.limits import MAX_SHEET_CELLS, MAX_UNPACKED_BYTES
+from outroll.tables.limits import MAX_SHEET_CELLS, MAX_UNPACKED_BYTES, check_unpacked_size
 from outroll.tables.names import matching
 from outroll.tables.options import ReadOptions
 from outroll.tables.part import Part
-from outroll.tables.read.files import File, damaged, is_workbook
+from outroll.tables.read.files import File, is_workbook
 from outroll.tables.read.grid.blocks import FOOTER_ROWS, table_rows, without_footer
 from outroll.tables.read.grid.header import HEADER_SEARCH_ROWS, Header, find_header
 from outroll.tables.read.sheets.ods_display import ods_display
@@ -63,7 +62,7 @@ def read_workbook(file: File, options: ReadOptions, needs: Sequence[str]) -> Par
         sheet = _choose_sheet(book, file.name, options, needs)
         extent = Extent() if sheets is None else sheets.extent_of(sheet)
         display = _display_of(content, sheet, file.name, options)
-        name = f"sheet {quoted(sheet)} of {file.name}"
+        name = Message("sheet-of", sheet_name=sheet, file=file.name)
         return _read_sheet(book, sheet, extent, display, name, options)
 
 
@@ -92,7 +91,7 @@ def _opened(file: File, only: str | None = None) -> Iterator[tuple[Any, Xlsx | O
     """The loaded workbook, the extents of its sheets, and the file as it was."""
     with _refusals(file):
         with file.seekable() as stream:
-            _check_size(stream.seek(0, io.SEEK_END), file.name)
+            check_unpacked_size(stream.seek(0, io.SEEK_END), file.name)
             stream.seek(0)
             content = original = stream.read()
         sheets = None
@@ -116,11 +115,7 @@ def _display_of(content: bytes, sheet: str, name: str, options: ReadOptions) -> 
         if "xl/workbook.bin" not in archive.namelist():
             return xlsx_display(archive, sheet)
     if options.hidden != "include":
-        raise InputError(
-            f"{name} is a binary workbook (.xlsb), in which outroll cannot see what is hidden, "
-            "filtered, merged or padded with zeros. Save it as .xlsx. Or pass --hidden include to "
-            "read every row and column as it is stored."
-        )
+        raise InputError("formatting-unknown.xlsb", file=name)
     return Display()
 
 
@@ -135,9 +130,7 @@ def _refusals(file: File) -> Iterator[None]:
         EOFError,
         ElementTree.ParseError,
     ):
-        raise InputError(
-            f"{damaged(file.name, 'Excel')} If it has a password, save it without one."
-        ) from None
+        raise InputError("damaged-file.workbook", file=file.name) from None
 
 
 def _choose_sheet(book: Any, name: str, options: ReadOptions, needs: Sequence[str]) -> str:
@@ -146,23 +139,22 @@ def _choose_sheet(book: Any, name: str, options: ReadOptions, needs: Sequence[st
         found = matching(options.sheet, sheets)
         if len(found) != 1:
             raise InputError(
-                f"{name} has no sheet {quoted(options.sheet)}. Its sheets are {listed(sheets)}."
+                "no-sheet.named", file=name, sheet_name=options.sheet, sheet_names=sheets
             )
         return found[0]
     if len(sheets) == 1:
         return sheets[0]
     tables = _tables(book, name, options)
     if not tables:
-        raise InputError(f"No sheet of {name} holds a table. Its sheets are {listed(sheets)}.")
+        raise InputError("no-sheet.with-table", file=name, sheet_names=sheets)
     fitting = [sheet for sheet, table in tables.items() if table.has(needs)]
     if len(fitting or tables) == 1:
         return next(iter(fitting or tables))
     if not fitting:
         raise InputError(
-            f"No sheet of {name} has {listed(needs)} among its columns. "
-            f"Choose one with --sheet to see what it has: {listed(tables)}."
+            "no-sheet.with-columns", file=name, columns=list(needs), sheet_names=list(tables)
         )
-    raise InputError(f"{name} has several sheets that fit: {listed(fitting)}. Choose with --sheet.")
+    raise InputError("several-sheets", file=name, sheet_names=fitting)
 
 
 def _tables(book: Any, name: str, options: ReadOptions) -> dict[str, Sheet]:
@@ -189,15 +181,8 @@ def _head(columns: Sequence[pa.Array]) -> list[list[str]]:
     return list(map(list, zip(*cells, strict=True)))
 
 
-def _beside_the_table(value: str, place: Message) -> InputError:
-    return InputError(
-        f"In {place}, {quoted(value)} stands under no heading. "
-        "Clear that cell, or give its column a heading."
-    )
-
-
 def _read_sheet(
-    book: Any, sheet: str, extent: Extent, display: Display, name: str, options: ReadOptions
+    book: Any, sheet: str, extent: Extent, display: Display, name: Message, options: ReadOptions
 ) -> Part:
     # As text, fastexcel rounds numbers to nine decimals; as floats, it also parses text cells; as
     # booleans, it gives a value for just the cells that hold a number. The three give the truth.
@@ -255,7 +240,7 @@ def _cases(texts: list[pa.Array], header: Header, view: View) -> tuple[Rows, Row
     end, strays = _without_strays(texts, view.rows, header, view.place)
     below, no_cases = slice(header.first_row, end), view.between_the_cases(texts, header)
     cells = [column[below] for column in texts]
-    block = table_rows(cells, view.rows[below], header, view.place, _beside_the_table, no_cases)
+    block = table_rows(cells, view.rows[below], header, view.place, no_cases, in_sheet=True)
     block = without_footer(block, view.place)
     is_filled = np.any([arrow.to_numpy(column.is_valid()) for column in cells], axis=0)
     others = np.setdiff1d(view.rows[below][is_filled], block.places, assume_unique=True)
@@ -276,11 +261,7 @@ def _without_strays(
     if not 0 < len(strays) <= FOOTER_ROWS or places[strays[0]] - places[end - 1] <= _FAR_ROWS:
         return len(places), []
     first = next(filter(None, (column[strays[0]].as_py() for column in texts)), "")
-    message = (
-        f"From {place(int(places[strays[0]]))} on ({quoted(first)}) there are only values under no "
-        "heading, far below the table. They are left out."
-    )
-    return end, [Finding("footer-skipped", message)]
+    return end, [Finding("footer-skipped.strays", place=place(int(places[strays[0]])), cell=first)]
 
 
 def _cells(options: ReadOptions, texts: pa.Array, floats: pa.Array, truths: pa.Array) -> pa.Array:
@@ -307,27 +288,21 @@ def _surveyed(
 ) -> Xlsx | Ods:
     members = archive.infolist()
     if not is_workbook(members):
-        raise InputError(f"{name} holds another zip archive. Unpack it first.")
-    _check_size(size := sum(member.file_size for member in members), name)
+        raise InputError("unusable-archive.nested", file=name)
+    check_unpacked_size(size := sum(member.file_size for member in members), name)
     is_ods = "content.xml" in archive.namelist()
     sheets = Ods(archive) if is_ods else Xlsx(archive, text_matters_from, only)
     for extent in sheets.extents:
         if extent.cells > MAX_SHEET_CELLS:
             raise InputError(
-                f"A sheet of {name} spans {extent.rows:,} rows and {extent.columns:,} columns; the "
-                f"limit is {MAX_SHEET_CELLS:,} cells. Delete stray cells far from the table, or "
-                "save it as CSV."
+                "sheet-too-large",
+                file=name,
+                rows=extent.rows,
+                width=extent.columns,
+                most=MAX_SHEET_CELLS,
             )
-        _check_size(size + extent.text, name)
+        check_unpacked_size(size + extent.text, name)
     return sheets
-
-
-def _check_size(size: int, name: str) -> None:
-    if size > MAX_UNPACKED_BYTES:
-        raise InputError(
-            f"{name} unpacks to {size / 1e9:,.1f} GB; the limit for a workbook is "
-            f"{MAX_UNPACKED_BYTES / 1e9:g} GB. Save the sheet as CSV."
-        )
 
 
 def _closer_together(archive: zipfile.ZipFile, sheets: Xlsx | Ods) -> bytes:

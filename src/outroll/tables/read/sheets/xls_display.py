@@ -24,10 +24,7 @@ def xls_display(content: bytes, sheet_name: str, file_name: str) -> Display:
         )
         sheet = book.sheet_by_name(sheet_name)
     except Exception:  # An odd record may raise anything, down to a failed assertion.
-        raise InputError(
-            f"The formatting of {file_name} cannot be read, so outroll cannot see what is hidden "
-            "in it. Open it in Excel, and save it as .xlsx."
-        ) from None
+        raise InputError("formatting-unknown.xls", file=file_name) from None
     display = Display()
     for row, shape in sheet.rowinfo_map.items():
         if shape.hidden or (shape.height_mismatch and shape.height < LEAST_HEIGHT * _PER_POINT):

@@ -22,13 +22,7 @@ from outroll.tables.cells import arrow
 from outroll.tables.cells.spelling.numbers import is_number
 from outroll.tables.limits import MAX_COLUMNS, MAX_FIELD_CHARACTERS, check_width
 from outroll.tables.options import ReadOptions
-from outroll.tables.read.grid.blocks import (
-    FOOTER_ROWS,
-    Block,
-    table_rows,
-    under_no_heading,
-    without_footer,
-)
+from outroll.tables.read.grid.blocks import FOOTER_ROWS, Block, table_rows, without_footer
 from outroll.tables.read.grid.header import HEADER_SEARCH_ROWS, find_header
 from outroll.tables.read.text import bare_lines
 from outroll.tables.read.text.escapes import Escapes
@@ -64,12 +58,7 @@ class Delimited:
         if not options.no_header and _has_row_names(head, start, self.delimiter):
             head[0].insert(0, "")
             if not _starts_as_r_does(start):
-                message = (
-                    f"The rows of {lines.name} have one field more than its header, so the first "
-                    "is taken for a row name, as R writes it. If it is another column that lacks "
-                    "its heading, add that."
-                )
-                self._findings.append(Finding("row-names", message))
+                self._findings.append(Finding("row-names", file=lines.name))
         self._header = find_header(head, lines.name, options.no_header)
         skipped = ends[self._header.first_row - 1] if self._header.first_row else 0
         self._start = start.split("\n", skipped)[-1]
@@ -90,7 +79,7 @@ class Delimited:
             for columns, places in [regular] if regular else self._parse_irregular(text):
                 if block is not None:
                     yield self._with_findings(block)
-                block = table_rows(columns, places, self._header, self._place, under_no_heading)
+                block = table_rows(columns, places, self._header, self._place)
             assert block is not None
             if not (text := self._next_run()):
                 block = without_footer(block, self._place)
@@ -220,10 +209,10 @@ class Delimited:
                 if "limit" in str(error):
                     raise self._too_long(line) from None
                 if reader.line_num > index + 1 or "end of data" in str(error):
-                    raise self._open_quote(line) from None
+                    raise InputError("open-quote", place=self._place(line)) from None
                 row = next(self._reader(iter([lines[index]])))  # Such as "Big" Joe.
             if reader.line_num > index + 1 and self._swallows_rows(row, reader.line_num - index):
-                raise self._open_quote(line)
+                raise InputError("open-quote", place=self._place(line))
             if row:
                 yield line, row
 
@@ -232,8 +221,7 @@ class Delimited:
         for text in iter(self._lines.read, ""):
             if (length := length + len(text)) > RUN_CHARACTERS + 2 * MAX_FIELD_CHARACTERS:
                 raise InputError(
-                    f"The row in {self._place(first)} runs on over {self._lines.count - first:,} "
-                    "lines and more. Close the quote that is open there, or shorten the row."
+                    "too-long.row", place=self._place(first), lines=self._lines.count - first
                 )
             yield text
 
@@ -245,32 +233,19 @@ class Delimited:
 
     def _fitted(self, row: list[str], line: int) -> list[str]:
         if extra := [cell for cell in row[self.width :] if cell.strip()]:
-            raise under_no_heading(extra[0], self._place(line))
+            raise InputError("under-no-heading.field", cell=extra[0], place=self._place(line))
         if len(row) < self._needed and not self._short_row and "".join(row).strip():
-            counts = f"{len(row)} of {self._needed} fields"
+            found, needed = len(row), self._needed
             if self._lines.ends_abruptly and line == self._lines.count:
                 raise InputError(
-                    f"{self._lines.name} looks truncated: it ends in line {line}, after {counts}. "
-                    "Copy or export it again, or remove that line."
+                    "damaged-file.cut", file=self._lines.name, row=line, found=found, needed=needed
                 )
-            message = (
-                f"Some rows have fewer fields than the header, the first in {self._place(line)} "
-                f"({counts}). Their last columns are read as empty."
-            )
-            self._short_row = line, Finding("short-rows", message)
+            finding = Finding("short-rows", place=self._place(line), found=found, needed=needed)
+            self._short_row = line, finding
         return row[: self.width]
 
     def _too_long(self, line: int) -> InputError:
-        return InputError(
-            f"A field in {self._place(line)} is longer than the limit of {MAX_FIELD_CHARACTERS:,} "
-            "characters. Shorten it, or close the quote that opens there."
-        )
-
-    def _open_quote(self, line: int) -> InputError:
-        return InputError(
-            f"A quote opens in {self._place(line)} and is not closed where its field ends. "
-            "Close or remove it; if the file is truncated, copy it again."
-        )
+        return InputError("too-long.field", place=self._place(line), most=MAX_FIELD_CHARACTERS)
 
 
 def _has_row_names(head: list[list[str]], text: str, delimiter: str) -> bool:

@@ -81,10 +81,7 @@ class JsonLines:
                     self._long_object(text, start, line) if len(reach) < len(text) else (None, 0)
                 )
             if not isinstance(item, dict):
-                raise InputError(
-                    f"There is no complete JSON object in {self._lines.place(line)}. "
-                    "Correct that line; if the file is truncated, copy it again."
-                )
+                raise InputError("broken-json", place=self._lines.place(line))
             check_width(len(item), self._lines.name)
             row = len(places)
             for key, value in item.items():
@@ -107,9 +104,7 @@ class JsonLines:
         """None if it is broken."""
         if text.count(",", start) > MAX_OBJECT_VALUES:
             raise InputError(
-                f"The JSON object in {self._lines.place(line)} is broken, or has more than the "
-                f"limit of {MAX_OBJECT_VALUES:,} values. Write one object for each row, each on a "
-                "line of its own."
+                "too-long.object", place=self._lines.place(line), most=MAX_OBJECT_VALUES
             )
         try:
             return _decode(text, start)

@@ -39,49 +39,43 @@ class Lines:
         try:
             text, rest = self._text.read(characters), self._text.readline(MAX_LINE_CHARACTERS)
         except UnicodeError:
-            raise self._undecodable(self.name) from None
+            raise self._undecodable() from None
         text = (text + rest).rstrip("\x1a")
         if not self.count:
             self.wants_mark |= text.startswith("\ufeff")
             text = text.lstrip("\ufeff")
             if _BINARY.search(text[:4096]):
-                raise InputError(
-                    f"{self.name} is binary, not a table that outroll reads (CSV, TSV, JSON Lines, "
-                    "Excel, Parquet, SPSS, Stata, SAS). If it is text, name its encoding with "
-                    "--encoding, such as utf-16-le."
-                )
+                raise InputError("not-text", file=self.name)
         if "\0" in text:  # Fixed-width exports pad with a few; a crash leaves whole blocks.
             if (hole := text.find("\0" * 256)) >= 0:
                 raise InputError(
-                    f"{self._line_at(text, hole)} is damaged: it holds a run of zero bytes. "
-                    "Copy or export the file again."
+                    "damaged-file.zeros", file=self.name, row=self._line_at(text, hole)
                 )
             text = text.replace("\0", " ")
         if len(rest) == MAX_LINE_CHARACTERS:
             raise InputError(
-                f"{self._line_at(text, len(text))} is longer than the limit of "
-                f"{MAX_LINE_CHARACTERS:,} characters. A table has one row on each line."
+                "too-long.line",
+                file=self.name,
+                row=self._line_at(text, len(text)),
+                most=MAX_LINE_CHARACTERS,
             )
         if not text.isascii():
             try:
                 text.encode()
-            except UnicodeEncodeError as error:
-                raise self._undecodable(self._line_at(text, error.start)) from None
+            except UnicodeEncodeError:
+                raise self._undecodable() from None
         if text and not text.endswith("\n"):
             self.ends_abruptly = True
             text += "\n"
         self.count += text.count("\n")
         return text
 
-    def _line_at(self, text: str, position: int) -> str:
-        line = self.count + text.count("\n", 0, position) + 1
-        return f"Line {line} of {self.name}"
+    def _line_at(self, text: str, position: int) -> int:
+        return self.count + text.count("\n", 0, position) + 1
 
-    def _undecodable(self, subject: str) -> InputError:
-        return InputError(
-            f"{subject} is not valid {self._encoding.replace('_', '-')}. "
-            "Name the file's encoding with --encoding, such as cp1252 or cp850."
-        )
+    def _undecodable(self) -> InputError:
+        encoding = self._encoding.replace("_", "-")
+        return InputError("wrong-encoding", file=self.name, encoding_word=encoding)
 
 
 def _encoding_of(stream: IO[bytes]) -> str:
