@@ -11,6 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from outroll.messages.errors import InputError
+
 NEWEST_VERSION = 3
 MAGIC = b"outroll model "
 _TYPES = {"float64": "<f8", "int32": "<i4", "uint8": "u1"}
@@ -18,10 +20,6 @@ _TYPES = {"float64": "<f8", "int32": "<i4", "uint8": "u1"}
 _MOST_ARRAY_BYTES = 1 << 29
 
 Arrays = dict[str, NDArray[Any]]
-
-
-class UnknownKind(ValueError):
-    """A later release may add kinds of feature and of predictor to a format."""
 
 
 def pack(header: dict[str, Any], arrays: Arrays) -> bytes:
@@ -54,21 +52,21 @@ def is_model_file(path: Path) -> bool:
 def unpack(after_first_line: bytes) -> tuple[dict[str, Any], Arrays]:
     checksum, _, body = after_first_line.partition(b"\n")
     if checksum != _checksum(body):
-        raise ValueError("it was cut short or changed, so its checksum does not match")
+        raise InputError("damaged-model.checksum")
     text, _, compressed = body.partition(b"\n")
     header = json.loads(text)
 
     layout = [(e["name"], np.dtype(_TYPES[e["type"]]), tuple(e["shape"])) for e in header["arrays"]]
     for _, _, shape in layout:
         if len(shape) > 2 or not all(type(length) is int and length >= 0 for length in shape):
-            raise ValueError("an array has an impossible shape")
+            raise InputError("damaged-model.size")
     size = sum(dtype.itemsize * math.prod(shape) for _, dtype, shape in layout)
     if size > _MOST_ARRAY_BYTES:
-        raise ValueError("its arrays are too large")
+        raise InputError("damaged-model.too-large")
     inflater = zlib.decompressobj()
     packed = inflater.decompress(compressed, size + 1)
     if len(packed) != size or not inflater.eof or inflater.unused_data:
-        raise ValueError("its arrays are not of the size that it states")
+        raise InputError("damaged-model.size")
 
     arrays, offset = {}, 0
     for name, dtype, shape in layout:
@@ -89,7 +87,7 @@ def typed(value: Any, kind: type) -> Any:
 
 def stored_number(value: Any, limit: float = 1e100) -> float:
     if type(value) not in (int, float) or not math.isfinite(value) or abs(value) > limit:
-        raise ValueError("a number is out of range")
+        raise InputError("damaged-model.range")
     return float(value)
 
 

@@ -9,13 +9,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from outroll.messages.errors import InputError
-from outroll.messages.text import listed
 from outroll.model import misread_dates
 from outroll.tables.cells.categories import Categories, category_key, merge_spellings
 from outroll.tables.cells.dotted_codes import exact_key, with_zeros
@@ -73,6 +72,14 @@ class _Measured:
     @property
     def complete(self) -> bool:
         return self.fill is not None
+
+    @property
+    def range_shown(self) -> dict[str, Any]:
+        """As the fields of a message."""
+        return {"low_value": self.shown(self.low), "high_value": self.shown(self.high)}
+
+    def shown(self, value: float) -> str:
+        raise NotImplementedError
 
     def without_codes(self, raw: Floats) -> Floats:
         if not self.missing or not (beyond := (raw < self.low) | (raw > self.high)).any():
@@ -320,10 +327,8 @@ def match_columns(features: Sequence[Feature], table: Table) -> list[str]:
     """The table's spelling of each feature's column. One refusal names all that are absent."""
     absent = [feature.column for feature in features if not matching(feature.column, table.columns)]
     if absent:
-        raise InputError(
-            f"{table.name} lacks the column{'s' * (len(absent) > 1)} {listed(absent)}, which the "
-            f"model needs. {in_its_place(absent[0], table.columns, table.findings)}"
-        )
+        instead = in_its_place(absent[0], table.columns, table.findings)
+        raise InputError("features-absent", file=table.name, columns=absent, instead_text=instead)
     return [table.find(feature.column) for feature in features]
 
 

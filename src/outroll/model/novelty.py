@@ -3,13 +3,13 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import Any
 
 import numpy as np
 
 from outroll.messages.errors import Finding, Severity
 from outroll.messages.message import Message
-from outroll.messages.numbers import percentage
-from outroll.messages.text import listed, quoted
 from outroll.model.features import (
     FEWEST_SHARING,
     CategoryFeature,
@@ -151,57 +151,40 @@ class Novelty:
         ]
 
     def _findings_of(self, index: int, before: Counts | None) -> Iterator[Finding]:
-        feature, column = self.features[index], quoted(self.features[index].column)
+        feature = self.features[index]
         if index in self.assumed:
             yield self.assumed[index]
         if empty := self.rows[NEW_GAPS, index]:
-            how = "empty, or a code for that such as -9999," if index in self.coded else "empty"
-            found = f"{column} is {how} in {self._places(NEW_GAPS, index)}"
+            finding = partial(self._finding, index, is_coded=index in self.coded)
             if feature.complete:
-                treatment = (
-                    "an unknown category" if feature.kind == "category" else "the usual value"
-                )
-                message = f"{found}, but never was in training. Scored as {treatment}."
-                yield Finding(NEW_GAPS, message)
+                yield finding("new-gaps.never", is_category=feature.kind == "category")
             elif before and _has_risen(empty, self.total, before.empty_share):
-                share = percentage(before.empty_share)
-                yield Finding(NEW_GAPS, f"{found}, but only in {share} of the training rows.")
+                yield finding("new-gaps.commoner", before_share=before.empty_share)
         if not isinstance(feature, CategoryFeature):
             yield from self._odd_ranges(index, before)
         elif unseen := self.rows[UNSEEN, index]:
             examples = self.unseen_values(index, self._fewest)
-            values = listed(examples[:_EXAMPLES]) + " and more" * (len(examples) > _EXAMPLES)
-            how_often = "seldom or never" if feature.pooled else "never"
             share_before = before.other_share if before else 0
             is_usual = share_before and not _has_risen(unseen, self.total - empty, share_before)
-            yield Finding(
-                UNSEEN,
-                f"{column} has values that training {how_often} saw, in "
-                f"{self._places(UNSEEN, index)}{': ' * bool(values)}{values}.",
-                Severity.NOTE if is_usual else Severity.WARNING,
+            yield self._finding(
+                index,
+                "unseen-category.named" if examples else UNSEEN,
+                severity=Severity.NOTE if is_usual else Severity.WARNING,
+                is_pooled=feature.pooled,
+                cells=examples[:_EXAMPLES],
+                has_more=len(examples) > _EXAMPLES,
             )
 
     def _odd_ranges(self, index: int, before: Counts | None) -> Iterator[Finding]:
         feature = self.features[index]
         assert not isinstance(feature, CategoryFeature)
         far, outside = self.rows[_FAR, index], self.rows[_OUTSIDE, index]
-        is_shifted = outside > max(4, self.total / 2) >= far
-        is_shrunk = not far and feature.kind == "number" and self._are_fractions(index, before)
-        if not (far or is_shifted or is_shrunk):
-            return
-        column = quoted(feature.column)
-        span = f"the training range, {feature.shown(feature.low)} to {feature.shown(feature.high)}"
         if far:
-            rows = self._places(_FAR, index)
-            message = f"{column} lies far outside {span}, in {rows}. Those scores are guesses."
-            yield Finding(_FAR, message)
-        if is_shifted:
-            found = f"lies outside {span}, in most rows: {self._places(_OUTSIDE, index)}"
-        elif is_shrunk:
-            found = f"is a fraction or a percentage, which is rare in {span}"
-        else:
-            return
-        yield Finding(_OUTSIDE, f"{column} {found}. Check that its unit is the same.")
+            yield self._finding(index, _FAR, **feature.range_shown)
+        if outside > max(4, self.total / 2) >= far:
+            yield self._finding(index, "shifted-column.outside", **feature.range_shown)
+        elif not far and feature.kind == "number" and self._are_fractions(index, before):
+            yield Finding("shifted-column.fractions", column=feature.column, **feature.range_shown)
 
     def _are_fractions(self, index: int, before: Counts | None) -> bool:
         """0.45 or 45% where training had 45. Even a single row shows that."""
@@ -210,9 +193,12 @@ class Novelty:
             return False
         return before.tops[-1] >= 10 and not any(0 < top < 1 for top in before.tops)
 
-    def _places(self, code: str, index: int) -> str:
-        count, first = self.rows[code, index], self.first[code, index]
-        return f"1 row ({first})" if count == 1 else f"{count:,} rows (the first is {first})"
+    def _finding(self, index: int, key: str, **fields: Any) -> Finding:
+        """With the column, and the place of the rows that were counted under its code."""
+        counted = key.partition(".")[0], index
+        rows, first = self.rows[counted], self.first[counted]
+        place = Message("odd-rows.one" if rows == 1 else "odd-rows.many", rows=rows, first=first)
+        return Finding(key, column=self.features[index].column, place=place, **fields)
 
 
 def _has_risen(count: int, rows: int, share_before: float) -> bool:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from outroll.messages.errors import InputError
 from outroll.model.container import stored_number
 from outroll.model.features import Floats
 from outroll.stats.calibration.logistic import sigmoid
@@ -32,5 +33,5 @@ class PlattScaling:
             stored_number(entry[k]) for k in ("slope", "intercept", "margin")
         )
         if slope <= 0 or not 1e-100 <= margin <= 1:
-            raise ValueError("its calibration is out of range")
+            raise InputError("damaged-model.range")
         return PlattScaling(slope, intercept, margin)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from outroll.messages.errors import InputError
 from outroll.model.container import stored_number, typed
 from outroll.model.features import (
     CategoryFeature,
@@ -60,9 +61,9 @@ class Counts:
         tops = tuple(map(stored_number, typed(entry["tops"], list)))
         rows = tuple(typed(count, int) for count in typed(entry["rows"], list))
         if len(rows) != (codes or len(tops) + 1) or (codes and tops) or (np.diff(tops) <= 0).any():
-            raise ValueError("its profile does not fit its features")
+            raise InputError("damaged-model.profile")
         if min(rows) < 0 or not 0 < sum(rows) < _MOST_ROWS:
-            raise ValueError("a count in its profile is out of range")
+            raise InputError("damaged-model.range")
         return Counts(tops, rows)
 
 
@@ -99,7 +100,7 @@ class Clustering:
             stored_number, [*typed(entry["columns"], list), entry["score"], entry["outcome"]]
         )
         if len(each) != columns or min(*each, score, outcome) < 1:
-            raise ValueError("its profile does not fit its features")
+            raise InputError("damaged-model.profile")
         return Clustering(tuple(each), score, outcome)
 
 
@@ -148,26 +149,26 @@ class Profile:
         if "weighted" in entry:
             weighted = _load_counts(entry["weighted"], features)
             if _all_tops(weighted) != _all_tops(profile):
-                raise ValueError("its profile does not fit its features")
+                raise InputError("damaged-model.profile")
             profile = replace(profile, weighted=weighted)
         return profile
 
 
 def _load_counts(entry: dict[str, Any], features: Sequence[Feature]) -> Profile:
     if len(typed(entry["columns"], list)) != len(features):
-        raise ValueError("its profile does not fit its features")
+        raise InputError("damaged-model.profile")
     pairs = zip(entry["columns"], features, strict=True)
     columns = tuple(Counts.load(counts, feature.sizes[0]) for counts, feature in pairs)
     positives, negatives = Counts.load(entry["positives"]), Counts.load(entry["negatives"])
     if positives.tops != negatives.tops or not positives.tops:
-        raise ValueError("its profile does not fit its features")
+        raise InputError("damaged-model.profile")
     return Profile(columns, positives, negatives)
 
 
 def _load_buckets(entry: dict[str, Any]) -> Buckets:
     rows = Counts.load({"tops": [], "rows": entry["rows"]}, len(entry["rows"])).rows
     if not 0 <= typed(entry["twins"], int) <= sum(rows) ** 2:
-        raise ValueError("a count in its profile is out of range")
+        raise InputError("damaged-model.range")
     return Buckets(rows, entry["twins"])
 
 

@@ -87,8 +87,5 @@ def threshold_for(model: TrainedModel, given: float | str | None) -> float:
     except (TypeError, ValueError):
         threshold = np.nan
     if given is not None and not 0 <= threshold <= 1:
-        raise InputError(
-            f"--threshold must be a probability from 0 to 1, such as 0.7, not {given!r}. "
-            "A rule such as f1 needs labels: give it to `train`."
-        )
+        raise InputError("threshold-not-a-probability", name=given)
     return threshold

@@ -21,5 +21,5 @@ EFFORTS = {effort.name: effort for effort in (QUICK, NORMAL, HIGH)}
 
 def effort_named(name: object) -> Effort:
     if not isinstance(name, str) or name not in EFFORTS:
-        raise InputError(f"--effort is {name!r}; choose one of {', '.join(EFFORTS)}.")
+        raise InputError("bad-effort", name=str(name), words=list(EFFORTS))
     return EFFORTS[name]

@@ -22,8 +22,8 @@ from outroll.evaluation.trained.summary import (
     Unfit,
     UsedColumn,
 )
-from outroll.messages.errors import Finding
-from outroll.messages.text import listed
+from outroll.messages.errors import Finding, InputError
+from outroll.messages.message import Message
 from outroll.model.explain.reliance import reliance_on
 from outroll.model.features import Feature, Floats, encode, encode_table, slot_ranges, slot_sizes
 from outroll.model.novelty import Novelty
@@ -76,7 +76,7 @@ class Fit:
     selection: Selection
     splits: Sequence[Split]
     validation: str
-    leaks: dict[str, str]  # the evidence against each, whether it was left out or kept
+    leaks: dict[str, Message]  # the evidence against each, whether it was left out or kept
 
 
 @dataclass(frozen=True)
@@ -149,7 +149,7 @@ class Experiment:
         selection = select(bare, tuple(columns.features), values, splits, recipe, self._report)
         return Fit(columns, selection, splits, words, leaky), values
 
-    def _columns(self, rows: Rows) -> tuple[ColumnChoice, Floats, dict[str, str]]:
+    def _columns(self, rows: Rows) -> tuple[ColumnChoice, Floats, dict[str, Message]]:
         """What is learnt from these rows, its slots, and the evidence of any leaks."""
         table, wanted = rows.as_table(), self._candidates
         declared = wanted.keep, wanted.categories, wanted.time
@@ -163,7 +163,7 @@ class Experiment:
         if not out:
             return columns, values, leaky
         if len(out) == len(columns.features):
-            raise leaks.nothing_but_leaks(leaky)
+            raise InputError("only-leaks", columns=out, evidence=leaky[out[0]])
         values = self._without(out, columns.features, values)[1]
         # Chosen anew, so that no finding speaks of a column that is gone.
         rest = [name for name in wanted.columns if name not in out]
@@ -362,8 +362,7 @@ class Experiment:
         if rows.table is not self._training.table:
             findings += self._trials[0].novelties
         if uncalibrated := [n for n in recipe.learners if recipe.calibrates(n) != recipe.calibrate]:
-            message = f"Calibrated {listed(uncalibrated)}, which gives no probabilities of its own."
-            findings.append(Finding("learner-calibrated", message))
+            findings.append(Finding("learner-calibrated", names=uncalibrated))
         return summary, findings
 
 

@@ -98,10 +98,7 @@ def _checked_scores(name: str, fitted: Fitted, values: Floats) -> Floats:
     if fitted.original != fitted.predictor.probabilities and not agree(
         scores[::step], fitted.original(np.ascontiguousarray(values[:, ::step]))
     ):
-        raise InputError(
-            f"outroll's copy of the {name} model does not give the learner's own scores. "
-            "Please report this, and meanwhile choose another with --learner."
-        )
+        raise InputError("wrong-copy", name=name)
     return scores
 
 

@@ -108,7 +108,7 @@ def _of_columns(settings: Settings, design: Choice, preview: Preview, is_labelle
             if preview.columns[one.column].kind == "number" != one.kind
             and one.column not in settings.category
         },
-        {column: _evidence(sentence) for column, sentence in leaks.items()},
+        {column: _evidence(str(evidence)) for column, evidence in leaks.items()},
         {
             name: _evidence(one.message)
             for one in choice.findings

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from outroll.messages.errors import Finding, InputError
-from outroll.messages.numbers import percentage
-from outroll.messages.text import listed, quoted
+from outroll.messages.fields import few
+from outroll.messages.message import Message
 from outroll.model.call_list.scales import distance, is_on_another_scale
 from outroll.model.features import (
     FEWEST_SHARING,
@@ -43,13 +43,9 @@ def findings_of(scorer: Scorer, novelty: Novelty) -> list[Finding]:
 
 def refusal(scorer: Scorer, novelty: Novelty, source: str) -> InputError:
     """Unlike a finding it stays with its reader, so it may quote any value."""
-    broken = [one.message for one in _broken(scorer, novelty, fewest=1)]
-    more = f" So it is with {len(broken) - _SHOWN:,} more." * (len(broken) > _SHOWN)
-    return InputError(
-        f"No list was made, since {source} seems broken. {' '.join(broken[:_SHOWN])}{more} Write "
-        "the table as it was in training, or train a model on rows like these. If you picked such "
-        "customers on purpose, nothing is broken. To score the rows all the same, pass --anyway."
-    )
+    broken = _broken(scorer, novelty, fewest=1)
+    more = len(broken[_SHOWN:]) or None
+    return InputError("broken-table", file=source, faults=broken[:_SHOWN], more=more)
 
 
 def other_customers(scorer: Scorer, novelty: Novelty) -> list[Finding]:
@@ -60,12 +56,8 @@ def other_customers(scorer: Scorer, novelty: Novelty) -> list[Finding]:
     shifted = [place for place, counts in enumerate(before) if _is_shifted(novelty, place, counts)]
     if not (places := _that_matter(scorer, novelty, before, shifted)):
         return []
-    message = (
-        f"These customers differ from those in training, in "
-        f"{listed((scorer.features[place].column for place in places), _SHOWN)}. If you did not "
-        "pick them so, see that the table was exported rightly. Take expected counts as rough."
-    )
-    return [Finding("other-customers", message)]
+    columns = few((scorer.features[place].column for place in places), _SHOWN)
+    return [Finding("other-customers", columns=columns)]
 
 
 def _is_shifted(novelty: Novelty, place: int, before: Counts) -> bool:
@@ -85,7 +77,7 @@ def _broken(scorer: Scorer, novelty: Novelty, fewest: int) -> list[Finding]:
         return []
     before = scorer.profile.columns if scorer.profile else list(map(_rough_counts, scorer.features))
 
-    def fault_of(place: int, is_a_group: bool) -> str | None:
+    def fault_of(place: int, is_a_group: bool) -> Finding | None:
         return (
             _emptied(novelty, place, before[place], scorer.profile is not None)
             or _reworded(novelty, place, before[place], fewest)
@@ -98,10 +90,7 @@ def _broken(scorer: Scorer, novelty: Novelty, fewest: int) -> list[Finding]:
     others = (p for p in places if p not in faults and scorer.features[p].kind != "date")
     if faults and any(_is_shifted(novelty, place, before[place]) for place in others):
         faults = {place: fault for place in faults if (fault := fault_of(place, is_a_group=True))}
-    return [
-        Finding(BROKEN, f"{quoted(scorer.features[place].column)} {faults[place]}.")
-        for place in _that_matter(scorer, novelty, before, list(faults))
-    ]
+    return [faults[place] for place in _that_matter(scorer, novelty, before, list(faults))]
 
 
 def _that_matter(
@@ -130,15 +119,16 @@ def _rough_counts(feature: Feature) -> Counts:
     return Counts.of_numbers(np.interp(np.linspace(0, 2, 100), range(3), ends))
 
 
-def _emptied(novelty: Novelty, place: int, before: Counts, is_counted: bool) -> str | None:
+def _emptied(novelty: Novelty, place: int, before: Counts, is_counted: bool) -> Finding | None:
     empty, share = novelty.rows[NEW_GAPS, place], before.empty_share
     if not _took_over(empty, novelty.total, share):
         return None
-    then = f", against {percentage(share)} in training" * (is_counted or not share)
-    return f"is empty in {empty:,} of the {novelty.total:,} rows{then}"
+    key = "broken-column.emptier" if is_counted or not share else "broken-column.empty"
+    column = novelty.features[place].column
+    return Finding(key, column=column, count=empty, rows=novelty.total, before_share=share)
 
 
-def _reworded(novelty: Novelty, place: int, before: Counts, fewest: int) -> str | None:
+def _reworded(novelty: Novelty, place: int, before: Counts, fewest: int) -> Finding | None:
     feature, unseen = novelty.features[place], novelty.rows[UNSEEN, place]
     if not isinstance(feature, CategoryFeature) or unseen <= _FEW_ROWS:
         return None
@@ -152,14 +142,20 @@ def _reworded(novelty: Novelty, place: int, before: Counts, fewest: int) -> str 
         return None
     names = [feature.names[code] for code in commonest if before.rows[code] >= FEWEST_SHARING]
     examples = novelty.unseen_values(place, fewest)[:_SHOWN]
-    return (
-        f"has values that the model does not know in {unseen:,} of the {novelty.total:,} rows"
-        + f", such as {listed(examples)}" * bool(examples)
-        + f"; in training it had {listed(names, _SHOWN)}" * bool(names)
+    such_as = Message("odd-examples.cells", cells=examples)
+    if fewest >= FEWEST_SHARING:
+        such_as = Message("odd-examples.values", values=examples)
+    return Finding(
+        "broken-column.unseen",
+        column=feature.column,
+        count=unseen,
+        rows=novelty.total,
+        examples=such_as if examples else None,
+        known=Message("odd-examples.known", known_values=few(names, _SHOWN)) if names else None,
     )
 
 
-def _rescaled(novelty: Novelty, place: int, before: Counts, is_a_group: bool) -> str | None:
+def _rescaled(novelty: Novelty, place: int, before: Counts, is_a_group: bool) -> Finding | None:
     feature, now = novelty.features[place], novelty.sample.columns[place]
     if not isinstance(feature, NumberFeature) or isinstance(feature, ClockFeature):
         return None
@@ -169,16 +165,17 @@ def _rescaled(novelty: Novelty, place: int, before: Counts, is_a_group: bool) ->
     if is_within and is_full_size and np.count_nonzero(now) > len(now) / 2:
         return None  # as nearly every column does, at a fraction of the cost
     then, now = _filled(before), now[np.isfinite(now)]
-    span = f"{feature.shown(feature.low)} to {feature.shown(feature.high)} in training"
+    fields = {"column": feature.column, **feature.range_shown}
     zeros, zeros_before = int(np.count_nonzero(now == 0)), float((then == 0).mean())
     if zeros_before < _RARE_ZEROS and zeros > 0.9 * len(now) > _FEW_ROWS:
-        return f"is 0 in {percentage(zeros / len(now))} of its cells, but was {span}"
+        return Finding("broken-column.zeros", share=zeros / len(now), **fields)
     if not is_on_another_scale(feature, then, now, _FEW_ROWS, is_a_group):
         return None
     low, high = map(feature.shown, (lowest, highest))
     is_shrunk = not feature.percent and 50 < feature.high / max(highest, 1e-9) < 200
-    hint = " (a cell such as 45% counts as 0.45)" * is_shrunk
-    return f"is on another scale: it was {span}, and is {low} to {high} now{hint}"
+    return Finding(
+        "broken-column.scale", new_low_value=low, new_high_value=high, is_shrunk=is_shrunk, **fields
+    )
 
 
 def _filled(counts: Counts) -> Floats:

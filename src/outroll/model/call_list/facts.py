@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from outroll.evaluation.withholding import QUOTE_NO_RARE_TEXT, without_cells
 from outroll.messages.errors import Finding
+from outroll.messages.fields import PERSONAL
 from outroll.messages.text import quoted
 from outroll.model.call_list.options import ListOptions
 from outroll.model.call_list.outcome import ScoringOutcome
@@ -30,7 +30,7 @@ def list_facts(model: TrainedModel, options: ListOptions, outcome: ScoringOutcom
         Fact("Values", str(options.values or "none")),
         *_model(model, outcome),
         *_columns(model, options),
-        *_findings(without_cells(outcome.findings, model.columns, QUOTE_NO_RARE_TEXT, note="")),
+        *_findings(outcome.findings),
     ]
 
 
@@ -106,4 +106,4 @@ def _columns(model: TrainedModel, options: ListOptions) -> Iterator[Fact]:
 def _findings(findings: Sequence[Finding]) -> Iterator[Fact]:
     if findings:
         yield Fact("Findings")
-        yield from (Fact(finding.code, finding.message) for finding in findings)
+        yield from (Fact(finding.code, str(finding.without(PERSONAL))) for finding in findings)

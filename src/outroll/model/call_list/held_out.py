@@ -1,4 +1,4 @@
-"""`train --scored`: the held-out rows with their scores."""
+"""What `train` writes to `scored`: the held-out rows with their scores."""
 
 from outroll.engines.passes.rows import Rows
 from outroll.model.call_list.outcome import ScoringOutcome

@@ -29,10 +29,7 @@ def highest(batches: Iterable[tuple[pa.Table, Floats]], top: int) -> Highest:
         try:
             both = batch if kept is None else pa.concat_tables([kept, batch.cast(kept.schema)])
         except (pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
-            raise InputError(
-                f"The inputs store a column with different types ({error}), so --top cannot rank "
-                "them together. Score them one at a time."
-            ) from None
+            raise InputError("types-differ-in-list", text=str(error)) from None
         kept = both.take(from_numpy(order))
         if keys[order[-1]] != last:
             tied_out, last = 0, keys[order[-1]]

@@ -73,25 +73,19 @@ def _top(given: Any) -> int | Fraction:
         share = Fraction(percent[1].replace(",", ".")) / 100
         if 0 < share <= 1:
             return share
-    raise InputError(
-        f"--top must be a whole number of rows, 1 or more, or a share up to 100%, not {given!r}. "
-        "Write it like 500 or 10%."
-    )
+    raise InputError("bad-top", name=given)
 
 
 def _columns(given: Any) -> tuple[str, ...]:
     is_many = isinstance(given, Iterable) and not isinstance(given, str)
     names = tuple(map(str, given if is_many else [given]))
     if not names or not all(name.strip(" ,") for name in names):
-        raise InputError("--columns names no column. Write it like ID,Name, or leave it out.")
+        raise InputError("no-columns-named")
     return names
 
 
 def _values(given: str | Mapping[str, Any]) -> CellValues:
     values = CellValues.parse(given)
     if values.has_arrays:
-        raise InputError(
-            "In scoring, value= takes no array. Put it in the table as a column, and give its "
-            'name, as in {"tp": "Charges"}.'
-        )
+        raise InputError("array-in-list-value")
     return values

@@ -6,7 +6,6 @@ import numpy as np
 import pyarrow as pa
 
 from outroll.messages.errors import Finding
-from outroll.messages.text import quoted
 from outroll.model.features import Floats
 from outroll.model.trained import TrainedModel
 from outroll.tables.cells.arrow import from_numpy, from_texts, join_columns
@@ -35,8 +34,7 @@ def appended(table: pa.Table, columns: Mapping[str, pa.Array]) -> tuple[pa.Table
             while renamed in names:
                 renamed += " (earlier)"
             names[names.index(old)] = renamed
-            message = f"The input's own {quoted(old)} is written as {quoted(renamed)}."
-            findings.append(Finding("renamed-column", message))
+            findings.append(Finding("renamed-column", column=old, new_column=renamed))
     # The metadata says how the input writes its numbers, which the output must follow.
     arrays, metadata = [*table.columns, *columns.values()], table.schema.metadata
     return pa.Table.from_arrays(arrays, [*names, *columns], metadata=metadata), findings

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from outroll.messages.errors import Finding, InputError
 from outroll.messages.progress import progress
-from outroll.messages.text import listed, quoted
+from outroll.messages.text import quoted
 from outroll.model.call_list.broken_columns import BROKEN, findings_of, other_customers, refusal
 from outroll.model.call_list.expected_values import expected_values
 from outroll.model.call_list.highest import Highest, highest
@@ -27,6 +27,7 @@ from outroll.model.call_list.scored_columns import (
 )
 from outroll.model.explain.reasons import Reasons
 from outroll.model.features import Floats, categories_among, read_columns, slot_sizes
+from outroll.model.file.stored_warnings import as_stored
 from outroll.model.novelty import Novelty
 from outroll.model.trained import TrainedModel
 from outroll.tables.cells.arrow import from_numpy, from_texts, to_numpy
@@ -149,11 +150,7 @@ class _Scoring:
         self.carried = self.options.carried(first)
         if hidden := [name for name in first.hidden_columns if name not in self.carried]:
             if self.options.columns is None:
-                message = (
-                    f"Left out {listed(hidden)}, which the sheet hides. To write a hidden column, "
-                    "name it with --columns."
-                )
-                self.outcome.findings.append(Finding("hidden-columns", message))
+                self.outcome.findings.append(Finding("hidden-columns", columns=hidden))
             if self.reasons is not None:
                 self.reasons.withheld = hidden
         if self.out and self.is_workbook:
@@ -166,12 +163,8 @@ class _Scoring:
         values = to_numpy(best.rows[EXPECTED_VALUE]) if self.options.values else None
         self.outcome.written.add(to_numpy(best.rows[PROBABILITIES]), values)
         if best.tied_out:
-            key = "probability" if values is None else "expected value"
-            message = (
-                f"The last row of the list has the same {key} as {best.tied_out:,} more that did "
-                "not fit. Among equals, the earlier rows were taken."
-            )
-            self.outcome.findings.append(Finding("tie-at-top", message))
+            tie = Finding("tie-at-top", is_priced=values is not None, rows=best.tied_out)
+            self.outcome.findings.append(tie)
         if self.reasons is None:
             return best.rows
         return self._appended(best.rows, self._reasons_of_best(self.reasons, best))
@@ -192,7 +185,7 @@ class _Scoring:
                     found.append(pa.table(reasons_of(reasons, own, advance)))
                 start += len(batch)
         if not np.array_equal(np.concatenate(again), to_numpy(best.rows[PROBABILITIES])[order]):
-            raise InputError(f"{self.outcome.source} changed while it was scored. Score it again.")
+            raise InputError("changed-while-scored", file=self.outcome.source)
         ranked = joined(found).take(from_numpy(np.argsort(order)))
         return dict(zip(ranked.column_names, ranked.columns, strict=True))
 
@@ -234,25 +227,23 @@ def closing_findings(
     model: TrainedModel, options: ListOptions, reasons: Reasons | None, is_workbook: bool = False
 ) -> list[Finding]:
     findings = [
-        Finding(one.code, f"In training: {one.message}", one.severity)
+        as_stored(one).within("in-training")
         for one in model.warnings
         if options.threshold == model.threshold or one.code not in _OF_ITS_THRESHOLD
     ]
     if model.held_out.get("dice") in ("undecided", "worse"):
-        message = (
-            "On held-out rows this model was not shown to be better than dice, so its best rows "
-            "may be no better than any others."
-        )
-        findings.insert(0, Finding("no-better-than-dice", message))
+        findings.insert(0, Finding("no-better-than-dice"))
     findings += reasons.findings if reasons else []
     findings += options.values.doubts() if options.values else []
     counts_on_them = options.top or options.values or is_workbook
     if counts_on_them and model.held_out.get("miscalibrated"):
-        message = (
-            "On held-out rows this model's probabilities were off, so take the expected "
-            "counts and values as rough."
+        findings.append(
+            Finding(
+                "miscalibrated",
+                "On held-out rows this model's probabilities were off, so take the expected "
+                "counts and values as rough.",
+            )
         )
-        findings.append(Finding("miscalibrated", message))
     return findings
 
 

@@ -39,9 +39,7 @@ class Reasons:
 
     def __init__(self, scorer: Scorer, count: Any) -> None:
         if not isinstance(count, numbers.Integral) or not 1 <= int(count) <= MOST_REASONS:
-            raise InputError(
-                f"--reasons must be a whole number from 1 to {MOST_REASONS}, not {count!r}."
-            )
+            raise InputError("bad-reasons", name=str(count), most=MOST_REASONS)
         self._scorer, self._count = scorer, int(count)
         features, ranges = scorer.features, slot_ranges(scorer.features)
         self._counts = scorer.profile.columns if scorer.profile else tuple(_guessed_counts(scorer))
@@ -51,7 +49,7 @@ class Reasons:
         self.names = [f"Reason {rank}" for rank in range(1, self._count + 1)]
         # The columns whose values no reason may tell.
         self.withheld: Sequence[str] = ()
-        self.findings = [] if scorer.profile else [_ROUGH]
+        self.findings = [] if scorer.profile else [Finding("rough-reasons")]
 
     def effects(self, values: Floats) -> Floats:
         """How far each column lifts each row's log-odds, as (columns, rows)."""
@@ -84,13 +82,6 @@ class Reasons:
                     f"{direction} likely: {feature.column}{' is ' * bool(fact)}{fact}"
                 )
         return dict(zip(self.names, reasons, strict=True))
-
-
-_ROUGH = Finding(
-    "rough-reasons",
-    "This model's file does not say which values are typical, so its reasons are rough: they take "
-    "all categories to be equally common. Train it again for better ones.",
-)
 
 
 def _guessed_counts(scorer: Scorer) -> Iterator[Counts]:

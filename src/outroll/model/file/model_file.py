@@ -8,8 +8,8 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from outroll.messages.errors import Finding, InputError, Severity
-from outroll.messages.text import quoted
+from outroll.messages.errors import InputError
+from outroll.messages.message import Message
 from outroll.model import container
 from outroll.model.check_rows import CheckRows, agree, encode_columns
 from outroll.model.container import stored_number, typed
@@ -25,6 +25,7 @@ from outroll.model.features import (
     NumberFeature,
     slot_sizes,
 )
+from outroll.model.file.stored_warnings import stored_warning, text_to_store
 from outroll.model.file.upgrade import upgraded
 from outroll.model.platt import PlattScaling
 from outroll.model.predictors.blend import Blend, load_predictor
@@ -40,8 +41,8 @@ _PREDICTORS = (Trees, Network, Blend)
 _TIMES = {kind.kind: kind for kind in (DurationFeature, ClockFeature)}
 _LARGEST_SECONDS = 1e15
 _MOST_CHECK_ROWS = 64
-# What reading a wrongly built header can raise, besides the ValueError of our own checks.
-_MALFORMED = (LookupError, TypeError, OverflowError, RecursionError, zlib.error)
+# What reading a wrongly built header can raise, besides the InputError of our own checks.
+_MALFORMED = (ValueError, LookupError, TypeError, OverflowError, RecursionError, zlib.error)
 
 
 def load(path: Path) -> TrainedModel:
@@ -51,25 +52,21 @@ def load(path: Path) -> TrainedModel:
             version = container.version_of(first_line)
             rest = file.read() if version and version <= container.NEWEST_VERSION else b""
     except OSError as error:
-        raise InputError(f"Cannot read the model {path}: {error.strerror}.") from None
+        raise InputError("unreadable-model", file=str(path), reason_word=error.strerror) from None
     if version is None and not container.MAGIC.startswith(first_line[: len(container.MAGIC)]):
-        raise InputError(f"{path} is not an outroll model. `outroll train --save` writes one.")
+        raise InputError("not-a-model", file=str(path))
+    versions = {"version": version, "newest": container.NEWEST_VERSION, "release_word": __version__}
     if version is not None and version > container.NEWEST_VERSION:
-        raise InputError(
-            f"{path} is in model format {version}, newer than the format "
-            f"{container.NEWEST_VERSION} that outroll {__version__} reads. Upgrade outroll."
-        )
+        raise InputError("newer-model.format", file=str(path), **versions)
     try:
         return replace(_parse(rest, version or container.NEWEST_VERSION), sources=(path,))
-    except container.UnknownKind as error:
-        raise InputError(
-            f"{path} has {error}, which outroll {__version__} does not know. Upgrade outroll."
-        ) from None
-    except ValueError as error:
-        problem = str(error)
+    except InputError as error:
+        if error.code == "newer-model":
+            raise error.within("newer-model.kind", file=str(path), **versions) from None
+        cause = error.reason
     except _MALFORMED:
-        problem = "a part is missing or of the wrong kind"
-    raise InputError(f"{path} is damaged: {problem}. Copy it again, or train a new model.")
+        cause = Message("damaged-model.part")
+    raise InputError("damaged-model.file", file=str(path), cause=cause)
 
 
 def save(model: TrainedModel, path: Path) -> None:
@@ -94,15 +91,13 @@ def save(model: TrainedModel, path: Path) -> None:
         "values": model.values and model.values.to_dict(),
         "stated_values": model.stated_values and model.stated_values.to_dict(),
         "settings": model.settings,
-        "warnings": [{"code": one.code, "message": one.message} for one in model.warnings],
+        "warnings": [{"code": one.code, "message": text_to_store(one)} for one in model.warnings],
     }
     data = container.pack(header, arrays)
     try:
         _parse(data.partition(b"\n")[2], container.NEWEST_VERSION)
-    except ValueError as error:
-        raise InputError(
-            f"The {model.learner} model was not saved: {error}. Choose another with --learner."
-        ) from None
+    except InputError as error:
+        raise InputError("model-not-saved", name=model.learner, cause=error.reason) from None
     with whole_file(path, model.sources) as temporary:
         temporary.write_bytes(data)
 
@@ -122,7 +117,7 @@ def _parse(after_first_line: bytes, version: int) -> TrainedModel:
     header = upgraded(header, version)
     features = tuple(map(_parse_feature, typed(header["features"], list)))
     if not features:
-        raise ValueError("it has no features")
+        raise InputError("damaged-model.part")
     scorer = Scorer(
         features,
         load_predictor(_PREDICTORS, header["predictor"], arrays, slot_sizes(features)),
@@ -133,7 +128,7 @@ def _parse(after_first_line: bytes, version: int) -> TrainedModel:
     )
     scores = scorer.probabilities(encode_columns(features, scorer.checks.columns))
     if not agree(scores, scorer.checks.probabilities):
-        raise ValueError("its check rows do not get the scores that the learner gave them")
+        raise InputError("damaged-model.scores")
     learner, label, positive, negative = (
         typed(header[key], str) for key in ("learner", "label", "positive", "negative")
     )
@@ -148,7 +143,7 @@ def _parse(after_first_line: bytes, version: int) -> TrainedModel:
         stated_values=stated,
         settings=typed(header["settings"], dict),
         warnings=tuple(
-            Finding(typed(one["code"], str), typed(one["message"], str), Severity.WARNING)
+            stored_warning(typed(one["code"], str), typed(one["message"], str))
             for one in typed(header["warnings"], list)
         ),
     )
@@ -169,12 +164,12 @@ def _parse_feature(entry: dict[str, Any]) -> Feature:
     notation = None if entry["spelling"] is None else NOTATIONS[kind].index(entry["spelling"])
     if kind == "number":
         if (divisor := stored_number(entry["divisor"], 1e300)) < 1:
-            raise ValueError("a number is out of range")
+            raise InputError("damaged-model.range")
         percent = typed(entry["percent"], bool)
         return NumberFeature(column, low, high, fill, notation, divisor, percent, missing=missing)
     parts = tuple(typed(entry["parts"], list))
     if not parts or not set(parts) <= set(DATE_PARTS):
-        raise ValueError("a date has unknown parts")
+        raise InputError("damaged-model.part")
     unix_time, as_written = (typed(entry[key], bool) for key in ("unix_time", "as_written"))
     return DateFeature(
         column, low, high, fill, parts, notation, unix_time, as_written, missing=missing
@@ -183,7 +178,7 @@ def _parse_feature(entry: dict[str, Any]) -> Feature:
 
 def _limit(kind: str) -> float:
     if kind not in (*NOTATIONS, *_TIMES):
-        raise container.UnknownKind(f"a feature of the kind {quoted(kind)}")
+        raise InputError("newer-model.feature", name=kind)
     return _LARGEST_SECONDS if kind == "date" else LARGEST
 
 
@@ -197,7 +192,7 @@ def _parse_checks(entry: dict[str, Any], features: tuple[Feature, ...]) -> Check
     lengths = [len(typed(cells, list)) for cells in entry["columns"]]
     rows = len(probabilities)
     if not 1 <= rows <= _MOST_CHECK_ROWS or lengths != [rows] * len(features):
-        raise ValueError("its check rows do not fit its features")
+        raise InputError("damaged-model.check-rows")
     columns = [
         [None if value is None else cell(value, feature) for value in cells]
         for feature, cells in zip(features, entry["columns"], strict=True)

@@ -6,9 +6,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from outroll.messages.text import quoted
+from outroll.messages.errors import InputError
 from outroll.model.baselines import StandIns
-from outroll.model.container import Arrays, UnknownKind, stored_number, typed, under, with_prefix
+from outroll.model.container import Arrays, stored_number, typed, under, with_prefix
 from outroll.model.features import Floats
 from outroll.model.predictors.curved import CurvedNetworks
 from outroll.model.predictors.trees import Trees
@@ -26,7 +26,7 @@ def load_predictor(
             predictor = kind.load(entry, arrays, sizes)
             predictor.check(sizes)
             return predictor
-    raise UnknownKind(f"a predictor of the kind {quoted(typed(entry['kind'], str))}")
+    raise InputError("newer-model.predictor", name=typed(entry["kind"], str))
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,4 +73,4 @@ class Blend:
 
     def check(self, sizes: list[int]) -> None:
         if not self.members:
-            raise ValueError("its ensemble has no members")
+            raise InputError("damaged-model.part")

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from outroll.machine.threads import in_threads
+from outroll.messages.errors import InputError
 from outroll.model.baselines import StandIns
 from outroll.model.container import Arrays, stored_array, typed, under, with_prefix
 from outroll.model.features import Floats
@@ -100,14 +101,14 @@ class CurvedNetworks:
         knots, heights, gaps = (stored_array(arrays, n) for n in ("knots", "heights", "if_missing"))
         fit = slots.shape == counts.shape == gaps.shape == (len(slots),) and (counts >= 0).all()
         if not fit or not knots.shape == heights.shape == (counts.sum(dtype=np.int64),):
-            raise ValueError("the curves' arrays differ in length")
+            raise InputError("damaged-model.shapes")
         if (
             not len(slots)
             or slots[0] < 0
             or slots[-1] >= len(sizes)
             or (slots[1:] < slots[:-1]).any()
         ):
-            raise ValueError("a curve names a slot that does not exist")
+            raise InputError("damaged-model.feature")
         pieces = (np.split(array, np.cumsum(counts)[:-1]) for array in (knots, heights))
         curves = list(map(Curve, slots.tolist(), *pieces, gaps.tolist()))
         networks = [
@@ -119,14 +120,14 @@ class CurvedNetworks:
     def check(self, sizes: list[int]) -> None:
         for curve in self.curves:
             if bool(sizes[curve.slot]) == bool(len(curve.knots)):
-                raise ValueError("a curve does not fit its feature")
+                raise InputError("damaged-model.feature")
             rises = np.isfinite(curve.knots).all() and (curve.knots[1:] > curve.knots[:-1]).all()
             if (
                 not rises
                 or not (np.abs([*curve.heights, curve.if_missing]) <= _LARGEST_HEIGHT).all()
             ):
-                raise ValueError("a curve is out of range")
+                raise InputError("damaged-model.range")
         if not self.networks:
-            raise ValueError("there are no networks")
+            raise InputError("damaged-model.part")
         for network in self.networks:
             network.check(sizes_through(self.curves, sizes))

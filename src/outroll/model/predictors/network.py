@@ -8,6 +8,7 @@ import numpy as np
 
 from outroll.machine.compiling import is_loaded
 from outroll.machine.threads import in_threads
+from outroll.messages.errors import InputError
 from outroll.model.baselines import StandIns
 from outroll.model.container import Arrays, stored_array, typed
 from outroll.model.features import Floats
@@ -150,7 +151,7 @@ class Network:
     @staticmethod
     def load(entry: dict[str, Any], arrays: Arrays, sizes: list[int]) -> "Network":
         if not 1 <= typed(entry["layers"], int) <= MAX_LAYERS:
-            raise ValueError("it has too many layers, or none")
+            raise InputError("damaged-model.part")
         return Network(
             sizes,
             Scaling(*(stored_array(arrays, name) for name in ("center", "scale", "fill"))),
@@ -159,18 +160,18 @@ class Network:
         )
 
     def check(self, sizes: list[int]) -> None:
-        """Raise ValueError unless the layers fit together and every output is a number."""
+        """Refuses it unless the layers fit together and every output is a number."""
         scaling = (self.scaling.center, self.scaling.scale, self.scaling.fill)
         if any(array.shape != (len(sizes),) or not np.isfinite(array).all() for array in scaling):
-            raise ValueError("the scaling does not fit the features")
+            raise InputError("damaged-model.feature")
         if (self.scaling.scale <= 0).any():
-            raise ValueError("a scale is not positive")
+            raise InputError("damaged-model.range")
         inputs = input_starts(sizes)[-1]
         for weights, bias in zip(self.weights, self.biases, strict=True):
             if bias.ndim != 1 or not len(bias) or weights.shape != (inputs, len(bias)):
-                raise ValueError("the layers do not fit together")
+                raise InputError("damaged-model.shapes")
             if not ((np.abs(weights) <= _LARGEST).all() and (np.abs(bias) <= _LARGEST).all()):
-                raise ValueError("a weight is out of range")
+                raise InputError("damaged-model.range")
             inputs = len(bias)
         if inputs != 1:
-            raise ValueError("the last layer has more than one output")
+            raise InputError("damaged-model.shapes")

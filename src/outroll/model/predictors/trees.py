@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from outroll.machine.compiling import is_loaded
 from outroll.machine.threads import in_threads, usable_cores
+from outroll.messages.errors import InputError
 from outroll.model.baselines import StandIns
 from outroll.model.container import Arrays, stored_array, stored_number
 from outroll.model.features import Floats
@@ -156,36 +157,36 @@ class Trees:
         return Trees(span, **{n: stored_array(arrays, n, dtype) for n, dtype in _ARRAYS.items()})
 
     def check(self, sizes: list[int]) -> None:
-        """Raise ValueError unless every walk stays inside the arrays and ends at a leaf."""
+        """Refuses it unless every walk stays inside the arrays and ends at a leaf."""
         if self.span is not None and not 0 <= self.span[0] <= self.span[1] <= 1:
-            raise ValueError("its probabilities leave the range from 0 to 1")
+            raise InputError("damaged-model.range")
         count = len(self.slot)
         per_node = (self.value, self.left, self.right, self.missing_left, self.members_at)
         if any(array.shape != (count,) for array in (self.slot, *per_node)):
-            raise ValueError("the tree arrays differ in length")
+            raise InputError("damaged-model.shapes")
         if self.roots.ndim != 1 or self.members.ndim != 1 or not len(self.roots):
-            raise ValueError("there are no trees")
+            raise InputError("damaged-model.part")
         if self.slot.max(initial=-1) >= len(sizes):
-            raise ValueError("a split names a slot that does not exist")
+            raise InputError("damaged-model.feature")
         if self.members.max(initial=0) > 1 or self.missing_left.max(initial=0) > 1:
-            raise ValueError("a flag is neither 0 nor 1")
+            raise InputError("damaged-model.range")
 
         splits = self.slot >= 0
         entered = np.concatenate([self.roots, self.left[splits], self.right[splits]])
         if not np.array_equal(np.sort(entered), np.arange(count)):
-            raise ValueError("the nodes do not form trees")
+            raise InputError("damaged-model.trees")
         level, reached = self.roots, 0
         for _ in range(MAX_DEPTH + 1):
             reached += len(level)
             level = level[splits[level]]
             level = np.concatenate([self.left[level], self.right[level]])
         if reached != count:
-            raise ValueError("a tree is too deep or runs in a circle")
+            raise InputError("damaged-model.depth")
 
         size, start = np.array(sizes)[self.slot[splits]], self.members_at[splits]
         if ((size > 0) != (start >= 0)).any() or (start + size > len(self.members)).any():
-            raise ValueError("a category split points outside its table")
+            raise InputError("damaged-model.feature")
         lowest, highest = (-1e30, 1e30) if self.span is None else (0, 1)
         leaves = self.value[~splits]
         if np.isnan(self.value).any() or (leaves < lowest).any() or (leaves > highest).any():
-            raise ValueError("a node's value is out of range")
+            raise InputError("damaged-model.range")

@@ -7,7 +7,7 @@ import numpy as np
 from outroll.engines.passes.rows import Rows
 from outroll.evaluation.trained.summary import Design, DesignKind
 from outroll.messages.errors import Finding, InputError
-from outroll.messages.text import listed, quoted
+from outroll.messages.message import Message
 from outroll.tables.cells.categories import category_key, is_missing_word
 from outroll.tables.cells.spelling.dates import DAY
 from outroll.tables.labels.labels import Classes
@@ -41,23 +41,23 @@ class HoldOut:
 
 
 def shuffled(rows: Rows, classes: Classes, share: float, rng: np.random.Generator) -> HoldOut:
-    _need_units(rows, classes, 3, "Training needs 3: two to learn from and one to judge by.")
+    if shortage := _shortage("shortage.table", rows, classes, 3):
+        raise InputError("small-class.table", shortage=shortage)
     split = Split.at(splits.stratified_share(rows, share, rng))
     words = f"shuffled {100 - 100 * share:.3g}/{100 * share:.3g} split, stratified"
     division = Division(rows.take(split.fit), rows.take(split.judge))
-    return _single(words + _clusters_note(rows), division, [rows], classes, "Change --test-size.")
+    return _single(words + _clusters_note(rows), division, [rows], classes, "small-class.shuffled")
 
 
 def latest(rows: Rows, classes: Classes, share: float, timeline: Timeline) -> HoldOut:
     split = timeline.latest(rows, share)
     words = f"the latest rows by {timeline.column}, from {_start(rows, timeline, split)} on"
     kept = replace(timeline, is_panel=True).latest(rows, share)
-    remedy = "Change --test-size, or leave out --split-by."
     if timeline.gap:
         words += f", after a gap of {timeline.gap / DAY:g} days"
-        remedy = "Change --test-size or --gap."
     division, dropped = _division(rows, timeline, split), len(kept.fit) - len(split.fit)
-    return replace(_single(words, division, [rows], classes, remedy, dropped), timeline=timeline)
+    refusal = "small-class.gap" if timeline.gap else "small-class.latest"
+    return replace(_single(words, division, [rows], classes, refusal, dropped), timeline=timeline)
 
 
 def successive(rows: Rows, classes: Classes, folds: int, timeline: Timeline) -> HoldOut:
@@ -67,12 +67,10 @@ def successive(rows: Rows, classes: Classes, folds: int, timeline: Timeline) -> 
         split for split in periods if min(splits.units_per_class(rows.take(split.fit))) >= _TO_FIT
     ]
     if len(usable) < 2:
-        raise InputError(
-            f"By {quoted(timeline.column)} these rows make no two periods with both classes before "
-            "them. Leave out --folds, or if the rows are independent, add --random-split."
-        )
+        raise InputError("too-few-periods", column=timeline.column)
     judged = rows.take(np.sort(np.concatenate([split.judge for split in usable])))
-    _need_units(judged, classes, 1, "Leave out --folds.", "The held-out rows have")
+    if shortage := _shortage("shortage.held-out", judged, classes, 1):
+        raise InputError("small-class.periods", shortage=shortage)
     start = _start(rows, timeline, usable[0])
     words = f"{len(usable)} successive periods by {timeline.column}, from {start} on"
     divisions = [_division(rows, timeline, split) for split in usable]
@@ -96,10 +94,8 @@ def check_test_classes(test: Table, label: str, rule: LabelRule) -> None:
             labels.is_positive if labels.missing is None else labels.is_positive[~labels.missing]
         )
         if marks.all() or not marks.any():
-            raise InputError(
-                f"In the test rows ({test.name}), no {quoted(label)} is "
-                f"{quoted(classes[int(marks.any())])}. The test rows need both classes."
-            )
+            name = classes[int(marks.any())]
+            raise InputError("test-lacks-class.absent", file=test.name, column=label, name=name)
         return
     wanted = {category_key(name) for name in classes}
     names = test.categories(label).names
@@ -109,9 +105,13 @@ def check_test_classes(test: Table, label: str, rule: LabelRule) -> None:
         keys.add(category_key(classes.negative))
     if keys != wanted:
         raise InputError(
-            f"In the test rows ({test.name}), {quoted(label)} holds {listed(found) or 'nothing'}, "
-            f"but training has {quoted(classes.positive)} and {quoted(classes.negative)}. "
-            "The test rows need both classes, spelled as in training."
+            "test-lacks-class.spelling",
+            file=test.name,
+            column=label,
+            cells=found,
+            is_empty=not found,
+            positive_name=classes.positive,
+            negative_name=classes.negative,
         )
 
 
@@ -125,12 +125,15 @@ def given(rows: Rows, test: Rows, classes: Classes, cluster: str | None) -> Hold
         )
     words = f"test rows from {test_table.name}"
     dropped = len(rows) - len(training)
-    return _single(words, Division(training, test), [rows, test], classes, "", dropped)
+    return _single(
+        words, Division(training, test), [rows, test], classes, "small-class.given", dropped
+    )
 
 
 def folded(rows: Rows, classes: Classes, folds: int, rng: np.random.Generator) -> HoldOut:
     needed = 4 if folds == 2 else max(folds, 3)
-    _need_units(rows, classes, needed, f"--folds {folds} needs {needed}.")
+    if shortage := _shortage("shortage.table", rows, classes, needed):
+        raise InputError("small-class.folds", shortage=shortage, folds=folds, needed=needed)
     divisions = [
         Division(rows.take(split.fit), rows.take(split.judge))
         for split in splits.stratified_folds(rows, folds, rng)
@@ -147,31 +150,20 @@ def _single(
     division: Division,
     all_rows: list[Rows],
     classes: Classes,
-    remedy: str,
+    refusal: str,
     dropped: int = 0,
 ) -> HoldOut:
-    findings = []
-    if dropped:
-        rows = "1 training row was" if dropped == 1 else f"{dropped:,} training rows were"
-        note = f"{rows} dropped, because the same cluster is also held out."
-        findings.append(Finding("rows-dropped", note))
-        remedy = f"{note} {remedy}"
-    _need_units(
-        division.training,
-        classes,
-        _TO_FIT,
-        f"It takes {_TO_FIT}. {remedy}",
-        "The training rows have",
-    )
-    _need_units(division.judged, classes, 1, remedy, "The held-out rows have")
+    """`refusal` is the key of the error for a side that lacks a class."""
+    findings = [Finding("rows-dropped.cluster", rows=dropped)] if dropped else []
+    shortage = _shortage("shortage.training", division.training, classes, _TO_FIT)
+    if shortage := shortage or _shortage("shortage.held-out", division.judged, classes, 1):
+        raise InputError(refusal, shortage=shortage, dropped=findings)
     return HoldOut(words, [division], division.judged, all_rows, findings=findings)
 
 
-def _need_units(
-    rows: Rows, classes: Classes, needed: int, remedy: str, subject: str = "The table has"
-) -> None:
-    unit = "row" if rows.clusters is None else "cluster"
+def _shortage(key: str, rows: Rows, classes: Classes, needed: int) -> Message | None:
     for count, name in zip(splits.units_per_class(rows), classes, strict=True):
         if count < needed:
-            amount = f"only {count} {unit}{'s' * (count > 1)}" if count else f"no {unit}"
-            raise InputError(f"{subject} {amount} with {quoted(name)}. {remedy}".strip())
+            are_rows = rows.clusters is None
+            return Message(key, name=name, count=count, needed=needed, are_rows=are_rows)
+    return None

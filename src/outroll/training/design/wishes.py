@@ -10,7 +10,7 @@ import numpy as np
 from outroll.engines.passes.rows import Rows
 from outroll.evaluation.trained.summary import Design, DesignKind
 from outroll.messages.errors import InputError
-from outroll.messages.text import quoted
+from outroll.messages.message import Message
 from outroll.stats.streams import Training
 from outroll.tables.cells.spelling.dates import DAY
 from outroll.tables.labels.labels import Classes
@@ -25,9 +25,9 @@ from outroll.training.design.times import timeline_of
 from outroll.training.splits import Timeline
 
 _CONTRADICTIONS = (
-    *(("--test", other) for other in ("--split-by", "--folds", "--test-size", "--gap")),
-    ("--folds", "--test-size"),
-    *(("--random-split", other) for other in ("--test", "--split-by", "--cluster", "--gap")),
+    *(("test", other) for other in ("split_by", "folds", "test_size", "gap")),
+    ("folds", "test_size"),
+    *(("random_split", other) for other in ("test", "split_by", "cluster", "gap")),
 )
 
 
@@ -43,20 +43,19 @@ class Wishes:
 
     def __post_init__(self) -> None:
         given = {
-            f"--{name.replace('_', '-')}"
-            for name, value in vars(self).items()
-            if value is not None and value is not False
+            name for name, value in vars(self).items() if value is not None and value is not False
         }
-        for one, other in _CONTRADICTIONS:
-            if {one, other} <= given:
-                raise InputError(f"{one} and {other} each say which rows to hold out. Give one.")
+        for pair in _CONTRADICTIONS:
+            if given.issuperset(pair):
+                first, second = (Message(f"hold-out-option.{name}") for name in pair)
+                raise InputError("two-hold-outs", first=first, second=second)
         size, folds, gap = self.test_size, self.folds, self.gap
         if size is not None and not (isinstance(size, numbers.Real) and 0 < float(size) < 1):
-            raise InputError(f"--test-size is {size!r}; it must be a share such as 0.3.")
+            raise InputError("bad-test-size", name=size)
         if folds is not None and not (isinstance(folds, numbers.Integral) and int(folds) >= 2):
-            raise InputError(f"--folds is {folds!r}; it must be a whole number, 2 or more.")
+            raise InputError("bad-folds", name=folds)
         if gap is not None and not (isinstance(gap, numbers.Real) and 0 <= float(gap) < 1e6):
-            raise InputError(f"--gap is {gap!r}; it must be a number of days, such as 30.")
+            raise InputError("bad-gap", name=gap)
 
     @property
     def share(self) -> float:
@@ -86,13 +85,10 @@ class Wishes:
         if self.gap is None:
             return choice
         if choice.timeline is None or not choice.timeline.are_dates:
-            raise InputError(
-                "--gap counts days before the held-out rows, but these are not split by a date. "
-                "Name the column of dates with --split-by, or leave out --gap."
-            )
+            raise InputError("gap-without-dates")
         timeline = replace(choice.timeline, gap=float(self.gap) * DAY)
         if not len(timeline.latest(rows, self.share).fit):
-            raise InputError(f"--gap {self.gap:g} leaves no row to train on. Give fewer days.")
+            raise InputError("gap-too-long", days=self.gap)
         reason = f"{choice.design.reason} The {self.gap:g} days before them train nothing."
         return replace(choice, timeline=timeline, design=replace(choice.design, reason=reason))
 
@@ -114,13 +110,11 @@ class Wishes:
 def _named_time(rows: Rows, column: str) -> Timeline:
     timeline, table = timeline_of(rows, column), rows.as_table()
     if timeline is None:
-        raise InputError(f"--split-by needs dates or numbers, but {quoted(column)} holds text.")
+        raise InputError("cannot-split-by.words", column=column)
     if not (is_known := np.isfinite(timeline.times)).all():
-        raise InputError(
-            f"{quoted(column)} has no {'date' if timeline.are_dates else table.kind(column)} in "
-            f"{table.where(int(is_known.argmin()))}. --split-by needs one in every row. "
-            "Fill it in, or leave out that flag to let outroll choose."
-        )
+        kind = "date" if timeline.are_dates else table.kind(column)
+        place = table.where(int(is_known.argmin()))
+        raise InputError("cannot-split-by.empty", column=column, kind_word=kind, place=place)
     if not np.ptp(timeline.times):
-        raise InputError(f"{quoted(column)} is the same in every row, so none is the latest.")
+        raise InputError("cannot-split-by.constant", column=column)
     return timeline

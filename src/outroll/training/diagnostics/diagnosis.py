@@ -61,16 +61,8 @@ def overfitting_and_shift(
 
     if result.training_auc - held_out_auc > _OVERFIT_GAP:
         yield Finding(
-            "overfitting",
-            f"{result.name} has an AUC of {result.training_auc:.3f} on its training rows but "
-            f"{held_out_auc:.3f} on held-out ones: it has partly memorised them. Expect the "
-            "held-out figure, and do not trust its scores for rows that it was trained on.",
+            "overfitting", name=result.name, training_auc=result.training_auc, auc=held_out_auc
         )
     fall = result.validation_auc - held_out_auc
     if fall > max(_SHIFT_GAP, 3 * np.sqrt(noise(judged) + noise(tuning))):
-        yield Finding(
-            "hold-out-shift",
-            f"Validation inside the training rows promised an AUC of {result.validation_auc:.3f}, "
-            f"but the held-out rows give {held_out_auc:.3f}. They seem to differ from the "
-            "training rows, so the chosen learner and threshold may not suit them.",
-        )
+        yield Finding("hold-out-shift", validation_auc=result.validation_auc, auc=held_out_auc)

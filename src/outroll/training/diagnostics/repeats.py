@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from outroll.engines.passes.rows import Rows
 from outroll.messages.errors import Finding, Severity
-from outroll.messages.text import listed, quoted
 from outroll.model.features import Feature, Floats, encode_table, slot_ranges, slot_sizes
 from outroll.model.row_buckets import row_hashes
 from outroll.stats.streams import Training
@@ -62,14 +61,6 @@ class Part:
         return np.isin(keys[self.known :], keys[: self.known])
 
 
-@dataclass(frozen=True)
-class _Suspicion:
-    code: str
-    keys: Sequence[Index]  # for each part
-    what: str
-    remedy: str
-
-
 def flattering_repeats(
     parts: Sequence[Part],
     ids: Sequence[str],
@@ -80,43 +71,37 @@ def flattering_repeats(
 ) -> Iterator[Finding]:
     """`ids` are the columns that may say who a row is, and `scored` has all judged rows."""
     ids = [name for name in ids if len(matching(name, scored.as_table().columns)) == 1]
-    for suspicion in _suspicions(parts, ids, has_twins, recipe.seed):
-        count = sum(p.repeating(k).sum() for p, k in zip(parts, suspicion.keys, strict=True))
-        if count < LEAST_SHARE * len(scored) or not _have_same_outcome(parts, suspicion.keys):
+    for column, keys in _suspicions(parts, ids, has_twins, recipe.seed):
+        count = sum(p.repeating(k).sum() for p, k in zip(parts, keys, strict=True))
+        if count < LEAST_SHARE * len(scored) or not _have_same_outcome(parts, keys):
             continue
-        fair = _fair_scores(parts, suspicion.keys, len(scored), recipe)
+        fair = _fair_scores(parts, keys, len(scored), recipe)
         if fair and (flattered := _clearly_ahead(scored, fair)):
             name = best if best in flattered else flattered[0]
-            message = (
-                f"{count:,} of the {len(scored):,} held-out rows {suspicion.what}. That flatters "
-                f"{listed(flattered)}: the AUC of {quoted(name)} is "
-                f"{auc_of(scored.scores[name], scored):.3f}, but {auc_of(fair[name], scored):.3f} "
-                f"by fits that knew no such row. {suspicion.remedy}"
+            yield Finding(
+                "twin-rows" if column is None else "shared-ids",
+                severity=Severity.WARNING if best in flattered else Severity.NOTE,
+                flatters=flattered,
+                column=column,
+                count=count,
+                rows=len(scored),
+                names=flattered,
+                name=name,
+                auc=auc_of(scored.scores[name], scored),
+                fair_auc=auc_of(fair[name], scored),
             )
-            severity = Severity.WARNING if best in flattered else Severity.NOTE
-            yield Finding(suspicion.code, message, severity, flatters=flattered)
             return
 
 
 def _suspicions(
     parts: Sequence[Part], ids: Sequence[str], has_twins: bool, seed: int
-) -> Iterator[_Suspicion]:
+) -> Iterator[tuple[str | None, list[Index]]]:
+    """The ID that rows may share, or None for all their values, and each part's keys by it."""
     by_id = {column: [part.keys_by_id(column) for part in parts] for column in ids}
     people = [keys[0] for column, keys in by_id.items() if not numbers_rows(column)]
     if has_twins and _are_copies(parts[0], people, seed):
-        yield _Suspicion(
-            "twin-rows",
-            [_keys_by_slots(part.values()) for part in parts],
-            "are copies of a training row",
-            "Remove the copies, so that each case occurs once, and train again.",
-        )
-    for column, keys in by_id.items():
-        yield _Suspicion(
-            "shared-ids",
-            keys,
-            f"have the {quoted(column)} of a training row, and nearly always its outcome",
-            "Train on all rows as one table, and name that column with --cluster.",
-        )
+        yield None, [_keys_by_slots(part.values()) for part in parts]
+    yield from by_id.items()
 
 
 def _keys_by_slots(values: Floats) -> Index:

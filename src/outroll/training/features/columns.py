@@ -2,7 +2,6 @@
 
 import math
 import re
-import shlex
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -11,7 +10,7 @@ import pyarrow.compute as pc
 
 from outroll.evaluation.trained.summary import LeftOut, Unfit
 from outroll.messages.errors import Finding, InputError
-from outroll.messages.text import listed, quoted
+from outroll.messages.message import Message
 from outroll.model.features import (
     DATE_PARTS,
     FEWEST_SHARING,
@@ -38,12 +37,12 @@ from outroll.tables.table import Table
 from outroll.training.features.unix_time import holds_unix_time
 from outroll.training.splits import Mask
 
-_CODE_OF_REASON = {
+_KEY_OF_REASON = {
     Unfit.AN_ID: "id-column",
     Unfit.FREE_TEXT: "free-text",
-    Unfit.TOO_MANY: "many-categories",
+    Unfit.TOO_MANY: "many-categories.left-out",
     Unfit.CONSTANT: "constant-column",
-    Unfit.EMPTY: "constant-column",
+    Unfit.EMPTY: "constant-column.empty",
     Unfit.EARLIER_SCORES: "earlier-scores",
 }
 
@@ -91,24 +90,23 @@ def choose_features(
         else:
             choice.features.append(outcome)
 
-    def advice(columns: Sequence[str]) -> str:
-        usable = [column for column in columns if _keeping_helps(table, is_positive, column)]
-        which = "it" if len(usable) == 1 else "each"
-        words = f" To learn from {listed(usable)} all the same, name {which} with --keep."
-        return words if usable else ""
+    def worth_keeping(reason: Unfit) -> list[str] | None:
+        if reason not in (Unfit.AN_ID, Unfit.EARLIER_SCORES):
+            return None
+        columns = choice.left_out_as(reason)
+        return [one for one in columns if _keeping_helps(table, is_positive, one)] or None
 
     if not choice.features:
-        reasons = "; ".join(f"{quoted(out.column)} is {out.reason}" for out in choice.left_out[:10])
-        raise InputError(
-            f"{table.name} has no column to learn from{': ' * bool(reasons)}{reasons}. "
-            f"Add columns that describe each row.{advice(choice.left_out_as(Unfit.AN_ID))}"
-        )
-    for reason, code in _CODE_OF_REASON.items():
+        reasons = [
+            Message("unfit-column", column=out.column, reason_word=out.reason)
+            for out in choice.left_out[:10]
+        ]
+        usable = worth_keeping(Unfit.AN_ID)
+        raise InputError("no-features", file=table.name, reasons=reasons, usable_columns=usable)
+    for reason, key in _KEY_OF_REASON.items():
         if columns := choice.left_out_as(reason):
-            message = f"Left out {listed(columns)}: {reason}."
-            if reason in (Unfit.AN_ID, Unfit.EARLIER_SCORES):
-                message += advice(columns)
-            choice.findings.append(Finding(code, message))
+            usable = worth_keeping(reason)
+            choice.findings.append(Finding(key, columns=columns, usable_columns=usable))
     return choice
 
 
@@ -147,12 +145,8 @@ def feature_or_reason(
     try:
         kind = table.kind(column)
     except InputError as error:
-        remedy = (
-            "If its values are codes, name it with --category. To train without that column"
-            if is_learnt
-            else "To leave out that column"
-        )
-        raise InputError(f"{error} {remedy}, name it with --ignore.") from None
+        key = "unreadable-feature.learnt" if is_learnt else "unreadable-feature.compared"
+        raise error.within(key, column=column) from None
     # Nanoseconds have too many digits to count as numbers.
     if kind in ("number", "text") and holds_unix_time(table, column, is_positive):
         return _date(table.without(NO_MOMENT), column, kept, findings, unix_time=True)
@@ -165,8 +159,7 @@ def feature_or_reason(
     if kind == "text":
         findings += _words_among_numbers(table, column)
     elif sign := _sign_of_codes(table, column):
-        message = f"{quoted(column)} is read as codes and not as amounts, since it {sign}."
-        findings.append(Finding("read-as-category", message))
+        findings.append(sign)
     else:
         return _number(table, column, kept, findings)
     return _category(table, column, kept, findings, is_learnt)
@@ -215,13 +208,7 @@ def _number(table: Table, column: str, kept: bool, findings: list[Finding]) -> F
     raw = table.numbers(column)
     if infinite := np.count_nonzero(np.isinf(raw)):
         first = table.where(int(np.isinf(raw).argmax()))
-        findings.append(
-            Finding(
-                "infinite-values",
-                f"{quoted(column)} is infinite in {infinite:,} of the training rows, first in "
-                f"{first}. These values count as missing.",
-            )
-        )
+        findings.append(Finding("infinite-values", column=column, rows=infinite, place=first))
     divisor = _divisor(raw)
     codes = NO_CODES if kept or divisor != 1 else missing_codes(column, raw, is_date=False)
     raw = codes.taken_from(raw)
@@ -252,17 +239,17 @@ def _sampled_texts(table: Table, column: str, rows: int) -> list[str | None]:
     return table.take(slice(None, None, 1 + len(table) // rows)).texts(column)
 
 
-def _sign_of_codes(table: Table, column: str) -> str | None:
+def _sign_of_codes(table: Table, column: str) -> Finding | None:
     """Digits such as 01234 that keep coming back are a code, like a postcode, and no amount."""
     cells = table.cells(column)
     if looks_like_postcode(column) and not (np.nan_to_num(table.numbers(column)) % 1).any():
-        sign = "is named like a postcode"
+        sign = Finding("read-as-category.postcode", column=column)
     elif arrow.is_text(cells.type) and _are_padded(_sampled_texts(table, column, 2000)):
-        sign = "has leading zeros"
+        sign = Finding("read-as-category.zeros", column=column)
     else:
         return None
     distinct, filled = pc.count_distinct(cells).as_py(), len(cells) - cells.null_count
-    return f"{sign} and its values repeat" if distinct <= max(_FEW_VALUES, filled / 2) else None
+    return sign if distinct <= max(_FEW_VALUES, filled / 2) else None
 
 
 def _are_padded(sample: Sequence[str | None]) -> bool:
@@ -293,12 +280,7 @@ def _words_among_numbers(table: Table, column: str) -> Iterator[Finding]:
     texts = {text for text in texts if not is_missing_word(text)}
     words = sorted(text for text in texts if not is_number(text))
     if 0 < len(words) <= 3 and len(texts) > _FEW_VALUES:
-        flags = " ".join(f"--missing {shlex.quote(word)}" for word in words)
-        yield Finding(
-            "not-numbers",
-            f"{quoted(column)} is not read as numbers, because it also holds {listed(words)}. If "
-            f"that means a missing value, say so with {flags}: the model will be better for it.",
-        )
+        yield Finding("not-numbers", column=column, cells=words)
 
 
 def _are_uneven_truths(names: Sequence[str]) -> bool:
@@ -339,13 +321,8 @@ def _category(
             return Unfit.FREE_TEXT if wordy else Unfit.TOO_MANY
         common = common[:0]
     if len(counts) - len(common) > 1:
-        treatment = (
-            f"All but the commonest {len(common):,} count as one."
-            if len(common)
-            else "Only whether it is filled in is used."
-        )
-        message = f"{quoted(column)} has {len(counts):,} different values. {treatment}"
-        findings.append(Finding("many-categories", message))
+        key = "many-categories.pooled" if len(common) else "many-categories.filled-in"
+        findings.append(Finding(key, column=column, count=len(counts), named=len(common)))
     names = tuple(categories.names[code] for code in common)
     truths = len(counts) <= _FEW_VALUES and _are_uneven_truths(names)
     return CategoryFeature(column, names, len(common) < len(counts), not empty, truths, exact)

@@ -1,13 +1,14 @@
 """Columns that may not be known at the time of deciding, because they know the label too well."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import partial
 
 import numpy as np
 
 from outroll.engines.passes.rows import Rows
 from outroll.evaluation.trained.summary import Importance
-from outroll.messages.errors import Finding, InputError
-from outroll.messages.text import listed, quoted
+from outroll.messages.errors import Finding
+from outroll.messages.message import Message
 from outroll.model.features import CategoryFeature, Feature, Floats, NumberFeature, slot_ranges
 from outroll.stats.tally.auc import plain_auc
 from outroll.training.splits import Index, Mask
@@ -37,8 +38,8 @@ class AndLeaks(tuple[str, ...]):
 
 def leaky_features(
     features: Sequence[Feature], values: Floats, rows: Rows, rng: np.random.Generator
-) -> dict[str, str]:
-    """Each such column, with a sentence that gives the evidence."""
+) -> dict[str, Message]:
+    """Each such column, with the evidence."""
     sides = np.flatnonzero(rows.is_positive), np.flatnonzero(~rows.is_positive)
     if min(map(len, sides)) < 5 or len(rows) < 20:
         return {}  # So few rows are parted by chance too often.
@@ -54,30 +55,18 @@ def leaky_features(
             for column, size in zip(values[slots], feature.sizes, strict=True)
         )
         if auc >= _LEAKY_AUC:
-            evidence = f"alone all but gives the label (AUC {auc:.3f})"
-        else:
-            groups = _groups(feature, values[slots.start], samples, rows.is_positive)
-            evidence = next(_settled(groups, rows.is_positive, units), "")
-        if evidence:
-            found[feature.column] = f"{quoted(feature.column)} {evidence}."
+            found[feature.column] = Message("leak-evidence.auc", column=feature.column, auc=auc)
+            continue
+        groups = _groups(feature, values[slots.start], samples, rows.is_positive)
+        if evidence := next(_settled(feature.column, groups, rows.is_positive, units), None):
+            found[feature.column] = evidence
     return found
 
 
-def leak_findings(evidence: Mapping[str, str], left_out: Collection[str]) -> Iterator[Finding]:
-    for column, sentence in evidence.items():
-        fate = "It was kept. If it is only known once the outcome is, the figures are too good."
-        if column in left_out:
-            fate = "It was left out. If it is known at the time of deciding, name it with --keep."
-        yield Finding("leaky-feature", f"{sentence} {fate}")
-
-
-def nothing_but_leaks(evidence: Mapping[str, str]) -> InputError:
-    which = "it" if len(evidence) == 1 else "each"
-    return InputError(
-        f"There is no column to learn from but {listed(evidence)}, which may be known only once "
-        f"the outcome is: {next(iter(evidence.values()))} Add columns that are known at the time "
-        f"of deciding. To learn from {listed(evidence)} all the same, name {which} with --keep."
-    )
+def leak_findings(leaks: Mapping[str, Message], left_out: Collection[str]) -> Iterator[Finding]:
+    for column, evidence in leaks.items():
+        key = "leaky-feature.left-out" if column in left_out else "leaky-feature.kept"
+        yield Finding(key, column=column, evidence=evidence)
 
 
 def suspect(importance: Sequence[Importance], leaky: Collection[str]) -> str | None:
@@ -93,37 +82,34 @@ def dominant_feature(column: str, auc: float, auc_without: float) -> Finding | N
     """Both AUCs are those of validation, for the chosen learner."""
     if auc_without > auc - _REFITTED_LOSS:
         return None
-    return Finding(
-        "dominant-feature",
-        f"The model leans on {quoted(column)} far more than on any other column: without it, the "
-        f"validation AUC falls from {auc:.3f} to {auc_without:.3f}. Is it known at the time of "
-        "deciding? If not, leave it out with --ignore.",
-    )
+    return Finding("dominant-feature", column=column, auc=auc, auc_without=auc_without)
 
 
 def _groups(
     feature: Feature, slot: Floats, samples: Sequence[np.ndarray], is_positive: Mask
-) -> Iterator[tuple[str, Mask]]:
+) -> Iterator[tuple[Message, Mask]]:
     """Rows that a person could point at, each with the words for them."""
     is_category = isinstance(feature, CategoryFeature)
     empty = slot == feature.sizes[0] - 1 if is_category else np.isnan(slot)
     if empty.any():
-        yield "is filled in", ~empty
-        yield "is empty", empty
+        yield Message("leak-condition.empty", holds=False), ~empty
+        yield Message("leak-condition.empty", holds=True), empty
     frequent = set()
     for sample in samples:
         values, counts = np.unique(slot[sample][~empty[sample]], return_counts=True)
         frequent |= set(values[counts >= _SHARE_OF_CLASS * len(sample)].tolist())
     for value in sorted(frequent):
-        if isinstance(feature, CategoryFeature):
-            name = [*map(quoted, feature.names), "one of its rare values"][int(value)]
-        elif isinstance(feature, NumberFeature):
-            name = feature.shown(value)
+        if isinstance(feature, NumberFeature):
+            condition = partial(Message, "leak-condition.number", value=feature.shown(value))
+        elif isinstance(feature, CategoryFeature) and value < len(feature.names):
+            condition = partial(Message, "leak-condition.category", value=feature.names[int(value)])
+        elif is_category:
+            condition = partial(Message, "leak-condition.rare")
         else:  # One part of a date or a time is no value of the column.
             return
         if is_category or not _ends_a_slope(slot, value, is_positive):
-            yield f"is {name}", slot == value
-        yield f"is other than {name}", (slot != value) & ~empty
+            yield condition(holds=True), slot == value
+        yield condition(holds=False), (slot != value) & ~empty
 
 
 def _ends_a_slope(slot: Floats, value: float, is_positive: Mask) -> bool:
@@ -142,13 +128,13 @@ def _ends_a_slope(slot: Floats, value: float, is_positive: Mask) -> bool:
 
 
 def _settled(
-    groups: Iterator[tuple[str, Mask]], is_positive: Mask, units: Index | None
-) -> Iterator[str]:
+    column: str, groups: Iterator[tuple[Message, Mask]], is_positive: Mask, units: Index | None
+) -> Iterator[Message]:
     positives = int(np.count_nonzero(is_positive))
-    totals = {"positive": positives, "negative": len(is_positive) - positives}
-    for words, members in groups:
+    totals = {True: positives, False: len(is_positive) - positives}
+    for condition, members in groups:
         rows, hits = int(np.count_nonzero(members)), int(np.count_nonzero(members & is_positive))
-        for side, count in ("positive", hits), ("negative", rows - hits):
+        for side, count in (True, hits), (False, rows - hits):
             share = count / totals[side]
             # Two imagined exceptions keep a small table from settling anything by luck.
             other_share = (rows - count + 2) / (len(is_positive) - totals[side])
@@ -157,9 +143,9 @@ def _settled(
                 and share >= max(_SHARE_OF_CLASS, _LIKELIHOOD_RATIO * other_share)
                 and (units is None or _spans_many(units, members))
             ):
-                yield (
-                    f"all but settles the label where it {words}: {count:,} of those {rows:,} "
-                    f"training rows are {side}, which is {share:.0%} of all the {side}s"
+                figures = {"count": count, "rows": rows, "are_positive": side, "share": share}
+                yield Message(
+                    "leak-evidence.settled", column=column, condition=condition, **figures
                 )
 
 

@@ -1,5 +1,6 @@
 """What every learner is given, and what it gives back."""
 
+import numbers
 from collections.abc import Callable, Collection, Mapping
 from copy import copy
 from dataclasses import dataclass, replace
@@ -9,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from outroll.messages.errors import InputError
+from outroll.messages.message import Message
 from outroll.model.features import Feature, Floats
 from outroll.model.trained import Predictor
 from outroll.training.effort import NORMAL, Effort
@@ -95,20 +97,31 @@ class Learner:
 
     def checked(self, parameters: Mapping[str, Any]) -> dict[str, Any]:
         if parameters:
-            raise InputError(f"{self.name} takes no parameters. Set its work with effort=.")
+            raise InputError("bad-parameter.none", name=self.name)
         return {}
 
     def refuse_unknown(self, parameters: Mapping[str, Any], known: Collection[str]) -> None:
         if unknown := [name for name in parameters if name not in known]:
             raise InputError(
-                f"{self.name} has no parameter {unknown[0]!r} that can be set. "
-                f"Choose from: {', '.join(sorted(known))}."
+                "bad-parameter.unknown",
+                name=self.name,
+                parameter_name=unknown[0],
+                words=sorted(known),
             )
+
+    def in_range(self, parameter: str, value: Any, kind: type, least: float, most: float) -> Any:
+        is_number = isinstance(value, numbers.Real if kind is float else numbers.Integral)
+        if not is_number or not least <= value <= most:
+            names = {"name": self.name, "parameter_name": parameter, "given_name": str(value)}
+            raise InputError(
+                "bad-parameter.range", **names, is_whole=kind is not float, least=least, most=most
+            )
+        return kind(value)
 
     def blank(self, feature: Feature, slots: Floats) -> None:
         """Told of a column that some fits will lack, for a learner that asks for it by name."""
 
-    def obstacle(self) -> str | None:
+    def obstacle(self) -> Message | None:
         """Why it cannot run on this machine, and the remedy."""
         return None
 
@@ -143,4 +156,4 @@ class ScikitLearner(Learner):
         except (TypeError, ValueError) as error:
             if not self.parameters:
                 raise
-            raise InputError(f"{self.name} cannot take these parameters: {error}") from None
+            raise InputError("bad-parameter.refused", name=self.name, text=str(error)) from None

@@ -1,7 +1,6 @@
 """Boosted trees, fitted by LightGBM."""
 
 import math
-import numbers
 import os
 from collections.abc import Mapping
 from importlib import import_module
@@ -10,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from outroll.messages.errors import InputError
+from outroll.messages.message import Message
 from outroll.model.features import Floats
 from outroll.model.predictors.trees import MAX_DEPTH
 from outroll.stats.calibration.logistic import sigmoid
@@ -54,7 +54,7 @@ class BoostedTrees(Learner):
 
     name = "boosted-trees"
 
-    def obstacle(self) -> str | None:
+    def obstacle(self) -> Message | None:
         # OpenMP reads this as it loads. Threads that spin while they wait make a fit dozens of
         # times slower as soon as another program wants the cores.
         is_unset = "OMP_WAIT_POLICY" not in os.environ
@@ -62,10 +62,7 @@ class BoostedTrees(Learner):
         try:
             import_module("lightgbm")
         except OSError:
-            return (
-                f"{self.name} cannot run, because LightGBM did not find its OpenMP library. Install"
-                " it with `brew install libomp` on macOS or `apt install libgomp1` on Debian."
-            )
+            return Message("no-openmp", name=self.name)
         finally:
             if is_unset:
                 os.environ.pop("OMP_WAIT_POLICY", None)
@@ -77,14 +74,8 @@ class BoostedTrees(Learner):
         for given, value in parameters.items():
             kind, least, most = _RANGES[name := _ALIASES.get(given, given)]
             if name in own:
-                raise InputError(f"{self.name} is given {name} under two names. Keep one.")
-            is_number = isinstance(value, numbers.Real if kind is float else numbers.Integral)
-            if not is_number or not least <= value <= most:
-                raise InputError(
-                    f"{given} of {self.name} is {value!r}; it must be a "
-                    f"{'whole ' * (kind is not float)}number from {least:g} to {most:g}."
-                )
-            own[name] = kind(value)
+                raise InputError("bad-parameter.twice", name=self.name, parameter_name=name)
+            own[name] = self.in_range(given, value, kind, least, most)
         if own.get("max_depth", 1) < 1:  # "No limit" is the model file's limit.
             del own["max_depth"]
         return own

@@ -14,7 +14,7 @@ from outroll.training.learners.own import OwnLearner
 
 _PLAIN = {one.name: one() for one in (BoostedTrees, Forest, SingleTree, Logistic, NeuralNet)}
 BUILT_IN: dict[str, Learner] = {**_PLAIN, Ensemble.name: Ensemble()}
-# Under --folds, the name for "in each fold, the learner chosen on the other folds".
+# Under `folds`, the name for "in each fold, the learner chosen on the other folds".
 CHOSEN_PER_FOLD = "chosen-per-fold"
 
 LearnerChoice = str | Mapping[str, Any] | Iterable[str | Mapping[str, Any]] | None
@@ -45,25 +45,25 @@ def choose_learners(
                 # "ensemble" stays free: programs had that name before there was a built-in one.
                 is_taken = isinstance(learners.get(name), OwnLearner)
                 if is_taken or not isinstance(name, str) or name in (*_PLAIN, CHOSEN_PER_FOLD):
-                    raise InputError(f"Give your learner another name than {name!r}.")
+                    raise InputError("learner-name-taken", name=str(name))
                 learners[name] = OwnLearner(name, given, frames)
         elif isinstance(entry, str):
             learners.setdefault(_built_in(entry).name, _built_in(entry))
         else:
-            raise InputError('Give a learner of your own a name: learners={"mine": classifier}.')
+            raise InputError("unnamed-learner")
     if not learners:
-        raise InputError(f"Name at least one learner: {', '.join(BUILT_IN)}.")
+        raise InputError("no-learner", words=list(BUILT_IN))
 
     problems = {name: problem for name, one in learners.items() if (problem := one.obstacle())}
     if problems and not by_default:
-        raise InputError(" ".join(problems.values()))
+        raise InputError(next(iter(problems.values())))
     usable = {name: learner for name, learner in learners.items() if name not in problems}
-    findings = [Finding("learner-skipped", problem) for problem in problems.values()]
+    findings = [Finding("learner-skipped", obstacle=problem) for problem in problems.values()]
     own = (one for one in usable.values() if isinstance(one, OwnLearner))
     return usable, [*findings, *(doubt for one in own for doubt in one.doubts())]
 
 
 def _built_in(name: object) -> Learner:
     if (learner := BUILT_IN.get(str(name).strip().lower())) is None:
-        raise InputError(f"There is no learner {name!r}. Choose from: {', '.join(BUILT_IN)}.")
+        raise InputError("unknown-learner", name=str(name), words=list(BUILT_IN))
     return learner

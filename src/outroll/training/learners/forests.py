@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from outroll.messages.errors import InputError
 from outroll.model.features import Floats
 from outroll.model.predictors.trees import MAX_DEPTH, Trees, onto
 from outroll.training.learners.base import FitOptions, Fitted, ScikitLearner, TrainingSet
@@ -103,8 +102,8 @@ class _GrownTrees(ScikitLearner):
         own = super().checked(parameters)
         if own.get("max_depth") is None:  # "No limit" is the model file's limit.
             own.pop("max_depth", None)
-        elif own["max_depth"] not in range(1, MAX_DEPTH + 1):
-            raise InputError(f"max_depth of {self.name} must be from 1 to {MAX_DEPTH}.")
+        else:
+            self.in_range("max_depth", own["max_depth"], int, 1, MAX_DEPTH)
         return own
 
     def settings(self, rows: int) -> list[int]:

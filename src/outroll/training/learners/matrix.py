@@ -131,7 +131,7 @@ class NeuralNet(ScikitLearner):
 
     def checked(self, parameters: Mapping[str, Any]) -> dict[str, Any]:
         if np.size(parameters.get("hidden_layer_sizes", 1)) >= MAX_LAYERS:
-            raise InputError(f"{self.name} takes at most {MAX_LAYERS - 1} hidden layers.")
+            raise InputError("bad-parameter.layers", name=self.name, most=MAX_LAYERS - 1)
         return super().checked(parameters)
 
     def fit(self, training: TrainingSet, setting: int, options: FitOptions) -> Fitted:

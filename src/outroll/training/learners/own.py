@@ -8,7 +8,6 @@ from typing import Any, NoReturn
 import numpy as np
 
 from outroll.messages.errors import Finding, InputError
-from outroll.messages.text import listed, quoted
 from outroll.model.baselines import StandIns, shifts_by_trying
 from outroll.model.features import Feature, Floats
 from outroll.model.platt import TINY_MARGIN, log_odds
@@ -33,9 +32,9 @@ class OwnPredictor:
         try:
             scores = self._scores(self.design.matrix(values))
         except ValueError as error:
-            raise InputError(f"The learner {self.name!r} could not score rows: {error}") from error
+            raise InputError("learner-failed.scoring", name=self.name, text=str(error)) from error
         if not ((scores >= 0) & (scores <= 1)).all():
-            raise InputError(f"The learner {self.name!r} gave scores that are not probabilities.")
+            raise InputError("learner-failed.range", name=self.name)
         return np.asarray(scores, np.float64)
 
     def _scores(self, matrix: Any) -> Floats:
@@ -53,11 +52,7 @@ class OwnPredictor:
         return shifts_by_trying(self.log_odds, values, stand_ins)
 
     def save(self) -> NoReturn:
-        raise InputError(
-            f"The model cannot be saved: {quoted(self.name)} is a learner of your own, and a model "
-            "file holds only data, never code. Score with it in this process, or train again with "
-            "built-in learners only."
-        )
+        raise InputError("own-learner-not-saved", name=self.name)
 
 
 class OwnLearner(Learner):
@@ -78,10 +73,7 @@ class OwnLearner(Learner):
         except (TypeError, AttributeError):
             usable = False
         if not usable:
-            raise InputError(
-                f"The learner {name!r} is not a scikit-learn classifier. "
-                "Pass an instance, such as GaussianNB()."
-            )
+            raise InputError("not-a-classifier", name=name)
         super().__init__()
         self.name = name
         self.gives_probabilities = hasattr(estimator, "predict_proba")
@@ -98,22 +90,18 @@ class OwnLearner(Learner):
         parts = [self.template, *self.template.get_params().values()]
         steps = (s for one in parts if isinstance(one, ColumnTransformer) for s in one.transformers)
         if any(_goes_by_position(columns) for _, _, columns in steps):
-            yield Finding(
-                "learner-by-position",
-                f"The learner {self.name!r} selects columns by position, and may get others than "
-                "the table has there: the label and IDs are left out, and a category fills several "
-                "columns. Select them by name.",
-            )
+            yield Finding("learner-by-position", name=self.name)
 
     def fit(self, training: TrainingSet, setting: int, options: FitOptions) -> Fitted:
         keyword = None if training.weights is None else self._weight_keyword()
-        failure = f"The learner {self.name!r} could not be fitted"
         if not self.takes_frame:
             try:
                 fitted = self._fit(Design(training, options.normalize), training, keyword, options)
             except _REFUSALS as error:
                 if self._frames is None:
-                    raise InputError(f"{failure}: {error}") from error
+                    raise InputError(
+                        "learner-failed.fit", name=self.name, text=str(error)
+                    ) from error
             else:
                 self._frames = None
                 return fitted
@@ -125,9 +113,7 @@ class OwnLearner(Learner):
         except _REFUSALS as error:
             absent = [name for name in self._frames.table.columns if name not in design.columns]
             raise InputError(
-                f"{failure}: {error}\nIts frame has the columns that outroll learns from, so not "
-                f"{listed(absent)}. If it needs an ID or free text, fit it yourself and pass it to "
-                "outroll.evaluate."
+                "learner-failed.frame", name=self.name, columns=absent, text=str(error)
             ) from error
 
     def _fit(
@@ -167,9 +153,7 @@ class OwnLearner(Learner):
             step, last = last.steps[-1]
             prefix += f"{step}__"
         if not has_fit_parameter(last, "sample_weight"):
-            raise InputError(
-                f"The learner {self.name!r} takes no sample weights. Leave it or the weights out."
-            )
+            raise InputError("learner-takes-no-weights", name=self.name)
         return f"{prefix}sample_weight"
 
 
