@@ -11,7 +11,7 @@ import numpy as np
 import typer
 
 import outroll
-from outroll.cli.main import COMMANDS
+from outroll.cli.main import program
 from tests.samples import leaves
 from tests.training.samples import customers
 
@@ -131,22 +131,21 @@ def signatures():
 
 def flags():
     """Each flag, or argument by its place, with its default and whether it repeats."""
-    found = {}
-    for name in COMMANDS:
-        app = typer.Typer(add_completion=False)
-        app.command()(import_module(f"outroll.cli.commands.{name}").command)
-        found[name] = [
-            " ".join(
-                [
-                    *(p.opts if p.opts[0].startswith("-") else [f"argument {place}"]),
-                    "required" if p.required else f"default {p.default}",
-                    *["repeats"] * (p.multiple or p.nargs != 1),
-                    *["takes no value"] * getattr(p, "is_flag", False),
-                ]
-            )
-            for place, p in enumerate(typer.main.get_command(app).params, 1)
-        ]
-    return found
+
+    def described(place, p):
+        return " ".join(
+            [
+                *(p.opts if p.opts[0].startswith("-") else [f"argument {place}"]),
+                "required" if p.required else f"default {p.default}",
+                *["repeats"] * (p.multiple or p.nargs != 1),
+                *["takes no value"] * getattr(p, "is_flag", False),
+            ]
+        )
+
+    return {
+        name: sorted(described(place, p) for place, p in enumerate(command.params, 1))
+        for name, command in typer.main.get_command(program([])).commands.items()
+    }
 
 
 def json_keys():

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from outroll.api.synonyms import either
 from outroll.machine.chunks import holds_everywhere
 from outroll.messages.errors import InputError
 from outroll.messages.places import Locator, row_at
@@ -16,9 +15,7 @@ from outroll.tables.labels.labels import as_array_if_free, read_labels, zeros_an
 from outroll.tables.scores.levels import array_scores
 
 
-def auc(
-    labels: Any, scores: Any, positive: object = None, weights: Any = None, *, weight: Any = None
-) -> float:
+def auc(labels: Any, scores: Any, positive: object = None, weight: Any = None) -> float:
     """The area under the ROC curve: the chance that a positive row outscores a negative one.
 
     It is exact. A tie earns half credit, dice get 0.5, and a result under 0.5 is not flipped.
@@ -33,22 +30,20 @@ def auc(
             positive.
         positive: The positive class. Needed unless the pair is conventional: 1/0, 1/-1,
             true/false, yes/no, y/n, ja/nein, wahr/falsch or positive/negative.
-        weights, weight: What each row counts for. A row of weight zero is absent.
+        weight: What each row counts for. A row of weight zero is absent.
 
     Raises:
         InputError: For a missing label, a missing or infinite score or weight, a negative weight,
             other than two classes, or columns of different lengths.
     """
-    if weight is not None:
-        weights = either(weights=weights, weight=weight)
     scores, _ = array_scores(scores, "scores", "scores")
     labels = as_array_if_free(labels)
     if type(labels) is not np.ndarray or labels.ndim != 1:
         labels = as_categories(labels, "labels")
     _check_length("labels", len(labels if isinstance(labels, np.ndarray) else labels.codes), scores)
     where: Locator = row_at
+    weights = None if weight is None else as_numbers(weight, "weights")
     if weights is not None:
-        weights = as_numbers(weights, "weights")
         _check_length("weights", len(weights), scores)
         if _check_weights(weights) == 0:
             kept = np.flatnonzero(weights)
@@ -65,11 +60,9 @@ def auc(
 
 def _check_length(name: str, length: int, scores: NDArray[Any]) -> None:
     if length != len(scores):
-        raise InputError(
-            f"There are {length:,} {name} but {len(scores):,} scores. Each row needs one of each."
-        )
+        raise InputError(f"bad-array.{name}-length", length=length, scores=len(scores))
     if length == 0:
-        raise InputError("There are no rows: labels and scores are empty.")
+        raise InputError("bad-array.empty")
 
 
 def _check_weights(weights: NDArray[np.floating]) -> float:
@@ -78,13 +71,9 @@ def _check_weights(weights: NDArray[np.floating]) -> float:
     least = float(weights.min())
     if least < 0:
         row = int((weights < 0).argmax())
-        raise InputError(
-            f"Negative weight in {row_at(row)}: {weights[row]:g}. Weights must be 0 or more."
-        )
+        raise InputError("bad-array.negative-weight", place=row_at(row), value=weights[row])
     if least == 0 and not weights.any():
-        raise InputError(
-            "Every weight is zero, so no row is left. Give some rows a weight above 0."
-        )
+        raise InputError("bad-array.zero-weights")
     return least
 
 
@@ -92,8 +81,7 @@ def _check_finite(name: str, values: NDArray[np.floating], where: Locator) -> No
     if holds_everywhere(lambda rows: np.isfinite(values[rows]).all(), len(values)):
         return
     row = int(np.isfinite(values).argmin())
-    fault = "Missing (NaN)" if np.isnan(values[row]) else "Infinite"
-    raise InputError(f"{fault} {name} in {where(row)}. Correct or remove such rows.")
+    raise InputError(f"bad-array.{name}", is_nan=np.isnan(values[row]), place=where(row))
 
 
 def _is_positive(labels: Any, positive: object, where: Locator) -> NDArray[np.bool_]:
@@ -101,6 +89,5 @@ def _is_positive(labels: Any, positive: object, where: Locator) -> NDArray[np.bo
         return flags
     read = read_labels(labels, positive, where=where)
     if read.missing is not None:
-        row = int(read.missing.argmax())
-        raise InputError(f"Missing label in {where(row)}. Correct or remove such rows.")
+        raise InputError("bad-array.label", place=where(int(read.missing.argmax())))
     return read.is_positive

@@ -4,13 +4,14 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from outroll.api.arguments import Given, done_by
+from outroll.api.declaring import OptionName
 from outroll.api.outputs.checks import check_outputs
-from outroll.evaluation.settings.options import Options, checked_margin
+from outroll.evaluation.settings.options import Options
 from outroll.messages.errors import InputError
 from outroll.messages.progress import progress
-from outroll.messages.text import quoted
 from outroll.model.container import is_model_file
 from outroll.model.features import slot_sizes
 from outroll.model.file import model_file
@@ -71,7 +72,23 @@ class Check(Verdicts):
         return f"<Check of {self.rows:,} rows: {self.population.verdict}, {standing}>"
 
 
-def check(
+def _check(given: Given) -> Check:
+    options, theme = _options(given), given.to(Theme)
+    conditions = parse_conditions(given.require)
+    given.check_names(str, "label", "score", "id", "period")
+    model = _model_in(given.reference)
+    tables = _tables(given, model)
+    check_outputs({"report": given.report}, tables.inputs, given.overwrite)
+    plan = _plan(given, model, tables, options)
+    _check_outcomes(plan, tables, given.label, conditions)
+    result = Check(**vars(_verdicts(plan, tables, options, given.margin, conditions)), _theme=theme)
+    if given.report is not None:
+        result.to_html(given.report, overwrite=given.overwrite)
+    return result
+
+
+@done_by(_check)
+def check(  # type: ignore[empty-body]
     reference: Any,
     table: Any,
     *,
@@ -122,71 +139,22 @@ def check(
 
     The other keywords mean what they do in `outroll.evaluate`.
     """
-    options = _options(threshold, value, confidence, seed)
-    conditions, theme = parse_conditions(require), Theme(title, currency)
-    _check_arguments(margin, label=label, score=score, id=id, period=period)
-    model = _model_in(reference)
-    reading = ReadOptions(None, delimiter, decimal, encoding, no_header, missing, dates, hidden)
-    tables, known, earlier = with_sheets(
-        new_sources(table, reading),
-        None if outcomes is None else source_of(outcomes, reading, "outcomes"),
-        None if model else source_of(reference, reading, "the reference"),
-        sheet,
-        reference_sheet,
-    )
-    inputs = [path for one in (*tables, known, earlier) if one for path in one.paths]
-    inputs += model.sources if model else ()
-    check_outputs({"--report": report}, inputs, overwrite)
 
-    needs = model.columns if model else [] if score is None else [score]
-    width = len(slot_sizes(model.scorer.features)) if model else None
-    tables = [replace(one, needs=needs, width=width) for one in tables]
-    first = next(iter(tables[0]))
-    periods = None if period is None else Periods(period, first)
-    id = None if id is None else first.find(id)
-    ignored = [ignore] if isinstance(ignore, str) else list(ignore or ())
-    unwatched = _Unwatched(ignored, [*filter(None, [periods.column if periods else None, id])])
+
+class _Tables(NamedTuple):
+    new: list[Source]
+    outcomes: Source | None
+    earlier: Source | None  # if the reference is no model
+    inputs: list[Path]
+
+
+class _Plan(NamedTuple):
+    """What the new rows are compared with, and how they are read."""
+
+    past: Reference
     labelling: Labelling | None
-    if model is not None:
-        _refuse_beside_a_model(score=score, positive=positive, negative=negative)
-        past, labelling = _from_model(model, label, unwatched, first, threshold, options)
-    else:
-        assert earlier is not None
-        earlier = replace(earlier, needs=needs or [*filter(None, [label])])
-        labelled = [known] if known else tables
-        past, labelling = _from_table(
-            earlier, first, labelled, label, score, Wanted(positive, negative), unwatched, options
-        )
-    _check_outcomes(past, labelling, known, tables, label, conditions)
-    del first
-
-    joined = None
-    if known is not None and labelling is not None:
-        joined = arrivals.join(tables, known, labelling, id)
-    survey, sizes = Survey(past, options.seed), [one.estimate() for one in tables]
-    with progress("Checking", None if None in sizes else sum(filter(None, sizes))) as advance:
-        named = arrivals.survey_all(survey, tables, joined or labelling, periods, advance)
-    origin = {
-        "files": [one.name for one in tables],
-        "label": labelling and labelling.column,
-        "period": periods and periods.column,
-        "seed": options.seed,
-        "version": __version__,
-    }
-    with progress("Comparing", len(named) + 1) as advance:
-        verdicts = Judge(survey, options, float(margin)).verdicts(
-            named,
-            conditions,
-            labelling.rule.classes if labelling else None,
-            joined.findings if joined else (),
-            origin,
-            inputs,
-            advance,
-        )
-    result = Check(**vars(verdicts), _theme=theme)
-    if report is not None:
-        result.to_html(report, overwrite=overwrite)
-    return result
+    periods: Periods | None
+    id: str | None
 
 
 @dataclass(frozen=True)
@@ -203,100 +171,90 @@ class _Unwatched:
         return [one for name in (*self.ignored, *self.roles) for one in matching(name, columns)]
 
 
-def _options(threshold: Any, value: Any, confidence: float, seed: int) -> Options:
+def _options(given: Given) -> Options:
     try:
-        number = None if threshold is None else float(threshold)
+        threshold = None if given.threshold is None else float(given.threshold)
     except (TypeError, ValueError):
-        raise InputError(
-            f"--threshold is {threshold!r}, but a check takes the number that is in use, such as "
-            "0.3. `outroll evaluate` finds the number for a rule."
-        ) from None
-    options = Options.parse(threshold=number, value=value, confidence=confidence, seed=seed)
+        raise InputError("threshold-for-check", name=str(given.threshold)) from None
+    # A check has conditions, a margin and a reference of its own kind.
+    options = given.to(Options.parse, threshold=threshold, require=(), margin=None, reference=None)
     if options.cell_values and options.cell_values.has_arrays:
-        raise InputError(
-            'check takes no array in value. Put it in the table, and name it: {"tp": "Charges"}.'
-        )
+        raise InputError("array-in-value.check")
     return options
 
 
-def _check_arguments(margin: Any, **columns: Any) -> None:
-    checked_margin(margin)
-    for role, name in columns.items():
-        if not isinstance(name, str | None):
-            raise InputError(f"check takes `{role}` as one column's name, not {quoted(name)}.")
-
-
 def _model_in(reference: Any) -> TrainedModel | None:
-    reference = getattr(reference, "model", reference) if _is_run(reference) else reference
+    """A `Run` stands for its model."""
     if isinstance(reference, str | os.PathLike):
         path = Path(os.path.expanduser(reference))
-        if is_model_file(path) or path.suffix == ".outroll":
-            return model_file.load(path)
-    return reference if isinstance(reference, TrainedModel) else None
+        return model_file.load(path) if is_model_file(path) or path.suffix == ".outroll" else None
+    model = getattr(reference, "model", reference)
+    return model if isinstance(model, TrainedModel) else None
 
 
-def _is_run(given: Any) -> bool:
-    return type(given).__module__ == "outroll.api.train"
+def _tables(given: Given, model: TrainedModel | None) -> _Tables:
+    reading = given.to(ReadOptions, sheet=None)
+    new, outcomes, earlier = with_sheets(
+        new_sources(given.table, reading),
+        None if given.outcomes is None else source_of(given.outcomes, reading, "outcomes"),
+        None if model else source_of(given.reference, reading, "the reference"),
+        given.sheet,
+        given.reference_sheet,
+    )
+    inputs = [path for one in (*new, outcomes, earlier) if one for path in one.paths]
+    inputs += model.sources if model else ()
+    needs = model.columns if model else [] if given.score is None else [given.score]
+    width = len(slot_sizes(model.scorer.features)) if model else None
+    earlier = earlier and replace(earlier, needs=needs or [*filter(None, [given.label])])
+    return _Tables(
+        [replace(one, needs=needs, width=width) for one in new], outcomes, earlier, inputs
+    )
 
 
-def _refuse_beside_a_model(**given: Any) -> None:
-    for flag, said in given.items():
-        if said is not None:
-            raise InputError(
-                f"--{flag} is for a reference that is a table. A model gives its own scores and "
-                "knows its classes, so leave it out."
-            )
-
-
-def _from_model(
-    model: TrainedModel,
-    label: str | None,
-    unwatched: _Unwatched,
-    first: Table,
-    threshold: Any,
-    options: Options,
-) -> tuple[Reference, Labelling]:
-    past = of_model(model, threshold_for(model, threshold), options.cell_values, options)
+def _plan(given: Given, model: TrainedModel | None, tables: _Tables, options: Options) -> _Plan:
+    first = next(iter(tables.new[0]))
+    periods = None if given.period is None else Periods(given.period, first)
+    id = None if given.id is None else first.find(given.id)
+    ignored = [given.ignore] if isinstance(given.ignore, str) else list(given.ignore or ())
+    unwatched = _Unwatched(ignored, [*filter(None, [periods.column if periods else None, id])])
+    if model is None:
+        return _Plan(*_from_table(given, tables, first, unwatched, options), periods, id)
+    for name in given.columns("score", "positive", "negative"):
+        raise InputError("not-beside-a-model", option=OptionName(option=name))
+    past = of_model(model, threshold_for(model, given.threshold), options.cell_values, options)
     rule = rule_of_classes(Classes(model.positive, model.negative))
     left_out = unwatched.among(model.columns, first)
-    return past.without(left_out), Labelling(label or model.label, rule)
+    return _Plan(past.without(left_out), Labelling(given.label or model.label, rule), periods, id)
 
 
 def _from_table(
-    earlier: Source,
-    new: Table,
-    labelled: Sequence[Source],
-    label: str | None,
-    score: str | None,
-    wanted: Wanted,
-    unwatched: _Unwatched,
-    options: Options,
+    given: Given, tables: _Tables, new: Table, unwatched: _Unwatched, options: Options
 ) -> tuple[Reference, Labelling | None]:
     from outroll.api.inputs.earlier_table import columns_of, score_of
 
+    earlier, label, wanted = tables.earlier, given.label, given.to(Wanted)
+    assert earlier is not None
     first, labelling = next(iter(earlier)), None
     has_label = label is not None and bool(matching(label, first.columns))
     if label is not None:
+        labelled = [tables.outcomes] if tables.outcomes else tables.new
         sources = [earlier] if has_label else [replace(one, needs=[label]) for one in labelled]
         batches = (batch for source in sources for batch in source)
         labelling = Labelling(label, settle_rule(batches, label, wanted))
     elif wanted != Wanted():
-        raise InputError("--positive and --negative describe a label. Name it with --label.")
-    column, findings = score_of(first, score, labelling)
+        raise InputError("check-needs.label")
+    column, findings = score_of(first, given.score, labelling)
     if column is None:
         if options.threshold is not None or options.cell_values is not None:
-            raise InputError("--threshold and --value need scores. Name them with --score.")
+            raise InputError("check-needs.score")
         labelling = None
     roles = [*unwatched.among(first.columns, first, new), *(column.columns if column else ())]
     watched = columns_of(first, new, [*roles, *([labelling.column] if labelling else ())])
     if column is not None:
         new.find(column.name)
     elif not watched.features:
-        reasons = " ".join(finding.message for finding in watched.findings)
-        raise InputError(
-            f"{earlier.name} and {new.name} share no column to compare. {reasons} Give two tables "
-            "with the same columns, or a saved model and a table."
-        )
+        causes = watched.findings or None
+        raise InputError("no-common-column", file=earlier.name, new_file=new.name, causes=causes)
     del first
     with progress("Reading the reference", earlier.estimate()) as advance:
         marks = labelling if has_label else None
@@ -306,35 +264,45 @@ def _from_table(
 
 
 def _check_outcomes(
-    past: Reference,
-    labelling: Labelling | None,
-    known: Source | None,
-    tables: Sequence[Source],
-    label: str | None,
-    conditions: Sequence[str],
+    plan: _Plan, tables: _Tables, label: str | None, conditions: Sequence[str]
 ) -> None:
     """Refuses, before the slow work, what asks for outcomes that cannot be had."""
+    past, labelling, has_outcomes = plan.past, plan.labelling, tables.outcomes is not None
     if labelling is None:
-        if known is not None or HOLDS in conditions:
-            flag = "--outcomes" if known is not None else "--require holds"
-            raise InputError(
-                f"{flag} needs a label and a score. Name them with --label and --score."
-            )
+        if has_outcomes or HOLDS in conditions:
+            raise InputError("check-needs.outcomes")
         return
     if HOLDS in conditions and past.auc is None:
-        raise InputError(
-            f"--require holds needs the reference's AUC, but {past.name} has no "
-            f"{quoted(labelling.column)} with both classes. Give a reference with its outcomes."
-        )
+        raise InputError("check-needs.auc", file=past.name, column=labelling.column)
     # A model's label may well be absent, and so may that of a reference table.
     is_needed = HOLDS in conditions or (label is not None and past.model is not None)
-    if known is None and is_needed:
-        firsts = (next(iter(one)) for one in tables)
+    if is_needed and not has_outcomes:
+        firsts = (next(iter(one)) for one in tables.new)
         if not any(matching(labelling.column, batch.columns) for batch in firsts):
             try:
-                next(iter(tables[0])).find(labelling.column)
+                next(iter(tables.new[0])).find(labelling.column)
             except InputError as error:
-                raise InputError(
-                    f"{error} Name the column of outcomes with --label, or their table with "
-                    "--outcomes."
-                ) from None
+                raise error.within("check-needs.column") from None
+
+
+def _verdicts(
+    plan: _Plan, tables: _Tables, options: Options, margin: float, conditions: Sequence[str]
+) -> Verdicts:
+    labelling, periods, joined = plan.labelling, plan.periods, None
+    if tables.outcomes is not None and labelling is not None:
+        joined = arrivals.join(tables.new, tables.outcomes, labelling, plan.id)
+    survey, sizes = Survey(plan.past, options.seed), [one.estimate() for one in tables.new]
+    with progress("Checking", None if None in sizes else sum(filter(None, sizes))) as advance:
+        named = arrivals.survey_all(survey, tables.new, joined or labelling, periods, advance)
+    origin = {
+        "files": [one.name for one in tables.new],
+        "label": labelling and labelling.column,
+        "period": periods and periods.column,
+        "seed": options.seed,
+        "version": __version__,
+    }
+    classes = labelling.rule.classes if labelling else None
+    findings = joined.findings if joined else ()
+    with progress("Comparing", len(named) + 1) as advance:
+        judge = Judge(survey, options, margin)
+        return judge.verdicts(named, conditions, classes, findings, origin, tables.inputs, advance)

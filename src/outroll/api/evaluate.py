@@ -6,11 +6,11 @@ from dataclasses import replace
 from itertools import chain
 from typing import Any
 
+from outroll.api.arguments import Given, done_by
 from outroll.api.evaluation import Evaluation
 from outroll.api.inputs import saved_models
 from outroll.api.inputs.estimators import with_estimators
 from outroll.api.outputs.checks import check_outputs, files_named
-from outroll.api.synonyms import either
 from outroll.engines.choosing import open_source
 from outroll.engines.rows.request import Request, score_names
 from outroll.engines.rows.scales import StatedScales, Which
@@ -26,7 +26,34 @@ from outroll.tables.options import Missing, ReadOptions
 from outroll.tables.scores.levels import Order, parse_order
 
 
-def evaluate(
+def _evaluate(given: Given) -> Evaluation:
+    options, theme = given.to(Options.parse), given.to(Theme)
+    models, scores = saved_models.models_among(given.model, given.scores)
+    options = replace(options, own_thresholds={name: m.threshold for name, m in models.items()})
+    request = _request(given, scores, models, options)
+    files = [path for one in models.values() for path in one.sources]
+    inputs = chain(files, files_named(given.data, given.outcomes))
+    check_outputs({"report": given.report}, inputs, given.overwrite)
+    if given.memory is not None and given.report is not None:
+        prepare_charts()
+
+    with open_source(request) as source:
+        saved_models.check_classes(models, source.classes)
+        judged = judge(replace(source, inputs=[*source.inputs, *files]), options)
+    judged = replace(judged, reliance=tuple(saved_models.reliance_of(models, request, judged)))
+    findings = (
+        *predicted_label(judged.models, source.findings),
+        *saved_models.findings_of(models, request, judged),
+    )
+    judged, backend = with_findings(judged, findings), backend_of(given.data, given.labels)
+    evaluation = Evaluation(**vars(judged), _theme=theme, _backend=backend)
+    if given.report is not None:
+        evaluation.to_html(given.report, overwrite=given.overwrite)
+    return evaluation
+
+
+@done_by(_evaluate)
+def evaluate(  # type: ignore[empty-body]
     labels: Any = None,
     scores: Any = None,
     *,
@@ -48,7 +75,6 @@ def evaluate(
     prevalence: float | None = None,
     by: Any = None,
     weight: Any = None,
-    weights: Any = None,
     cluster: Any = None,
     count: Any = None,
     grade: Any = None,
@@ -109,7 +135,7 @@ def evaluate(
         prevalence: Restate the figures for a population with this share of positives.
         by: Groups to report separately; amounts are cut into bands. This and the next four are
             arrays or column names.
-        weight, weights: Sampling weights.
+        weight: Sampling weights.
         cluster: The patient or customer that each row belongs to.
         count: How many cases each row stands for.
         grade: Each row's rating grade, for a back-test of the grades' mean probabilities.
@@ -132,46 +158,21 @@ def evaluate(
     Raises:
         InputError: The input cannot be used; the message says why and what to do.
     """
-    options, theme = Options.parse(**locals()), Theme(title, currency)
-    weight = either(weight=weight, weights=weights)
-    roles = {"weight": weight, "count": count, "cluster": cluster, "by": by, "grade": grade}
-    orders, scales = parse_order(order), StatedScales.parse(lower, marker)
-    models, scores = saved_models.models_among(model, scores)
-    options = replace(options, own_thresholds={name: m.threshold for name, m in models.items()})
-    request = Request(
-        labels=labels,
-        scores=scores if data is None else _with_mentioned(scores, orders, scales, models),
-        data=data,
-        reading=ReadOptions(sheet, delimiter, decimal, encoding, no_header, missing, dates, hidden),
-        positive=positive,
-        drop_missing=drop_missing,
-        roles={role: given for role, given in roles.items() if given is not None},
-        id_column=id,
-        memory=memory,
-        negative=negative,
-        outcomes=outcomes,
+
+
+def _request(given: Given, scores: Any, models: saved_models.Models, options: Options) -> Request:
+    orders, scales = parse_order(given.order), StatedScales.parse(given.lower, given.marker)
+    request = given.to(
+        Request,
+        scores=scores if given.data is None else _with_mentioned(scores, orders, scales, models),
+        reading=given.to(ReadOptions),
+        roles=given.columns("weight", "count", "cluster", "by", "grade"),
+        id_column=given.id,
         orders=orders,
         scales=scales,
         threshold=options.threshold if isinstance(options.threshold, float) else None,
-    ).with_values(options.cell_values, value)
-    request = with_estimators(saved_models.with_models(request, models))
-    files = [path for one in models.values() for path in one.sources]
-    check_outputs({"--report": report}, chain(files, files_named(data, outcomes)), overwrite)
-    if memory is not None and report is not None:
-        prepare_charts()
-    with open_source(request) as source:
-        saved_models.check_classes(models, source.classes)
-        judged = judge(replace(source, inputs=[*source.inputs, *files]), options)
-    judged = replace(judged, reliance=tuple(saved_models.reliance_of(models, request, judged)))
-    findings = (
-        *predicted_label(judged.models, source.findings),
-        *saved_models.findings_of(models, request, judged),
-    )
-    judged = with_findings(judged, findings)
-    evaluation = Evaluation(**vars(judged), _theme=theme, _backend=backend_of(data, labels))
-    if report is not None:
-        evaluation.to_html(report, overwrite=overwrite)
-    return evaluation
+    ).with_values(options.cell_values, given.value)
+    return with_estimators(saved_models.with_models(request, models))
 
 
 def _with_mentioned(

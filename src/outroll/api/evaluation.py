@@ -44,7 +44,7 @@ class Evaluation(Assessment):
             write_page(self, path, theme, rows, features)
 
     def to_dict(self) -> dict[str, Any]:
-        """Plain values only: the document that `--json` prints."""
+        """Plain values only: the JSON document that the command line prints."""
         from outroll.report.paper.contents import publication
 
         return super().to_dict() | {"publication": publication(self).to_dict()}

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 
 def load(path: AnyPath) -> "Model":
-    """Read a model that `Model.save` or `outroll train --save` wrote. No code in it is run."""
+    """Read a model that `Model.save` or `train` wrote. No code in it is run."""
     return Model(**vars(model_file.load(Path(path))))
 
 
@@ -100,14 +100,11 @@ class Model(TrainedModel):
 
         options = ListOptions.parse(self, threshold, top, columns, reasons, value, anyway=anyway)
         if out is not None and is_spark_frame(data):
-            raise InputError(
-                "out is not available on Spark. Leave it out, and write the frame that comes back: "
-                "model.score(frame).write.parquet(folder)."
-            )
+            raise InputError("scoring-on-spark.out")
         if out is not None:
             with guarding(out, table_kind(out), [*self.sources, *files_named(data)], overwrite):
                 return score_file(self, data, Path(out), options, ReadOptions(**reading)).findings
-        check_outputs({"--out": out}, (), overwrite)
+        check_outputs({"out": out}, (), overwrite)
         frame, findings = self._scored_frame(data, options, ReadOptions(**reading))
         _warn_of(findings, stacklevel=3)
         return frame

@@ -1,17 +1,19 @@
 """What a model keeps of the run that made it, beside what it needs to score."""
 
 import json
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
+from outroll.api.arguments import Given
 from outroll.api.evaluation import Evaluation
+from outroll.api.inputs.training_table import TrainingTable
+from outroll.api.model import Model
 from outroll.evaluation.settings.options import Options
 from outroll.evaluation.trained.summary import Unfit
-from outroll.evaluation.withholding import QUOTE_NO_RARE_TEXT, without_cells
 from outroll.messages.errors import Finding, Severity
-from outroll.messages.text import listed, quoted
+from outroll.messages.fields import PERSONAL
+from outroll.model.trained import Scorer
 from outroll.stats.intervals.estimate import Estimate
 from outroll.stats.money.cell_values import CellValues
 from outroll.tables.table import Table
@@ -32,7 +34,34 @@ _NOT_OF_THE_MODEL = {
 }
 
 
-def headline(evaluation: Evaluation, refitted: Refitted | None) -> dict[str, Any]:
+def model_of(
+    evaluation: Evaluation,
+    scorer: Scorer,
+    refitted: Refitted | None,
+    table: TrainingTable,
+    options: Options,
+    given: Given,
+) -> Model:
+    assert evaluation.training is not None
+    chosen, values = evaluation.training.chosen, options.cell_values
+    return Model(
+        learner=chosen,
+        label=table.roles["label"],
+        positive=table.classes.positive,
+        negative=table.classes.negative,
+        threshold=(refitted or evaluation[chosen]).threshold,
+        held_out=_headline(evaluation, refitted),
+        scorer=scorer,
+        sources=table.inputs,
+        values=_row_values(values, evaluation),
+        stated_values=None if values is None or values.by_row else values,
+        settings=_settings(given),
+        warnings=_warnings(evaluation, table.table),
+        _passed=evaluation.passed,
+    )
+
+
+def _headline(evaluation: Evaluation, refitted: Refitted | None) -> dict[str, Any]:
     best = evaluation.best
     figures = {
         "rows": evaluation.rows,
@@ -55,25 +84,22 @@ def _plain(auc: Estimate) -> dict[str, float | None]:
     return {key: getattr(auc, key) for key in ("value", "low", "high", "se")}
 
 
-def row_values(options: Options, evaluation: Evaluation) -> CellValues | None:
+def _row_values(values: CellValues | None, evaluation: Evaluation) -> CellValues | None:
     """Only values by row that a new table can give, and that are known before the outcome."""
-    values, money = options.cell_values, evaluation.best.money
+    money = evaluation.best.money
     if values is None or values.has_arrays or money is None or money.expected_value is None:
         return None
     return values
 
 
-def constant_values(options: Options) -> CellValues | None:
-    values = options.cell_values
-    return None if values is None or values.by_row else values
-
-
-def settings(keywords: Mapping[str, Any]) -> dict[str, Any]:
+def _settings(given: Given) -> dict[str, Any]:
     """Those that are plain values. An array holds rows, and a user's own learner is code."""
     plain = {}
     for name in _SETTINGS:
         try:
-            plain[name] = json.loads(json.dumps(keywords[name], allow_nan=False, default=_scalar))
+            plain[name] = json.loads(
+                json.dumps(vars(given)[name], allow_nan=False, default=_scalar)
+            )
         except (TypeError, ValueError):
             continue
     if isinstance(value := plain.get("value"), dict) and list in map(type, value.values()):
@@ -87,7 +113,7 @@ def _scalar(value: Any) -> Any:
     return value.item()
 
 
-def warnings(evaluation: Evaluation, table: Table) -> tuple[Finding, ...]:
+def _warnings(evaluation: Evaluation, table: Table) -> tuple[Finding, ...]:
     """How the training file was laid out is nothing to a later list."""
     passed_over = _NOT_OF_THE_MODEL | {one.code for one in table.findings}
     kept = [
@@ -95,10 +121,10 @@ def warnings(evaluation: Evaluation, table: Table) -> tuple[Finding, ...]:
         for one in evaluation.findings
         if one.severity is Severity.WARNING and one.code not in passed_over
     ]
-    # Nor is a leak that the model never learnt from. Such a finding begins with its column.
+    # Nor is a leak that the model never learnt from.
     left_out = evaluation.training.left_out if evaluation.training else ()
-    gone = tuple(quoted(one.column) for one in left_out if one.reason is Unfit.A_LEAK)
-    kept = [one for one in kept if not one.message.startswith(gone)]
+    gone = [one.column for one in left_out if one.reason is Unfit.A_LEAK]
+    kept = [one for one in kept if one.fields.get("column") not in gone]
     if failed := [one.condition for one in evaluation.requirements if not one.met]:
-        kept.insert(0, Finding("model-rejected", f"This model failed {listed(failed)}."))
-    return tuple(without_cells(kept, table.columns, QUOTE_NO_RARE_TEXT, note=""))
+        kept.insert(0, Finding("model-rejected", names=failed))
+    return tuple(one.without(PERSONAL) for one in kept)

@@ -11,8 +11,8 @@ from typing import Annotated
 
 import typer
 
+from outroll.cli.flags import StrictCommand, with_flags
 from outroll.cli.output import tell
-from outroll.cli.repeats import StrictCommand
 from outroll.cli.streams import guarded_streams
 from outroll.machine.threads import binding_quota
 from outroll.messages.errors import InputError
@@ -63,8 +63,8 @@ def main(arguments: list[str] | None = None) -> None:
     with guarded_streams() as output, speaking(TERMINAL):
         try:
             if output is None:
-                raise InputError(f"Standard output is closed. To discard it: > {os.devnull}")
-            _app(arguments)(arguments, prog_name="outroll")
+                raise InputError("standard-output.closed", file=os.devnull)
+            program(arguments)(arguments, prog_name="outroll")
         except SystemExit as ended:
             sys.exit(ended.code or (PIPE_CLOSED if output and output.was_cut_off else 0))
         except Interrupted as interruption:
@@ -80,7 +80,7 @@ def main(arguments: list[str] | None = None) -> None:
             sys.exit(FAULT)
 
 
-def _app(arguments: list[str]) -> typer.Typer:
+def program(arguments: list[str]) -> typer.Typer:
     app = typer.Typer(
         add_completion=False,
         no_args_is_help=True,
@@ -91,5 +91,6 @@ def _app(arguments: list[str]) -> typer.Typer:
     # Setting up the other commands would slow every start.
     named = [name for name in COMMANDS if [name] == arguments[:1]]
     for name in named if named or arguments == ["--version"] else COMMANDS:
-        app.command(name, cls=StrictCommand)(import_module(f"outroll.cli.commands.{name}").command)
+        command = import_module(f"outroll.cli.commands.{name}").command
+        app.command(name, cls=StrictCommand)(with_flags(name, command))
     return app

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from outroll.messages.errors import InputError
 from outroll.messages.message import Message
 from outroll.messages.text import printable, quoted
 
@@ -24,21 +23,8 @@ def tell(message: str) -> None:
     print(printable(message), file=sys.stderr)
 
 
-def check_text(as_json: bool, full: bool) -> None:
-    if as_json and full:
-        raise InputError("--full shapes the text, and --json has every figure. Give one of them.")
-
-
-def check_page(report: Path | None, no_rows: bool, show_features: bool) -> None:
-    if no_rows and show_features:
-        raise InputError("--no-rows and --show-features contradict each other. Give one of them.")
-    if report is None and (no_rows or show_features):
-        raise InputError("--no-rows and --show-features shape the page. Add --report FILE.html.")
-
-
-def check_theme(report: Path | None, title: str | None, currency: str | None) -> None:
-    if report is None and (title is not None or currency is not None):
-        raise InputError("--title and --currency shape the page. Add --report FILE.html.")
+def print_json(result: "Evaluation | Check") -> None:
+    print(json.dumps(result.to_dict(), allow_nan=False))
 
 
 def print_result(
@@ -51,7 +37,7 @@ def print_result(
 ) -> None:
     """The short text ends in the next `step`, and shares its screen with `printed` lines."""
     if as_json:
-        print(json.dumps(evaluation.to_dict(), allow_nan=False))
+        print_json(evaluation)
         return
     from outroll.report.terminal.report import parts
     from outroll.report.terminal.screen import LINES

@@ -39,9 +39,7 @@ class Stream:
             # Else Python would fail again, on flushing the rest as it exits.
             os.dup2(os.open(os.devnull, os.O_WRONLY), self._stream.fileno())
             if self._is_result and not isinstance(error, BrokenPipeError):
-                raise InputError(
-                    f"Cannot write to standard output: {error.strerror}. Send it elsewhere."
-                ) from None
+                raise InputError("standard-output.failed", text=error.strerror) from None
 
 
 @contextmanager

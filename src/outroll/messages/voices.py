@@ -13,7 +13,7 @@ from outroll.messages.text import printable
 
 # Flags that Python spells otherwise, and those that it has no keyword for.
 _KEYWORDS = {"learner": "learners", "score": "scores"}
-_FLAGS_ALONE = {"json", "full", "no_rows", "show_features", "host", "port", "token"}
+_FLAGS_ALONE = {"json", "full", "no_rows", "show_features", "host", "port", "dir", "no_browser"}
 
 
 class Remedy(NamedTuple):

@@ -12,6 +12,7 @@ from outroll.tables.names import find_column
 
 Missing = str | float | Iterable[str | float] | None
 
+_CHOICES = {"decimal": (".", ","), "dates": DATE_ORDERS, "hidden": ("skip", "include")}
 _NAMED_DELIMITERS = {
     "tab": "\t",
     "\\t": "\t",
@@ -51,25 +52,20 @@ class ReadOptions:
         if self.delimiter is not None:
             delimiter = _NAMED_DELIMITERS.get(self.delimiter.lower(), self.delimiter)
             if len(delimiter) != 1 or not delimiter.isascii() or delimiter in '"\r\n\0':
-                raise InputError(
-                    f"--delimiter takes one character, such as ';', or the word 'tab'; "
-                    f"got {self.delimiter!r}."
-                )
+                raise _refusal("delimiter", self.delimiter)
             object.__setattr__(self, "delimiter", delimiter)
-        if self.decimal not in (None, ".", ","):
-            raise InputError(f"--decimal takes '.' or ','; got {self.decimal!r}.")
-        if self.dates not in (None, *DATE_ORDERS):
-            raise InputError(f"--dates takes {' or '.join(DATE_ORDERS)}; got {self.dates!r}.")
-        if self.hidden not in (None, "skip", "include"):
-            raise InputError(f"--hidden takes skip or include; got {self.hidden!r}.")
+        for option, choices in _CHOICES.items():
+            if getattr(self, option) not in (None, *choices):
+                raise _refusal(option, getattr(self, option))
         if self.encoding is not None:
             try:
                 "a".encode(self.encoding)
             except (LookupError, ValueError):
-                raise InputError(
-                    f"Unknown encoding {self.encoding!r}. "
-                    "--encoding takes a name such as utf-8, utf-16, cp1252 or shift-jis."
-                ) from None
+                raise _refusal("encoding", self.encoding) from None
+
+
+def _refusal(option: str, given: Any) -> InputError:
+    return InputError(f"bad-value.{option}", option=option, word=f"{given!r:.60}")
 
 
 def _missing_codes(given: Missing) -> tuple[str, ...]:
@@ -77,9 +73,6 @@ def _missing_codes(given: Missing) -> tuple[str, ...]:
         return ()
     values = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     if isinstance(given, Mapping) or not all(isinstance(v, str | numbers.Real) for v in values):
-        raise InputError(
-            "--missing takes numbers or words that hold for every column, such as -9999 or "
-            f"unknown, not {given!r}."
-        )
+        raise _refusal("missing", given)
     texts = (v.strip() if isinstance(v, str) else category_name(v) for v in values)
     return tuple(dict.fromkeys(texts))

@@ -7,8 +7,7 @@ import numpy as np
 
 from outroll.evaluation.trained.summary import Unfit
 from outroll.machine.threads import in_threads
-from outroll.messages.errors import Finding, InputError, Severity
-from outroll.messages.text import listed, quoted
+from outroll.messages.errors import Finding, InputError
 from outroll.model.features import CategoryFeature, Feature, NumberFeature
 from outroll.monitoring.survey.labelling import PENDING, Labelling
 from outroll.monitoring.survey.side_by_side import THREADS_FROM
@@ -44,16 +43,10 @@ def score_of(
         [column], findings = choose_scores(layout, [] if score is None else [score])
     except InputError as error:
         if score is None:
-            message = (
-                f"No column of {first.name} is clearly a score, so only the columns are compared, "
-                f"{quoted(label)} among them. If one is, name it with --score."
-            )
-            return None, [Finding("no-score", message)]
+            return None, [Finding("no-score", file=first.name, column=label)]
         if labelling.column or not matching(score, first.columns):
             raise
-        raise InputError(
-            f"What {quoted(score)} means depends on the classes. Name their column with --label."
-        ) from error
+        raise InputError("check-needs.classes", column=score) from error
     return column, [one for one in findings if labelling.column or one.code == "score-converted"]
 
 
@@ -80,22 +73,25 @@ def columns_of(first: Table, new: Table, roles: Sequence[str]) -> Watched:
         else:
             features.append(found)
     findings = [
-        Finding("not-compared", f"Left out {listed(columns)}: {reason}.", Severity.NOTE)
+        Finding(
+            "not-compared.dates" if reason == "date" else "not-compared",
+            columns=columns,
+            word=reason,
+        )
         for reason, columns in left_out.items()
     ]
     if absent := [f.column for f in features if not matching(f.column, new.columns)]:
-        message = f"{new.name} lacks {listed(absent)}, which the reference has."
-        findings.append(Finding("column-missing", f"{message} If that is meant, --ignore it."))
+        findings.append(Finding("column-missing", file=new.name, columns=absent))
     return Watched([f for f in features if f.column not in absent], findings, not absent)
 
 
 def _feature(table: Table, column: str) -> Feature | str:
-    """Or else the reason to leave the column out."""
+    """Or else the reason to leave the column out: "date", or one of `Unfit`."""
     no_labels = np.zeros(len(table), np.bool_)
     found = feature_or_reason(table, no_labels, column, False, [], is_learnt=False)
     kind = table.kind(column) if found is Unfit.CONSTANT else getattr(found, "kind", None)
     if kind == "date":
-        return "dates, which move on by themselves"
+        return kind
     if found is Unfit.CONSTANT and kind == "number":
         return NumberFeature(column, 0, 0, None, table.notation(column, "number"))
     if found in (Unfit.CONSTANT, Unfit.EMPTY):

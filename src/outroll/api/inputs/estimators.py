@@ -14,7 +14,7 @@ def with_estimators(request: Request) -> Request:
     """Each estimator is given `data` to score. A matrix is for them alone: it is no table."""
     given, data = request.scores, request.data
     if isinstance(given, list | tuple) and any(map(is_estimator, given[:20])):
-        raise InputError('Give each estimator a name: {"old": one, "new": other}.')
+        raise InputError("unnamed-estimator")
     named = {type(given).__name__: given} if is_estimator(given) else given
     if not isinstance(named, Mapping) or not any(map(is_estimator, named.values())):
         return request
@@ -23,10 +23,7 @@ def with_estimators(request: Request) -> Request:
         request = replace(request, data=None)
     elif frame is None:
         # A file's 01234 may have been a number or a text in fitting, and the wrong one is silent.
-        raise InputError(
-            "An estimator needs rows to score: pass data= as a pandas, Polars or Arrow frame, or a "
-            "matrix, with the types that it was fitted on."
-        )
+        raise InputError("no-rows-to-score.estimator")
     else:
         data = frame
         request = replace(request, data=frame)

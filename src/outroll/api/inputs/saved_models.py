@@ -13,7 +13,7 @@ from outroll.engines.rows.request import Request
 from outroll.evaluation.assessment import Assessment
 from outroll.evaluation.trained.reliance import Reliance
 from outroll.messages.errors import Finding, InputError
-from outroll.messages.text import listed, quoted
+from outroll.messages.text import quoted
 from outroll.model.call_list import broken_columns
 from outroll.model.explain.reliance import even_sample, reliance_on
 from outroll.model.features import encode, encode_table, slot_sizes
@@ -72,10 +72,7 @@ def models_among(model: Any, scores: Any) -> tuple[Models, Any]:
         pairs = list(zip(_names(given), models, strict=True))
     for name, one in pairs:
         if named.setdefault(name, one) is not one or len(pairs) > len(dict(pairs)):
-            raise InputError(
-                f"Two models are called {quoted(name)}. Give each file once, or in Python name "
-                'them: model={"live": one, "new": other}.'
-            )
+            raise InputError("model-given-twice", name=name)
     return named, scores
 
 
@@ -83,10 +80,7 @@ def _loaded(given: Any) -> TrainedModel:
     if isinstance(given, str | os.PathLike):
         return model_file.load(Path(os.path.expanduser(given)))
     if not isinstance(given, TrainedModel):
-        raise InputError(
-            f"model takes a saved model's file or an outroll.Model, not a {type(given).__name__}. "
-            "Give any other estimator as the scores."
-        )
+        raise InputError("not-a-saved-model", type_word=type(given).__name__)
     return given
 
 
@@ -103,22 +97,16 @@ def with_models(request: Request, models: Models) -> Request:
     """The label and its classes are the models' own, unless they are given."""
     if not models:
         if request.labels is None:
-            raise InputError("Name the column with the true answers, with --label.")
+            raise InputError("no-label.evaluate")
         return request
     if request.data is None:
-        raise InputError("A model needs rows to score. Pass them as data=.")
+        raise InputError("no-rows-to-score.model")
     if is_spark_frame(request.data):
-        raise InputError(
-            "model is not available on Spark. Pass data=model.score(frame), or write the frame "
-            "with frame.write.parquet(folder) and pass that folder."
-        )
+        raise InputError("scoring-on-spark.model")
     first = next(iter(models.values()))
     if request.labels is None:
         if len(labels := dict.fromkeys(model.label for model in models.values())) > 1:
-            raise InputError(
-                f"The models were trained on the labels {listed(labels)}. Say which to judge "
-                "them by, with --label."
-            )
+            raise InputError("labels-differ", columns=list(labels))
         request = replace(request, labels=first.label)
     rule = rule_of_classes(Classes(first.positive, first.negative))
     if request.positive is None and request.negative is None:
@@ -140,9 +128,10 @@ def check_classes(models: Models, classes: Classes) -> None:
     for name, model in models.items():
         if side(model.positive) == side(classes.negative):
             raise InputError(
-                f"{quoted(name)} gives the probability of {quoted(model.positive)}, but the "
-                f"positive class here is {quoted(classes.positive)}. Judge it by itself, and "
-                "leave out --positive."
+                "model-of-other-class",
+                name=name,
+                own_name=model.positive,
+                positive_name=classes.positive,
             )
 
 

@@ -5,30 +5,51 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from outroll.api.declaring import OptionName
 from outroll.messages.errors import InputError
 from outroll.tables.read.reading import files_in
 from outroll.tables.write.output_kinds import MODEL, PAGE, AnyPath, table_kind
 from outroll.tables.write.writing import try_output
 
-_KIND_OF_FLAG = {"--save": MODEL, "a rejected model": MODEL, "--report": PAGE}
+_KINDS = {"save": MODEL, "report": PAGE}
 
 
 def check_outputs(
-    paths: Mapping[str, AnyPath | None], inputs: Iterable[AnyPath], overwrite: bool
+    paths: Mapping[str, AnyPath | None],
+    inputs: Iterable[AnyPath],
+    overwrite: bool,
+    rejected: Path | None = None,
 ) -> None:
-    """`paths` goes from each flag to its file, if it was given."""
-    given = {flag: path for flag, path in paths.items() if path is not None}
+    """`paths` goes from each option to its file, if it was given. A model may go to `rejected`."""
+    given = {name: path for name, path in paths.items() if path is not None}
     if overwrite and not given:
-        raise InputError(
-            f"--overwrite has no file to act on. Add {' or '.join(paths)}, or leave it out."
-        )
+        raise InputError("nothing-to-overwrite", options=[OptionName(option=one) for one in paths])
     inputs = list(inputs) if given else []
-    flag_of_file: dict[str, str] = {}
-    for flag, path in given.items():
-        if (other := flag_of_file.setdefault(os.path.realpath(path), flag)) != flag:
-            raise InputError(f"{other} and {flag} both name {path}. Give each a file of its own.")
-    for flag, path in given.items():
-        try_output(path, _KIND_OF_FLAG.get(flag) or table_kind(path), inputs, overwrite)
+    taken: dict[str, OptionName] = {}
+    for name, path in given.items():
+        option = OptionName(option=name)
+        if (other := taken.setdefault(os.path.realpath(path), option)) is not option:
+            raise InputError("same-output", option=option, other=other, file=str(path))
+    if rejected is not None and (clash := taken.get(os.path.realpath(rejected))):
+        raise InputError("same-output.rejected", option=clash, file=str(rejected))
+    for name, path in given.items():
+        try_output(path, _KINDS.get(name) or table_kind(path), inputs, overwrite)
+    if rejected is not None:
+        try_output(rejected, MODEL, inputs, overwrite)
+
+
+def check_training_outputs(
+    data: Any,
+    test: Any,
+    save: AnyPath | None,
+    scored: AnyPath | None,
+    report: AnyPath | None,
+    require: Any,
+    overwrite: bool,
+) -> None:
+    rejected = rejected_path(save) if require and save is not None and Path(save).name else None
+    outputs = {"save": save, "scored": scored, "report": report}
+    check_outputs(outputs, files_named(data, test), overwrite, rejected)
 
 
 def files_named(*tables: Any) -> Iterator[Path]:
@@ -42,12 +63,3 @@ def files_named(*tables: Any) -> Iterator[Path]:
 def rejected_path(save: AnyPath) -> Path:
     """Where a model goes that may not take the name `save`."""
     return Path(save).with_stem(f"{Path(save).stem}.rejected")
-
-
-def training_outputs(
-    save: AnyPath | None, scored: AnyPath | None, report: AnyPath | None, is_gated: bool
-) -> dict[str, AnyPath | None]:
-    outputs = {"--save": save, "--scored": scored, "--report": report}
-    if is_gated and save is not None and Path(save).name:
-        outputs["a rejected model"] = rejected_path(save)
-    return outputs

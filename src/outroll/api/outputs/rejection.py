@@ -12,21 +12,19 @@ from outroll.model.trained import TrainedModel
 
 class Place(NamedTuple):
     path: Path
-    reason: str | None = None  # why it is not the one that was asked for
+    rejection: Finding | None = None  # why it is not the one that was asked for
 
     def findings(self, saved: Path | None) -> list[Finding]:
-        if self.reason is None or saved is None:
+        if self.rejection is None or saved is None:
             return []
-        return [Finding("model-rejected", f"{self.reason} It is in {saved}.")]
+        return [self.rejection.within("model-rejected.saved", file=str(saved))]
 
 
 def place_for(model: TrainedModel, path: Path, passed: bool, overwrite: bool) -> Place:
-    beside = rejected_path(path)
     if not passed:
-        return Place(beside, "This model failed a requirement, so it is saved as rejected.")
+        return Place(rejected_path(path), Finding("model-rejected.requirement"))
     if not overwrite and not _beats_dice(model) and _may_beat_dice(path):
-        reason = f"This model is not better than dice, so only --overwrite lets it replace {path}."
-        return Place(beside, reason)
+        return Place(rejected_path(path), Finding("model-rejected.dice", kept_file=str(path)))
     return Place(path)
 
 

@@ -18,10 +18,8 @@ from sklearn.utils.validation import (
 from outroll.api.evaluation import Evaluation
 from outroll.api.scikit.wrappers import OutOfSight, classes_behind
 from outroll.api.train import train
-from outroll.evaluation.withholding import without_cells
 from outroll.messages.errors import InputError
-from outroll.messages.text import listed
-from outroll.report.page.view.view import column_names
+from outroll.messages.fields import FROM_ROWS, few
 from outroll.tables.backends import backend_of, eager_frame, headings
 from outroll.tables.cells.arrays import is_missing
 from outroll.tables.cells.categories import category_key
@@ -31,8 +29,6 @@ from outroll.tables.options import Missing
 from outroll.tables.read.reading import open_table
 from outroll.training.features.leaks import AndLeaks
 from outroll.training.learners.catalogue import LearnerChoice
-
-_NOT_PICKLED = "The details may quote cells, so a pickle does not hold them."
 
 
 class Classifier(ClassifierMixin, BaseEstimator):
@@ -155,16 +151,13 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     def _labels(self, y: Any) -> NDArray[Any]:
         if y is None:
-            raise InputError("Classifier requires y to be passed, but the target y is None.")
+            raise InputError("bad-target.none")
         y = column_or_1d(y, warn=True)
         if y.dtype == object and (gaps := [row for row, one in enumerate(y) if _is_gap(one)]):
-            raise InputError(f"Missing label in row {gaps[0] + 1}. Correct or remove such rows.")
+            raise InputError("missing-label.scorer", row=gaps[0] + 1)
         check_classification_targets(y)
         if len(classes := np.unique(y)) > 2:
-            raise InputError(
-                f"Only binary classification is supported, and y has {listed(classes, 8)}. "
-                "Make two classes of them, as in y == 'a'."
-            )
+            raise InputError("bad-target.classes", cells=few(classes, 8))
         return y
 
     def _positive(self, classes: NDArray[Any]) -> Any:
@@ -175,11 +168,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         except OutOfSight:
             if not has_rule:
                 return self.positive
-            raise InputError(
-                "Classifier is fitted by a wrapper with n_jobs, which may have turned your classes "
-                "into 0 and 1. It cannot see which one threshold= or value= is meant for. "
-                "Set the wrapper's n_jobs=None."
-            ) from None
+            raise InputError("classes-out-of-sight") from None
         if own is classes and not is_free:
             return self.positive
         try:
@@ -194,9 +183,9 @@ class Classifier(ClassifierMixin, BaseEstimator):
 def _without_rows(evaluation: Evaluation) -> Evaluation:
     # The findings that are not worked out from the figures are those that can quote cells.
     given = vars(evaluation)["_earlier_findings"]
-    gists = without_cells(given, column_names(evaluation), note=_NOT_PICKLED)
+    findings = tuple(one.without(FROM_ROWS) for one in given)
     provenance = evaluation.provenance._replace(examples=None)
-    return replace(evaluation, provenance=provenance, _earlier_findings=tuple(gists))
+    return replace(evaluation, provenance=provenance, _earlier_findings=findings)
 
 
 def _names(given: str | Iterable[str] | None) -> list[str]:
@@ -217,5 +206,5 @@ def _free_name(wanted: object, taken: list[str]) -> str:
 def _weights(given: Any, rows: int) -> NDArray[np.float64]:
     weights = np.asarray(given, np.float64)
     if weights.shape != (rows,):
-        raise InputError(f"sample_weight has the shape {weights.shape}. Give one for each row.")
+        raise InputError("bad-sample-weight", shape_number=str(weights.shape))
     return weights

@@ -123,7 +123,7 @@ class Scorer:
     def _figure(self, is_positive: Any, scores: Any, X: Any, weights: Any) -> float:
         metric = self._metric
         if metric == "auc":
-            return auc(is_positive, scores, weights=weights)
+            return auc(is_positive, scores, weight=weights)
         data = X if self._reads_columns else None
         model = evaluate(is_positive, scores, data=data, weight=weights, **self._options).best
         if metric in _AT_A_THRESHOLD:

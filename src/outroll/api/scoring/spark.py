@@ -31,10 +31,7 @@ def scored_on_spark(
     """`classes` are the positive and the negative one, as they are to stand in the frame."""
     if options.top is not None:
         key = EXPECTED_VALUE if options.values else PROBABILITIES
-        raise InputError(
-            "top is not available on Spark. Leave it out, and take the best rows there: "
-            f'scored.orderBy("{key}", ascending=False).limit(500).'
-        )
+        raise InputError("scoring-on-spark.top", key_word=key)
     reasons = None if options.reasons is None else Reasons(model.scorer, options.reasons)
     job = _Job(model, options, reasons, pa.array(classes))
     frame = plain_frame(data)

@@ -3,11 +3,9 @@
 import shlex
 import sys
 from pathlib import Path
-from typing import Annotated
 
 import outroll
-from outroll.cli import options as flag
-from outroll.cli.output import check_text, finish, print_result, tell
+from outroll.cli.output import finish, print_result, tell
 
 _VALUE = "tp=120,fp=-8"
 _INTRODUCTION = """\
@@ -18,14 +16,7 @@ The data is synthetic: generated just now, and describing no real people.
 
 
 def command(
-    report: flag.Page = Path("outroll-demo.html"),
-    out: Annotated[
-        Path | None, flag.option(None, "FILE", "Also write the table, to try other commands on.")
-    ] = None,
-    overwrite: flag.Overwrite = False,
-    seed: flag.Seed = 0,
-    as_json: flag.Json = False,
-    full: flag.Full = False,
+    *, report: Path, out: Path | None, overwrite: bool, seed: int, json: bool, full: bool
 ) -> None:
     """Run the bike-shop example from start to finish, on synthetic customers."""
     from outroll.api.outputs.checks import check_outputs
@@ -34,9 +25,8 @@ def command(
     from outroll.tables.write.output_kinds import table_kind
     from outroll.tables.write.writing import guarding, together, write_table
 
-    check_text(as_json, full)
-    check_outputs({"--out": out, "--report": report}, (), overwrite)
-    print(_INTRODUCTION, file=sys.stderr if as_json else sys.stdout, flush=True)
+    check_outputs({"out": out, "report": report}, (), overwrite)
+    print(_INTRODUCTION, file=sys.stderr if json else sys.stdout, flush=True)
     table = open_table(bike_shop())
     table.name = "synthetic bike-shop customers"
     run = outroll.train(table, LABEL, threshold="profit", value=_VALUE, seed=seed)
@@ -48,9 +38,9 @@ def command(
             with guarding(out, table_kind(out), overwrite=overwrite):
                 write_table(out, [table.to_arrow()])
         run.evaluation.to_html(report, features=True, overwrite=overwrite)
-        print_result(run.evaluation, as_json, full=full, step=step, printed=printed)
+        print_result(run.evaluation, json, full=full, step=step, printed=printed)
     finish(run.evaluation, report)
     if out is not None:
         tell(f"The synthetic table is in {out}.")
-    if as_json or full:
+    if json or full:
         tell(f"Next: {step}")

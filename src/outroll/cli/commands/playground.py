@@ -2,15 +2,12 @@
 
 from pathlib import Path
 
-from outroll.cli import options as flag
 from outroll.cli.output import tell
 from outroll.tables.write.output_kinds import PAGE
 from outroll.tables.write.writing import guarding
 
 
-def command(
-    out: flag.Page = Path("outroll-playground.html"), overwrite: flag.Overwrite = False
-) -> None:
+def command(*, out: Path, overwrite: bool) -> None:
     """Write a page for learning how threshold, overlap and ROC curve relate."""
     from outroll.report.page.playground import write_playground
 

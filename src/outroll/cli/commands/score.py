@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 import outroll
+from outroll.api.arguments import Given
 from outroll.api.outputs.checks import files_named
-from outroll.cli import options as flag
 from outroll.cli.output import tell
 from outroll.messages.numbers import amount, money_text, threshold_text
 from outroll.messages.text import printable, quoted
@@ -20,29 +20,6 @@ if TYPE_CHECKING:
     from outroll.model.call_list.options import ListOptions
     from outroll.model.call_list.outcome import ScoringOutcome
 
-_LIST = "The list"
-Top = Annotated[
-    str | None,
-    flag.option(_LIST, "N|SHARE", "Write only the best rows, like 500 or 10%, in order."),
-]
-Reasons = Annotated[
-    int | None, flag.option(_LIST, "N", "Add the N columns that moved each row's score most.")
-]
-Value = Annotated[
-    str | None,
-    flag.option(
-        _LIST,
-        "CELLS",
-        'Add Expected Value and rank by it, given what a row earns: "tp=0.3*Charges-10,fp=-10".',
-    ),
-]
-Columns = Annotated[
-    list[str] | None, flag.option(_LIST, "A,B", "The input's columns to write. Default: all.")
-]
-Anyway = Annotated[
-    bool, flag.named(_LIST, "--anyway", "Write it even where a column that matters looks broken.")
-]
-
 
 def command(
     model_file: Annotated[
@@ -51,32 +28,18 @@ def command(
     table: Annotated[
         str, typer.Argument(metavar="TABLE", help="The new rows: a file, a glob, or - for stdin.")
     ],
-    out: Annotated[Path, flag.option(None, "FILE", "The .xlsx, .csv or .parquet file to write.")],
-    threshold: Annotated[
-        str | None, flag.option(None, "P", "Use this instead of the model's own.")
-    ] = None,
-    top: Top = None,
-    reasons: Reasons = None,
-    value: Value = None,
-    columns: Columns = None,
-    anyway: Anyway = False,
-    overwrite: flag.Overwrite = False,
-    missing: flag.Missing = None,
-    sheet: flag.Sheet = None,
-    delimiter: flag.Delimiter = None,
-    decimal: flag.Decimal = None,
-    dates: flag.Dates = None,
-    encoding: flag.Encoding = None,
-    no_header: flag.NoHeader = False,
-    hidden: flag.Hidden = None,
+    *,
+    out: Path,
+    overwrite: bool,
+    **keywords: Any,
 ) -> None:
     """Score new rows with a saved model, and write them all or a list of the best."""
     from outroll.model.call_list.options import ListOptions
     from outroll.model.call_list.scoring import score_file
 
-    reading = ReadOptions(sheet, delimiter, decimal, encoding, no_header, missing, dates, hidden)
-    model = outroll.load(model_file)
-    options = ListOptions.parse(model, threshold, top, columns, reasons, value, anyway=anyway)
+    given = Given(**keywords)
+    reading, model = given.to(ReadOptions), outroll.load(model_file)
+    options = given.to(ListOptions.parse, model=model)
     inputs = [model_file, *files_named(table)]
     with guarding(out, table_kind(out), inputs, overwrite), together():
         outcome = score_file(model, table, out, options, reading)

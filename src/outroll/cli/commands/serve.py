@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 import outroll
-from outroll.cli import options as flag
 from outroll.messages.text import printable, quoted
 
 
@@ -14,10 +13,9 @@ def command(
     model_file: Annotated[
         Path, typer.Argument(metavar="MODEL", help="A file from `outroll train --save`.")
     ],
-    host: Annotated[
-        str, flag.option(None, "H", "Any other address needs a token in OUTROLL_TOKEN.")
-    ] = "127.0.0.1",
-    port: Annotated[int, flag.option(None, "N", "0 takes any free one.")] = 8000,
+    *,
+    host: str,
+    port: int,
 ) -> None:
     """Score rows of JSON or CSV that are posted to /score."""
     from outroll.server.access import token_for

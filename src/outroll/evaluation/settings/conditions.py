@@ -1,4 +1,4 @@
-"""`--require`: conditions on the best model or a named one, for a pipeline to stop on."""
+"""Requirements: conditions on the best model or a named one, for a pipeline to stop on."""
 
 import math
 import operator
@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from outroll.messages.errors import InputError
-from outroll.messages.text import listed, quoted
+from outroll.messages.fields import few
 from outroll.stats.tally.metrics import METRICS
 
 COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
@@ -52,10 +52,7 @@ class Condition:
             return self.model
         alike = [name for name in models if name.strip().lower() == self.model.strip().lower()]
         if len(alike) != 1:
-            raise InputError(
-                f"--require names the model {quoted(self.model)}, but the models are "
-                f"{listed(models)}. Put one of them before the colon."
-            )
+            raise InputError("bad-condition.model", name=self.model, names=list(models))
         return alike[0]
 
 
@@ -75,28 +72,21 @@ def parse_condition(given: str, has_values: bool) -> Condition:
         condition = Condition(text, figure, bool(parts[1]), parts[3] or "value", parts[4], bound)
     else:
         raise InputError(
-            f"--require {str(given)!r} is not a condition. Give better-than-dice, worth-it, "
-            'not-worse, or a figure with a bound, in quotes: "auc.low>=0.75". '
-            f"The figures, each with .low and .high, are {', '.join(_FIGURES)}."
+            "bad-condition", name=str(given), figure_words=few(_FIGURES, len(_FIGURES))
         )
     if condition.figure == "ece" and condition.end != "value":
-        raise InputError(f"--require {text} cannot hold, as the ECE has no interval. Bound ece.")
+        raise InputError("bad-condition.ece", name=text)
     if condition.figure in (WORTH_IT, *_OF_MONEY) and not has_values:
-        raise InputError(f"--require {text} needs to know what is earned: add --value tp=..,fp=..")
+        raise InputError("needs-value.condition", name=text)
     return replace(condition, model=name) if colon else condition
 
 
 def check_needs(conditions: Iterable[Condition], has_reference: bool, has_bound: bool) -> None:
     for condition in conditions:
         if condition.figure == NOT_WORSE and not has_reference:
-            raise InputError(
-                "--require not-worse needs a model to compare with: add --reference NAME."
-            )
+            raise InputError("needs-reference.condition")
         if condition.figure == AT_BOUND and not has_bound:
-            raise InputError(
-                f"--require {condition.text} needs a rule with a bound: add one such as "
-                '--threshold "specificity>=0.9".'
-            )
+            raise InputError("needs-bound", name=condition.text)
 
 
 def check_models(
@@ -105,10 +95,7 @@ def check_models(
     for condition in conditions:
         name = condition.model_among(models)
         if condition.figure == NOT_WORSE and name == reference:
-            raise InputError(
-                f"--require not-worse names {quoted(str(name))}, which is the reference. Put "
-                "another model before the colon, or none."
-            )
+            raise InputError("bad-condition.reference", name=name)
 
 
 def check_none_named(conditions: Iterable[Condition]) -> None:
@@ -116,9 +103,7 @@ def check_none_named(conditions: Iterable[Condition]) -> None:
     for condition in conditions:
         if condition.model is not None:
             raise InputError(
-                f"--save keeps whichever learner is chosen, but a --require judges only "
-                f'{quoted(condition.model)}. Write --require "{condition.text}" to judge the '
-                f"chosen one, or train that learner alone with --learner {condition.model}."
+                "bad-condition.unsaved", name=condition.model, condition_name=condition.text
             )
 
 

@@ -1,7 +1,6 @@
 """The choices that `evaluate` and `train` share, checked before any slow work."""
 
 import math
-import numbers
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -17,7 +16,6 @@ from outroll.evaluation.trained.drift import Drift
 from outroll.frozen import Word
 from outroll.messages.errors import InputError
 from outroll.messages.terms import Terms
-from outroll.messages.text import quoted
 from outroll.stats.distributions import widened_confidence
 from outroll.stats.money.cell_values import CellValues
 from outroll.stats.money.money import RowValues, Values, pricing_of
@@ -68,10 +66,7 @@ class Options:
         """With the reference spelled as it is there. Refuses names that are not."""
         reference = self.reference and score_named("reference", self.reference, names)
         if reference is not None and len(names) == 1:
-            raise InputError(
-                f"--reference names {quoted(reference)}, but there is no other model to compare "
-                "with it. Give a second --score, or in train a second --learner."
-            )
+            raise InputError("lone-reference", name=reference)
         check_models(self.conditions, names, reference)
         return replace(self, reference=reference)
 
@@ -102,22 +97,12 @@ class Options:
         terms: str = "plain",
         reference: str | None = None,
         margin: float | None = None,
-        **_others: Any,
     ) -> "Options":
-        """Takes all the arguments of `evaluate` or `train`, and checks those that are its own."""
+        """Parses texts, and checks what depends on two options. Ranges and choices are api's."""
         stated = None if value is None else CellValues.parse(value)
         values = None if stated is None else pricing_of(stated)
-        if prevalence is not None:
-            prevalence = _number("--prevalence", prevalence, 1e-12, 1 - 1e-12, "between 0 and 1")
-        fixed_cost = _number("--fixed-cost", fixed_cost or 0, 0, 1e30, "of 0 or more")
         if fixed_cost and values is None:
-            raise InputError("--fixed-cost needs to know what is earned: add --value tp=..,fp=..")
-        if terms not in list(Terms):
-            raise InputError(f"--terms is {terms!r}; choose one of {', '.join(Terms)}.")
-        if auc_interval not in list(AucInterval):
-            raise InputError(
-                f"--auc-interval is {auc_interval!r}; choose one of {', '.join(AucInterval)}."
-            )
+            raise InputError("needs-value.fixed-cost")
         cutoffs = parse_cutoffs(threshold) or {}
         is_for_all = threshold is not None and not cutoffs
         rule = parse_threshold(threshold, prevalence, values) if is_for_all else None
@@ -128,51 +113,28 @@ class Options:
         return Options(
             threshold=rule,
             cutoffs=cutoffs,
-            confidence=_number("--confidence", confidence, 0.5, 0.999, "from 0.5 to 0.999"),
-            seed=_whole("--seed", seed, 0, 2**32 - 1),
+            confidence=confidence,
+            seed=seed,
             cell_values=stated,
             values=values,
             fixed_cost=fixed_cost,
             prevalence=prevalence,
             conditions=conditions,
             reference=reference,
-            margin=USUAL_MARGIN if margin is None else checked_margin(margin),
-            beta=_number("--beta", beta, 1e-6, 1e6, "above 0"),
+            margin=USUAL_MARGIN if margin is None else margin,
+            beta=beta,
             auc_interval=AucInterval(auc_interval),
             fallout_range=_fallout_range(fallout_range),
-            bins=_whole("--bins", bins, 1, 1000),
+            bins=bins,
             terms=Terms(terms),
         )
 
 
-def checked_margin(given: Any) -> float:
-    if not isinstance(given, numbers.Real) or not 0 <= float(given) <= 0.5:
-        raise InputError(f"--margin is {given!r}; give a fall in AUC from 0 to 0.5, such as 0.02.")
-    return float(given)
-
-
-def _check_reference(reference: Any, margin: Any) -> None:
+def _check_reference(reference: Any, margin: float | None) -> None:
     if reference is None and margin is not None:
-        raise InputError("--margin needs a model to measure it from: add --reference NAME.")
+        raise InputError("needs-reference.margin")
     if reference is not None and not (isinstance(reference, str) and reference):
-        raise InputError(
-            "--reference takes the name of one of the models. In Python, pass its values among "
-            'the scores: evaluate(labels, {"old": old, "new": new}, reference="old").'
-        )
-
-
-def _number(flag: str, given: Any, least: float, most: float, wanted: str) -> float:
-    if not isinstance(given, numbers.Real) or not least <= float(given) <= most:
-        raise InputError(f"{flag} is {given!r}; it must be a number {wanted}.")
-    return float(given)
-
-
-def _whole(flag: str, given: Any, least: int, most: int) -> int:
-    if not isinstance(given, numbers.Integral) or not least <= int(given) <= most:
-        raise InputError(
-            f"{flag} is {given!r}; it must be a whole number from {least} to {most:,}."
-        )
-    return int(given)
+        raise InputError("reference-not-a-name")
 
 
 def _fallout_range(given: str | Sequence[float]) -> tuple[float, float]:
@@ -181,7 +143,5 @@ def _fallout_range(given: str | Sequence[float]) -> tuple[float, float]:
     except (TypeError, ValueError):
         low = high = math.nan
     if not 0 <= low < high <= 1:
-        raise InputError(
-            f"--fallout-range is {given!r}; give a start and a larger end from 0 to 1, like 0,0.1."
-        )
+        raise InputError("bad-value.fallout-range", option="fallout_range", word=f"{given!r:.60}")
     return low, high

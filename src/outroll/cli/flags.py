@@ -1,0 +1,70 @@
+"""Gives a command its flags from the table of options, and refuses those that would be ignored."""
+
+from collections import Counter
+from collections.abc import Callable
+from inspect import Parameter, signature
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperCommand
+
+from outroll.api.declaring import Option, OptionName
+from outroll.api.options import options_of
+from outroll.messages.errors import InputError
+
+_CONTRADICTIONS = (("json", "full"), ("no_rows", "show_features"))
+_FOR_THE_PAGE = ("no_rows", "show_features", "title", "currency")
+
+
+def with_flags(verb: str, command: Callable[..., None]) -> Callable[..., None]:
+    """For Typer. `command` declares its arguments, and gets the flags as Python's keywords."""
+
+    def run(**given: Any) -> None:
+        _check({name for name, value in given.items() if value not in (None, False)})
+        command(**given)
+
+    own = signature(command)
+    arguments = [one for one in own.parameters.values() if one.kind is one.POSITIONAL_OR_KEYWORD]
+    flags = map(_parameter, options_of(verb).values())
+    vars(run)["__signature__"] = own.replace(parameters=[*arguments, *flags])
+    run.__doc__ = command.__doc__
+    return run
+
+
+def _parameter(option: Option) -> Parameter:
+    kind, default = option.type, Parameter.empty if option.required else option.default
+    if option.repeats:
+        kind, default = list[kind], None  # type: ignore[valid-type]
+    elif isinstance(default, tuple):
+        default = ",".join(f"{one:g}" for one in default)
+    flag = typer.Option(
+        option.flag,
+        metavar=option.metavar,
+        help=option.help + " Repeatable." * option.repeats,
+        rich_help_panel=None if option.everyday else option.group,
+    )
+    annotation = Annotated[kind, flag]  # type: ignore[valid-type]
+    return Parameter(option.keyword, Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+
+
+def _check(given: set[str]) -> None:
+    if "refit" in given and "save" not in given:
+        raise InputError("idle-flag.refit")
+    for pair in _CONTRADICTIONS:
+        if given.issuperset(pair):
+            raise InputError("flags-contradict", options=[OptionName(option=one) for one in pair])
+    for name in _FOR_THE_PAGE:
+        if name in given and "report" not in given:
+            raise InputError("idle-flag.page", option=OptionName(option=name))
+
+
+class StrictCommand(TyperCommand):
+    """Refuses a flag of one value that is given twice. The parser would keep the last."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        # The parser uses its list up, and names a flag once for each time that it was given.
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for flag, times in Counter(given).items():
+            if times > 1 and not flag.multiple and not getattr(flag, "is_flag", False):
+                raise InputError("flag-given-twice", flag_word=flag.opts[0], times=times)
+        return super().parse_args(ctx, args)
