@@ -81,7 +81,7 @@ def prepare_auc(tool: str, rows: int, shape: str, loops: int = 1) -> Work:
 def auc_by(tool: str, labels: np.ndarray, scores: np.ndarray, weights: np.ndarray | None) -> Work:
     flags = labels.astype(bool)
     if tool == "outroll":
-        return lambda: outroll.auc(labels, scores, weights=weights)
+        return lambda: outroll.auc(labels, scores, weight=weights)
     if tool == "np.sort":
         return lambda: np.sort(scores)[0]
     if tool == "scikit-learn":

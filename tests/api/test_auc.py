@@ -38,7 +38,7 @@ def test_any_container_and_conventional_labels(container, no, yes):
     labels = container([yes if label else no for label in LABELS])
     result = outroll.auc(labels, container(SCORES))
     assert (result, type(result)) == (0.75, float)
-    weighted = outroll.auc(labels, container(SCORES), weights=container([1, 2, 0, 3, 1]))
+    weighted = outroll.auc(labels, container(SCORES), weight=container([1, 2, 0, 3, 1]))
     assert (weighted, type(weighted)) == (11 / 12, float)
 
 
@@ -69,13 +69,13 @@ def test_equals_scikit_learn():
     scores = (labels + random.normal(size=500)).round(1)
     assert outroll.auc(labels, scores) == pytest.approx(roc_auc_score(labels, scores), abs=1e-14)
     expected = roc_auc_score(labels, scores, sample_weight=weights)
-    assert outroll.auc(labels, scores, weights=weights) == pytest.approx(expected, abs=1e-14)
+    assert outroll.auc(labels, scores, weight=weights) == pytest.approx(expected, abs=1e-14)
 
 
 @pytest.mark.parametrize("container", [list, np.array])
 def test_a_row_of_weight_zero_is_absent_whatever_it_holds(container):
     labels, scores = container([2, NAN, *LABELS]), container([NAN, INF, *SCORES])
-    assert outroll.auc(labels, scores, weights=[0, -0.0, 1, 1, 1, 1, 1]) == 0.75
+    assert outroll.auc(labels, scores, weight=[0, -0.0, 1, 1, 1, 1, 1]) == 0.75
 
 
 @pytest.mark.parametrize("container", [list, np.array, pd.Series])
@@ -108,7 +108,7 @@ def test_a_row_of_weight_zero_is_absent_whatever_it_holds(container):
 )
 def test_refusals_name_the_cause_and_the_first_row(container, labels, scores, weights, message):
     with pytest.raises(InputError, match=message):
-        outroll.auc(container(labels), container(scores), weights=weights)
+        outroll.auc(container(labels), container(scores), weight=weights)
 
 
 def test_both_columns_of_predict_proba_are_refused():

@@ -110,7 +110,7 @@ def test_a_column_among_the_outcomes_is_cut_too():
 
 def test_training_cuts_bands_unless_the_column_is_a_category():
     def names(**options):
-        run = outroll.train(SCORED | {"Age": AGE}, "y", by="Age", learner="logistic", **options)
+        run = outroll.train(SCORED | {"Age": AGE}, "y", by="Age", learners="logistic", **options)
         return list(run.evaluation.groups)
 
     assert names() == list(sizes("Age", AGE))

@@ -70,7 +70,7 @@ def test_weights_widen_intervals_as_the_jackknife_says():
     labels, scores = scored(400)
     weight = np.random.default_rng(0).exponential(size=400) ** 1.3
     left_out = [
-        outroll.auc(labels, scores, weights=weight * (np.arange(400) != row)) for row in range(400)
+        outroll.auc(labels, scores, weight=weight * (np.arange(400) != row)) for row in range(400)
     ]
     found = outroll.evaluate(labels, scores, weight=weight).best.auc.se
     assert found == pytest.approx(np.std(left_out) * np.sqrt(399), rel=0.05)

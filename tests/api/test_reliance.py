@@ -27,7 +27,7 @@ PAST, LATER = customers(0), customers(1)
 
 
 def trained(**options):
-    return outroll.train(PAST, "y", learner="logistic", **options)
+    return outroll.train(PAST, "y", learners="logistic", **options)
 
 
 def turned_by_hand(model, column, values):

@@ -44,7 +44,7 @@ def draft(tmp_path):
 
 
 def trained(frame, keywords):
-    return outroll.train(frame, learner="logistic", **keywords).evaluation.training
+    return outroll.train(frame, learners="logistic", **keywords).evaluation.training
 
 
 def test_a_plain_table_has_nothing_more_to_read(draft):
@@ -88,7 +88,7 @@ def test_a_code_for_missing_can_be_called_a_true_value(draft):
     [answer] = question.choices
     setup, keywords = draft(frame, SAID.answered(answer))
     assert questions_of(setup) == []
-    findings = outroll.train(frame, learner="logistic", **keywords).evaluation.findings
+    findings = outroll.train(frame, learners="logistic", **keywords).evaluation.findings
     assert "missing-code" not in [finding.code for finding in findings]
 
 

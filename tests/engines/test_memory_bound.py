@@ -132,7 +132,7 @@ def test_one_full_row_does_not_widen_the_short_ones(made):
 
 def test_score_and_check_stream_by_the_size_in_memory(made, tmp_path):
     labels, scores = inflating.rows(400)
-    outroll.train({"y": labels, "s": scores}, "y", learner="logistic", save=tmp_path / "model")
+    outroll.train({"y": labels, "s": scores}, "y", learners="logistic", save=tmp_path / "model")
     path = made("parquet_with_long_ids")  # 1.2 GB of text
     scored = run("score", tmp_path / "model", path, "--out", tmp_path / "out.parquet")
     checked = run("check", tmp_path / "model", path)

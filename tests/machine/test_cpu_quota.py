@@ -75,5 +75,5 @@ def test_learners_get_no_more_threads(two_of_64_cores, monkeypatch):
     monkeypatch.setattr(fitting, "FitOptions", lambda *a: given.add(a[2]) or options(*a))
     monkeypatch.setattr(fitting, "_THREADED_CELLS", 0)
     monkeypatch.setattr(fitting, "_THREADED_CELLS_ALONE", 0)
-    outroll.train(customers(), "bought", learner="tree")
+    outroll.train(customers(), "bought", learners="tree")
     assert given == {2}

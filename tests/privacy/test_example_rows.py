@@ -48,7 +48,7 @@ def test_evaluate(file, id):
     ids=str,
 )
 def test_train(file, options):
-    run = outroll.train(file, "Bought", learner="logistic", **options)
+    run = outroll.train(file, "Bought", learners="logistic", **options)
     names = TABLE.Email if "id" in options else [f"line {n + 2}" for n in TABLE.index]
     bought = dict(zip(names, TABLE.Bought == "yes", strict=True))
     rows = rows_of(run.evaluation, file.parent)
@@ -61,7 +61,7 @@ def test_columns_that_the_sheet_hides_are_not_among_the_features(tmp_path):
         book.sheets["Customers"].set_column("A:B", options={"hidden": True})
     for evaluation in (
         outroll.evaluate("Bought", "Age", data=tmp_path / "t.xlsx"),
-        outroll.train(tmp_path / "t.xlsx", "Bought", learner="logistic").evaluation,
+        outroll.train(tmp_path / "t.xlsx", "Bought", learners="logistic").evaluation,
     ):
         for row in rows_of(evaluation, tmp_path, features=True):
             assert [name for name, _ in row["features"]] == list(TABLE)[2:]
@@ -70,7 +70,7 @@ def test_columns_that_the_sheet_hides_are_not_among_the_features(tmp_path):
 def test_a_written_page_loses_its_rows_as_if_it_had_been_written_without(tmp_path):
     table = with_words_among_numbers(TABLE)
     table.loc[::20, "Age"] = 999
-    evaluation = outroll.train(table, "Bought", learner="logistic").evaluation
+    evaluation = outroll.train(table, "Bought", learners="logistic").evaluation
     evaluation.to_html(tmp_path / "with.html", features=True)
     evaluation.to_html(tmp_path / "without.html", rows=False)
     amended = without_rows((tmp_path / "with.html").read_text("utf-8"))

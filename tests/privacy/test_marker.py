@@ -36,7 +36,7 @@ def folder(tmp_path_factory):
 @pytest.fixture(scope="module")
 def run(folder):
     return outroll.train(
-        folder / "old.csv", "Bought", learner="logistic", save=folder / "m.outroll"
+        folder / "old.csv", "Bought", learners="logistic", save=folder / "m.outroll"
     )
 
 
@@ -110,7 +110,7 @@ def test_a_file_without_counts_gives_the_schema_no_name():
 def test_a_page_withholds_the_texts_that_findings_quote(tmp_path):
     table = with_words_among_numbers(customers()).to_csv(index=False)
     (tmp_path / "t.csv").write_text(f"Made for {MARKER}\n\n{table}")
-    evaluation = outroll.train(tmp_path / "t.csv", "Bought", learner="logistic").evaluation
+    evaluation = outroll.train(tmp_path / "t.csv", "Bought", learners="logistic").evaluation
     quoting = {one.code for one in evaluation.findings if MARKER in one.message}
     assert "not-numbers" in quoting
     made = page(evaluation, tmp_path)

@@ -4,7 +4,6 @@ import ast
 import inspect
 import re
 from functools import cache
-from importlib import import_module
 from pathlib import Path
 
 import numpy as np
