@@ -19,9 +19,9 @@ def chosen_backend(wanted: str | None) -> str:
     if wanted is None:
         return next(filter(find_spec, BACKENDS))
     if wanted not in BACKENDS:
-        raise InputError(f"backend is {wanted!r}; choose one of {', '.join(BACKENDS)}.")
+        raise InputError("bad-backend.unknown", name=wanted, backend_words=BACKENDS)
     if not find_spec(wanted):
-        raise InputError(f'{wanted} is not installed. Install it, or pass backend="pyarrow".')
+        raise InputError("bad-backend.absent", backend_word=wanted)
     return wanted
 
 

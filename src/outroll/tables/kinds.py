@@ -8,7 +8,6 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from outroll.messages.errors import InputError
-from outroll.messages.text import quoted
 from outroll.tables.cells import arrow
 from outroll.tables.cells.spelling import durations
 from outroll.tables.cells.spelling.dates import read_dates
@@ -62,10 +61,7 @@ def _kind_of_time(parts: Sequence[Part], column: str) -> ColumnKind:
         return "text"
     for part in parts:
         if (row := durations.first_without_hours(part.cells(column))) is not None:
-            raise InputError(
-                f"{quoted(column)}: {part.describe(column, row)} could be hours and minutes, or "
-                "minutes and seconds. Write all three in every cell, as in 0:59:30."
-            )
+            raise InputError("ambiguous-cell.hours", column=column, cell=part.describe(column, row))
     return "clock" if all(durations.are_times_of_day(*each) for each in read) else "duration"
 
 

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 
 from outroll.messages.errors import Finding, InputError
 from outroll.messages.message import Message
-from outroll.messages.text import listed, quoted
 
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060"))
 _ID_NAME = re.compile(
@@ -58,35 +57,30 @@ def matching(name: object, columns: Sequence[str]) -> list[str]:
 
 
 def find_column(
-    name: object, columns: Sequence[str], source: str, findings: Sequence[Finding] = ()
+    name: object, columns: Sequence[str], source: str | Message, findings: Sequence[Finding] = ()
 ) -> str:
     """`findings` are those of reading the source, which may tell why the column is not there."""
     found = matching(name, columns)
     if len(found) == 1:
         return found[0]
     if found:
-        raise InputError(
-            f"{quoted(name)} could mean {listed(found)} in {source}. Spell it exactly."
-        )
-    raise InputError(
-        f"{source} has no column {quoted(name)}. {in_its_place(name, columns, findings)}"
-    )
+        raise InputError("unclear-column", name=str(name), columns=found, file=source)
+    instead = in_its_place(name, columns, findings)
+    raise InputError("unknown-column", name=str(name), file=source, found=instead)
 
 
-def in_its_place(name: object, columns: Sequence[str], findings: Sequence[Finding]) -> str:
+def in_its_place(name: object, columns: Sequence[str], findings: Sequence[Finding]) -> Message:
     """Lists the columns among which `name` is lacking, with a guess at the cause."""
-    message = f"Its columns are {listed(columns)}."
-    if list(columns) == numbered(len(columns)):
-        message += " It has no header row, so they are numbered."
-    elif (
+    columns = list(columns)
+    if columns == numbered(len(columns)):
+        return Message("columns-found.numbered", columns=columns)
+    if (
         re.fullmatch(r"column ?\d+", name_key(name))
         or any(re.fullmatch(r"[-+]?\d+([.,]\d+)?( \(\d+\))?", column) for column in columns)
         or any(finding.code == "header-like-data" for finding in findings)
     ):
-        message += " If its first row is data, pass --no-header."
-    elif len(columns) == 1:
-        message += " If that is several columns, say what parts them with --delimiter."
-    return message
+        return Message("columns-found.like-data", columns=columns)
+    return Message("columns-found.one" if len(columns) == 1 else "columns-found", columns=columns)
 
 
 def numbered(count: int) -> list[str]:
@@ -107,11 +101,7 @@ def distinct_names(
         taken.add(names[place])
     if not repeated:
         return names, []
-    message = (
-        f"{source} has several columns named {listed(repeated)}. "
-        "They are told apart by (1), (2) and so on, from the left."
-    )
-    return names, [Finding("duplicate-columns", message)]
+    return names, [Finding("duplicate-columns", file=source, columns=list(repeated))]
 
 
 def _without_separators(name: str) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import replace
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -13,22 +14,20 @@ from numpy.typing import NDArray
 from outroll.messages.errors import Finding, InputError
 from outroll.messages.message import Message
 from outroll.messages.places import Locator, cell_in
-from outroll.messages.text import quoted
+from outroll.messages.text import LONGEST_QUOTED
 from outroll.tables.cells import arrow, missing, vectors
 from outroll.tables.cells.arrays import LARGEST_EXACT_INTEGER, first_inexact
 from outroll.tables.cells.categories import Categories, is_missing_word, merge_spellings
 from outroll.tables.cells.spelling import durations
 from outroll.tables.cells.spelling.conventions import DECIMAL_COMMAS, Conventions
 from outroll.tables.cells.spelling.dates import could_be_year_first, read_dates
-from outroll.tables.cells.spelling.interpretation import Interpretation, first_row, more_strays
+from outroll.tables.cells.spelling.interpretation import Interpretation, first_row
 from outroll.tables.cells.spelling.numbers import READS_BOTH_WAYS, is_number, read_numbers
 from outroll.tables.cells.stored import dates_in, numbers_in, written_dates_in
 from outroll.tables.limits import HEAD_ROWS
 from outroll.tables.names import matching
 
 ColumnKind = Literal["number", "date", "duration", "clock", "text"]
-
-_EXPECTED = {"duration": "time such as 1:30:00 or 90 min"}
 
 
 class Coded(NamedTuple):
@@ -176,17 +175,9 @@ class Part:
         if len(reading.strays):
             raise self.stray(column, reading, "number")
         if (row := self.first_overlong_integer(column)) is not None:
-            raise InputError(
-                f"{quoted(column)}: {self.describe(column, row)} has more digits than a 64-bit "
-                "float holds, so different values could become ties. Subtract a constant from "
-                "the column, or use its ranks."
-            )
-        if reading.bare_percentage is not None:
-            raise InputError(
-                f"{quoted(column)} holds percentages, but "
-                f"{self.describe(column, reading.bare_percentage)} has no % sign. "
-                "Write the column one way."
-            )
+            raise InputError("too-many-digits", column=column, cell=self.describe(column, row))
+        if (row := reading.bare_percentage) is not None:
+            raise InputError("bare-percentage", column=column, cell=self.describe(column, row))
         numbers = self._conventions.decimal.settle(
             column,
             reading,
@@ -201,16 +192,11 @@ class Part:
 
     def elements(self, column: str, element: int) -> NDArray[np.float64]:
         if not vectors.is_vector(self.cells(column).type):
-            raise InputError(
-                f"{quoted(column)} holds vectors, but not from {self.where(0)} on. "
-                "Evaluate those files apart."
-            )
+            raise InputError("bad-vector.absent", column=column, place=self.where(0))
         pairs, lengths = vectors.pairs_of(self.cells(column))
         if (row := first_row(lengths != 2)) is not None:
             raise InputError(
-                f"{quoted(column)} has a vector of length {lengths[row]} in {self.where(row)}, "
-                "where a yes/no model gives two probabilities. Pass a column with one score in "
-                "each row."
+                "bad-vector.length", column=column, length=lengths[row], place=self.where(row)
             )
         return pairs[:, element].copy()
 
@@ -235,10 +221,7 @@ class Part:
         cells = self.cells(column)
         if arrow.is_text(cells.type) and could_be_year_first(arrow.as_text(cells)):
             row = int(np.argmax(~np.isnan(reading.values)))
-            raise InputError(
-                f"{quoted(column)}: {self.describe(column, row)} is ambiguous: the year could "
-                "come first or last. Write it with four digits, as in 2024-02-01."
-            )
+            raise InputError("ambiguous-cell.year", column=column, cell=self.describe(column, row))
         dates = self._conventions.date_order.settle(
             column,
             reading,
@@ -292,18 +275,10 @@ class Part:
         return conventions.layout | ({DECIMAL_COMMAS: b"yes"} if conventions.has_commas else {})
 
     def stray(self, column: str, reading: Interpretation, kind: ColumnKind) -> InputError:
-        row = int(reading.strays[0])
-        remedy = (
-            "Correct it, or empty the cell if the value is missing, or name that value with "
-            "--missing."
-        )
-        (text,) = self.few_texts(column, np.array([row]))
-        if kind == "number" and (text or "").lstrip().startswith(tuple("<>≤≥")):
-            remedy = "For a value beyond a detection limit, write the limit without its sign."
-        return InputError(
-            f"{quoted(column)}: {self.describe(column, row)} is not a "
-            f"{_EXPECTED.get(kind, kind)}{more_strays(reading)}. {remedy}"
-        )
+        fields = about_strays(column, reading, partial(self.text, column), self.where)
+        if kind == "number" and fields["cell"].startswith(tuple("<>≤≥")):
+            return InputError("stray-cell.limit", **fields)
+        return InputError("stray-cell", expected=Message(f"expected-cell.{kind}"), **fields)
 
     def first_overlong_integer(self, column: str) -> int | None:
         cells = self.cells(column)
@@ -377,3 +352,14 @@ class Part:
                 if not len(reading.strays):
                     proven.update(reading.proofs)
         return proven
+
+
+def about_strays(
+    column: str, reading: Interpretation, text: Callable[[int], str], where: Locator
+) -> dict[str, Any]:
+    """The fields that every refusal of a stray cell has."""
+    row = int(reading.strays[0])
+    cell, more = text(row).strip(), len(reading.strays) - 1
+    about = {"column": column, "cell": cell, "place": where(row), "more": more or None}
+    # A remedy spells its value in full.
+    return about | {"missing_cell": cell if len(cell) <= LONGEST_QUOTED else None}

@@ -98,6 +98,6 @@ def _likely_scores(settings: Settings, table: Table, preview: Preview) -> list[s
         return named_like_probabilities(table, label)
     # The one number among a table's words is more likely something to learn from.
     others = [c for c in table.columns if c not in (label, *reader.scores) and not looks_like_id(c)]
-    if others and any(BY_ELIMINATION in finding.message for finding in findings):
+    if others and any(finding.key == BY_ELIMINATION for finding in findings):
         return named_like_probabilities(table, label)
     return list(reader.scores)

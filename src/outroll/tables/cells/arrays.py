@@ -9,13 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from outroll.messages.errors import InputError
-from outroll.messages.text import quoted
+from outroll.messages.message import Message
 from outroll.tables.cells.categories import Categories, categories_of_numbers, merge_spellings
 
 LARGEST_EXACT_INTEGER = 2**53
 
+# What a refusal calls the column: an argument's name, such as "weights", or a phrase.
+Called = str | Message
 
-def as_numbers(values: Any, name: str) -> NDArray[Any]:
+
+def as_numbers(values: Any, name: Called) -> NDArray[Any]:
     """Floats, with NaN for missing. A float32 or float64 array comes back as it is."""
     array = one_dimensional(values, name)
     kind = array.dtype.kind
@@ -26,11 +29,11 @@ def as_numbers(values: Any, name: str) -> NDArray[Any]:
     if kind in "biuf":
         return array.astype(np.float64)
     if kind in "mMc":
-        raise InputError(f"{name} must be numbers, but they are of type {array.dtype}.")
+        raise InputError("not-numeric.type", argument_word=name, type_word=str(array.dtype))
     return np.array([_number(item, name, row) for row, item in enumerate(array.tolist())], float)
 
 
-def as_categories(values: Any, name: str) -> Categories:
+def as_categories(values: Any, name: Called) -> Categories:
     if isinstance(values, Categories):
         return values
     if _library(values) in ("pyarrow", "polars") and len(getattr(values, "shape", "1")) == 1:
@@ -72,27 +75,21 @@ def _library(values: Any) -> str:
     return type(values).__module__.partition(".")[0]
 
 
-def one_dimensional(values: Any, name: str) -> NDArray[Any]:
+def one_dimensional(values: Any, name: Called) -> NDArray[Any]:
     array = values if type(values) is np.ndarray else _to_numpy(values, name)
     if array.ndim == 2 and array.shape[1] == 1:
         return array[:, 0]
     if array.ndim != 1:
-        hint = " From predict_proba, pass the positive class's column, such as [:, 1]."
-        raise InputError(
-            f"{name} must be one column, but the shape is {array.shape}."
-            + (hint if array.shape[1:] == (2,) else "")
-        )
+        key = "not-one-column.pairs" if array.shape[1:] == (2,) else "not-one-column.shape"
+        raise InputError(key, argument_word=name, shape_word=str(array.shape))
     return array
 
 
-def _to_numpy(values: Any, name: str) -> NDArray[Any]:
+def _to_numpy(values: Any, name: Called) -> NDArray[Any]:
     if isinstance(values, str):
-        raise InputError(
-            f"{name} must be a column of values, not the text {quoted(values)}. "
-            "To name a column, pass its table as data=."
-        )
+        raise InputError("not-one-column.name", argument_word=name, name=values)
     if isinstance(values, Mapping | Set) or not hasattr(values, "__len__"):
-        raise InputError(f"{name} must be a list or an array, not {type(values).__name__}.")
+        raise InputError("not-one-column.type", argument_word=name, type_word=type(values).__name__)
     if isinstance(values, np.ma.MaskedArray):
         return np.where(np.ma.getmaskarray(values), np.array(None), values.data.astype(object))
     try:
@@ -127,22 +124,19 @@ def is_missing(item: Any) -> bool:
     return item is None or type(item).__name__ in ("NAType", "NaTType")
 
 
-def _number(item: Any, name: str, row: int) -> float:
+def _number(item: Any, name: Called, row: int) -> float:
     if is_missing(item):
         return np.nan
     if not isinstance(item, numbers.Real | Decimal | np.bool_):
-        raise InputError(f"{name} must be numbers, but row {row + 1} holds {quoted(item)}.")
+        raise InputError("not-numeric.cell", argument_word=name, row=row + 1, cell=str(item))
     if isinstance(item, int | np.integer) and (abs(int(item)) > 1e308 or float(item) != int(item)):
         raise _too_precise(name, item, row)
     return float(item)
 
 
-def _too_precise(name: str, value: object, row: int) -> InputError:
-    return InputError(
-        f"{name}: {value} in row {row + 1} has more digits than a 64-bit float holds, so "
-        "different values could become ties. Subtract a constant from them, or pass their ranks."
-    )
+def _too_precise(name: Called, value: object, row: int) -> InputError:
+    return InputError("too-many-digits.array", argument_word=name, cell=str(value), row=row + 1)
 
 
-def _nested(name: str) -> InputError:
-    return InputError(f"{name} must be one column with a single value in each row.")
+def _nested(name: Called) -> InputError:
+    return InputError("not-one-column.nested", argument_word=name)

@@ -1,4 +1,4 @@
-"""The values that `--missing` declares to mean an empty cell."""
+"""The values that the option `missing` declares to mean an empty cell."""
 
 import re
 from collections.abc import Sequence

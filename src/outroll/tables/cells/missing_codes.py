@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from outroll.messages.errors import Finding
-from outroll.messages.text import quoted
+from outroll.messages.message import Message
 from outroll.tables.cells.bands import Floats
 
 # Runs of nines and their neighbours, and the ends of the integer types.
@@ -68,13 +68,19 @@ def missing_codes(column: str, raw: Floats, is_date: bool) -> MissingCodes:
     codes = tuple(sorted({*seen, *(v for v in usual if lies_apart(v, _FAR_IF_UNSEEN))}))
     if not seen:
         return MissingCodes(codes)
-    count = sum(rows[value] for value in seen)
-    message = (
-        f"{quoted(column)} is {' or '.join(map(spell, seen))} in {count:,} of the training rows, "
-        f"and otherwise lies between {spell(low)} and {spell(high)}. That is read as an empty "
-        "cell. If it is a true value, name the column with --keep."
+    finding = Finding(
+        "missing-code",
+        column=column,
+        value=_either(*map(spell, seen)),
+        rows=sum(rows[value] for value in seen),
+        low_value=spell(low),
+        high_value=spell(high),
     )
-    return MissingCodes(codes, (Finding("missing-code", message),))
+    return MissingCodes(codes, (finding,))
+
+
+def _either(first: str, *rest: str) -> str | Message:
+    return Message("either-code", first_value=first, second_value=_either(*rest)) if rest else first
 
 
 def _number(value: float) -> str:

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from outroll.messages.errors import InputError
-from outroll.messages.text import quoted
 from outroll.tables.cells.categories import category_name
 from outroll.tables.labels.labels import Classes, Labels
 from outroll.tables.table import Table
@@ -68,8 +67,7 @@ class Comparison:
             if not len(strays := read_numbers(texts).strays):
                 raise
         row = int(strays[0])
+        cell, name = texts[row].as_py(), self.classes.positive
         raise InputError(
-            f"--positive {quoted(self.classes.positive)} compares numbers, but {quoted(column)} "
-            f"has {quoted(texts[row].as_py())} in {table.where(row)}. Write a number there, or "
-            "name one value with --positive and add --negative rest."
+            "not-comparable", name=name, column=column, cell=cell, place=table.where(row)
         )

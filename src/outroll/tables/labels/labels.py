@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from outroll.machine.chunks import holds_everywhere
 from outroll.messages.errors import InputError
-from outroll.messages.places import Locator, row_at
-from outroll.messages.text import listed, quoted
+from outroll.messages.fields import few
+from outroll.messages.message import Message
+from outroll.messages.places import Locator, cell_in, row_at
 from outroll.tables.cells.arrays import as_categories
 from outroll.tables.cells.categories import (
     Categories,
@@ -32,10 +33,6 @@ _CONVENTIONS = (
 _SAME_TRUTH = {"true": "1", "false": "0", "1": "true", "0": "false"}
 YES_WORDS = frozenset(yes for yes, _ in _CONVENTIONS)
 NO_WORDS = frozenset(no for _, no in _CONVENTIONS)
-
-
-class NotTwoClasses(InputError):
-    """A label has one class or more than two. A caller that has ways to make two adds them."""
 
 
 class Classes(NamedTuple):
@@ -80,9 +77,9 @@ def choose_classes(names: Iterable[str], positive: object, column: str) -> Class
     """The two classes among a column's distinct values. NA and the like are not classes."""
     found = _class_names(names, positive)
     if len(found) > 2:
-        raise _too_many_classes(found, column, "")
+        raise _too_many_classes(found, column, None)
     if not found:
-        raise InputError(f"There are no labels in {quoted(column)}: it is empty.")
+        raise InputError("no-labels", column=column)
     by_key = {category_key(name): name for name in found}
     if len(found) == 1:
         raise _one_class(found[0], positive, column)
@@ -90,18 +87,11 @@ def choose_classes(names: Iterable[str], positive: object, column: str) -> Class
         for yes, no in _CONVENTIONS:
             if by_key.keys() == {yes, no}:
                 return Classes(by_key[yes], by_key[no])
-        raise InputError(
-            f"The positive class is not given: the values found in {quoted(column)} are "
-            f"{quoted(found[0])} and {quoted(found[1])}. Name one with --positive "
-            "(in Python, positive=)."
-        )
+        raise InputError("positive-not-given", column=column, names=found)
     key = category_key(positive)
     chosen = by_key.pop(key, None) or by_key.pop(_SAME_TRUTH.get(key, ""), None)
     if chosen is None:
-        raise InputError(
-            f"The positive class {quoted(positive)} does not occur in {quoted(column)}: the values "
-            f"found are {quoted(found[0])} and {quoted(found[1])}. Name one with --positive."
-        )
+        raise InputError("positive-absent", name=str(positive), column=column, cells=found)
     return Classes(chosen, *by_key.values())
 
 
@@ -121,11 +111,8 @@ def mark_labels(
     others = [code for key, code in places.items() if not is_missing_word(key)]
     if others:
         row = int(np.isin(codes, others).argmax())
-        raise InputError(
-            f"{quoted(column)} has a third class: {quoted(categories.names[codes[row]])} in "
-            f"{where(row)}, beside {quoted(classes.positive)} and {quoted(classes.negative)}. "
-            "Correct or remove such rows."
-        )
+        cell = categories.names[codes[row]]
+        raise InputError("third-class", column=column, cell=cell, place=where(row), names=classes)
     return Labels(is_positive, None if known.all() else ~known, classes)
 
 
@@ -167,34 +154,27 @@ def _class_names(names: Iterable[str], positive: object) -> list[str]:
     return list(by_key.values()) if len(by_key) == 2 and not conventional else real
 
 
-def _first_odd_row(categories: Categories, names: list[str], where: Locator) -> str:
+def _first_odd_row(categories: Categories, names: list[str], where: Locator) -> Message:
     """Points at the first row that is in neither of the two largest classes."""
     counts = np.bincount(categories.codes + 1, minlength=len(categories.names) + 1)[1:]
     wanted = set(names)
     codes = [code for code, name in enumerate(categories.names) if name in wanted]
     odd = sorted(codes, key=lambda code: -counts[code])[2:]
     row = int(np.isin(categories.codes, odd).argmax())
-    return (
-        f" The first odd one is {quoted(categories.names[categories.codes[row]])} in {where(row)}."
-    )
+    return cell_in(categories.names[categories.codes[row]], where(row))
 
 
-def _too_many_classes(names: list[str], column: str, pointer: str) -> InputError:
-    return NotTwoClasses(
-        f"{quoted(column)} has {len(names):,} classes, where a yes/no label has two: "
-        f"{listed(names, 8)}.{pointer} Correct such rows, or choose another column as the label."
+def _too_many_classes(names: list[str], column: str, odd: Message | None) -> InputError:
+    return InputError(
+        "too-many-classes", column=column, classes=len(names), cells=few(names, 8), odd_cell=odd
     )
 
 
 def _one_class(name: str, positive: object, column: str) -> InputError:
     key = category_key(name)
-    if positive is not None:
-        lacking = "no negative rows" if key == category_key(positive) else "no positive rows"
-    else:
-        sides = dict.fromkeys(YES_WORDS, "no negative rows")
-        sides |= dict.fromkeys(NO_WORDS, "no positive rows")
-        lacking = sides.get(key, "no rows of another")
-    return NotTwoClasses(
-        f"{quoted(column)} has only one class, {quoted(name)}: there are {lacking}. "
-        "Both classes are needed."
+    if positive is None and key not in YES_WORDS | NO_WORDS:
+        return InputError("one-class", column=column, name=name)
+    is_positive = key in YES_WORDS if positive is None else key == category_key(positive)
+    return InputError(
+        "one-class.positive" if is_positive else "one-class.negative", column=column, name=name
     )

@@ -1,4 +1,4 @@
-"""From a label's values to two classes, by what --positive and --negative ask for."""
+"""From a label's values to two classes, by what `positive` and `negative` ask for."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 
 from outroll.messages.errors import InputError
+from outroll.messages.fields import few
+from outroll.messages.message import Message
 from outroll.messages.places import Locator, row_at
-from outroll.messages.text import listed, quoted
+from outroll.messages.text import LONGEST_QUOTED
 from outroll.tables.cells.arrays import as_categories, one_dimensional
 from outroll.tables.cells.categories import (
     Categories,
@@ -22,7 +24,6 @@ from outroll.tables.labels.labels import (
     NO_WORDS,
     Classes,
     Labels,
-    NotTwoClasses,
     mark_labels,
     read_labels,
     says_nothing,
@@ -31,25 +32,21 @@ from outroll.tables.read.reading import open_table
 from outroll.tables.table import Table
 
 REST, BLANK = "rest", "blank"
+_NOT_TWO = ("one-class", "too-many-classes")
 
 
 @dataclass(frozen=True)
 class Wanted:
-    """--positive and --negative as they were given."""
+    """The options `positive` and `negative`, as they were given."""
 
     positive: Any = None
     negative: str | None = None
 
     def __post_init__(self) -> None:
         if self.negative not in (None, REST, BLANK):
-            raise InputError(
-                f"--negative is {quoted(self.negative)}; it takes 'rest' or 'blank'. "
-                "Of two classes, name the other with --positive."
-            )
+            raise InputError("bad-negative", name=str(self.negative))
         if self.negative == REST and self.positive is None:
-            raise InputError(
-                "--negative rest needs --positive, to say which value is not the rest."
-            )
+            raise InputError("bad-negative.no-positive")
 
     @property
     def is_open(self) -> bool:
@@ -71,7 +68,7 @@ class LabelRule:
 
     @property
     def names_the_negative(self) -> bool:
-        """Whether the negative class has a name that --positive would take."""
+        """Whether the negative class has a name that `positive` would take."""
         return self.comparison is not None or self.negative is None
 
     def mark(self, table: Table, column: str) -> Labels:
@@ -114,7 +111,9 @@ def label_array(values: Any, wanted: Wanted, where: Locator = row_at) -> tuple[L
     if wanted.negative is None:
         try:  # The usual labels are read without making categories of them.
             labels = read_labels(values, wanted.positive, where=where)
-        except NotTwoClasses as error:
+        except InputError as error:
+            if error.code not in _NOT_TWO:
+                raise
             raise _with_offers(error, as_categories(values, column), None) from None
         return LabelRule(labels.classes), labels
     categories = as_categories(values, column)
@@ -145,10 +144,9 @@ def open_rule(
     if wanted.negative != REST:
         return None
     if spelled is None:
-        raise InputError(
-            f"The positive class {quoted(wanted.positive)} does not occur in {quoted(column)}, "
-            f"which has {listed(some_values(), 8) or 'only blanks'}. Name one with --positive."
-        )
+        cells = few(some_values(), 8)
+        key = "positive-absent" if cells.shown else "positive-absent.blank"
+        raise InputError(key, name=str(wanted.positive), column=column, cells=cells)
     return LabelRule(Classes(spelled, f"not {category_name(wanted.positive)}"), negative=REST)
 
 
@@ -172,30 +170,25 @@ def closed_rule(
             return LabelRule(_against_blank(filled.names[0], stated, column), negative=BLANK)
     try:
         classes = read_labels(filled, wanted.positive, column=column, where=where).classes
-    except NotTwoClasses as error:
+    except InputError as error:
+        if error.code not in _NOT_TWO:
+            raise
         raise _with_offers(error, categories, blanks) from None
     return LabelRule(classes, negative=wanted.negative)
 
 
-def offers_for_many(names: Sequence[str]) -> str:
+def offers_for_many(names: Sequence[str]) -> Message:
     """The ways to make two classes of these values, which are sorted as categories are."""
-    rest = f"--positive {quoted(names[-1])} --negative rest"
-    if not _are_numbers(names):
-        return f"To set one value against all others, pass it as in {rest}."
-    return (
-        f'To split the values, pass a comparison such as --positive ">={names[len(names) // 2]}", '
-        f"or set one against all others, as in {rest}."
-    )
+    limit = f">={names[len(names) // 2]}" if _are_numbers(names) else None
+    last = names[-1] if len(names[-1]) <= LONGEST_QUOTED else None  # Free text is no class.
+    return Message("two-classes.from-many", limit_cell=limit, cell=last)
 
 
 def _against_blank(name: str, stated: str | None, column: str) -> Classes:
     key = category_key(name)
     if key == stated or (stated is None and key not in NO_WORDS) or (key, stated) == ("1", "true"):
         return Classes(name, "(blank)" if key == BLANK else BLANK)
-    raise InputError(
-        f"{quoted(column)} has only {quoted(name)} and blanks, so with --negative blank no row is "
-        f"positive. If those rows are, pass --positive {quoted(name)}."
-    )
+    raise InputError("one-class.blank", column=column, name=name)
 
 
 def _are_numbers(names: Sequence[str]) -> bool:
@@ -208,17 +201,18 @@ def _with_offers(error: InputError, categories: Categories, blanks: int | None) 
     names = [name for name in categories.names if not is_missing_word(name)]
     if blanks is None:
         blanks = count_blanks(categories)
-    offers = [offers_for_many(names)] if len(names) > 2 else []
-    counted = "1 row is blank" if blanks == 1 else f"{blanks:,} rows are blank"
-    if blanks and len(names) == 1:
-        stated = f"--positive {quoted(names[0])} " * (category_key(names[0]) in NO_WORDS)
-        offers.append(
-            f"{counted}: if a blank is the negative class, pass {stated}--negative blank."
-        )
-    elif blanks and names:
-        negative = ", or --negative blank to a comparison" * _are_numbers(names)
-        offers.append(f"{counted}: add --drop-missing to leave such rows out{negative}.")
-    return InputError(" ".join([str(error), *offers]))
+    from_many = offers_for_many(names) if len(names) > 2 else None
+    from_blanks = _offer_for_blanks(names, blanks) if blanks and names else None
+    return error.within("two-classes", from_many=from_many, from_blanks=from_blanks)
+
+
+def _offer_for_blanks(names: list[str], rows: int) -> Message:
+    if len(names) > 1:
+        blank = BLANK if _are_numbers(names) else None
+        return Message("two-classes.without-blanks", rows=rows, blank_word=blank)
+    if category_key(names[0]) in NO_WORDS:
+        return Message("two-classes.with-blanks-and-no", rows=rows, name=names[0])
+    return Message("two-classes.with-blanks", rows=rows)
 
 
 def count_blanks(categories: Categories) -> int:

@@ -1,12 +1,13 @@
 """Azure ML's score column does not say which class it is of, but its predicted labels do."""
 
 from decimal import ROUND_FLOOR, Decimal
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from outroll.messages.errors import Finding
-from outroll.messages.text import quoted
+from outroll.messages.message import Message
 from outroll.tables.scores.cells import read_cells
 from outroll.tables.scores.layout import Layout
 from outroll.tables.scores.predictions import predicted_sides
@@ -22,8 +23,7 @@ def azure_findings(layout: Layout, column: str) -> list[Finding]:
     if sides is None:
         if in_order(layout)[1] == positive:
             return []
-        evidence = "if Azure ML wrote it, which takes the later name"
-        return [other_class(layout, column, Stated(negative, evidence))]
+        return [other_class(layout, column, Stated(negative, Message("class-evidence.azure")))]
     scores = read_cells(table, column).scores
     known = ~np.isnan(scores) & ~np.isnan(sides)
     scores, says_yes = scores[known], sides[known] == 1
@@ -33,24 +33,17 @@ def azure_findings(layout: Layout, column: str) -> list[Finding]:
     else:
         reversed_ = differs.all() and (scores != 0.5).any()
     if reversed_:
-        return [other_class(layout, column, Stated(negative, f"to judge by {quoted(predicted)}"))]
+        evidence = Message("class-evidence.predictions", column=predicted)
+        return [other_class(layout, column, Stated(negative, evidence))]
     stated = layout.threshold
     if not differs.any() or (stated is not None and np.array_equal(says_yes, scores >= stated)):
         return []
+    about: dict[str, Any] = {"column": predicted, "differing": differs.sum(), "rows": len(scores)}
     if (scores[differs] == 0.5).all():
-        reason = "their score is exactly 0.5, and Azure ML says yes above 0.5, outroll from 0.5 on"
-    elif (implied := _implied_threshold(scores, says_yes)) is None:
-        reason = "no one threshold gives those labels"
-    else:
-        reason = (
-            "the file was labelled with another threshold, which --threshold can match. To judge "
-            f"the file's own labels, and what they earn, pass --threshold {implied!r}"
-        )
-    message = (
-        f"At threshold 0.5, {quoted(predicted)} differs from outroll's prediction on "
-        f"{differs.sum():,} of {len(scores):,} rows: {reason}."
-    )
-    return [Finding("predicted-labels-differ", message)]
+        return [Finding("predicted-labels-differ.at-half", **about)]
+    if (implied := _implied_threshold(scores, says_yes)) is None:
+        return [Finding("predicted-labels-differ.no-threshold", **about)]
+    return [Finding("predicted-labels-differ.other-threshold", threshold=implied, **about)]
 
 
 def _implied_threshold(scores: NDArray[np.float64], says_yes: NDArray[np.bool_]) -> float | None:

@@ -7,19 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from outroll.messages.errors import Finding, InputError
-from outroll.messages.text import listed, quoted
-from outroll.tables.cells.spelling.interpretation import more_strays
+from outroll.messages.fields import few
+from outroll.messages.message import Message
 from outroll.tables.table import Table
 
 _BELOW, _ABOVE, STAR = r"^(<=?|≤)", r"^(>=?|≥)", r"^\*"
 # A mark alone is a stray, and must not leave an empty cell behind.
 _MARKED = r"^(?:[<>]=?|[≤≥*])\s*([^\s=].*\d.*|\d.*)$"
 _MOST_WORDS = 50
-_ORDER = ' If the scores are ordered words, list them from the lowest up: --order "{}=low,high".'
-_CORRECT = (
-    " Correct it. A value beyond what can be measured is written with its limit, as in <0.02 or "
-    ">500, and an unknown one as NA, unless --missing names it."
-)
 
 
 class Limit(NamedTuple):
@@ -73,19 +68,13 @@ def _in_units(
 
 def limit_finding(name: str, limits: Counter[Limit], span: tuple[float, float]) -> Finding:
     """`span` is the lowest and the highest of the scores."""
-    count = limits.total()
-    written = [f"{sign}{value:.15g}" for sign, value in sorted(limits)]
-    message = (
-        f"{quoted(name)} has {count:,} {'cell' if count == 1 else 'cells'} beyond a detection "
-        f"limit: {listed(written, 5)}. Such a cell is read as just beyond its limit, so those of "
-        "one limit are one tie."
-    )
-    if any(
+    written = few((f"{sign}{value:.15g}" for sign, value in sorted(limits)), 5)
+    is_inner = any(
         span[0] < _just_beyond(value, sign) if sign == "<" else span[1] > _just_beyond(value, sign)
         for sign, value in limits
-    ):
-        message += " Other scores lie further out still; their true order against these is unknown."
-    return Finding("score-converted", message)
+    )
+    key = "score-converted.inner-limits" if is_inner else "score-converted.limits"
+    return Finding(key, column=name, count=limits.total(), values=written)
 
 
 def _just_beyond(limits: NDArray[np.float64] | float, sign: str) -> NDArray[np.float64]:
@@ -99,7 +88,7 @@ def _read_marked(table: Table, column: str, divisor: int) -> Cells | None:
     from outroll.tables.cells.arrow import as_text, matches
     from outroll.tables.cells.spelling.conventions import new_conventions
     from outroll.tables.cells.spelling.numbers import without_missing
-    from outroll.tables.part import Part
+    from outroll.tables.part import Part, about_strays
 
     texts = without_missing(as_text(table.cells(column)))
     bare = pc.replace_substring_regex(texts, _MARKED, r"\1")
@@ -107,15 +96,13 @@ def _read_marked(table: Table, column: str, divisor: int) -> Cells | None:
     conventions = new_conventions(None if way is None else ".,"[way], point_is_usual=False)
     part = Part([column], lambda _: bare, range(len(table)), table.where, conventions)
     reading = part.as_numbers(column)
-    if len(strays := reading.strays):
-        row = int(strays[0])
-        has_numbers = bool(np.isfinite(reading.values).any())
+    if len(reading.strays):
         is_scale = len(texts.unique()) <= _MOST_WORDS
+        are_words = is_scale and not np.isfinite(reading.values).any()
         raise InputError(
-            f"{quoted(column)}: {quoted(texts[row].as_py())} in {table.where(row)} is not a number"
-            + f"{more_strays(reading)}."
-            + _CORRECT * (has_numbers or not is_scale)
-            + _ORDER.format(column) * is_scale
+            "stray-cell.words" if are_words else "stray-cell.score",
+            order=Message("state-order", column=column) if is_scale else None,
+            **about_strays(column, reading, lambda row: texts[row].as_py(), table.where),
         )
     if not matches(texts, _MARKED).any():
         return None

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from outroll.messages.errors import Finding, InputError
-from outroll.messages.text import listed, quoted
+from outroll.messages.fields import few
 from outroll.tables.cells.categories import category_key, is_missing_word
 from outroll.tables.names import name_key
 from outroll.tables.scores import azure
@@ -22,7 +22,6 @@ from outroll.tables.scores.predictions import (
     Spans,
     is_named_like_predictions,
     predicted_sides,
-    probability_name,
 )
 
 _CONFIDENCE_NAME = re.compile(r"\bconf\b|confiden|konfidenz|certain")
@@ -86,11 +85,7 @@ def _by_name(layout: Layout, pairing: Pairing) -> Reading:
     lowest_yes = min(yes.low / certain, 1)
     too_low = min(no.low / certain, 1) + lowest_yes < 0.99
     if too_low and layout.rule.is_open and no.high > yes.low:
-        raise InputError(
-            f"{quoted(pairing.score)} seems to be the confidence in one of several classes, which "
-            f"does not tell the probability of {quoted(pairing.classes.positive)}. Give that in a "
-            f"column named {quoted(probability_name(pairing.classes))}."
-        )
+        raise InputError("unclear-confidence.several-classes", **pairing.fields)
     if too_low or (not no.is_empty and no.high / certain < min(0.5, lowest_yes)):
         return _left_as_it_is(pairing)
     return _converted(pairing, certain)
@@ -107,26 +102,15 @@ def _by_values(layout: Layout, pairing: Pairing, certain: float) -> Reading | No
     if _is_cut(spans):
         return _left_as_it_is(pairing)
     if source := _other_source(layout, pairing):
-        return _despite_looks(pairing, f"{quoted(pairing.predicted)} follows {quoted(source)}")
+        why = Finding("score-column.follows-another", source_column=source, **pairing.fields)
+        return ScoreColumn(pairing.score), [why]
     lean = _lean_where_no(layout, pairing)
     if lean <= -_CLEAR_LEAN:
         return _converted(pairing, certain)
     if lean >= _CLEAR_LEAN:
-        no = quoted(pairing.classes.negative)
-        return _despite_looks(pairing, f"it rises with the label also where {no} is predicted")
-    raise InputError(
-        f"{quoted(pairing.score)} is never under {certain / 2:g}, like a confidence in the class "
-        f"in {quoted(pairing.predicted)}, and these rows do not show whether it is one. If so, "
-        f"name it 'confidence' to have it converted. {_if_it_is_not(pairing)}"
-    )
-
-
-def _despite_looks(pairing: Pairing, reason: str) -> Reading:
-    message = (
-        f"{quoted(pairing.score)} looks like a confidence in the predicted class. It is read as "
-        f"it is, since {reason}. To have it converted, name it 'confidence'."
-    )
-    return ScoreColumn(pairing.score), [Finding("score-column", message)]
+        why = Finding("score-column.rises-where-no", **pairing.fields)
+        return ScoreColumn(pairing.score), [why]
+    raise InputError("unclear-confidence", half=certain / 2, **pairing.fields)
 
 
 def _lean_where_no(layout: Layout, pairing: Pairing) -> float:
@@ -180,29 +164,12 @@ def _overlap(spans: Spans) -> bool:
 
 
 def _converted(pairing: Pairing, certain: float) -> Reading:
-    message = (
-        f"{quoted(pairing.score)} is the probability of the predicted class. It was converted: "
-        f"{certain:g} − score where {quoted(pairing.predicted)} is "
-        f"{quoted(pairing.classes.negative)}. {_if_it_is_not(pairing)}"
-    )
     score = ScoreColumn(pairing.score, pairing=pairing, certain=certain)
-    return score, [Finding("score-converted", message)]
+    return score, [Finding("score-converted.confidence", certain=certain, **pairing.fields)]
 
 
 def _left_as_it_is(pairing: Pairing) -> Reading:
-    positive, negative = map(quoted, pairing.classes)
-    message = (
-        f"{quoted(pairing.score)} is low where {negative} is predicted, so it is read as the "
-        f"probability of {positive}, not as a confidence in the predicted class."
-    )
-    return ScoreColumn(pairing.score), [Finding("score-column", message)]
-
-
-def _if_it_is_not(pairing: Pairing) -> str:
-    return (
-        f"If it is the probability of {quoted(pairing.classes.positive)} in every row, name it "
-        f"{quoted(probability_name(pairing.classes))}."
-    )
+    return ScoreColumn(pairing.score), [Finding("score-column.low-where-no", **pairing.fields)]
 
 
 def _class_columns(layout: Layout, score: str) -> tuple[list[str], list[str]]:
@@ -247,32 +214,19 @@ def _partner(layout: Layout, score: str, named: list[str]) -> str:
     own = named if len(named) == 1 else [c for c in named if model(c) == model(score)]
     if len(own) == 1:
         return own[0]
-    raise InputError(
-        f"{quoted(score)} is never under 0.5, like a confidence in the predicted class, but "
-        f"{listed(named)} could each be that class. Name the pair alike, as in 'prediction a' and "
-        f"'confidence a'. {_if_it_is_not(Pairing(score, None, layout.classes))}"
-    )
+    about = Pairing(score, None, layout.classes).fields
+    raise InputError("unclear-confidence.partners", columns=named, **about)
 
 
 def _beside_unnamed(layout: Layout, score: str, others: list[str]) -> Reading:
     """Any yes/no column could be the prediction, so nothing is converted on a guess."""
     likely = [column for column in others if _acts_as_prediction(layout, score, column)]
-    if others:
-        remedy = (
-            f"If it is the confidence in the class that {listed(likely or others, 5)} predicts, "
-            "name that column 'prediction' to have it converted."
-        )
-    else:
-        remedy = (
-            "If it is one, add that class as the column 'prediction_label' to have it converted."
-        )
-    message = (
-        f"{quoted(score)} is never under 0.5, like a confidence in the predicted class. {remedy} "
-        f"{_if_it_is_not(Pairing(score, None, layout.classes))}"
-    )
+    about = Pairing(score, None, layout.classes).fields
+    about["columns"] = few(likely or others, 5)
     if likely:
-        raise InputError(message)
-    return ScoreColumn(score), [Finding("score-of-other-class", message)]
+        raise InputError("unclear-confidence.unnamed", **about)
+    key = "score-of-other-class.beside-classes" if others else "score-of-other-class.alone"
+    return ScoreColumn(score), [Finding(key, **about)]
 
 
 def _acts_as_prediction(layout: Layout, score: str, column: str) -> bool:

@@ -6,7 +6,6 @@ from collections.abc import Collection, Mapping
 import numpy as np
 
 from outroll.messages.errors import Finding, InputError
-from outroll.messages.text import listed, quoted
 from outroll.tables.cells.categories import category_key
 from outroll.tables.names import looks_like_id, matching, name_key
 from outroll.tables.scores import azure, stated
@@ -16,7 +15,7 @@ from outroll.tables.scores.levels import Levels, stored_levels
 from outroll.tables.scores.predictions import is_named_like_predictions
 from outroll.tables.table import Table
 
-BY_ELIMINATION = "the only column that could hold them"
+BY_ELIMINATION = "score-column.by-elimination"
 
 _PREDICTED_LABEL = re.compile(
     r"scored labels?|predict(ed|ion)?([ _.]?(label|class))?|prediction ?\(.*\)|\.pred_class|"
@@ -46,14 +45,14 @@ def choose_scores(
     """
     columns = list(dict.fromkeys(map(layout.table.find, named)))
     if layout.has_label and layout.label in columns:
-        raise InputError(f"{quoted(layout.label)} is the label, so it cannot also be a --score.")
-    findings = _label_findings(layout.label)
+        raise InputError("label-as-score", column=layout.label)
+    is_predicted = is_predicted_label(layout.label)
+    findings = [Finding("predicted-label", column=layout.label)] if is_predicted else []
     if not columns:
         taken = {*matching(layout.label, layout.table.columns), *others}
-        column, reason = _recognise(layout, [c for c in layout.table.columns if c not in taken])
+        column, why = _recognise(layout, [c for c in layout.table.columns if c not in taken])
         columns = [column]
-        message = f"The scores are taken from {quoted(column)}, {reason}. --score names another."
-        findings.append(Finding("score-column", message))
+        findings.append(why)
     scores = []
     for column in columns:
         score, about = _score_column(layout, column, (orders or {}).get(column), column in markers)
@@ -62,7 +61,7 @@ def choose_scores(
     return scores, findings
 
 
-def _recognise(layout: Layout, free: list[str]) -> tuple[str, str]:
+def _recognise(layout: Layout, free: list[str]) -> tuple[str, Finding]:
     exported, opposite = _exported(layout, free)
     if len(exported) == 1:
         return next(iter(exported.items()))
@@ -70,31 +69,33 @@ def _recognise(layout: Layout, free: list[str]) -> tuple[str, str]:
         raise _only_other_class(layout, *next(iter(opposite.items())))
     if exported:
         raise _unclear(layout, list(exported))
-    column, reason = _plain(layout, free)
+    column, why = _plain(layout, free)
     said = stated.class_by_level(layout, column)
     if said and said.name != layout.classes.positive:
         raise _only_other_class(layout, column, said)
-    return column, reason
+    return column, why
 
 
-def _exported(layout: Layout, free: list[str]) -> tuple[dict[str, str], dict[str, stated.Stated]]:
+def _exported(
+    layout: Layout, free: list[str]
+) -> tuple[dict[str, Finding], dict[str, stated.Stated]]:
     """The columns that some tool gives for the positive class, and those of another class."""
     exported, opposite, confidences = {}, {}, {}
     for column in free:
         if name_key(column) == azure.SCORE_NAME:
-            exported[column] = "the column that Azure ML and outroll write"
+            exported[column] = Finding("score-column.azure", column=column)
         elif named_partner(layout, column):
-            confidences[column] = "the confidence that PyCaret and KNIME write"
+            confidences[column] = Finding("score-column.confidence", column=column)
         elif said := stated.class_by_name(layout, column) or stated.class_by_stars(layout, column):
             if said.name != layout.classes.positive:
                 if name_key(column) != "p2":  # It may be the second of several models.
                     opposite[column] = said
             elif len(layout.sample(column)) or stated.class_by_stars(layout, column):
-                exported[column] = f"the probability of {quoted(said.name)} {said.evidence}"
+                exported[column] = Finding("score-column.stated", column=column, **said._asdict())
     return exported or confidences, opposite
 
 
-def _plain(layout: Layout, free: list[str]) -> tuple[str, str]:
+def _plain(layout: Layout, free: list[str]) -> tuple[str, Finding]:
     numbers = [
         column
         for column in free
@@ -108,14 +109,14 @@ def _plain(layout: Layout, free: list[str]) -> tuple[str, str]:
         c for c in numbers if not (c in classes and is_named_like_predictions(c, layout.label))
     ]
     if len(rivals) == 1 and (by_name or layout.could_be_probabilities(rivals[0])):
-        return rivals[0], BY_ELIMINATION
+        return rivals[0], Finding(BY_ELIMINATION, column=rivals[0])
     if len(by_name) == 1 and layout.could_be_probabilities(by_name[0]):
-        return by_name[0], "the only column that is named like a score"
+        return by_name[0], Finding("score-column.by-name", column=by_name[0])
     candidates = by_name + [column for column in numbers if column not in by_name]
     if not candidates:
         candidates = [column for column in free if stored_levels(layout.table, column)]
         if len(candidates) == 1:
-            return candidates[0], BY_ELIMINATION
+            return candidates[0], Finding(BY_ELIMINATION, column=candidates[0])
     raise _unclear(layout, candidates)
 
 
@@ -126,24 +127,12 @@ def _holds_classes(layout: Layout, column: str) -> bool:
 
 
 def _unclear(layout: Layout, candidates: list[str]) -> InputError:
-    table = layout.table
-    if candidates:
-        return InputError(
-            f"It is not clear which column of {table.name} holds the scores. "
-            f"Name one or more with --score. The candidates are {listed(candidates)}."
-        )
-    return InputError(
-        f"No column of {table.name} looks like scores: its columns are {listed(table.columns)}. "
-        'Name one with --score, or one of words with --order "COL=low,medium,high", or use '
-        "`outroll train` to get some."
-    )
+    key = "unclear-scores" if candidates else "unclear-scores.none"
+    return InputError(key, file=layout.table.name, columns=candidates or layout.table.columns)
 
 
 def _only_other_class(layout: Layout, column: str, said: stated.Stated) -> InputError:
-    return InputError(
-        f"{stated.contradiction(layout, column, said)}, and no column describes that. "
-        f"{stated.remedy(layout, said)}"
-    )
+    return InputError("only-other-class", **stated.contradiction(layout, column, said))
 
 
 def _score_column(
@@ -171,16 +160,10 @@ def _element(layout: Layout, column: str) -> tuple[ScoreColumn, list[Finding]]:
     """MLlib numbers the classes 0 and 1, and gives their probabilities in that order."""
     positive = layout.classes.positive
     element = 0 if category_key(positive) in ("0", "false") else 1
-    if {*map(category_key, layout.classes)} in ({"0", "1"}, {"false", "true"}):
-        code, reason = "score-column", f"the one for {quoted(positive)}"
-    else:
-        code = "score-of-other-class"
-        reason = (
-            f"which is right only if the model was trained with {quoted(positive)} as class "
-            f"{element}"
-        )
-    message = f"The scores are element {element} of the vector {quoted(column)}, {reason}."
-    return ScoreColumn(column, element=element), [Finding(code, message)]
+    is_sure = {*map(category_key, layout.classes)} in ({"0", "1"}, {"false", "true"})
+    key = "score-column.element" if is_sure else "score-of-other-class.element"
+    finding = Finding(key, column=column, element=element, name=positive)
+    return ScoreColumn(column, element=element), [finding]
 
 
 def named_like_probabilities(table: Table, label: str) -> list[str]:
@@ -196,13 +179,3 @@ def is_named_like_probabilities(column: str) -> bool:
 
 def is_predicted_label(column: str) -> bool:
     return bool(_PREDICTED_LABEL.fullmatch(name_key(column)) or re.fullmatch(r"I_\w+", column))
-
-
-def _label_findings(label: str) -> list[Finding]:
-    if not is_predicted_label(label):
-        return []
-    message = (
-        f"{quoted(label)} looks like a model's predictions, not the true outcome. Judged against "
-        "its own predictions, any model looks perfect. Pass the true outcome as --label."
-    )
-    return [Finding("predicted-label", message)]

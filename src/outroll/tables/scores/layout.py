@@ -52,7 +52,7 @@ class Layout:
     has_label: bool = True
     # Where `table` is only the first rows: what has been measured on all of them.
     measured: Mapping[Question, Any] | None = None
-    # The number that the user gave as --threshold, if any.
+    # The number that the user gave as `threshold`, if any.
     threshold: float | None = None
 
     @property

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from outroll.messages.errors import Finding, InputError
-from outroll.messages.text import listed, quoted
-from outroll.tables.cells.arrays import as_numbers
+from outroll.messages.message import Message
+from outroll.tables.cells.arrays import Called, as_numbers
 from outroll.tables.cells.categories import category_key, category_name
 from outroll.tables.labels.labels import says_nothing
 from outroll.tables.read.reading import open_table
@@ -22,40 +22,40 @@ Order = str | Iterable[str] | Mapping[str, Iterable[object]] | None
 @dataclass(frozen=True)
 class Levels:
     words: tuple[str, ...]
-    # Whether they are those of an ordered categorical, and not of --order.
+    # Whether they are those of an ordered categorical, and not of the option `order`.
     is_stored: bool = False
 
     def ranks(self, table: Table, column: str) -> NDArray[np.float64]:
         rank_of = {category_key(word): rank for rank, word in enumerate(self.words, 1)}
+        order = Message("state-order", column=column)
         if self.is_stored:
             for words in _dictionaries(table, column):
                 ranks = [rank_of[key] for key in map(category_key, words) if key in rank_of]
                 if ranks != sorted(ranks):
-                    raise InputError(
-                        f"The parts of {table.name} order the words of {quoted(column)} "
-                        f"differently. {_state_the_order(column)}"
-                    )
+                    raise InputError("orders-differ", file=table.name, column=column, order=order)
         cells = table.typed_categories(column)
         for code, name in enumerate(cells.names):
             if category_key(name) not in rank_of and not says_nothing(name):
                 where = table.where(int((cells.codes == code).argmax()))
                 raise InputError(
-                    f"{quoted(column)} has {quoted(name)} in {where}, which is not among "
-                    f"{listed(self.words)}. {_state_the_order(column)}"
+                    "unordered-word",
+                    column=column,
+                    cell=name,
+                    place=where,
+                    values=self.words,
+                    order=order,
                 )
         of_code = [rank_of.get(category_key(name), np.nan) for name in cells.names]
         return np.array([*of_code, np.nan])[cells.codes]
 
     def finding(self, column: str) -> Finding:
         return Finding(
-            "score-converted",
-            f"The words of {quoted(column)} count 1 to {len(self.words)}, in this order: "
-            f"{listed(self.words)}. Thresholds are on that scale.",
+            "score-converted.words", column=column, levels=len(self.words), values=self.words
         )
 
 
 def parse_order(order: Order) -> dict[str, Levels]:
-    """Each column's levels, from --order."""
+    """Each column's levels, from the option `order`."""
     if isinstance(order, Mapping):
         pairs = list(order.items())
     else:
@@ -69,11 +69,10 @@ def parse_order(order: Order) -> dict[str, Levels]:
         words = tuple(map(category_name, listing))
         if len(words) < 2 or "" in words or len(set(map(category_key, words))) < len(words):
             raise InputError(
-                f"--order has {listed(words) or 'no words'} for {quoted(column)}. It takes a "
-                'column and its words from the lowest up, each once, as in "risk=low,medium,high".'
+                "bad-order" if words else "bad-order.empty", column=column, names=words
             )
         if column in orders:
-            raise InputError(f"--order names {quoted(column)} twice. Give it one order.")
+            raise InputError("bad-order.twice", column=column)
         orders[str(column)] = Levels(words)
     return orders
 
@@ -92,7 +91,7 @@ def stored_levels(table: Table, column: str) -> Levels | None:
 
 
 def array_scores(
-    values: Any, name: str, title: str, levels: Levels | None = None
+    values: Any, name: str, title: Called, levels: Levels | None = None
 ) -> tuple[NDArray[Any], list[Finding]]:
     """Scores given in Python: numbers, an ordered categorical, or words with their `levels`."""
     kind = getattr(values, "dtype", getattr(values, "type", None))
@@ -108,7 +107,3 @@ def array_scores(
 def _dictionaries(table: Table, column: str) -> list[list[str]]:
     chunks = table.cells(column).chunks
     return [chunk.dictionary.to_pylist() for chunk in chunks if hasattr(chunk, "dictionary")]
-
-
-def _state_the_order(column: str) -> str:
-    return f'List all its words from the lowest up: --order "{column}=low,high".'

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from outroll.messages.errors import InputError
-from outroll.messages.text import quoted
+from outroll.messages.message import Message
 from outroll.tables.cells.categories import category_key
 from outroll.tables.labels.labels import NO_WORDS, YES_WORDS, Classes
 from outroll.tables.labels.rules import BLANK
@@ -72,6 +72,16 @@ class Pairing:
     def columns(self) -> list[str]:
         return [self.score] if self.predicted is None else [self.score, self.predicted]
 
+    @property
+    def fields(self) -> dict[str, Any]:
+        """What the messages on a confidence say of it."""
+        positive, negative = self.classes
+        # A column of this name says which class it is of.
+        renamed = {"name": positive, "probability_column": f"probability({positive})"}
+        columns = {"column": self.score, "predicted_column": self.predicted}
+        otherwise = Message("if-no-confidence", **renamed)
+        return {**columns, **renamed, "negative_name": negative, "otherwise": otherwise}
+
     def join(self, parts: list[Spans]) -> Spans:
         return Spans.join(parts)
 
@@ -83,26 +93,14 @@ class Pairing:
     def sides(self, table: Table) -> NDArray[np.float64]:
         assert self.predicted is not None
         if (sides := predicted_sides(table, self.predicted, self.classes)) is None:
-            yes, no = map(quoted, self.classes)
-            raise InputError(
-                f"{quoted(self.score)} seems to be the confidence in {quoted(self.predicted)}, "
-                f"but that holds other values than {yes} and {no}, so it cannot be converted. "
-                "If the model knows just these two classes, spell the predictions so. Otherwise "
-                f"give the probability of {yes} in a column named "
-                f"{quoted(probability_name(self.classes))}."
-            )
+            raise InputError("unclear-confidence.other-values", names=self.classes, **self.fields)
         return sides
 
 
 def is_named_like_predictions(column: str, label: str) -> bool:
-    """A namesake of the label, as --outcomes leaves behind, may as well be an earlier outcome."""
+    """A namesake of the label, as `outcomes` leaves behind, may as well be an earlier outcome."""
     key, label = name_key(column), name_key(label)
     return key != label and (key == f"i_{label}" or _NAME.search(key) is not None)
-
-
-def probability_name(classes: Classes) -> str:
-    """A column's name that says which class it is of."""
-    return f"probability({classes.positive})"
 
 
 def predicted_sides(table: Table, column: str, classes: Classes) -> NDArray[np.float64] | None:

@@ -1,12 +1,12 @@
 """Which class a file says that a probability is of: by the column's name, or beside it."""
 
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from outroll.messages.errors import Finding
-from outroll.messages.text import quoted
+from outroll.messages.message import Message
 from outroll.tables.cells.categories import category_key
 from outroll.tables.names import name_key
 from outroll.tables.scores.cells import STAR
@@ -31,7 +31,7 @@ _CLASS_COLUMNS = [
 class Stated(NamedTuple):
     name: str
     # Such as "as KNIME names it".
-    evidence: str
+    evidence: Message
 
 
 def class_by_name(layout: Layout, column: str) -> Stated | None:
@@ -42,9 +42,11 @@ def class_by_name(layout: Layout, column: str) -> Stated | None:
         if found and (name := keys.get(category_key(found[1]))) is not None:
             if category_key(name) == "1" and _is_numbered(layout, column):
                 return None
-            return Stated(name, f"as {tool} names it" if tool else "by its name")
+            key = "class-evidence.tool" if tool else "class-evidence.name"
+            return Stated(name, Message(key, tool_word=tool))
     if name_key(column) in ("p0", "p1") and not layout.column_named("p2"):
-        return Stated(in_order(layout)[int(column.strip()[1])], "as H2O names it")
+        name = in_order(layout)[int(column.strip()[1])]
+        return Stated(name, Message("class-evidence.tool", tool_word="H2O"))
     return None
 
 
@@ -61,7 +63,7 @@ def class_by_stars(layout: Layout, column: str) -> Stated | None:
     codes = np.unique(predictions.codes[starred])
     if len(codes) > 1 or codes[0] < 0:
         return None
-    return _stated(layout, predictions.names[codes[0]], "to judge by Weka's stars")
+    return _stated(layout, predictions.names[codes[0]], Message("class-evidence.stars"))
 
 
 def class_by_level(layout: Layout, column: str) -> Stated | None:
@@ -74,7 +76,7 @@ def class_by_level(layout: Layout, column: str) -> Stated | None:
         return None
     sides = predicted_sides(layout.head, level, layout.classes)
     name = names[0] if sides is None else layout.classes[int((sides == 0).any())]
-    return _stated(layout, name, f"as {quoted(level)} says")
+    return _stated(layout, name, Message("class-evidence.level", column=level))
 
 
 def stated_class(layout: Layout, column: str) -> Stated | None:
@@ -94,27 +96,20 @@ def in_order(layout: Layout) -> list[str]:
 
 
 def other_class(layout: Layout, column: str, stated: Stated) -> Finding:
-    return Finding(
-        "score-of-other-class",
-        f"{contradiction(layout, column, stated)}. Scores are never flipped, so the figures "
-        f"describe the model turned upside down. {remedy(layout, stated)}",
+    return Finding("score-of-other-class", **contradiction(layout, column, stated))
+
+
+def contradiction(layout: Layout, column: str, stated: Stated) -> dict[str, Any]:
+    """The fields of a message on a column that is not of the positive class."""
+    positive, negative = layout.classes
+    can_be_named = stated.name != negative or layout.rule.names_the_negative
+    remedy = Message(
+        "mend-class.positive" if can_be_named else "mend-class.score", name=stated.name
     )
+    return {"column": column, **stated._asdict(), "positive_name": positive, "remedy": remedy}
 
 
-def contradiction(layout: Layout, column: str, stated: Stated) -> str:
-    return (
-        f"{quoted(column)} is the probability of {quoted(stated.name)} ({stated.evidence}), but "
-        f"the positive class is {quoted(layout.classes.positive)}"
-    )
-
-
-def remedy(layout: Layout, stated: Stated) -> str:
-    if stated.name == layout.classes.negative and not layout.rule.names_the_negative:
-        return "Name another column with --score."
-    return f"Pass --positive {quoted(stated.name)}, or name another column with --score."
-
-
-def _stated(layout: Layout, name: str, evidence: str) -> Stated | None:
+def _stated(layout: Layout, name: str, evidence: Message) -> Stated | None:
     """Under a comparison, a value of the label is no class."""
     spelled = {category_key(own): own for own in layout.classes}.get(category_key(name))
     if spelled is None and layout.rule.comparison is not None:

@@ -2,13 +2,13 @@
 
 import re
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from outroll.messages.errors import Finding, InputError, Severity
-from outroll.messages.text import quoted
+from outroll.messages.errors import Finding, InputError
+from outroll.messages.message import Message
 from outroll.tables.labels.rules import LabelRule
 from outroll.tables.names import name_key
 from outroll.tables.scores.cells import has_percent_sign, read_cells
@@ -20,7 +20,6 @@ _UNITS = {
     1000: r"‰|\b(per ?mille?|promille)\b",
     10_000: r"‱|\b(bps|basis ?(points?|punkten?))\b|\b(pd|probability)\b.*\bbp\b",
 }
-_WORDS = {100: "percent", 1000: "per mille", 10_000: "basis points"}
 _PROBABILITY = re.compile(
     r"\b(pd\d*|edf|prob|proba|chance|risk|mortality)\b|probabilit|likelihood|propens"
     r"|wahrscheinlich|risiko|default rate|ausfallrate|^p ?\(\w|^p default"
@@ -102,25 +101,10 @@ class Heading:
         if not 0 <= low <= high <= (self.whole if self.names_a_probability else 1) or not high:
             return 1, []
         share = evidence.positives / evidence.total
-        name, unit = quoted(self.name), _WORDS[self.whole]
+        unit = Message(f"probability-unit.{self.whole}")
+        about: dict[str, Any] = {"column": self.name, "unit": unit, "whole": self.whole}
         if high > 1 or (share <= self.whole**-0.5 and not is_weighted):
-            message = (
-                f"{name} is read in {unit}, as its heading says. Scores and thresholds are shown "
-                f"as probabilities: its 1 is {1 / self.whole:g}. If it holds none, name it with "
-                "--marker."
-            )
-            return self.whole, [Finding("score-unit", message, Severity.NOTE)]
-        remedy = (
-            f"If it is in {unit}, divide the column by {self.whole}, and take the unit out of its "
-            "heading."
-        )
+            return self.whole, [Finding("score-unit", one=1 / self.whole, **about)]
         if share >= _FITTING and not is_weighted:
-            message = (
-                f"The heading {name} says {unit}, but the outcomes fit its numbers as fractions, "
-                f"so 0.2 is read as 20%. {remedy}"
-            )
-            return 1, [Finding("score-unit", message, Severity.NOTE)]
-        raise InputError(
-            f"The heading {name} says {unit}, but no number in it is above 1, so 0.2 could mean "
-            f"{20 / self.whole:g}% or 20%. {remedy} If it holds fractions, only change the heading."
-        )
+            return 1, [Finding("score-unit.fractions", **about)]
+        raise InputError("unclear-unit", percent=20 / self.whole, **about)

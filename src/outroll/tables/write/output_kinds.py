@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from outroll.messages.errors import InputError
+from outroll.messages.message import Message
 from outroll.tables.write.text_shape import is_text_table
 from outroll.tables.write.workbook_seal import is_sealed
 
@@ -15,11 +16,10 @@ AnyPath = str | os.PathLike[str]
 
 
 class Kind(NamedTuple):
-    noun: str
+    name: str
+    holds: str  # "table", "page" or "model"
     endings: tuple[str, ...]
-    remedy: str  # for a name that promises another format
     is_in: Callable[[Path], bool]  # by content
-    replaces: str  # what `is_in` looks for, in words
 
     def may_replace(self, path: Path) -> bool:
         """An empty file, such as mktemp leaves, is no loss either."""
@@ -36,56 +36,41 @@ def _begins(pattern: bytes) -> Callable[[Path], bool]:
     return begins
 
 
-_TABLE_NAMES = "Tables are written as .xlsx, .csv, .tsv or .parquet."
-_UNTOUCHED = "a workbook that outroll wrote and nobody has saved since"
-TEXT = Kind("a table", (".csv", ".tsv", ".tab"), _TABLE_NAMES, is_text_table, "a text table")
-PARQUET = Kind(
-    "a table", (".parquet", ".pq"), _TABLE_NAMES, _begins(rb"PAR1[\x15\x19]"), "a Parquet file"
-)
-WORKBOOK = Kind("a table", (".xlsx",), _TABLE_NAMES, is_sealed, _UNTOUCHED)
-PAGE = Kind(
-    "a web page",
-    (".html", ".htm"),
-    "Use a name like report.html; a browser can print the page to PDF.",
-    _begins(rb'<!doctype html>.*<meta name="generator" content="outroll \d'),
-    "a page that outroll wrote",
-)
-MODEL = Kind(
-    "an outroll model",
-    (".outroll",),
-    "Use a name like model.outroll; --scored writes the held-out rows.",
-    _begins(rb"outroll model \d+\r?\n"),
-    "an outroll model",
-)
+TEXT = Kind("table", "table", (".csv", ".tsv", ".tab"), is_text_table)
+PARQUET = Kind("parquet", "table", (".parquet", ".pq"), _begins(rb"PAR1[\x15\x19]"))
+WORKBOOK = Kind("workbook", "table", (".xlsx",), is_sealed)
+_OUR_PAGE = rb'<!doctype html>.*<meta name="generator" content="outroll \d'
+PAGE = Kind("page", "page", (".html", ".htm"), _begins(_OUR_PAGE))
+MODEL = Kind("model", "model", (".outroll",), _begins(rb"outroll model \d+\r?\n"))
 _KINDS = (TEXT, PARQUET, WORKBOOK, PAGE, MODEL)
 
 # An ending that is neither here nor above, such as .txt, .model or a date, promises nothing.
 _OTHER_FORMATS = {
-    "a database": "db db3 sqlite sqlite3 s3db sl3 sqlitedb duckdb ddb accdb accde mdb mdf ndf ldf "
+    "database": "db db3 sqlite sqlite3 s3db sl3 sqlitedb duckdb ddb accdb accde mdb mdf ndf ldf "
     "sdf dbf fdb gdb odb kdbx realm gpkg ibd myd frm rdb wal dmp dump bacpac fmp12 hyper tde qvd",
-    "a spreadsheet of another format": "xls xlsm xlsb xlt xltx xltm xla xlam xlw ods ots fods "
+    "spreadsheet": "xls xlsm xlsb xlt xltx xltm xla xlam xlw ods ots fods "
     "numbers gsheet gnumeric wk1 wks slk dif",
-    "data of another format": "json jsonl ndjson geojson xml yaml yml toml ini cfg conf env psv "
+    "data": "json jsonl ndjson geojson xml yaml yml toml ini cfg conf env psv "
     "feather arrow arrows ipc orc avro lance msgpack bson cbor h5 hdf hdf5 nc zarr npy npz mat "
     "sav zsav por dta sas7bdat sas7bcat xpt jmp rds rda rdata fst qs arff libsvm shp kml kmz gpx "
     "vcf ics pem crt pfx p12",
-    "a document": "pdf doc docx docm dot dotx odt ott rtf pages wpd ppt pptx pptm pps ppsx potx "
+    "document": "pdf doc docx docm dot dotx odt ott rtf pages wpd ppt pptx pptm pps ppsx potx "
     "odp odg key vsd vsdx pub one epub mobi xps ps md markdown rst tex qmd rmd xhtml mht mhtml "
     "eml msg mbox pst ost pbix pbit twb twbx qvw qvf",
-    "an archive": "zip 7z rar tar tgz tbz tbz2 txz bz2 bz xz zst zstd lz lz4 lzma lzo br snappy "
+    "archive": "zip 7z rar tar tgz tbz tbz2 txz bz2 bz xz zst zstd lz lz4 lzma lzo br snappy "
     "z gzip cab iso dmg jar war whl egg deb rpm apk",
-    "a picture, a sound or a film": "png jpg jpeg gif bmp tif tiff webp heic avif ico svg svgz eps "
+    "media": "png jpg jpeg gif bmp tif tiff webp heic avif ico svg svgz eps "
     "emf wmf psd ai dcm mp3 wav flac ogg m4a aac mp4 m4v mov avi mkv webm wmv mpg mpeg",
-    "a program": "py pyw pyc pyi ipynb r jl sql sas sps do js mjs ts jsx tsx css php asp aspx jsp "
+    "program": "py pyw pyc pyi ipynb r jl sql sas sps do js mjs ts jsx tsx css php asp aspx jsp "
     "rb pl lua go rs java class scala kt swift c h cc cpp hpp cs vb vbs bas sh bash zsh ps1 bat "
     "cmd exe dll so dylib msi wasm lnk",
-    "another tool's model": "onnx ort pmml pfa pkl pickle joblib dill cloudpickle skops pt pth "
+    "other-model": "onnx ort pmml pfa pkl pickle joblib dill cloudpickle skops pt pth "
     "ckpt safetensors gguf ggml keras pb tflite mlmodel mlpackage cbm ubj bst xgb lgb lgbm mojo "
     "caffemodel ilearner pkcls",
 }
 _PROMISES = {
     f".{ending}": noun for noun, endings in _OTHER_FORMATS.items() for ending in endings.split()
-} | {ending: kind.noun for kind in _KINDS for ending in kind.endings}
+} | {ending: kind.holds for kind in _KINDS for ending in kind.endings}
 
 
 def ending_of(path: AnyPath) -> str:
@@ -104,14 +89,13 @@ def check_ending(path: AnyPath, kind: Kind) -> None:
     ending = ending_of(path)
     inner = ending.removesuffix(".gz")
     if inner != ending and (kind is not TEXT or inner in (*WORKBOOK.endings, *PARQUET.endings)):
-        promised = "an archive"
+        promised = "archive"
     elif inner in _PROMISES and inner not in kind.endings:
         promised = _PROMISES[inner]
     else:
         return
-    raise InputError(
-        f"Cannot write {kind.noun} to {path}: that is a name for {promised}. {kind.remedy}"
-    )
+    promise = Message(f"ending-for.{promised}")
+    raise InputError(f"wrong-ending.{kind.holds}", file=os.fspath(path), promised=promise)
 
 
 def names_like(path: Path) -> Iterator[Path]:

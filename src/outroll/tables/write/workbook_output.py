@@ -18,7 +18,6 @@ from xlsxwriter.utility import xl_range
 
 from outroll.messages.errors import Finding
 from outroll.messages.progress import progress
-from outroll.messages.text import listed
 from outroll.tables.write.sheet_cells import GENERAL, TEXT, Cells, Spellings
 from outroll.tables.write.workbook_seal import seal
 
@@ -126,14 +125,11 @@ def _write_table(
                 else:
                     sheet.write_number(row, at, _Exact(number), styles[at])
         advance(min(_ROWS_AT_ONCE, len(table) - start))
-    if not any(cut.values()):
+    if not (culprits := [name for name in names if cut[name]]):
         return []
-    culprits = listed(name for name in names if cut[name])
-    message = (
-        f"Some text in {culprits} is longer than the {_LONGEST_TEXT:,} characters that a cell "
-        f"holds, and ends in{_CUT_MARK}. To keep all of it, write a .csv file."
-    )
-    return [Finding("text-cut", message)]
+    return [
+        Finding("text-cut", columns=culprits, longest=_LONGEST_TEXT, mark_word=_CUT_MARK.strip())
+    ]
 
 
 def _lay_out(sheet: Any, widths: list[int], rows: int, frozen_columns: int) -> None:

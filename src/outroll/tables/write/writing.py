@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from outroll.messages.errors import Finding, InputError
+from outroll.messages.message import Message
 from outroll.tables.limits import check_sheet_columns, check_sheet_rows
 from outroll.tables.write.leftovers import hidden_beside, remove_leftovers
 from outroll.tables.write.output_kinds import (
@@ -40,29 +41,25 @@ _TRIAL_BYTES = 4096  # Less might fit into a full disk's directory.
 class Unwritable(InputError):
     """The fault lies with the place, so the same output might be written elsewhere."""
 
-    @classmethod
-    def at(cls, path: AnyPath, cause: str) -> Unwritable:
-        return cls(f"Cannot write {path}: {cause}")
-
 
 def check_output(path: AnyPath, inputs: Iterable[AnyPath] = ()) -> None:
     """Refuses now what could not be written later."""
-    target = Path(os.path.realpath(path))
-    if os.fspath(path) == "-":
-        raise InputError("Output goes to a file, not to '-'. Give a file name.")
-    if os.path.isdir(target) or os.fspath(path).endswith(("/", os.sep)):
-        raise Unwritable.at(path, "it is a folder. Give a file name.")
+    file, target = os.fspath(path), Path(os.path.realpath(path))
+    if file == "-":
+        raise InputError("output-is-stream")
+    if os.path.isdir(target) or file.endswith(("/", os.sep)):
+        raise Unwritable("unwritable.folder", file=file)
     if not os.path.isdir(target.parent):
-        raise Unwritable.at(path, f"there is no folder {Path(path).parent}.")
+        raise Unwritable("unwritable.no-folder", file=file, folder_file=str(Path(path).parent))
     exists = os.path.exists(path)
     if exists and not os.path.isfile(target):
-        raise Unwritable.at(path, "it is not an ordinary file. Give a file name.")
+        raise Unwritable("unwritable.special", file=file)
     if exists and any(os.path.exists(each) and os.path.samefile(each, target) for each in inputs):
-        raise Unwritable.at(path, "it is an input. Choose another name.")
+        raise Unwritable("unwritable.input", file=file)
     if exists and _is_standard_input(target):
-        raise Unwritable.at(path, "it is the standard input. Choose another name.")
+        raise Unwritable("unwritable.standard-input", file=file)
     if not os.access(target.parent, os.W_OK) or (exists and not os.access(target, os.W_OK)):
-        raise Unwritable.at(path, "permission denied. Choose another place.")
+        raise Unwritable("unwritable.denied", file=file)
 
 
 def _is_standard_input(path: Path) -> bool:
@@ -102,11 +99,8 @@ def try_output(path: AnyPath, kind: Kind, inputs: Iterable[AnyPath], overwrite: 
 def _check_replaceable(path: AnyPath, kind: Kind, overwrite: bool) -> None:
     with _refusing(path):
         if not overwrite and not kind.may_replace(Path(path)):
-            raise Unwritable.at(
-                path,
-                f"the file that is there is not {kind.replaces}, and what it holds would be lost. "
-                "Choose another name, or replace it with --overwrite.",
-            )
+            wanted = Message(f"replaceable.{kind.name}")
+            raise Unwritable("not-replaceable", file=os.fspath(path), kind=wanted)
 
 
 _last_check: ContextVar[Callable[[], None]] = ContextVar("last_check")
@@ -191,13 +185,12 @@ def _refusing(path: AnyPath) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        remedy = "Choose another name or place."
+        about = {"file": os.fspath(path), "text": str(error.strerror or error)}
         if error.errno in _NO_ROOM:
             folder = os.path.dirname(os.path.realpath(path))
-            remedy = f"Free some space on the disk of {folder}, or choose another place."
-        elif isinstance(error, PermissionError):
-            remedy = f"If it is open in another program, close it. Or {remedy.lower()}"
-        raise Unwritable.at(path, f"{error.strerror or error}. {remedy}") from None
+            raise Unwritable("disk-full", folder_file=folder, **about) from None
+        is_locked = isinstance(error, PermissionError)
+        raise Unwritable("unwritable.locked" if is_locked else "unwritable", **about) from None
 
 
 def write_table(
@@ -233,11 +226,9 @@ def _write_workbook(
     try:
         content, findings = make_workbook(table, layout or Layout())
     except OSError as error:
-        raise InputError(
-            f"Cannot write {path}: {error.strerror or error} in the temporary folder "
-            f"{tempfile.gettempdir()}, where a workbook is put together. Free some space there, "
-            "name another folder in TMPDIR, or write a .csv file."
-        ) from None
+        key = "disk-full.temporary" if error.errno in _NO_ROOM else "unwritable.temporary"
+        text, folder = str(error.strerror or error), tempfile.gettempdir()
+        raise InputError(key, file=os.fspath(path), text=text, folder_file=folder) from None
     temporary.write_bytes(content)
     return findings
 
@@ -266,7 +257,4 @@ def _write_parquet(path: Path, batches: Iterator[pa.Table]) -> None:
                     batch if batch.schema == first.schema else batch.cast(first.schema)
                 )
             except (pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
-                raise InputError(
-                    f"The inputs store a column with different types ({error}), "
-                    "which one Parquet file cannot hold. Write a .csv file instead."
-                ) from None
+                raise InputError("types-differ-in-parquet", text=str(error)) from None

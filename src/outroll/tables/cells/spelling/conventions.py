@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from outroll.messages.errors import Finding, InputError
 from outroll.messages.message import Message
 from outroll.messages.places import Locator
-from outroll.messages.text import quoted
 from outroll.tables.cells.spelling.interpretation import Interpretation
 from outroll.tables.cells.spelling.patterns import Leaning, leaning_of_dates, leaning_of_numbers
 
@@ -26,9 +25,8 @@ _ENOUGH_VALUES = 1000
 class Convention:
     """One file's answer to one question. Its batches share it, so they cannot read differently."""
 
-    ways: tuple[str, str]
-    flag: str
-    remedy: str
+    ways: tuple[Message, Message]
+    remedy: Message
     # The code of the finding that only a model's memory has settled a column.
     code: str
     leaning: Callable[[NDArray[Any], NDArray[Any]], Leaning | None]
@@ -41,12 +39,7 @@ class Convention:
     def remembered(self, column: str) -> Finding | None:
         if column not in self._assumed:
             return None
-        return Finding(
-            self.code,
-            f"{quoted(column)} could be written {self.ways[0]} or {self.ways[1]}, and nothing in "
-            f"these rows shows which. It was taken as written {self.ways[self._applied[column][0]]}"
-            f", as in training. {self.remedy}",
-        )
+        return Finding(self.code, **self._about(column, self._applied[column][0]))
 
     def way_of(self, column: str) -> int | None:
         if column in self._applied:
@@ -67,11 +60,8 @@ class Convention:
         for way, row in reading.proofs.items():
             proofs.setdefault(way, cell(row))
         if self.stated is not None and 1 - self.stated in proofs:
-            raise InputError(
-                f"{quoted(column)}: {proofs[1 - self.stated]} is written "
-                f"{self.ways[1 - self.stated]}, against what {self.flag} says. "
-                "Correct the value or the flag."
-            )
+            about = self._about(column, self.stated)
+            raise InputError("against-notation", cell=proofs[1 - self.stated], **about)
         if reading.doubtful is not None and column not in self._applied:
             chosen = self.stated
             if chosen is None:
@@ -80,24 +70,18 @@ class Convention:
                 chosen, self._assumed[column] = usual, {}
             if chosen is None:
                 raise InputError(
-                    f"{quoted(column)}: {cell(reading.doubtful)} is ambiguous. It could be written "
-                    f"{self.ways[0]} or {self.ways[1]}, and the file does not settle which. "
-                    + self.remedy
+                    "ambiguous-cell", cell=cell(reading.doubtful), **self._about(column)
                 )
             self._applied[column] = chosen, cell(reading.doubtful)
         if column not in self._applied:
             return reading.values
         way, doubtful = self._applied[column]
-        if 1 - way in proofs and way in proofs:
-            raise InputError(
-                f"{quoted(column)}: {doubtful} is ambiguous, because {proofs[0]} is written "
-                f"{self.ways[0]} and {proofs[1]} {self.ways[1]}. Write the column one way."
-            )
         if 1 - way in proofs:
-            raise InputError(
-                f"{quoted(column)}: {doubtful} was taken as written {self.ways[way]}, but "
-                f"{proofs[1 - way]} is written {self.ways[1 - way]}. {self.remedy}"
-            )
+            about = self._about(column, way) | {"cell": doubtful}
+            if way in proofs:
+                about |= {"first_cell": proofs[0], "second_cell": proofs[1], "remedy": None}
+                raise InputError("ambiguous-cell.mixed", **about)
+            raise InputError("ambiguous-cell.contradicted", **about, other_cell=proofs[1 - way])
         if way in proofs:
             self._assumed.pop(column, None)
         if column in self._assumed:
@@ -116,11 +100,19 @@ class Convention:
             seen.update(pairs[firsts[:_ENOUGH_VALUES]])
         leaning = self.leaning(np.array(list(seen)), np.array(list(seen.values())))
         if leaning is not None and leaning.way != way:
-            raise InputError(
-                f"{quoted(column)}: {doubtful} is ambiguous. Training had it written "
-                f"{self.ways[way]}, but these rows seem written {self.ways[1 - way]}: that way "
-                f"they are {leaning.pattern}. {self.remedy}"
-            )
+            about = self._about(column, way) | {"cell": doubtful, "pattern": leaning.pattern}
+            raise InputError("ambiguous-cell.unlike-training", **about)
+
+    def _about(self, column: str, way: int = 0) -> dict[str, Any]:
+        """The fields of a message on a column that was taken as written in that way."""
+        first, second = self.ways
+        ways = {
+            "first": first,
+            "second": second,
+            "way": self.ways[way],
+            "other": self.ways[1 - way],
+        }
+        return {"column": column, "remedy": self.remedy, **ways}
 
 
 @dataclass
@@ -142,18 +134,15 @@ def new_conventions(
 ) -> Conventions:
     return Conventions(
         Convention(
-            ("with a decimal point", "with a decimal comma"),
-            "--decimal",
-            "Say which with --decimal . or --decimal ,",
+            (Message("notation.point"), Message("notation.comma")),
+            Message("state-notation.decimal"),
             "decimal-assumed",
             leaning_of_numbers,
             None if decimal is None else ".,".index(decimal),
         ),
         Convention(
-            ("day first", "month first"),
-            "--dates",
-            "Say which with --dates day-first or --dates month-first. Or write the dates year "
-            "first, as in 2024-02-01.",
+            (Message("notation.day-first"), Message("notation.month-first")),
+            Message("state-notation.dates"),
             "dates-assumed",
             leaning_of_dates,
             None if dates is None else DATE_ORDERS.index(dates),

@@ -27,12 +27,6 @@ class Interpretation:
     """The first row with a bare 40 among the likes of 39%."""
 
 
-def more_strays(reading: Interpretation) -> str:
-    """How a sentence about the first stray goes on."""
-    more = len(reading.strays) - 1
-    return f", nor are {more:,} more cells" if more > 1 else ", nor is one more cell" * more
-
-
 def first_row(mask: NDArray[np.bool_]) -> int | None:
     return int(mask.argmax()) if mask.any() else None
 

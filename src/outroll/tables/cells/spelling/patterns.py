@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from outroll.messages.message import Message
+
 Days = NDArray[np.datetime64]
 
 _FEWEST_DAYS = 3
@@ -21,7 +23,7 @@ _BY_CHANCE = 0.02
 class Leaning(NamedTuple):
     way: int
     # What the values are when they are read that way.
-    pattern: str
+    pattern: Message
 
 
 def leaning_of_dates(first: Days, second: Days) -> Leaning | None:
@@ -30,7 +32,7 @@ def leaning_of_dates(first: Days, second: Days) -> Leaning | None:
         return None
     for pattern, shows in _DATE_PATTERNS.items():
         if shows(first) != shows(second):
-            return Leaning(int(shows(second)), pattern)
+            return Leaning(int(shows(second)), Message(f"value-pattern.{pattern}"))
     return None
 
 
@@ -41,7 +43,7 @@ def leaning_of_numbers(first: NDArray[Any], second: NDArray[Any]) -> Leaning | N
     as_thousands = {int(way) for way in np.abs(second[doubtful]) > np.abs(first[doubtful])}
     if min(counts) < _FEWEST_NUMBERS or len(as_thousands) > 1:
         return None
-    return Leaning(as_thousands.pop(), "thousands among other whole numbers")
+    return Leaning(as_thousands.pop(), Message("value-pattern.thousands"))
 
 
 def _are_monthly(days: Days) -> bool:
@@ -68,8 +70,8 @@ def _are_sorted(days: Days) -> bool:
 
 
 _DATE_PATTERNS: dict[str, Callable[[Days], bool]] = {
-    "the same day of each month": _are_monthly,
-    "a few days close together": _are_close,
-    "the same days of the week": _keep_to_weekdays,
-    "in the order of time": _are_sorted,
+    "monthly": _are_monthly,
+    "close": _are_close,
+    "weekdays": _keep_to_weekdays,
+    "sorted": _are_sorted,
 }
