@@ -1,11 +1,20 @@
+import importlib
+import pkgutil
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
-from hypothesis.internal.conjecture import providers
+
+import outroll
+from outroll.machine import compiling
+from outroll.stats.kernels import sorting
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+# Once Numba is loaded, small inputs take the kernels too. A test that wants them sets this to True.
+compiling.assume_loaded = False
 
 SLOW_KINDS = {"browser", "spark", "process", "simulation"}
 KIND_OF_FIXTURE = {"browser": "browser", "spark": "spark", "server": "process", "start": "process"}
@@ -42,12 +51,20 @@ def own_cache_folder(tmp_path_factory):
         yield
 
 
-@pytest.fixture(scope="session", autouse=True)
-def same_examples_in_any_order():
-    """Hypothesis would also draw the literals of whichever modules earlier tests have imported."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(providers, "_get_local_constants", providers.Constants)
-        yield
+@pytest.fixture(autouse=True)
+def same_in_any_order(request):
+    sorting.rows_sorted_slowly = 0
+    if request.node.get_closest_marker("hypothesis"):
+        import_every_module()
+
+
+@cache
+def import_every_module():
+    """Hypothesis also draws the literals of those of our modules that happen to be imported."""
+    for module in pkgutil.walk_packages(outroll.__path__, "outroll."):
+        if not module.name.endswith("__main__"):
+            with suppress(ModuleNotFoundError):  # It needs an extra.
+                importlib.import_module(module.name)
 
 
 @pytest.fixture(scope="session")

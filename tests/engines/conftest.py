@@ -16,7 +16,7 @@ def on_disk(monkeypatch):
     def evaluate(*arguments, run_rows=4096, **options):
         with monkeypatch.context() as patch:
             patch.setattr(footprint.Workload, "in_memory", lambda *_: 2**60)
-            patch.setattr(footprint, "_RUN_SIZES", [run_rows])
+            patch.setattr(footprint, "RUN_SIZES", [run_rows])
             patch.setattr(runs, "FENCE_ROWS", 64)
             patch.setattr(engine, "PIECE_ROWS", 1500)
             patch.setattr(engine, "ROWS_A_READ", 1)

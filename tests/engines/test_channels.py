@@ -32,7 +32,7 @@ def test_a_new_channel_is_summed_and_moves_no_other_figure(engine, tmp_path, mon
     monkeypatch.setattr(entries.Entries, "amounts", with_spend)
     if engine != "memory":
         monkeypatch.setattr(footprint.Workload, "in_memory", lambda *_: 2**60)
-        monkeypatch.setattr(footprint, "_RUN_SIZES", [4096])
+        monkeypatch.setattr(footprint, "RUN_SIZES", [4096])
     table = synthetic()
     pq.write_table(table, tmp_path / "t.parquet")
     result = judged({"count": "copies", "spend": "margin"})

@@ -9,7 +9,7 @@ from tests.stats.score_shapes import SHAPES, make_rows
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize("share", [0.004, 0.5])
 def test_the_mistakes_are_those_of_a_full_stable_sort(shape, share, monkeypatch):
-    monkeypatch.setattr(examples, "_GLANCED_ROWS", 200)
+    monkeypatch.setattr(examples, "GLANCED_ROWS", 200)
     scores, is_positive = make_rows(shape, 1500, share)
     found = outroll.evaluate(is_positive, scores, threshold=0).provenance.examples("score", False)
     expected = [

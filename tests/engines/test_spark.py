@@ -68,7 +68,7 @@ def test_mllib_predictions_are_taken_as_they_come(spark, on_spark):
 def test_retried_tasks_change_no_digit(spark, on_spark, monkeypatch, tmp_path):
     from outroll.engines.spark import pieces as spark_pieces
 
-    run = spark_pieces._run
+    run = spark_pieces.run_task
 
     def failing_once(work, batches):
         from pyspark import TaskContext
@@ -82,7 +82,7 @@ def test_retried_tasks_change_no_digit(spark, on_spark, monkeypatch, tmp_path):
 
     frame = spark.createDataFrame(TABLE).coalesce(2)
     undisturbed = on_spark("bought", data=frame, **QUESTION).to_dict()
-    monkeypatch.setattr(spark_pieces, "_run", failing_once)
+    monkeypatch.setattr(spark_pieces, "run_task", failing_once)
     assert on_spark("bought", data=frame, **QUESTION).to_dict() == undisturbed
     assert len(list(tmp_path.iterdir())) >= 6
 
@@ -108,13 +108,13 @@ def test_the_driver_gets_summaries_and_nothing_stays_cached(spark, monkeypatch):
 
 
 def test_all_groups_take_one_job(spark, on_spark, monkeypatch):
-    from outroll.engines.spark.engine import Strata
+    from outroll.engines.spark import engine
 
-    folds, fold = [], Strata._fold
-    monkeypatch.setattr(Strata, "_fold", lambda *a: folds.append(len(a[2])) or fold(*a))
+    jobs, job = [], engine.Reducing
+    monkeypatch.setattr(engine, "Reducing", lambda *given: jobs.append(job(*given)) or jobs[-1])
     frame = spark.createDataFrame(TABLE[:2000]).coalesce(1)
     on_spark("bought", "smooth", data=frame, by="region", value="tp=5,fp=-1", threshold="f1")
-    assert folds == [1, 5]
+    assert [len(one.plans) for one in jobs] == [1, 5]
 
 
 def test_rows_that_differ_when_computed_again_are_refused(spark, on_spark, monkeypatch):

@@ -84,18 +84,18 @@ def test_ranges_count_rightly_where_a_shortcut_would_have_served(shape, monkeypa
     take_path(monkeypatch, 3)
     for share in 0.01, 0.5, 0.9:
         rows = make_rows(shape, share=share)
-        assert auc._by_ranges(*rows) == credits(*rows).sum()
+        assert auc.wins_by_ranges(*rows) == credits(*rows).sum()
 
 
 def test_shortcuts_serve_their_own_inputs_and_decline_the_rest(monkeypatch):
     take_path(monkeypatch, 3)
     for shape in "ascending", "descending":
-        assert auc._if_sorted(*make_rows(shape)) is not None
-    assert auc._if_sorted(*make_rows("sorted but one")) is None
-    assert auc._if_few_distinct(*make_rows("heavy ties")) is not None
-    assert auc._if_few_distinct(*make_rows("probabilities", 50_000)) is None
+        assert auc.wins_if_sorted(*make_rows(shape)) is not None
+    assert auc.wins_if_sorted(*make_rows("sorted but one")) is None
+    assert auc.wins_if_few_distinct(*make_rows("heavy ties")) is not None
+    assert auc.wins_if_few_distinct(*make_rows("probabilities", 50_000)) is None
     monkeypatch.setattr(auc, "HASH_SLOTS", 64)
-    assert auc._if_few_distinct(*make_rows("one spike")) is None
+    assert auc.wins_if_few_distinct(*make_rows("one spike")) is None
 
 
 @pytest.mark.parametrize("shape", SHAPES)

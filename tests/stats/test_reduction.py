@@ -1,4 +1,4 @@
-"""However the scores are sliced, the fold gives the same result, and its outline is exact."""
+"""However the scores are sliced, the reduction gives the same result, and its outline is exact."""
 
 import numpy as np
 import pytest
@@ -73,7 +73,7 @@ def test_plain_rows_are_summed_as_counted_ones_are(share):
 @pytest.mark.parametrize("step", [1 / 256, 0.1, 0.003])
 @pytest.mark.parametrize("search_cost", [1e-9, 1e9], ids=["searched", "divided"])
 def test_log_odds_on_an_edge_belong_to_the_step_above(monkeypatch, step, search_cost):
-    monkeypatch.setattr(probability_sums, "_SEARCH_COST", search_cost)
+    monkeypatch.setattr(probability_sums, "SEARCH_COST", search_cost)
     edges = np.arange(-300, 300) * step
     offsets = np.sort(np.concatenate([edges[::3], np.nextafter(edges[1::7], -np.inf)]))
     steps, starts = LogitGrid(0.0, step).steps_in(offsets)

@@ -81,8 +81,6 @@ def test_doubled_ranks_equal_brute_force(rows):
 
 def test_numba_is_wanted_for_one_huge_call_or_a_loop_of_large_ones(monkeypatch):
     monkeypatch.setattr(sorting, "COMPILE_FROM_ROWS", 100)
-    monkeypatch.setattr(sorting, "_rows_sorted_slowly", 0)
-    monkeypatch.setattr(sorting.compiling, "is_loaded", lambda: False)
     for _ in range(20):
         sort_by_class(*make_rows("probabilities", 99))
     assert [use_kernels(rows) for rows in (99, 799, 800)] == [False, False, True]
@@ -90,3 +88,10 @@ def test_numba_is_wanted_for_one_huge_call_or_a_loop_of_large_ones(monkeypatch):
         assert not use_kernels(200)
         sort_by_class(*make_rows("probabilities", 200))
     assert [use_kernels(rows) for rows in (99, 200)] == [False, True]
+
+
+def test_once_numba_is_loaded_every_large_call_uses_it(monkeypatch):
+    import numba  # noqa: F401
+
+    monkeypatch.setattr(sorting.compiling, "assume_loaded", None)
+    assert use_kernels(sorting.COMPILE_FROM_ROWS) and not use_kernels(sorting.COMPILE_FROM_ROWS - 1)

@@ -66,7 +66,7 @@ def evaluate(request, monkeypatch):
     """`outroll.evaluate`, once on the whole table and once on batches."""
     if request.param != "memory":
         monkeypatch.setattr("outroll.engines.disk.footprint.Workload.in_memory", lambda *_: 2**60)
-        monkeypatch.setattr("outroll.engines.disk.footprint._RUN_SIZES", [4096])
+        monkeypatch.setattr("outroll.engines.disk.footprint.RUN_SIZES", [4096])
 
     def evaluate(*arguments, **options):
         evaluation = outroll.evaluate(*arguments, **options)

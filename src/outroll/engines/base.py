@@ -54,7 +54,7 @@ class Engine(ABC):
 
     @abstractmethod
     def summarise(self, model: str, plan: Plan) -> Summary:
-        """Fold all rows by one model's scores."""
+        """Reduce all rows by one model's scores."""
 
     @abstractmethod
     def pair_sums(self, aucs: Sequence[float], thresholds: Sequence[float]) -> PairSums:

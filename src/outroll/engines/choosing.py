@@ -95,7 +95,7 @@ def _on_disk_if_needed(request: Request) -> AbstractContextManager[Source] | Non
     if not _is_sized(request, files):
         return None
     roles = request.roles
-    obstacle: Message | str | None = None
+    obstacle: Message | None = None
     if "cluster" in roles:
         obstacle = Message("memory-for.cluster")
     elif request.outcomes is not None:
@@ -130,4 +130,4 @@ def _on_disk_if_needed(request: Request) -> AbstractContextManager[Source] | Non
         return open_on_disk(request, files, workload, budget)
     if not is_bounded and needed * SHARE_OF_AVAILABLE <= budget.free:
         return None
-    raise budget.too_small(needed, Message("memory-for.all-rows", obstacle_text=obstacle))
+    raise budget.too_small(needed, Message("memory-for.all-rows", obstacle=obstacle))

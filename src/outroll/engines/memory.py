@@ -44,7 +44,7 @@ class MemoryEngine(Engine):
             )
 
         self.census = Census.join(self._in_chunks(census))
-        # Comparisons and clusters need each row's place anyway: one sort serves them and the fold.
+        # Comparisons and clusters need each row's place anyway, and one sort serves everything.
         build = rank_for_placements if len(rows.scores) > 1 or cluster_count else rank
         # The kernels fill the cores with one model. Without them, each model takes a core.
         spread = in_threads if len(rows) > SLICE_ROWS and not use_kernels(len(rows)) else map

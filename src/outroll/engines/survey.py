@@ -18,7 +18,7 @@ from outroll.tables.cells.categories import category_key
 
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 # Batches are this long only where the memory bound has room for the kernels.
-_KERNEL_FROM_ROWS = 1 << 18
+KERNEL_FROM_ROWS = 1 << 18
 
 
 @dataclass
@@ -83,7 +83,7 @@ def checksum(rows: Rows) -> int:
     if rows.groups is not None:
         keys = [zlib.crc32(category_key(name).encode()) for name in rows.groups.names]
         numbers.append(np.array(keys, np.uint64)[rows.groups.codes])
-    is_compiled = len(rows) >= _KERNEL_FROM_ROWS and compiling.is_loaded()
+    is_compiled = len(rows) >= KERNEL_FROM_ROWS and compiling.is_loaded()
     total = 0
     for chunk in chunks(slice(0, len(rows))):
         flags, columns = rows.is_positive[chunk], [own[chunk].view(np.uint64) for own in numbers]

@@ -1,4 +1,4 @@
-"""One model's scores after the fold: the common ground of all its figures."""
+"""One model's scores after the reduction: the common ground of all its figures."""
 
 from copy import copy
 from dataclasses import replace

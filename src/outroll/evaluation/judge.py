@@ -1,4 +1,4 @@
-"""From an engine to an Assessment: fold each model, settle its threshold, and do so by group."""
+"""From an engine to an Assessment: reduce each model, settle its threshold, and do so by group."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -16,6 +16,9 @@ from typing import Any, TypeVar, cast
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+# What `is_loaded` answers, unless None. Tests set it, so that none depends on those before it.
+assume_loaded: bool | None = None
+
 _unregistered_helpers: list[Callable[..., Any]] = []
 _compiling = threading.Lock()
 if hasattr(os, "register_at_fork"):
@@ -29,7 +32,7 @@ if hasattr(os, "register_at_fork"):
 
 def is_loaded() -> bool:
     """Whether this process has already paid for importing Numba."""
-    return "numba" in sys.modules
+    return "numba" in sys.modules if assume_loaded is None else assume_loaded
 
 
 def kernel(*signatures: str) -> Callable[[Function], Function]:

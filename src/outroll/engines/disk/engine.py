@@ -1,7 +1,7 @@
 """The engine for rows that fit on one machine's disk.
 
 The input is read once, in runs that are sorted and written out. Each range of scores is then
-gathered from all the runs and folded in memory.
+gathered from all the runs and reduced in memory.
 """
 
 from collections.abc import Callable, Sequence
@@ -46,8 +46,8 @@ class DiskEngine(StreamedEngine):
         above = plan.totals.map(np.zeros_like)
         summaries: list[reduction.Summary] = []
         for stretch in everything.ranges(self._range_rows):
-            fold_one = self._fold_range if stretch.tie is None else self._fold_tie
-            summary = fold_one(stretch, above, plan)
+            reduce_one = self._reduce_range if stretch.tie is None else self._reduce_tie
+            summary = reduce_one(stretch, above, plan)
             above = added([above, summary.outline.amounts.total()])
             summaries.append(summary)
             if len(summaries) == SUMMARIES_HELD:
@@ -67,18 +67,18 @@ class DiskEngine(StreamedEngine):
     def _is_paired(self) -> bool:
         return len(self.census.spans) > 1
 
-    def _fold_range(
+    def _reduce_range(
         self, stretch: Stretch, above: Amounts, plan: reduction.Plan
     ) -> reduction.Summary:
         if not self._is_paired:
             if stretch.extents[0].segment.has_quantities:
                 return rank(stretch.read("scores"), stretch.entries()).summarise(plan, above)
-            return self._fold_plain(stretch, above, plan)
+            return self._reduce_plain(stretch, above, plan)
         ranking = rank_for_placements(stretch.read("scores"), stretch.entries())
         stretch.write("placements", ranking.placements(plan.totals, above))
         return ranking.summarise(plan, above)
 
-    def _fold_plain(
+    def _reduce_plain(
         self, stretch: Stretch, above: Amounts, plan: reduction.Plan
     ) -> reduction.Summary:
         """Sizes alone say what lies above each piece, so each thread can take one."""
@@ -104,7 +104,7 @@ class DiskEngine(StreamedEngine):
 
         return reduction.join(list(chain(*in_threads(one, range(len(pieces))))), plan)
 
-    def _fold_tie(
+    def _reduce_tie(
         self, stretch: Stretch, above: Amounts, plan: reduction.Plan
     ) -> reduction.Summary:
         assert stretch.tie is not None

@@ -20,7 +20,7 @@ _A_RESULT, _A_CELL, _MOST_CELLS = MB // 2, 150, 10_000
 _A_SEGMENT = 600
 # For each row or cell at hand, in both classes and with a copy.
 _A_CHANNEL = 40
-_RUN_SIZES = [1 << power for power in range(23, 16, -1)]
+RUN_SIZES = [1 << power for power in range(23, 16, -1)]
 
 
 @dataclass(frozen=True)
@@ -52,11 +52,11 @@ class Workload:
 
     @property
     def least_on_disk(self) -> int:
-        return min(map(self.on_disk, _RUN_SIZES))
+        return min(map(self.on_disk, RUN_SIZES))
 
     def run_rows(self, budget: Budget) -> int | None:
         """The longest runs that fit. Powers of two keep the slicing the same from run to run."""
-        return next((rows for rows in _RUN_SIZES if self.on_disk(rows) <= budget.free), None)
+        return next((rows for rows in RUN_SIZES if self.on_disk(rows) <= budget.free), None)
 
     @property
     def spilled_bytes(self) -> int:

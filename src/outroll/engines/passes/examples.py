@@ -13,7 +13,7 @@ from outroll.stats.tally.tally import Array
 
 MISTAKES_SHOWN = 10
 SAMPLE_SHOWN = 30
-_GLANCED_ROWS = 1 << 14
+GLANCED_ROWS = 1 << 14
 
 
 class Reason(Word):
@@ -98,7 +98,7 @@ def _pick(rows: Rows, model: str, sampled: Array) -> list[Example]:
 
 def _mistakes(scores: Array, is_positive: Array, sign: int) -> Array:
     """The worst few, earliest first among ties. A glance at some rules out nearly all the rest."""
-    among, step = is_positive if sign > 0 else ~is_positive, 1 + len(scores) // _GLANCED_ROWS
+    among, step = is_positive if sign > 0 else ~is_positive, 1 + len(scores) // GLANCED_ROWS
     glanced = np.sort(scores[::step][among[::step]])[::sign]
     bar = glanced[MISTAKES_SHOWN] if len(glanced) > MISTAKES_SHOWN else sign * np.inf
     index = np.flatnonzero((scores < bar if sign > 0 else scores > bar) & among)

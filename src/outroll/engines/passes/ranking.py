@@ -44,14 +44,14 @@ class Ranking(ABC):
     def split_at(self, threshold: float) -> Amounts:
         """The amounts at or above a threshold and below it, as (class, 2)."""
 
-    def _fold_slice(self, number: int, above: Amounts, plan: reduction.Plan) -> reduction.Summary:
+    def _reduce_slice(self, number: int, above: Amounts, plan: reduction.Plan) -> reduction.Summary:
         return reduction.summarise(self.tally(number), above, plan)
 
     def whole_tally(self) -> Tally:
         return Tally.concatenate(in_threads(self.tally, range(self.slice_amounts.cases.shape[-1])))
 
     def summarise(self, plan: reduction.Plan, above: Amounts | None = None) -> reduction.Summary:
-        """Fold these rows, of which there is at least one, given the amounts above them all."""
+        """Reduce these rows, of which there is at least one, given the amounts above them all."""
         return reduction.join(self.summaries(plan, above), plan)
 
     def summaries(self, plan: reduction.Plan, above: Amounts | None) -> list[reduction.Summary]:
@@ -59,7 +59,7 @@ class Ranking(ABC):
         starts = self.slice_amounts.running(above)
 
         def one(number: int) -> reduction.Summary:
-            return self._fold_slice(number, starts.at(number), plan)
+            return self._reduce_slice(number, starts.at(number), plan)
 
         return in_threads(one, range(starts.cases.shape[-1] - 1))
 
@@ -103,7 +103,7 @@ class SortedClasses(Ranking):
         positives, negatives = self._slice(self._classes, number)
         return Classes(positives, negatives, self._compiled)
 
-    def _fold_slice(self, number: int, above: Amounts, plan: reduction.Plan) -> reduction.Summary:
+    def _reduce_slice(self, number: int, above: Amounts, plan: reduction.Plan) -> reduction.Summary:
         return reduction.summarise_classes(self._members(number), above, plan)
 
     @property

@@ -14,8 +14,8 @@ from outroll.engines.spark.pieces import collect_checked, exchange, transform_ch
 from outroll.engines.spark.ranges import ScoreRanges
 from outroll.engines.spark.tasks import (
     Counting,
-    Folding,
     Pairing,
+    Reducing,
     Stored,
     Totalling,
     add_by_key,
@@ -73,7 +73,7 @@ class Strata:
         plans = [replace(plan, totals=totals) for totals in self._totals]
         question = pickle.dumps(plans[0])
         if model not in self._summaries or self._summaries[model][0] != question:
-            self._summaries[model] = question, self._fold(model, plans)
+            self._summaries[model] = question, self._reduce(model, plans)
         return self._summaries[model][1]
 
     def pair_sums(self, thresholds: Sequence[float]) -> list[PairSums]:
@@ -108,9 +108,9 @@ class Strata:
         self._ranges[model] = ranges
         return ranges
 
-    def _fold(self, model: str, plans: Sequence[reduction.Plan]) -> list[reduction.Summary]:
+    def _reduce(self, model: str, plans: Sequence[reduction.Plan]) -> list[reduction.Summary]:
         ranges = self._counted_ranges(model)
-        job = Folding(self._stored, self._models.index(model), ranges, plans, FAN)
+        job = Reducing(self._stored, self._models.index(model), ranges, plans, FAN)
         dealt = exchange(transform_checked(self._pieces, job.deal), self._partitions)
         summaries = transform_checked(dealt, job.summarise)
         if len(ranges) > FAN:

@@ -9,10 +9,12 @@ import pyarrow as pa
 
 from outroll.stats.tally.tally import Array
 from outroll.tables.cells import arrow, missing
-from outroll.tables.cells.spelling.samples import date_witnesses, number_witnesses
+from outroll.tables.cells.spelling.samples import telling_dates, telling_numbers
 
 
-class Witnesses(NamedTuple):
+class TellingRows(NamedTuple):
+    """The few rows that decide how all are read."""
+
     cells: pa.Table
     row_numbers: Array
 
@@ -25,25 +27,25 @@ class Doubts:
     dates: Sequence[str] = ()
     missing: tuple[str, ...] = ()
 
-    def witnesses_among(self, parts: Iterable[Witnesses]) -> Witnesses | None:
+    def telling_among(self, parts: Iterable[TellingRows]) -> TellingRows | None:
         """In the order of the rows. They are the same however the rows were parted."""
         found = None
         for part in parts:
             found = self._fewest(part if found is None else _joined(found, part))
         return found
 
-    def _fewest(self, among: Witnesses) -> Witnesses:
+    def _fewest(self, among: TellingRows) -> TellingRows:
         chosen: set[int] = set()
-        for find, columns in (number_witnesses, self.numbers), (date_witnesses, self.dates):
+        for find, columns in (telling_numbers, self.numbers), (telling_dates, self.dates):
             for column in columns:
                 cells = among.cells[column]
                 chosen |= find(
                     missing.without_codes(cells, self.missing) if self.missing else cells
                 )
         rows = np.array(sorted(chosen), np.int64)
-        return Witnesses(among.cells.take(arrow.from_numpy(rows)), among.row_numbers[rows])
+        return TellingRows(among.cells.take(arrow.from_numpy(rows)), among.row_numbers[rows])
 
 
-def _joined(earlier: Witnesses, later: Witnesses) -> Witnesses:
+def _joined(earlier: TellingRows, later: TellingRows) -> TellingRows:
     cells = pa.concat_tables([earlier.cells, later.cells])
-    return Witnesses(cells, np.append(earlier.row_numbers, later.row_numbers))
+    return TellingRows(cells, np.append(earlier.row_numbers, later.row_numbers))

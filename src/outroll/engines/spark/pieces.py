@@ -63,7 +63,7 @@ Work = Callable[[int, Iterator[pa.RecordBatch]], Iterable[Parcel]]
 
 def transform(frame: "DataFrame", work: Work) -> "DataFrame":
     """The pieces that `work(number, batches)` makes of each partition."""
-    return frame.mapInArrow(partial(_run, work), _SCHEMA)
+    return frame.mapInArrow(partial(run_task, work), _SCHEMA)
 
 
 def transform_checked(pieces: "DataFrame", work: Work) -> "DataFrame":
@@ -140,7 +140,7 @@ def _stretches(batches: Iterable[pa.RecordBatch]) -> Iterator[tuple[int, Array]]
             yield int(keys[first]), np.frombuffer(data, np.uint8)[starts[first] : starts[last]]
 
 
-def _run(work: Work, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+def run_task(work: Work, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     from pyspark import TaskContext
 
     task = TaskContext.get()

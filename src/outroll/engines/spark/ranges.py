@@ -49,7 +49,7 @@ class ScoreRanges:
         """The rows under their keys.
 
         A tie's key is raised by `spread` times the number of keys, so that no one task gets all its
-        rows. With None, one row stands for it: folding a tie takes only its amounts.
+        rows. With None, one row stands for it: reducing a tie takes only its amounts.
         """
         places = self._places(stratum, columns[score])
         keys = np.arange(self._firsts[stratum], self._firsts[stratum + 1])

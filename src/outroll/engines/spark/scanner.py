@@ -16,7 +16,7 @@ from pyspark.sql import Column, DataFrame, functions, types
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from outroll.engines.rescan import Scanner
-from outroll.engines.spark.evidence import Doubts, Witnesses
+from outroll.engines.spark.evidence import Doubts, TellingRows
 from outroll.engines.spark.pieces import Parcel, collect, transform
 from outroll.machine.threads import Result, single_threaded
 from outroll.messages.errors import InputError
@@ -82,7 +82,7 @@ class SparkScanner(Scanner):
         self._types = dict(zip(self.columns, (f.dataType for f in frame.schema), strict=True))
         self._options, self._batch_rows = options, batch_rows
         self._conventions = new_conventions(options.decimal, options.dates)
-        self._witnesses: Witnesses | None = None
+        self._telling: TellingRows | None = None
         self._starts = [0]
 
     def outline(self) -> Table:
@@ -106,8 +106,8 @@ class SparkScanner(Scanner):
         )
         if not doubts.numbers and not doubts.dates:
             return
-        parts = self.scan(columns, partial(_witnesses, doubts))
-        found = doubts.witnesses_among(
+        parts = self.scan(columns, partial(_telling_rows, doubts))
+        found = doubts.telling_among(
             part._replace(row_numbers=part.row_numbers + start)
             for part, start in zip(parts, self._starts, strict=False)
             if part is not None
@@ -121,7 +121,7 @@ class SparkScanner(Scanner):
         places = np.append(np.arange(len(head)) + 1, found.row_numbers)
         part = Part(cells.column_names, cells.column, places, row_of, self._conventions)
         read(Table([part], NAME).without(self._options.missing).take(slice(len(head), None)))
-        self._witnesses = found
+        self._telling = found
 
     def with_columns(
         self,
@@ -195,11 +195,11 @@ class SparkScanner(Scanner):
         return outcome.result
 
     def _reader(self, names: Sequence[str]) -> "_Reader":
-        witnesses = self._witnesses
-        if witnesses is not None and witnesses.cells.column_names != list(names):
-            witnesses = None  # The rows have been checked, and the conventions are enough.
+        telling = self._telling
+        if telling is not None and telling.cells.column_names != list(names):
+            telling = None  # The rows have been checked, and the conventions are enough.
         return _Reader(
-            names, self._options, self._conventions, witnesses, __version__, self._batch_rows
+            names, self._options, self._conventions, telling, __version__, self._batch_rows
         )
 
     def _select(self, names: Sequence[str]) -> DataFrame:
@@ -234,17 +234,17 @@ def _is_plain(kind: types.DataType) -> bool:
     return isinstance(kind, _PLAIN_TYPES)
 
 
-def _witnesses(doubts: Doubts, _: int, batches: Iterator[Table]) -> Witnesses | None:
+def _telling_rows(doubts: Doubts, _: int, batches: Iterator[Table]) -> TellingRows | None:
     """Numbered within their partition."""
 
-    def numbered() -> Iterator[Witnesses]:
+    def numbered() -> Iterator[TellingRows]:
         start = 1
         for batch in batches:
             cells = pa.table({column: batch.as_typed(column) for column in batch.columns})
-            yield Witnesses(cells, np.arange(start, start + len(batch)))
+            yield TellingRows(cells, np.arange(start, start + len(batch)))
             start += len(batch)
 
-    return doubts.witnesses_among(numbered())
+    return doubts.telling_among(numbered())
 
 
 @contextmanager
@@ -277,7 +277,7 @@ class _Reader:
     names: Sequence[str]
     options: ReadOptions
     conventions: Conventions
-    witnesses: Witnesses | None
+    telling: TellingRows | None
     driver_version: str
     batch_rows: int
 
@@ -335,19 +335,19 @@ class _Reader:
             install = _install(self.driver_version)
             raise InputError("spark-workers.version", version_number=__version__, install=install)
 
-        def where(row: int) -> Message:  # A witness has its number in the whole frame, negated.
+        def where(row: int) -> Message:  # A telling row has its number in the whole frame, negated.
             return place(row) if row > 0 else row_of(-row)
 
-        conventions, witnesses, start = deepcopy(self.conventions), self.witnesses, 1
+        conventions, telling, start = deepcopy(self.conventions), self.telling, 1
         for block in self._blocks(batches):
             cells = pa.table(list(map(_in_utc, block.columns[: len(self.names)])), self.names)
             places: Any = range(start, start + len(block))
-            if witnesses is not None:
-                cells = pa.concat_tables([witnesses.cells, cells])
-                places = np.append(-witnesses.row_numbers, np.arange(start, places.stop))
+            if telling is not None:
+                cells = pa.concat_tables([telling.cells, cells])
+                places = np.append(-telling.row_numbers, np.arange(start, places.stop))
             table = Table([Part(self.names, cells.column, places, where, conventions)], NAME)
             table = table.without(self.options.missing)
-            yield block, table if witnesses is None else table.take(slice(-len(block), None))
+            yield block, table if telling is None else table.take(slice(-len(block), None))
             start += len(block)
 
     def _blocks(self, batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:

@@ -135,7 +135,7 @@ class Totalling:
 
 
 @dataclass(frozen=True)
-class Folding:
+class Reducing:
     """One model's summaries, each with the key of its highest range; a plan for each stratum."""
 
     stored: Stored

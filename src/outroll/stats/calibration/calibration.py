@@ -78,7 +78,7 @@ class Calibration(Frozen):
 
 
 class Calibrator:
-    """Figures come from the fold's sums over all rows, and their variances from the outline."""
+    """Figures come from sums over all rows, and their variances from the outline."""
 
     def __init__(
         self, summary: Summary, plan: Plan, cells: Cells, confidence: float, seed: int

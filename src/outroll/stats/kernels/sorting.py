@@ -19,7 +19,7 @@ COMPILE_FROM_ROWS = 1_000_000
 LOADING_PAYS_AFTER = 8  # times that many rows
 PACK_FROM_ROWS = 1_000  # below this, packing costs more in calls than it saves
 
-_rows_sorted_slowly = 0
+rows_sorted_slowly = 0
 
 
 class SortedRows(NamedTuple):
@@ -40,7 +40,7 @@ def use_kernels(rows: int) -> bool:
     Loading Numba takes most of a second. One call on a million rows never earns that back, but a
     loop of them does, so the rows that large calls have already sorted without it count too.
     """
-    pays = rows + _rows_sorted_slowly >= LOADING_PAYS_AFTER * COMPILE_FROM_ROWS
+    pays = rows + rows_sorted_slowly >= LOADING_PAYS_AFTER * COMPILE_FROM_ROWS
     return worth_compiling(rows) and (pays or compiling.is_loaded())
 
 
@@ -154,9 +154,9 @@ def doubled_ranks(
 
 
 def _count_slow_rows(rows: int) -> None:
-    global _rows_sorted_slowly
+    global rows_sorted_slowly
     if worth_compiling(rows):
-        _rows_sorted_slowly += rows
+        rows_sorted_slowly += rows
 
 
 def _native(values: NDArray[Any]) -> NDArray[Any]:

@@ -44,11 +44,11 @@ def doubled_wins(scores: Scores, is_positive: Flags, check: Check = lambda: None
     memory: they test each chunk while it is in the cache, and give up on a bad one.
     """
     is_large = use_kernels(len(scores))
-    for shortcut in (_if_sorted, _if_few_distinct) if is_large else ():
+    for shortcut in (wins_if_sorted, wins_if_few_distinct) if is_large else ():
         if (wins := shortcut(scores, is_positive)) is not None:
             return wins
     check()
-    return (_by_ranges if is_large else _by_search)(scores, is_positive)
+    return (wins_by_ranges if is_large else wins_by_search)(scores, is_positive)
 
 
 def weighted_auc(scores: Scores, is_positive: Flags, weights: NDArray[np.floating]) -> float:
@@ -80,7 +80,7 @@ def _rescaled(weights: NDArray[np.floating]) -> NDArray[np.float64]:
     return np.ldexp(widened, -exponent) if abs(exponent) > 100 else widened
 
 
-def _by_search(scores: Scores, is_positive: Flags) -> int:
+def wins_by_search(scores: Scores, is_positive: Flags) -> int:
     positives, negatives = sort_by_class(scores, is_positive)
     few, many = (
         (positives, negatives) if len(positives) < len(negatives) else (negatives, positives)
@@ -90,7 +90,7 @@ def _by_search(scores: Scores, is_positive: Flags) -> int:
     return wins if few is positives else 2 * len(few) * len(many) - wins
 
 
-def _if_sorted(scores: Scores, is_positive: Flags) -> int | None:
+def wins_if_sorted(scores: Scores, is_positive: Flags) -> int | None:
     """One pass, if the scores ascend or descend."""
     sign = 1.0 if scores[0] <= scores[-1] else -1.0
     spaced = sign * scores[:: len(scores) // 1000 + 1]
@@ -126,7 +126,7 @@ def _if_sorted(scores: Scores, is_positive: Flags) -> int | None:
     return total if sign > 0 else 2 * all_positives * all_negatives - total
 
 
-def _if_few_distinct(scores: Scores, is_positive: Flags) -> int | None:
+def wins_if_few_distinct(scores: Scores, is_positive: Flags) -> int | None:
     """One pass, if the distinct scores fit a small hash table."""
     sampled = sample(scores, TIE_SAMPLE)
     if np.count_nonzero(sampled[1:] != sampled[:-1]) > TIE_SAMPLE // 2:
@@ -153,7 +153,7 @@ def _if_few_distinct(scores: Scores, is_positive: Flags) -> int | None:
     return int(positives @ (2 * negatives.cumsum() - negatives))
 
 
-def _by_ranges(scores: Scores, is_positive: Flags) -> int:
+def wins_by_ranges(scores: Scores, is_positive: Flags) -> int:
     """Count the pairs across ranges from the ranges' sizes, and look only at those within one."""
     ranges = Ranges(scores, is_positive)
     dealt = ranges.deal(scores)

@@ -1,7 +1,7 @@
 """A slice of plain rows as two sorted classes.
 
-Most of what the fold wants of a tally follows from where the positives fall among the negatives,
-which costs much less than to merge the two.
+Most of what the reduction wants of a tally follows from where the positives fall among the
+negatives, which costs much less than to merge the two.
 """
 
 import numpy as np

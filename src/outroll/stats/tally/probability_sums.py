@@ -17,7 +17,7 @@ _RUNGS = [
     if power > 2 or digits <= 50
 ]
 # Finding one step's start costs as much as working out the step of so many scores.
-_SEARCH_COST = 16
+SEARCH_COST = 16
 
 
 @cache
@@ -44,7 +44,7 @@ class LogitGrid:
 
     def steps_in(self, offsets: Array) -> tuple[Array, Array]:
         """The steps that ascending log-odds from the origin occupy, and where each starts."""
-        if len(offsets) and offsets[-1] - offsets[0] < self.step * len(offsets) / _SEARCH_COST:
+        if len(offsets) and offsets[-1] - offsets[0] < self.step * len(offsets) / SEARCH_COST:
             low, high = np.floor(offsets[[0, -1]] / self.step)
             # With a step to spare at either end, for rounding.
             steps = np.arange(low - 1, high + 2)

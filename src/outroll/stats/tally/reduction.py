@@ -1,4 +1,4 @@
-"""The fold: summarise each slice of a tally alone, then join the summaries.
+"""The reduction: summarise each slice of a tally alone, then join the summaries.
 
 A slice needs to know only the amounts above it. Joining is associative, so an engine may slice
 the scores however it likes, as long as it never cuts a tie.
@@ -27,7 +27,7 @@ OUTLINE_STEPS = 1024
 
 @dataclass(frozen=True)
 class Plan:
-    """What a fold is to find, and the totals of all the rows. It can be pickled."""
+    """What a reduction is to find, and the totals of all the rows. It can be pickled."""
 
     totals: Amounts
     prevalence: Prevalence

@@ -14,7 +14,7 @@ from outroll.tables.cells.spelling.interpretation import Interpretation, first_r
 from outroll.tables.cells.spelling.numbers import read_numbers
 
 
-def number_witnesses(texts: arrow.Column) -> set[int]:
+def telling_numbers(texts: arrow.Column) -> set[int]:
     reading = read_numbers(texts)
     sizes, is_percentage = np.abs(reading.values), arrow.matches(texts, "%")
     is_certain = reading.other_values is None or reading.values == reading.other_values
@@ -22,7 +22,7 @@ def number_witnesses(texts: arrow.Column) -> set[int]:
     return {row for row in [*_firsts(reading), *map(first_row, kinds)] if row is not None}
 
 
-def date_witnesses(texts: arrow.Column) -> set[int]:
+def telling_dates(texts: arrow.Column) -> set[int]:
     rows = {row for row in _firsts(read_dates(texts)) if row is not None}
     # The range of each pair in 22-03-20 tells whether the year could be first.
     found = pc.extract_regex(texts, THREE_PAIRS)
