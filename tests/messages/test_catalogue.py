@@ -76,7 +76,8 @@ def test_every_template_is_used():
     texts = {text for tree in TREES.values() for text in texts_in(tree)}
     # A variant may be chosen by a word, as in f"not-a.{kind}".
     unused = [key for key in TEMPLATES if not {key, key.partition(".")[0] + "."} & texts]
-    assert not unused
+    causes = [f"{code}.cause" for code, one in ENGLISH.findings.items() if one.undermines]
+    assert sorted(unused) == sorted(causes)
 
 
 def test_a_template_names_an_option_only_in_a_placeholder():

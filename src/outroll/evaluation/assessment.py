@@ -83,7 +83,7 @@ class Assessment(SampleResult):
         return all(requirement.met for requirement in self.requirements)
 
     def to_dict(self) -> dict[str, Any]:
-        """Plain values only: the document that `--json` prints."""
+        """Plain values only: the JSON document that the command line prints."""
         last = "gaps", "reliance", "findings", "requirements", "training", "origin"
         return {
             "schema": 1,

@@ -33,7 +33,7 @@ Scores = TypeVar("Scores", float, Array)
 class Basis:
     """It keeps nothing of the engine but its archive, and is no part of the public interface.
 
-    Here a higher score always means positive: those under `--lower` are negated.
+    Here a higher score always means positive: those under `lower` are negated.
     """
 
     def __init__(

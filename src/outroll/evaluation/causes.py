@@ -1,13 +1,16 @@
-"""The findings that undermine a verdict, and the words for each as a cause."""
+"""Which verdicts a finding takes back, as its declaration says, and its words as their cause."""
 
-# Each completes "Undecided: ...", for a model's quoted name.
-_CAUSES = {
-    "predicted-label": "{} is judged against what seems to be a model's own prediction",
-    "shared-ids": "{} is judged on customers or cases whose outcome it was trained on",
-    "training-rows": "{} seems to be judged on its own training rows",
-    "twin-rows": "{} is judged on copies of its training rows",
-}
+from typing import Literal
+
+from outroll.messages.catalogue import ENGLISH
+from outroll.messages.message import Message
+
+
+def undermines(code: str | None, verdict: Literal["dice", "money", "comparison"]) -> bool:
+    """Rows that flatter a model can still show that it fails, but not that it works."""
+    return code is not None and verdict in ENGLISH.findings[code].undermines
 
 
 def cause(code: str, model: str) -> str:
-    return _CAUSES[code].format(model)
+    """It completes "Undecided: ...". `model` is a quoted name, or a word such as "it"."""
+    return str(Message(f"{code}.cause", name=Message("as-said", word=model)))

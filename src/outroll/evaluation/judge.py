@@ -21,7 +21,7 @@ from outroll.evaluation.sample_result import SampleResult
 from outroll.evaluation.settings.options import Options
 from outroll.evaluation.trained.summary import TrainingSummary
 from outroll.messages.errors import InputError
-from outroll.messages.text import quoted
+from outroll.messages.message import Message
 from outroll.stats.tally.metrics import ClassScales
 from outroll.stats.thresholds.cutoffs import once_each
 from outroll.stats.thresholds.rules import Rule
@@ -136,10 +136,10 @@ def _in_group(part: Engine, whole: ModelResult) -> ModelResult:
 
 
 def _rule_not_met(missed: Sequence[tuple[str, Choice]]) -> InputError:
-    attainable = "; ".join(f"for {quoted(name)}, {choice.shortfall}" for name, choice in missed)
     choice = missed[0][1]
-    rows = "the training rows" if choice.chosen_on is ChosenOn.TRAINING_ROWS else "these rows"
     return InputError(
-        f"No threshold meets {choice.rule} on {rows}: "
-        f"{attainable}. Ask for what is attainable, or choose another rule."
+        "unattainable-rule",
+        rule_word=choice.rule,
+        is_training=choice.chosen_on is ChosenOn.TRAINING_ROWS,
+        shortfalls=[Message("shortfall-of", name=n, shortfall_word=c.shortfall) for n, c in missed],
     )

@@ -10,6 +10,7 @@ import numpy as np
 
 from outroll.engines.passes.grade_sums import GradeSums
 from outroll.evaluation.basis import Basis
+from outroll.evaluation.causes import undermines
 from outroll.evaluation.figures import benefit, sweep
 from outroll.evaluation.figures.at_bound import AtBound, at_bound
 from outroll.evaluation.figures.choice import Choice
@@ -119,7 +120,7 @@ class ModelResult(Frozen):
     def at(self, threshold: float) -> OperatingPoint:
         """The confusion matrix and metrics when scores from `threshold` on are flagged."""
         if not isinstance(threshold, numbers.Real) or math.isnan(threshold):
-            raise InputError(f"at() takes a number, not {threshold!r}. Rules go to threshold=.")
+            raise InputError("threshold-no-number", name=threshold)
         basis, threshold = self.basis, float(threshold)
         cells = basis.cells_at(basis.as_given(threshold))
         blind = basis.is_probability and not 0 < threshold <= 1
@@ -207,7 +208,7 @@ class ModelResult(Frozen):
             verdict = DiceVerdict.BETTER if side is Side.A else DiceVerdict.WORSE
         needed = None
         drift = basis.options.drift  # More rows do not make periods more alike.
-        if self.undermined_by and verdict is not DiceVerdict.WORSE:
+        if undermines(self.undermined_by, "dice") and verdict is not DiceVerdict.WORSE:
             verdict = DiceVerdict.UNDECIDED
         elif verdict is DiceVerdict.UNDECIDED and not (drift and drift.auc.error):
             needed = rows_needed(self.gini, basis.cases, confidence)
@@ -288,7 +289,7 @@ class ModelResult(Frozen):
             expected = reaching_over(shifted(self._point.gain, -self.optimism), self._point.gain)
         is_tuned = self.choice is not None and self.choice.rule == "profit"
         money = appraise(self.basis, self._point, expected, is_tuned, self.policy, self.optimism)
-        return doubted(money) if money and self.undermined_by else money
+        return doubted(money) if money and undermines(self.undermined_by, "money") else money
 
     def to_dict(self) -> dict[str, Any]:
         basis = self.basis

@@ -8,7 +8,6 @@ from outroll.evaluation.comparisons.non_inferiority import NonInferiority
 from outroll.evaluation.model_result import ModelResult
 from outroll.frozen import Frozen, to_json
 from outroll.messages.errors import InputError
-from outroll.messages.text import listed, quoted
 
 
 class UnknownModel(InputError, KeyError):
@@ -35,8 +34,7 @@ class SampleResult(Frozen):
         for model in self.models:
             if model.name == name:
                 return model
-        names = listed([model.name for model in self.models], 30)
-        raise UnknownModel(f"There is no model {quoted(name)}; there are {names}.")
+        raise UnknownModel("unknown-model", name=name, all_names=[one.name for one in self.models])
 
     def __contains__(self, name: object) -> bool:
         return any(model.name == name for model in self.models)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from outroll.evaluation.assessment import Assessment
+from outroll.evaluation.causes import undermines
 from outroll.evaluation.sample_result import SampleResult
 from outroll.messages.errors import Finding
 
@@ -22,10 +23,11 @@ def _undermined(sample: Sample, codes: Mapping[str, str]) -> Sample:
     if not codes:
         return sample
     models = {one.name: replace(one, undermined_by=codes.get(one.name)) for one in sample.models}
+    compared = [name for name, code in codes.items() if undermines(code, "comparison")]
     return replace(
         sample,
         models=tuple(models.values()),
         best=models[sample.best.name],
-        comparisons=tuple(one.doubting(codes) for one in sample.comparisons),
-        non_inferiority=tuple(one.doubting(codes) for one in sample.non_inferiority),
+        comparisons=tuple(one.doubting(compared) for one in sample.comparisons),
+        non_inferiority=tuple(one.doubting(compared) for one in sample.non_inferiority),
     )
