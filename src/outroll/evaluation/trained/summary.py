@@ -19,7 +19,7 @@ class LearnerResult:
 
 @dataclass(frozen=True)
 class FoldResult:
-    """One fold of a cross-validation, judged by a learner and threshold chosen on the other folds."""
+    """One fold, judged by a learner and threshold chosen on the other folds."""
 
     fold: int
     rows: int
