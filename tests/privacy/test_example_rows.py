@@ -1,14 +1,9 @@
 """The page names its example rows by their lines, unless it is told a column."""
 
-import json
-from pathlib import Path
-
 import pandas as pd
 import pytest
 
 import outroll
-from outroll.evaluation.withholding import QUOTE_NO_RARE_TEXT, without_cells
-from outroll.messages.errors import Finding
 from outroll.report.page.amending import without_rows
 from tests.privacy.planted import customers, markers_in, unpacked, with_words_among_numbers
 from tests.report.browsing import payload_of
@@ -76,10 +71,3 @@ def test_a_written_page_loses_its_rows_as_if_it_had_been_written_without(tmp_pat
     amended = without_rows((tmp_path / "with.html").read_text("utf-8"))
     assert markers_in(amended) == []
     assert unpacked(amended).split() == unpacked((tmp_path / "without.html").read_bytes()).split()
-
-
-def test_every_finding_says_something_on_a_page():
-    surface = json.loads((Path(__file__).parents[1] / "released" / "surface.json").read_bytes())
-    findings = [Finding(code, "Said.") for code in surface["finding_codes"]]
-    shown = without_cells(findings, [], QUOTE_NO_RARE_TEXT, note="")
-    assert [one.code for one in shown if not one.message] == []

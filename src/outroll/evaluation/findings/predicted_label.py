@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from outroll.evaluation.findings.findings import FEW_CASES
 from outroll.evaluation.model_result import ModelResult
 from outroll.messages.errors import Finding
-from outroll.messages.text import quoted
 
 # Rounding may put a few rows of both classes right on the threshold, but not many.
 _LEAST_AUC = 0.99
@@ -21,18 +20,14 @@ def predicted_label(models: Sequence[ModelResult], earlier: Sequence[Finding]) -
     others = [finding for finding in earlier if finding.code != "predicted-label"]
     for model in models:
         if (cut := _cut(model)) is not None:
-            message = (
-                f"On every row, the label equals {quoted(model.name)} cut at "
-                f"{model.basis.as_given(cut):g}. It may be "
-                "the model's own prediction, against which any model looks perfect. Pass the true "
-                "outcome as --label, with --outcomes if it is in another file."
+            is_sure = len(others) < len(earlier) or _is_crowded(model, cut)
+            found = Finding(
+                "predicted-label.cut",
+                flatters=[one.name for one in models if is_sure],
+                name=model.name,
+                threshold=model.basis.as_given(cut),
             )
-            if len(others) < len(earlier) or _is_crowded(model, cut):
-                return [
-                    *others,
-                    Finding("predicted-label", message, flatters=(m.name for m in models)),
-                ]
-            return [*others, Finding("predicted-label", message)]
+            return [*others, found]
     return list(earlier)
 
 
