@@ -50,7 +50,7 @@ class Reader:
         path,
         width=1440,
         ready="body[data-ready]",
-        folded=False,
+        closed=False,
         downloads=None,
         **options,
     ):
@@ -63,8 +63,8 @@ class Reader:
         page.on("request", lambda r: r.url == path.as_uri() or self.complaints.append(r.url))
         page.goto(path.as_uri())
         page.wait_for_selector(ready)
-        if not folded:
-            page.evaluate("document.querySelector('#unfold')?.click()")
+        if not closed:
+            page.evaluate("document.querySelector('#open-all')?.click()")
             self.settle()
 
     def settle(self):

@@ -8,6 +8,8 @@ import pandas as pd
 import pytest
 
 import outroll
+from outroll.messages.voices import TERMINAL, speaking
+from outroll.report.content.next_step import next_step as step_after
 from tests.samples import blurred, confusion, scored
 from tests.training.commands import run_command
 from tests.training.samples import customers
@@ -96,7 +98,7 @@ def test_full_prints_the_rest_and_is_refused_with_json(scores_file, capsys):
     assert "Net benefit" not in run_command(capsys, *command)[1]
     assert "Net benefit" in run_command(capsys, *command, "--full")[1]
     status, out, err = run_command(capsys, *command, "--full", "--json")
-    assert (status, out) == (2, "") and "Give one of them" in err
+    assert (status, out) == (2, "") and "--full" in err
 
 
 def test_following_the_next_steps_leads_to_a_page(scores_file, capsys, monkeypatch):
@@ -113,9 +115,17 @@ def test_following_the_next_steps_leads_to_a_page(scores_file, capsys, monkeypat
 def test_a_model_that_is_no_good_is_not_to_be_acted_on():
     labels, scores = scored(300)
     noise = np.random.default_rng(3).random(300)
-    assert "do not act" in next_step(str(outroll.evaluate(labels, noise)))
-    assert "--positive" in next_step(str(outroll.evaluate(labels, 1 - scores)))
-    assert "do not use" in next_step(str(outroll.evaluate(labels, scores, require="auc>0.99")))
+    assert step_after(outroll.evaluate(labels, noise)).key == "next.more-rows"
+    assert step_after(outroll.evaluate(labels, 1 - scores)).key == "next.inverted"
+    assert step_after(outroll.evaluate(labels, scores, require="auc>0.99")).key == "next.failed"
+
+
+def test_python_is_told_of_keywords_and_methods_and_the_terminal_of_flags():
+    evaluation = outroll.evaluate(*scored(900))
+    assert "--" not in str(evaluation) + evaluation.to_text(full=True)
+    assert "value='tp=120,fp=-8'" in str(evaluation) and "to_text(full=True)" in str(evaluation)
+    with speaking(TERMINAL):
+        assert "--value tp=120,fp=-8" in str(evaluation) and "--full" in str(evaluation)
 
 
 def test_values_for_each_row_add_a_verdict_on_flagging_by_them():

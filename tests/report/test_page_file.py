@@ -77,7 +77,7 @@ def test_the_page_is_the_same_when_the_rows_stay_on_disk(tmp_path, monkeypatch):
 
 def test_the_chart_kit_is_kept_rebuilt_if_damaged_and_works_without_a_folder(tmp_path, monkeypatch):
     kit, builds = chart_kit.ChartKit("script", {"roc": {}}), []
-    monkeypatch.setattr(chart_kit, "_build", lambda: builds.append(1) or kit)
+    monkeypatch.setattr(chart_kit, "build_kit", lambda: builds.append(1) or kit)
     load = chart_kit.chart_kit.__wrapped__
     folder = tmp_path / "caches" / "outroll"
     monkeypatch.setattr(chart_kit, "user_cache_path", lambda name, **_: folder.with_name(name))

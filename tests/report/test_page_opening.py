@@ -33,7 +33,7 @@ def trained(tmp_path_factory):
 
 def test_the_opening_prints_on_one_sheet(read, trained, pdftotext):
     evaluation, path = trained
-    (sheet,) = read(path, folded=True).printed(pdftotext)
+    (sheet,) = read(path, closed=True).printed(pdftotext)
     text, money = " ".join(sheet), evaluation.best.money
     for part in (TITLE, "than dice", "Worth its cost?", f"€{money.profit.value:,.0f}", "Made with"):
         assert part in text
@@ -44,7 +44,7 @@ def test_no_heading_is_left_at_the_foot_of_a_sheet(read, trained, pdftotext):
     reader = read(trained[1])
     headings = [
         " ".join(t.split())
-        for t in reader.page.locator(".fold :is(h2, h3, .lead)").all_inner_texts()
+        for t in reader.page.locator(".topic :is(h2, h3, .lead)").all_inner_texts()
     ]
     for a4_letter_or_landscape in ((210, 297), (216, 279), (297, 210)):
         sheets = reader.printed(pdftotext, *a4_letter_or_landscape)
@@ -53,8 +53,8 @@ def test_no_heading_is_left_at_the_foot_of_a_sheet(read, trained, pdftotext):
             assert not [h for h in headings if h and sheet[-1].startswith(h[:40])], sheet[-3:]
 
 
-def test_the_contents_open_the_folds(read, trained):
-    page = read(trained[1], folded=True).page
+def test_the_contents_open_the_sections(read, trained):
+    page = read(trained[1], closed=True).page
     sections = [
         f"#{name}" for name in ("curves", "models", "groups", "training", "figures", "rows")
     ]
@@ -62,7 +62,7 @@ def test_the_contents_open_the_folds(read, trained):
     page.locator("#contents").get_by_text("By Occupation").click()
     assert list(filter(page.is_visible, sections)) == ["#groups"]
     assert 0 < page.locator("#groups").bounding_box()["y"] < 800
-    page.click("#unfold")
+    page.click("#open-all")
     assert all(map(page.is_visible, sections))
     page.get_by_text("Close all").click()
     assert not any(map(page.is_visible, sections))
@@ -119,7 +119,7 @@ def run(*arguments):
 
 
 @pytest.mark.parametrize("command", [("evaluate", "--score", "p"), ("train", "--learner", "tree")])
-def test_the_flags_dress_the_page_and_are_refused_without_one(command, tmp_path, capsys):
+def test_the_flags_set_the_theme_and_are_refused_without_one(command, tmp_path, capsys):
     labels, scores = scored(200)
     table, page = tmp_path / "a.csv", tmp_path / "page.html"
     table.write_text("y,p\n" + "".join(map("{:d},{}\n".format, labels.tolist(), scores)))
@@ -134,7 +134,7 @@ def test_the_flags_dress_the_page_and_are_refused_without_one(command, tmp_path,
     assert "<h1>May</h1>" in page.read_text("utf-8") and "kr.\u00a00<" in page.read_text("utf-8")
 
 
-def test_the_page_can_be_dressed_anew(tmp_path):
+def test_the_page_can_be_given_another_theme(tmp_path):
     evaluation = outroll.evaluate(*bike_shop(), value="tp=120,fp=-8", title="May", currency="$")
     assert "$13,384" in evaluation._repr_html_()
     evaluation.to_html(page := tmp_path / "page.html", currency="£")

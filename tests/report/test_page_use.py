@@ -33,12 +33,14 @@ def test_it_shows_how_the_model_was_trained(read, trained):
     evaluation, path = trained
     reader, training = read(path), evaluation.training
     reader.page.click("#training summary")
-    assert [row[0] for row in reader.table("#importance")] == [
+    assert [row[0] for row in reader.table("[aria-label='Which columns matter']")] == [
         i.column for i in training.importance
     ]
     assert training.importance[0].column in reader.text("[data-chart=importance]")
-    assert [row[4] for row in reader.table("#folds")] == [f"{f.auc:.3f}" for f in training.folds]
-    assert reader.table("#comparisons")[0][:2] == ["logistic", "tree"]
+    assert [row[4] for row in reader.table("[aria-label='Folds']")] == [
+        f"{f.auc:.3f}" for f in training.folds
+    ]
+    assert reader.table("[aria-label='Differences in AUC']")[0][:2] == ["logistic", "tree"]
     for finding in evaluation.findings:
         assert finding.message in reader.text(
             "#notes" if finding.severity == "note" else "#findings"

@@ -7,6 +7,7 @@ from sklearn.calibration import calibration_curve
 
 import outroll
 from outroll.report.charts.kinds import KINDS
+from tests.messages.checks import refused
 from tests.samples import blurred, confusion, scored
 
 LABELS, SCORES = scored(300, decimals=2)
@@ -78,16 +79,20 @@ def test_importance_names_the_columns(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "message"),
+    ("arguments", "code"),
     [
-        (["pie"], "no chart 'pie'; there are roc, scores, precision-recall, "),
-        (["roc", "other"], "no model 'other'"),
-        (["profit"], "evaluate with value="),
-        (["calibration"], "needs probabilities"),
-        (["net_benefit"], "needs probabilities"),
-        (["importance"], "train"),
+        (["pie"], "unknown-chart"),
+        (["profit"], "chart-lacks.values"),
+        (["calibration"], "chart-lacks.probabilities"),
+        (["net_benefit"], "chart-lacks.probabilities"),
+        (["importance"], "chart-lacks.features"),
     ],
 )
-def test_a_chart_that_cannot_be_drawn_says_why(arguments, message):
-    with pytest.raises(outroll.InputError, match=message):
+def test_a_chart_that_cannot_be_drawn_says_why(arguments, code):
+    with refused(code):
         outroll.evaluate(LABELS, SCORES * 9).plot(*arguments)
+
+
+def test_a_chart_of_an_unknown_model_is_refused():
+    with refused("unknown-model", name="other"):
+        outroll.evaluate(LABELS, SCORES).plot("roc", "other")

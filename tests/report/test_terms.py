@@ -1,6 +1,7 @@
 """`--terms` changes outroll's own words, and nothing else."""
 
 import json
+import pickle
 import re
 import xml.etree.ElementTree as ElementTree
 from functools import cache
@@ -18,7 +19,7 @@ LABELS, SCORES = scored(400, decimals=2, share=0.15)
 FIELDS = ["clinical", "credit"]
 # Average precision has no other name, and a rule or a flag stays as it is typed.
 PLAIN_WORDS = re.compile(
-    r"(?<![\w-])(?<!average )(?<!avg\. )(dice|recall|precision|fallouts?)(?![\w<>=-])",
+    r"(?<![\w-])(?<!average )(?<!avg\. )(dice|recall|precision|fallouts?)(?![\w<>=-])|\{\w+\}",
     re.IGNORECASE,
 )
 RUNS = {
@@ -133,10 +134,13 @@ def test_users_words_are_never_reworded(show):
     assert output(theirs) == expected
 
 
-def test_flags_rules_and_keys_stay_as_they_are_typed():
-    typed = "--fallout-range better-than-dice recall>=0.9 fallout<=0.1 precision.low dice_tp"
+def test_only_placeholders_are_said_in_a_fields_words():
+    typed = "recall --fallout-range better-than-dice recall>=0.9 dice_tp"
     assert Terms.CLINICAL.say(typed) == typed
-    assert Terms.CLINICAL.say("Recall of {recall}.", recall="dice") == "Sensitivity of dice."
+    assert Terms.CLINICAL.say("{Recall} of {}.", "{dice}") == "Sensitivity of {dice}."
+    assert pickle.loads(pickle.dumps(Terms.CREDIT)).Positives == "Bads"
+    assert [Terms.CLINICAL.word(key) for key in ("precision", "accuracy")] == ["PPV", "accuracy"]
+    assert not hasattr(Terms.CLINICAL, "accuracy")
 
 
 def test_the_commands_take_it(tmp_path, capsys):
@@ -145,4 +149,4 @@ def test_the_commands_take_it(tmp_path, capsys):
     status, text, _ = run_command(capsys, *train, "--terms", "credit")
     assert status == 0 and "than chance" in text and plain_words(text) == []
     status, _, complaint = run_command(capsys, *train, "--terms", "medical")
-    assert status == 2 and "choose one of plain, clinical, credit" in complaint
+    assert status == 2 and "plain, clinical" in complaint

@@ -1,6 +1,11 @@
-"""The kinds of chart: what is on their axes and what they are compared with."""
+"""The kinds of chart: what is on their axes and what they are compared with.
+
+Titles are for `Terms.say`.
+"""
 
 from dataclasses import dataclass
+
+from outroll.messages.terms import Terms
 
 DICE, EVERYBODY, NOBODY, PERFECT = "Dice", "Flag everybody", "Flag nobody", "Perfect"
 DICE_RECALL, DICE_PRECISION = "Dice: recall, fallout", "Dice: precision"
@@ -22,6 +27,12 @@ COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#3
 ROOT_SCALE_UP_TO = 0.999
 MOVING_SETS = ("marker", "cut", "corners")
 METRIC_LINES = {"precision": "Precision", "recall": "Recall", "f1": "F1", "fallout": "Fallout"}
+
+
+def legend_entry(name: str, terms: Terms) -> str:
+    """For a guide or a metric's line, which a chart's data name in plain terms."""
+    phrases = {DICE_RECALL: "{Dice}: {recall}, {fallout}", DICE_PRECISION: "{Dice}: {precision}"}
+    return terms.say(phrases[name]) if name in phrases else terms.word(name)
 
 
 @dataclass(frozen=True)
@@ -49,8 +60,8 @@ _THRESHOLD, _FLAGGED = Axis("Threshold", ",~r"), Axis("Share of cases flagged")
 KINDS = {
     "roc": ChartKind(
         "ROC curve",
-        Axis("Fallout (false positive rate)"),
-        Axis("Recall (true positive rate)"),
+        Axis("{Fallout_axis}"),
+        Axis("{Recall_axis}"),
         shape=1.0,
     ),
     "scores": ChartKind(
@@ -61,10 +72,10 @@ KINDS = {
         overlaid=False,
     ),
     "precision-recall": ChartKind(
-        "Precision and recall", Axis("Recall"), Axis("Precision"), interpolate="step-before"
+        "{Precision} and {recall}", Axis("{Recall}"), Axis("{Precision}"), interpolate="step-before"
     ),
     "gains": ChartKind(
-        "Cumulative gains", _FLAGGED, Axis("Share of positives found"), (DICE, PERFECT)
+        "Cumulative gains", _FLAGGED, Axis("Share of {positives} found"), (DICE, PERFECT)
     ),
     "lift": ChartKind("Lift", _FLAGGED, Axis("Lift", ",~r")),
     "metrics": ChartKind(
@@ -77,8 +88,8 @@ KINDS = {
     ),
     "calibration": ChartKind(
         "Calibration",
-        Axis("Mean score", ".6~r", "pow"),
-        Axis("Share that is positive", ".6~%", "pow"),
+        Axis("{Mean_score}", ".6~r", "pow"),
+        Axis("{Positive_share}", ".6~%", "pow"),
         (DICE, PERFECT),
         overlaid=False,
     ),

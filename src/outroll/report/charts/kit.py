@@ -30,20 +30,25 @@ class ChartKit(NamedTuple):
 
 @cache
 def chart_kit() -> ChartKit:
+    if (path := kit_path()) is None:
+        return build_kit()
+    with suppress(OSError, ValueError, TypeError):
+        return ChartKit(*json.loads(path.read_bytes()))
+    kit = build_kit()
+    with suppress(OSError, InputError):  # a folder that cannot be written to
+        path.parent.mkdir(parents=True, exist_ok=True)
+        Context().run(_store, kit, path)  # Apart from the run's outputs, which it must not fail.
+    return kit
+
+
+def kit_path() -> Path | None:
     versions = [metadata.version(package).encode() for package in ("altair", "vl-convert-python")]
     made_from = b"\0".join([*versions, *((_HERE / name).read_bytes() for name in _SOURCES)])
     try:
         folder = user_cache_path("outroll", appauthor=False)
     except RuntimeError:  # a user without a home
-        return _build()
-    path = folder / f"chart_kit.{hashlib.sha256(made_from).hexdigest()[:16]}.json"
-    with suppress(OSError, ValueError, TypeError):
-        return ChartKit(*json.loads(path.read_bytes()))
-    kit = _build()
-    with suppress(OSError, InputError):  # a folder that cannot be written to
-        folder.mkdir(parents=True, exist_ok=True)
-        Context().run(_store, kit, path)  # Apart from the run's outputs, which it must not fail.
-    return kit
+        return None
+    return folder / f"chart_kit.{hashlib.sha256(made_from).hexdigest()[:16]}.json"
 
 
 def _store(kit: ChartKit, path: Path) -> None:
@@ -51,7 +56,7 @@ def _store(kit: ChartKit, path: Path) -> None:
         temporary.write_text(json.dumps(kit), encoding="ascii")
 
 
-def _build() -> ChartKit:
+def build_kit() -> ChartKit:
     import vl_convert
 
     from outroll.report.charts.specs import PAGE_LOOK, chart

@@ -22,6 +22,7 @@ from outroll.report.charts.kinds import (
     ROOT_SCALE_UP_TO,
     Axis,
     ChartKind,
+    legend_entry,
 )
 
 # Even ticks would leave most of a root scale bare. These are times its end's power of ten.
@@ -41,8 +42,8 @@ class Look:
     surface: str = "#ffffff"
     positive: str = COLOURS[0]
     negative: str = COLOURS[4]
-    legends: bool = True
-    terms: Terms = Terms.PLAIN
+    # None leaves the legends, and the placeholders in the titles, to the page.
+    terms: Terms | None = Terms.PLAIN
 
 
 # The page's style sheet gives these their values, so dark mode and print need no redrawing.
@@ -55,7 +56,7 @@ PAGE_LOOK = Look(
     surface="var(--card)",
     positive="var(--positive)",
     negative="var(--negative)",
-    legends=False,
+    terms=None,
 )
 
 
@@ -242,11 +243,12 @@ class _Parts:
                 "values": {"expr": f"{is_root} ? [{ticks}] : null"},
                 "labelOverlap": "greedy",
             }
+        title = self.look.terms.say(axis.title) if self.look.terms else axis.title
         channel: Any = alt.X if field == "x" else alt.Y
         return channel(
             f"{field}:Q",
             scale=scale,
-            axis=self._axis(title=self.look.terms.say(axis.title), format=axis.format, **labels),
+            axis=self._axis(title=title, format=axis.format, **labels),
             stack=None,
         )
 
@@ -259,9 +261,10 @@ class _Parts:
 
     def _worded(self, entries: Sequence[str]) -> dict[str, str]:
         """Has a legend of our own words show them in the reader's terms."""
-        return {"labelExpr": f"{ {one: self.look.terms.say(one) for one in entries} }[datum.label]"}
+        labels = {one: legend_entry(one, self.look.terms or Terms.PLAIN) for one in entries}
+        return {"labelExpr": f"{labels}[datum.label]"}
 
     def _legend(self, **particular: Any) -> Any:
         labels = {"title": None, "labelColor": self.look.ink, "labelFontSize": 12}
         symbols = {"symbolType": "stroke", "symbolSize": 500, "symbolOpacity": 1, "symbolLimit": 0}
-        return {**labels, "labelLimit": 0, **symbols, **particular} if self.look.legends else None
+        return {**labels, "labelLimit": 0, **symbols, **particular} if self.look.terms else None

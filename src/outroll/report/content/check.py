@@ -1,42 +1,27 @@
 """A check's answers as plain sentences, for the terminal and the page alike. They name no flag."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
-from outroll.messages.errors import Finding, Severity
 from outroll.messages.numbers import (
-    UNDEFINED,
-    ends,
-    money_text,
-    number,
     rough_percentage,
     short_threshold,
 )
 from outroll.messages.text import listed, quoted
 from outroll.monitoring.advice import Action, Cause
-from outroll.monitoring.drift.population import Population, Shift, Stability
+from outroll.monitoring.drift.population import Population, Stability
 from outroll.monitoring.performance.own_rows import flatters
 from outroll.monitoring.performance.performance import Performance, Standing
 from outroll.monitoring.reference.reference import is_below_dice
 from outroll.monitoring.survey.periods import NO_PERIOD
 from outroll.monitoring.verdicts import Verdicts
-from outroll.report.content.wording import Answer, Speller, Tone
-from outroll.stats.intervals.estimate import Estimate
-
-BLIND = (
-    "This takes each score to mean what it did before. It cannot see a change in how people "
-    "behave: only outcomes show that."
-)
+from outroll.report.content.figures import counted
+from outroll.report.content.wording import Answer, Tone
 
 
 def tone_of(verdict: Stability | Standing) -> Tone:
     if verdict in (Stability.SAME, Standing.HOLDS):
         return Tone.GOOD
     return Tone.BAD if verdict in (Stability.CHANGED, Standing.WORSE) else Tone.UNDECIDED
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def sample(check: Verdicts) -> str:
@@ -253,113 +238,5 @@ def _is_unsettled_for_good(found: Performance) -> bool:
     return past.high - float(past) > max(found.margin, (float(now) - now.low) / 2)
 
 
-MEANINGS = {
-    "Precision": "of the flagged rows are positive",
-    "Recall": "of the positive rows are flagged",
-    "AUC": "how well the scores rank; dice get 0.5",
-}
-
-
-class Figure(NamedTuple):
-    """A line of the table that sets what was expected beside what came."""
-
-    title: str
-    expected: str
-    likely: str
-    actual: str
-
-
-def forecast_title(check: Verdicts) -> str:
-    if check.performance is None:
-        return "What to expect"
-    rows = f", for the {counted(check.performance.rows, 'row')} with an outcome"
-    return "Expected and actual" + rows * bool(check.pending)
-
-
-def figures(check: Verdicts, money: Speller = money_text, of_all: bool = False) -> list[Figure]:
-    """With outcomes, for the rows that have one, unless `of_all` asks for the forecast alone."""
-    found = None if of_all else check.performance
-    expected = check.expected if found is None else found.expected
-    if expected is None:
-        return []
-    positives, yes = Estimate(found.positives) if found else None, quoted(check.positive_label)
-    lines = [
-        (f"Rows that are {yes}" if check.positive_label else "Positives", "positives", _count),
-        ("Precision", "precision", _share),
-        ("Recall", "recall", _share),
-        ("AUC", "auc", lambda value: number(value, 3)),
-        ("Profit", "profit", lambda value: money(value, False)),
-    ]
-    shown = []
-    for title, key, spell in lines:
-        figure = getattr(expected, key)
-        actual = positives if key == "positives" else getattr(found, key, None)
-        if figure.value is not None:
-            likely = "" if figure.low is None else f"{spell(figure.low)} to {spell(figure.high)}"
-            came = UNDEFINED if actual is None or actual.value is None else spell(actual.value)
-            shown.append(Figure(title, spell(figure.value), likely, came))
-    return shown
-
-
-def further_figures(found: Performance, money: Speller = money_text) -> list[tuple[str, str, str]]:
-    """The title, value and interval of each figure that rests on outcomes."""
-    lines = [
-        ("AUC", found.auc),
-        ("AUC of the reference", found.reference_auc),
-        ("Change in AUC", found.difference),
-        ("Precision", found.precision),
-        ("Recall", found.recall),
-    ]
-    if line := found.calibration:
-        lines += [("Calibration slope", line.slope), ("Calibration intercept", line.intercept)]
-    shown = [(title, number(figure.value, 3), ends(figure)) for title, figure in lines]
-    for title, figure in ("Profit", found.profit), ("Gain over no model", found.gain):
-        if figure.value is not None:
-            likely = f"{money(figure.low, False)} to {money(figure.high, False)}"
-            shown.append((title, money(figure.value, False), likely))
-    return shown
-
-
-def gain_sentence(check: Verdicts, money: Speller = money_text) -> str:
-    if check.performance is None or (gain := check.performance.gain).low is None:
-        return ""
-    return (
-        f"Against the best that can be done without a model, it gains {money(gain.value, True)} "
-        f"(likely {money(gain.low, True)} to {money(gain.high, True)})."
-    )
-
-
-def index_text(shift: Shift) -> tuple[str, str]:
-    psi = shift.psi
-    return f"{psi:.3f}", f"{psi.low:.3f} to {psi.high:.3f}"
-
-
-def move_text(shift: Shift) -> str:
-    return "" if shift.moves_score is None else f"{shift.moves_score:+z.3f}"
-
-
-def index_note(check: Verdicts) -> str:
-    return (
-        f"PSI is the population stability index, and {check.population.matters:g} or more "
-        f"matters. Its intervals hold all together, at {check.confidence * 100:g}%."
-    )
-
-
-def warnings(check: Verdicts) -> list[Finding]:
-    return [finding for finding in check.findings if finding.severity is Severity.WARNING]
-
-
-def notes(check: Verdicts) -> list[Finding]:
-    return [finding for finding in check.findings if finding.severity is Severity.NOTE]
-
-
 def _periods(names: Sequence[str]) -> str:
     return names[0] if len(names) == 1 else f"{len(names)} periods, last in {names[-1]}"
-
-
-def _count(value: float) -> str:
-    return f"{value:,.0f}"
-
-
-def _share(value: float) -> str:
-    return f"{value:.1%}"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from outroll.evaluation.assessment import Assessment
 from outroll.messages.message import Message
-from outroll.report.content import sections, wording
+from outroll.report.content import figures, wording
 from outroll.report.content.wording import Tone
 from outroll.tables.write.output_kinds import MODEL, WORKBOOK, Kind, names_like
 
@@ -27,7 +27,7 @@ def next_step(evaluation: Assessment, saved: Path | None = None) -> Message:
         return Message("next.more-columns" if is_trained else "next.more-rows")
     # Whoever gave a rule had a reason for it, such as a budget.
     is_free = best.choice is None or best.basis.options.threshold is None
-    if best.money is not None and is_free and sections.could_earn_more(best.money):
+    if best.money is not None and is_free and figures.could_earn_more(best.money):
         return Message("next.tune")
     verdict = wording.money_verdict(evaluation, best)
     by_value = wording.expected_value_verdict(best)

@@ -1,33 +1,39 @@
 """The verdicts as plain sentences, for the terminal and the page alike."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from outroll.evaluation.assessment import Assessment
 from outroll.evaluation.causes import cause
+from outroll.evaluation.comparisons.non_inferiority import ReferenceVerdict, may_be_within_margin
 from outroll.evaluation.figures.policy import PolicyVerdict
 from outroll.evaluation.figures.worth import Baseline, MoneyVerdict, loses_to_nobody
+from outroll.evaluation.findings.findings import is_inverted
 from outroll.evaluation.findings.picking import beats_dice_by_luck, pays_by_luck
+from outroll.evaluation.findings.requirements import best_candidate
 from outroll.evaluation.model_result import DiceVerdict, ModelResult
 from outroll.evaluation.trained.summary import DesignKind, TrainingSummary
 from outroll.frozen import Word
-from outroll.messages.numbers import digits_apart, ends, money_text, number, p_text
+from outroll.messages.numbers import (
+    digits_apart,
+    ends,
+    money_text,
+    number,
+    p_text,
+    percentage,
+    span,
+)
 from outroll.messages.terms import Terms
 from outroll.messages.text import LONGEST_QUOTED, listed, quoted
 from outroll.report.content.names import short_names
 from outroll.stats.intervals.estimate import Estimate, Side, side_of_zero
 
-NEW_ROWS = (
-    "The figures for new rows judge the rule, not this one threshold: each tenth of the rows is "
-    "cut where the rest would cut."
-)
-CLEAREST_GAP = "Where the widest gap is undecided and another is clear, that one is shown."
 REFITTED = "The model to keep was then fitted again to all rows; the figures are the hold-out's."
-WIDENED_FOR_FOLDS = "The folds share training rows, so intervals and p-values are widened."
 
 
 # Spells a sum of money, with its plus sign or without.
-Speller = Callable[[float | None, bool], str]
+MoneySpeller = Callable[[float | None, bool], str]
 
 
 class Tone(Word):
@@ -43,9 +49,10 @@ class Answer(NamedTuple):
 
 
 def tone_of(verdict: Word) -> Tone:
-    if verdict in (DiceVerdict.BETTER, MoneyVerdict.WORTH_IT):
+    if verdict in (DiceVerdict.BETTER, MoneyVerdict.WORTH_IT, ReferenceVerdict.NOT_WORSE):
         return Tone.GOOD
-    return Tone.BAD if verdict in (DiceVerdict.WORSE, MoneyVerdict.NOT_WORTH_IT) else Tone.UNDECIDED
+    is_bad = verdict in (DiceVerdict.WORSE, MoneyVerdict.NOT_WORTH_IT, ReferenceVerdict.WORSE)
+    return Tone.BAD if is_bad else Tone.UNDECIDED
 
 
 def hold_out(training: TrainingSummary) -> str:
@@ -71,21 +78,21 @@ def dice_verdict(evaluation: Assessment, model: ModelResult) -> Answer:
     name, auc = quoted(_model_names(evaluation)[model.name]), model.auc
     labels = evaluation.positive_label, evaluation.negative_label
     yes, no = map(quoted, short_names(labels, LONGEST_QUOTED).values())
-    verdict, say = model.dice.verdict, model.terms.say
-    headline = say("{} is {} than dice.", name, verdict)
+    verdict, terms = model.dice.verdict, model.terms
+    headline = f"{name} is {verdict} than {terms.dice}."
     if verdict is DiceVerdict.UNDECIDED:
-        headline = say("Undecided: these rows cannot tell {} from dice.", name)
+        headline = f"Undecided: these rows cannot tell {name} from {terms.dice}."
         headline = undermined(evaluation, model) or headline
     elif model is evaluation.best and beats_dice_by_luck(model, evaluation.picked):
         verdict = DiceVerdict.UNDECIDED
-        headline = say("Undecided: {} beats dice, but {}.", name, _by_luck(evaluation))
-    percent = f".{digits_apart(auc, 1, '%')}%"
-    likely = "" if auc.low is None else f" (likely {auc.low:{percent}} to {auc.high:{percent}})"
+        headline = f"Undecided: {name} beats {terms.dice}, but {_by_luck(evaluation)}."
+    percent = partial(percentage, digits=digits_apart(auc, 1, "%"))
+    likely = "" if auc.low is None else f" (likely {span(auc, percent)})"
     return Answer(
         tone_of(verdict),
         headline,
-        f"Given one {yes} and one {no}, it puts them in the right order {auc:{percent}} "
-        f"of the time{likely}. {say('Dice manage')} 50%; {p_text(model.dice.p_value)}."
+        f"Given one {yes} and one {no}, it puts them in the right order {percent(auc.value)} "
+        f"of the time{likely}. {terms.Dice_manage} 50%; {p_text(model.dice.p_value)}."
         f"{_half_decided(model)}{_gini(model)}{_without_dominant(evaluation, model)}",
     )
 
@@ -151,8 +158,37 @@ def best_model_verdict(evaluation: Assessment) -> Answer | None:
     return Answer(Tone.GOOD, f"{name} is the best model.", detail)
 
 
+def reference_verdict(evaluation: Assessment) -> Answer | None:
+    if not evaluation.non_inferiority:
+        return None
+    test = best_candidate(evaluation)
+    name, reference, margin = quoted(test.model), quoted(test.reference), f"{test.margin:g}"
+    headline = f"{name} is {test.verdict} than {reference}."
+    if test.verdict is ReferenceVerdict.UNDECIDED:
+        headline = f"Undecided: {name} may or may not be worse than {reference}."
+        both = evaluation[test.model], evaluation[test.reference]
+        headline = undermined(evaluation, *both, so="the comparison is unfair") or headline
+    elif may_be_within_margin(test):
+        headline = f"{name} is worse than {reference}, though perhaps by less than the margin."
+    if is_inverted(evaluation[test.reference]):
+        return Answer(
+            Tone.UNDECIDED,
+            f"The reference {reference} is upside down.",
+            "Any model beats it, so the comparison says nothing.",
+        )
+    likely = f" (likely {ends(test.difference)})" if test.difference.low is not None else ""
+    count = len(evaluation.non_inferiority)
+    among = f", allowing for {count} candidates" if count > 1 else ""
+    return Answer(
+        tone_of(test.verdict),
+        headline,
+        f"Its AUC differs by {number(test.difference.value, 3)}{likely}. Against a fall of "
+        f"{margin} or more, one-sided {p_text(test.p_adjusted)}{among}.",
+    )
+
+
 def money_verdict(
-    evaluation: Assessment, model: ModelResult, spell: Speller = money_text
+    evaluation: Assessment, model: ModelResult, spell: MoneySpeller = money_text
 ) -> Answer | None:
     money = model.money
     if money is None:
@@ -170,18 +206,18 @@ def money_verdict(
     )
     if loses_to_nobody(money):
         tone = Tone.UNDECIDED
-        headline = headline[:-1] + model.terms.say(" against dice, but flagging nobody earns more.")
+        headline = f"{headline[:-1]} against {model.terms.dice}, but flagging nobody earns more."
     elif model is evaluation.best and pays_by_luck(model, evaluation.picked):
         tone, headline = Tone.UNDECIDED, f"Undecided: {name} pays, but {_by_luck(evaluation)}."
     elif money.verdict is MoneyVerdict.UNDECIDED:
         headline = undermined(evaluation, model, so="it may not pay") or headline
     if money.cross_fitted_gain is None or model.undermined_by:
-        return Answer(tone, headline, f"{detail}{_likely_money(money.gain, spell)}.")
+        return Answer(tone, headline, f"{detail}{likely_money(money.gain, spell)}.")
     return Answer(
         tone,
         headline,
         f"{detail}{spell(money.gain.value, True)}. The threshold was chosen on these rows, "
-        f"so on as many new ones expect {_likely_money(money.cross_fitted_gain, spell)}.",
+        f"so on as many new ones expect {likely_money(money.cross_fitted_gain, spell)}.",
     )
 
 
@@ -190,11 +226,11 @@ def rival(model: ModelResult) -> str:
     if model.money is None:
         return "no model"
     if model.money.baseline is Baseline.DICE:
-        return model.terms.say("picking as many by dice")
+        return f"picking as many {model.terms.by_dice}"
     return f"flagging {model.money.baseline}"
 
 
-def expected_value_verdict(model: ModelResult, spell: Speller = money_text) -> Answer | None:
+def expected_value_verdict(model: ModelResult, spell: MoneySpeller = money_text) -> Answer | None:
     """Where values vary by row: does it pay to flag by them, and not by the threshold?"""
     money = model.money
     if money is None:
@@ -220,7 +256,7 @@ def expected_value_verdict(model: ModelResult, spell: Speller = money_text) -> A
         tone,
         headline,
         f"Flagging {which} earns {spell(policy.profit.value, False)}. Against the threshold, "
-        f"that is {_likely_money(policy.adds, spell)}.",
+        f"that is {likely_money(policy.adds, spell)}.",
     )
 
 
@@ -232,6 +268,6 @@ def _by_luck(evaluation: Assessment) -> str:
     return f"so might the luckiest of {len(evaluation.models)}"
 
 
-def _likely_money(figure: Estimate, spell: Speller) -> str:
+def likely_money(figure: Estimate, spell: MoneySpeller) -> str:
     value, low, high = (spell(sum_, True) for sum_ in (figure.value, figure.low, figure.high))
     return value if figure.low is None else f"{value} (likely {low} to {high})"

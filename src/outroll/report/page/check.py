@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from outroll.messages.fields import PERSONAL
-from outroll.messages.numbers import rough_percentage
 from outroll.monitoring.drift.population import Band, Shift
 from outroll.monitoring.verdicts import Verdicts
 from outroll.report.charts.check import timelines
 from outroll.report.content import check as wording
-from outroll.report.content.names import short_names
+from outroll.report.content import figures
+from outroll.report.content.tables import check as tables
 from outroll.report.page.document import save, still_document
 from outroll.report.page.theme import Theme
 from outroll.tables.write.writing import AnyPath, check_output
@@ -22,14 +22,13 @@ def write_page(check: Verdicts, path: AnyPath, theme: Theme, inputs: Iterable[Pa
     html = still_document(
         "check.html",
         check=check,
-        warnings=[one.without(PERSONAL) for one in wording.warnings(check)],
-        notes=[one.without(PERSONAL) for one in wording.notes(check)],
+        warnings=[one.without(PERSONAL) for one in figures.warnings(check.findings)],
+        notes=[one.without(PERSONAL) for one in figures.notes(check.findings)],
         theme=theme,
         wording=wording,
         timelines=timelines(check),
         shown_bands=_shown_bands,
-        short_names=short_names,
-        share=rough_percentage,
+        tables=tables,
     )
     save(html, path, inputs)
 

@@ -15,8 +15,9 @@ from outroll.messages.fields import FROM_ROWS
 from outroll.messages.message import Message
 from outroll.messages.terms import Terms
 from outroll.messages.text import printable
-from outroll.report.charts.kinds import COLOURS, GUIDES, KINDS
+from outroll.report.charts.kinds import COLOURS, GUIDES, KINDS, legend_entry
 from outroll.report.charts.kit import chart_kit
+from outroll.report.content.names import short_names
 from outroll.report.page import filters
 from outroll.report.page.packing import packed
 from outroll.stats.tally.metrics import METRICS
@@ -37,7 +38,12 @@ _SHARED_SCRIPTS = (
     "dice",
 )
 # What the scripts look up in `payload.words`.
-_SCRIPTS_SAY = ("These dice", "Dice flagging as many", "picking as many by dice")
+_SCRIPTS_SAY = ("dice_curves", "Dice_flagging", "by_dice")
+# Nothing is fetched, and no script runs but those that a page adds by their hashes.
+_POLICY = (
+    "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; "
+    "form-action 'none'"
+)
 
 _TEMPLATES = Environment(
     loader=FileSystemLoader(_HERE / "templates"),
@@ -49,9 +55,16 @@ _TEMPLATES = Environment(
     ),
 )
 _TEMPLATES.filters |= filters.FILTERS
-_TEMPLATES.globals |= {"kinds": KINDS, "guides": GUIDES, "colours": len(COLOURS)}
-_TEMPLATES.globals["FROM_ROWS"] = FROM_ROWS
-_TEMPLATES.globals["say"] = Terms.PLAIN.say
+_TEMPLATES.globals |= {
+    "FROM_ROWS": FROM_ROWS,
+    "colours": len(COLOURS),
+    "guides": GUIDES,
+    "kinds": KINDS,
+    "legend_entry": legend_entry,
+    "short_names": short_names,
+    "terms": Terms.PLAIN,
+    "version": __version__,
+}
 
 
 def document(
@@ -67,38 +80,30 @@ def document(
     shapes = {name: kind.shape for name, kind in KINDS.items()}
     shared = {
         "specs": {name: _worded(spec, terms) for name, spec in kit.specs.items()},
-        "words": {phrase: terms.say(phrase) for phrase in _SCRIPTS_SAY},
+        "words": {key: terms.word(key) for key in _SCRIPTS_SAY},
         "shapes": shapes,
         "formats": {key: metric.format for key, metric in METRICS.items()},
     }
     data = json.dumps({**payload, **shared}, allow_nan=False, separators=(",", ":"))
-    # Nothing is fetched, and only our two scripts run.
-    policy = (
-        f"default-src 'none'; script-src {_digest(kit.script)} {_digest(program)}; "
-        "style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'"
-    )
     return _TEMPLATES.get_template(template).render(
-        policy=Markup(policy),
-        styles=Markup("\n".join(_asset(f"{name}.css") for name in _STYLES)),
+        policy=Markup(f"{_POLICY}; script-src {_digest(kit.script)} {_digest(program)}"),
+        styles=_styles(),
         library=packed(kit.script),
         program=Markup(program),
         payload=packed(data),
-        say=terms.say,
-        version=__version__,
+        terms=terms,
         **context,
     )
 
 
 def still_document(template: str, **context: Any) -> str:
     """A page that runs no script."""
-    policy = (
-        "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; "
-        "form-action 'none'"
-    )
-    styles = Markup("\n".join(_asset(f"{name}.css") for name in (*_STYLES, "still")))
-    return _TEMPLATES.get_template(template).render(
-        policy=Markup(policy), styles=styles, version=__version__, **context
-    )
+    page = _TEMPLATES.get_template(template)
+    return page.render(policy=Markup(_POLICY), styles=_styles("still"), **context)
+
+
+def _styles(*more: str) -> Markup:
+    return Markup("\n".join(_asset(f"{name}.css") for name in (*_STYLES, *more)))
 
 
 def save(html: str, path: str | os.PathLike[str], inputs: Iterable[Path] = ()) -> None:

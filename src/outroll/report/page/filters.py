@@ -4,33 +4,40 @@ from collections.abc import Callable
 from typing import Any
 
 from outroll.messages import numbers
-from outroll.messages.numbers import UNDEFINED, number, percentage
 from outroll.messages.text import quoted
-from outroll.report.content import formats
 from outroll.report.content.thresholds import threshold_label
 from outroll.stats.intervals.estimate import Estimate
 
 
+def with_minus(text: str) -> str:
+    return text.replace("-", "−")
+
+
 def decimal(value: float | None, digits: int = 3) -> str:
-    return number(value, digits).replace("-", "−")
+    return with_minus(numbers.number(value, digits))
 
 
 def interval(figure: Estimate, style: str = "decimal") -> str:
-    spell = FILTERS[style]
-    return UNDEFINED if figure.low is None else f"{spell(figure.low)} to {spell(figure.high)}"
+    text = numbers.ends(figure) if style == "decimal" else numbers.span(figure, FILTERS[style])
+    return with_minus(text) or numbers.UNDEFINED
+
+
+def heading(title: str) -> str:
+    return title if title == "p" else title[:1].upper() + title[1:]
 
 
 FILTERS: dict[str, Callable[..., Any]] = {
     "amount": numbers.amount,
     "decimal": decimal,
     "exact": numbers.threshold_text,
+    "heading": heading,
     "interval": interval,
-    "methods": lambda figures: formats.methods(figures) or "none",
     "its_threshold": threshold_label,
-    "p_text": numbers.p_text,
-    "p_value": numbers.p_number,
-    "percent": percentage,
+    "percent": numbers.percentage,
     "quoted": quoted,
+    "rough_percent": numbers.rough_percentage,
+    "span": numbers.span,
     "spelled": lambda value, style: FILTERS[style](value),
-    "threshold": numbers.short_threshold,
+    "stated_percent": numbers.stated_percentage,
+    "with_minus": with_minus,
 }

@@ -12,5 +12,8 @@ def prepare_charts() -> None:
 
     If that fails, the page compiles them itself.
     """
+    from outroll.report.charts.kit import kit_path
+
     with suppress(OSError):
-        subprocess.run([sys.executable, "-P", "-c", _PROGRAM], capture_output=True, check=False)
+        if (path := kit_path()) and not path.exists():
+            subprocess.run([sys.executable, "-P", "-c", _PROGRAM], capture_output=True, check=False)

@@ -1,6 +1,7 @@
 """An evaluation as one page that works offline, for a file or a notebook."""
 
 import html
+from collections.abc import Iterator
 
 from outroll.evaluation.assessment import Assessment
 from outroll.evaluation.comparisons.gaps import GROUP_RATES
@@ -9,26 +10,27 @@ from outroll.messages.errors import InputError
 from outroll.messages.message import Message
 from outroll.report.charts.kinds import METRIC_LINES
 from outroll.report.charts.timeline import backtest_chart
-from outroll.report.content import calibration, operating, sections, wording
-from outroll.report.content.backtest import backtest_note
-from outroll.report.content.groups import reliance
-from outroll.report.content.names import short_names
+from outroll.report.content import figures, wording
 from outroll.report.content.outputs import JSON
+from outroll.report.content.sections import DRIVERS_FIRST, Section, sections
+from outroll.report.content.tables import one_model
+from outroll.report.content.tables.groups import reliance
+from outroll.report.content.tables.table import methods, methods_by_title
 from outroll.report.page.document import document, save
 from outroll.report.page.theme import Theme
 from outroll.report.page.view import groups, opening
 from outroll.report.page.view.data import page_data
 from outroll.report.page.view.view import View
 from outroll.report.paper.contents import publication
-from outroll.stats.intervals.estimate import Side
-from outroll.stats.tally.curves import Dominance
 from outroll.tables.write.writing import AnyPath, check_output
 
 _SCRIPTS = (
-    *("folds", "wilson", "counts", "state", "typing", "slider", "summary", "pin", "curves"),
+    *("details", "wilson", "counts", "state", "typing", "slider", "summary", "pin", "curves"),
     *("sums", "values", "money", "jump", "download", "thresholds", "rows", "sort", "groups"),
     *("publish", "report"),
 )
+# On the page these sections come before the others.
+_FIRST = ("models", "groups", "drivers", "training")
 NOTEBOOK_HEIGHT = 820
 
 
@@ -65,34 +67,42 @@ def _page(view: View) -> str:
         theme=view.theme,
         options=options,
         publication=publication(view.evaluation),
+        sections=list(_sections(view)),
         wording=wording,
-        sections=sections,
-        reliance=reliance,
-        calibration_tables=calibration,
-        operating=operating,
+        figures=figures,
+        one_model=one_model,
         opening=opening,
-        short_names=short_names,
+        reliance=reliance,
         backtest_chart=backtest_chart,
-        backtest_note=backtest_note,
-        Side=Side,
-        Dominance=Dominance,
-        metrics=sections.metrics(view.evaluation.best),
+        methods=methods,
         metric_methods=_metric_methods,
-        metric_lines=list(map(options.terms.say, METRIC_LINES.values())),
+        metric_lines=METRIC_LINES.values(),
         group_gains=groups.gains,
-        groups_in_json=Message("in-json.groups", json=JSON),
-        pairs_in_json=Message("in-json.pairs", pairs=len(view.evaluation.comparisons), json=JSON),
         group_rates=GROUP_RATES,
+        groups_in_json=Message("in-json.groups", json=JSON),
+        DRIVERS_FIRST=DRIVERS_FIRST,
     )
 
 
-def _metric_methods(model: ModelResult) -> dict[str, list[str]]:
-    """The metrics by the method of their intervals, seen where half the cases are flagged."""
+def _sections(view: View) -> Iterator[Section]:
+    """Those of every report, between those that only the page has."""
+    yield Section("curves", "Curves", "ROC, scores, gains, lift and calibration")
+    shared = {one.id: one for one in sections(view)}
+    yield from [shared.pop(name) for name in _FIRST if name in shared]
+    yield from shared.values()
+    if view.rows:
+        yield Section("rows", "Scored rows", "the worst mistakes, and a sample")
+    yield Section("publish", "To publish", "a results table, a methods paragraph and an ROC figure")
+    hint = "the data and the settings" + ", and routine notes" * bool(view.notes)
+    yield Section("origin", "How this was made", hint)
+
+
+def _metric_methods(model: ModelResult) -> str:
+    """The methods of the metrics' intervals, seen where half the cases are flagged."""
     basis = model.basis
     middle = basis.matrices.flagged.searchsorted(basis.masses.sum() / 2)
     cutoff = basis.outline.thresholds[max(min(middle, len(basis.outline) - 1), 1)]
-    figures = model.at(basis.as_given(cutoff)).metrics
-    table, own = sections.metrics(model), model.metrics
-    return sections.by_method(
-        {one.title: (figures if figures[one.key].method else own)[one.key] for one in table}
+    there, own = model.at(basis.as_given(cutoff)).metrics, model.metrics
+    return methods_by_title(
+        {m.title: (there if there[m.key].method else own)[m.key] for m in figures.metrics(model)}
     )

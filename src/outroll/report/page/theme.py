@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from outroll.messages.errors import InputError
 from outroll.messages.numbers import UNDEFINED, money_text
 from outroll.messages.text import printable
-from outroll.stats.intervals.estimate import Estimate
 
 LONGEST_TITLE, LONGEST_CURRENCY = 200, 8
 # Beside a sum, these would read as part of the number.
@@ -43,11 +42,6 @@ class Theme:
             digits = f"{size:.2f}"
         # Without the joiner a line may break between the sign and the currency.
         return sign + "\u2060" * bool(sign and self.unit) + self.prefix + digits
-
-    def money_ends(self, figure: Estimate, signed: bool = False) -> str:
-        if figure.low is None:
-            return ""
-        return f"{self.money(figure.low, signed)} to {self.money(figure.high, signed)}"
 
 
 def _is_text(given: object, longest: int) -> bool:

@@ -16,15 +16,13 @@ from outroll.evaluation.figures.at_bound import AtBound
 from outroll.evaluation.model_result import ModelResult
 from outroll.messages.numbers import UNDEFINED, amount, digits_apart, money_text, number, p_number
 from outroll.messages.text import quoted
-from outroll.report.content import sections
+from outroll.report.content import figures
 from outroll.report.content.thresholds import threshold_label
 from outroll.report.paper.roc import LINES
 from outroll.stats.intervals.estimate import Estimate
 
 _METRICS = {
-    **{key: key for key in ("recall", "specificity", "precision")},
-    "npv": "NPV",
-    "accuracy": "accuracy",
+    **{key: key for key in ("recall", "specificity", "precision", "npv", "accuracy")},
     "lr_positive": "likelihood ratios",
     "lr_negative": "likelihood ratios",
 }
@@ -97,8 +95,8 @@ def sample_size(evaluation: Assessment) -> str:
 
 
 def bound_subject(model: ModelResult, bound: AtBound) -> str:
-    given = "share flagged" if bound.given == "flagged" else bound.given
-    return model.terms.say(f"{bound.metric} at a {given} of {bound.bound:.4g}")
+    given = "share flagged" if bound.given == "flagged" else model.terms.word(bound.given)
+    return f"{model.terms.word(bound.metric)} at a {given} of {bound.bound:.4g}"
 
 
 def lines(evaluation: Assessment) -> list[Line]:
@@ -121,17 +119,17 @@ def _ranking(models: Sequence[ModelResult]) -> Iterator[Line]:
 
 
 def _at_threshold(models: Sequence[ModelResult]) -> Iterator[Line]:
-    say = models[0].terms.say
+    word = models[0].terms.word
     cuts = [f"{'≤' if m.lower else '≥'} {threshold_label(m)}" for m in models]
     yield Line("Threshold", cuts)
     for cell, title in _CELLS.items():
         yield Line(title, [amount(model.confusion[cell]) for model in models])
-    titles = {metric.key: metric.title for metric in sections.metrics(models[0])}
+    titles = {metric.key: metric.title for metric in figures.metrics(models[0])}
     for key, subject in _METRICS.items():
-        yield Line(titles[key], [model.metrics[key] for model in models], say(subject))
+        yield Line(titles[key], [model.metrics[key] for model in models], word(subject))
     for key in ("recall", "specificity"):
         expected = _each([model.cross_fitted for model in models], key)
-        yield Line(f"{say(key.capitalize())}, cross-fitted", expected, say(key))
+        yield Line(f"{word(key.capitalize())}, cross-fitted", expected, word(key))
     if bound := models[0].at_bound:
         subject = bound_subject(models[0], bound)
         yield Line(subject[0].upper() + subject[1:], [m.at_bound for m in models], subject)
@@ -152,7 +150,7 @@ def _money(models: Sequence[ModelResult]) -> Iterator[Line]:
 
 
 def _differences(evaluation: Assessment, models: Sequence[ModelResult]) -> Iterator[Line]:
-    base, say = yardstick(evaluation).name, models[0].terms.say
+    base, word = yardstick(evaluation).name, models[0].terms.word
     pairs = {frozenset((pair.a, pair.b)): pair for pair in evaluation.comparisons}
     own = [pairs.get(frozenset((model.name, base))) for model in models]
     p_title = "p, Holm-adjusted" if len(pairs) > 1 else "p"
@@ -180,7 +178,7 @@ def _differences(evaluation: Assessment, models: Sequence[ModelResult]) -> Itera
     yield Line(f"{p_title}, one-sided", _p_values(tests, "p_adjusted"))
     for key in ("recall", "specificity"):
         paths = f"at_thresholds.{key}.difference", f"at_thresholds.{key}.p_adjusted"
-        difference, p_value = compared(say(key.capitalize()), say(key), *paths)
+        difference, p_value = compared(word(key.capitalize()), word(key), *paths)
         yield difference
         # McNemar's test takes the thresholds as given, and would contradict a widened interval.
         if not any(map(is_chosen_here, models)):
@@ -188,7 +186,7 @@ def _differences(evaluation: Assessment, models: Sequence[ModelResult]) -> Itera
 
 
 def _standing(test: NonInferiority | None) -> str | None:
-    """To a referee, "worse" would say that the fall is beyond the margin."""
+    """To a referee, "worse" would word that the fall is beyond the margin."""
     if test is None:
         return None
     return ReferenceVerdict.UNDECIDED.value if may_be_within_margin(test) else test.verdict.value

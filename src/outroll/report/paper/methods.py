@@ -7,10 +7,10 @@ from outroll.evaluation.comparisons.swaps import is_chosen_here
 from outroll.evaluation.figures.cross_validated import FOR_NOISE
 from outroll.evaluation.model_result import ModelResult
 from outroll.evaluation.trained.summary import TrainingSummary
-from outroll.messages.numbers import amount, money_text, threshold_text
+from outroll.messages.numbers import amount, money_text, stated_percentage, threshold_text
 from outroll.messages.text import quoted
 from outroll.messages.voices import TERMINAL
-from outroll.report.content import sections
+from outroll.report.content import figures
 from outroll.report.paper.intervals import Subject, described, interval_methods, joined
 from outroll.report.paper.lines import (
     bound_subject,
@@ -82,7 +82,7 @@ class _Writer:
     def _sample(self) -> Iterator[str]:
         evaluation, origin = self.evaluation, self.evaluation.origin
         yield self._say(
-            "We evaluated {} on {}, of which {:,} were {} (the positive class) and {:,} {}.",
+            "We evaluated {} on {}, of which {:,} were {} (the {positive_class}) and {:,} {}.",
             _names(self.models),
             sample_size(evaluation),
             evaluation.positives,
@@ -103,7 +103,7 @@ class _Writer:
         if isinstance(self.options.prevalence, float):
             yield (
                 "Figures that depend on the prevalence were restated for one of "
-                f"{self.options.prevalence * 100:g}%."
+                f"{stated_percentage(self.options.prevalence)}."
             )
 
     def _training(self, training: TrainingSummary) -> Iterator[str]:
@@ -230,7 +230,7 @@ class _Writer:
             for pair in pairs
         ):
             yield self._say(
-                "Recall and specificity were compared by McNemar's exact test [mcnemar]{}, which "
+                "{Recall} and specificity were compared by McNemar's exact test [mcnemar]{}, which "
                 "takes the thresholds as given.",
                 " on the effective number of discordant pairs" * self._is_designed,
             )
@@ -270,8 +270,8 @@ class _Writer:
         grades = [grade for model in graded_models(self.evaluation) for grade in model.grades or ()]
         if any(grade.p_value is not None for grade in grades):
             yield self._say(
-                "In each grade of {}, the mean score was tested against the observed rate by the "
-                "one-sided Jeffreys test [ecb]{}, with no adjustment for the number of grades.",
+                "In each grade of {}, the {mean_score} was tested against the {observed_rate} by "
+                "the one-sided Jeffreys test [ecb]{}, with no adjustment for the number of grades.",
                 quoted(self.evaluation.origin["grade"]),
                 " on effective counts" * (self._is_designed or self.options.prevalence is not None),
             )
@@ -302,9 +302,9 @@ class _Writer:
     def _intervals(self) -> Iterator[str]:
         if clauses := interval_methods(self._subjects(), self.citations):
             yield (
-                f"Two-sided {self.options.confidence * 100:g}% confidence intervals came from "
-                f"{'; '.join(clauses)}. Where few rows bear on an interval it may be widened, "
-                "for a rate to the exact binomial bound."
+                f"Two-sided {stated_percentage(self.options.confidence)} confidence intervals "
+                f"came from {'; '.join(clauses)}. Where few rows bear on an interval it may be "
+                "widened, for a rate to the exact binomial bound."
             )
 
     def _subjects(self) -> Iterator[Subject]:
@@ -317,7 +317,7 @@ class _Writer:
                 yield "rates by grade", {model.name: grade.observed}
         if band := best.net_benefit_band:
             yield "net benefit", {best.name: Estimate(None, method=band["method"])}
-        for gap in sections.gaps(self.evaluation, best).values():
+        for gap in figures.gaps(self.evaluation, best).values():
             yield "gaps between groups", {best.name: gap.difference}
 
 

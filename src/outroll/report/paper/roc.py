@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from outroll.evaluation.model_result import ModelResult
-from outroll.messages.numbers import ends, number
+from outroll.messages.numbers import ends, number, stated_percentage
 from outroll.messages.terms import Terms
 from outroll.messages.text import printable
 from outroll.report.content.names import short_names
@@ -30,7 +30,7 @@ LINES = (
 
 def roc_figure(models: Sequence[ModelResult]) -> dict[str, Any]:
     """Of at most as many models as there are `LINES`."""
-    say, entries = models[0].terms.say, _entries(models)
+    terms, entries = models[0].terms, _entries(models)
     dashes, shades = map(list, zip(*LINES[: len(models)], strict=True))
     legend: dict[str, Any] = {
         "title": None,
@@ -41,8 +41,8 @@ def roc_figure(models: Sequence[ModelResult]) -> dict[str, Any]:
     legend |= {"symbolType": "stroke", "symbolSize": 600, "symbolStrokeWidth": 1.2, "offset": 8}
     legend |= {"clipHeight": FONT_SIZE + 2}
     axes = {
-        "x": _axis("x", say("Fallout (false positive rate)")),
-        "y": _axis("y", say("Recall (true positive rate)")),
+        "x": _axis("x", terms.Fallout_axis),
+        "y": _axis("y", terms.Recall_axis),
     }
     diagonal = {
         "data": {"values": [{"x": 0, "y": 0}, {"x": 1, "y": 1}]},
@@ -86,7 +86,7 @@ def roc_figure(models: Sequence[ModelResult]) -> dict[str, Any]:
 def _entries(models: Sequence[ModelResult]) -> list[str]:
     names, entries = short_names([model.name for model in models], LONGEST_NAME), []
     for model in models:
-        auc, level = model.auc, f"{model.basis.options.confidence * 100:g}%"
+        auc, level = model.auc, stated_percentage(model.basis.options.confidence)
         entry = f"{printable(names[model.name])}: AUC {number(auc.value, 3)}"
         entry += f" ({level} CI {ends(auc)})" if auc.low is not None else ""
         if model.terms is Terms.CREDIT:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from outroll.evaluation.assessment import Assessment
 from outroll.evaluation.model_result import ModelResult
 from outroll.frozen import Record
-from outroll.messages.numbers import p_number
+from outroll.messages.numbers import p_number, stated_percentage
 from outroll.messages.terms import Terms
 from outroll.messages.text import quoted
 from outroll.report.paper.lines import (
@@ -47,10 +47,10 @@ def _results(evaluation: Assessment) -> Table:
 
 
 def _notes(evaluation: Assessment) -> Iterator[str]:
-    models, basis, say = shown_models(evaluation), evaluation.best.basis, evaluation.best.terms.say
+    models, basis, terms = shown_models(evaluation), evaluation.best.basis, evaluation.best.terms
     yield _intervals(evaluation)
     yield "AUC: area under the ROC curve. LR: likelihood ratio."
-    if evaluation.best.terms is Terms.CLINICAL:
+    if terms is Terms.CLINICAL:
         yield "PPV and NPV: positive and negative predictive value."
     if any(model.calibration for model in models):
         yield (
@@ -65,9 +65,9 @@ def _notes(evaluation: Assessment) -> Iterator[str]:
     if basis.totals.is_weighted:
         yield "The four counts are sums of weights."
     if isinstance(prevalence := basis.options.prevalence, float):
-        yield say(
-            "Counts are the sample's; precision and the like are restated for {:g}% positives.",
-            prevalence * 100,
+        yield (
+            f"Counts are the sample's; {terms.precision} and the like are restated for "
+            f"{stated_percentage(prevalence)} {terms.positives}."
         )
     if len(models) < len(evaluation.models):
         yield f"Of {len(evaluation.models):,} models, {len(models)} are shown."
@@ -76,7 +76,7 @@ def _notes(evaluation: Assessment) -> Iterator[str]:
 
 
 def _grades(evaluation: Assessment, model: ModelResult) -> Table:
-    say, is_tested = model.terms.say, model.basis.is_probability
+    terms, is_tested = model.terms, model.basis.is_probability
     rows = tuple(
         (
             grade.grade,
@@ -88,12 +88,12 @@ def _grades(evaluation: Assessment, model: ModelResult) -> Table:
         )
         for grade in model.grades or ()
     )
-    mean = say("Mean score") if is_tested else "Mean score"
-    header = "Grade", "N", say("Positives"), mean, say("Observed rate"), *["p"] * is_tested
+    mean = terms.Mean_score if is_tested else "Mean score"
+    header = "Grade", "N", terms.Positives, mean, terms.Observed_rate, *["p"] * is_tested
     notes = [_intervals(evaluation)]
     if is_tested:
         notes.append(
-            say("p: one-sided Jeffreys test; a small one says that the mean score is too low.")
+            f"p: one-sided Jeffreys test; a small one says that the {terms.mean_score} is too low."
         )
     if model.basis.totals.is_weighted or model.basis.options.prevalence is not None:
         notes.append("The counts are the sample's, and the other figures the population's.")
@@ -102,4 +102,4 @@ def _grades(evaluation: Assessment, model: ModelResult) -> Table:
 
 
 def _intervals(evaluation: Assessment) -> str:
-    return f"In brackets: {evaluation.confidence * 100:g}% confidence intervals."
+    return f"In brackets: {stated_percentage(evaluation.confidence)} confidence intervals."

@@ -11,19 +11,21 @@ from outroll.evaluation.figures.choice import ChosenOn
 from outroll.evaluation.model_result import ModelResult
 from outroll.messages.errors import Finding
 from outroll.messages.message import Message
-from outroll.messages.numbers import amount, ends, money_text, number
+from outroll.messages.numbers import ends, money_text, number
 from outroll.messages.terms import Terms
 from outroll.messages.text import listed, printable, quoted
-from outroll.report.content import sections
-from outroll.report.content.calibration import grades_in_short
-from outroll.report.content.groups import reliance
+from outroll.report.content import figures
 from outroll.report.content.outputs import FULL
-from outroll.report.content.thresholds import threshold_label, with_direction
+from outroll.report.content.report import Report
+from outroll.report.content.tables import one_model
+from outroll.report.content.tables.calibration import grades_in_short
+from outroll.report.content.tables.groups import reliance
+from outroll.report.content.tables.table import Table
 from outroll.report.paper.lines import bound_subject
 from outroll.report.terminal import opening
 from outroll.report.terminal.screen import Block
-from outroll.report.terminal.shapes import grid, line, section
-from outroll.stats.intervals.estimate import Estimate, Side
+from outroll.report.terminal.shapes import grid, line, paragraph, section
+from outroll.stats.intervals.estimate import Side
 
 Forms = list[RenderableType]
 
@@ -38,15 +40,15 @@ def blocks(evaluation: Assessment, step: Message | str) -> list[Block]:
     verdicts = [[opening.verdict(a), opening.headline(a)] for a in opening.answers(evaluation)]
     return [
         *(Block(forms, rank=0) for forms in verdicts),
-        Block([Group(Text(), line(opening.sample(evaluation)))]),
-        _warnings(sections.warnings(evaluation), rank=1),
+        Block([paragraph(opening.sample(evaluation))]),
+        _warnings(figures.warnings(evaluation.findings), rank=1),
         Block(_at_threshold(evaluation), rank=2),
         Block(_models(evaluation), rank=5),
         Block(_groups(evaluation), rank=4),
         Block(_grades(evaluation), rank=4),
         Block(_drivers(evaluation), rank=5),
         Block(_requirements(evaluation), rank=3),
-        Block([Group(Text(), line(f"Next: {step}"), _rest(sections.notes(evaluation)))]),
+        Block([Group(paragraph(f"Next: {step}"), _rest(figures.notes(evaluation.findings)))]),
     ]
 
 
@@ -85,18 +87,13 @@ def _codes(found: Sequence[Finding]) -> list[str]:
 
 def _at_threshold(evaluation: Assessment) -> Forms:
     model, choice = evaluation.best, evaluation.best.choice
-    title = f"{quoted(model.name)} at threshold {with_direction(model, threshold_label(model))}"
+    classes = _clipped([evaluation.positive_label, evaluation.negative_label], 20)
+    table = one_model.matrix(model, *classes)
+    title, matrix = table.title, grid(table)
     if choice is not None:
         rows = "these rows" if choice.chosen_on is ChosenOn.THESE_ROWS else "the training rows"
         title += f", chosen by {choice.rule} on {rows}"
-    yes, no = _clipped([evaluation.positive_label, evaluation.negative_label], 20)
-    tp, fp, fn, tn = (f"{cell.upper()} {amount(n)}" for cell, n in model.confusion.items())
-    matrix = grid(
-        ["", f"predicted {yes}", f"predicted {no}"],
-        [(f"truly {yes}", tp, fn), (f"truly {no}", fp, tn)],
-        "lrr",
-    )
-    metrics = _metrics(model, f"{evaluation.confidence * 100:g}% interval")
+    metrics = _metrics(Report(evaluation), model)
     return [section(title, matrix, Text(), metrics, _at_bound(model)), section(title, matrix)]
 
 
@@ -112,27 +109,17 @@ def _at_bound(model: ModelResult) -> RenderableType | None:
     )
 
 
-def _metrics(model: ModelResult, interval: str) -> RenderableType:
-    beta, expected = model.basis.options.beta, model.cross_fitted
-    table = {metric.key: metric for metric in sections.metrics(model)}
-    keys = *sections.leading_metrics(model), *["f_beta"] * (beta != _USUAL_BETA)
-    shown, overall = [table[key] for key in keys], [("AUC", model.auc, 0.5)]
+def _metrics(report: Report, model: ModelResult) -> RenderableType:
+    every = {metric.key: metric for metric in figures.metrics(model)}
+    keys = *figures.leading_metrics(model), *["f_beta"] * (model.basis.options.beta != _USUAL_BETA)
+    table = one_model.metrics(report, [every[key] for key in keys])
+    rows, overall = list(table.rows), [("AUC", model.auc, 0.5)]
     if model.terms is Terms.CREDIT:
         overall.append(("Gini", model.gini, 0))
-    if expected is None:
-        rows = [(m.title, *_with_ends(model.metrics[m.key]), m.meaning) for m in shown]
-        rows += [
-            (title, *_with_ends(figure), model.terms.say("at any threshold; dice get {}", by_dice))
-            for title, figure, by_dice in overall
-        ]
-        return grid(["", "", interval, ""], rows, "lrrl")
-    # The threshold was chosen on these rows, which flatters them.
-    both = [
-        (m.title, *_with_ends(model.metrics[m.key]), *_with_ends(expected.metrics[m.key]))
-        for m in shown
-    ]
-    both += [(title, *_with_ends(figure), "", "") for title, figure, _ in overall]
-    return grid(["", "these rows", interval, "new rows", interval], both, "lrrrr")
+    for title, figure, by_dice in overall:
+        hint = f"at any threshold; {model.terms.dice_get} {by_dice}"
+        rows.append((title, *report.figure(figure), *(["", ""] if model.cross_fitted else [hint])))
+    return grid(table._replace(rows=rows))
 
 
 def _models(evaluation: Assessment) -> Forms:
@@ -145,7 +132,7 @@ def _models(evaluation: Assessment) -> Forms:
         section(_some(count, len(models), "models", "highest"), _overview(models, count))
         for count in range(min(len(models), _MOST_ROWS), 1, -1)
     ]
-    return [*forms, Group(Text(), line(Message("in-full.models", models=len(models), full=FULL)))]
+    return [*forms, paragraph(Message("in-full.models", models=len(models), full=FULL))]
 
 
 def _groups(evaluation: Assessment) -> Forms:
@@ -153,7 +140,7 @@ def _groups(evaluation: Assessment) -> Forms:
         return []
     by = quoted(evaluation.origin.get("by", "group"))
     members = {name: group.best for name, group in evaluation.groups.items()}
-    gaps = sections.gaps(evaluation, evaluation.best)
+    gaps = figures.gaps(evaluation, evaluation.best)
     words = {"flagged": "the share flagged"}
     clear = [
         words.get(title, title) for title, gap in gaps.items() if gap.verdict is not Side.UNDECIDED
@@ -174,12 +161,12 @@ def _groups(evaluation: Assessment) -> Forms:
         title = _some(count, len(members), f"groups by {by}", "lowest")
         shown = members if count == len(members) else weakest
         forms.append(section(title, _overview(shown, count), line(summary)))
-    return [*forms, Group(Text(), line(f"{len(members):,} groups by {by}. {summary}"))]
+    return [*forms, paragraph(f"{len(members):,} groups by {by}. {summary}")]
 
 
 def _grades(evaluation: Assessment) -> Forms:
     model = evaluation.best
-    return [Group(Text(), line(grades_in_short(model)))] if model.grades else []
+    return [paragraph(grades_in_short(model))] if model.grades else []
 
 
 def _some(count: int, of: int, things: str, end: str) -> str:
@@ -189,17 +176,17 @@ def _some(count: int, of: int, things: str, end: str) -> str:
 def _overview(models: dict[str, ModelResult], count: int) -> RenderableType:
     names = list(models)[:count]
     first, rows = models[names[0]], []
-    keys = sections.leading_metrics(first)[:2]
+    keys = figures.leading_metrics(first)[:2]
     ranked_by = "Gini" if first.terms is Terms.CREDIT else "AUC"
     for name, short in zip(names, _clipped(names, _LONGEST_NAME), strict=True):
         model = models[name]
         figure = getattr(model, ranked_by.lower())
         value = "undefined" if figure.value is None else number(figure.value, 3)
         rates = (number(model.metrics[key].value, 3) for key in keys)
-        gain = money_text(sections.expected_gain(model.money)) if model.money else ""
+        gain = money_text(figures.expected_gain(model.money)) if model.money else ""
         rows.append((short, value, ends(figure), *rates, gain))
-    gain = "gain" if any(row[-1] for row in rows) else ""
-    return grid(["", ranked_by, "interval", *map(first.terms.say, keys), gain], rows, "lrrrrr")
+    header = ["", ranked_by, "interval", *map(first.terms.word, keys), "gain"]
+    return grid(Table("", header, rows, "tninnn"))
 
 
 def _drivers(evaluation: Assessment) -> Forms:
@@ -207,14 +194,14 @@ def _drivers(evaluation: Assessment) -> Forms:
         return []
     drivers = evaluation.training.drivers
     if not drivers:
-        return [Group(Text(), line("No single column clearly goes with the outcome."))]
+        return [paragraph("No single column clearly goes with the outcome.")]
     title = "What goes with the outcome"
     forms = [
         section(title, *(line(driver.summary) for driver in drivers[:count]))
         for count in range(min(len(drivers), _MOST_DRIVERS), 0, -1)
     ]
     names = listed([driver.column for driver in drivers], 2)
-    return [*forms, Group(Text(), line(f"{title}: {names}."))]
+    return [*forms, paragraph(f"{title}: {names}.")]
 
 
 def _requirements(evaluation: Assessment) -> Forms:
@@ -224,13 +211,9 @@ def _requirements(evaluation: Assessment) -> Forms:
     failed = sum(not one.met for one in every)
     count = f"{failed} of {len(every)} FAILED" if failed else f"{len(every)} of {len(every)} met"
     return [
-        section("Requirements", opening.requirements(every)),
-        Group(Text(), line(f"Requirements: {count}.", "bold")),
+        opening.requirements(every),
+        paragraph(f"Requirements: {count}.", "bold"),
     ]
-
-
-def _with_ends(figure: Estimate) -> tuple[str, str]:
-    return number(figure.value), ends(figure)
 
 
 def _clipped(names: Sequence[str], most: int) -> list[str]:

@@ -1,6 +1,6 @@
 """What the short text and the full one both show: verdicts, sample, findings, requirements."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
 from rich.console import Group, RenderableType
 from rich.padding import Padding
@@ -10,11 +10,12 @@ from outroll.evaluation.findings.requirements import Requirement
 from outroll.evaluation.trained.summary import DesignKind
 from outroll.messages.errors import Finding
 from outroll.messages.message import Message
+from outroll.messages.numbers import stated_percentage
 from outroll.messages.text import quoted
-from outroll.report.content import sections, wording
-from outroll.report.content.operating import reference_verdict
+from outroll.report.content import figures, wording
+from outroll.report.content.tables.table import Table
 from outroll.report.content.wording import Answer, Tone
-from outroll.report.terminal.shapes import grid, line
+from outroll.report.terminal.shapes import grid, line, paragraph, section
 
 _COLOURS = {Tone.GOOD: "green", Tone.BAD: "red", Tone.UNDECIDED: "yellow"}
 
@@ -24,7 +25,7 @@ def answers(evaluation: Assessment) -> list[Answer]:
     every = (
         wording.dice_verdict(evaluation, best),
         wording.best_model_verdict(evaluation),
-        reference_verdict(evaluation),
+        wording.reference_verdict(evaluation),
         wording.money_verdict(evaluation, best),
         wording.expected_value_verdict(best),
     )
@@ -41,10 +42,10 @@ def verdict(answer: Answer) -> RenderableType:
 
 def sample(evaluation: Assessment) -> str:
     origin, prevalence = evaluation.origin, evaluation.best.basis.options.prevalence
-    kind, say = sections.row_word(evaluation), evaluation.best.terms.say
+    kind, terms = figures.row_word(evaluation), evaluation.best.terms
     sentences = [
         f"{evaluation.rows:,} {kind}: {evaluation.positives:,} {quoted(evaluation.positive_label)} "
-        f"({say('the positive class')}) and {evaluation.negatives:,} "
+        f"(the {terms.positive_class}) and {evaluation.negatives:,} "
         f"{quoted(evaluation.negative_label)}."
     ]
     design = evaluation.training.design if evaluation.training else None
@@ -57,21 +58,28 @@ def sample(evaluation: Assessment) -> str:
             role == "cluster" and design and design.kind is not DesignKind.GIVEN
         ):
             sentences.append(f"{opening} {quoted(origin[role])}.")
-    if prevalence is not None:
+    if isinstance(prevalence, float):
         sentences.append(
-            say(
-                "Counts are the sample's. Precision, money and the like are restated for "
-                "{:g}% positives.",
-                prevalence * 100,
-            )
+            f"Counts are the sample's. {terms.Precision}, money and the like are restated for "
+            f"{stated_percentage(prevalence)} {terms.positives}."
         )
     if evaluation.training is not None and evaluation.training.refitted:
         sentences.append(wording.REFITTED)
     return " ".join(sentences)
 
 
+def in_full(
+    some: Iterable[Answer | None], about_rows: str, found: Sequence[Finding]
+) -> Iterator[RenderableType]:
+    yield from map(verdict, filter(None, some))
+    yield paragraph(about_rows)
+    for title, shown in ("Warnings", figures.warnings(found)), ("Notes", figures.notes(found)):
+        if shown:
+            yield section(title, findings(shown))
+
+
 def findings(some: Iterable[Finding]) -> RenderableType:
-    return grid(["", ""], [(finding.code, finding.message) for finding in some], "ll")
+    return grid(Table("", ["", ""], [(one.code, one.message) for one in some], "tt"))
 
 
 def requirements(some: Iterable[Requirement]) -> RenderableType:
@@ -79,4 +87,4 @@ def requirements(some: Iterable[Requirement]) -> RenderableType:
         ("met" if one.met else "FAILED", one.condition, f"{quoted(one.model)}: {one.found}")
         for one in some
     ]
-    return grid(["", "", ""], rows, "lll")
+    return section("Requirements", grid(Table("", ["", "", ""], rows, "ttt")))

@@ -1,26 +1,23 @@
 """An evaluation as terminal text: one screen, or in full."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from rich.console import RenderableType
 from rich.text import Text
 
 from outroll.evaluation.assessment import Assessment
 from outroll.messages.message import Message
-from outroll.report.content import sections
 from outroll.report.content.next_step import next_step
-from outroll.report.terminal import (
-    brief,
-    calibration,
-    model,
-    opening,
-    operating,
-    publication,
-    several,
-    training,
-)
+from outroll.report.content.report import Report
+from outroll.report.content.sections import sections
+from outroll.report.content.tables.table import Table
+from outroll.report.paper.contents import publication
+from outroll.report.terminal import brief, opening
 from outroll.report.terminal.screen import LINES, fitted, plain_text
-from outroll.report.terminal.shapes import line, section
+from outroll.report.terminal.shapes import grid, laid_out, line, section
+
+_LONGEST_WORD = len("Kolmogorov-Smirnov")
 
 
 def parts(
@@ -40,18 +37,24 @@ def as_text(evaluation: Assessment, full: bool = False) -> str:
 
 
 def _in_full(evaluation: Assessment) -> Iterator[RenderableType]:
-    yield from map(opening.verdict, opening.answers(evaluation))
-    yield Text()
-    yield line(opening.sample(evaluation))
-    for title, some in ("Warnings", sections.warnings), ("Notes", sections.notes):
-        if found := some(evaluation):
-            yield section(title, opening.findings(found))
-    yield from model.parts(evaluation)
-    yield from calibration.parts(evaluation)
-    yield from several.parts(evaluation)
-    yield from operating.parts(evaluation)
-    if evaluation.training is not None:
-        yield from training.parts(evaluation.training)
-    yield from publication.parts(evaluation)
+    answers, sample = opening.answers(evaluation), opening.sample(evaluation)
+    yield from opening.in_full(answers, sample, evaluation.findings)
+    report = Report(evaluation)
+    for one in sections(report):
+        tables = [describe(report) for describe in one.stand_ins]
+        tables += [describe(report, evaluation.best) for describe in one.of_model]
+        tables += [describe(report) for describe in one.of_all]
+        yield from map(laid_out, chain(*tables))
+    yield from _to_publish(evaluation)
     if evaluation.requirements:
-        yield section("Requirements", opening.requirements(evaluation.requirements))
+        yield opening.requirements(evaluation.requirements)
+
+
+def _to_publish(evaluation: Assessment) -> Iterator[RenderableType]:
+    text = publication(evaluation)
+    for one in text.tables:
+        title, kinds = f"To publish. {one.caption}", "t".ljust(len(one.header), "n")
+        yield laid_out(Table(title, one.header, one.rows, kinds, one.notes), _LONGEST_WORD)
+    references = [(f"[{number}]", paper) for number, paper in enumerate(text.references, 1)]
+    listed = [Text(), grid(Table("", ["", ""], references, "nt"))] if references else []
+    yield section("To publish. Methods", line(text.methods), *listed)

@@ -65,8 +65,8 @@ function thresholdFor(model, cut) {
 
 /** Where the scores just below are unknown, no shorter number is sure to flag the same rows. */
 function thresholdText(model, threshold) {
-  const isPlain = model.isWhole || (model.isGiven && threshold === model.threshold);
-  return (isPlain ? exactNumber : shortNumber)(asGiven(model, threshold));
+  if (threshold === model.threshold) return model.thresholdLabel;
+  return (model.isWhole ? exactNumber : shortNumber)(asGiven(model, threshold));
 }
 
 function snappedText(model, threshold, wanted) {

@@ -47,7 +47,7 @@ function offerDice(classSizes) {
     charts.roc.move({ rolls });
     setShown(find("#rolled"), true);
     const areas = rolls.map((curve) => decimal(areaUnder(curve))).sort();
-    setText(find("#rolled span"), `${payload.words["These dice"]} have AUCs of ${areas.join(", ")}.`);
+    setText(find("#rolled span"), `These ${payload.words.dice_curves} have AUCs of ${areas.join(", ")}.`);
   });
   find("#clear-rolls").addEventListener("click", () => {
     clearRolls();

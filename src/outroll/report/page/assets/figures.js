@@ -1,4 +1,4 @@
-// The figures of a confusion matrix, as in core/metrics.py.
+// The figures of a confusion matrix, as in stats/tally/metrics.py.
 
 const CELLS = ["tp", "fp", "fn", "tn"];
 const ratio = (top, bottom) => (bottom === 0 ? NaN : top / bottom);

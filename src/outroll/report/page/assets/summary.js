@@ -12,7 +12,7 @@ function story({ model, matrix, threshold }) {
   const ofDice = byDice(matrix, flaggedShare(matrix)).tp;
   return (
     `The model flags ${amount(tp + fp)} of ${all} cases as ${yes}, and so finds ${amount(tp)} of ` +
-    `the ${real} real ones. ${payload.words["Dice flagging as many"]} would find about ` +
+    `the ${real} real ones. ${payload.words.Dice_flagging} as many would find about ` +
     `${ofDice >= 10 ? noDecimals(ofDice) : twoDigits(ofDice)}.`
   );
 }

@@ -1,4 +1,4 @@
-// What a threshold earns, as in decisions/money.py.
+// What a threshold earns, as in stats/money/money.py.
 
 // Such values cannot be edited, and Python has summed them at every cut.
 const IS_BY_ROW = payload.rowValueBound !== null;
@@ -11,7 +11,7 @@ const largestValue = () =>
 const hasValues = () => state.values !== null && (IS_BY_ROW || largestValue() > 0);
 const hasOwnCells = () => hasValues() && CELLS.every((cell) => state.values[cell] === payload.values?.[cell]);
 const hasOwnValues = () => hasOwnCells() && state.fixedCost === payload.fixedCost;
-const rivalText = (baseline) => (baseline === "dice" ? payload.words["picking as many by dice"] : `flagging ${baseline}`);
+const rivalText = (baseline) => (baseline === "dice" ? `picking as many ${payload.words.by_dice}` : `flagging ${baseline}`);
 
 /** Dice are the baseline only while a `top` rule is kept to, as only then is everybody too many. */
 function sumsAt({ model, cut, population: m }) {

@@ -14,6 +14,7 @@ from outroll.messages.places import row_at
 from outroll.messages.text import printable, quoted
 from outroll.report.charts.data import Drawing, Drawings, importance_drawing
 from outroll.report.charts.kinds import COLOURS, KINDS, METRIC_LINES
+from outroll.report.content.thresholds import threshold_label
 from outroll.report.page.view.limit import lowest_allowed, point_past_limit
 from outroll.report.page.view.stops import as_stop, stops
 from outroll.report.page.view.view import View
@@ -46,7 +47,7 @@ def page_data(view: View) -> dict[str, Any]:
                 "quoted": quoted(view.model_names[model.name]),
                 "threshold": as_stop(model, model.cutoff),
                 "isLower": model.lower,
-                "isGiven": model.choice is None,
+                "thresholdLabel": threshold_label(model),
                 "isProbability": model.basis.is_probability,
                 "bestThreshold": model.money and _stop_for(model, model.money.best_threshold),
                 "table": _table(model),

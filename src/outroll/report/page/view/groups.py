@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from outroll.evaluation.assessment import Assessment
 from outroll.evaluation.model_result import ModelResult
-from outroll.report.content.sections import expected_gain
+from outroll.report.content.figures import expected_gain
 
 GROUPS_SHOWN = 40
 # So many of the worst in each figure are listed for the best model, and one for each other.

@@ -24,10 +24,10 @@ def story(model: ModelResult, yes: str) -> str:
             f"and all {real} {yes} are missed."
         )
     by_dice = matrix.positives * (matrix.flagged / matrix.total)
-    dice = model.terms.say("Dice flagging as many")
     return (
         f"The model flags {amount(matrix.flagged)} of {amount(matrix.total)} cases as {yes}, and "
-        f"so finds {amount(matrix.tp)} of the {real} real ones. {dice} would find "
+        f"so finds {amount(matrix.tp)} of the {real} real ones. "
+        f"{model.terms.Dice_flagging} as many would find "
         f"about {by_dice:{',.0f' if by_dice >= 10 else '.2g'}}."
     )
 

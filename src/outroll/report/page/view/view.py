@@ -8,20 +8,30 @@ from outroll.evaluation.model_result import ModelResult
 from outroll.messages.errors import Finding
 from outroll.messages.fields import FROM_ROWS, PERSONAL
 from outroll.messages.text import quoted
-from outroll.report.content import sections
+from outroll.report.content import figures
 from outroll.report.content.names import short_names
+from outroll.report.content.report import Report
+from outroll.report.content.sections import LONGEST_CLASS_NAME
 from outroll.report.page.theme import Theme
 from outroll.report.page.view.groups import shown_groups
 
-LONGEST_MODEL_NAME, LONGEST_CLASS_NAME, LONGEST_IN_MATRIX = 30, 40, 12
+LONGEST_MODEL_NAME, LONGEST_IN_MATRIX = 30, 12
 
 
 @dataclass(frozen=True)
-class View:
-    evaluation: Assessment
+class View(Report):
     theme: Theme
     rows: bool
     features: bool
+    digits = 3
+    most_pairs = 45
+    has_long_titles = True
+
+    def name(self, model: str) -> str:
+        return self.model_names[model]
+
+    def money(self, value: float | None, signed: bool = False) -> str:
+        return self.theme.money(value, signed)
 
     @cached_property
     def models(self) -> list[ModelResult]:
@@ -52,11 +62,11 @@ class View:
 
     @cached_property
     def warnings(self) -> list[Finding]:
-        return self._shown(sections.warnings(self.evaluation))
+        return self._shown(figures.warnings(self.evaluation.findings))
 
     @cached_property
     def notes(self) -> list[Finding]:
-        return self._shown(sections.notes(self.evaluation))
+        return self._shown(figures.notes(self.evaluation.findings))
 
     @property
     def _classes(self) -> tuple[str, str]:
