@@ -32,7 +32,6 @@ def trained(tmp_path_factory):
 def test_it_shows_how_the_model_was_trained(read, trained):
     evaluation, path = trained
     reader, training = read(path), evaluation.training
-    reader.page.click("#training summary")
     assert [row[0] for row in reader.table("[aria-label='Which columns matter']")] == [
         i.column for i in training.importance
     ]

@@ -13,8 +13,9 @@ from outroll.messages.errors import Finding
 from outroll.messages.message import Message
 from outroll.messages.numbers import ends, money_text, number
 from outroll.messages.terms import Terms
-from outroll.messages.text import listed, printable, quoted
+from outroll.messages.text import listed, quoted
 from outroll.report.content import figures
+from outroll.report.content.names import short_names
 from outroll.report.content.outputs import FULL
 from outroll.report.content.report import Report
 from outroll.report.content.tables import one_model
@@ -87,8 +88,8 @@ def _codes(found: Sequence[Finding]) -> list[str]:
 
 def _at_threshold(evaluation: Assessment) -> Forms:
     model, choice = evaluation.best, evaluation.best.choice
-    classes = _clipped([evaluation.positive_label, evaluation.negative_label], 20)
-    table = one_model.matrix(model, *classes)
+    classes = short_names([evaluation.positive_label, evaluation.negative_label], 20)
+    table = one_model.matrix(model, *classes.values())
     title, matrix = table.title, grid(table)
     if choice is not None:
         rows = "these rows" if choice.chosen_on is ChosenOn.THESE_ROWS else "the training rows"
@@ -178,7 +179,7 @@ def _overview(models: dict[str, ModelResult], count: int) -> RenderableType:
     first, rows = models[names[0]], []
     keys = figures.leading_metrics(first)[:2]
     ranked_by = "Gini" if first.terms is Terms.CREDIT else "AUC"
-    for name, short in zip(names, _clipped(names, _LONGEST_NAME), strict=True):
+    for name, short in short_names(names, _LONGEST_NAME).items():
         model = models[name]
         figure = getattr(model, ranked_by.lower())
         value = "undefined" if figure.value is None else number(figure.value, 3)
@@ -214,10 +215,3 @@ def _requirements(evaluation: Assessment) -> Forms:
         opening.requirements(every),
         paragraph(f"Requirements: {count}.", "bold"),
     ]
-
-
-def _clipped(names: Sequence[str], most: int) -> list[str]:
-    """Long names lose their middle, unless two would then read alike."""
-    names, half = list(map(printable, names)), (most - 3) // 2
-    short = [name if len(name) <= most else f"{name[:half]}...{name[-half:]}" for name in names]
-    return short if len(set(short)) == len(set(names)) else names
