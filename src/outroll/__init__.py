@@ -3,50 +3,71 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from outroll.messages.errors import InputError
 from outroll.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from outroll.api.auc import auc
-    from outroll.api.check import check
-    from outroll.api.evaluate import evaluate
-    from outroll.api.evaluation import Evaluation
-    from outroll.api.model import Model, load
-    from outroll.api.scikit.classifier import Classifier
-    from outroll.api.scikit.scorer import scorer
-    from outroll.api.train import train
-    from outroll.stats.intervals.estimate import Estimate
-
-__all__ = [
-    "Classifier",
-    "Estimate",
-    "Evaluation",
-    "InputError",
-    "Model",
-    "auc",
-    "check",
-    "evaluate",
-    "load",
-    "scorer",
-    "train",
-]
+    from outroll.api.auc import auc as auc
+    from outroll.api.check import Check as Check
+    from outroll.api.check import check as check
+    from outroll.api.evaluate import evaluate as evaluate
+    from outroll.api.evaluation import Evaluation as Evaluation
+    from outroll.api.model import Model as Model
+    from outroll.api.model import load as load
+    from outroll.api.scikit.classifier import Classifier as Classifier
+    from outroll.api.scikit.scorer import scorer as scorer
+    from outroll.api.train import Run as Run
+    from outroll.api.train import train as train
+    from outroll.evaluation.comparisons.comparisons import Comparison as Comparison
+    from outroll.evaluation.comparisons.non_inferiority import NonInferiority as NonInferiority
+    from outroll.evaluation.comparisons.non_inferiority import ReferenceVerdict as ReferenceVerdict
+    from outroll.evaluation.figures.point import OperatingPoint as OperatingPoint
+    from outroll.evaluation.figures.worth import Money as Money
+    from outroll.evaluation.figures.worth import MoneyVerdict as MoneyVerdict
+    from outroll.evaluation.findings.requirements import Requirement as Requirement
+    from outroll.evaluation.model_result import Dice as Dice
+    from outroll.evaluation.model_result import DiceVerdict as DiceVerdict
+    from outroll.evaluation.model_result import ModelResult as ModelResult
+    from outroll.evaluation.sample_result import SampleResult as SampleResult
+    from outroll.evaluation.trained.summary import TrainingSummary as TrainingSummary
+    from outroll.messages.errors import Finding as Finding
+    from outroll.messages.errors import InputError as InputError
+    from outroll.messages.errors import Severity as Severity
+    from outroll.messages.voices import Remedy as Remedy
+    from outroll.monitoring.advice import Action as Action
+    from outroll.monitoring.drift.population import Stability as Stability
+    from outroll.monitoring.performance.performance import Standing as Standing
+    from outroll.stats.intervals.estimate import Estimate as Estimate
+    from outroll.stats.intervals.estimate import Side as Side
 
 # Each name loads on first use, so that a command pays only for the libraries it needs.
-_HOMES = {
-    "Classifier": "api.scikit.classifier",
-    "Estimate": "stats.intervals.estimate",
-    "Evaluation": "api.evaluation",
-    "Model": "api.model",
-    "auc": "api.auc",
-    "check": "api.check",
-    "evaluate": "api.evaluate",
-    "load": "api.model",
-    "scorer": "api.scikit.scorer",
-    "train": "api.train",
+_EXPORTS = {
+    "api.auc": ["auc"],
+    "api.check": ["Check", "check"],
+    "api.evaluate": ["evaluate"],
+    "api.evaluation": ["Evaluation"],
+    "api.model": ["Model", "load"],
+    "api.scikit.classifier": ["Classifier"],
+    "api.scikit.scorer": ["scorer"],
+    "api.train": ["Run", "train"],
+    "evaluation.comparisons.comparisons": ["Comparison"],
+    "evaluation.comparisons.non_inferiority": ["NonInferiority", "ReferenceVerdict"],
+    "evaluation.figures.point": ["OperatingPoint"],
+    "evaluation.figures.worth": ["Money", "MoneyVerdict"],
+    "evaluation.findings.requirements": ["Requirement"],
+    "evaluation.model_result": ["Dice", "DiceVerdict", "ModelResult"],
+    "evaluation.sample_result": ["SampleResult"],
+    "evaluation.trained.summary": ["TrainingSummary"],
+    "messages.errors": ["Finding", "InputError", "Severity"],
+    "messages.voices": ["Remedy"],
+    "monitoring.advice": ["Action"],
+    "monitoring.drift.population": ["Stability"],
+    "monitoring.performance.performance": ["Standing"],
+    "stats.intervals.estimate": ["Estimate", "Side"],
 }
-
+_HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 
 if not TYPE_CHECKING:  # A type checker would take any name to exist.
+    __all__ = sorted(_HOMES)
 
     def __getattr__(name: str) -> Any:
         if name not in _HOMES:
@@ -56,4 +77,4 @@ if not TYPE_CHECKING:  # A type checker would take any name to exist.
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "__version__"]
+    return [*_HOMES, "__version__"]

@@ -1,8 +1,12 @@
-"""Figures as numbers, keywords in either spelling, and what type checkers see."""
+"""Figures as numbers, the exported names, and what type checkers see."""
 
+import ast
+import doctest
+import inspect
 import math
 import subprocess
 import sys
+from importlib import import_module
 
 import numpy as np
 import pytest
@@ -11,7 +15,7 @@ import outroll
 from outroll import Estimate
 from outroll.evaluation.figures.point import _Metrics
 from outroll.stats.tally.metrics import METRICS
-from tests.training.samples import customers, trained
+from tests.training.samples import trained
 
 
 def test_an_estimate_compares_rounds_and_prints_as_its_value():
@@ -35,23 +39,31 @@ def test_equality_hash_and_text_are_still_those_of_the_whole_estimate():
     assert str(auc) == "0.5 [0.4, 0.6]" and Estimate(0.0)
 
 
-def test_either_spelling_of_a_keyword():
-    labels, scores, weights = [0, 1, 0, 1], [1, 2, 3, 4], [1, 5, 2, 1]
-    for name in "weight", "weights":
-        assert outroll.auc(labels, scores, **{name: weights}) == pytest.approx(8 / 18)
-        ev = outroll.evaluate(labels, scores, **{name: weights})
-        assert ev.best.auc.value == pytest.approx(8 / 18)
-    run = outroll.train(customers(), "bought", learner="tree", weights="age")
-    assert [m.name for m in run.evaluation.models] == ["tree"]
-    assert run.evaluation.origin["weight"] == "age"
-    with pytest.raises(outroll.InputError, match="learners= and learner= mean the same"):
-        outroll.train(customers(), "bought", learner="tree", learners="forest")
-    with pytest.raises(outroll.InputError, match="mean the same"):
-        outroll.auc(labels, scores, weight=weights, weights=weights)
+def test_every_exported_name_loads_and_is_known_to_type_checkers():
+    tree = ast.parse(inspect.getsource(outroll))
+    imports = [node for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)]
+    homes = {alias.asname: node.module for node in imports for alias in node.names}
+    for name in outroll.__all__:
+        assert getattr(outroll, name) is getattr(import_module(homes[name]), name)
 
 
-def test_the_model_s_class_is_exported():
-    assert isinstance(trained("logistic").model, outroll.Model)
+def test_results_are_of_the_exported_types():
+    run = trained("logistic")
+    best = run.evaluation.best
+    handed = run, run.model, best, best.dice.verdict, run.evaluation.findings[0]
+    kinds = outroll.Run, outroll.Model, outroll.ModelResult, outroll.DiceVerdict, outroll.Finding
+    assert tuple(map(type, handed)) == kinds
+
+
+@pytest.mark.parametrize(
+    "name", ["auc", "check", "evaluate", "train", "Classifier", "InputError", "Model"]
+)
+def test_the_example_in_a_docstring_runs(name):
+    text = inspect.getdoc(getattr(outroll, name))
+    failed, tried = doctest.DocTestRunner().run(
+        doctest.DocTestParser().get_doctest(text, {}, name, None, 0)
+    )
+    assert tried and not failed
 
 
 def test_type_checkers_are_told_of_every_metric():

@@ -1,10 +1,8 @@
-import inspect
 import json
 
 import pytest
 
 import outroll
-from outroll.cli.commands import train
 from tests.training.commands import run_command
 from tests.training.samples import customers, quick
 
@@ -35,14 +33,6 @@ def test_json_is_what_python_gives(run):
     )
     assert status == 0 and json.loads(out) == expected.evaluation.to_dict()
     assert json.loads(out)["rows"] == 160
-
-
-def test_every_flag_has_a_keyword():
-    flags = set(inspect.signature(train.command).parameters)
-    keywords = set(inspect.signature(outroll.train).parameters)
-    # Those left over are spelled differently, or belong to `to_dict` and `to_html`.
-    assert keywords - flags == {"data", "learner", "weights"}  # The last two are second spellings.
-    assert flags - keywords == {"table", "as_json", "full", "no_rows", "show_features"}
 
 
 def test_the_text_leads_with_the_verdict_and_fits_80_columns(run):

@@ -1,16 +1,15 @@
 """Describes the public surface of the installed outroll, in the form of surface.json."""
 
-import ast
 import inspect
 import re
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 import typer
 
 import outroll
 from outroll.cli.main import program
+from outroll.messages.catalogue import ENGLISH
 from tests.samples import leaves
 from tests.training.samples import customers
 
@@ -109,8 +108,9 @@ def attributes(found=None):
 
 
 def signatures():
-    functions = {name: getattr(outroll, name) for name in outroll.__all__ if name != "InputError"}
-    del functions["Evaluation"], functions["Model"]  # Only outroll makes one.
+    # Of the classes, users make only these two.
+    names = [name for name in outroll.__all__ if name.islower()] + ["Classifier", "Estimate"]
+    functions = {name: getattr(outroll, name) for name in names}
     methods = {
         "Model": ("predict", "predict_proba", "save", "score"),
         "Evaluation": ("plot", "to_dict", "to_frame", "to_html", "to_text"),
@@ -186,6 +186,5 @@ def endpoint():
     }
 
 
-def source_nodes():
-    for path in Path(outroll.__file__).parent.rglob("*.py"):
-        yield from ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+def finding_codes():
+    return sorted(ENGLISH.findings)

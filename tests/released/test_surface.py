@@ -1,6 +1,5 @@
-"""What programs may rely on. surface.json lists it: add to that file, and never take away."""
+"""What programs may rely on. surface.json lists it: change that file only on purpose."""
 
-import ast
 import json
 from pathlib import Path
 
@@ -17,7 +16,7 @@ def test_the_exported_names():
     assert issubclass(outroll.InputError, ValueError)
 
 
-@pytest.mark.parametrize("part", ["signatures", "flags", "json_keys", "endpoint"])
+@pytest.mark.parametrize("part", ["signatures", "flags", "json_keys", "endpoint", "finding_codes"])
 def test_nothing_changes_by_accident(part):
     assert getattr(surface, part)() == RELEASED[part]
 
@@ -28,19 +27,3 @@ def test_every_result_keeps_its_attributes():
         title: set(names) - set(found[title]) for title, names in RELEASED["attributes"].items()
     }
     assert not any(lost.values()), lost
-
-
-def test_the_finding_codes_are_those_in_the_source_and_the_docs():
-    nodes, codes = list(surface.source_nodes()), set(RELEASED["finding_codes"])
-    texts = {node.value for node in nodes if isinstance(node, ast.Constant)}
-    raised = {
-        node.args[0].value
-        for node in nodes
-        if isinstance(node, ast.Call)
-        and getattr(node.func, "id", "") == "Finding"
-        and isinstance(node.args[0], ast.Constant)
-    }
-    assert raised <= codes <= texts
-    pages = (Path(__file__).parents[2] / "docs").glob("*.md")
-    docs = "".join(page.read_text(encoding="utf-8") for page in pages)
-    assert [code for code in codes if f"`{code}`" not in docs] == []

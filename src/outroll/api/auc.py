@@ -21,7 +21,8 @@ def auc(labels: Any, scores: Any, positive: object = None, weight: Any = None) -
     It is exact. A tie earns half credit, dice get 0.5, and a result under 0.5 is not flipped.
     For an interval and a verdict, use `outroll.evaluate`.
 
-    >>> auc([0, 1, 1, 0, 1], [7, 7, 4, 1, 9])
+    >>> import outroll
+    >>> outroll.auc([0, 1, 1, 0, 1], [7, 7, 4, 1, 9])
     0.75
 
     Args:

@@ -122,6 +122,11 @@ def check(  # type: ignore[empty-body]
 ) -> Check:
     """Compare new rows with those that a model knows, or with an earlier table.
 
+    >>> import numpy as np, outroll
+    >>> age = np.random.default_rng(0).normal(40, 10, 300)
+    >>> outroll.check({"age": age}, {"age": age + 15}).population.verdict
+    'changed'
+
     Args:
         reference: A model or its file, or an earlier table.
         table: The new rows: a file, a folder or a frame. Several are one period each.

@@ -102,6 +102,13 @@ def evaluate(  # type: ignore[empty-body]
 ) -> Evaluation:
     """Judge one or more models' scores against the true labels.
 
+    >>> import outroll
+    >>> result = outroll.evaluate([0, 1, 1, 0, 1], [0.7, 0.7, 0.4, 0.1, 0.9], threshold=0.4)
+    >>> result.best.auc.value, result.best.dice.verdict
+    (0.75, 'undecided')
+    >>> result.best.confusion
+    {'tp': 3, 'fp': 1, 'fn': 0, 'tn': 1}
+
     Args:
         labels: The true classes, or their column's name in `data`.
         scores: An array or a column's name; for several models, a list of names or a dict of

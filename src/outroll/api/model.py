@@ -37,6 +37,12 @@ class Model(TrainedModel):
     """What `train` fits and `load` reads.
 
     `data` is anything that `train` takes. Columns are matched by name, and others are ignored.
+
+    >>> import numpy as np, outroll
+    >>> age, luck = np.random.default_rng(0).normal(40, 10, (2, 300))
+    >>> run = outroll.train({"age": age, "bought": age > luck}, "bought", learners="logistic")
+    >>> run.model.predict({"age": [25, 55]})
+    array([False,  True])
     """
 
     # Whether it met what `train` was told to require. A file does not keep this.

@@ -155,6 +155,12 @@ def train(  # type: ignore[empty-body]
     Where a column says when a row happened, the latest rows are held out, and one customer's rows
     stay together. `evaluation.training.design` says what was chosen, and why.
 
+    >>> import numpy as np, outroll
+    >>> age, luck = np.random.default_rng(0).normal(40, 10, (2, 300))
+    >>> run = outroll.train({"age": age, "bought": age > luck}, "bought", learners="logistic")
+    >>> run.model.learner, run.evaluation.best.dice.verdict
+    ('logistic', 'better')
+
     Args:
         ignore: columns not to learn from. IDs, free text and constants are left out anyway.
         keep: columns to learn from as they are, although they look like an ID, a leak or the time

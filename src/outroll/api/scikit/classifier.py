@@ -40,6 +40,11 @@ class Classifier(ClassifierMixin, BaseEstimator):
     scikit-learn's ensembles too, `positive` is one of your own classes. A column of X that
     looks like a leak is warned of, and kept.
 
+    >>> import numpy as np, outroll
+    >>> age, luck = np.random.default_rng(0).normal(40, 10, (2, 300))
+    >>> outroll.Classifier("logistic").fit(age.reshape(-1, 1), age > luck).predict([[25], [55]])
+    array([False,  True])
+
     Attributes:
         model_: The `outroll.Model`, fitted to all rows. It can be saved and served.
         evaluation_: The figures and findings of a first fit, on rows that it held out. A
