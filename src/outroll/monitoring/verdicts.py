@@ -11,7 +11,8 @@ from outroll.evaluation.findings.requirements import Requirement
 from outroll.evaluation.settings.options import Options
 from outroll.frozen import Frozen, Record, to_json
 from outroll.messages.errors import Finding, InputError, Severity
-from outroll.messages.text import listed, quoted
+from outroll.messages.message import Message
+from outroll.messages.text import listed
 from outroll.model.call_list.broken_columns import BROKEN, findings_of
 from outroll.monitoring.advice import Action, Advice, advise, over_time, strict
 from outroll.monitoring.drift.moves import moves_of_model
@@ -79,10 +80,7 @@ def parse_conditions(given: Any) -> tuple[str, ...]:
     texts = [given] if isinstance(given, str) else list(given or ())
     for text in texts:
         if str(text).strip().lower() not in CONDITIONS:
-            raise InputError(
-                f"--require {quoted(text)} is not a condition of a check. Give holds, for the "
-                "AUC, or same, for the rows."
-            )
+            raise InputError("bad-check-condition", name=str(text))
     return tuple(dict.fromkeys(text.strip().lower() for text in texts))
 
 
@@ -97,16 +95,11 @@ class Judge:
     def _choose_counts(self, weighted: Reference) -> None:
         """New rows may be the population that the weights stand for, or another such sample."""
         plain, bands = self._reference, self._whole.bands
-        message = "The model was trained with weights or a stated prevalence. "
         if misfit(weighted, bands) - misfit(plain, bands) > _CLEARLY_NEARER:
-            message += (
-                "The new rows look more like its rows as they were sampled, so they are compared "
-                "with those, without weights on either side."
-            )
+            self._findings.append(Finding("weighted-reference.as-sampled"))
         else:
             self._reference = weighted
-            message += "The new rows are taken to be the population that those stand for."
-        self._findings.append(Finding("weighted-reference", message, Severity.NOTE))
+            self._findings.append(Finding("weighted-reference"))
 
     def verdicts(
         self,
@@ -227,60 +220,34 @@ class Judge:
         yield from survey.findings
         if reference.model is not None:
             auc = performance.auc if performance else None
-            yield from own_rows("the model", reference.model, survey.buckets, auc)
+            yield from own_rows(Message("checked-model"), reference.model, survey.buckets, auc)
             # Any large table has a few odd values. Where columns are compared, the verdict counts.
-            severity = Severity.NOTE if reference.columns else None
             for one in findings_of(reference.model.scorer, survey.novelty):
-                yield one if one.code == BROKEN else replace(one, severity=severity or one.severity)
+                is_routine = reference.columns and one.code != BROKEN
+                yield one.changed(severity=Severity.NOTE) if is_routine else one
         if reference.is_inverted:
-            message = (
-                "The reference gives the positive class the lower scores, so its AUC cannot tell "
-                "whether they still work. If a high score means good, make that the positive "
-                "class. Nothing was flipped."
-            )
-            yield Finding("inverted-scores", message)
+            yield Finding("inverted-scores.reference")
         elif performance is not None and is_below_dice(performance.auc):
-            message = (
-                "The new rows give the positive class the lower scores. See whether their outcomes "
-                "or their scores are written the other way round. Nothing was flipped."
-            )
-            yield Finding("inverted-scores", message)
+            yield Finding("inverted-scores.new-rows")
         if reference.values is not None:
             yield from reference.values.doubts()
         if counted.improbable:
-            message = (
-                f"The reference's scores lie from 0 to 1, but {counted.improbable:,} of the new "
-                "ones do not. Check that their scale is the same."
-            )
-            yield Finding("out-of-range", message)
+            yield Finding("out-of-range.scores", rows=counted.improbable)
         if counted.unscored:
-            message = (
-                f"There is no score in {counted.unscored:,} of the {counted.rows:,} rows. They "
-                "count when the rows are compared, and in no other figure."
-            )
-            yield Finding("rows-dropped", message)
+            yield Finding("rows-dropped.unscored", unscored=counted.unscored, rows=counted.rows)
         if performance is not None and whole.pending:
-            message = (
-                f"The outcome is not in yet for {whole.pending:,} of the {whole.rows:,} rows. The "
-                f"other {performance.rows:,} are judged, which is fair only if one outcome is not "
-                "learnt of sooner than the other."
+            pending = Finding(
+                "outcomes-pending", pending=whole.pending, rows=whole.rows, judged=performance.rows
             )
             if performance.auc.value is None:
-                message += " If a row without an outcome is of the other class, write that in."
-            is_routine = performance.auc.value is not None
-            yield Finding("outcomes-pending", message, Severity.NOTE if is_routine else None)
+                pending = pending.within("outcomes-pending.one-class").changed(
+                    severity=Severity.WARNING
+                )
+            yield pending
         if whole.expected is not None and reference.outcomes is None:
-            message = (
-                "The reference does not tell what each score came to, so the expected figures take "
-                "the scores for true probabilities. If they are not, those figures are wrong."
-            )
-            yield Finding("unchecked-probabilities", message)
+            yield Finding("unchecked-probabilities")
         if counted.tally.is_merged:
-            message = (
-                "With this many outcomes, neighbouring scores were merged to bound the memory. "
-                "That moves the AUC by less than 0.0001, and no count at the threshold."
-            )
-            yield Finding("scores-merged", message, Severity.NOTE)
+            yield Finding("scores-merged")
 
 
 def _doubted(period: Period) -> Period:

@@ -13,7 +13,6 @@ from outroll.engines.rows.request import Request
 from outroll.evaluation.assessment import Assessment
 from outroll.evaluation.trained.reliance import Reliance
 from outroll.messages.errors import Finding, InputError
-from outroll.messages.text import quoted
 from outroll.model.call_list import broken_columns
 from outroll.model.explain.reliance import even_sample, reliance_on
 from outroll.model.features import encode, encode_table, slot_sizes
@@ -169,7 +168,7 @@ def findings_of(models: Models, request: Request, judged: Assessment) -> Iterato
                 more = count_in_buckets(scorer.features, values, len(fitted.rows))
                 counts[name] = counts.get(name, 0) + more
     for name, model in models.items():
-        for one in own_rows(quoted(name), model, counts.get(name), judged[name].auc):
+        for one in own_rows(name, model, counts.get(name), judged[name].auc):
             yield one.changed(flatters=(name,))
     # Models of one table mostly find the same values odd.
     yield from dict.fromkeys(

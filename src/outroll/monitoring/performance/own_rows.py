@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from outroll.messages.errors import Finding
+from outroll.messages.message import Message
 from outroll.model.row_buckets import Buckets
 from outroll.model.trained import TrainedModel
 from outroll.monitoring.reference.reference import held_out_auc
@@ -43,31 +44,22 @@ def flatters(findings: Iterable[Finding]) -> bool:
 
 
 def own_rows(
-    name: str, model: TrainedModel, counts: Array | None, auc: Estimate | None
+    name: str | Message, model: TrainedModel, counts: Array | None, auc: Estimate | None
 ) -> Iterator[Finding]:
     """`counts` are the table's rows in the model's buckets, and `auc` is the model's on them."""
     profile, past = model.scorer.profile, held_out_auc(model)
     found = None
     if counts is not None and profile is not None and profile.buckets is not None:
         found = fitted_share(profile.buckets, counts)
-    advice = (
-        f"A model can look better on those than it is. On held-out rows its AUC was "
-        f"{past.auc:.3f}. Judge it on rows that it has not seen."
-    )
+    advice = Message("on-held-out-rows", auc=float(past.auc))
     if found is not None:
         share, reach = found[0], _STANDARD_ERRORS * found[1]
         if share > max(reach, _SHARE_THAT_MATTERS):
-            amount = "Most" if share - reach / 2 > 0.5 else "Some"
-            message = f"{amount} of these rows look like those that {name} was trained on."
-            yield Finding("training-rows", f"{message} {advice}")
+            yield Finding("training-rows", most=share - reach / 2 > 0.5, name=name, advice=advice)
             return
         if share + reach / 2 < _SHARE_THAT_FLATTERS:
             return
     if auc is not None and auc.value is not None:
         lead = mover(auc, past.at(_LEVEL), 0.0, "")
         if lead.low is not None and lead.low > _LEAD_THAT_MATTERS:
-            message = (
-                f"{name} has an AUC of {auc:.3f} here, which is too good for new rows like its "
-                "own. These may be rows that it was trained on."
-            )
-            yield Finding("training-rows", f"{message} {advice}")
+            yield Finding("training-rows.too-good", name=name, auc=auc.value, advice=advice)

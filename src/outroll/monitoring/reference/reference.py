@@ -27,7 +27,6 @@ from outroll.stats.tally.tally import Array
 from outroll.tables.scores.layout import ScoreColumn
 
 SCORE = NumberFeature("The score", -math.inf, math.inf, None)
-_RETRAIN = "Train the model again, and its file will have"
 
 
 @dataclass(frozen=True)
@@ -183,8 +182,9 @@ def _flagged_share(model: TrainedModel) -> float | None:
 
 
 def _damaged(model: TrainedModel) -> InputError:
-    name = model.sources[0] if model.sources else "The model"
-    return InputError(f"{name} is damaged: its held-out figures are unusable. Train a new model.")
+    if not model.sources:
+        return InputError("unusable-held-out.unsaved")
+    return InputError("unusable-held-out", file=str(model.sources[0]))
 
 
 def _with_counts(
@@ -211,16 +211,8 @@ def _with_counts(
         scores=tuple(scores),
         outcomes=np.array([counted.positives.rows[:-1], counted.negatives.rows[:-1]]),
         effect=clustering.outcome if clustering else 1.0,
-        findings=(_CLUSTERED,) if clustering else (),
+        findings=(Finding("clustered-reference"),) if clustering else (),
     )
-
-
-_CLUSTERED = Finding(
-    "clustered-reference",
-    "The model's rows came in clusters. The new rows are taken to hang together as much as those "
-    "did, and every interval is widened for it.",
-    Severity.NOTE,
-)
 
 
 def _without_profile(reference: Reference, model: TrainedModel, share: float) -> Reference:
@@ -228,12 +220,7 @@ def _without_profile(reference: Reference, model: TrainedModel, share: float) ->
     flagged = round(share * reference.rows)
     edge = np.nextafter([model.threshold], -np.inf)
     score = Banded(SCORE, edge, np.array([reference.rows - flagged, flagged, 0]))
-    message = (
-        "This model's file has no counts of its columns or scores, so only the share of flagged "
-        f"rows is compared. {_RETRAIN} them: each column is then compared, and the expected "
-        "figures are corrected by the held-out outcomes."
-    )
-    finding = Finding("old-model-file", message)
+    finding = Finding("old-model-file")
     return replace(reference, scores=(score,), is_complete=False, findings=(finding,))
 
 
@@ -241,14 +228,7 @@ def _from_earlier_profile(reference: Reference, model: TrainedModel, weighted: b
     assert reference.auc is not None
     judged = reference.auc.positives + reference.auc.negatives
     is_refitted = bool(model.held_out.get("refitted")) or judged == reference.rows
-    message = (
-        "This model's file cannot recognise its own training rows, and knows nothing of clusters"
-        + ", weights" * weighted
-        + " or of values that are the same for every row."
-        + " Its scores were counted for another fit, so the score has no say in the verdict."
-        * is_refitted
-        + f" {_RETRAIN} all that."
-    )
+    key = "old-model-file.other-fit" if is_refitted else "old-model-file.some-counts"
     severity = Severity.WARNING if weighted or is_refitted else Severity.NOTE
-    finding = Finding("old-model-file", message, severity)
+    finding = Finding(key, weighted=weighted, severity=severity)
     return replace(reference, has_own_scores=not is_refitted, findings=(finding,))

@@ -29,10 +29,7 @@ def join(
 ) -> Joined:
     """As in `evaluate`, both sides are in memory for this."""
     if len(tables) > 1 and not all(table.files for table in tables):
-        raise InputError(
-            "outcomes cannot be joined to a list of frames. Put the outcomes in each frame, or "
-            "make the frames one and name the column of its periods with period=."
-        )
+        raise InputError("outcomes-for-frames")
     together = tables[0]
     if len(tables) > 1:
         sheets = {table.reading.sheet for table in tables} - {None}
@@ -44,8 +41,7 @@ def join(
     marks = np.full(len(table), PENDING, np.int8)
     marks[joined.rows] = labelling.marks(joined.outcomes)
     severity = Severity.WARNING if id_column is None else Severity.NOTE
-    finding = Finding(joined.finding.code, joined.finding.message, severity)
-    return Joined(marks, (*known.findings, finding))
+    return Joined(marks, (*known.findings, joined.finding.changed(severity=severity)))
 
 
 def survey_all(
@@ -57,10 +53,7 @@ def survey_all(
 ) -> dict[str, list[Key]]:
     """Gives the periods in order, with their keys in the survey."""
     if periods is None and len(tables) > MOST_PERIODS:
-        raise InputError(
-            f"Each of these {len(tables):,} files would be a period, and {MOST_PERIODS} are the "
-            "most. If they are parts of one table, pass their folder."
-        )
+        raise InputError("too-many-periods.files", count=len(tables), most=MOST_PERIODS)
     start = 0
     for place, batch in _batches(tables):
         marks = None

@@ -7,7 +7,7 @@ import numpy as np
 
 from outroll.engines.rows.value_counts import ValueCounts
 from outroll.messages.errors import InputError
-from outroll.messages.text import listed, quoted
+from outroll.messages.fields import few
 from outroll.stats.tally.tally import Array
 from outroll.tables.cells.categories import category_key, is_missing_word
 from outroll.tables.labels.comparisons import Comparison
@@ -39,8 +39,7 @@ class Labelling:
         try:
             labels = rule.mark(table, column)
         except InputError as error:
-            hint = "If it says that the outcome is not in yet, name it with --missing."
-            raise InputError(f"{error} {hint}") from None
+            raise error.within("maybe-pending", cell=error.fields.get("cell")) from None
         marks = labels.is_positive.astype(np.int8)
         if labels.missing is not None:
             marks[labels.missing] = PENDING
@@ -66,9 +65,11 @@ class Labelling:
                 return LabelRule(Classes(*spelled[::-1]), negative=rule.negative)
         if not set(map(category_key, names)) & set(known):
             raise InputError(
-                f"{quoted(column)} holds {listed(names, 5)} in {table.name}, but the reference has "
-                f"{quoted(rule.classes.positive)} and {quoted(rule.classes.negative)}. Write the "
-                "outcomes as the reference does."
+                "other-outcomes",
+                column=column,
+                cells=few(names, 5),
+                file=table.name,
+                names=rule.classes,
             )
         return rule
 

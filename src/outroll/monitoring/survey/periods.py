@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from outroll.messages.errors import InputError
-from outroll.messages.text import quoted
 from outroll.stats.tally.tally import Array
 from outroll.tables.cells.arrow import as_text
 from outroll.tables.cells.categories import category_key, is_missing_word
@@ -72,19 +71,13 @@ class Periods:
     def _settle(self, batch: Table, column: str) -> None:
         self._are_dates = batch.kind(column) == "date"
         if self._length and not self._are_dates:
-            raise InputError(
-                f"--period asks for each {self._length}, but {quoted(column)} holds no dates. "
-                f"Leave out :{self._length}, and each of its values is a period."
-            )
+            raise InputError("period-without-dates", column=column, length_word=self._length)
         if levels := stored_levels(batch, column):
             self._order = {category_key(word): rank for rank, word in enumerate(levels.words)}
 
     def _check_count(self, count: float) -> None:
         if count > MOST_PERIODS:
-            raise InputError(
-                f"--period {quoted(self.column)} gives more than {MOST_PERIODS} periods. Choose a "
-                "column with fewer values, or of dates, which are taken by month, quarter or year."
-            )
+            raise InputError("too-many-periods", column=self.column, most=MOST_PERIODS)
 
     def named(self, keys: Iterable[Key]) -> dict[str, list[Key]]:
         """The periods in order. `keys` come in the order in which they first occurred."""

@@ -71,16 +71,10 @@ class Source:
 def source_of(data: Any, reading: ReadOptions, name: str) -> Source:
     """`name` is for a frame, which has none."""
     if is_spark_frame(data):
-        raise InputError(
-            "check does not take Spark frames. Write the frame with frame.write.parquet(folder), "
-            "and pass that folder."
-        )
+        raise InputError("check-on-spark")
     files = files_in(data)
     if model := next((file for file in files if is_model_file(file.path)), None):
-        raise InputError(
-            f"{model.name} is a model, where a table is due. Put the model first, and then the "
-            "new rows."
-        )
+        raise InputError("model-as-table", file=model.name)
     name = data.name if isinstance(data, Table) else name_of(files) if files else name
     return Source(name, files or data, reading)
 
@@ -118,22 +112,17 @@ def with_sheets(
         return not any(os.path.samefile(a, b) for a in source.paths for b in taken)
 
     if reference_sheet is not None and not (earlier and earlier.is_workbook):
-        raise InputError("--reference-sheet is for a reference that is a workbook. Leave it out.")
+        raise InputError("idle-sheet.reference")
     every = [source for source in (*tables, outcomes, earlier) if source is not None]
     if sheet is not None and not any(source.is_workbook for source in every):
-        raise InputError(
-            "--sheet is for a workbook, and none of these tables is one. Leave it out."
-        )
+        raise InputError("idle-sheet")
     taken = [path for table in tables for path in table.paths]
     tables = [at(table, sheet) if table.is_workbook else table for table in tables]
     if outcomes is not None and outcomes.is_workbook and is_apart(outcomes):
         outcomes = at(outcomes, sheet)
     if earlier is not None and earlier.is_workbook:
         if reference_sheet is None and sheet is not None and not is_apart(earlier):
-            raise InputError(
-                f"The reference and the new rows are both in {earlier.name}. Name the sheet of "
-                "the reference with --reference-sheet."
-            )
+            raise InputError("reference-in-same-sheet", file=earlier.name)
         earlier = at(earlier, reference_sheet or sheet)
         if reference_sheet is not None:
             earlier = replace(earlier, name=f"{earlier.name}, sheet {reference_sheet}")

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 import numpy as np
 
 from outroll.messages.errors import Finding, InputError
-from outroll.messages.text import quoted
 from outroll.model.call_list.expected_values import value_columns
 from outroll.model.features import CategoryFeature, Feature, RawColumn, encode
 from outroll.model.novelty import Novelty
@@ -105,8 +104,6 @@ def read_scores(column: ScoreColumn, batch: Table) -> Array:
     """NaN where a row has none."""
     scores = column.read(batch).scores
     if np.isinf(scores).any():
-        raise InputError(
-            f"{quoted(column.name)} has an infinite score in "
-            f"{batch.where(int(np.isinf(scores).argmax()))}. Replace it with a finite number."
-        )
+        place = batch.where(int(np.isinf(scores).argmax()))
+        raise InputError("infinite-score", column=column.name, place=place)
     return scores

@@ -12,7 +12,6 @@ from outroll.engines.rows.scales import is_probability
 from outroll.evaluation.judge import settle_threshold
 from outroll.evaluation.settings.options import Options
 from outroll.messages.errors import InputError
-from outroll.messages.text import quoted
 from outroll.model.features import CategoryFeature, Feature
 from outroll.model.profile import Counts, score_tops
 from outroll.model.sample import Sample
@@ -136,10 +135,7 @@ def _with_scores(
     scores, marks = sampled.sample.columns[-2:]
     is_scored = ~np.isnan(scores)
     if not is_scored.any():
-        raise InputError(
-            f"{quoted(draft.score_column.name)} is empty in {draft.name}. Name another column "
-            "with --score."
-        )
+        raise InputError("empty-reference-score", column=draft.score_column.name, file=draft.name)
     present, marks = scores[is_scored], marks[is_scored]
     # The sample may lack the highest score, and every row needs a band.
     tops = np.unique(np.append(score_tops(present), sampled.span[1]))

@@ -45,7 +45,7 @@ def find_drivers(
     options: Options,
     positive: str,
 ) -> tuple[Driver, ...]:
-    """Under --folds `training` is `judged`, and the choice of the contrast is allowed for too."""
+    """Under `folds`, `training` is `judged`, and the choice of the contrast is allowed for too."""
     by_column = {feature.column: feature for feature in features}
     drivers = []
     for entry in importance[:_MOST_DRIVERS]:
