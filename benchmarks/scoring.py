@@ -64,7 +64,7 @@ pl.scan_csv(sys.argv[1]).sink_csv(sys.argv[2])
 
 def write_models(folder: Path) -> None:
     """outroll's model file, and LightGBM's of the same trees with what a script must know."""
-    from outroll.model.features import encode_table, slot_sizes
+    from outroll.model.encoding import encode_table, encoded_sizes
     from outroll.tables.read.reading import open_table
     from outroll.training.learners.base import FitOptions, TrainingSet
     from outroll.training.learners.lightgbm_trees import Magnifier, grow, new_booster
@@ -74,7 +74,7 @@ def write_models(folder: Path) -> None:
     model.save(folder / "trees.outroll")
     features = model.scorer.features
     values = encode_table(features, open_table(training))
-    examples = TrainingSet(values, slot_sizes(features), training["y"].to_numpy(), None)
+    examples = TrainingSet(values, encoded_sizes(features), training["y"].to_numpy(), None)
     booster = new_booster(examples, Magnifier(examples), PARAMETERS, FitOptions(0, "none"))
     grow(booster, len(model.scorer.predictor.roots), np.empty(0), threads=1)
     booster.save_model(folder / "trees.txt")

@@ -90,7 +90,7 @@ def scoring(rows: int, by_lightgbm: bool) -> Callable[[], Any]:
     """Both score the same rows with the same trees. LightGBM is handed them already encoded."""
     import lightgbm  # noqa: F401 (before outroll loads it, so that its threads wait as they usually do)
 
-    from outroll.model.features import encode_table, slot_sizes
+    from outroll.model.encoding import encode_table, encoded_sizes
     from outroll.tables.read.reading import open_table
     from outroll.training.learners.base import FitOptions, TrainingSet
     from outroll.training.learners.lightgbm_trees import Magnifier, grow, new_booster
@@ -101,7 +101,7 @@ def scoring(rows: int, by_lightgbm: bool) -> Callable[[], Any]:
         return lambda: model.predict_proba(frame)[::97]
     features = model.scorer.features
     values = encode_table(features, open_table(training))
-    examples = TrainingSet(values, slot_sizes(features), training["y"].to_numpy(), None)
+    examples = TrainingSet(values, encoded_sizes(features), training["y"].to_numpy(), None)
     trees = len(model.scorer.predictor.roots)
     booster = new_booster(examples, Magnifier(examples), PARAMETERS, FitOptions(0, "none"))
     grow(booster, trees, np.empty(0), threads=1)

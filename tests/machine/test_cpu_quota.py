@@ -10,7 +10,7 @@ import outroll
 from outroll.cli.main import main
 from outroll.machine import threads
 from outroll.tables.read.reading import open_table
-from outroll.training import fitting
+from outroll.training.fitting import recipe as fitting
 from tests.training.samples import customers
 
 VERSION_1 = {"cpu/cpu.cfs_quota_us": "300000\n", "cpu/cpu.cfs_period_us": "100000\n"}

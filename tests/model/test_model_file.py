@@ -38,10 +38,10 @@ SAVED = Path(__file__).parent / "saved"
 
 
 def parts(learner):
-    first_line, rest = (SAVED / f"{learner}.outroll").read_bytes().split(b"\n", 1)
+    rest = (SAVED / f"{learner}.outroll").read_bytes().partition(b"\n")[2]
     header, arrays = container.unpack(rest)
     del header["arrays"]
-    return upgraded(header, container.version_of(first_line + b"\n")), arrays
+    return upgraded(header), arrays
 
 
 def rows_for(name):

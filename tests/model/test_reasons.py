@@ -6,9 +6,9 @@ import pytest
 from scipy.special import logit
 
 import outroll
-from outroll.model.baselines import TYPICAL_ROWS, StandIns
+from outroll.model.baselines import TYPICAL_ROWS, Baselines
+from outroll.model.encoding import encode_table, encoded_ranges
 from outroll.model.explain.reasons import Reasons
-from outroll.model.features import encode_table, slot_ranges
 from outroll.model.predictors.blend import Blend
 from outroll.stats.calibration.logistic import sigmoid
 from outroll.tables.read.reading import open_table
@@ -62,11 +62,11 @@ def test_shifts_equal_scoring_each_changed_row(learner, one_each):
     values, others = (
         encode_table(scorer.features, open_table(customers(TYPICAL_ROWS, seed))) for seed in (1, 2)
     )
-    columns = slot_ranges(scorer.features)
+    columns = encoded_ranges(scorer.features)
     if learner in ("neural-net", "ensemble") and not one_each:
         others[:] = others[:, :1]  # A network takes the mean of shared stand-ins as its input.
     tried = [others] if one_each else np.hsplit(others, TYPICAL_ROWS)
-    found = scorer.predictor.shifts(values, StandIns(columns, others, one_each))
+    found = scorer.predictor.shifts(values, Baselines(columns, others, one_each))
     expected = by_trying(scorer.predictor, values, columns, tried)
     np.testing.assert_allclose(found, expected, rtol=0, atol=1e-6)
 

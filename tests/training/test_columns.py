@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 import outroll
-from outroll.model.features import DATE_PARTS, DateFeature, encode_table
+from outroll.model.encoding import encode_table
+from outroll.model.features import DATE_PARTS, DateFeature
 from outroll.tables.read.reading import open_table
 from outroll.training.features.columns import choose_features
 from tests.training.samples import customers, messages, quick

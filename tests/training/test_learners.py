@@ -10,7 +10,7 @@ from sklearn.svm import LinearSVC
 from sklearn.tree import ExtraTreeClassifier
 
 import outroll
-from outroll.training import fitting
+from outroll.training.fitting import recipe as fitting
 from outroll.training.learners import boosting, matrix
 from outroll.training.learners.base import FitOptions, TrainingSet
 from outroll.training.learners.catalogue import BUILT_IN, choose_learners

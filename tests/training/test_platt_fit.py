@@ -4,7 +4,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from outroll.model.platt import log_odds
-from outroll.training.platt_fit import fit_calibration
+from outroll.training.fitting.platt_fit import fit_calibration
 
 SHAPES = {
     "honest": lambda rng, y: expit(rng.normal(y, 1)),

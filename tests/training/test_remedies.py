@@ -10,7 +10,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 import outroll
 from outroll.model.file import model_file
-from outroll.training import selection
+from outroll.training.fitting import selection
 from tests.training.samples import customers, messages, quick, trained, unwarned
 
 TABLE = customers()

@@ -11,7 +11,7 @@ import outroll
 from outroll.api.synthetic import bike_shop
 from outroll.stats.calibration.logistic import sigmoid
 from outroll.training import splits
-from outroll.training.platt_fit import fit_calibration
+from outroll.training.fitting.platt_fit import fit_calibration
 from tests.training.samples import LEARNERS, customers, held_out, messages, quick, trained
 
 TWO = ["tree", "logistic"]

@@ -13,7 +13,7 @@ from outroll.evaluation.settings.options import Options
 from outroll.messages.errors import InputError
 from outroll.messages.progress import progress
 from outroll.model.container import is_model_file
-from outroll.model.features import slot_sizes
+from outroll.model.encoding import encoded_sizes
 from outroll.model.file import model_file
 from outroll.model.trained import TrainedModel, threshold_for
 from outroll.monitoring.reference.reference import Reference, of_model
@@ -209,7 +209,7 @@ def _tables(given: Given, model: TrainedModel | None) -> _Tables:
     inputs = [path for one in (*new, outcomes, earlier) if one for path in one.paths]
     inputs += model.sources if model else ()
     needs = model.columns if model else [] if given.score is None else [given.score]
-    width = len(slot_sizes(model.scorer.features)) if model else None
+    width = len(encoded_sizes(model.scorer.features)) if model else None
     earlier = earlier and replace(earlier, needs=needs or [*filter(None, [given.label])])
     return _Tables(
         [replace(one, needs=needs, width=width) for one in new], outcomes, earlier, inputs

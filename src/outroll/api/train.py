@@ -34,8 +34,9 @@ from outroll.tables.write.output_kinds import AnyPath, table_kind
 from outroll.tables.write.writing import guarding
 from outroll.training.design.wishes import Wishes
 from outroll.training.effort import effort_named
-from outroll.training.experiment import Candidates, Experiment
-from outroll.training.fitting import Recipe
+from outroll.training.experiment import Experiment
+from outroll.training.features.columns import Candidates
+from outroll.training.fitting.recipe import Recipe
 from outroll.training.learners.catalogue import LearnerChoice, choose_learners
 from outroll.training.learners.frames import FrameSource
 

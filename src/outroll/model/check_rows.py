@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from outroll.model.features import CategoryFeature, Feature, Floats, RawColumn, encode
+from outroll.model.encoding import encode
+from outroll.model.features import CategoryFeature, Feature, Floats, RawColumn
 from outroll.tables.cells.categories import Categories
 
 CHECK_ROWS = 16

@@ -1,11 +1,7 @@
-"""How a table's columns become the numbers that a learner sees.
-
-Each feature fills one or more *slots*. Encoded rows are a float64 array of shape (slots, rows).
-A number slot holds the value or NaN; a category slot holds a code from 0 to its size − 1.
-"""
+"""The kinds of feature: how one column is read, and the numbers that stand for it."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -15,11 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from outroll.messages.errors import InputError
-from outroll.model import misread_dates
 from outroll.tables.cells.categories import Categories, category_key, merge_spellings
 from outroll.tables.cells.dotted_codes import exact_key, with_zeros
 from outroll.tables.cells.spelling.dates import DAY
-from outroll.tables.names import in_its_place, matching
 from outroll.tables.table import Table
 
 Floats = NDArray[np.float64]
@@ -30,6 +24,10 @@ LARGEST = 1e100
 NO_MOMENT = ("0", "-1")
 # A text that fewer rows share could point to one person, so no model holds it.
 FEWEST_SHARING = 10
+# After this many seconds, a count of nanoseconds in 64 bits comes round.
+NANOSECOND_CYCLE = 2**64 / 1e9
+# Excel counts a 29 February 1900 that never was. These are its seconds since 1970.
+_LEAP_DAY = -2_203_891_200
 NOTATIONS = {"number": ("point", "comma"), "date": ("day-first", "month-first")}
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _TRUTHS = (("true", "1", "yes", "wahr", "vrai"), ("false", "0", "no", "falsch", "faux"))
@@ -57,6 +55,15 @@ def read_seconds(
     """A date column as seconds since 1970, NaN where it is empty."""
     dates = table.dates(column, usual, as_written)
     return np.where(np.isnat(dates), np.nan, dates.astype(np.int64))
+
+
+def wrapped(moments: Floats) -> Floats:
+    return np.floor(moments - NANOSECOND_CYCLE * np.round(moments / NANOSECOND_CYCLE))
+
+
+def workbook_moments(durations: Floats, start: float) -> Floats:
+    """The dates that a workbook which counts from `start` shows for these durations."""
+    return start + durations - DAY * ((start < _LEAP_DAY) & (durations >= _LEAP_DAY - start))
 
 
 @dataclass(frozen=True)
@@ -178,6 +185,10 @@ class DateFeature(_Measured):
     unix_time: bool = False  # how training wrote it
     # A time with a zone keeps the clock that was written. Otherwise it is turned into UTC.
     as_written: bool = False
+    # Dates wrap round where nanoseconds do.
+    wraps: bool = False
+    # If given, a duration is read too, as the date so long after this.
+    duration_start: float | None = None
 
     @property
     def sizes(self) -> list[int]:
@@ -193,12 +204,11 @@ class DateFeature(_Measured):
             cells = table.without(NO_MOMENT * self.unix_time)
             moments = read_seconds(cells, column, self.notation, self.as_written)
         except InputError:
-            if not misread_dates.were_durations(self.low, self.high):
-                raise
-            with suppress(InputError):
-                return misread_dates.as_moments(table.durations(column), self.low)
+            if self.duration_start is not None:
+                with suppress(InputError):
+                    return workbook_moments(table.durations(column), self.duration_start)
             raise
-        return self.without_codes(misread_dates.as_learnt(moments, self.low, self.high))
+        return self.without_codes(wrapped(moments) if self.wraps else moments)
 
     def shown(self, value: float) -> str:
         return str(np.datetime64(int(value), "s").astype("datetime64[D]"))
@@ -232,6 +242,8 @@ class CategoryFeature:
     truths: bool = False
     # The names are codes whose zeros count: 250.0 is not 250.00.
     exact: bool = False
+    # Other spellings, each with its code.
+    aliases: tuple[tuple[str, int], ...] = ()
 
     @property
     def sizes(self) -> list[int]:
@@ -252,7 +264,7 @@ class CategoryFeature:
         if self.exact:  # A spreadsheet drops the zeros of 250.0.
             claims = Counter(map(category_key, codes))
             alike |= {category_key(k): codes[k] for k in codes if claims[category_key(k)] == 1}
-        return misread_dates.respelled(codes) | alike | codes
+        return dict(self.aliases) | alike | codes
 
     def key(self, name: str) -> str:
         return exact_key(name) if self.exact else category_key(name)
@@ -284,71 +296,3 @@ class CategoryFeature:
 
 Feature = NumberFeature | DateFeature | CategoryFeature
 RawColumn = Floats | Categories
-
-
-def slot_sizes(features: Sequence[Feature]) -> list[int]:
-    """For each slot, how many codes it has; 0 for a number."""
-    return [size for feature in features for size in feature.sizes]
-
-
-def slot_ranges(features: Sequence[Feature]) -> list[slice]:
-    """The slots that each feature fills."""
-    ends = np.cumsum([len(feature.sizes) for feature in features]).tolist()
-    return [slice(start, end) for start, end in zip([0, *ends], ends, strict=False)]
-
-
-def raw_values(feature: Feature, slots: Floats) -> Floats:
-    """From a feature's slots back to its numbers, seconds or codes."""
-    if not isinstance(feature, DateFeature):
-        return slots[0]
-    return np.rint(slots[0] * DAY) if feature.has_position else _moments_like(feature.parts, slots)
-
-
-def _moments_like(parts: Sequence[str], slots: Floats) -> Floats:
-    """The first moments since 1970 with these parts. The calendar comes round in 28 years."""
-    days = np.arange(28 * 366) * DAY
-    own: Floats = np.zeros(slots.shape[1])
-    known: NDArray[np.number] = np.zeros(len(days))
-    for part, values in zip(parts, slots, strict=True):
-        if part != "hour":
-            own, known = own * 32 + values, known * 32 + DATE_PARTS[part](days)
-    keys, first = np.unique(known, return_index=True)
-    hours = slots[parts.index("hour")] if "hour" in parts else 0
-    moments = days[first].take(np.searchsorted(keys, own), mode="clip") + hours * 3600.0
-    return np.where(np.isnan(own), np.nan, moments)
-
-
-def slots_of(feature: Feature, raw: Floats) -> list[Floats]:
-    """The reverse of `raw_values`."""
-    return [raw] if isinstance(feature, CategoryFeature) else feature.encode(raw)
-
-
-def match_columns(features: Sequence[Feature], table: Table) -> list[str]:
-    """The table's spelling of each feature's column. One refusal names all that are absent."""
-    absent = [feature.column for feature in features if not matching(feature.column, table.columns)]
-    if absent:
-        instead = in_its_place(absent[0], table.columns, table.findings)
-        raise InputError("features-absent", file=table.name, columns=absent, instead_text=instead)
-    return [table.find(feature.column) for feature in features]
-
-
-def categories_among(features: Sequence[Feature], columns: Iterable[str]) -> list[str]:
-    known = [feature.column for feature in features if feature.kind == "category"]
-    return [column for column in columns if matching(column, known)]
-
-
-def read_columns(features: Sequence[Feature], table: Table) -> Iterator[RawColumn]:
-    columns = match_columns(features, table)
-    return (feature.read(table, column) for feature, column in zip(features, columns, strict=True))
-
-
-def encode(features: Sequence[Feature], columns: Iterable[RawColumn], rows: int) -> Floats:
-    values = np.empty((len(slot_sizes(features)), rows))
-    for feature, raw, slots in zip(features, columns, slot_ranges(features), strict=True):
-        for target, source in zip(values[slots], feature.encode(raw), strict=True):  # type: ignore[arg-type]
-            target[:] = source
-    return values
-
-
-def encode_table(features: Sequence[Feature], table: Table) -> Floats:
-    return encode(features, read_columns(features, table), len(table))

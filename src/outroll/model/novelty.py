@@ -10,14 +10,8 @@ import numpy as np
 
 from outroll.messages.errors import Finding, Severity
 from outroll.messages.message import Message
-from outroll.model.features import (
-    FEWEST_SHARING,
-    CategoryFeature,
-    Feature,
-    Floats,
-    RawColumn,
-    read_columns,
-)
+from outroll.model.encoding import read_columns
+from outroll.model.features import FEWEST_SHARING, CategoryFeature, Feature, Floats, RawColumn
 from outroll.model.profile import Counts, Profile
 from outroll.model.sample import Sample
 from outroll.tables.cells.categories import (

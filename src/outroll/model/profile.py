@@ -9,14 +9,8 @@ from numpy.typing import NDArray
 
 from outroll.messages.errors import InputError
 from outroll.model.container import stored_number, typed
-from outroll.model.features import (
-    CategoryFeature,
-    Feature,
-    Floats,
-    raw_values,
-    slot_ranges,
-    slots_of,
-)
+from outroll.model.encoding import encoded_from, encoded_ranges, raw_values
+from outroll.model.features import CategoryFeature, Feature, Floats
 from outroll.model.row_buckets import Buckets
 from outroll.stats.tally.outline import ladder
 
@@ -67,12 +61,12 @@ class Counts:
         return Counts(tops, rows)
 
 
-def typical_slots(feature: Feature, counts: Counts, rows: int) -> Floats:
-    """A feature's slots for so many rows, evenly spaced among those that were counted."""
+def typical_encoded(feature: Feature, counts: Counts, rows: int) -> Floats:
+    """So many encoded values of a feature, evenly spaced among those that were counted."""
     bands = counts.evenly_spaced_bands(rows)
     is_category = isinstance(feature, CategoryFeature)
     raw = bands.astype(np.float64) if is_category else np.array([*counts.tops, np.nan])[bands]
-    return np.array(slots_of(feature, raw))
+    return np.array(encoded_from(feature, raw))
 
 
 def _percentiles(ascending: Floats) -> Floats:
@@ -106,8 +100,6 @@ class Clustering:
 
 @dataclass(frozen=True)
 class Profile:
-    """Earlier files lack the parts that have a default."""
-
     columns: tuple[Counts, ...]  # of the rows that the model was fitted to, one for each feature
     # The held-out scores of each class, in the same bands.
     positives: Counts
@@ -177,11 +169,11 @@ def _all_tops(profile: Profile) -> list[tuple[float, ...]]:
 
 
 def count_columns(features: Sequence[Feature], values: Floats) -> tuple[Counts, ...]:
-    def count(feature: Feature, slots: Floats) -> Counts:
-        raw = raw_values(feature, slots)
+    def count(feature: Feature, encoded: Floats) -> Counts:
+        raw = raw_values(feature, encoded)
         if not isinstance(feature, CategoryFeature):
             return Counts.of_numbers(raw)
         return Counts((), tuple(np.bincount(raw.astype(np.intp), None, feature.sizes[0]).tolist()))
 
-    pairs = zip(features, slot_ranges(features), strict=True)
-    return tuple(count(feature, values[slots]) for feature, slots in pairs)
+    pairs = zip(features, encoded_ranges(features), strict=True)
+    return tuple(count(feature, values[encoded]) for feature, encoded in pairs)

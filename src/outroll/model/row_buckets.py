@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from outroll.model.features import Feature, Floats, raw_values, slot_ranges
+from outroll.model.encoding import encoded_ranges, raw_values
+from outroll.model.features import Feature, Floats
 
 MOST_BUCKETS = 4096
 # So that a bucket speaks for several rows, and never for one.
@@ -45,10 +46,10 @@ class Buckets:
 
 
 def _hashes_of(features: Sequence[Feature], values: Floats) -> NDArray[np.uint64]:
-    hashes, ranges = [], slot_ranges(features)
+    hashes, ranges = [], encoded_ranges(features)
     for start in range(0, values.shape[1], _CHUNK_ROWS):
         chunk = values[:, start : start + _CHUNK_ROWS]
-        raws = (raw_values(f, chunk[slots]) for f, slots in zip(features, ranges, strict=True))
+        raws = (raw_values(f, chunk[encoded]) for f, encoded in zip(features, ranges, strict=True))
         # In 32 bits, since a number's last digit seldom survives being saved by another program.
         with np.errstate(over="ignore"):
             rounded = [raw.astype(np.float32).astype(np.float64) for raw in raws]

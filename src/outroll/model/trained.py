@@ -8,10 +8,11 @@ import numpy as np
 
 from outroll.frozen import Frozen
 from outroll.messages.errors import Finding, InputError
-from outroll.model.baselines import StandIns
+from outroll.model.baselines import Baselines
 from outroll.model.check_rows import CheckRows
 from outroll.model.container import Arrays
-from outroll.model.features import Feature, Floats, encode
+from outroll.model.encoding import encode
+from outroll.model.features import Feature, Floats
 from outroll.model.novelty import Novelty
 from outroll.model.platt import PlattScaling
 from outroll.model.profile import Profile
@@ -26,7 +27,7 @@ class Predictor(Protocol):
 
     def log_odds(self, values: Floats) -> Floats: ...
 
-    def shifts(self, values: Floats, stand_ins: StandIns) -> Floats:
+    def shifts(self, values: Floats, baselines: Baselines) -> Floats:
         """How the log-odds change when each column in turn is replaced, as (columns, rows)."""
 
     def save(self) -> tuple[dict[str, Any], Arrays]:
@@ -42,7 +43,7 @@ class Scorer:
     calibration: PlattScaling | None
     checks: CheckRows
     missing: tuple[str, ...] = ()  # the values that mean an empty cell
-    profile: Profile | None = None  # format 1 has none
+    profile: Profile | None = None
 
     def calibrated(self, probabilities: Floats) -> Floats:
         return self.calibration.apply(probabilities) if self.calibration else probabilities

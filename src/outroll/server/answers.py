@@ -5,8 +5,9 @@ from typing import Any
 from outroll.messages.errors import InputError
 from outroll.messages.text import quoted
 from outroll.model.call_list.broken_columns import findings_of
+from outroll.model.encoding import encode, match_columns
 from outroll.model.explain.reasons import Reasons
-from outroll.model.features import NOTATIONS, Feature, RawColumn, encode, match_columns
+from outroll.model.features import NOTATIONS, Feature, RawColumn
 from outroll.model.novelty import Novelty
 from outroll.model.trained import TrainedModel
 from outroll.server.refusals import Refusal, first_place, for_a_client

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from outroll.engines.passes.rows import Rows
-from outroll.model.features import CategoryFeature, Floats, raw_values, slot_ranges
+from outroll.model.encoding import encoded_ranges, raw_values
+from outroll.model.features import CategoryFeature, Floats
 from outroll.model.profile import Clustering, Counts, Profile, count_columns
 from outroll.model.row_buckets import Buckets
 from outroll.model.trained import Scorer
@@ -18,7 +19,7 @@ _OWN_SCORES = 20_000
 
 
 @dataclass(frozen=True)
-class Fitted:
+class FittedRows:
     """The part of a profile that comes from the rows that were fitted to."""
 
     columns: tuple[Counts, ...]
@@ -30,18 +31,18 @@ class Fitted:
     @staticmethod
     def of(
         scorer: Scorer, rows: Rows, values: Floats, prevalence: Prevalence, is_unjudged: bool
-    ) -> "Fitted":
+    ) -> "FittedRows":
         """`is_unjudged` says that the held-out scores come from other fits than `scorer`."""
         features = scorer.features
         columns, weights = count_columns(features, values), _weights(rows, prevalence)
         weighted, effects = [], []
-        for feature, slots, counts in zip(features, slot_ranges(features), columns, strict=True):
+        for feature, encoded, counts in zip(
+            features, encoded_ranges(features), columns, strict=True
+        ):
             if weights is None and rows.clusters is None:
                 break
-            raw, are_codes = (
-                raw_values(feature, values[slots]),
-                isinstance(feature, CategoryFeature),
-            )
+            raw = raw_values(feature, values[encoded])
+            are_codes = isinstance(feature, CategoryFeature)
             if weights is not None:
                 bands = raw.astype(np.intp) if are_codes else _bands(counts, raw)
                 weighted.append(_in_cases(counts, bands, weights, _case_weight(weights)))
@@ -53,10 +54,12 @@ class Fitted:
             some = values[:, :: 1 + len(rows) // _OWN_SCORES]
             own_scores = Counts.of_numbers(scorer.probabilities(np.ascontiguousarray(some)))
         buckets = Buckets.of(features, values)
-        return Fitted(columns, buckets, own_scores, tuple(weighted) or None, tuple(effects) or None)
+        return FittedRows(
+            columns, buckets, own_scores, tuple(weighted) or None, tuple(effects) or None
+        )
 
 
-def profile_of(fitted: Fitted, judged: Rows, scores: Floats, prevalence: Prevalence) -> Profile:
+def profile_of(fitted: FittedRows, judged: Rows, scores: Floats, prevalence: Prevalence) -> Profile:
     profile = Profile.of(fitted.columns, scores, judged.is_positive)
     profile = replace(profile, buckets=fitted.buckets, own_scores=fitted.own_scores)
     if fitted.weighted and (weights := _weights(judged, prevalence)) is not None:

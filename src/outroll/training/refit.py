@@ -9,18 +9,19 @@ import numpy as np
 from outroll.engines.passes.rows import Rows
 from outroll.evaluation.judge import settle_threshold
 from outroll.evaluation.settings.options import Options
-from outroll.model.features import DateFeature, Feature, Floats, encode_table
+from outroll.model.encoding import encode_table
+from outroll.model.features import DateFeature, Feature, Floats
 from outroll.model.trained import Scorer
 from outroll.stats.streams import Training
-from outroll.stats.thresholds.rules import Rule
 from outroll.training.design.holdout import HoldOut
 from outroll.training.features.columns import choose_features
-from outroll.training.fitting import Recipe
-from outroll.training.profiling import Fitted, profile_of
-from outroll.training.selection import select
+from outroll.training.fitting.recipe import Recipe
+from outroll.training.fitting.selection import Selection, select
+from outroll.training.profiling import FittedRows, profile_of
 from outroll.training.splits import (
     Split,
     Timeline,
+    joined,
     latest_share,
     stratified_folds,
     units_per_class,
@@ -65,22 +66,26 @@ def refit(
         by_column = {feature.column: feature for feature in renewed.features}
         features = [_of_same_kind(old, by_column.get(old.column, old)) for old in features]
     values: Floats = np.hstack([encode_table(features, rows.as_table()) for rows in tables])
-    rows, rng = _joined(tables), Training.VALIDATION.rng(recipe.seed)
+    rows, rng = joined(tables), Training.VALIDATION.rng(recipe.seed)
     [name], folds = recipe.learners, recipe.effort.folds
     splits = _among_the_latest(rows, hold_out.timeline, rng, folds) if hold_out.timeline else []
     levels = bool(splits)
     if not splits:
-        may_sample = not recipe.calibrates(name) and not isinstance(options.threshold, Rule)
-        splits, _ = validation_splits(rows, None, may_sample, rng, folds)
-    selection = select(rows, tuple(features), values, splits, recipe, report, levels)
+        splits, _ = validation_splits(rows, None, recipe.may_sample(options.threshold), rng, folds)
+    selection = select(rows, features, values, splits, recipe, report, levels)
 
-    scorer, unseen, judged = selection.scorers[name], selection.tuning, hold_out.judged
-    fitted = Fitted.of(scorer, rows, values, options.prevalence, is_unjudged=True)
+    scorer, unseen = selection.scorers[name], selection.tuning
+    fitted = FittedRows.of(scorer, rows, values, options.prevalence, is_unjudged=True)
     profile = profile_of(fitted, unseen, unseen.scores[name], options.prevalence)
-    mass = len(judged) if judged.weights is None else float(judged.weights.sum())
-    threshold = settle_threshold(unseen, name, options, mass)
+    threshold = threshold_for_rows(selection, hold_out.judged, options)
     training_auc = selection.results[name].training_auc
     return Refitted(replace(scorer, profile=profile), threshold, unseen, training_auc)
+
+
+def threshold_for_rows(selection: Selection, judged: Rows, options: Options) -> float:
+    """The chosen learner's. A rule such as top=500 speaks of as many rows as are `judged`."""
+    mass = len(judged) if judged.weights is None else float(judged.weights.sum())
+    return settle_threshold(selection.tuning, selection.chosen, options, mass)
 
 
 def _among_the_latest(
@@ -108,16 +113,3 @@ def _of_same_kind(old: Feature, new: Feature) -> Feature:
     if isinstance(old, DateFeature) and isinstance(new, DateFeature):
         return replace(new, parts=old.parts)
     return new if new.kind == old.kind else old
-
-
-def _joined(tables: Sequence[Rows]) -> Rows:
-    """Only what fitting and a rule need. Clusters of different tables count as different ones."""
-    quantities = {
-        name: np.concatenate([table.quantities[name] for table in tables])
-        for name in tables[0].quantities
-    }
-    rows = Rows(np.concatenate([table.is_positive for table in tables]), {}, quantities)
-    if clusters := [table.clusters for table in tables if table.clusters is not None]:
-        apart = [codes * np.int64(len(tables)) + number for number, codes in enumerate(clusters)]
-        rows = replace(rows, clusters=np.unique(np.concatenate(apart), return_inverse=True)[1])
-    return rows

@@ -1,5 +1,6 @@
 """Dividing rows between fitting and judging. A cluster always stays in one piece."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -111,6 +112,19 @@ class Timeline:
         is_known = (self.times < start) & (self.times <= start - self.gap)
         split = Split(np.flatnonzero(is_known), np.flatnonzero(period))
         return split if self.is_panel else without_judged_clusters(rows, split)
+
+
+def joined(tables: Sequence[Rows]) -> Rows:
+    """Only what fitting and a rule need. Clusters of different tables count as different ones."""
+    quantities = {
+        name: np.concatenate([table.quantities[name] for table in tables])
+        for name in tables[0].quantities
+    }
+    rows = Rows(np.concatenate([table.is_positive for table in tables]), {}, quantities)
+    if clusters := [table.clusters for table in tables if table.clusters is not None]:
+        apart = [codes * np.int64(len(tables)) + number for number, codes in enumerate(clusters)]
+        rows = replace(rows, clusters=np.unique(np.concatenate(apart), return_inverse=True)[1])
+    return rows
 
 
 def units_per_class(rows: Rows) -> tuple[int, int]:

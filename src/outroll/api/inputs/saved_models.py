@@ -14,8 +14,8 @@ from outroll.evaluation.assessment import Assessment
 from outroll.evaluation.trained.reliance import Reliance
 from outroll.messages.errors import Finding, InputError
 from outroll.model.call_list import broken_columns
+from outroll.model.encoding import encode, encode_table, encoded_sizes
 from outroll.model.explain.reliance import even_sample, reliance_on
-from outroll.model.features import encode, encode_table, slot_sizes
 from outroll.model.file import model_file
 from outroll.model.novelty import Novelty
 from outroll.model.row_buckets import count_in_buckets
@@ -51,7 +51,7 @@ class _ModelScores(ScoreColumn):
 
 
 def _rows_at_once(scorer: Scorer) -> int:
-    return max(1, _CELLS_AT_ONCE // max(16, len(slot_sizes(scorer.features))))
+    return max(1, _CELLS_AT_ONCE // max(16, len(encoded_sizes(scorer.features))))
 
 
 def models_among(model: Any, scores: Any) -> tuple[Models, Any]:

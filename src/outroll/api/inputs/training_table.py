@@ -17,7 +17,7 @@ from outroll.tables.read.reading import open_table
 from outroll.training.design import holdout
 from outroll.training.design.choosing import Choice
 from outroll.training.design.wishes import Wishes
-from outroll.training.experiment import Candidates
+from outroll.training.features.columns import Candidates
 from outroll.training.features.leaks import AndLeaks
 
 # Why the column of each role is not learnt from, as the JSON document says it.

@@ -16,8 +16,9 @@ from outroll.model.call_list.expected_values import expected_values, value_colum
 from outroll.model.call_list.options import ListOptions
 from outroll.model.call_list.scored_columns import EXPECTED_VALUE, LABELS, PROBABILITIES
 from outroll.model.call_list.scoring import batch_rows, closing_findings, doubts, reasons_of
+from outroll.model.encoding import encode_table, match_columns
 from outroll.model.explain.reasons import Reasons
-from outroll.model.features import Floats, encode_table, match_columns
+from outroll.model.features import Floats
 from outroll.model.novelty import Novelty
 from outroll.model.trained import TrainedModel
 from outroll.tables.cells.arrow import from_numpy, to_numpy

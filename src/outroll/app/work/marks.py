@@ -13,7 +13,7 @@ from outroll.engines.rows.request import Request
 from outroll.evaluation.trained.summary import Design, DesignKind, Unfit
 from outroll.messages.errors import Finding, InputError
 from outroll.messages.text import quoted
-from outroll.model.features import encode_table
+from outroll.model.encoding import encode_table
 from outroll.stats.streams import Training
 from outroll.tables.table import Table
 from outroll.training.design.choosing import Choice

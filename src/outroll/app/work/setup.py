@@ -9,7 +9,7 @@ from outroll.app.work.marks import Marks, marks_of
 from outroll.app.work.preview import Preview, head_of, preview_of, sheets_of
 from outroll.app.work.proposals import proposed
 from outroll.messages.errors import InputError
-from outroll.model.features import read_columns
+from outroll.model.encoding import read_columns
 from outroll.tables.read.reading import open_table
 from outroll.tables.read.sheets.workbook import Sheet
 

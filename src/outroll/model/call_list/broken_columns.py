@@ -8,6 +8,7 @@ from outroll.messages.errors import Finding, InputError
 from outroll.messages.fields import few
 from outroll.messages.message import Message
 from outroll.model.call_list.scales import distance, is_on_another_scale
+from outroll.model.encoding import encoded_from, encoded_ranges
 from outroll.model.features import (
     FEWEST_SHARING,
     CategoryFeature,
@@ -15,11 +16,9 @@ from outroll.model.features import (
     Feature,
     Floats,
     NumberFeature,
-    slot_ranges,
-    slots_of,
 )
 from outroll.model.novelty import NEW_GAPS, UNSEEN, Novelty
-from outroll.model.profile import Counts, typical_slots
+from outroll.model.profile import Counts, typical_encoded
 from outroll.model.trained import Scorer
 
 BROKEN = "broken-column"
@@ -198,16 +197,18 @@ class _Trial:
     """Scores some of the new rows as they are, and with columns as they were in training."""
 
     def __init__(self, scorer: Scorer, sample: Sequence[Floats], before: Sequence[Counts]) -> None:
-        self._scorer, self._before, self._slots = scorer, before, slot_ranges(scorer.features)
+        self._scorer, self._before, self._slots = scorer, before, encoded_ranges(scorer.features)
         rows = max(len(sample[0]), _TRIAL_ROWS)
         pairs = zip(scorer.features, sample, strict=True)
-        self._values = np.vstack([slots_of(one, np.resize(raw, rows)) for one, raw in pairs])
+        self._values = np.vstack([encoded_from(one, np.resize(raw, rows)) for one, raw in pairs])
         self._scores = scorer.probabilities(self._values)
 
     def harm(self, places: Sequence[int]) -> float:
         mended, rng = self._values.copy(), np.random.default_rng(0)
         for place in places:
-            usual = typical_slots(self._scorer.features[place], self._before[place], len(mended.T))
+            usual = typical_encoded(
+                self._scorer.features[place], self._before[place], len(mended.T)
+            )
             mended[self._slots[place]] = rng.permutation(usual, axis=1)
         scores = self._scorer.probabilities(mended)
         return float(np.sqrt(np.mean((scores - self._scores) ** 2)) / max(scores.std(), 1e-9))

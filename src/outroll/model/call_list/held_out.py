@@ -3,7 +3,7 @@
 from outroll.engines.passes.rows import Rows
 from outroll.model.call_list.outcome import ScoringOutcome
 from outroll.model.call_list.scored_columns import CORRECT, PROBABILITIES, appended, scored_columns
-from outroll.model.features import categories_among
+from outroll.model.encoding import categories_among
 from outroll.model.trained import TrainedModel
 from outroll.tables.cells.arrow import from_numpy
 from outroll.tables.limits import check_sheet_columns, check_sheet_rows

@@ -25,8 +25,9 @@ from outroll.model.call_list.scored_columns import (
     joined,
     scored_columns,
 )
+from outroll.model.encoding import categories_among, encoded_sizes, read_columns
 from outroll.model.explain.reasons import Reasons
-from outroll.model.features import Floats, categories_among, read_columns, slot_sizes
+from outroll.model.features import Floats
 from outroll.model.file.stored_warnings import as_stored
 from outroll.model.novelty import Novelty
 from outroll.model.trained import TrainedModel
@@ -64,7 +65,7 @@ def score_in_memory(
 
 
 def batch_rows(model: TrainedModel) -> int:
-    return max(1, _CELLS_PER_BATCH // max(16, len(slot_sizes(model.scorer.features))))
+    return max(1, _CELLS_PER_BATCH // max(16, len(encoded_sizes(model.scorer.features))))
 
 
 class _Scoring:

@@ -7,20 +7,12 @@ from typing import Any
 import numpy as np
 
 from outroll.messages.errors import Finding, InputError
-from outroll.model.baselines import TYPICAL_ROWS, StandIns
-from outroll.model.features import (
-    CategoryFeature,
-    ClockFeature,
-    DateFeature,
-    Floats,
-    NumberFeature,
-    encode,
-    read_columns,
-    slot_ranges,
-)
+from outroll.model.baselines import TYPICAL_ROWS, Baselines
+from outroll.model.encoding import encode, encoded_ranges, read_columns
+from outroll.model.features import CategoryFeature, ClockFeature, DateFeature, Floats, NumberFeature
 from outroll.model.predictors.network import Network
 from outroll.model.predictors.trees import Trees
-from outroll.model.profile import Counts, typical_slots
+from outroll.model.profile import Counts, typical_encoded
 from outroll.model.trained import Scorer
 from outroll.tables.cells.categories import Categories
 from outroll.tables.cells.spelling.conventions import DECIMAL_COMMAS
@@ -41,11 +33,11 @@ class Reasons:
         if not isinstance(count, numbers.Integral) or not 1 <= int(count) <= MOST_REASONS:
             raise InputError("bad-reasons", name=str(count), most=MOST_REASONS)
         self._scorer, self._count = scorer, int(count)
-        features, ranges = scorer.features, slot_ranges(scorer.features)
+        features, ranges = scorer.features, encoded_ranges(scorer.features)
         self._counts = scorer.profile.columns if scorer.profile else tuple(_guessed_counts(scorer))
         pairs = zip(features, self._counts, strict=True)
-        typical = np.vstack([typical_slots(*pair, TYPICAL_ROWS) for pair in pairs])
-        self._stand_ins = StandIns(ranges, typical, one_each=False)
+        typical = np.vstack([typical_encoded(*pair, TYPICAL_ROWS) for pair in pairs])
+        self._baselines = Baselines(ranges, typical, one_each=False)
         self.names = [f"Reason {rank}" for rank in range(1, self._count + 1)]
         # The columns whose values no reason may tell.
         self.withheld: Sequence[str] = ()
@@ -55,7 +47,7 @@ class Reasons:
         """How far each column lifts each row's log-odds, as (columns, rows)."""
         scorer = self._scorer
         slope = scorer.calibration.slope if scorer.calibration else 1.0
-        return -slope * scorer.predictor.shifts(values, self._stand_ins)
+        return -slope * scorer.predictor.shifts(values, self._baselines)
 
     def of(self, table: Table) -> dict[str, list[str | None]]:
         features = self._scorer.features
@@ -87,7 +79,7 @@ class Reasons:
 def _guessed_counts(scorer: Scorer) -> Iterator[Counts]:
     """What format 1 lets on about the training rows."""
     predictor = scorer.predictor
-    for feature, slots in zip(scorer.features, slot_ranges(scorer.features), strict=True):
+    for feature, encoded in zip(scorer.features, encoded_ranges(scorer.features), strict=True):
         if isinstance(feature, CategoryFeature):
             others = int(feature.pooled), int(not feature.complete)
             yield Counts((), (*[1] * len(feature.names), *others))
@@ -97,8 +89,11 @@ def _guessed_counts(scorer: Scorer) -> Iterator[Counts]:
             if feature.fill is not None:
                 seen = np.array([feature.fill])
             elif isinstance(predictor, Network):
-                seen = predictor.scaling.fill[slots]
-            elif isinstance(predictor, Trees) and (splits := predictor.slot == slots.start).any():
+                seen = predictor.scaling.fill[encoded]
+            elif (
+                isinstance(predictor, Trees)
+                and (splits := predictor.split_on == encoded.start).any()
+            ):
                 seen = np.median(
                     predictor.value[splits].clip(feature.low, feature.high), keepdims=True
                 )

@@ -5,14 +5,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from outroll.evaluation.trained.reliance import Reliance
-from outroll.model.features import (
-    CategoryFeature,
-    Feature,
-    Floats,
-    encode_table,
-    slot_ranges,
-    slot_sizes,
-)
+from outroll.model.encoding import are_empty, encode_table, encoded_ranges, encoded_sizes
+from outroll.model.features import CategoryFeature, Feature, Floats
 from outroll.model.trained import Scorer
 from outroll.tables.cells.bands import FEW_VALUES
 from outroll.tables.names import matching
@@ -26,7 +20,7 @@ _FEWEST_SAMPLED, _MOST_SAMPLED_CELLS = 2_000, 1_000_000
 def reliance_on(
     column: str, model: str, parts: Sequence[tuple[Scorer, Floats]], threshold: float
 ) -> Reliance:
-    """`parts` are the judged rows' slots, each with the scorer that judges them."""
+    """`parts` are the judged rows' encoded features, each with the scorer that judges them."""
     turned, rows, is_learnt = 0, 0, False
     for scorer, values in parts:
         columns = [feature.column for feature in scorer.features]
@@ -43,34 +37,33 @@ def reliance_on(
 def _turned(
     scorer: Scorer, place: int, values: Floats, threshold: float, most_scorings: int
 ) -> np.ndarray:
-    slots = slot_ranges(scorer.features)[place]
-    others = _values_to_try(scorer.features[place], values[slots])
+    encoded = encoded_ranges(scorer.features)[place]
+    others = _values_to_try(scorer.features[place], values[encoded])
     changed = values[:, :: 1 + values.shape[1] * others.shape[1] // most_scorings].copy()
     is_flagged = scorer.probabilities(changed) >= threshold
     is_turned = np.zeros_like(is_flagged)
     for other in others.T:
-        changed[slots] = other[:, None]
+        changed[encoded] = other[:, None]
         is_turned |= (scorer.probabilities(changed) >= threshold) != is_flagged
     return is_turned
 
 
-def _values_to_try(feature: Feature, slots: Floats) -> Floats:
+def _values_to_try(feature: Feature, encoded: Floats) -> Floats:
     """Each that occurs, or a few typical amounts. An empty cell only where it is the one other."""
-    is_category = isinstance(feature, CategoryFeature)
-    is_empty = slots[0] == feature.sizes[0] - 1 if is_category else np.isnan(slots[0])
-    filled = slots[:, ~is_empty]
+    is_empty = are_empty(feature, encoded)
+    filled = encoded[:, ~is_empty]
     _, firsts = np.unique(filled[0], return_index=True)
     if len(firsts) < 2:
-        return np.hstack([filled[:, :1], slots[:, is_empty][:, :1]])
-    if is_category or len(firsts) <= FEW_VALUES:
+        return np.hstack([filled[:, :1], encoded[:, is_empty][:, :1]])
+    if isinstance(feature, CategoryFeature) or len(firsts) <= FEW_VALUES:
         return filled[:, firsts]
     ascending = np.argsort(filled[0], kind="stable")
     return filled[:, ascending[(_PERCENTILES * len(ascending)).astype(np.intp)]]
 
 
 def even_sample(scorer: Scorer, batches: Iterable[Table]) -> Floats:
-    """The slots of every row, or of every second, fourth and so on, whatever the batches."""
-    kept, passed, step = np.empty((len(slot_sizes(scorer.features)), 0)), 0, 1
+    """Every row encoded, or every second, fourth and so on, whatever the batches."""
+    kept, passed, step = np.empty((len(encoded_sizes(scorer.features)), 0)), 0, 1
     most = max(_FEWEST_SAMPLED, _MOST_SAMPLED_CELLS // len(kept))
     for batch in batches:
         wanted = batch.without(scorer.missing).take(slice(-passed % step, None, step))

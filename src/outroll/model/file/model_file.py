@@ -13,6 +13,7 @@ from outroll.messages.message import Message
 from outroll.model import container
 from outroll.model.check_rows import CheckRows, agree, encode_columns
 from outroll.model.container import stored_number, typed
+from outroll.model.encoding import encoded_sizes
 from outroll.model.features import (
     DATE_PARTS,
     LARGEST,
@@ -23,7 +24,6 @@ from outroll.model.features import (
     DurationFeature,
     Feature,
     NumberFeature,
-    slot_sizes,
 )
 from outroll.model.file.stored_warnings import stored_warning, text_to_store
 from outroll.model.file.upgrade import upgraded
@@ -59,7 +59,7 @@ def load(path: Path) -> TrainedModel:
     if version is not None and version > container.NEWEST_VERSION:
         raise InputError("newer-model.format", file=str(path), **versions)
     try:
-        return replace(_parse(rest, version or container.NEWEST_VERSION), sources=(path,))
+        return replace(_parse(rest), sources=(path,))
     except InputError as error:
         if error.code == "newer-model":
             raise error.within("newer-model.kind", file=str(path), **versions) from None
@@ -95,7 +95,7 @@ def save(model: TrainedModel, path: Path) -> None:
     }
     data = container.pack(header, arrays)
     try:
-        _parse(data.partition(b"\n")[2], container.NEWEST_VERSION)
+        _parse(data.partition(b"\n")[2])
     except InputError as error:
         raise InputError("model-not-saved", name=model.learner, cause=error.reason) from None
     with whole_file(path, model.sources) as temporary:
@@ -112,15 +112,15 @@ def _describe_feature(feature: Feature) -> dict[str, Any]:
     return entry
 
 
-def _parse(after_first_line: bytes, version: int) -> TrainedModel:
+def _parse(after_first_line: bytes) -> TrainedModel:
     header, arrays = container.unpack(after_first_line)
-    header = upgraded(header, version)
+    header = upgraded(header)
     features = tuple(map(_parse_feature, typed(header["features"], list)))
     if not features:
         raise InputError("damaged-model.part")
     scorer = Scorer(
         features,
-        load_predictor(_PREDICTORS, header["predictor"], arrays, slot_sizes(features)),
+        load_predictor(_PREDICTORS, header["predictor"], arrays, encoded_sizes(features)),
         None if header["calibration"] is None else PlattScaling.load(header["calibration"]),
         _parse_checks(header["checks"], features),
         tuple(typed(code, str) for code in typed(header["missing"], list)),
@@ -153,8 +153,11 @@ def _parse_feature(entry: dict[str, Any]) -> Feature:
     column, kind = typed(entry["column"], str), typed(entry["kind"], str)
     if kind == "category":
         names = tuple(typed(name, str) for name in typed(entry["names"], list))
-        flags = (typed(entry[key], bool) for key in ("pooled", "complete", "truths", "exact"))
-        return CategoryFeature(column, names, *flags)
+        pooled, complete, truths, exact = _flags(entry, "pooled", "complete", "truths", "exact")
+        aliases = tuple((typed(text, str), typed(code, int)) for text, code in entry["aliases"])
+        if not all(0 <= code < len(names) for _, code in aliases):
+            raise InputError("damaged-model.range")
+        return CategoryFeature(column, names, pooled, complete, truths, exact, aliases)
     limit = _limit(kind)
     low, high = stored_number(entry["low"], limit), stored_number(entry["high"], limit)
     fill = None if entry["fill"] is None else stored_number(entry["fill"], limit)
@@ -170,10 +173,17 @@ def _parse_feature(entry: dict[str, Any]) -> Feature:
     parts = tuple(typed(entry["parts"], list))
     if not parts or not set(parts) <= set(DATE_PARTS):
         raise InputError("damaged-model.part")
-    unix_time, as_written = (typed(entry[key], bool) for key in ("unix_time", "as_written"))
+    start = entry["duration_start"]
+    unix_time, as_written, wraps = _flags(entry, "unix_time", "as_written", "wraps")
     return DateFeature(
-        column, low, high, fill, parts, notation, unix_time, as_written, missing=missing
+        *(column, low, high, fill, parts, notation, unix_time, as_written, wraps),
+        duration_start=None if start is None else stored_number(start, limit),
+        missing=missing,
     )
+
+
+def _flags(entry: dict[str, Any], *keys: str) -> list[bool]:
+    return [typed(entry[key], bool) for key in keys]
 
 
 def _limit(kind: str) -> float:

@@ -1,10 +1,11 @@
-"""Brings the header of an earlier format up to date, so that nothing else asks what it is."""
+"""Gives an earlier header the keys that it lacks, so that nothing else asks what wrote it."""
 
 from typing import Any
 
 from outroll.model.container import typed
+from outroll.model.file import misread_dates
 
-# The keys that formats 1 and 2 may lack, with the values that keep their scores as they were.
+# These values keep a model's scores as they were.
 _HEADER: dict[str, Any] = {
     "missing": [],
     "profile": None,
@@ -24,7 +25,19 @@ _FEATURE: dict[str, Any] = {
 }
 
 
-def upgraded(header: dict[str, Any], version: int) -> dict[str, Any]:
-    if version >= 3:
-        return header
-    return _HEADER | header | {"features": [_FEATURE | f for f in typed(header["features"], list)]}
+def upgraded(header: dict[str, Any]) -> dict[str, Any]:
+    features = [_FEATURE | _misread(one) | one for one in typed(header["features"], list)]
+    return _HEADER | header | {"features": features}
+
+
+def _misread(feature: dict[str, Any]) -> dict[str, Any]:
+    """A model that learnt misread dates goes on getting the values that it learnt."""
+    if feature["kind"] == "category":
+        return {"aliases": list(misread_dates.durations_among(feature["names"]).items())}
+    if feature["kind"] != "date":
+        return {}
+    span = feature["low"], feature["high"]
+    return {
+        "wraps": misread_dates.were_wrapped(*span),
+        "duration_start": misread_dates.duration_start(*span),
+    }

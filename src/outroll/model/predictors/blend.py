@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from outroll.messages.errors import InputError
-from outroll.model.baselines import StandIns
+from outroll.model.baselines import Baselines
 from outroll.model.container import Arrays, stored_number, typed, under, with_prefix
 from outroll.model.features import Floats
 from outroll.model.predictors.curved import CurvedNetworks
@@ -45,10 +45,10 @@ class Blend:
             total += weight * member.log_odds(values)
         return total
 
-    def shifts(self, values: Floats, stand_ins: StandIns) -> Floats:
-        total = np.zeros((len(stand_ins.columns), values.shape[1]))
+    def shifts(self, values: Floats, baselines: Baselines) -> Floats:
+        total = np.zeros((len(baselines.columns), values.shape[1]))
         for weight, member in self.members:
-            total += weight * member.shifts(values, stand_ins)
+            total += weight * member.shifts(values, baselines)
         return total
 
     def save(self) -> tuple[dict[str, Any], Arrays]:

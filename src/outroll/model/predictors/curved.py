@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from outroll.machine.threads import in_threads
 from outroll.messages.errors import InputError
-from outroll.model.baselines import StandIns
+from outroll.model.baselines import Baselines
 from outroll.model.container import Arrays, stored_array, typed, under, with_prefix
 from outroll.model.features import Floats
 from outroll.model.predictors.network import Network
@@ -23,7 +23,7 @@ _LARGEST_HEIGHT = 1e30
 class Curve:
     """Straight between its knots, and level beyond them. Without knots it passes a category on."""
 
-    slot: int
+    index: int
     knots: Floats
     heights: Floats
     if_missing: float = 0.0
@@ -37,12 +37,12 @@ class Curve:
 
 
 def through(curves: list[Curve], values: Floats) -> Floats:
-    """One slot for each curve."""
-    return np.array([curve.of(values[curve.slot]) for curve in curves])
+    """One encoded feature for each curve."""
+    return np.array([curve.of(values[curve.index]) for curve in curves])
 
 
 def sizes_through(curves: list[Curve], sizes: list[int]) -> list[int]:
-    return [sizes[curve.slot] for curve in curves]
+    return [sizes[curve.index] for curve in curves]
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,12 +51,12 @@ class CurvedNetworks:
 
     kinds: ClassVar = ("curved-networks",)
 
-    curves: list[Curve]  # in the order of their slots
+    curves: list[Curve]  # in the order of their encoded features
     networks: list[Network]
 
     @cached_property
-    def _slots(self) -> NDArray[np.int32]:
-        return np.array([curve.slot for curve in self.curves], np.int32)
+    def _indices(self) -> NDArray[np.int32]:
+        return np.array([curve.index for curve in self.curves], np.int32)
 
     def probabilities(self, values: Floats) -> Floats:
         return sigmoid(self.log_odds(values))
@@ -69,10 +69,12 @@ class CurvedNetworks:
         starts = range(0, values.shape[1], _ROWS_PER_BLOCK)
         return np.concatenate([np.empty(0), *in_threads(of_block, starts)])
 
-    def shifts(self, values: Floats, stand_ins: StandIns) -> Floats:
-        ends = (np.searchsorted(self._slots, [c.start, c.stop]).tolist() for c in stand_ins.columns)
+    def shifts(self, values: Floats, baselines: Baselines) -> Floats:
+        ends = (
+            np.searchsorted(self._indices, [c.start, c.stop]).tolist() for c in baselines.columns
+        )
         columns, seen = [slice(*pair) for pair in ends], through(self.curves, values)
-        others = StandIns(columns, through(self.curves, stand_ins.values), stand_ins.one_each)
+        others = Baselines(columns, through(self.curves, baselines.values), baselines.one_each)
         return self._mean([network.shifts(seen, others) for network in self.networks])
 
     @staticmethod
@@ -83,7 +85,7 @@ class CurvedNetworks:
     def save(self) -> tuple[dict[str, Any], Arrays]:
         curves, entries = self.curves, []
         arrays: Arrays = {
-            "slot": self._slots,
+            "slot": self._indices,
             "knot_count": np.array([len(curve.knots) for curve in curves], np.int32),
             "knots": np.concatenate([curve.knots for curve in curves]),
             "heights": np.concatenate([curve.heights for curve in curves]),
@@ -97,20 +99,20 @@ class CurvedNetworks:
 
     @staticmethod
     def load(entry: dict[str, Any], arrays: Arrays, sizes: list[int]) -> "CurvedNetworks":
-        slots, counts = (stored_array(arrays, name, "int32") for name in ("slot", "knot_count"))
+        indices, counts = (stored_array(arrays, name, "int32") for name in ("slot", "knot_count"))
         knots, heights, gaps = (stored_array(arrays, n) for n in ("knots", "heights", "if_missing"))
-        fit = slots.shape == counts.shape == gaps.shape == (len(slots),) and (counts >= 0).all()
+        fit = indices.shape == counts.shape == gaps.shape == (len(indices),) and (counts >= 0).all()
         if not fit or not knots.shape == heights.shape == (counts.sum(dtype=np.int64),):
             raise InputError("damaged-model.shapes")
         if (
-            not len(slots)
-            or slots[0] < 0
-            or slots[-1] >= len(sizes)
-            or (slots[1:] < slots[:-1]).any()
+            not len(indices)
+            or indices[0] < 0
+            or indices[-1] >= len(sizes)
+            or (indices[1:] < indices[:-1]).any()
         ):
             raise InputError("damaged-model.feature")
         pieces = (np.split(array, np.cumsum(counts)[:-1]) for array in (knots, heights))
-        curves = list(map(Curve, slots.tolist(), *pieces, gaps.tolist()))
+        curves = list(map(Curve, indices.tolist(), *pieces, gaps.tolist()))
         networks = [
             Network.load(one, under(number, arrays), sizes_through(curves, sizes))
             for number, one in enumerate(typed(entry["networks"], list))
@@ -119,7 +121,7 @@ class CurvedNetworks:
 
     def check(self, sizes: list[int]) -> None:
         for curve in self.curves:
-            if bool(sizes[curve.slot]) == bool(len(curve.knots)):
+            if bool(sizes[curve.index]) == bool(len(curve.knots)):
                 raise InputError("damaged-model.feature")
             rises = np.isfinite(curve.knots).all() and (curve.knots[1:] > curve.knots[:-1]).all()
             if (

@@ -9,7 +9,7 @@ import numpy as np
 from outroll.machine.compiling import is_loaded
 from outroll.machine.threads import in_threads
 from outroll.messages.errors import InputError
-from outroll.model.baselines import StandIns
+from outroll.model.baselines import Baselines
 from outroll.model.container import Arrays, stored_array, typed
 from outroll.model.features import Floats
 from outroll.model.predictors.network_kernel import add_layer
@@ -27,20 +27,20 @@ _FEW_ROWS = 4
 
 @dataclass(frozen=True, eq=False)
 class Scaling:
-    """One entry a slot; those of category slots are not used."""
+    """One entry for each encoded feature. Those of categories are not used."""
 
     center: Floats
     scale: Floats
     fill: Floats
 
-    def apply(self, slot: int | slice, numbers: Floats) -> Floats:
-        filled = np.where(np.isnan(numbers), self.fill[slot], numbers)
+    def apply(self, index: int | slice, numbers: Floats) -> Floats:
+        filled = np.where(np.isnan(numbers), self.fill[index], numbers)
         with np.errstate(over="ignore"):
-            return np.clip((filled - self.center[slot]) / self.scale[slot], -_LARGEST, _LARGEST)
+            return np.clip((filled - self.center[index]) / self.scale[index], -_LARGEST, _LARGEST)
 
 
 def input_starts(sizes: list[int]) -> list[int]:
-    """Where each slot's inputs start, then their total.
+    """Where each encoded feature's inputs start, then their total.
 
     A number gives two inputs, its scaled value and whether it is missing; a category one a code.
     """
@@ -74,21 +74,21 @@ class Network:
 
         return np.concatenate([np.empty(0), *in_threads(of_block, self._blocks(values))])
 
-    def shifts(self, values: Floats, stand_ins: StandIns) -> Floats:
-        """Shared stand-ins are averaged in the first layer, which spares a pass for each."""
-        shifts = np.zeros((len(stand_ins.columns), values.shape[1]))
+    def shifts(self, values: Floats, baselines: Baselines) -> Floats:
+        """Shared baseline values are averaged in the first layer, which spares a pass for each."""
+        shifts = np.zeros((len(baselines.columns), values.shape[1]))
 
         def of_block(rows: slice) -> None:
-            own, others = values[:, rows], stand_ins.of_rows(rows).values
+            own, others = values[:, rows], baselines.of_rows(rows).values
             units = self._first_layer(own)
             before = self._finish(units)
-            for shift, slots in zip(shifts[:, rows], stand_ins.columns, strict=True):
+            for shift, encoded in zip(shifts[:, rows], baselines.columns, strict=True):
                 # Only the change is worked out, or wide tables would cost their width squared.
                 change = np.zeros_like(units)
-                for slot in range(slots.start, slots.stop):
-                    new = self._contribution(slot, others[slot])
-                    change += new if stand_ins.one_each else new.mean(axis=1, keepdims=True)
-                    change -= self._contribution(slot, own[slot])
+                for index in range(encoded.start, encoded.stop):
+                    new = self._contribution(index, others[index])
+                    change += new if baselines.one_each else new.mean(axis=1, keepdims=True)
+                    change -= self._contribution(index, own[index])
                 change += units
                 shift[:] = self._finish(change) - before
 
@@ -105,22 +105,22 @@ class Network:
         units = np.repeat(self.biases[0][:, np.newaxis], values.shape[1], axis=1)
         if values.shape[1] <= _FEW_ROWS:
             return _added_in_turn(units, self._contributions(values))
-        for slot, column in enumerate(values):
-            units += self._contribution(slot, column)
+        for index, column in enumerate(values):
+            units += self._contribution(index, column)
         return units
 
-    def _contribution(self, slot: int, column: Floats) -> Floats:
-        """What one slot adds to the first layer, as (units, rows)."""
-        first, start = self.weights[0].T, self._starts[slot]
-        if self.sizes[slot]:
+    def _contribution(self, index: int, column: Floats) -> Floats:
+        """What one encoded feature adds to the first layer, as (units, rows)."""
+        first, start = self.weights[0].T, self._starts[index]
+        if self.sizes[index]:
             return first[:, start + column.astype(np.intp)]
-        added = first[:, [start]] * self.scaling.apply(slot, column)
+        added = first[:, [start]] * self.scaling.apply(index, column)
         if (gaps := np.isnan(column)).any():
             added[:, gaps] += first[:, [start + 1]]
         return added
 
     def _contributions(self, values: Floats) -> Floats:
-        """`_contribution` of all slots at once, as (slots, units, rows)."""
+        """`_contribution` of all encoded features at once, as (encoded features, units, rows)."""
         rows, first, is_category = values.T, self.weights[0], np.array(self.sizes) > 0
         inputs = np.where(is_category, rows, 0).astype(np.intp) + self._starts[:-1]
         signals = np.where(is_category, 1, self.scaling.apply(slice(None), rows))

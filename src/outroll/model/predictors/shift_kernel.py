@@ -1,4 +1,4 @@
-"""The compiled walk that finds what each column's stand-ins would change in a row's leaves."""
+"""A compiled walk: what each column's baseline values would change in a row's leaves."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,14 +29,14 @@ def _set_bits(mask: int) -> int:
 )
 def add_leaf_shifts(
     rows: NDArray[np.float64],
-    own_stand_ins: NDArray[np.float64],
+    own_baselines: NDArray[np.float64],
     shared_left: NDArray[np.int64],
     everyone: int,
     column: NDArray[np.int32],
     shifts: NDArray[np.float64],
     max_depth: int,
     roots: NDArray[np.int32],
-    slot: NDArray[np.int32],
+    split_on: NDArray[np.int32],
     value: NDArray[np.float64],
     left: NDArray[np.int32],
     right: NDArray[np.int32],
@@ -44,9 +44,9 @@ def add_leaf_shifts(
     members_at: NDArray[np.int32],
     members: NDArray[np.uint8],
 ) -> None:
-    """Add to `shifts[row, column]`, for each stand-in, its leaf less the row's own leaf.
+    """Add to `shifts[row, column]`, for each baseline value, its leaf less the row's own leaf.
 
-    A set of stand-ins is a mask of bits. `shared_left` has those that go left at each node, or is
+    A set of baselines is a mask of bits. `shared_left` has those that go left at each node, or is
     empty if each row has its own. Only the ones that leave the row's path are followed, so one
     walk serves all columns.
     """
@@ -57,8 +57,8 @@ def add_leaf_shifts(
     for root in roots:
         for row in range(len(rows)):
             at, depth = np.uint32(root), 0
-            while slot[at] >= 0:
-                seen = rows[row, np.uint32(slot[at])]
+            while split_on[at] >= 0:
+                seen = rows[row, np.uint32(split_on[at])]
                 went = _goes_left(seen, value[at], missing_left[at], members_at[at], members)
                 path[depth, 0], path[depth, 1] = at, went
                 following[np.uint32(column[at])] = everyone
@@ -71,7 +71,7 @@ def add_leaf_shifts(
                 if is_shared:
                     lefts = shared_left[at]
                 else:
-                    seen = own_stand_ins[row, np.uint32(slot[at])]
+                    seen = own_baselines[row, np.uint32(split_on[at])]
                     lefts = _goes_left(seen, value[at], missing_left[at], members_at[at], members)
                 leaving = following[replaced] & (~lefts if went else lefts)
                 following[replaced] ^= leaving
@@ -80,7 +80,7 @@ def add_leaf_shifts(
                 while waiting:
                     waiting -= 1
                     at, mask = np.uint32(pending[waiting, 0]), pending[waiting, 1]
-                    while slot[at] >= 0:
+                    while split_on[at] >= 0:
                         to_left, to_right = left[at], right[at]
                         if is_shared and column[at] == replaced:
                             lefts = mask & shared_left[at]
@@ -89,9 +89,9 @@ def add_leaf_shifts(
                             waiting += went & (lefts != mask)
                             mask = lefts if went else mask
                         else:
-                            seen = rows[row, np.uint32(slot[at])]
+                            seen = rows[row, np.uint32(split_on[at])]
                             if column[at] == replaced:
-                                seen = own_stand_ins[row, np.uint32(slot[at])]
+                                seen = own_baselines[row, np.uint32(split_on[at])]
                             went = _goes_left(
                                 seen, value[at], missing_left[at], members_at[at], members
                             )

@@ -17,7 +17,7 @@ def add_leaves(
     totals: NDArray[np.float64],
     max_depth: int,
     roots: NDArray[np.int32],
-    slot: NDArray[np.int32],
+    split_on: NDArray[np.int32],
     value: NDArray[np.float64],
     left: NDArray[np.int32],
     right: NDArray[np.int32],
@@ -27,7 +27,7 @@ def add_leaves(
 ) -> None:
     """Add to `totals` the leaves of as many rows, starting at `first_row`.
 
-    `values` holds slot after slot, each `stride` long.
+    `values` holds one encoded feature after the other, each `stride` long.
 
     Rows go down a tree together: each node partitions its rows without a branch, which avoids
     the mispredicted jump at every step of a row-by-row walk.
@@ -42,11 +42,11 @@ def add_leaves(
             waiting -= 1
             node, start, end = pending[waiting, 0], pending[waiting, 1], pending[waiting, 2]
             here = value[node]
-            if slot[node] < 0:
+            if split_on[node] < 0:
                 for i in range(np.uint64(start), np.uint64(end)):
                     totals[rows[i]] += here
                 continue
-            column = values[slot[node] * stride + first_row :]
+            column = values[split_on[node] * stride + first_row :]
             table, gaps_left = members_at[node], missing_left[node] != 0
             middle = np.uint64(start)
             for i in range(np.uint64(start), np.uint64(end)):

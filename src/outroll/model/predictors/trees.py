@@ -1,6 +1,6 @@
 """Decision trees as plain arrays, and how rows walk down them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any, ClassVar
 
 import numpy as np
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from outroll.machine.compiling import is_loaded
 from outroll.machine.threads import in_threads, usable_cores
 from outroll.messages.errors import InputError
-from outroll.model.baselines import StandIns
+from outroll.model.baselines import Baselines
 from outroll.model.container import Arrays, stored_array, stored_number
 from outroll.model.features import Floats
 from outroll.model.platt import TINY_MARGIN, log_odds
@@ -18,7 +18,7 @@ from outroll.model.predictors.tree_kernel import add_leaves
 from outroll.stats.calibration.logistic import sigmoid
 
 MAX_DEPTH = 64
-# In the order of the model file, and of the kernel's arguments.
+# By their names in the model file, in the order of the fields and of the kernels' arguments.
 _ARRAYS = {
     "roots": "int32",
     "slot": "int32",
@@ -50,13 +50,17 @@ class Trees:
     # None: leaves add up to log-odds. Else their mean, from 0 to 1, is mapped onto this range.
     span: tuple[float, float] | None
     roots: NDArray[np.int32]
-    slot: NDArray[np.int32]  # −1 at a leaf
+    split_on: NDArray[np.int32]  # the index of an encoded feature, or −1 at a leaf
     value: Floats  # a leaf's output, or the largest number that goes left
     left: NDArray[np.int32]
     right: NDArray[np.int32]
     missing_left: NDArray[np.uint8]
     members_at: NDArray[np.int32]  # where a category split's entries start in `members`, else −1
     members: NDArray[np.uint8]  # 1 for each code that goes left
+
+    @property
+    def _arrays(self) -> list[NDArray[Any]]:
+        return [getattr(self, field.name) for field in fields(self)[1:]]
 
     def probabilities(self, values: Floats) -> Floats:
         totals = self._totals(values)
@@ -65,27 +69,26 @@ class Trees:
     def log_odds(self, values: Floats) -> Floats:
         return self._as_log_odds(self._totals(values))
 
-    def shifts(self, values: Floats, stand_ins: StandIns) -> Floats:
-        count, columns = stand_ins.values.shape[1], stand_ins.columns
-        widths = [slots.stop - slots.start for slots in columns]
-        column = np.repeat(np.arange(len(columns), dtype=np.int32), widths)[self.slot]
-        shared_left = np.zeros(0 if stand_ins.one_each else len(self.slot), np.int64)
-        if stand_ins.one_each:
+    def shifts(self, values: Floats, baselines: Baselines) -> Floats:
+        count, columns = baselines.values.shape[1], baselines.columns
+        widths = [encoded.stop - encoded.start for encoded in columns]
+        column = np.repeat(np.arange(len(columns), dtype=np.int32), widths)[self.split_on]
+        shared_left = np.zeros(0 if baselines.one_each else len(self.split_on), np.int64)
+        if baselines.one_each:
             count = 1
         else:
-            splits = np.flatnonzero(self.slot >= 0)
-            for bit, stand_in in enumerate(stand_ins.values.T):
-                goes_left = self._goes_left(splits, stand_in[self.slot[splits]])
+            splits = np.flatnonzero(self.split_on >= 0)
+            for bit, baseline in enumerate(baselines.values.T):
+                goes_left = self._goes_left(splits, baseline[self.split_on[splits]])
                 shared_left[splits] |= goes_left.astype(np.int64) << bit
         sums = np.zeros((values.shape[1], len(columns)))
-        arrays = [getattr(self, name) for name in _ARRAYS]
 
         def walk(start: int) -> None:
             part = slice(start, start + _SHIFTED_ROWS_PER_TASK)
-            rows, others = values[:, part].T.copy(), stand_ins.of_rows(part).values.T.copy()
+            rows, others = values[:, part].T.copy(), baselines.of_rows(part).values.T.copy()
             everyone = (1 << count) - 1
             add_leaf_shifts(
-                rows, others, shared_left, everyone, column, sums[part], MAX_DEPTH, *arrays
+                rows, others, shared_left, everyone, column, sums[part], MAX_DEPTH, *self._arrays
             )
 
         in_threads(walk, range(0, len(sums), _SHIFTED_ROWS_PER_TASK))
@@ -119,12 +122,12 @@ class Trees:
         """The leaf that each row reaches in each tree, as (trees, rows)."""
         rows = values.shape[1]
         nodes = np.repeat(self.roots, rows)
-        walking = np.flatnonzero(self.slot[nodes] >= 0)
+        walking = np.flatnonzero(self.split_on[nodes] >= 0)
         while len(walking):
             at = nodes[walking]
-            goes_left = self._goes_left(at, values[self.slot[at], walking % rows])
+            goes_left = self._goes_left(at, values[self.split_on[at], walking % rows])
             nodes[walking] = at = np.where(goes_left, self.left[at], self.right[at])
-            walking = walking[self.slot[at] >= 0]
+            walking = walking[self.split_on[at] >= 0]
         return nodes.reshape(len(self.roots), rows)
 
     def _goes_left(self, nodes: NDArray[np.integer], seen: Floats) -> NDArray[np.uint8]:
@@ -137,15 +140,15 @@ class Trees:
     def _walk_compiled(self, values: Floats, totals: Floats) -> None:
         step = int(np.clip(-(-len(totals) // usable_cores()), 1, _ROWS_PER_TASK))
 
-        arrays = [getattr(self, name) for name in _ARRAYS]
-
         def walk(start: int) -> None:
-            add_leaves(values, len(totals), start, totals[start : start + step], MAX_DEPTH, *arrays)
+            add_leaves(
+                values, len(totals), start, totals[start : start + step], MAX_DEPTH, *self._arrays
+            )
 
         in_threads(walk, range(0, len(totals), step))
 
     def save(self) -> tuple[dict[str, Any], Arrays]:
-        arrays = {name: getattr(self, name) for name in _ARRAYS}
+        arrays = dict(zip(_ARRAYS, self._arrays, strict=True))
         if self.span is None:
             return {"kind": self.kinds[0]}, arrays
         return {"kind": self.kinds[1], "low": self.span[0], "high": self.span[1]}, arrays
@@ -154,24 +157,24 @@ class Trees:
     def load(entry: dict[str, Any], arrays: Arrays, sizes: list[int]) -> "Trees":
         is_boosted = entry["kind"] == Trees.kinds[0]
         span = None if is_boosted else (stored_number(entry["low"]), stored_number(entry["high"]))
-        return Trees(span, **{n: stored_array(arrays, n, dtype) for n, dtype in _ARRAYS.items()})
+        return Trees(span, *(stored_array(arrays, name, dtype) for name, dtype in _ARRAYS.items()))
 
     def check(self, sizes: list[int]) -> None:
         """Refuses it unless every walk stays inside the arrays and ends at a leaf."""
         if self.span is not None and not 0 <= self.span[0] <= self.span[1] <= 1:
             raise InputError("damaged-model.range")
-        count = len(self.slot)
+        count = len(self.split_on)
         per_node = (self.value, self.left, self.right, self.missing_left, self.members_at)
-        if any(array.shape != (count,) for array in (self.slot, *per_node)):
+        if any(array.shape != (count,) for array in (self.split_on, *per_node)):
             raise InputError("damaged-model.shapes")
         if self.roots.ndim != 1 or self.members.ndim != 1 or not len(self.roots):
             raise InputError("damaged-model.part")
-        if self.slot.max(initial=-1) >= len(sizes):
+        if self.split_on.max(initial=-1) >= len(sizes):
             raise InputError("damaged-model.feature")
         if self.members.max(initial=0) > 1 or self.missing_left.max(initial=0) > 1:
             raise InputError("damaged-model.range")
 
-        splits = self.slot >= 0
+        splits = self.split_on >= 0
         entered = np.concatenate([self.roots, self.left[splits], self.right[splits]])
         if not np.array_equal(np.sort(entered), np.arange(count)):
             raise InputError("damaged-model.trees")
@@ -183,7 +186,7 @@ class Trees:
         if reached != count:
             raise InputError("damaged-model.depth")
 
-        size, start = np.array(sizes)[self.slot[splits]], self.members_at[splits]
+        size, start = np.array(sizes)[self.split_on[splits]], self.members_at[splits]
         if ((size > 0) != (start >= 0)).any() or (start + size > len(self.members)).any():
             raise InputError("damaged-model.feature")
         lowest, highest = (-1e30, 1e30) if self.span is None else (0, 1)

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from outroll.model.features import CategoryFeature, raw_values, slot_ranges
+from outroll.model.encoding import encoded_ranges, raw_values
+from outroll.model.features import CategoryFeature
 from outroll.model.profile import Counts
 from outroll.model.trained import Scorer
 from outroll.stats.streams import Checking
@@ -25,7 +26,7 @@ def moves_of_model(
     rng = Checking.MOVES.rng(seed)
     base = values[:, np.resize(rng.permutation(rows), count)]
     places, moves = np.resize(_PLACES, count), {}
-    for feature, slots, counts in zip(features, slot_ranges(features), before, strict=True):
+    for feature, slots, counts in zip(features, encoded_ranges(features), before, strict=True):
         if feature.column not in wanted:
             continue
         now = np.sort(raw_values(feature, values[slots]))[(np.ceil(places * rows) - 1).astype(int)]

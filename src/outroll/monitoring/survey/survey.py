@@ -7,7 +7,8 @@ import numpy as np
 
 from outroll.messages.errors import Finding, InputError
 from outroll.model.call_list.expected_values import value_columns
-from outroll.model.features import CategoryFeature, Feature, RawColumn, encode
+from outroll.model.encoding import encode
+from outroll.model.features import CategoryFeature, Feature, RawColumn
 from outroll.model.novelty import Novelty
 from outroll.model.row_buckets import count_in_buckets
 from outroll.model.sample import Sample

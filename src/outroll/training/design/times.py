@@ -10,15 +10,16 @@ from scipy.special import chdtrc
 
 from outroll.engines.passes.rows import Rows
 from outroll.messages.errors import InputError
-from outroll.model.features import NO_MOMENT, Floats, encode_table, read_seconds, slot_sizes
+from outroll.model.encoding import encode_table
+from outroll.model.features import NO_MOMENT, Floats, read_seconds
 from outroll.tables.cells.spelling.dates import DAY
 from outroll.tables.names import name_words
 from outroll.tables.table import Table
 from outroll.training.auc_gap import AucGap
 from outroll.training.features.columns import choose_features
 from outroll.training.features.unix_time import holds_unix_time
+from outroll.training.fitting.quick import quick_scores
 from outroll.training.learners.base import TrainingSet
-from outroll.training.quick import quick_scores
 from outroll.training.splits import (
     Mask,
     Split,
@@ -207,7 +208,7 @@ def _changes_along(
     except InputError:
         return False
     values = encode_table(features, rows.as_table())
-    training = TrainingSet(values, slot_sizes(features), rows.is_positive, rows.weights)
+    training = TrainingSet.of(features, values, rows)
     if meaning is _Meaning.DOUBT and _skill_drifts(rows, training, times, rng):
         return True
     return _random_flatters(rows, training, halves, rng)

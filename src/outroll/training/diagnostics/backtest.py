@@ -10,15 +10,16 @@ from outroll.engines.passes.rows import Rows
 from outroll.evaluation.settings.options import Options
 from outroll.evaluation.trained.drift import Drift
 from outroll.evaluation.trained.summary import Importance, PeriodResult
-from outroll.model.features import DateFeature, Feature, Floats, encode_table, slot_sizes
+from outroll.model.encoding import encode_table
+from outroll.model.features import DateFeature, Feature, Floats
 from outroll.stats.streams import Training
 from outroll.training.design.holdout import HoldOut
-from outroll.training.diagnostics.between_periods import QUICK, Periods
+from outroll.training.diagnostics.between_periods import QUICK_MODEL, Periods
+from outroll.training.fitting.quick import quick_scores
+from outroll.training.fitting.validation import auc_of
 from outroll.training.learners.base import TrainingSet
-from outroll.training.quick import quick_scores
 from outroll.training.refit import Refitted
 from outroll.training.splits import Index, Split, Timeline, stratified_share
-from outroll.training.validation import auc_of
 
 # Tenths of the rows. The first fit knows three of them, and is past the steepest learning.
 _PERIODS, _SHARE = 7, 0.7
@@ -48,7 +49,7 @@ def backtest(
     sample = _sample(every, options.seed)
     rows, timeline = replace(every, groups=None).take(sample), whole.take(sample)
     values = encode_table(features, rows.as_table())
-    training = TrainingSet(values, slot_sizes(features), rows.is_positive, rows.weights)
+    training = TrainingSet.of(features, values, rows)
     splits = [
         split
         for split in timeline.successive(rows, _PERIODS, _SHARE)
@@ -57,7 +58,10 @@ def backtest(
     if not splits:
         return Backtest()
     judged = [
-        replace(rows.take(split.judge), scores={QUICK: _scores(training, timeline, split, options)})
+        replace(
+            rows.take(split.judge),
+            scores={QUICK_MODEL: _scores(training, timeline, split, options)},
+        )
         for split in splits
     ]
     periods = Periods(judged, options)

@@ -16,10 +16,10 @@ from outroll.model.features import Floats
 from outroll.stats.intervals.bootstrap import MatrixBootstrap
 from outroll.stats.tally.metrics import Matrix
 from outroll.tables.cells.spelling.dates import DAY
+from outroll.training.fitting.validation import auc_of
 from outroll.training.splits import Index, Timeline
-from outroll.training.validation import auc_of
 
-QUICK = "quick"
+QUICK_MODEL = "quick"
 # Held-out rows count as of the same time within one of at most so many spells.
 _SPELLS = 12
 _RARE_ROWS_A_SPELL = 15
@@ -27,13 +27,13 @@ _FINE_SHARES = np.linspace(0, 1, 201).tolist()
 
 
 class Periods:
-    """Each period's rows, scored under the name `QUICK`."""
+    """Each period's rows, scored under the name `QUICK_MODEL`."""
 
     def __init__(self, judged: Sequence[Rows], options: Options) -> None:
         self._judged = judged
         self._options = replace(options, threshold=None, auc_interval=AucInterval.LOGIT)
         self._is_limited = options.limited
-        self._bases = [self._basis(rows, QUICK) for rows in judged]
+        self._bases = [self._basis(rows, QUICK_MODEL) for rows in judged]
         self.aucs = [basis.auc_estimate() for basis in self._bases]
 
     def drifts(
@@ -95,7 +95,7 @@ class Periods:
         if len(bases) < 2:
             return []
         sizes, errors = np.array([basis.cases for basis in bases]), []
-        for threshold in _thresholds(self._judged, QUICK, SHARES):
+        for threshold in _thresholds(self._judged, QUICK_MODEL, SHARES):
             cells = [basis.cells_at(threshold) for basis in bases]
             drawn = [MatrixBootstrap(one, options.seed, options.level).for_money() for one in cells]
             values = np.array([self._leads(one.matrix()) for one in cells]).T

@@ -19,17 +19,17 @@ _SHIFT_GAP = 0.05
 
 
 def have_twins(judged: Floats, training: Floats) -> Mask:
-    """Which judged rows have exactly the slots of some training row."""
-    if _differ_in_one_slot(judged, training):
+    """Which judged rows have exactly the encoded features of some training row."""
+    if _differ_in_one(judged, training):
         return np.zeros(judged.shape[1], bool)
     return _occur_in(_row_hashes(judged), _row_hashes(training))
 
 
-def _differ_in_one_slot(judged: Floats, training: Floats) -> bool:
+def _differ_in_one(judged: Floats, training: Floats) -> bool:
     """Measurements with many digits rule out twins at a fraction of the cost of hashing."""
     variety = [len(np.unique(column[:1000])) for column in training]
-    slot = slice(best := int(np.argmax(variety)), best + 1)
-    return not _occur_in(_row_hashes(judged[slot]), _row_hashes(training[slot])).any()
+    index = slice(best := int(np.argmax(variety)), best + 1)
+    return not _occur_in(_row_hashes(judged[index]), _row_hashes(training[index])).any()
 
 
 def _occur_in(sought: NDArray[np.uint64], among: NDArray[np.uint64]) -> Mask:

@@ -12,7 +12,8 @@ from outroll.evaluation.basis import Basis
 from outroll.evaluation.settings.options import Options
 from outroll.evaluation.trained.summary import Band, Driver, Importance, Pattern
 from outroll.messages.text import quoted
-from outroll.model.features import Feature, Floats, encode_table
+from outroll.model.encoding import encode_table
+from outroll.model.features import Feature, Floats
 from outroll.stats.intervals.estimate import Estimate, Side, mover, side_of_zero
 from outroll.stats.intervals.proportions import proportion
 from outroll.stats.tally.metrics import ratio

@@ -11,13 +11,14 @@ import numpy as np
 
 from outroll.evaluation.trained.summary import OddsRatio
 from outroll.messages.text import quoted
-from outroll.model.features import CategoryFeature, Feature, Floats, NumberFeature, slot_ranges
+from outroll.model.encoding import encoded_ranges
+from outroll.model.features import CategoryFeature, Feature, Floats, NumberFeature
 from outroll.model.predictors.network import Network
 from outroll.stats.distributions import quantile
 from outroll.stats.intervals.estimate import estimate
 from outroll.stats.tally.tally import Array
 from outroll.training.learners.base import TrainingSet
-from outroll.training.learners.matrix import Design
+from outroll.training.learners.matrix import DesignMatrix
 
 # A covariance costs the square of the inputs for each row.
 _MOST_INPUTS = 300
@@ -36,16 +37,18 @@ def odds_ratios(
     features: Sequence[Feature], training: TrainingSet, clusters: Array | None, confidence: float
 ) -> tuple[OddsRatio, ...]:
     training = training.with_unit_weights()
-    design = Design(training, "zscore")
+    design = DesignMatrix(training, "zscore")
     if design.width > _MOST_INPUTS:
         return ()
     network = _fit(design, training)
     regression = _Regression(design, network, training, clusters)
     ratios = []
-    for feature, slots in zip(features, slot_ranges(features), strict=True):
-        for words, inputs in _terms(feature, slots.start, network, training.values[slots.start]):
+    for feature, encoded in zip(features, encoded_ranges(features), strict=True):
+        for words, inputs in _terms(
+            feature, encoded.start, network, training.values[encoded.start]
+        ):
             change = np.zeros(len(design.used))
-            change[design.starts[slots.start] + np.array([*inputs])] = list(inputs.values())
+            change[design.starts[encoded.start] + np.array([*inputs])] = list(inputs.values())
             used = np.append(change[design.used], 0)
             pulled = regression.covariance @ used
             if _PENALTY * (pulled[:-1] @ pulled[:-1]) < _MOST_SWAY * (pulled @ used):
@@ -62,7 +65,7 @@ def odds_ratios(
     )
 
 
-def _fit(design: Design, training: TrainingSet) -> Network:
+def _fit(design: DesignMatrix, training: TrainingSet) -> Network:
     from sklearn.linear_model import LogisticRegression
 
     fit = LogisticRegression(C=1 / _PENALTY, solver="newton-cholesky", tol=1e-10)
@@ -70,7 +73,7 @@ def _fit(design: Design, training: TrainingSet) -> Network:
     return design.network([fit.coef_.T], [fit.intercept_])
 
 
-def _terms(feature: Feature, slot: int, network: Network, column: Floats) -> Iterator[Term]:
+def _terms(feature: Feature, index: int, network: Network, column: Floats) -> Iterator[Term]:
     if isinstance(feature, CategoryFeature):
         rows = np.bincount(column.astype(np.intp), minlength=feature.sizes[0])
         names = [*map(quoted, feature.names), "any other value", "empty"]
@@ -83,7 +86,7 @@ def _terms(feature: Feature, slot: int, network: Network, column: Floats) -> Ite
         present = column[~np.isnan(column)]
         if feature.high > feature.low:
             step = _step(feature, present)
-            yield f"per {feature.shown_in_full(step)}", {0: step / network.scaling.scale[slot]}
+            yield f"per {feature.shown_in_full(step)}", {0: step / network.scaling.scale[index]}
         if len(column) - len(present) >= _FEWEST_ROWS:
             yield "empty against the mean", {1: 1}
 
@@ -101,7 +104,7 @@ class _Regression:
     """How far the fit may err. A unit is a cluster, or else a row."""
 
     def __init__(
-        self, design: Design, network: Network, training: TrainingSet, clusters: Array | None
+        self, design: DesignMatrix, network: Network, training: TrainingSet, clusters: Array | None
     ) -> None:
         self._design, self._network, self._training = design, network, training
         self._is_plain = training.weights is None and clusters is None

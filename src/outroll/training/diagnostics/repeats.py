@@ -8,18 +8,19 @@ from numpy.typing import NDArray
 
 from outroll.engines.passes.rows import Rows
 from outroll.messages.errors import Finding, Severity
-from outroll.model.features import Feature, Floats, encode_table, slot_ranges, slot_sizes
+from outroll.model.encoding import encode_table, encoded_ranges
+from outroll.model.features import Floats
 from outroll.model.row_buckets import row_hashes
 from outroll.stats.streams import Training
 from outroll.tables.names import matching
 from outroll.training.auc_gap import AucGap
-from outroll.training.design.holdout import Division
 from outroll.training.design.identities import numbers_rows
-from outroll.training.fitting import Recipe
+from outroll.training.fitting.recipe import Recipe
+from outroll.training.fitting.validation import Validation, auc_of
 from outroll.training.learners.base import TrainingSet
 from outroll.training.learners.catalogue import CHOSEN_PER_FOLD
-from outroll.training.splits import Index, Split, stratified_folds
-from outroll.training.validation import Validation, auc_of
+from outroll.training.splits import Index, Split, joined, stratified_folds
+from outroll.training.trial import Fit, Trial
 
 LEAST_SHARE = 0.02
 _STANDARD_ERRORS = 4
@@ -31,24 +32,20 @@ _LEVEL, _LEAD_THAT_MATTERS = 0.99, 0.02
 
 
 @dataclass(frozen=True)
-class Part:
-    """One division. Whatever is given by row has its training rows, and then its judged ones."""
+class _Part:
+    """One trial. Whatever is given by row has its training rows, and then its judged ones."""
 
-    division: Division
-    features: tuple[Feature, ...]
+    sides: tuple[Rows, Rows]
+    fit: Fit
     places: Index  # of its judged rows among all judged rows
-    chosen: str
 
     @property
     def known(self) -> int:
-        return len(self.division.training)
-
-    @property
-    def sides(self) -> tuple[Rows, Rows]:
-        return self.division.training, self.division.judged
+        return len(self.sides[0])
 
     def values(self) -> Floats:
-        return np.hstack([encode_table(self.features, side.as_table()) for side in self.sides])
+        features = self.fit.scorer.features
+        return np.hstack([encode_table(features, side.as_table()) for side in self.sides])
 
     def keys_by_id(self, column: str) -> Index:
         """Rows share a key if they share a value. An empty cell is like no other."""
@@ -62,7 +59,7 @@ class Part:
 
 
 def flattering_repeats(
-    parts: Sequence[Part],
+    trials: Sequence[Trial],
     ids: Sequence[str],
     has_twins: bool,
     scored: Rows,
@@ -70,6 +67,7 @@ def flattering_repeats(
     recipe: Recipe,
 ) -> Iterator[Finding]:
     """`ids` are the columns that may say who a row is, and `scored` has all judged rows."""
+    parts = [_Part((t.division.training, t.division.judged), t.fit, t.places) for t in trials]
     ids = [name for name in ids if len(matching(name, scored.as_table().columns)) == 1]
     for column, keys in _suspicions(parts, ids, has_twins, recipe.seed):
         count = sum(p.repeating(k).sum() for p, k in zip(parts, keys, strict=True))
@@ -94,24 +92,24 @@ def flattering_repeats(
 
 
 def _suspicions(
-    parts: Sequence[Part], ids: Sequence[str], has_twins: bool, seed: int
+    parts: Sequence[_Part], ids: Sequence[str], has_twins: bool, seed: int
 ) -> Iterator[tuple[str | None, list[Index]]]:
     """The ID that rows may share, or None for all their values, and each part's keys by it."""
     by_id = {column: [part.keys_by_id(column) for part in parts] for column in ids}
     people = [keys[0] for column, keys in by_id.items() if not numbers_rows(column)]
     if has_twins and _are_copies(parts[0], people, seed):
-        yield None, [_keys_by_slots(part.values()) for part in parts]
+        yield None, [_keys_by_values(part.values()) for part in parts]
     yield from by_id.items()
 
 
-def _keys_by_slots(values: Floats) -> Index:
+def _keys_by_values(values: Floats) -> Index:
     return np.unique(row_hashes(values, values.shape[1]), return_inverse=True)[1]
 
 
-def _are_copies(part: Part, ids: Sequence[Index], seed: int) -> bool:
+def _are_copies(part: _Part, ids: Sequence[Index], seed: int) -> bool:
     """Whether clearly more judged rows have a twin than different people would."""
     values = part.values()
-    keys = _keys_by_slots(values)
+    keys = _keys_by_values(values)
     share = part.repeating(keys).mean()
     if any(part.repeating(keys * len(keys) + own).mean() < share / 2 for own in ids):
         # An ID tells the twins apart, so the training rows show how often people are alike.
@@ -119,14 +117,14 @@ def _are_copies(part: Part, ids: Sequence[Index], seed: int) -> bool:
         usual = (np.bincount(known)[known] > 1).mean()
     else:
         rng = Training.IMPORTANCE.rng(seed)
-        for slots in slot_ranges(part.features):
-            values[slots] = values[slots, rng.permutation(len(keys))]
-        usual = part.repeating(_keys_by_slots(values)).mean()
+        for encoded in encoded_ranges(part.fit.scorer.features):
+            values[encoded] = values[encoded, rng.permutation(len(keys))]
+        usual = part.repeating(_keys_by_values(values)).mean()
     error = np.sqrt(usual * (1 - usual) * (2 / part.known + 1 / len(part.places)))
     return bool(share - usual > _STANDARD_ERRORS * error)
 
 
-def _have_same_outcome(parts: Sequence[Part], keys: Sequence[Index]) -> bool:
+def _have_same_outcome(parts: Sequence[_Part], keys: Sequence[Index]) -> bool:
     """A store's customers differ in their outcomes, and so do a customer's quarters."""
     differing = by_chance = 0.0
     for part, own in zip(parts, keys, strict=True):
@@ -140,7 +138,7 @@ def _have_same_outcome(parts: Sequence[Part], keys: Sequence[Index]) -> bool:
 
 
 def _fair_scores(
-    parts: Sequence[Part], keys: Sequence[Index], judged: int, recipe: Recipe
+    parts: Sequence[_Part], keys: Sequence[Index], judged: int, recipe: Recipe
 ) -> dict[str, Floats] | None:
     """Each judged row is scored by fits to training rows that it does not repeat.
 
@@ -158,14 +156,11 @@ def _fair_scores(
         ]
         if any(len(np.unique(training.is_positive[split.fit])) < 2 for split in splits):
             return None
-        rows = Rows(np.concatenate([training.is_positive, held_out.is_positive]), {})
-        weights = [side.weights for side in part.sides if side.weights is not None]
-        rows = replace(rows, quantities={"weight": np.concatenate(weights)} if weights else {})
-        sizes = slot_sizes(part.features)
-        both = TrainingSet(part.values(), sizes, rows.is_positive, rows.weights, part.features)
+        rows = replace(joined(part.sides), clusters=None)
+        both = TrainingSet.of(part.fit.scorer.features, part.values(), rows)
         scores = Validation(rows, both, splits, recipe, lambda _: None).scores
         places = part.places[np.concatenate([split.judge for split in splits]) - part.known]
-        for name, found in (*scores.items(), (CHOSEN_PER_FOLD, scores[part.chosen])):
+        for name, found in (*scores.items(), (CHOSEN_PER_FOLD, scores[part.fit.chosen])):
             fair[name][places] = found
     return fair
 

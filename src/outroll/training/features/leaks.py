@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 
 from outroll.engines.passes.rows import Rows
-from outroll.evaluation.trained.summary import Importance
 from outroll.messages.errors import Finding
 from outroll.messages.message import Message
-from outroll.model.features import CategoryFeature, Feature, Floats, NumberFeature, slot_ranges
+from outroll.model.encoding import are_empty, encoded_ranges
+from outroll.model.features import CategoryFeature, Feature, Floats, NumberFeature
 from outroll.stats.tally.auc import plain_auc
 from outroll.training.splits import Index, Mask
 
@@ -23,13 +23,6 @@ _LIKELIHOOD_RATIO = 25
 _FEWEST_ROWS = 15
 # A slope leads to a value if this share of the rows next to it have this many times the odds.
 _NEAR, _STEP = 0.25, 4
-# Shuffling names the suspect: the column that surely costs this much AUC, and this many times
-# what the next does. Among a few columns that is no news.
-_SHUFFLED_LOSS = 0.1
-_TIMES_THE_NEXT = 2
-_FEWEST_COLUMNS = 4
-# Other columns may stand in for it, which only a fit without it shows.
-_REFITTED_LOSS = 0.14
 
 
 class AndLeaks(tuple[str, ...]):
@@ -49,15 +42,15 @@ def leaky_features(
     units = None if rows.clusters is None else np.unique(rows.clusters, return_inverse=True)[1]
     half = (np.arange(len(sample)) if units is None else units[sample]) % 2
     found = {}
-    for feature, slots in zip(features, slot_ranges(features), strict=True):
+    for feature, encoded in zip(features, encoded_ranges(features), strict=True):
         auc = max(
             _auc_alone(column[sample], size, rows.is_positive[sample], half)
-            for column, size in zip(values[slots], feature.sizes, strict=True)
+            for column, size in zip(values[encoded], feature.sizes, strict=True)
         )
         if auc >= _LEAKY_AUC:
             found[feature.column] = Message("leak-evidence.auc", column=feature.column, auc=auc)
             continue
-        groups = _groups(feature, values[slots.start], samples, rows.is_positive)
+        groups = _groups(feature, values[encoded], samples, rows.is_positive)
         if evidence := next(_settled(feature.column, groups, rows.is_positive, units), None):
             found[feature.column] = evidence
     return found
@@ -69,34 +62,18 @@ def leak_findings(leaks: Mapping[str, Message], left_out: Collection[str]) -> It
         yield Finding(key, column=column, evidence=evidence)
 
 
-def suspect(importance: Sequence[Importance], leaky: Collection[str]) -> str | None:
-    """The column that may be dominant, which a fit without it will show."""
-    if len(importance) < _FEWEST_COLUMNS or importance[0].column in leaky:
-        return None
-    first, second = importance[:2]
-    stands_out = (first.low or 0) >= max(_SHUFFLED_LOSS, _TIMES_THE_NEXT * second.value)
-    return first.column if stands_out else None
-
-
-def dominant_feature(column: str, auc: float, auc_without: float) -> Finding | None:
-    """Both AUCs are those of validation, for the chosen learner."""
-    if auc_without > auc - _REFITTED_LOSS:
-        return None
-    return Finding("dominant-feature", column=column, auc=auc, auc_without=auc_without)
-
-
 def _groups(
-    feature: Feature, slot: Floats, samples: Sequence[np.ndarray], is_positive: Mask
+    feature: Feature, encoded: Floats, samples: Sequence[np.ndarray], is_positive: Mask
 ) -> Iterator[tuple[Message, Mask]]:
     """Rows that a person could point at, each with the words for them."""
     is_category = isinstance(feature, CategoryFeature)
-    empty = slot == feature.sizes[0] - 1 if is_category else np.isnan(slot)
+    column, empty = encoded[0], are_empty(feature, encoded)
     if empty.any():
         yield Message("leak-condition.empty", holds=False), ~empty
         yield Message("leak-condition.empty", holds=True), empty
     frequent = set()
     for sample in samples:
-        values, counts = np.unique(slot[sample][~empty[sample]], return_counts=True)
+        values, counts = np.unique(column[sample][~empty[sample]], return_counts=True)
         frequent |= set(values[counts >= _SHARE_OF_CLASS * len(sample)].tolist())
     for value in sorted(frequent):
         if isinstance(feature, NumberFeature):
@@ -107,16 +84,16 @@ def _groups(
             condition = partial(Message, "leak-condition.rare")
         else:  # One part of a date or a time is no value of the column.
             return
-        if is_category or not _ends_a_slope(slot, value, is_positive):
-            yield condition(holds=True), slot == value
-        yield condition(holds=False), (slot != value) & ~empty
+        if is_category or not _ends_a_slope(column, value, is_positive):
+            yield condition(holds=True), column == value
+        yield condition(holds=False), (column != value) & ~empty
 
 
-def _ends_a_slope(slot: Floats, value: float, is_positive: Mask) -> bool:
+def _ends_a_slope(column: Floats, value: float, is_positive: Mask) -> bool:
     """An honest rating may be all but sure at its end, but it gets there step by step."""
-    is_alike = is_positive == (is_positive[slot == value].mean() > 0.5)
-    for side in slot < value, slot > value:
-        distances, alike = np.abs(slot[side] - value), is_alike[side]
+    is_alike = is_positive == (is_positive[column == value].mean() > 0.5)
+    for side in column < value, column > value:
+        distances, alike = np.abs(column[side] - value), is_alike[side]
         if not len(distances):
             continue
         is_far = distances > np.quantile(distances, _NEAR)
@@ -167,8 +144,8 @@ def _auc_alone(column: Floats, size: int, is_positive: Mask, half: Index) -> flo
         ranked = np.nan_to_num(column, nan=-1e300)
         scores += [ranked, -ranked]
     # Each half of the rows is scored by the rates in the other half.
-    slots = 2 * (groups.max() + 1)
-    positives = np.bincount(2 * groups + half, is_positive, slots)
-    counts = np.bincount(2 * groups + half, minlength=slots)
+    size = 2 * (groups.max() + 1)
+    positives = np.bincount(2 * groups + half, is_positive, size)
+    counts = np.bincount(2 * groups + half, minlength=size)
     scores.append(((positives + is_positive.mean()) / (counts + 1))[2 * groups + 1 - half])
     return max(plain_auc(ranking, is_positive) for ranking in scores)

@@ -1,7 +1,7 @@
 """What every learner is given, and what it gives back."""
 
 import numbers
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -9,8 +9,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from outroll.engines.passes.rows import Rows
 from outroll.messages.errors import InputError
 from outroll.messages.message import Message
+from outroll.model.encoding import encoded_sizes
 from outroll.model.features import Feature, Floats
 from outroll.model.trained import Predictor
 from outroll.training.effort import NORMAL, Effort
@@ -20,11 +22,16 @@ from outroll.training.effort import NORMAL, Effort
 class TrainingSet:
     """Encoded rows with their answers."""
 
-    values: Floats  # (slots, rows)
+    values: Floats  # (encoded features, rows)
     sizes: list[int]
     is_positive: NDArray[np.bool_]
     weights: Floats | None
-    features: tuple[Feature, ...] = ()  # what the slots stand for
+    features: tuple[Feature, ...] = ()  # what the encoded features stand for
+
+    @staticmethod
+    def of(features: Sequence[Feature], values: Floats, rows: Rows) -> "TrainingSet":
+        sizes = encoded_sizes(features)
+        return TrainingSet(values, sizes, rows.is_positive, rows.weights, tuple(features))
 
     def __len__(self) -> int:
         return len(self.is_positive)
@@ -35,7 +42,7 @@ class TrainingSet:
         return replace(self, values=values, is_positive=self.is_positive[rows], weights=weights)
 
     def answers(self, rows: NDArray[np.intp]) -> "TrainingSet":
-        """Those rows without their slots."""
+        """Those rows without their encoded features."""
         return replace(self, values=self.values[:0], sizes=[]).take(rows)
 
     def thinned(self, most: int, seed: int) -> "TrainingSet":
@@ -118,7 +125,7 @@ class Learner:
             )
         return kind(value)
 
-    def blank(self, feature: Feature, slots: Floats) -> None:
+    def blank(self, feature: Feature, encoded: Floats) -> None:
         """Told of a column that some fits will lack, for a learner that asks for it by name."""
 
     def obstacle(self) -> Message | None:

@@ -12,8 +12,9 @@ from outroll.training.learners.frames import FrameSource
 from outroll.training.learners.matrix import Logistic, NeuralNet
 from outroll.training.learners.own import OwnLearner
 
-_PLAIN = {one.name: one() for one in (BoostedTrees, Forest, SingleTree, Logistic, NeuralNet)}
-BUILT_IN: dict[str, Learner] = {**_PLAIN, Ensemble.name: Ensemble()}
+BUILT_IN: dict[str, Learner] = {
+    one.name: one() for one in (BoostedTrees, Forest, SingleTree, Logistic, NeuralNet, Ensemble)
+}
 # Under `folds`, the name for "in each fold, the learner chosen on the other folds".
 CHOSEN_PER_FOLD = "chosen-per-fold"
 
@@ -42,9 +43,7 @@ def choose_learners(
                     learner = _built_in(name).with_parameters(given)
                     learners[learner.name] = learner
                     continue
-                # "ensemble" stays free: programs had that name before there was a built-in one.
-                is_taken = isinstance(learners.get(name), OwnLearner)
-                if is_taken or not isinstance(name, str) or name in (*_PLAIN, CHOSEN_PER_FOLD):
+                if not isinstance(name, str) or name in (*BUILT_IN, *learners, CHOSEN_PER_FOLD):
                     raise InputError("learner-name-taken", name=str(name))
                 learners[name] = OwnLearner(name, given, frames)
         elif isinstance(entry, str):

@@ -23,7 +23,7 @@ _OF_EVERY_TREE = (
 
 
 class _Ranks:
-    """Turns every slot into small whole numbers, which scikit-learn's float32 holds exactly.
+    """Turns encoded features into small whole numbers, which scikit-learn's float32 holds.
 
     Numbers become their place among the training values. Categories are ordered by their share
     of positives, so that one split can part any high group from any low one.
@@ -46,15 +46,15 @@ class _Ranks:
 
     def of(self, values: Floats) -> NDArray[np.float32]:
         ranks = np.empty(values.shape, np.float32)
-        for slot, (column, table) in enumerate(zip(values, self.tables, strict=True)):
-            if self.sizes[slot]:
-                ranks[slot] = table[column.astype(np.intp)]
+        for index, (column, table) in enumerate(zip(values, self.tables, strict=True)):
+            if self.sizes[index]:
+                ranks[index] = table[column.astype(np.intp)]
             else:
-                ranks[slot] = places_among(table, column)
+                ranks[index] = places_among(table, column)
         return ranks.T
 
     def copy_trees(self, trees: list[Any], span: tuple[float, float]) -> Trees:
-        """scikit-learn's trees, with each split put back in terms of the slot's own values."""
+        """scikit-learn's trees, with each split put back in terms of the encoded values."""
 
         def joined(name: str) -> NDArray[Any]:
             return np.concatenate([getattr(tree, name) for tree in trees])
@@ -63,12 +63,12 @@ class _Ranks:
         roots = np.cumsum([0, *counts[:-1]])
         shift = np.repeat(roots, counts)
         is_leaf = joined("children_left") < 0
-        slot = np.where(is_leaf, -1, joined("feature"))
+        split_on = np.where(is_leaf, -1, joined("feature"))
         value, limit = joined("value")[:, 0, 1].copy(), joined("threshold")
-        members_at = np.full(len(slot), -1)
+        members_at = np.full(len(split_on), -1)
         members = np.empty(0, np.uint8)
         for index, table in enumerate(self.tables):
-            splits = np.flatnonzero(slot == index)
+            splits = np.flatnonzero(split_on == index)
             last_left = np.minimum(limit[splits], len(table) - 1).astype(np.intp)
             if self.sizes[index]:
                 used, which = np.unique(last_left, return_inverse=True)
@@ -80,7 +80,7 @@ class _Ranks:
         return Trees(
             span=span,
             roots=roots.astype(np.int32),
-            slot=slot.astype(np.int32),
+            split_on=split_on.astype(np.int32),
             value=value,
             left=np.where(is_leaf, -1, joined("children_left") + shift).astype(np.int32),
             right=np.where(is_leaf, -1, joined("children_right") + shift).astype(np.int32),
@@ -95,7 +95,7 @@ class _GrownTrees(ScikitLearner):
 
     split_rows: tuple[int, ...]
 
-    def estimator(self, rows: int, slots: int, trial: bool, options: FitOptions) -> Any:
+    def estimator(self, rows: int, width: int, trial: bool, options: FitOptions) -> Any:
         raise NotImplementedError
 
     def checked(self, parameters: Mapping[str, Any]) -> dict[str, Any]:
@@ -176,13 +176,13 @@ class Forest(_GrownTrees):
     split_rows = (80, 30, 10, 2)
     settable = (*_OF_EVERY_TREE, "n_estimators", "max_samples")
 
-    def estimator(self, rows: int, slots: int, trial: bool, options: FitOptions) -> Any:
+    def estimator(self, rows: int, width: int, trial: bool, options: FitOptions) -> Any:
         from sklearn.ensemble import RandomForestClassifier
 
         return RandomForestClassifier(
             _trees(options.effort.forest_trees, rows, trial),
             # Twice the usual number, for tables where few columns count. Extra trees suit the rest.
-            max_features=min(2 * math.isqrt(slots), (slots + 1) * 2 // 3),
+            max_features=min(2 * math.isqrt(width), (width + 1) * 2 // 3),
             max_samples=min(rows, _MOST_ROWS_PER_TREE),
             n_jobs=options.threads,
         )
@@ -194,7 +194,7 @@ class ExtraTrees(_GrownTrees):
     name = "extra-trees"
     split_rows = (80, 30, 10, 2)
 
-    def estimator(self, rows: int, slots: int, trial: bool, options: FitOptions) -> Any:
+    def estimator(self, rows: int, width: int, trial: bool, options: FitOptions) -> Any:
         from sklearn.ensemble import ExtraTreesClassifier
 
         is_large = rows > _MOST_ROWS_PER_TREE
@@ -211,7 +211,7 @@ class SingleTree(_GrownTrees):
     split_rows = (3000, 1000, 300, 100, 30, 2)
     settable = _OF_EVERY_TREE
 
-    def estimator(self, rows: int, slots: int, trial: bool, options: FitOptions) -> Any:
+    def estimator(self, rows: int, width: int, trial: bool, options: FitOptions) -> Any:
         from sklearn.tree import DecisionTreeClassifier
 
         return DecisionTreeClassifier(min_samples_leaf=max(min(10, 1 + rows // 20), rows // 2000))

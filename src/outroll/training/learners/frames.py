@@ -1,6 +1,6 @@
 """From encoded rows back to a frame, for a pipeline that selects its columns by name.
 
-Folds, importance and reasons all work on slots, so such a learner is shown what the slots say.
+Folds, importance and reasons work on encoded features, so such a learner is shown what they say.
 """
 
 from collections.abc import Iterable, Sequence
@@ -11,15 +11,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from outroll.model.features import (
-    CategoryFeature,
-    DateFeature,
-    DurationFeature,
-    Feature,
-    Floats,
-    raw_values,
-    slot_ranges,
-)
+from outroll.model.encoding import encoded_ranges, raw_values
+from outroll.model.features import CategoryFeature, DateFeature, DurationFeature, Feature, Floats
 from outroll.tables.backends import backend_of, headings, native_frame
 from outroll.tables.cells import arrow
 from outroll.tables.names import tidy
@@ -42,15 +35,15 @@ class Blank:
     """A column that is not learnt from. A pipeline gets its middle value in every row."""
 
     feature: Feature
-    slots: Floats  # of one row
+    encoded: Floats  # of one row
 
     @staticmethod
-    def of(feature: Feature, slots: Floats) -> "Blank":
-        filled = np.count_nonzero(~np.isnan(slots[0]))
-        return Blank(feature, slots[:, [np.argsort(slots[0])[filled // 2]]])
+    def of(feature: Feature, encoded: Floats) -> "Blank":
+        filled = np.count_nonzero(~np.isnan(encoded[0]))
+        return Blank(feature, encoded[:, [np.argsort(encoded[0])[filled // 2]]])
 
 
-class FrameDesign:
+class DesignFrame:
     """Builds the frame. Types stay the table's, but dates and a file's numbers are read."""
 
     def __init__(
@@ -88,14 +81,14 @@ class FrameDesign:
     def matrix(self, values: Floats) -> Any:
         zeros = np.zeros(values.shape[1], np.intp)
         if self._blanks:
-            values = np.vstack([values, *(blank.slots[:, zeros] for blank in self._blanks)])
+            values = np.vstack([values, *(blank.encoded[:, zeros] for blank in self._blanks)])
         columns = {name: cells.take(zeros) for name, cells in self._values.items()}
-        for feature, slots in zip(self._features, slot_ranges(self._features), strict=True):
+        for feature, encoded in zip(self._features, encoded_ranges(self._features), strict=True):
             name = feature.column
             if isinstance(feature, CategoryFeature):
-                columns[name] = self._values[name].take(values[slots.start].astype(np.intp))
+                columns[name] = self._values[name].take(values[encoded.start].astype(np.intp))
             else:
-                columns[name] = _amounts(feature, values[slots], self._types[name])
+                columns[name] = _amounts(feature, values[encoded], self._types[name])
             if (
                 feature.kind == "number"
                 and self._is_from_frame
@@ -142,8 +135,8 @@ def _value_of_each_code(feature: CategoryFeature, cells: pa.ChunkedArray) -> pa.
     return pa.concat_arrays([distinct.take(pa.array(places, pa.int32())), other])
 
 
-def _amounts(feature: Any, slots: Floats, stored: pa.DataType) -> pa.Array:
-    numbers = raw_values(feature, slots) * getattr(feature, "divisor", 1)
+def _amounts(feature: Any, encoded: Floats, stored: pa.DataType) -> pa.Array:
+    numbers = raw_values(feature, encoded) * getattr(feature, "divisor", 1)
     gaps = np.isnan(numbers)
     if isinstance(feature, DateFeature) and not feature.unix_time:
         clock = pa.array(np.where(gaps, 0, numbers).astype(np.int64), pa.timestamp("s"), mask=gaps)

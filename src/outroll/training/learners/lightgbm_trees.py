@@ -18,26 +18,26 @@ _TINY = 1e-30
 
 
 class Magnifier:
-    """Shows LightGBM a slot with tiny numbers as their places among the training values."""
+    """Shows LightGBM the tiny numbers of a feature as their places among the training values."""
 
     def __init__(self, training: TrainingSet) -> None:
         self.cuts = {
-            slot: cuts_between(column)
-            for slot, column in enumerate(training.values)
+            index: cuts_between(column)
+            for index, column in enumerate(training.values)
             if column[np.abs(column) < _TINY].any()
         }
 
     def matrix(self, values: Floats) -> Floats:
         shown = values.copy() if self.cuts else values
-        for slot, cuts in self.cuts.items():
-            shown[slot] = places_among(cuts, values[slot])
+        for index, cuts in self.cuts.items():
+            shown[index] = places_among(cuts, values[index])
         return shown.T
 
     def restore(self, trees: Trees) -> Trees:
-        """The trees, with each split put back in terms of the slot's own values."""
+        """The trees, with each split put back in terms of the encoded feature's own values."""
         value = trees.value.copy()
-        for slot, cuts in self.cuts.items():
-            splits = trees.slot == slot
+        for index, cuts in self.cuts.items():
+            splits = trees.split_on == index
             value[splits] = cuts[np.minimum(value[splits], len(cuts) - 1).astype(np.intp)]
         return replace(trees, value=value)
 
@@ -76,7 +76,7 @@ def new_booster(
         magnifier.matrix(training.values),
         training.is_positive.astype(np.float32),
         weight=training.weights,
-        categorical_feature=[slot for slot, size in enumerate(training.sizes) if size],
+        categorical_feature=[index for index, size in enumerate(training.sizes) if size],
         params=parameters,
     )
     return lightgbm.Booster(parameters, data)
@@ -101,14 +101,14 @@ def copy_trees(text: str, sizes: list[int]) -> Trees:
     def starts(lengths: NDArray[Any]) -> NDArray[Any]:
         return np.cumsum(lengths) - lengths
 
-    leaves, slot, kind = field("num_leaves"), field("split_feature"), field("decision_type")
-    first_split, first_leaf = starts(leaves - 1), len(slot) + starts(leaves)
+    leaves, split_on, kind = field("num_leaves"), field("split_feature"), field("decision_type")
+    first_split, first_leaf = starts(leaves - 1), len(split_on) + starts(leaves)
     split_shift, leaf_shift = np.repeat([first_split, first_leaf], leaves - 1, axis=1)
     left, right = (
         np.where(child >= 0, child + split_shift, ~child + leaf_shift)
         for child in (field("left_child"), field("right_child"))
     )
-    limit, codes = field("threshold", np.float64), np.array(sizes)[slot]
+    limit, codes = field("threshold", np.float64), np.array(sizes)[split_on]
     # Where LightGBM met no missing value, it reads one as zero.
     missing_left = np.where(kind >> 2 == 2, kind >> 1 & 1, limit >= 0) * (codes == 0)
 
@@ -125,7 +125,7 @@ def copy_trees(text: str, sizes: list[int]) -> Trees:
     return Trees(
         span=None,
         roots=np.where(leaves > 1, first_split, first_leaf).astype(np.int32),
-        slot=per_node(slot, -1, np.int32),
+        split_on=per_node(split_on, -1, np.int32),
         value=np.concatenate([np.where(codes, 0, limit), field("leaf_value", np.float64)]),
         left=per_node(left, -1, np.int32),
         right=per_node(right, -1, np.int32),

@@ -19,26 +19,26 @@ _MOST_UNSCALED = 1e20
 
 
 def _fit_scaling(training: TrainingSet, normalize: str) -> Scaling:
-    slots = len(training.sizes)
-    center, scale, fill = np.zeros(slots), np.ones(slots), np.zeros(slots)
-    for slot, column in enumerate(training.values):
+    center, fill = np.zeros((2, len(training.sizes)))
+    scale = np.ones(len(training.sizes))
+    for index, column in enumerate(training.values):
         present = ~np.isnan(column)
-        if training.sizes[slot] or not present.any():
+        if training.sizes[index] or not present.any():
             continue
         numbers = column[present]
         weights = None if training.weights is None else training.weights[present] + 1e-300
-        fill[slot] = np.average(numbers, weights=weights)
+        fill[index] = np.average(numbers, weights=weights)
         width = np.ptp(numbers)
         if normalize == "zscore":
             # In a unit near the width, since the squares of tiny numbers are zero.
             unit = _power_of_two(width)
-            deviations = (numbers - fill[slot]) / unit
+            deviations = (numbers - fill[index]) / unit
             spread = unit * np.sqrt(np.average(deviations**2, weights=weights))
-            center[slot], scale[slot] = fill[slot], spread if width and spread else 1
+            center[index], scale[index] = fill[index], spread if width and spread else 1
         elif normalize == "minmax":
-            center[slot], scale[slot] = numbers.min(), width or 1
+            center[index], scale[index] = numbers.min(), width or 1
         elif not 1 / _MOST_UNSCALED < (largest := np.abs(numbers).max()) < _MOST_UNSCALED:
-            scale[slot] = _power_of_two(largest)
+            scale[index] = _power_of_two(largest)
     return Scaling(center, scale, fill)
 
 
@@ -47,7 +47,7 @@ def _power_of_two(near: float) -> float:
     return math.ldexp(1, math.frexp(near)[1])
 
 
-class Design:
+class DesignMatrix:
     """Builds the matrix. Inputs that are zero in every training row get no column."""
 
     def __init__(self, training: TrainingSet, normalize: str) -> None:
@@ -64,11 +64,11 @@ class Design:
     def _entries(self, values: Floats) -> Iterator[tuple[NDArray[np.intp], Any, Any]]:
         """Rows, inputs and values of the cells that may be other than zero."""
         every_row = np.arange(values.shape[1])
-        for slot, (column, start) in enumerate(zip(values, self.starts, strict=False)):
-            if self.sizes[slot]:
+        for index, (column, start) in enumerate(zip(values, self.starts, strict=False)):
+            if self.sizes[index]:
                 yield every_row, start + column.astype(np.intp), 1.0
                 continue
-            yield every_row, start, self.scaling.apply(slot, column)
+            yield every_row, start, self.scaling.apply(index, column)
             if len(gaps := np.flatnonzero(np.isnan(column))):
                 yield gaps, start + 1, 1.0
 
@@ -114,7 +114,7 @@ class Logistic(ScikitLearner):
     def fit(self, training: TrainingSet, setting: int, options: FitOptions) -> Fitted:
         from sklearn.linear_model import LogisticRegression
 
-        design = Design(training, options.normalize)
+        design = DesignMatrix(training, options.normalize)
         solver = logistic_solver(design.width, most_for_newton=300)
         estimator = LogisticRegression(
             solver=solver, max_iter=300, tol=1e-6, random_state=options.seed
@@ -137,7 +137,7 @@ class NeuralNet(ScikitLearner):
     def fit(self, training: TrainingSet, setting: int, options: FitOptions) -> Fitted:
         from sklearn.neural_network import MLPClassifier
 
-        design, rows = Design(training, options.normalize), len(training)
+        design, rows = DesignMatrix(training, options.normalize), len(training)
         batch = min(rows, max(200, min(1000, rows // 100)))
         # So many updates, but no fewer than a hundredth as many passes over the rows.
         updates = options.effort.network_updates

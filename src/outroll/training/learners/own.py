@@ -8,13 +8,13 @@ from typing import Any, NoReturn
 import numpy as np
 
 from outroll.messages.errors import Finding, InputError
-from outroll.model.baselines import StandIns, shifts_by_trying
+from outroll.model.baselines import Baselines, shifts_by_trying
 from outroll.model.features import Feature, Floats
 from outroll.model.platt import TINY_MARGIN, log_odds
 from outroll.stats.calibration.logistic import sigmoid
 from outroll.training.learners.base import FitOptions, Fitted, Learner, TrainingSet
-from outroll.training.learners.frames import Blank, FrameDesign, FrameSource
-from outroll.training.learners.matrix import Design
+from outroll.training.learners.frames import Blank, DesignFrame, FrameSource
+from outroll.training.learners.matrix import DesignMatrix
 
 # What asking a matrix for a column by name raises, and bad data too.
 _REFUSALS = (AttributeError, LookupError, TypeError, ValueError)
@@ -24,7 +24,7 @@ _REFUSALS = (AttributeError, LookupError, TypeError, ValueError)
 class OwnPredictor:
     name: str
     estimator: Any
-    design: Design | FrameDesign
+    design: DesignMatrix | DesignFrame
 
     def probabilities(self, values: Floats) -> Floats:
         if not values.shape[1]:
@@ -48,8 +48,8 @@ class OwnPredictor:
     def log_odds(self, values: Floats) -> Floats:
         return log_odds(self.probabilities(values), TINY_MARGIN)
 
-    def shifts(self, values: Floats, stand_ins: StandIns) -> Floats:
-        return shifts_by_trying(self.log_odds, values, stand_ins)
+    def shifts(self, values: Floats, baselines: Baselines) -> Floats:
+        return shifts_by_trying(self.log_odds, values, baselines)
 
     def save(self) -> NoReturn:
         raise InputError("own-learner-not-saved", name=self.name)
@@ -81,8 +81,8 @@ class OwnLearner(Learner):
         self._frames = frames if has_steps else None
         self._blanks: dict[str, Blank] = {}
 
-    def blank(self, feature: Feature, slots: Floats) -> None:
-        self._blanks.setdefault(feature.column, Blank.of(feature, slots))
+    def blank(self, feature: Feature, encoded: Floats) -> None:
+        self._blanks.setdefault(feature.column, Blank.of(feature, encoded))
 
     def doubts(self) -> Iterator[Finding]:
         from sklearn.compose import ColumnTransformer
@@ -96,7 +96,9 @@ class OwnLearner(Learner):
         keyword = None if training.weights is None else self._weight_keyword()
         if not self.takes_frame:
             try:
-                fitted = self._fit(Design(training, options.normalize), training, keyword, options)
+                fitted = self._fit(
+                    DesignMatrix(training, options.normalize), training, keyword, options
+                )
             except _REFUSALS as error:
                 if self._frames is None:
                     raise InputError(
@@ -107,7 +109,7 @@ class OwnLearner(Learner):
                 return fitted
         assert self._frames is not None
         self.takes_frame = True
-        design = FrameDesign(training.features, self._frames, self._blanks.values())
+        design = DesignFrame(training.features, self._frames, self._blanks.values())
         try:
             return self._fit(design, training, keyword, options)
         except _REFUSALS as error:
@@ -118,7 +120,7 @@ class OwnLearner(Learner):
 
     def _fit(
         self,
-        design: Design | FrameDesign,
+        design: DesignMatrix | DesignFrame,
         training: TrainingSet,
         weight_keyword: str | None,
         options: FitOptions,

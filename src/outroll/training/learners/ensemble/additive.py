@@ -13,7 +13,7 @@ from outroll.model.predictors.network import Network, Scaling, input_starts
 from outroll.training.learners.base import FitOptions, Fitted, TrainingSet
 from outroll.training.learners.ensemble.bagging import Stage, StagedMember
 from outroll.training.learners.ensemble.curves import curved, fit_curves
-from outroll.training.learners.matrix import Design, logistic_solver
+from outroll.training.learners.matrix import DesignMatrix, logistic_solver
 
 # scikit-learn's C, from the stiffest fit to the loosest.
 _LOOSENESS = (0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10)
@@ -34,7 +34,7 @@ class Additive(StagedMember):
         from sklearn.linear_model import LogisticRegression
 
         training = curved(self.curves, training.thinned(_MOST_ROWS, options.seed))
-        design = Design(training, "none")
+        design = DesignMatrix(training, "none")
         matrix, rows = map(design.matrix, (training.values, through(self.curves, unseen)))
         solver = logistic_solver(design.width, most_for_newton=150)
         estimator = LogisticRegression(solver=solver, warm_start=True, max_iter=100)
@@ -49,16 +49,16 @@ class Additive(StagedMember):
         bias = np.mean([network.biases[0] for network in states], axis=0)
         inputs = np.split(weights, input_starts(sizes_through(self.curves, sizes))[1:-1])
         curves, first_layer = [], []
-        for slot, pairs in groupby(zip(self.curves, inputs, strict=True), lambda p: p[0].slot):
+        for index, pairs in groupby(zip(self.curves, inputs, strict=True), lambda p: p[0].index):
             parts = list(pairs)
             knots = parts[0][0].knots
-            if sizes[slot]:
+            if sizes[index]:
                 curves.append(parts[0][0])
                 first_layer += parts[0][1].tolist()
             else:
                 heights = np.sum([own[0] * curve.of(knots) for curve, own in parts], axis=0)
                 if_missing = sum(own[0] * curve.if_missing for curve, own in parts)
-                curves.append(Curve(slot, knots, heights, if_missing))
+                curves.append(Curve(index, knots, heights, if_missing))
                 first_layer += [1.0, 0.0]
         unscaled = Scaling(np.zeros(len(sizes)), np.ones(len(sizes)), np.zeros(len(sizes)))
         network = Network(sizes, unscaled, [np.array(first_layer)[:, np.newaxis]], [bias])

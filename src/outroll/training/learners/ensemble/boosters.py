@@ -46,5 +46,5 @@ class Booster(StagedMember):
             rows, how = magnifier.matrix(values), {"raw_score": True, "num_threads": 1}
             return np.mean([one.predict(rows, 0, count, **how) for one, count in states], axis=0)
 
-        value = np.where(trees.slot < 0, trees.value / len(states), trees.value)
+        value = np.where(trees.split_on < 0, trees.value / len(states), trees.value)
         return Fitted(replace(trees, value=value), original)

@@ -21,9 +21,9 @@ def fit_curves(training: TrainingSet, rank: bool, ramps: int) -> list[Curve]:
     """For each number its size, then its rank, then ramps between its quantiles, then its gaps."""
     ramps = min(ramps, _MOST_RAMPS // max(training.sizes.count(0), 1))
     curves = []
-    for slot, (column, size) in enumerate(zip(training.values, training.sizes, strict=True)):
+    for index, (column, size) in enumerate(zip(training.values, training.sizes, strict=True)):
         if size:
-            curves.append(Curve(slot, _NOTHING, _NOTHING))
+            curves.append(Curve(index, _NOTHING, _NOTHING))
             continue
         present = column[~np.isnan(column)]
         sample = np.sort(present[:: 1 + len(present) // _ROWS_FOR_CURVES])
@@ -31,10 +31,10 @@ def fit_curves(training: TrainingSet, rank: bool, ramps: int) -> list[Curve]:
         if len(knots) > 1:
             for heights in _shapes(sample, knots, rank, ramps):
                 curves.append(
-                    Curve(slot, knots, heights - np.interp(sample, knots, heights).mean())
+                    Curve(index, knots, heights - np.interp(sample, knots, heights).mean())
                 )
         if len(present) < len(column) or len(knots) == 1:
-            curves.append(Curve(slot, knots[:1], np.zeros(1), if_missing=1.0))
+            curves.append(Curve(index, knots[:1], np.zeros(1), if_missing=1.0))
     return curves
 
 

@@ -37,20 +37,19 @@ class Ensemble(Learner):
 
     name = "ensemble"
 
-    def members(self, effort: Effort, forest: Learner | None, seed: int) -> list[Member]:
-        """The slowest come first. `forest` is the learner of that name, if it runs anyway."""
-        members: list[Member]
-        if effort is QUICK:
-            members = [Booster("random-boosting", 100, _RANDOM | {"learning_rate": 0.16})]
-            members += [Additive("splines", ramps=5)]
-        else:
-            members = [*_usual(slower=3 if effort is HIGH else 1), ExtraTrees()]
-        if effort is HIGH:
-            members = [*_searched(np.random.default_rng(seed)), *members]
-        can_boost = BoostedTrees().obstacle() is None
-        return [m for m in members if can_boost or not isinstance(m, Booster)] + [
-            forest or Forest()
-        ]
+
+def members_at(effort: Effort, forest: Learner | None, seed: int) -> list[Member]:
+    """The slowest come first. `forest` is the learner of that name, if it runs anyway."""
+    members: list[Member]
+    if effort is QUICK:
+        members = [Booster("random-boosting", 100, _RANDOM | {"learning_rate": 0.16})]
+        members += [Additive("splines", ramps=5)]
+    else:
+        members = [*_usual(slower=3 if effort is HIGH else 1), ExtraTrees()]
+    if effort is HIGH:
+        members = [*_searched(np.random.default_rng(seed)), *members]
+    can_boost = BoostedTrees().obstacle() is None
+    return [*(m for m in members if can_boost or not isinstance(m, Booster)), forest or Forest()]
 
 
 def _usual(slower: int) -> Iterator[Member]:

@@ -1,4 +1,7 @@
-"""A network with dropout and averaged weights, neither of which scikit-learn's has."""
+"""A network with dropout and averaged weights, neither of which scikit-learn's has.
+
+With averaging added, scikit-learn's serves the ensemble as well, but takes over twice as long.
+"""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -15,7 +18,7 @@ from outroll.stats.calibration.logistic import sigmoid
 from outroll.training.learners.base import FitOptions, Fitted, TrainingSet
 from outroll.training.learners.ensemble.bagging import Stage, StagedMember
 from outroll.training.learners.ensemble.curves import curved, fit_curves
-from outroll.training.learners.matrix import Design
+from outroll.training.learners.matrix import DesignMatrix
 
 Singles = NDArray[np.float32]
 
@@ -42,7 +45,7 @@ class Perceptron(StagedMember):
 
     def stages(self, training: TrainingSet, unseen: Floats, options: FitOptions) -> Iterator[Stage]:
         training = curved(self.curves, training.thinned(_MOST_ROWS, options.seed))
-        design = Design(training, "none")
+        design = DesignMatrix(training, "none")
         rows = _singles(design.matrix(through(self.curves, unseen)))
         course, due = self._updates(_singles(design.matrix(training.values)), training, options), 10
         del training, unseen

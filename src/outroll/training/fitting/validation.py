@@ -12,10 +12,16 @@ from outroll.model.features import Floats
 from outroll.stats.calibration.logistic import sigmoid
 from outroll.stats.streams import Training
 from outroll.stats.tally.auc import plain_auc, weighted_auc
-from outroll.training.fitting import Recipe, Task, quiet_and_repeatable, run
+from outroll.training.fitting.recipe import Recipe, Task, quiet_and_repeatable, run
 from outroll.training.learners.base import FitOptions, Fitted, Learner, TrainingSet
 from outroll.training.learners.ensemble import bagging
-from outroll.training.learners.ensemble.members import Ensemble, Member, Weighed, as_log_odds
+from outroll.training.learners.ensemble.members import (
+    Ensemble,
+    Member,
+    Weighed,
+    as_log_odds,
+    members_at,
+)
 from outroll.training.learners.ensemble.weights import cross_fitted, fit_weights
 from outroll.training.learners.forests import Forest
 from outroll.training.splits import Split, stratified_folds
@@ -59,10 +65,8 @@ class Validation:
 
         learners, members = recipe.learners, []
         self._plain = [one for one in learners.values() if not isinstance(one, Ensemble)]
-        if isinstance(ensemble := learners.get(Ensemble.name), Ensemble):
-            members = ensemble.members(
-                recipe.effort, learners.get(Forest.name), recipe.learners_seed
-            )
+        if Ensemble.name in learners:
+            members = members_at(recipe.effort, learners.get(Forest.name), recipe.learners_seed)
         self._tried = self._try(list(dict.fromkeys([*members, *self._plain])), report)
         scores = {one.name: self._tried[one].scores for one in self._plain}
         self.weighed = None

@@ -9,16 +9,16 @@ from outroll.engines.passes.rows import Rows
 from outroll.evaluation.trained.summary import LearnerResult, MemberShare
 from outroll.messages.errors import InputError
 from outroll.model.check_rows import CheckRows, agree, encode_columns, invent_columns
-from outroll.model.features import Feature, Floats, slot_sizes
+from outroll.model.features import Feature, Floats
 from outroll.model.trained import Scorer
 from outroll.stats.streams import Training
 from outroll.training.auc_gap import AucGap
-from outroll.training.fitting import Recipe, quiet_and_repeatable
+from outroll.training.fitting.platt_fit import fit_calibration
+from outroll.training.fitting.recipe import Recipe, quiet_and_repeatable
+from outroll.training.fitting.validation import Validation, auc_of
 from outroll.training.learners.base import Fitted, TrainingSet
 from outroll.training.learners.ensemble.members import Ensemble
-from outroll.training.platt_fit import fit_calibration
 from outroll.training.splits import Split, stratified_share
-from outroll.training.validation import Validation, auc_of
 
 _COMPARED_ROWS = 500
 _TRAINING_AUC_ROWS = 10_000
@@ -36,7 +36,7 @@ class Selection:
 
 def select(
     rows: Rows,
-    features: tuple[Feature, ...],
+    features: Sequence[Feature],
     values: Floats,
     splits: Sequence[Split],
     recipe: Recipe,
@@ -47,7 +47,8 @@ def select(
 
     With `levels`, every model's probabilities average the rate of the rows that `splits` judge.
     """
-    training = TrainingSet(values, slot_sizes(features), rows.is_positive, rows.weights, features)
+    rows, features = replace(rows, groups=None), tuple(features)
+    training = TrainingSet.of(features, values, rows)
     first = _VALIDATION_SHARE_OF_WORK
     validation = Validation(rows, training, splits, recipe, lambda done: report(done * first))
     fits, tuning = validation.fit(lambda done: report(done * (1 - first))), validation.judged

@@ -4,11 +4,12 @@ import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from outroll.machine.threads import in_threads, usable_cores
 from outroll.stats.streams import Training
+from outroll.stats.thresholds.rules import Rule
 from outroll.training.effort import NORMAL, Effort
 from outroll.training.learners.base import FitOptions, Learner
 
@@ -29,6 +30,13 @@ class Recipe:
 
     def calibrates(self, name: str) -> bool:
         return self.calibrate or not self.learners[name].gives_probabilities
+
+    def may_sample(self, threshold: object) -> bool:
+        """A threshold or calibration must come from fits about as large as the final one."""
+        return not isinstance(threshold, Rule) and not any(map(self.calibrates, self.learners))
+
+    def alone(self, name: str) -> "Recipe":
+        return replace(self, learners={name: self.learners[name]})
 
     @property
     def learners_seed(self) -> int:

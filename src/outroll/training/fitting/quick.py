@@ -2,7 +2,7 @@
 
 from outroll.model.features import Floats
 from outroll.training.effort import QUICK
-from outroll.training.fitting import quiet_and_repeatable
+from outroll.training.fitting.recipe import quiet_and_repeatable
 from outroll.training.learners.base import FitOptions, Learner, TrainingSet
 from outroll.training.learners.boosting import BoostedTrees
 from outroll.training.learners.matrix import Logistic

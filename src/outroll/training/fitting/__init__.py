@@ -1,0 +1,1 @@
+"""Fitting learners to encoded rows, and choosing among them."""
