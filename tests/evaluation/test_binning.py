@@ -29,8 +29,8 @@ def test_a_small_pd_that_is_far_off_is_called_miscalibrated():
     defaults, chances = np.array([30, 335, 735]), [0.001, 0.002, 0.008]
     counts = [*defaults, *100_000 - defaults]
     evaluation = outroll.evaluate([1] * 3 + [0] * 3, chances * 2, count=counts)
-    (message,) = (one.message for one in evaluation.findings if one.code == "miscalibrated")
-    assert "scored about 0.0010, 0.0003 are positive" in message
+    (fields,) = (one.fields for one in evaluation.findings if one.code == "miscalibrated")
+    assert (fields["said_number"], fields["seen_number"]) == ("0.0010", "0.0003")
 
 
 @pytest.mark.parametrize("bins", [1, 4, 10, 25])

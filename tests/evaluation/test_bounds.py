@@ -8,6 +8,7 @@ from hypothesis import given
 from sklearn.metrics import roc_curve
 
 import outroll
+from tests.messages.checks import refused
 from tests.samples import blurred, scored, tied_samples
 
 # For counts of flagged positives and negatives, and their totals: not under 0 where it is met.
@@ -121,7 +122,7 @@ def test_train_reads_it_off_the_held_out_rows(tmp_path):
 
 def test_conditions_know_the_bound_and_the_clinical_names():
     labels, scores = scored(500)
-    with pytest.raises(outroll.InputError, match="needs a rule with a bound"):
+    with refused("needs-bound", "threshold"):
         outroll.evaluate(labels, scores, require="at_bound.low>=0.3")
     model = outroll.evaluate(labels, scores, threshold="specificity>=0.9").best
     low, recall = model.at_bound.low, model.metrics["recall"].value

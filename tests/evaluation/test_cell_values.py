@@ -5,8 +5,8 @@ import json
 import numpy as np
 import pytest
 
-from outroll import InputError
 from outroll.stats.money.cell_values import CellValues, Term
+from tests.messages.checks import refused
 
 
 @pytest.mark.parametrize(
@@ -39,13 +39,13 @@ def test_a_cell_is_read_written_and_saved(text, term):
     ["", "a*b", "a-b", "2a", "2 3", "a/2", "(a-1)*2", "a**2", "1e40*a", "nan", "[a", "print(1)"],
 )
 def test_anything_else_is_refused(text):
-    with pytest.raises(InputError, match=r"gives tp as .*brackets"):
+    with refused("bad-earnings.term", cell_word="tp"):
         CellValues.parse(f"tp={text},fp=-1")
 
 
 def test_a_difference_that_is_also_a_name_needs_brackets():
     names = ["Sales", "Sales-2024", "e-mail"]
-    with pytest.raises(InputError, match=r"\[Sales-2024\]"):
+    with refused("ambiguous-value", bracketed_column="[Sales-2024]"):
         CellValues.parse("tp=2*Sales-2024").check_unambiguous(names)
     for clear in ("[Sales-2024]", "[Sales]-2024", "Sales-20245", "Sales-202"):
         CellValues.parse(f"tp={clear}").check_unambiguous(names)

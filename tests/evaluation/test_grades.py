@@ -7,6 +7,7 @@ from scipy import stats
 
 import outroll
 from outroll.cli.main import main
+from tests.messages.checks import refused
 from tests.samples import assert_same, scored
 
 PDS = {"AAA": 0.0005, "AA": 0.002, "A": 0.01, "BB": 0.05, "C": 0.3}
@@ -99,11 +100,11 @@ def test_the_grade_is_no_candidate_for_the_score_but_may_be_named_as_it():
 
 def test_too_many_grades_are_refused_and_the_deciles_need_none():
     labels, scores = scored(500)
-    with pytest.raises(outroll.InputError, match=r"more than 100 values.*leave it out"):
+    with refused("too-many-grades", ("grade", None), most=100):
         outroll.evaluate(labels, scores, grade=scores)
     model = outroll.evaluate(labels, scores).best
     assert model.grades is None and len(model.deciles) == 10
-    with pytest.raises(outroll.InputError, match="3 rows in 'grade'"):
+    with refused("unequal-lengths", rows=3, name="grade"):
         outroll.evaluate(labels, scores, grade=[1, 2, 3])
 
 

@@ -106,8 +106,9 @@ def test_prevalence_restates_as_if_the_classes_had_been_drawn_so():
     ],
 )
 def test_bad_values_are_refused(options):
-    with pytest.raises(outroll.InputError, match=r"--value|--fixed-cost"):
+    with pytest.raises(outroll.InputError) as caught:
         outroll.evaluate([0, 1], [0, 1], **options)
+    assert caught.value.code in ("bad-earnings", "needs-value", "bad-value", "needs-data")
 
 
 @pytest.mark.parametrize(

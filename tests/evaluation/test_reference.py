@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 
 import outroll
+from tests.messages.checks import refused
 from tests.samples import blurred, codes, delong_variance, pair_credits, scored
 
 LABELS, OLD = scored(600)
@@ -104,20 +105,24 @@ def test_groups_and_clusters_get_their_own_test():
 
 
 @pytest.mark.parametrize(
-    ("wrong", "message", "mended"),
+    ("wrong", "code", "mended"),
     [
-        ({"margin": 0.1}, "add --reference", {"reference": "old"}),
-        ({"require": "not-worse"}, "add --reference", {"reference": "old"}),
-        ({"reference": "live"}, "not one of the scores", {"reference": "old"}),
-        ({"reference": OLD}, "takes the name", {"reference": "old"}),
-        ({"reference": "old", "margin": -0.1}, "from 0 to 0.5", {"margin": 0.02}),
-        ({"reference": "old", "scores": {"old": OLD}}, "second --score", {"scores": SCORES}),
-        ({"reference": "old", "require": "old:not-worse"}, "or none", {"require": "not-worse"}),
+        ({"margin": 0.1}, "needs-reference", {"reference": "old"}),
+        ({"require": "not-worse"}, "needs-reference", {"reference": "old"}),
+        ({"reference": "live"}, "not-a-score", {"reference": "old"}),
+        ({"reference": OLD}, "reference-not-a-name", {"reference": "old"}),
+        ({"reference": "old", "margin": -0.1}, "bad-value", {"margin": 0.02}),
+        ({"reference": "old", "scores": {"old": OLD}}, "lone-reference", {"scores": SCORES}),
+        (
+            {"reference": "old", "require": "old:not-worse"},
+            "bad-condition",
+            {"require": "not-worse"},
+        ),
     ],
 )
-def test_each_refusal_has_a_remedy(wrong, message, mended):
+def test_each_refusal_has_a_remedy(wrong, code, mended):
     options = {"labels": LABELS, "scores": SCORES} | wrong
-    with pytest.raises(outroll.InputError, match=message):
+    with refused(code):
         outroll.evaluate(**options)
     assert outroll.evaluate(**options | mended).non_inferiority
 
@@ -125,7 +130,7 @@ def test_each_refusal_has_a_remedy(wrong, message, mended):
 def test_in_train_the_reference_is_a_learner(tmp_path):
     table, held_out = {"y": LABELS, "x": NEAR, "live": SCORES["poor"]}, tmp_path / "scored.csv"
     options = {"learners": ["logistic", "tree"], "ignore": "live", "require": "not-worse"}
-    with pytest.raises(outroll.InputError, match="--scored"):
+    with refused("reference-not-a-learner", "scored"):
         outroll.train(table, "y", reference="live", **options)
     ev = outroll.train(table, "y", reference="logistic", scored=held_out, **options).evaluation
     assert [(one.model, one.found) for one in ev.requirements] == [

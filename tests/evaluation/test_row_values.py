@@ -8,6 +8,7 @@ import pytest
 
 import outroll
 from tests.engines.agreement import assert_same
+from tests.messages.checks import refused
 from tests.row_sums import Ledger
 from tests.samples import blurred
 
@@ -180,16 +181,12 @@ def test_a_value_may_come_with_the_outcomes():
 
 
 @pytest.mark.parametrize(
-    ("cell", "message"),
-    [
-        ("", "'spend' has no number in line 3"),
-        ("lots", "'spend'.*line 3"),
-        ("1e31", "'spend' has a number that makes tp worth 1e.30 or more in line 3"),
-    ],
+    ("cell", "code"),
+    [("", "bad-row-value.missing"), ("lots", "stray-cell"), ("1e31", "bad-row-value.vast")],
 )
-def test_a_bad_cell_is_refused_by_column_and_line(tmp_path, cell, message):
+def test_a_bad_cell_is_refused_by_column_and_line(tmp_path, cell, code):
     (path := tmp_path / "t.csv").write_text(f"y,p,spend,w\n1,.9,5,1\n0,.2,{cell},0\n0,.1,7,1\n")
-    with pytest.raises(outroll.InputError, match=message):
+    with refused(code, column="spend", row=3):
         outroll.evaluate("y", "p", data=path, value="tp=spend,fp=-1")
     if cell != "lots":  # A row without weight is absent.
         ev = outroll.evaluate("y", "p", data=path, value="tp=spend,fp=-1", weight="w")
@@ -197,28 +194,28 @@ def test_a_bad_cell_is_refused_by_column_and_line(tmp_path, cell, message):
 
 
 @pytest.mark.parametrize(
-    ("value", "message", "remedy"),
+    ("value", "code", "remedy"),
     [
-        ("tp=spent,fp=-1", "'spent', which is neither a number nor a column", "tp=spend,fp=-1"),
-        ("tp=spend-2024,fp=-1", r"brackets: \[spend-2024\]", "tp=[spend-2024],fp=-1"),
-        ("tp=net-spend,fp=-1", "brackets", "tp=[net-spend],fp=-1"),
-        (SPEND, "under its cell", {"tp": SPEND, "fp": -1}),
-        ({"tp": SPEND[1:]}, "2,999 rows in 'value tp'", {"tp": SPEND, "fp": -1}),
-        ({"tp": [None, *SPEND[1:]]}, "no number in row 1", {"tp": list(SPEND), "fp": -1}),
+        ("tp=spent,fp=-1", "value-column-unknown", "tp=spend,fp=-1"),
+        ("tp=spend-2024,fp=-1", "ambiguous-value", "tp=[spend-2024],fp=-1"),
+        ("tp=net-spend,fp=-1", "bad-earnings", "tp=[net-spend],fp=-1"),
+        (SPEND, "bad-earnings.array", {"tp": SPEND, "fp": -1}),
+        ({"tp": SPEND[1:]}, "unequal-lengths", {"tp": SPEND, "fp": -1}),
+        ({"tp": [None, *SPEND[1:]]}, "bad-row-value.missing", {"tp": list(SPEND), "fp": -1}),
     ],
 )
-def test_refusals_and_their_remedies(value, message, remedy):
+def test_refusals_and_their_remedies(value, code, remedy):
     table = TABLE.assign(**{"spend-2024": SPEND, "net-spend": SPEND})
-    with pytest.raises(outroll.InputError, match=message):
+    with refused(code):
         outroll.evaluate("bought", "chance", data=table, value=value)
     money = outroll.evaluate("bought", "chance", data=table, value=remedy).best.money
     assert money.everybody == pytest.approx(SPEND[BOUGHT].sum() - (~BOUGHT).sum())
 
 
 def test_a_column_needs_a_table_and_an_array_one_table():
-    with pytest.raises(outroll.InputError, match="'spend', which needs data="):
+    with refused("needs-data", column="spend"):
         outroll.evaluate(BOUGHT, CHANCE, value="tp=spend")
-    with pytest.raises(outroll.InputError, match="both data and test"):
+    with refused("array-in-value"):
         outroll.train(TABLE, "bought", test=TABLE, value={"tp": SPEND})
 
 

@@ -12,6 +12,7 @@ from outroll.engines.rows.request import Source
 from outroll.evaluation.judge import judge
 from outroll.evaluation.settings.options import Options
 from outroll.tables.labels.labels import Classes
+from tests.messages.checks import refused
 from tests.samples import codes, scored, tied_samples
 
 # For a matrix: None if the rule is not met there, else what it maximises.
@@ -41,7 +42,7 @@ def check(rule, labels, scores, **options):
     options |= {"threshold": rule, "value": {"tp": 0.3, "fp": -0.2, "fn": -0.1}}
     expected = search(rule, labels, scores)
     if expected is None:
-        with pytest.raises(outroll.InputError, match="No threshold meets"):
+        with refused("unattainable-rule"):
             outroll.evaluate(labels, scores, **options)
     else:
         model = outroll.evaluate(labels, scores, **options).best
@@ -63,13 +64,14 @@ def test_rules_stay_exact_past_the_outline(rule):
 
 def test_a_rule_that_cannot_be_met_says_what_can():
     labels, scores = [0, 1, 1, 0, 1, 0], [0.9, 0.9, 0.7, 0.5, 0.3, 0.1]
-    for rule, message in [
-        ("precision>=0.8", "best attainable precision is 0.666667"),
-        ("fallout<=0.1", "best attainable fallout is 0.333333"),
-        ("top=1", "fewest that can be flagged is 2"),
+    for rule, attainable in [
+        ("precision>=0.8", "0.666667"),
+        ("fallout<=0.1", "0.333333"),
+        ("top=1", "2"),
     ]:
-        with pytest.raises(outroll.InputError, match=message):
+        with refused("unattainable-rule") as caught:
             outroll.evaluate(labels, scores, threshold=rule)
+        assert caught.value.fields["shortfall_word"].split()[-1] == attainable
     ev = outroll.evaluate(labels, {"a": scores, "b": labels}, threshold="precision>=0.8")
     assert (ev["a"].threshold, ev["b"].choice.shortfall) == (0.7, None)
     assert "rule-not-met" in codes(ev)
@@ -79,7 +81,7 @@ def test_a_rule_that_cannot_be_met_says_what_can():
     "text", ["best", "precision<=0.8", "recall>=2", "top=0", "top=1.5", "nan", "profit", "0,5"]
 )
 def test_bad_rules_are_refused(text):
-    with pytest.raises(outroll.InputError, match="--threshold"):
+    with refused("profit-needs-value" if text == "profit" else "bad-threshold"):
         outroll.evaluate([0, 1], [0, 1], threshold=text)
 
 

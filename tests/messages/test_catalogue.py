@@ -88,7 +88,7 @@ def test_a_template_names_an_option_only_in_a_placeholder():
 
 
 def test_templates_name_real_options():
-    flags = {flag for command in surface.flags().values() for flag in command}
+    flags = {flag.split()[0] for command in surface.flags().values() for flag in command}
     for key, said in TEMPLATES.items():
         for mention in (one for sentence in map(parsed, said) for one in sentence.mentions):
             assert mention.verb.lower() in ("", "do", "undo"), key
