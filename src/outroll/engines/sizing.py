@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence, Sized
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from outroll.engines.budget import MB, parse_size
 from outroll.engines.passes.examples import MISTAKES_SHOWN, SAMPLE_SHOWN
@@ -12,10 +12,7 @@ from outroll.messages.message import Message
 from outroll.tables.limits import HEAD_BYTES, HELD_BYTES
 from outroll.tables.names import matching
 from outroll.tables.options import ReadOptions
-from outroll.tables.read.files import File, is_relation
-
-if TYPE_CHECKING:
-    from outroll.tables.read.text_size import TextSize
+from outroll.tables.read.files import File, TextSize, is_relation
 
 # A cell as read, and once more as a number or a code.
 _A_CELL = 32
@@ -24,7 +21,7 @@ _SHOWN = 2 * MISTAKES_SHOWN + SAMPLE_SHOWN
 # A cell of a sheet, filled or not: once in the rectangle, and as text, number and truth value.
 _A_SHEET_CELL = 120
 # How often a long text is held at once while it is read and interpreted.
-_TEXT_COPIES, _SHEET_TEXT_COPIES = 6, 7
+_TEXT_COPIES = 6
 # Its reader's buffer, a dictionary and a page.
 _A_PARQUET_COLUMN = 4 * MB
 # What it takes however little is stored.
@@ -50,7 +47,7 @@ class Size:
 
 
 def size_of(request: Request, files: list[File], is_held_whole: bool = False) -> Size:
-    """Under a bound, it looks past whatever a file may hide by compression or repetition."""
+    """Under a bound it looks more closely, since a small file may unpack to much."""
     if files:
         is_text = [file.format() == "text" for file in files]
         texts = [file for file, text in zip(files, is_text, strict=True) if text]
@@ -84,56 +81,44 @@ def _column_count(request: Request) -> int:
 def _size(request: Request, file: File) -> Size:
     if file.format() == "parquet":
         return _parquet_size(request, file)
-    closely = request.memory is not None
     if file.format() == "workbook":
-        return _workbook_size(file, closely)
-    return _statistical_size(file, request.reading, closely)
+        return _workbook_size(file, closely=request.memory is not None)
+    return _statistical_size(file, request.reading)
 
 
 def _text_sizes(request: Request, files: Sequence[File], is_held_whole: bool) -> list[Size]:
-    if not files:
-        return []
-    from outroll.tables.read.text_size import counted_size, estimated_size
-
-    def in_memory(text: "TextSize") -> Size:
+    def in_memory(text: TextSize) -> Size:
         table = 2 * (text.size + 4 * text.cells) + text.rows * _column_count(request) * _A_CELL
         return Size(text.rows, table, table, min(_TEXT_READER, 50 * text.size))
 
-    texts = [estimated_size(file, request.reading) for file in files]
+    texts = [file.text_size() for file in files]
     if request.memory is None:
         return list(map(in_memory, texts))
     most = _COUNTED_IF_HELD_WHOLE if is_held_whole else _COUNTED_ANYWAY
     most = max(most, parse_size(request.memory) // 2)
     if sum(text.size for text in texts) > most:  # With a margin, as a later count may find more.
         return [replace(s, table_bytes=s.table_bytes * 5 // 4) for s in map(in_memory, texts)]
-    for place, file in enumerate(files):
-        if most >= 0:
-            texts[place] = counted_size(file, request.reading, most)
-            most -= texts[place].size
-    return list(map(in_memory, texts))
+    return [in_memory(file.text_size(most)) for file in files]
 
 
 def _workbook_size(file: File, closely: bool) -> Size:
     from outroll.tables.read.sheets.workbook import contents_of
 
-    unpacked, sheets, at_once = contents_of(file, closely)
-    loaded = [sheet.cells * _A_SHEET_CELL + sheet.text * _SHEET_TEXT_COPIES for sheet in sheets]
-    table = max(6 * unpacked, 3 * unpacked + (sum if at_once else max)([0, *loaded]))
-    rows = max([unpacked // 60, *(sheet.rows for sheet in sheets)])
-    return Size(rows, table, table, obstacle=Message("read-whole.workbook"))
+    unpacked, cells = contents_of(file, closely)
+    table = max(6 * unpacked, 3 * unpacked + cells * _A_SHEET_CELL)
+    return Size(unpacked // 60, table, table, obstacle=Message("read-whole.workbook"))
 
 
-def _statistical_size(file: File, options: ReadOptions, closely: bool) -> Size:
+def _statistical_size(file: File, options: ReadOptions) -> Size:
     from outroll.tables.read.statistical import shape_of
 
-    rows, columns, text = shape_of(file, options, closely)
+    rows, columns, text = shape_of(file, options)
     table = rows * columns * (_A_PYTHON_OBJECT + _A_CELL) + text * _TEXT_COPIES
     return Size(rows, table, table, obstacle=Message("read-whole.statistical"))
 
 
 def _parquet_size(request: Request, file: File) -> Size:
-    from outroll.tables.read.parquet.parquet import Parquet
-    from outroll.tables.read.parquet.parquet_costs import SHORT_CELL
+    from outroll.tables.read.parquet import SHORT_CELL, Parquet
 
     parquet, count = Parquet(file, request.reading), _column_count(request)
     metadata, rows, columns = parquet.metadata, parquet.rows, parquet.columns
@@ -153,16 +138,16 @@ def _parquet_size(request: Request, file: File) -> Size:
     judged = {column for name in named for column in matching(name, columns)}
     if request.outcomes is not None and request.id_column is None:
         judged = set(columns)  # The rows must line up in any column that both tables have.
-    long = sum(max(0, parquet.decoded_bytes(column) - rows * _A_CELL) for column in judged)
+    widths = {column: parquet.row_bytes(column) for column in columns}
+    long = rows * sum(max(0, widths[column] - _A_CELL) for column in judged)
     table, whole = table + long * _TEXT_COPIES, whole + long * _TEXT_COPIES
 
     # The first rows of every column may be looked at, and the rows' names are always shown.
-    costs = {column: parquet.cost(column) for column in columns}
-    wide = {column: cost for column, cost in costs.items() if cost.row > SHORT_CELL}
-    pages = [cost.page for cost in costs.values()]
+    wide = {column: width for column, width in widths.items() if width > SHORT_CELL}
+    pages = list(map(parquet.page_bytes, columns))
     reader += sum(pages) + (_TEXT_COPIES - 1) * max(pages, default=0)
-    reader += 2 * min(HEAD_BYTES, sum(cost.total for cost in wide.values()))
-    shown = {column: 2 * min(cost.total, _SHOWN * cost.row) for column, cost in wide.items()}
+    reader += 2 * min(HEAD_BYTES, rows * sum(wide.values()))
+    shown = {column: 2 * min(rows, _SHOWN) * width for column, width in wide.items()}
     reader += sum(shown.pop(c) for c in wide if c in judged)
     return Size(rows, table, whole, reader, None, all_readers, sum(shown.values()))
 

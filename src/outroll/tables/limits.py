@@ -8,6 +8,8 @@ MAX_FIELD_CHARACTERS = 1_000_000
 MAX_LINE_CHARACTERS = 16_000_000
 MAX_UNPACKED_BYTES = 2_000_000_000
 MAX_SHEET_CELLS = 100_000_000
+# Where a sheet spans more cells than its workbook has bytes, and so is nearly empty.
+MAX_SPARSE_CELLS = 25_000_000
 MAX_OBJECT_VALUES = 1_000_000
 # A packed file that unpacks to more than this goes to a temporary file.
 HELD_BYTES = 4 << 20

@@ -19,7 +19,7 @@ from outroll.messages.message import Message
 from outroll.messages.progress import progress
 from outroll.tables.limits import HEAD_BYTES, HEAD_ROWS
 from outroll.tables.read.files import File
-from outroll.tables.read.parquet.parquet import Parquet
+from outroll.tables.read.parquet import Parquet
 from outroll.tables.read.reading import name_of, pinned, read_batches
 from outroll.tables.table import Table
 

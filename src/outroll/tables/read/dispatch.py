@@ -17,7 +17,6 @@ from outroll.tables.read.text.json_cells import in_batches
 from outroll.tables.read.text.json_lines import JsonLines, is_json
 from outroll.tables.read.text.lines import Lines
 
-_SAMPLE_BYTES = 1 << 20
 _ARFF = re.compile(r"(?i)(\s*%.*\n)*+\s*@relation\s")
 
 
@@ -42,7 +41,7 @@ def _read(
 ) -> Iterator[Part]:
     match file.format():
         case "parquet":
-            from outroll.tables.read.parquet.parquet import Parquet
+            from outroll.tables.read.parquet import Parquet
 
             parquet = Parquet(file, options)
             yield from parquet.batches(batching) if batching else [parquet.whole()]
@@ -61,19 +60,15 @@ def _read(
 def count_rows(file: File, options: ReadOptions) -> int | None:
     match file.format():
         case "parquet":
-            from outroll.tables.read.parquet.parquet import Parquet
+            from outroll.tables.read.parquet import Parquet
 
             return Parquet(file, options).rows
         case "workbook" | "statistical":
             return None
-    with file.open() as stream:
-        sample = stream.read(4 * _SAMPLE_BYTES)
-        consumed = getattr(stream, "fileobj", stream).tell()
-    lines = max(sample.count(b"\n"), sample.count(b"\r"))
-    return max(1, round(lines * file.size() / consumed) - 1)
+    return file.text_size().rows
 
 
-def text_reader(lines: Lines, options: ReadOptions) -> JsonLines | Delimited:
+def _text_reader(lines: Lines, options: ReadOptions) -> JsonLines | Delimited:
     start = lines.read(RUN_CHARACTERS)
     if _ARFF.match(start):
         raise InputError("unread-format.arff", file=lines.name)
@@ -83,7 +78,7 @@ def text_reader(lines: Lines, options: ReadOptions) -> JsonLines | Delimited:
 def _read_text(file: File, options: ReadOptions, batching: Batching | None) -> Iterator[Part]:
     with file.open() as stream:
         lines = Lines(stream, file.name, options.encoding)
-        reader = text_reader(lines, options)
+        reader = _text_reader(lines, options)
         point_is_usual = isinstance(reader, JsonLines) or reader.delimiter == ","
         conventions = new_conventions(options.decimal, options.dates, point_is_usual=point_is_usual)
         if isinstance(reader, JsonLines):

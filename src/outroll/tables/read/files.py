@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import IO, Any, Literal
+from typing import IO, Any, Literal, NamedTuple
 
 from outroll.messages.errors import InputError
 from outroll.messages.fields import few
@@ -31,6 +31,13 @@ _STATISTICAL = {
 _R_DATA = re.compile(rb"RD[ABX][23]\n[ABX]\n|X\n\0\0\0[\x02\x03]")
 _BZIP2_OR_XZ = (b"BZh", b"\xfd7zXZ")
 _DOCUMENT = re.compile(r"(?i)(read.?me|licen[cs]e).*|.*\.(pdf|md|html?|docx?|rtf|names)")
+_PIECE_BYTES = 4 << 20
+
+
+class TextSize(NamedTuple):
+    rows: int
+    cells: int
+    size: int
 
 
 @dataclass(frozen=True)
@@ -80,6 +87,19 @@ class File:
     def size(self) -> int:
         """In bytes, out of its zip archive but still gzipped."""
         return self._member.file_size if self._member else self.path.stat().st_size
+
+    def text_size(self, counted: int = _PIECE_BYTES) -> TextSize:
+        """Past the first `counted` bytes, the text is taken to go on as it began."""
+        lines = marks = size = 0
+        mark = b""
+        with self.open() as stream:
+            while size < counted and (piece := stream.read(_PIECE_BYTES)):
+                mark = mark or max((b",", b";", b"\t", b"|", b" "), key=piece.count)
+                lines += piece.count(b"\n") or piece.count(b"\r")
+                marks, size = marks + piece.count(mark), size + len(piece)
+            scale = self.size() / getattr(stream, "fileobj", stream).tell()
+        rows = max(1, round(lines * scale) - 1)
+        return TextSize(rows, round((lines + marks) * scale), round(size * scale))
 
     def is_packed(self) -> bool:
         with self.open() as stream:

@@ -1,6 +1,6 @@
 """Tables given in Python: pandas, Polars and Arrow frames, DuckDB relations, dicts of columns."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -19,7 +19,6 @@ from outroll.tables.names import distinct_names, tidy
 from outroll.tables.options import Batching, ReadOptions
 from outroll.tables.part import Part
 from outroll.tables.read.files import is_relation
-from outroll.tables.read.grid.blocks import gathered
 
 NAME = "data"
 _FEW_ROWS = 8
@@ -55,13 +54,27 @@ def relation_batches(relation: Any, options: ReadOptions, batching: Batching) ->
         reader = getattr(relation, "to_arrow_reader", None) or relation.fetch_arrow_reader
         rows = max(1, min(batching.rows, batching.size // (16 * len(wanted))))
         step = min(rows, _UNSIZED_ROWS) if unsized_columns(relation) else rows
-        for batch in gathered(reader(step), rows, batching.size):
+        for batch in _gathered(reader(step), rows, batching.size):
             cells = dict(zip(wanted, batch.columns, strict=True))
             places = range(start, start + batch.num_rows)
             yield Part(wanted, cells.__getitem__, places, row_of, conventions, findings)
             start, findings = places.stop, []
     if start == 1:
         raise InputError("empty-table")
+
+
+def _gathered(batches: Iterable[pa.RecordBatch], rows: int, size: int) -> Iterator[pa.Table]:
+    """Small batches of equal length, put together up to about `rows` rows or `size` bytes."""
+    waiting: list[pa.RecordBatch] = []
+    count = held = 0
+    for batch in batches:
+        waiting.append(batch)
+        count, held = count + len(batch), held + batch.get_total_buffer_size()
+        if count + len(batch) > rows or 2 * held > size:
+            yield pa.Table.from_batches(waiting)
+            waiting, count, held = [], 0, 0
+    if waiting:
+        yield pa.Table.from_batches(waiting)
 
 
 def unsized_columns(relation: Any) -> list[int]:

@@ -2,7 +2,6 @@
 
 import datetime
 import io
-import math
 import re
 from collections import Counter
 from collections.abc import Mapping
@@ -25,8 +24,8 @@ from outroll.tables.read.files import File, damaged
 from outroll.tables.read.grid.spans import clock_text
 
 _PROGRAMS = {"sav": "SPSS", "por": "SPSS", "dta": "Stata", "sas7bdat": "SAS", "xport": "SAS"}
-# Text that is declared longer than this in all is sampled, in pieces of at most this size.
-_SAMPLE_BYTES, _SAMPLES = 16 << 20, 32
+# Their text stands for that of all rows.
+_SAMPLE_ROWS = 200
 # So few rows without a value label are an oversight.
 _STRAY_SHARE = 0.02
 # Neighbouring codes, L with a label: "never", 2, "always", or "none", 1, 2.
@@ -36,7 +35,7 @@ _SCALE_OR_COUNT = re.compile(r"L(-+L)+|L?--+L?")
 class Shape(NamedTuple):
     rows: int
     columns: int
-    text_bytes: int = 0
+    text_bytes: int
 
 
 def read_statistical(file: File, options: ReadOptions) -> Part:
@@ -70,47 +69,18 @@ def read_statistical(file: File, options: ReadOptions) -> Part:
     return Part(names, columns.__getitem__, places, place, conventions, findings, coded=coded)
 
 
-def shape_of(file: File, options: ReadOptions, closely: bool) -> Shape:
-    """Unless it looks `closely`, text is not counted, and rows that are not stated are guessed."""
+def shape_of(file: File, options: ReadOptions) -> Shape:
+    """Rows that the file does not state are guessed from its size."""
     _, metadata = _read(file, options, metadataonly=True)
-    names, stated = metadata.column_names, max(0, metadata.number_rows or 0)
-    if not closely or not names:
-        return Shape(stated or file.size() // (8 * max(1, len(names))), len(names))
-    rows = stated or _most_rows(file, options, names[0])
+    columns = len(metadata.column_names)
+    with file.seekable() as stream:
+        fitting = stream.seek(0, io.SEEK_END) // (8 * max(1, columns))
+    rows = max(0, metadata.number_rows or 0) or fitting
+    sample, _ = _read(file, options, row_limit=_SAMPLE_ROWS)
+    text = sum(len(item) for items in sample.values() for item in items if isinstance(item, str))
     labels = (own.values() for own in metadata.variable_value_labels.values())
-    text = rows * sum(max(map(len, words), default=0) for words in labels)
-    return Shape(rows, len(names), text + _text_bytes(file, options, metadata, rows))
-
-
-def _most_rows(file: File, options: ReadOptions, column: str) -> int:
-    """At most an eighth too many."""
-
-    def has_more_than(rows: int) -> bool:
-        return bool(_read(file, options, usecols=[column], row_offset=rows, row_limit=1)[0][column])
-
-    fewer, most = 0, 1024
-    while has_more_than(most):
-        fewer, most = most, 2 * most
-    for _ in range(3):
-        middle = (fewer + most) // 2
-        fewer, most = (middle, most) if has_more_than(middle) else (fewer, middle)
-    return most
-
-
-def _text_bytes(file: File, options: ReadOptions, metadata: Any, rows: int) -> int:
-    texts = [name for name, kind in metadata.readstat_variable_types.items() if kind == "string"]
-    widths = [metadata.variable_storage_width[name] for name in texts]
-    with file.seekable() as stream:  # Stata's strL has no width, and its cells may share a text.
-        declared = sum(widths) + widths.count(0) * stream.seek(0, io.SEEK_END)
-    if rows * declared <= _SAMPLE_BYTES:
-        return rows * declared
-    step = max(1, _SAMPLE_BYTES // (declared + 64 * len(texts)))
-    size = seen = 0
-    for start in range(0, rows, max(step, math.ceil(rows / _SAMPLES))):
-        values, _ = _read(file, options, usecols=texts, row_offset=start, row_limit=step)
-        size += sum(len(text.encode()) for items in values.values() for text in filter(None, items))
-        seen += len(values[texts[0]])
-    return size * rows // max(1, seen)
+    labelled = sum(max(map(len, words), default=0) for words in labels)
+    return Shape(rows, columns, rows * labelled + text * max(rows, _SAMPLE_ROWS) // _SAMPLE_ROWS)
 
 
 def _read(file: File, options: ReadOptions, **how: Any) -> tuple[dict[str, list[Any]], Any]:

@@ -9,9 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from outroll.machine.threads import one_behind
-from outroll.tables.cells import arrow, text_kernels
+from outroll.tables.cells import arrow
 from outroll.tables.cells.spelling.conventions import BYTE_ORDER_MARK, DECIMAL_COMMAS, DELIMITER
-from outroll.tables.read.text import bare_lines
 
 _FORMULA = r"^[ \n]*[=+@-]|^[\t\r]"
 # Signed numbers, in any spelling that is read, lengths of time and lone dashes are harmless.
@@ -53,8 +52,6 @@ def _lines(columns: list[pa.Array], delimiter: str, commas: bool = False) -> pa.
     fields = [_fields(column, commas) for column in columns]
     if delimiter == "|":  # A field with any of the other delimiters is in quotes already.
         fields = [pc.replace_substring_regex(one, r'^[^"]*\|[^"]*$', r'"\0"') for one in fields]
-    if text_kernels.are_worthwhile(fields[0]):
-        return bare_lines.join(fields, delimiter)
     between, end = arrow.from_texts([delimiter, "\n"])
     nothing = pc.utf8_trim_whitespace(end)
     fields[-1] = pc.binary_join_element_wise(fields[-1], end, nothing, null_handling="replace")
@@ -66,13 +63,7 @@ def _fields(column: pa.Array, commas: bool) -> pa.Array:
     texts = arrow.in_one_piece(arrow.as_text(arrow.as_arrow(column))).cast(pa.string())
     if arrow.is_number(column.type):
         return pc.replace_substring(texts, ".", ",") if commas else texts
-    if not text_kernels.are_worthwhile(texts):
-        return _safe(texts)
-    is_risky = text_kernels.risky_cells(texts)
-    if not is_risky.any():
-        return texts
-    risky = arrow.from_numpy(is_risky)
-    return pc.replace_with_mask(texts, risky, _safe(texts.filter(risky)))
+    return _safe(texts)
 
 
 def _safe(texts: pa.Array) -> pa.Array:

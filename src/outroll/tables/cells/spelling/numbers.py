@@ -8,7 +8,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from outroll.tables.cells import text_kernels
 from outroll.tables.cells.arrow import (
     Column,
     encode,
@@ -135,20 +134,14 @@ def _plain_numbers(texts: Column, cleaning: bool = False) -> Interpretation | No
 
 def _decimals(texts: Column) -> tuple[np.ndarray, np.ndarray, np.ndarray] | None:
     """The numbers, which of them have a point, and which could be thousands."""
-    if _floats(texts[:100]) is None:  # A cast that fails is slow to do so.
+    # A cast that fails is slow to do so.
+    if _floats(texts[:100]) is None or (values := _floats(texts)) is None:
         return None
-    quick = text_kernels.decimals_in(texts) if text_kernels.are_worthwhile(texts) else None
-    if quick is None or (numbers := quick.numbers) is None:
-        if (values := _floats(texts)) is None:
-            return None
-        numbers = to_numpy(values, np.nan)
-    if quick is not None:
-        return numbers, quick.has_point, quick.reads_both_ways
     marks, lengths = to_numpy(pc.find_substring(texts, "."), -1), to_numpy(pc.binary_length(texts))
     doubtful = (marks > 0) & (lengths - marks == 4)
     if doubtful.any():
         doubtful[doubtful] = matches(texts.filter(from_numpy(doubtful)), READS_BOTH_WAYS)
-    return numbers, marks >= 0, doubtful
+    return to_numpy(values, np.nan), marks >= 0, doubtful
 
 
 def _holds(texts: Column, mark: str) -> np.ndarray:

@@ -157,20 +157,6 @@ def regroup(blocks: Iterable[Block], rows: int, size: int) -> Iterator[Block]:
         yield join_blocks(waiting)
 
 
-def gathered(batches: Iterable[pa.RecordBatch], rows: int, size: int) -> Iterator[pa.Table]:
-    """Small batches of equal length, put together up to about `rows` rows or `size` bytes."""
-    waiting: list[pa.RecordBatch] = []
-    count = held = 0
-    for batch in batches:
-        waiting.append(batch)
-        count, held = count + len(batch), held + batch.get_total_buffer_size()
-        if count + len(batch) > rows or 2 * held > size:
-            yield pa.Table.from_batches(waiting)
-            waiting, count, held = [], 0, 0
-    if waiting:
-        yield pa.Table.from_batches(waiting)
-
-
 def _blank(column: arrow.Column) -> NDArray[np.bool_]:
     return arrow.to_numpy(pc.binary_length(pc.utf8_trim_whitespace(column))) == 0
 

@@ -5,9 +5,8 @@ import re
 import zipfile
 from collections.abc import Iterator
 
-from outroll.tables.read.sheets.ods_extents import CONTENT, ROW_OR_SHEET, name_in
 from outroll.tables.read.sheets.sheet_display import SUMMING_UP, Area, Display
-from outroll.tables.read.sheets.sheet_extents import pieces_of
+from outroll.tables.read.sheets.sheet_xml import ODS_ROW_OR_SHEET, ods_pieces, ods_sheet_name
 
 _ATTRIBUTE = re.compile(rb"""([\w-]+)=(?:"([^"]*)"|'([^']*)')""")
 _COLUMN = re.compile(rb"<table:table-column\s([^>]*)")
@@ -33,15 +32,15 @@ _SUM_OR_NO_VALUE = re.compile(
 def ods_display(archive: zipfile.ZipFile, sheet: str) -> Display:
     display, tiny, row = Display(), set[bytes](), 1
     # Once a column has shown a code, its other numbers may be codes with no zero to pad.
-    has_codes = any(map(_SHOWS_A_CODE.search, _pieces(archive)))
+    has_codes = any(map(_SHOWS_A_CODE.search, ods_pieces(archive)))
     coded: set[int] = set()
     is_wanted = False
-    for piece in _pieces(archive):
-        parts = ROW_OR_SHEET.split(piece)
+    for piece in ods_pieces(archive):
+        parts = ODS_ROW_OR_SHEET.split(piece)
         tiny.update(_attributes(tag)[b"name"] for tag in _NO_ROOM.findall(parts[0]))
         for tag, content in zip(parts[1::2], parts[2::2], strict=True):
             if not tag.startswith(b"<table:table-row"):
-                if is_wanted := name_in(tag) == sheet:
+                if is_wanted := ods_sheet_name(tag) == sheet:
                     display.hidden_columns = list(_hidden_columns(content, tiny))
             elif is_wanted:
                 rows = range(row, row + 1)
@@ -55,11 +54,6 @@ def ods_display(archive: zipfile.ZipFile, sheet: str) -> Display:
                 row = rows.stop
     display.codes = {column: display.codes[column] for column in coded}
     return display
-
-
-def _pieces(archive: zipfile.ZipFile) -> Iterator[bytes]:
-    with archive.open(CONTENT) as stream:
-        yield from pieces_of(stream, [b"</table:table-row>"])
 
 
 def _attributes(tag: bytes) -> dict[bytes, bytes]:

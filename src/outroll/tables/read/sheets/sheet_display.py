@@ -5,6 +5,8 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from outroll.tables.read.sheets.sheet_xml import column_number
+
 # A row of fewer points, or a column of fewer characters, has no room for anything.
 LEAST_HEIGHT, LEAST_WIDTH = 1, 0.3
 
@@ -45,12 +47,3 @@ class Display:
                 self.total_rows.add(row)
             else:
                 self.statistics.setdefault(row, column)
-
-
-def column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**power for power, letter in enumerate(reversed(letters)))
-
-
-def column_letters(number: int) -> bytes:
-    before, last = divmod(number - 1, 26)
-    return (column_letters(before) if before else b"") + bytes([65 + last])

@@ -1,8 +1,6 @@
 """A workbook's lengths of time and times of day, as text such as 36:15:00."""
 
-import io
 import re
-import zipfile
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -20,7 +18,7 @@ _MOMENT = r"^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d"
 _EARLY_MOMENT = r"^(18\d\d|190\d)-\d\d-\d\d \d\d:\d\d:\d\d"
 _DAY, _YEAR = 86_400, 365 * 86_400
 _LONGEST = 50 * _YEAR  # Above a column of durations there may be the date of the export.
-_ODS_TIME = re.compile(
+ODS_TIME = re.compile(
     rb'office:time-value="(-?)P(?:(\d+)D)?T?(?:(\d+)H)?(?:(\d+)M)?(?:(\d+\.?\d*)S)?"'
 )
 
@@ -65,18 +63,9 @@ def _is_duration(book: Any, sheet: str, column: str, row: int) -> bool:
     return bool(pa.types.is_duration(cell.to_arrow().column(0).type))
 
 
-def with_times_as_text(archive: zipfile.ZipFile) -> bytes | None:
-    """A copy of an .ods workbook, if it has times: fastexcel would read those cells as empty."""
-    if "content.xml" not in archive.namelist():
-        return None
-    content, times = _ODS_TIME.subn(_as_text_value, archive.read("content.xml"))
-    if not times:
-        return None
-    copy = io.BytesIO()
-    with zipfile.ZipFile(copy, "w") as rewritten:
-        for name in archive.namelist():
-            rewritten.writestr(name, content if name == "content.xml" else archive.read(name))
-    return copy.getvalue()
+def with_ods_times_as_text(xml: bytes) -> bytes:
+    """fastexcel would read those cells as empty."""
+    return ODS_TIME.sub(_as_text_value, xml)
 
 
 def _as_text_value(time: re.Match[bytes]) -> bytes:

@@ -1,10 +1,9 @@
 """Workbooks of Excel and LibreOffice."""
 
 import io
-import shutil
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
@@ -21,22 +20,24 @@ from outroll.messages.places import Locator
 from outroll.tables.cells import arrow
 from outroll.tables.cells.spelling.conventions import new_conventions
 from outroll.tables.cells.spelling.numbers import READS_BOTH_WAYS
-from outroll.tables.limits import MAX_SHEET_CELLS, MAX_UNPACKED_BYTES, check_unpacked_size
+from outroll.tables.limits import MAX_SHEET_CELLS, MAX_SPARSE_CELLS, check_unpacked_size
 from outroll.tables.names import matching
 from outroll.tables.options import ReadOptions
 from outroll.tables.part import Part
 from outroll.tables.read.files import File, is_workbook
 from outroll.tables.read.grid.blocks import FOOTER_ROWS, table_rows, without_footer
 from outroll.tables.read.grid.header import HEADER_SEARCH_ROWS, Header, find_header
+from outroll.tables.read.sheets import gaps
 from outroll.tables.read.sheets.ods_display import ods_display
-from outroll.tables.read.sheets.ods_extents import Ods
 from outroll.tables.read.sheets.sheet_display import Display
-from outroll.tables.read.sheets.sheet_extents import Extent
 from outroll.tables.read.sheets.sheet_view import Rows, View, as_coded
-from outroll.tables.read.sheets.spreadsheet_times import with_times, with_times_as_text
-from outroll.tables.read.sheets.xls_extents import xls_extents
+from outroll.tables.read.sheets.sheet_xml import ODS_CONTENT, members_by_sheet, ods_pieces
+from outroll.tables.read.sheets.spreadsheet_times import (
+    ODS_TIME,
+    with_ods_times_as_text,
+    with_times,
+)
 from outroll.tables.read.sheets.xlsx_display import xlsx_display
-from outroll.tables.read.sheets.xlsx_extents import Xlsx
 
 # A value under no heading is a stray if at least this many empty rows part it from the table.
 _FAR_ROWS = 1000
@@ -52,18 +53,17 @@ class Sheet(NamedTuple):
 
 class Contents(NamedTuple):
     unpacked_bytes: int
-    sheets: list[Extent]
-    # Whether all sheets are loaded when the workbook is opened.
-    at_once: bool
+    # In the rectangles that are loaded at once.
+    cells: int
 
 
 def read_workbook(file: File, options: ReadOptions, needs: Sequence[str]) -> Part:
-    with _opened(file, options.sheet) as (book, sheets, content):
+    with _opened(file, options.sheet) as (book, rectangles, content):
         sheet = _choose_sheet(book, file.name, options, needs)
-        extent = Extent() if sheets is None else sheets.extent_of(sheet)
+        rectangle = rectangles.get(sheet, gaps.Rectangle())
         display = _display_of(content, sheet, file.name, options)
         name = Message("sheet-of", sheet_name=sheet, file=file.name)
-        return _read_sheet(book, sheet, extent, display, name, options)
+        return _read_sheet(book, sheet, rectangle, display, name, options)
 
 
 def tables_in(file: File, options: ReadOptions) -> dict[str, Sheet]:
@@ -73,35 +73,39 @@ def tables_in(file: File, options: ReadOptions) -> dict[str, Sheet]:
 
 
 def contents_of(file: File, closely: bool) -> Contents:
-    """Without loading a sheet. Their extents take a pass over the file, so need `closely`."""
+    """Without loading a sheet. To count the cells takes a pass, so needs `closely`."""
     with _refusals(file), file.seekable() as stream:
         if stream.read(2) != b"PK":
+            from outroll.tables.read.sheets.xls_display import xls_cells
+
             size = stream.seek(0, io.SEEK_END)
             stream.seek(0)
             # Its records take about a quarter of what XML would.
-            return Contents(4 * size, xls_extents(stream.read()) if closely else [], True)
+            return Contents(4 * size, xls_cells(stream.read(), file.name) if closely else 0)
         with zipfile.ZipFile(stream) as archive:
-            sheets = _surveyed(archive, file.name, text_matters_from=1) if closely else None
-            size = sum(member.file_size for member in archive.infolist())
-            return Contents(size, sheets.extents if sheets else [], isinstance(sheets, Ods))
+            rectangles = _rectangles(archive, file.name).values() if closely else ()
+            together = sum if ODS_CONTENT in archive.namelist() else max
+            cells = together([0, *(rectangle.cells for rectangle in rectangles)])
+            return Contents(_unpacked_bytes(archive), cells)
 
 
 @contextmanager
-def _opened(file: File, only: str | None = None) -> Iterator[tuple[Any, Xlsx | Ods | None, bytes]]:
-    """The loaded workbook, the extents of its sheets, and the file as it was."""
+def _opened(
+    file: File, only: str | None = None
+) -> Iterator[tuple[Any, dict[str, gaps.Rectangle], bytes]]:
+    """The loaded workbook, the rectangles of its sheets, and the file as it was."""
     with _refusals(file):
         with file.seekable() as stream:
             check_unpacked_size(stream.seek(0, io.SEEK_END), file.name)
             stream.seek(0)
             content = original = stream.read()
-        sheets = None
+        rectangles = {}
         if content.startswith(b"PK"):
             with zipfile.ZipFile(io.BytesIO(content)) as archive:
-                sheets = _surveyed(archive, file.name, MAX_UNPACKED_BYTES, only)
-                content = _closer_together(archive, sheets) if sheets.changed else content
-            with zipfile.ZipFile(io.BytesIO(content)) as archive:
-                content = with_times_as_text(archive) or content
-        yield fastexcel.read_excel(content), sheets, original
+                rectangles = _rectangles(archive, file.name, only)
+                if edits := _edits(archive, rectangles):
+                    content = _edited(archive, edits)
+        yield fastexcel.read_excel(content), rectangles, original
 
 
 def _display_of(content: bytes, sheet: str, name: str, options: ReadOptions) -> Display:
@@ -110,7 +114,7 @@ def _display_of(content: bytes, sheet: str, name: str, options: ReadOptions) -> 
 
         return xls_display(content, sheet, name)
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        if "content.xml" in archive.namelist():
+        if ODS_CONTENT in archive.namelist():
             return ods_display(archive, sheet)
         if "xl/workbook.bin" not in archive.namelist():
             return xlsx_display(archive, sheet)
@@ -182,7 +186,12 @@ def _head(columns: Sequence[pa.Array]) -> list[list[str]]:
 
 
 def _read_sheet(
-    book: Any, sheet: str, extent: Extent, display: Display, name: Message, options: ReadOptions
+    book: Any,
+    sheet: str,
+    rectangle: gaps.Rectangle,
+    display: Display,
+    name: Message,
+    options: ReadOptions,
 ) -> Part:
     # As text, fastexcel rounds numbers to nine decimals; as floats, it also parses text cells; as
     # booleans, it gives a value for just the cells that hold a number. The three give the truth.
@@ -193,8 +202,8 @@ def _read_sheet(
     view = View(
         name,
         display,
-        extent.in_the_file(np.arange(len(texts[0]) if texts else 0) + 1),
-        extent.columns_in_the_file(range(left, left + len(texts))),
+        rectangle.rows.in_the_file(np.arange(len(texts[0]) if texts else 0) + 1),
+        rectangle.columns.in_the_file(np.arange(len(texts)) + left).tolist(),
     )
     header = _header_of(_head(texts), view, options)
     cases, others, findings = _cases(texts, header, view)
@@ -283,35 +292,48 @@ def _cells(options: ReadOptions, texts: pa.Array, floats: pa.Array, truths: pa.A
     return pc.if_else(arrow.from_numpy(is_number), spelled, texts)
 
 
-def _surveyed(
-    archive: zipfile.ZipFile, name: str, text_matters_from: int, only: str | None = None
-) -> Xlsx | Ods:
-    members = archive.infolist()
-    if not is_workbook(members):
+def _rectangles(
+    archive: zipfile.ZipFile, name: str, only: str | None = None
+) -> dict[str, gaps.Rectangle]:
+    """Refuses what is too large to load."""
+    if not is_workbook(archive.infolist()):
         raise InputError("unusable-archive.nested", file=name)
-    check_unpacked_size(size := sum(member.file_size for member in members), name)
-    is_ods = "content.xml" in archive.namelist()
-    sheets = Ods(archive) if is_ods else Xlsx(archive, text_matters_from, only)
-    for extent in sheets.extents:
-        if extent.cells > MAX_SHEET_CELLS:
+    check_unpacked_size(size := _unpacked_bytes(archive), name)
+    rectangles = gaps.rectangles_of(archive, only)
+    most = min(max(size, MAX_SPARSE_CELLS), MAX_SHEET_CELLS)
+    for sheet, rectangle in rectangles.items():
+        if rectangle.cells > most:
             raise InputError(
                 "sheet-too-large",
-                file=name,
-                rows=extent.rows,
-                width=extent.columns,
-                most=MAX_SHEET_CELLS,
+                file=Message("sheet-of", sheet_name=sheet, file=name),
+                rows=rectangle.rows.length,
+                width=rectangle.columns.length,
+                most=most,
             )
-        check_unpacked_size(size + extent.text, name)
-    return sheets
+    return rectangles
 
 
-def _closer_together(archive: zipfile.ZipFile, sheets: Xlsx | Ods) -> bytes:
+def _unpacked_bytes(archive: zipfile.ZipFile) -> int:
+    return sum(member.file_size for member in archive.infolist())
+
+
+def _edits(
+    archive: zipfile.ZipFile, rectangles: dict[str, gaps.Rectangle]
+) -> dict[str, Iterable[bytes]]:
+    """The members that fastexcel is to see otherwise than they are."""
+    cut = {sheet: rectangle for sheet, rectangle in rectangles.items() if rectangle.has_cuts}
+    if ODS_CONTENT not in archive.namelist():
+        members = members_by_sheet(archive) if cut else {}
+        return {members[s]: gaps.xlsx_without_gaps(archive, members[s], cut[s]) for s in cut}
+    if cut or any(map(ODS_TIME.search, ods_pieces(archive))):
+        return {ODS_CONTENT: map(with_ods_times_as_text, gaps.ods_without_gaps(archive, {}))}
+    return {}
+
+
+def _edited(archive: zipfile.ZipFile, edits: dict[str, Iterable[bytes]]) -> bytes:
     copy = io.BytesIO()
-    with zipfile.ZipFile(copy, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as rewritten:
+    with zipfile.ZipFile(copy, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as edited:
         for member in archive.namelist():
-            with archive.open(member) as source, rewritten.open(member, "w") as target:
-                if member in sheets.changed:
-                    target.writelines(sheets.rewritten(member))
-                else:
-                    shutil.copyfileobj(source, target)
+            with edited.open(member, "w") as target:
+                target.writelines(edits.get(member) or [archive.read(member)])
     return copy.getvalue()

@@ -1,6 +1,8 @@
 """What an .xls sheet shows. xlrd reports no formulas, only their stored values."""
 
 import io
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import xlrd
 
@@ -12,9 +14,16 @@ from outroll.tables.read.sheets.sheet_display import LEAST_HEIGHT, LEAST_WIDTH, 
 _PER_POINT, _PER_CHARACTER = 20, 256
 
 
-def xls_display(content: bytes, sheet_name: str, file_name: str) -> Display:
+def xls_cells(content: bytes, file_name: str) -> int:
+    """In the rectangles of all sheets."""
+    with _opened(content, file_name) as book:
+        return sum(sheet.nrows * sheet.ncols for sheet in book.sheets())
+
+
+@contextmanager
+def _opened(content: bytes, file_name: str) -> Iterator[xlrd.Book]:
     try:
-        book = xlrd.open_workbook(
+        yield xlrd.open_workbook(
             file_contents=content,
             formatting_info=True,
             on_demand=True,
@@ -22,9 +31,13 @@ def xls_display(content: bytes, sheet_name: str, file_name: str) -> Display:
             ignore_workbook_corruption=True,
             logfile=io.StringIO(),
         )
-        sheet = book.sheet_by_name(sheet_name)
     except Exception:  # An odd record may raise anything, down to a failed assertion.
         raise InputError("formatting-unknown.xls", file=file_name) from None
+
+
+def xls_display(content: bytes, sheet_name: str, file_name: str) -> Display:
+    with _opened(content, file_name) as book:
+        sheet = book.sheet_by_name(sheet_name)
     display = Display()
     for row, shape in sheet.rowinfo_map.items():
         if shape.hidden or (shape.height_mismatch and shape.height < LEAST_HEIGHT * _PER_POINT):

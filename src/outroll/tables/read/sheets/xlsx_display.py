@@ -3,8 +3,6 @@
 import re
 import zipfile
 from collections import defaultdict
-from collections.abc import Iterator
-from functools import cache
 from xml.etree import ElementTree
 
 from outroll.tables.read.sheets.code_formats import as_shown, is_for_codes
@@ -14,20 +12,19 @@ from outroll.tables.read.sheets.sheet_display import (
     SUMMING_UP,
     Area,
     Display,
-    column_letters,
-    column_number,
 )
-from outroll.tables.read.sheets.sheet_extents import pieces_of
-from outroll.tables.read.sheets.xlsx_extents import members_by_sheet
+from outroll.tables.read.sheets.sheet_xml import (
+    Places,
+    column_number,
+    members_by_sheet,
+    xlsx_pieces,
+)
 
-_PREFIX = re.compile(rb"<(\w+:)worksheet\b")
 _ATTRIBUTE = re.compile(rb"""([\w:]+)=["']([^"']*)""")
-_ROW, _ROW_OR_CELL = (re.compile(rb"<(%s)\b([^>]*)" % tags) for tags in (b"row", b"row|c"))
 _HIDDEN_ROW = re.compile(rb"<row\s([^>]*?\b(?:hidden=.[1t]|ht=.0)[^>]*)")
 _HINTS_OF_HIDING = re.compile(rb"hidden=.[1t]"), re.compile(rb"ht=.0")
 _COLUMN = re.compile(rb"<col\s([^>]*)")
 _MERGED = re.compile(rb"<mergeCell\s[^>]*?ref=.([A-Z]+)(\d+):([A-Z]+)(\d+)")
-_PLACE = re.compile(rb"\sr=.([A-Z]*)(\d+)")
 _CELL = rb"<c(?=[^>]*?\sr=.([A-Z]+)(\d+))"
 _FORMULA = re.compile(
     _CELL + rb"([^>]*+)>\s*<f\b[^>]*?(?:/>|>([^<]*)</f>)\s*(<v\b[^>]*>|<is>)?([^<]*)"
@@ -40,18 +37,17 @@ _STYLED_NUMBER = (
     rb"(?:<f\b[^>]*+>(?:[^<]*</f>)?\s*)?<v>(\d+(?:\.0*)?(?:\.\d+[eE]\+?\d\d?)?)<"
 )
 _HAS_TEXT = re.compile(rb"\st=.(?:str|inlineStr)")
-_number_of = cache(column_number)
 
 
 def xlsx_display(archive: zipfile.ZipFile, sheet: str) -> Display:
-    display, formats, places = Display(), _code_formats(archive), _Places()
+    display, formats, places = Display(), _code_formats(archive), Places()
     styles = b"|".join(formats)
     has_style, styled = re.compile(rb"s=.(?:%s)\D" % styles), re.compile(_STYLED_NUMBER % styles)
     # A program that cannot calculate asks Excel to, and may store 0 for each formula meanwhile.
     may_have_zeros = re.search(rb"fullCalcOnLoad=.[1t]", archive.read("xl/workbook.xml"))
     zeros: dict[int, list[int]] = defaultdict(list)
     calculated: set[int] = set()
-    for piece in _pieces(archive, members_by_sheet(archive)[sheet]):
+    for piece in xlsx_pieces(archive, members_by_sheet(archive)[sheet]):
         has_formulas = b"<f" in piece and (may_have_zeros or _SUM_OR_NO_VALUE.search(piece))
         has_codes = formats and has_style.search(piece)
         piece = places.added(piece, to_cells=bool(has_formulas or has_codes))
@@ -59,7 +55,7 @@ def xlsx_display(archive: zipfile.ZipFile, sheet: str) -> Display:
         for letters, row, tag, formula, opening, value in (
             _FORMULA.findall(piece) if has_formulas else ()
         ):
-            column = _number_of(letters)
+            column = column_number(letters)
             if b":" in formula:
                 display.add_formula(formula.decode(errors="replace"), int(row), column)
             if not value.strip() and not (opening and _HAS_TEXT.search(tag)):
@@ -70,22 +66,10 @@ def xlsx_display(archive: zipfile.ZipFile, sheet: str) -> Display:
                 calculated.add(column)
         for letters, row, style, value in styled.findall(piece) if has_codes else ():
             if code := as_shown(float(value), formats[style]):
-                display.codes[_number_of(letters)][int(row)] = code
+                display.codes[column_number(letters)][int(row)] = code
     for column in zeros.keys() - calculated:
         display.uncalculated[column] += zeros[column]
     return display
-
-
-def _pieces(archive: zipfile.ZipFile, member: str) -> Iterator[bytes]:
-    """Whole rows, with no prefix in their tags."""
-    if member not in archive.namelist():  # A chart.
-        return
-    prefix = None
-    with archive.open(member) as stream:
-        for piece in pieces_of(stream, [b"row>"]):
-            if prefix := prefix or _PREFIX.search(piece, 0, 4096):
-                piece = piece.replace(b"<" + prefix[1], b"<").replace(b"</" + prefix[1], b"</")
-            yield piece
 
 
 def _add_layout(display: Display, piece: bytes) -> None:
@@ -97,7 +81,9 @@ def _add_layout(display: Display, piece: bytes) -> None:
         if _is_hidden(column, b"width", LEAST_WIDTH):
             display.hidden_columns.append(range(int(column[b"min"]), int(column[b"max"]) + 1))
     for left, top, right, bottom in _MERGED.findall(piece) if b"mergeCell" in piece else ():
-        display.merged.append(Area(int(top), _number_of(left), int(bottom), _number_of(right)))
+        display.merged.append(
+            Area(int(top), column_number(left), int(bottom), column_number(right))
+        )
 
 
 def _attributes(tag: bytes) -> dict[bytes, bytes]:
@@ -120,29 +106,3 @@ def _code_formats(archive: zipfile.ZipFile) -> dict[bytes, str]:
     }
     used = (formats.get(each.get("numFmtId"), "") for each in styles.iterfind("{*}cellXfs/{*}xf"))
     return {b"%d" % style: code for style, code in enumerate(used) if is_for_codes(code)}
-
-
-class _Places:
-    """A row or a cell need not say where it is. It then follows the one before it."""
-
-    def __init__(self) -> None:
-        self._row = self._column = 0
-
-    def added(self, piece: bytes, to_cells: bool) -> bytes:
-        if to_cells and piece.count(b"<c ") + piece.count(b"<c>") > piece.count(b"<c r="):
-            return _ROW_OR_CELL.sub(self._placed, piece)
-        if piece.count(b"<row") > piece.count(b"<row r="):
-            return _ROW.sub(self._placed, piece)
-        if last := _ROW.match(piece, max(piece.rfind(b"<row "), 0)):
-            self._placed(last)
-        return piece
-
-    def _placed(self, tag: re.Match[bytes]) -> bytes:
-        stated = _PLACE.search(tag[2])
-        if tag[1] == b"row":
-            self._row, self._column = int(stated[2]) if stated else self._row + 1, 0
-            letters = b""
-        else:
-            self._column = _number_of(stated[1]) if stated else self._column + 1
-            letters = column_letters(self._column)
-        return tag[0] if stated else b'<%s r="%s%d"%s' % (tag[1], letters, self._row, tag[2])

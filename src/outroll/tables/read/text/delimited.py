@@ -24,7 +24,6 @@ from outroll.tables.limits import MAX_COLUMNS, MAX_FIELD_CHARACTERS, check_width
 from outroll.tables.options import ReadOptions
 from outroll.tables.read.grid.blocks import FOOTER_ROWS, Block, table_rows, without_footer
 from outroll.tables.read.grid.header import HEADER_SEARCH_ROWS, find_header
-from outroll.tables.read.text import bare_lines
 from outroll.tables.read.text.escapes import Escapes
 from outroll.tables.read.text.lines import Lines
 
@@ -131,8 +130,7 @@ class Delimited:
         # Arrow would fill out each blank line to the full width.
         if self._spaced or lines * max(self.width, 2) > len(text):
             return None
-        columns = bare_lines.split(text, lines, self.width, self.delimiter)
-        if not (columns := columns or self._split_by_arrow(text, lines)):
+        if not (columns := self._split_by_arrow(text, lines)):
             return None
         for column in columns:
             if column.nbytes > MAX_FIELD_CHARACTERS + 4 * lines and (

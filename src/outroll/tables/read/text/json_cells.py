@@ -11,7 +11,7 @@ from outroll.tables.cells import arrow
 from outroll.tables.options import Batching
 
 
-class Cells(NamedTuple):
+class SparseColumn(NamedTuple):
     texts: arrow.Column
     rows: NDArray[np.int32] | None = None
     """Where the texts stand, unless every row has one."""
@@ -26,9 +26,9 @@ class Cells(NamedTuple):
 
 
 class Objects(NamedTuple):
-    """Those of one run of text. A column has several `Cells` if its key is spelled several ways."""
+    """Those of one run of text. A column has several parts if its key is spelled several ways."""
 
-    columns: dict[str, list[Cells]]
+    columns: dict[str, list[SparseColumn]]
     places: NDArray[np.int64]
     names: Sequence[str]
     """The columns of the file so far."""

@@ -3,27 +3,22 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.json
 
 from outroll.messages.errors import InputError
 from outroll.tables.cells import arrow
-from outroll.tables.limits import MAX_COLUMNS, MAX_OBJECT_VALUES, check_width
+from outroll.tables.limits import MAX_OBJECT_VALUES, check_width
 from outroll.tables.names import tidy
 from outroll.tables.read.text.delimited import RUN_CHARACTERS
-from outroll.tables.read.text.json_cells import Cells, Objects
+from outroll.tables.read.text.json_cells import Objects, SparseColumn
 from outroll.tables.read.text.lines import Lines
 
 _decode = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str).raw_decode
-_keys_in = re.compile(r'"([^"]*+)"\s*:').findall
+_spelled = json.JSONEncoder(ensure_ascii=False).encode
 _between_objects = re.compile(r"[\s,\[\]]*")
-
-# Each key's cells, and the line of each object.
-_Parsed = tuple[dict[str, Cells], np.ndarray]
 
 
 def is_json(start: str) -> bool:
@@ -37,30 +32,22 @@ class JsonLines:
     def __init__(self, lines: Lines, start: str) -> None:
         self._lines = lines
         self._text, self._line = start, 1
+        # The column of each key so far.
         self._names: dict[str, str] = {}
-        # Of the last run that Arrow parsed.
-        self._schema: pa.Schema | None = None
 
     def runs(self) -> Iterator[Objects]:
         while self._text:
-            found, places = self._parse_regular() or self._parse()
-            self._names |= {key: tidy(key) or "unnamed" for key in found if key not in self._names}
-            check_width(len(self._names), self._lines.name)
-            # Keys that differ only in spaces are one column.
-            columns: dict[str, list[Cells]] = {name: [] for name in self._names.values()}
-            for key in filter(found.__contains__, self._names):
-                columns[self._names[key]].append(found[key])
-            if len(places) and columns:
-                filled = {name: cells for name, cells in columns.items() if cells}
-                yield Objects(filled, places, list(columns))
+            objects = self._parse()
+            if len(objects.places) and objects.names:
+                yield objects
 
-    def _parse(self) -> _Parsed:
+    def _parse(self) -> Objects:
         """The objects that begin in about one run of text."""
         text, line = self._text, self._line
         # A long line may hold an array of objects, or one object that is too large to build.
         reach = text[: RUN_CHARACTERS + MAX_OBJECT_VALUES]
         rows: dict[str, list[int]] = defaultdict(list)
-        texts: dict[str, list[str | None]] = defaultdict(list)
+        texts: dict[str, list[str]] = defaultdict(list)
         places: list[int] = []
         start = end = 0
         rest = ""
@@ -82,23 +69,27 @@ class JsonLines:
                 )
             if not isinstance(item, dict):
                 raise InputError("broken-json", place=self._lines.place(line))
-            check_width(len(item), self._lines.name)
+            if not item.keys() <= self._names.keys():
+                self._add_names(item)
             row = len(places)
             for key, value in item.items():
-                rows[key].append(row)
-                texts[key].append(_spelled(value))
-            check_width(len(rows), self._lines.name)
+                if value is not None:
+                    rows[key].append(row)
+                    texts[key].append(value if type(value) is str else _spelled(value))
             places.append(line)
         self._line = line if rest else line + text.count("\n", start)
         self._text = rest or self._lines.read(RUN_CHARACTERS)
-        found = {
-            key: Cells(
-                arrow.from_texts(texts[key]),
-                None if len(own) == len(places) else np.array(own, np.int32),
-            )
-            for key, own in rows.items()
-        }
-        return found, np.array(places, np.int64)
+        # Keys that differ only in spaces are one column.
+        columns: dict[str, list[SparseColumn]] = defaultdict(list)
+        for key in filter(rows.__contains__, self._names):
+            own = None if len(rows[key]) == len(places) else np.array(rows[key], np.int32)
+            columns[self._names[key]].append(SparseColumn(arrow.from_texts(texts[key]), own))
+        names = list(dict.fromkeys(self._names.values()))
+        return Objects(columns, np.array(places, np.int64), names)
+
+    def _add_names(self, keys: Iterable[str]) -> None:
+        self._names |= {key: tidy(key) or "unnamed" for key in keys if key not in self._names}
+        check_width(len(self._names), self._lines.name)
 
     def _long_object(self, text: str, start: int, line: int) -> tuple[Any, int]:
         """None if it is broken."""
@@ -111,71 +102,7 @@ class JsonLines:
         except (json.JSONDecodeError, RecursionError):
             return None, start
 
-    def _parse_regular(self) -> _Parsed | None:
-        """At Arrow's speed, where each line has one flat object and each key one type."""
-        text, line, lines = self._text, self._line, self._text.count("\n")
-        if len(text) > RUN_CHARACTERS + MAX_OBJECT_VALUES:
-            return None
-        table = _with_keys(text, self._schema) if self._schema else None
-        if table is None:
-            table = _with_any_keys(text)
-        if table is None or table.num_rows != lines or not _is_as_written(table):
-            return None
-        self._schema = table.schema
-        self._text, self._line = self._lines.read(RUN_CHARACTERS), line + lines
-        found = {key: Cells(table[key].cast(pa.string())) for key in table.column_names}
-        return found, np.arange(line, line + lines)
-
-
-def _is_dense(text: str, keys: int) -> bool:
-    """Arrow gives every key a cell in every object."""
-    return keys <= MAX_COLUMNS and 2 * keys * text.count("{") <= len(text)
-
-
-def _with_keys(text: str, schema: pa.Schema) -> pa.Table | None:
-    return _read(text, schema, "error") if _is_dense(text, len(schema)) else None
-
-
-def _with_any_keys(text: str) -> pa.Table | None:
-    if not _is_dense(text, len(set(_keys_in(text)))):
-        return None
-    try:
-        first = json.loads(text[: text.index("\n")])
-        # Left to itself, Arrow would rewrite texts that look like dates.
-        schema = pa.schema((key, pa.string()) for key, item in first.items() if type(item) is str)
-    except (ValueError, AttributeError, RecursionError):
-        return None
-    table = _read(text, schema, "infer")
-    return (
-        None if table is None else table.select(list(dict.fromkeys([*first, *table.column_names])))
-    )
-
-
-def _read(text: str, schema: pa.Schema, other_keys: str) -> pa.Table | None:
-    options = pa.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior=other_keys)
-    # As with CSV, a fault in the text could leave Arrow's threads to hang the exit.
-    one_thread = pa.json.ReadOptions(use_threads=False)
-    try:
-        return pa.json.read_json(pa.BufferReader(text.encode()), one_thread, options)
-    except pa.ArrowException:
-        return None
-
-
-def _is_as_written(table: pa.Table) -> bool:
-    for column in table.itercolumns():
-        if pa.types.is_nested(column.type) or arrow.is_date(column.type):
-            return False
-        if pa.types.is_floating(column.type) and (abs(arrow.to_numpy(column)) >= 2**53).any():
-            return False  # Perhaps long integers, which Arrow has rounded.
-    return True
-
 
 def _skip(text: str, position: int) -> int:
     gap = _between_objects.match(text, position)
     return gap.end() if gap else position
-
-
-def _spelled(value: Any) -> str | None:
-    if value is None or type(value) is str:
-        return value
-    return json.dumps(value, ensure_ascii=False)

@@ -2,7 +2,6 @@
 
 import codecs
 import io
-import re
 from typing import IO
 
 from outroll.messages.errors import InputError
@@ -10,13 +9,8 @@ from outroll.messages.message import Message
 from outroll.messages.places import line_of
 from outroll.tables.limits import MAX_LINE_CHARACTERS
 
-_SAMPLE_BYTES = 16 << 20
-# Pairs of bytes before which UTF-8 or UTF-16 cannot be cut.
-_REST_OF_CHARACTER = re.compile(rb"(?s)\A(?:[\x80-\xbf\xdc-\xdf].?|.[\xdc-\xdf])*")
-# A zero byte in the first line, or several control characters close together.
-_BINARY = re.compile(
-    r"\A[^\n]*\0|\A%PDF-|\A.PNG\n|([\x02-\x08\x0e-\x19][^\x02-\x08\x0e-\x19]{0,60}){5}"
-)
+# The encoding is judged by so much of a file.
+ENCODING_BYTES = 16 << 20
 
 
 class Lines:
@@ -26,10 +20,10 @@ class Lines:
         self.name = name
         self.count = 0
         self.ends_abruptly = False
-        self._encoding = encoding or _encoding_of(stream)
+        self._encoding = encoding or _encoding_of(stream, name)
         # Whether the text, written as UTF-8, needs a byte-order mark to open as this file does.
         self.wants_mark = codecs.lookup(self._encoding).name not in ("utf-8", "ascii")
-        self._text = io.TextIOWrapper(stream, self._encoding, errors="surrogateescape")
+        self._text = io.TextIOWrapper(stream, self._encoding)
 
     def place(self, line: int) -> Message:
         return line_of(line, self.name)
@@ -39,12 +33,14 @@ class Lines:
         try:
             text, rest = self._text.read(characters), self._text.readline(MAX_LINE_CHARACTERS)
         except UnicodeError:
-            raise self._undecodable() from None
+            raise InputError(
+                "wrong-encoding", file=self.name, encoding_word=self._encoding.replace("_", "-")
+            ) from None
         text = (text + rest).rstrip("\x1a")
         if not self.count:
             self.wants_mark |= text.startswith("\ufeff")
             text = text.lstrip("\ufeff")
-            if _BINARY.search(text[:4096]):
+            if "\0" in text[:4096].partition("\n")[0]:
                 raise InputError("not-text", file=self.name)
         if "\0" in text:  # Fixed-width exports pad with a few; a crash leaves whole blocks.
             if (hole := text.find("\0" * 256)) >= 0:
@@ -59,11 +55,6 @@ class Lines:
                 row=self._line_at(text, len(text)),
                 most=MAX_LINE_CHARACTERS,
             )
-        if not text.isascii():
-            try:
-                text.encode()
-            except UnicodeEncodeError:
-                raise self._undecodable() from None
         if text and not text.endswith("\n"):
             self.ends_abruptly = True
             text += "\n"
@@ -73,23 +64,22 @@ class Lines:
     def _line_at(self, text: str, position: int) -> int:
         return self.count + text.count("\n", 0, position) + 1
 
-    def _undecodable(self) -> InputError:
-        encoding = self._encoding.replace("_", "-")
-        return InputError("wrong-encoding", file=self.name, encoding_word=encoding)
 
-
-def _encoding_of(stream: IO[bytes]) -> str:
+def _encoding_of(stream: IO[bytes], name: str) -> str:
     from charset_normalizer import from_bytes
 
-    sample = stream.read(_SAMPLE_BYTES) + _REST_OF_CHARACTER.findall(stream.read(1 << 16))[0]
+    # Whole lines. In UTF-16 a line feed has a second byte.
+    sample = stream.read(ENCODING_BYTES) + stream.readline(MAX_LINE_CHARACTERS)
     stream.seek(0)
     # chunk_size=0 turns off the judging of how natural the text looks, which misreads "€5".
     # What is left is the first of these that decodes the sample, UTF-16 only after its mark.
     found = from_bytes(
-        sample,
+        sample + bytes(len(sample) % 2),
         steps=1,
         chunk_size=0,
         cp_isolation=["utf_8", "utf_16", "cp1252"],
         preemptive_behaviour=False,
     ).best()
-    return found.encoding if found else "utf_8"  # Reading then refuses the file by its line.
+    if found is None:
+        raise InputError("not-text", file=name)
+    return found.encoding

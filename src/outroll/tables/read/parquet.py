@@ -5,10 +5,10 @@ import weakref
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from functools import partial
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
@@ -22,17 +22,18 @@ from outroll.tables.names import distinct_names, matching, tidy
 from outroll.tables.options import Batching, ReadOptions
 from outroll.tables.part import Part
 from outroll.tables.read.files import File, damaged
-from outroll.tables.read.grid.blocks import gathered
-from outroll.tables.read.parquet.parquet_costs import (
-    SHORT_CELL,
-    Cost,
-    cost_of,
-    one_after_another,
-    side_by_side,
-)
 
+# A cell of up to this many bytes is not worth a closer look.
+SHORT_CELL = 256
 _BUFFER_BYTES = 1 << 20
-_SEARCHED_ROWS, _SAMPLED_ROWS = 1 << 17, 16
+_SEARCHED_ROWS, _SAMPLED_ROWS = 1 << 17, 1024
+# Text and lists show their size only once they are decoded. So a batch of them starts small and
+# grows while it fits, but not so far that longer cells further down would come all at once.
+_FIRST_STEP, _GROWTH, _LONGEST_STEP = 16, 8, 8192
+# A dictionary grows as its row group is read. Up to this size on disk, that does not matter.
+_SMALL_DICTIONARY = 4 << 20
+# Most writers close a page that is full only after a multiple of this many values.
+_LEAST_PAGE_ROWS = 1024
 
 
 class Parquet:
@@ -51,7 +52,6 @@ class Parquet:
         groups = map(self.metadata.row_group, range(self.metadata.num_row_groups))
         self._starts = np.cumsum([0, *(group.num_rows for group in groups)]).tolist()
         self._groups = range(len(self._starts) - 1)
-        self._costs: dict[tuple[int, str], Cost] = {}
         commas = DECIMAL_COMMAS in (self._schema.metadata or {})
         self._conventions = new_conventions(
             options.decimal or ("," if commas else None), options.dates
@@ -97,22 +97,30 @@ class Parquet:
             yield Part(names, cells.__getitem__, places, self._place, self._conventions, findings)
             start = places.stop
 
-    def cost(self, column: str) -> Cost:
-        return one_after_another(self._cost(group, column) for group in self._groups)
+    def row_bytes(self, column: str) -> int:
+        """Decoded, on average. The footer has only the encoded size, so the first rows are read."""
+        if not self.rows or pa.types.is_primitive(self._type(column)):
+            return 8
+        encoded = sum(self._encoded_bytes(group, column) for group in self._groups) // self.rows
+        if self.page_bytes(column):
+            return encoded
+        first = self._first([column], _SAMPLED_ROWS)
+        return max(encoded, sum(map(_decoded_bytes, first.to_batches())) // len(first))
 
-    def decoded_bytes(self, column: str) -> int:
-        """Measured where it may matter: one long text in a dictionary need not be a common one."""
-        bound = self.cost(column).total
-        if bound <= max(HEAD_BYTES, self.rows * SHORT_CELL) or self.cost(column).page > HEAD_BYTES:
-            return bound
-        tables = self._tables([column], _SEARCHED_ROWS, HEAD_BYTES, self._groups)
-        return sum(table.nbytes for table in tables)
+    def page_bytes(self, column: str) -> int:
+        """The largest piece that is decoded at once, or 0 if all are small."""
+        # DuckDB makes one page of a column in a row group.
+        is_one_page = "DuckDB" in (self.metadata.created_by or "")
+        sizes = [0]
+        for group, rows in enumerate(np.diff(self._starts).tolist()):
+            pages = 1 if is_one_page else max(1, rows // _LEAST_PAGE_ROWS)
+            sizes.append(self._encoded_bytes(group, column) // pages)
+        return max(sizes) if max(sizes) > HEAD_BYTES else 0
 
     def head(self) -> Part:
         """The first rows, as many as can be held with all their columns."""
-        groups = [group for group in self._groups if self._starts[group] < HEAD_ROWS]
-        long = [c for c in self.columns if self._row_bytes(groups, c) > SHORT_CELL]
-        rows = len(self._first(long, HEAD_ROWS)) if long else min(self.rows, HEAD_ROWS)
+        long = sum(size for size in map(self.row_bytes, self.columns) if size > SHORT_CELL)
+        rows = min(self.rows, HEAD_ROWS, HEAD_BYTES // max(1, long) + 1)
 
         def load(column: str) -> pa.ChunkedArray:
             return self._first([column], rows, sys.maxsize).column(0)
@@ -155,13 +163,25 @@ class Parquet:
         """Of at most `rows` rows and about `size` bytes, however the cells are encoded."""
         stored = [self._stored[column] for column in columns]
         texts = [c for c in columns if as_codes and arrow.is_text(self._type(c))]
+        unsized = {c for c in columns if not pa.types.is_primitive(self._type(c))}
+        step = _FIRST_STEP if unsized else max(1, size // (8 * len(columns) + 1))
         for stretch in self._stretches(groups, rows):
-            row_bytes = sum(self._row_bytes(stretch, column) for column in columns)
-            step = max(1, min(rows, size // max(1, row_bytes)))
-            coded = [c for c in texts if all(self._cost(group, c).is_coded for group in stretch)]
+            coded = [c for c in texts if all(self._is_coded(group, c) for group in stretch)]
+            longest = _LONGEST_STEP if unsized.difference(coded) else rows
+            waiting, count, held = [], 0, 0
             with self._open([self._stored[column] for column in coded]) as reader:
-                batches = reader.iter_batches(step, stretch, stored, self._unpacked is None)
-                yield from gathered(batches, rows, size)
+                first, threads = min(step, longest, rows), self._unpacked is None
+                for batch in reader.iter_batches(first, stretch, stored, threads):
+                    taken = _decoded_bytes(batch)
+                    waiting.append(batch)
+                    count, held = count + len(batch), held + taken
+                    if count >= rows or 2 * held > size:
+                        yield pa.Table.from_batches(waiting)
+                        waiting, count, held = [], 0, 0
+                    step = max(1, min(_GROWTH * step, longest, size * len(batch) // (taken + 1)))
+                    reader.reader.set_batch_size(min(step, rows - count))
+            if waiting:
+                yield pa.Table.from_batches(waiting)
 
     def _stretches(self, groups: Iterable[int], rows: int) -> Iterator[list[int]]:
         """Small row groups are read together."""
@@ -178,54 +198,48 @@ class Parquet:
     def _type(self, column: str) -> pa.DataType:
         return self._schema.field(self._stored[column]).type
 
-    def _row_bytes(self, groups: Sequence[int], column: str) -> int:
-        if pa.types.is_primitive(self._type(column)):
-            return 8
-        return max(self._cost(group, column).row for group in groups)
+    def _chunks(self, group: int, column: str) -> list[pq.ColumnChunkMetaData]:
+        return list(map(self.metadata.row_group(group).column, self._leaves[self._stored[column]]))
 
-    def _cost(self, group: int, column: str) -> Cost:
-        if (group, column) not in self._costs:
-            chunks = self.metadata.row_group(group)
-            with self._source() as source:
-                self._costs[group, column] = side_by_side(
-                    cost_of(
-                        source,
-                        chunks.column(leaf),
-                        chunks.num_rows,
-                        self.metadata.schema.column(leaf).length,
-                        partial(self._sample, group, leaf),
-                    )
-                    for leaf in self._leaves[self._stored[column]]
-                )
-        return self._costs[group, column]
+    def _encoded_bytes(self, group: int, column: str) -> int:
+        return sum(chunk.total_uncompressed_size for chunk in self._chunks(group, column))
 
-    def _sample(self, group: int, leaf: int, as_dictionary: bool) -> pa.Array:
-        with self._open([leaf] if as_dictionary else None) as reader:
-            rows = 1 if as_dictionary else _SAMPLED_ROWS
-            batches = reader.reader.iter_batches(rows, [group], [leaf], use_threads=False)
-            return next((batch.column(0) for batch in batches), pa.nulls(0))
+    def _is_coded(self, group: int, column: str) -> bool:
+        """Whether the text can be read as a dictionary, and that stays small."""
+        return all(
+            chunk.total_uncompressed_size <= max(_SMALL_DICTIONARY, 3 * chunk.num_values)
+            and not any(encoding.startswith("DELTA") for encoding in chunk.encodings)
+            for chunk in self._chunks(group, column)
+        )
 
     def _place(self, row: int) -> Message:
         return row_of(row, self._file.name)
 
     @contextmanager
-    def _source(self) -> Iterator[pa.NativeFile]:
+    def _open(self, dictionaries: Sequence[str] | None = None) -> Iterator[pq.ParquetFile]:
         try:
             unpacked, path = self._unpacked, str(self._file.path)
             with pa.OSFile(path) if unpacked is None else nullcontext(unpacked) as source:
-                yield source
+                yield pq.ParquetFile(
+                    source,
+                    metadata=getattr(self, "metadata", None),
+                    read_dictionary=dictionaries,
+                    buffer_size=_BUFFER_BYTES,
+                    pre_buffer=False,
+                    # Spark's timestamps. As nanoseconds, those past 2262 would wrap around.
+                    coerce_int96_timestamp_unit="us",
+                )
         except (pa.ArrowInvalid, pa.ArrowNotImplementedError, OSError):
             raise damaged(self._file.name, "Parquet") from None
 
-    @contextmanager
-    def _open(self, dictionaries: Sequence[str | int] | None = None) -> Iterator[pq.ParquetFile]:
-        with self._source() as source:
-            yield pq.ParquetFile(
-                source,
-                metadata=getattr(self, "metadata", None),
-                read_dictionary=dictionaries,
-                buffer_size=_BUFFER_BYTES,
-                pre_buffer=False,
-                # Spark's timestamps. As nanoseconds, those past 2262 would wrap around.
-                coerce_int96_timestamp_unit="us",
-            )
+
+def _decoded_bytes(batch: pa.RecordBatch) -> int:
+    """Codes count as their longest text, since they may be spelled out later."""
+    size = 0
+    for column in batch.columns:
+        if pa.types.is_dictionary(column.type) and arrow.is_text(column.type):
+            longest = pc.max(pc.binary_length(column.dictionary)).as_py() or 0
+            size += len(column) * (4 + longest)
+        else:
+            size += column.nbytes
+    return size
