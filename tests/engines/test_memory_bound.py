@@ -14,6 +14,7 @@ import outroll
 from outroll.engines.budget import parse_size
 from tests.engines import inflating
 from tests.engines.test_disk import PROGRAM, on_linux
+from tests.messages.checks import refused
 
 pytestmark = [pytest.mark.process, on_linux]
 # Keeps a failing test from taking the machine down. It counts what is reserved, used or not.
@@ -48,7 +49,8 @@ def evaluate(path, memory, *flags):
 
 
 def least_named(done):
-    return re.search(r"The least that works is --memory (\w+(\.\w+)?)", done.message)[1]
+    """Where showing all columns takes more, that size comes last."""
+    return re.findall(r"[\d.]+[MG]B", done.message)[-1]
 
 
 @pytest.fixture
@@ -94,27 +96,28 @@ def test_cost_follows_the_cells_in_use(made, name, rows):
 )
 def test_the_bound_that_a_refusal_names_holds(made, name):
     path = made(name)
-    refused = evaluate(path, "200MB")
-    with_features = re.search(r"With --show-features, it takes (\S+)\.", refused.message)
-    done = evaluate(path, least := with_features[1] if with_features else least_named(refused))
+    done = evaluate(path, least := least_named(evaluate(path, "200MB")))
     assert done.status == 0, done.message
     assert parse_size(least) < parse_size("1GB")
 
 
 @pytest.mark.parametrize(
-    ("name", "cause"),
+    ("name", "code"),
     [
-        ("json_with_too_many_keys", "columns; the limit is 20,000"),
-        ("json_with_one_huge_object", "limit of 1,000,000 values"),
-        ("one_endless_line", "Line 42 of input is longer than the limit"),
-        ("a_line_of_millions_of_fields", "5,000,001 columns"),
-        ("one_endless_row", "runs on over"),
-        ("workbook_with_a_diagonal", "too little for a workbook"),
-        ("ods_with_a_repeated_row", "too little for a workbook"),
+        ("json_with_too_many_keys", "too-many-columns"),
+        ("json_with_one_huge_object", "too-long.object"),
+        ("one_endless_line", "too-long.line"),
+        ("a_line_of_millions_of_fields", "too-many-columns"),
+        ("one_endless_row", "too-long.row"),
+        ("workbook_with_a_diagonal", "sheet-too-large"),
+        ("ods_with_a_repeated_row", "sheet-too-large"),
     ],
 )
-def test_what_is_too_large_is_refused_before_it_is_built(made, name, cause):
-    assert cause in evaluate(made(name), "500MB").message
+def test_what_is_too_large_is_refused_before_it_is_built(made, name, code):
+    path = made(name)
+    assert evaluate(path, "500MB").status == 2
+    with refused(code):
+        outroll.evaluate("y", "s", data=path)
 
 
 def test_columns_that_no_row_reaches_take_no_room(made):

@@ -3,10 +3,11 @@ import random
 
 import pytest
 
-from outroll.messages.errors import InputError
+from outroll.messages.places import line_of
 from outroll.tables.limits import MAX_COLUMNS, MAX_FIELD_CHARACTERS
 from outroll.tables.options import ReadOptions
 from outroll.tables.read.reading import open_table, read_batches
+from tests.messages.checks import refused
 
 PLAIN = "y,s\nyes,0.9\nno,0.6\nyes,0.5\nno,0.1\n"
 BODY = PLAIN.removeprefix("y,s\n")
@@ -82,14 +83,14 @@ def test_short_texts_in_any_script(write, encoding, word):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
-@pytest.mark.parametrize("end", ["\r", ""])
-@pytest.mark.parametrize("word", ["é", "да", "€", "😊"])
+@pytest.mark.parametrize("end", ["\r\n", "\n", ""])
+@pytest.mark.parametrize("word", ["é", "да", "€", "😀"])
 def test_the_sample_may_end_anywhere_in_a_character(write, monkeypatch, encoding, end, word):
     mark = "" if encoding == "utf-8" else "\ufeff"
     for padding in ("a", "aa"):
-        path = write(f"{mark}some score,c\r1,{padding}{word * 3}{end}", encoding=encoding)
+        path = write(f"{mark}some score,c\n1,{padding}{word * 3}{end}", encoding=encoding)
         for size in range(18, path.stat().st_size, 2):
-            monkeypatch.setattr("outroll.tables.read.text.lines._SAMPLE_BYTES", size)
+            monkeypatch.setattr("outroll.tables.read.text.lines.ENCODING_BYTES", size)
             assert open_table(path).texts("c") == [padding + word * 3]
 
 
@@ -103,16 +104,16 @@ def test_content_that_misleads_detectors(write, encoding, word):
 
 def test_text_in_an_unknown_encoding_is_refused_with_the_remedy(read):
     content = "c,s\nMeier,1\nMüller,2\n".encode("cp850")
-    with pytest.raises(InputError, match=r"^Line 3 of t.csv is not valid utf-8.*--encoding.*cp850"):
+    with refused("not-text", "encoding"):
         read(content)
     assert read(content, encoding="cp850").texts("c") == ["Meier", "Müller"]
 
 
 def test_a_windows_accent_past_the_sample_is_refused_with_the_remedy(write, monkeypatch):
-    monkeypatch.setattr("outroll.tables.read.text.lines._SAMPLE_BYTES", 100)
+    monkeypatch.setattr("outroll.tables.read.text.lines.ENCODING_BYTES", 100)
     text = "c,s\n" + "north,0.5\n" * 20 + "Süd,0.5\n"
     assert open_table(write(text, encoding="utf-8")).texts("c")[-1] == "Süd"
-    with pytest.raises(InputError, match=r"Line 22 .*--encoding, such as cp1252"):
+    with refused("wrong-encoding", "encoding"):
         open_table(path := write(text, encoding="cp1252"))
     assert open_table(path, ReadOptions(encoding="cp1252")).texts("c")[-1] == "Süd"
 
@@ -120,56 +121,54 @@ def test_a_windows_accent_past_the_sample_is_refused_with_the_remedy(write, monk
 def test_other_encodings_are_named(write):
     path = write("名前,s\n東京,1\n", encoding="shift-jis")
     assert open_table(path, ReadOptions(encoding="shift-jis")).texts("名前") == ["東京"]
-    with pytest.raises(InputError, match=r"Line 1 .*--encoding"):
+    with refused("wrong-encoding", "encoding"):
         open_table(path, ReadOptions(encoding="utf-8"))
 
 
 def test_lines_are_counted_past_titles_gaps_and_line_breaks(read):
     table = read('sep=,\nTitle\n\nn,y,s\n"a\nb",1,0.5\n\nc,0,0.2\n,,\nd,1,0.3\n')
-    assert [table.where(row) for row in range(3)] == [f"line {n} of t.csv" for n in (5, 8, 10)]
-    assert table.take([2, 0]).take([0]).where(0) == "line 10 of t.csv"
+    assert [table.where(row) for row in range(3)] == [line_of(n, "t.csv") for n in (5, 8, 10)]
+    assert table.take([2, 0]).take([0]).where(0) == line_of(10, "t.csv")
     assert table.texts("n") == ["a\nb", "c", "d"]
 
 
 def test_line_breaks_in_quotes_across_runs(read, short_runs):
     table = read("n,s\n" + "".join(f'"{"a" * (i % 50)}\n""b"",\nc",{i}\n' for i in range(200)))
     assert table.numbers("s").tolist() == list(range(200))
-    assert table.where(199) == "line 599 of t.csv"
+    assert table.where(199) == line_of(599, "t.csv")
 
 
-@pytest.mark.parametrize(
-    ("row", "complaint"), [("1,oops", "'oops' in line 900000"), ("1,0,5", "fields in line 900000")]
-)
-def test_bad_row_far_down(read, row, complaint):
-    with pytest.raises(InputError, match=complaint):
+@pytest.mark.parametrize(("row", "code"), [("1,oops", "stray-cell"), ("1,0,5", "under-no-heading")])
+def test_bad_row_far_down(read, row, code):
+    with refused(code, row=900_000):
         read("y,s\n" + "0,0.5\n" * 899_998 + row + "\n1,0.5\n").kind("s")
 
 
 @pytest.mark.parametrize(
-    ("content", "complaint"),
+    ("content", "key", "line"),
     [
-        ("", "is empty"),
-        ("\n \n,,\n", "is empty"),
-        ("y,s\n", "only a header"),
-        ("y,s\n,\n\n", "only a header"),
-        (random.Random(0).randbytes(3000), "binary"),
-        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "binary"),
-        (PLAIN.encode("utf-16-le"), "--encoding"),
-        (PLAIN + "\0" * 4096, "damaged"),
-        (gzip.compress(PLAIN.encode())[:-12], "truncated gzip"),
-        (PLAIN + "ye", "truncated: it ends in line 6"),
-        (PLAIN + 'yes,"0.\n', "quote opens in line 6"),
-        ('y,s\n"yes,0.9\nno,0.6\n"yes",0.5\n', "quote opens in line 2"),
-        ('n,y,s\na,1,0.1\n",0,0.2\nb,1,0.3\n",0,0.4\n', "quote opens in line 3"),
-        ("y,s\n1,0,9\n0,0,6\n1,0,5\n", "too many fields in line 2"),
-        ("y,s\n1,0.9\n0,0.2\n1,0.3\n0,0,1\n1,0,4\n", "too many fields in line 5"),
-        (",".join(f"c{i}" for i in range(MAX_COLUMNS + 1)) + "\n", "limit is 20,000"),
-        (PLAIN + "x" * (MAX_FIELD_CHARACTERS + 1) + ",1\n", "line 6 .* limit of 1,000,000"),
+        ("", "empty-file", None),
+        ("\n \n,,\n", "empty-file", None),
+        ("y,s\n", "empty-table.header", None),
+        ("y,s\n,\n\n", "empty-table.header", None),
+        (random.Random(0).randbytes(3000), "not-text", None),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + random.Random(0).randbytes(3000), "not-text", None),
+        (PLAIN.encode("utf-16-le"), "not-text", None),
+        (PLAIN + "\0" * 4096, "damaged-file.zeros", 6),
+        (gzip.compress(PLAIN.encode())[:-12], "damaged-file", None),
+        (PLAIN + "ye", "damaged-file.cut", 6),
+        (PLAIN + 'yes,"0.\n', "open-quote", 6),
+        ('y,s\n"yes,0.9\nno,0.6\n"yes",0.5\n', "open-quote", 2),
+        ('n,y,s\na,1,0.1\n",0,0.2\nb,1,0.3\n",0,0.4\n', "open-quote", 3),
+        ("y,s\n1,0,9\n0,0,6\n1,0,5\n", "under-no-heading.field", 2),
+        ("y,s\n1,0.9\n0,0.2\n1,0.3\n0,0,1\n1,0,4\n", "under-no-heading.field", 5),
+        (",".join(f"c{i}" for i in range(MAX_COLUMNS + 1)) + "\n", "too-many-columns", None),
+        (PLAIN + "x" * (MAX_FIELD_CHARACTERS + 1) + ",1\n", "too-long.field", 6),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "bytes",
 )
-def test_refusals(read, content, complaint):
-    with pytest.raises(InputError, match=complaint):
+def test_refusals(read, content, key, line):
+    with refused(key, row=line):
         read(content)
 
 
@@ -186,7 +185,7 @@ def test_short_rows_are_filled_and_reported(read):
     table = read("y,s,note\n1,0.9,a\n0,0.2\n1,0.3\n")
     assert table.texts("note") == ["a", None, None]
     assert codes(table) == ["short-rows"]
-    assert "line 3" in table.findings[0].message
+    assert table.findings[0].fields["row"] == 3
 
 
 @pytest.mark.parametrize(
@@ -219,7 +218,7 @@ def test_headers_that_look_like_data(read, header):
 
 
 def test_a_bad_first_row_is_not_taken_for_the_header(read):
-    with pytest.raises(InputError, match="'oops' in line 2"):
+    with refused("stray-cell", cell="oops", row=2):
         read("y,s\nyes,oops\n" + BODY).numbers("s")
 
 
@@ -261,7 +260,7 @@ def test_other_row_names_are_reported(read, content):
 
 def test_a_last_column_without_its_heading(read):
     rows = "\n1;1;0,5\n2;0;0,2\n3;1;0,7\n"
-    assert "lacks its heading, add that" in read("id;y" + rows).findings[0].message
+    assert codes(read("id;y" + rows)) == ["row-names"]
     mended = read("id;y;s" + rows)
     assert (mended.numbers("y").tolist(), mended.findings) == ([1, 0, 1], [])
 
@@ -279,9 +278,9 @@ WORDS = "red,round,yes\ngreen,flat,no\nred,flat,no\ngreen,round,yes\n"
 )
 def test_a_header_that_looks_like_data_gets_the_hint(write, content, asked):
     path = write(content)
-    with pytest.raises(InputError, match="pass --no-header"):
+    with refused("unknown-column", ("no_header", True)):
         open_table(path).find(asked)
-    with pytest.raises(InputError, match="pass --no-header"):
+    with refused("unknown-column", ("no_header", True)):
         next(read_batches(path, columns=[asked]))
     lines = content.split()
     assert open_table(path, ReadOptions(no_header=True)).texts("column3") == [
@@ -293,8 +292,9 @@ def test_a_first_row_of_words_that_come_back_is_reported(read):
     assert codes(read(WORDS)) == ["header-like-data"]
     assert codes(read(WORDS, no_header=True)) == []
     assert codes(read("colour,shape,y\n" + WORDS + "\ufeffcolour,shape,y\n" + WORDS)) == []
-    with pytest.raises(InputError, match=r"'y'\.$"):
+    with refused("unknown-column") as caught:
         read("colour,shape,y\n" + WORDS).find("class")
+    assert caught.value.remedies == []
 
 
 def test_text_full_of_other_delimiters(read):
@@ -308,11 +308,11 @@ def test_names_match_loosely_and_repeats_are_not_taken_by_accident(read):
     assert table.find("yearly income") == "Yearly Income"
     assert table.numbers("A").tolist() == [5]
     assert codes(table) == ["duplicate-columns"]
-    with pytest.raises(InputError, match=r"no column 's'.*'s \(1\)', 's \(2\)'"):
+    with refused("unknown-column", columns=["Yearly Income", "s (1)", "s (2)", "a", "A"]):
         table.find("s")
 
 
 @pytest.mark.parametrize("option", [{"delimiter": ";;"}, {"decimal": "x"}, {"encoding": "zip"}])
 def test_bad_options(option):
-    with pytest.raises(InputError, match=f"--{next(iter(option))}"):
+    with refused("bad-value", option=next(iter(option))):
         ReadOptions(**option)

@@ -12,8 +12,8 @@ import pyarrow.csv
 import pyarrow.parquet as pq
 import pytest
 
-from outroll.messages.errors import InputError
 from outroll.tables.read.reading import estimate_rows, open_table, read_batches
+from tests.messages.checks import refused
 
 ROWS = pa.table({"y": [1, 0, 1, 0], "x": [0.9, 0.6, 0.5, 0.1]})
 TEXT = "y,x\n1,0.9\n0,0.6\n1,0.5\n0,0.1\n"
@@ -101,7 +101,7 @@ def test_a_file_beside_the_partitions_has_no_value_for_them(tmp_path):
 
 def test_a_folder_without_a_table(tmp_path):
     (tmp_path / "_SUCCESS").touch()
-    with pytest.raises(InputError, match="holds no table"):
+    with refused("no-file.folder"):
         open_table(tmp_path)
 
 
@@ -109,7 +109,7 @@ def test_a_delta_table_is_refused_and_its_export_is_read(tmp_path):
     (tmp_path / "delta" / "_delta_log").mkdir(parents=True)
     for version in "01":
         pq.write_table(ROWS, tmp_path / "delta" / f"part-{version}.parquet")
-    with pytest.raises(InputError, match=r"Delta Lake table.*plain Parquet.*as a frame"):
+    with refused("versioned-table", format_word="Delta Lake"):
         open_table(tmp_path / "delta")
     pq.write_to_dataset(ROWS, tmp_path / "export")
     assert len(open_table(tmp_path / "export")) == len(open_table(ROWS)) == 4
@@ -161,17 +161,16 @@ def test_rows_in_a_zip_are_estimated(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("members", "compression", "complaint", "then"),
+    ("members", "compression", "variant", "then"),
     [
-        ({"a.csv": TEXT, "b.csv": TEXT}, zipfile.ZIP_STORED, "several files: 'a.csv', 'b", "a.csv"),
-        ({"set/a.csv": TEXT, "set/b.csv": "y,x"}, zipfile.ZIP_STORED, "file or folder", "set"),
-        ({"a.csv": TEXT}, zipfile.ZIP_BZIP2, "unusual compression", "a.csv"),
+        ({"a.csv": TEXT, "b.csv": TEXT}, zipfile.ZIP_STORED, "several", "a.csv"),
+        ({"set/a.csv": TEXT, "set/b.csv": "y,x"}, zipfile.ZIP_STORED, "several", "set"),
+        ({"a.csv": TEXT}, zipfile.ZIP_BZIP2, "locked", "a.csv"),
     ],
 )
-def test_a_refused_zip_is_read_once_unpacked(tmp_path, members, compression, complaint, then):
-    with pytest.raises(InputError, match=complaint) as refusal:
+def test_a_refused_zip_is_read_once_unpacked(tmp_path, members, compression, variant, then):
+    with refused(f"unusable-archive.{variant}"):
         open_table(path := zipped(tmp_path / "t.zip", members, compression))
-    assert "Unpack it" in str(refusal.value)
     with zipfile.ZipFile(path) as archive:
         archive.extractall(tmp_path)
     assert len(open_table(tmp_path / then)) == 4
@@ -179,14 +178,14 @@ def test_a_refused_zip_is_read_once_unpacked(tmp_path, members, compression, com
 
 def test_a_zip_in_a_zip(tmp_path):
     inner = zipped(tmp_path / "inner.zip", {"t.csv": TEXT})
-    with pytest.raises(InputError, match=r"another zip archive\. Unpack it"):
+    with refused("unusable-archive.nested"):
         open_table(zipped(tmp_path / "t.zip", {"inner.zip": inner.read_bytes()}))
     assert len(open_table(inner)) == 4
 
 
 def test_a_zip_that_unpacks_to_too_much(tmp_path, write, monkeypatch):
-    monkeypatch.setattr("outroll.tables.read.files.MAX_UNPACKED_BYTES", 100)
-    with pytest.raises(InputError, match="Unpack it, or save it as CSV"):
+    monkeypatch.setattr("outroll.tables.limits.MAX_UNPACKED_BYTES", 100)
+    with refused("too-large-unpacked"):
         open_table(zipped(tmp_path / "t.zip", {"t.parquet": as_parquet()}))
     assert len(open_table(write(as_parquet()))) == 4
     assert len(open_table(zipped(tmp_path / "t.zip", {"t.csv": TEXT * 20}))) == 80
@@ -195,7 +194,7 @@ def test_a_zip_that_unpacks_to_too_much(tmp_path, write, monkeypatch):
 def test_unusable_zips(tmp_path, write):
     content = zipped(tmp_path / "t.zip", {"t.csv": TEXT}, zipfile.ZIP_STORED).read_bytes()
     for broken in (content[:-30], content.replace(b"0.6", b"0.7")):
-        with pytest.raises(InputError, match="damaged or truncated zip"):
+        with refused("damaged-file", format_word="zip"):
             open_table(write(broken, "t.zip"))
-    with pytest.raises(InputError, match="holds no table"):
+    with refused("unusable-archive.empty"):
         open_table(zipped(tmp_path / "t.zip", {"README": "Hello"}))

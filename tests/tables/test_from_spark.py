@@ -10,8 +10,9 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import outroll
-from outroll.messages.errors import InputError
+from outroll.messages.places import line_of
 from outroll.tables.read.reading import open_table, read_batches
+from tests.messages.checks import refused
 
 # Each text, and what Spark 4 writes for it.
 WRITTEN = {
@@ -42,7 +43,7 @@ def test_quotes_escaped_with_a_backslash(write, short_runs, row):
     cells = list(WRITTEN.values()) * 40
     path = write(row.format("n", "item") + "".join(row.format(*pair) for pair in enumerate(cells)))
     assert texts_of(path, "item") == list(WRITTEN) * 40
-    assert open_table(path).where(439) == "line 481 of t.csv"
+    assert open_table(path).where(439) == line_of(481, "t.csv")
 
 
 @pytest.mark.parametrize("text", [text for text in WRITTEN if '"' in (text or "")])
@@ -64,7 +65,7 @@ def test_backslashes_in_an_ordinary_file_are_text(write, short_runs, text, row, 
 
 
 def test_an_escaped_file_with_an_open_quote_is_refused(read):
-    with pytest.raises(InputError, match="quote opens in line 4"):
+    with refused("open-quote", row=4):
         read('n,item\n1,"24\\" tv"\n2,"19\\" rack"\n3,"cut\n4,mouse\n')
 
 
@@ -149,7 +150,7 @@ def test_a_vector_as_the_score(predictions, evaluate, score):
 def test_class_0_has_element_0(predictions, evaluate, score):
     evaluation = evaluate("label", score, data=predictions, positive=0)
     assert evaluation.best.auc.value == 0.75
-    assert any("element 0" in one.message for one in evaluation.findings)
+    assert any(one.fields.get("element") == 0 for one in evaluation.findings)
 
 
 def test_a_vector_does_not_say_which_word_is_class_1(predictions, evaluate):
@@ -157,7 +158,7 @@ def test_a_vector_does_not_say_which_word_is_class_1(predictions, evaluate):
     pq.write_table(table, predictions)
     evaluation = evaluate("pet", "probability", data=predictions, positive="cat")
     assert "score-of-other-class" in [one.code for one in evaluation.findings]
-    with pytest.raises(InputError, match="is not a number"):
+    with refused("stray-cell"):
         evaluate("label", "prediction", data=predictions, weight="probability")
 
 
@@ -169,7 +170,7 @@ def test_elements_of_dense_sparse_and_empty_vectors():
 
 
 def test_a_longer_vector_is_refused(predictions, evaluate):
-    with pytest.raises(InputError, match=r"vector of length 3 in row 1 of t\.parquet"):
+    with refused("bad-vector.length", length=3, row=1, file="t.parquet"):
         evaluate("label", "features", data=predictions)
     assert evaluate("label", "prediction", data=predictions).best.auc.value == 0.5
 
@@ -177,7 +178,7 @@ def test_a_longer_vector_is_refused(predictions, evaluate):
 def test_vectors_in_only_some_files(predictions, write):
     plain = write("label,probability\n1,0.9\n0,0.2\n")
     pq.write_table(pq.read_table(predictions, columns=["label", "probability"]), predictions)
-    with pytest.raises(InputError, match=r"not from line 2 of t\.csv on.*apart"):
+    with refused("bad-vector.absent", row=2, file="t.csv"):
         open_table([predictions, plain]).elements("probability", 0)
     apart = [outroll.evaluate("label", "probability", data=data) for data in (predictions, plain)]
     assert [each.best.auc.value for each in apart] == [0.75, 1]

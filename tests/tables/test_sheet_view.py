@@ -11,10 +11,10 @@ import pytest
 import xlsxwriter
 
 import outroll
-from outroll.messages.errors import InputError
 from outroll.tables.options import ReadOptions
 from outroll.tables.read.reading import open_table, read_batches
 from outroll.tables.read.sheets.code_formats import as_shown
+from tests.messages.checks import refused
 
 HEADER = ["id", "region", "x", "iban"]
 ROWS = [[n, "North" if n < 5 else "South", n * 1.5, f"DE{n}"] for n in range(1, 9)]
@@ -133,12 +133,13 @@ def test_what_is_hidden_outside_the_table_asks_nothing(book):
 
 
 def test_hidden_rows_are_a_question_with_two_answers(book):
-    with pytest.raises(InputError, match=r"row 5\b.*--hidden skip.*--hidden include"):
+    with refused("hidden-rows.some", ("hidden", "skip"), row=5) as caught:
         read(book, "hidden")
+    assert ("hidden", "include") in caught.value.remedies
     assert rows_of(read(book, "hidden", hidden="include")) == ROWS
     shown = read(book, "hidden", hidden="skip")
     assert shown.numbers("id").tolist() == [1, 3, 5, 8]
-    assert [shown.where(row).split()[1] for row in range(4)] == ["4", "6", "8", "11"]
+    assert [shown.where(row).fields["row"] for row in range(4)] == [4, 6, 8, 11]
 
 
 def test_hidden_columns_are_known_in_batches_and_among_other_files(book, write):
@@ -196,9 +197,9 @@ def test_rarer_formats(number, cell_format, shown):
 def test_a_formula_without_a_value_is_refused_where_it_is_used(written):
     table = read(written, "uncalculated")
     assert table.numbers("id").tolist() == [1, 2, 3]
-    with pytest.raises(InputError, match=r"'sum' in row 4 .*Excel"):
+    with refused("uncalculated-formula", column="sum", row=4):
         table.numbers("sum")
-    with pytest.raises(InputError, match="Excel"):
+    with refused("uncalculated-formula"):
         table.to_arrow()
 
 
@@ -221,7 +222,7 @@ def test_zeros_that_stand_in_for_values(tmp_path, values):
     if values:
         assert read(tmp_path / "t.xlsx").numbers("twice").tolist() == values
     else:
-        with pytest.raises(InputError, match="'twice'"):
+        with refused("uncalculated-formula", column="twice"):
             read(tmp_path / "t.xlsx").numbers("twice")
 
 
@@ -238,14 +239,14 @@ def simple(path, rows, change=lambda sheet: None):
     "rows", [[["a", "b"], ["=1", "=2"]], [["=1", "=2"]], [["a", '="b"'], [1, 2], [3, 4]]]
 )
 def test_a_table_or_a_heading_of_formulas_without_values(tmp_path, rows):
-    with pytest.raises(InputError, match="formula"):
+    with refused("uncalculated-formula"):
         read(simple(tmp_path / "t.xlsx", rows))
 
 
 def test_training_can_ignore_formulas_without_values(tmp_path):
     rows = [["y", "x", "f"], *([n % 2, n % 7 + n % 2, "=1+1"] for n in range(120))]
     path = simple(tmp_path / "t.xlsx", rows)
-    with pytest.raises(InputError, match=r"'f'.*--ignore"):
+    with refused("uncalculated-formula", "ignore", column="f"):
         outroll.train(path, "y", learners=["logistic"])
     model = outroll.train(path, "y", learners=["logistic"], ignore=["f"]).model
     assert [feature.column for feature in model.scorer.features] == ["x"]
@@ -256,7 +257,7 @@ def test_a_sheet_whose_rows_are_all_hidden(tmp_path):
         sheet.row_dimensions.group(2, 9, hidden=True)
 
     path = simple(tmp_path / "t.xlsx", [HEADER, *ROWS, [None, "Total", 54]], collapse)
-    with pytest.raises(InputError, match="--hidden include"):
+    with refused("hidden-rows.all", ("hidden", "include")):
         read(path, hidden="skip")
     assert rows_of(read(path, hidden="include")) == ROWS
 
@@ -287,7 +288,7 @@ def test_an_ods_row_without_height_and_a_formula_without_value(tmp_path):
         archive.writestr("content.xml", f"{flat}</style:style>{sheet}")
     table = read(tmp_path / "t.ods", hidden="skip")
     assert table.numbers("a").tolist() == [2]
-    with pytest.raises(InputError, match="'b' in row 3"):
+    with refused("uncalculated-formula", column="b", row=3):
         table.numbers("b")
 
 
@@ -295,7 +296,7 @@ def test_a_binary_workbook_is_read_only_as_it_is_stored():
     """Written by pyxlsbwriter."""
     path = Path(__file__).with_name("scores.xlsb")
     for hidden in None, "skip":
-        with pytest.raises(InputError, match=r"\.xlsx.*--hidden include"):
+        with refused("formatting-unknown.xlsb", ("hidden", "include")):
             read(path, hidden=hidden)
     assert read(path, hidden="include").numbers("s").tolist() == [0.9, 0.1]
 

@@ -15,9 +15,10 @@ import pyarrow.parquet as pq
 import pytest
 from numpy.testing import assert_array_equal
 
-from outroll.messages.errors import InputError
+from outroll.messages.places import line_of, row_of
 from outroll.tables.options import ReadOptions
 from outroll.tables.read.reading import estimate_rows, open_table, read_batches
+from tests.messages.checks import refused
 
 NAME = 'a "b"; [c].d'
 COLUMNS = {
@@ -87,7 +88,7 @@ def test_batches_of_some_columns(tmp_path, source):
     assert [batch.to_arrow().shape for batch in batches] == [(2, 2), (2, 2), (1, 2)]
     assert batches[2].numbers(NAME).tolist() == [1.234]
     assert spelled(batches, "y") == ["yes", "no", None, "yes", "yes"]
-    with pytest.raises(InputError, match=r"no column 'z'.*'day'"):
+    with refused("unknown-column", name="z"):
         list(read_batches(source(tmp_path), columns=["z"]))
 
 
@@ -120,7 +121,7 @@ def test_types_that_only_pandas_or_polars_have():
     assert table.texts("customer") == ["Ann", "Bob"]
     assert table.categories("band").names == ["(0, 5]", "(5, 10]"]
     assert table.dates("month")[0] == np.datetime64("2022-03-01")
-    with pytest.raises(InputError, match="A Series is not a table"):
+    with refused("not-a-table.series"):
         open_table(frame.iloc[0])
     wide, wait = pl.Series([1, 2], dtype=pl.Int128), [datetime.timedelta(days=7), None]
     table = open_table(pl.DataFrame({"wide": wide, "record": [{"a": "x"}] * 2, "wait": wait}))
@@ -146,26 +147,26 @@ def test_parquet_columns_load_only_when_asked_for(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("data", "complaint"),
+    ("data", "key"),
     [
-        ({"a": [1], "b": [1, 2]}, "equally many rows"),
-        ({"a": []}, "no rows"),
-        (pd.DataFrame(), "no rows"),
-        (np.zeros((3, 2)), "Cannot read a table from ndarray"),
-        (None, "Cannot read a table"),
-        ([], "list of files is empty"),
-        ("nowhere.csv", "There is no file nowhere.csv"),
-        ("nowhere*.csv", "No file matches"),
-        ("scheme://nowhere/t.csv", "downloads nothing"),
+        ({"a": [1], "b": [1, 2]}, "not-a-table.lengths"),
+        ({"a": []}, "empty-table"),
+        (pd.DataFrame(), "empty-table"),
+        (np.zeros((3, 2)), "not-a-table"),
+        (None, "not-a-table"),
+        ([], "no-file.list"),
+        ("nowhere.csv", "no-file"),
+        ("nowhere*.csv", "no-file.pattern"),
+        ("scheme://nowhere/t.csv", "no-file.url"),
     ],
 )
-def test_refusals(data, complaint):
-    with pytest.raises(InputError, match=complaint):
+def test_refusals(data, key):
+    with refused(key):
         open_table(data)
 
 
 def test_truncated_parquet(write, tmp_path):
-    with pytest.raises(InputError, match="truncated Parquet"):
+    with refused("damaged-file", format_word="Parquet"):
         open_table(write(parquet(tmp_path).read_bytes()[:-20], "cut"))
 
 
@@ -178,7 +179,7 @@ def test_several_files_each_in_its_own_dialect(write, tmp_path):
     assert table.numbers("s").tolist() == [0.9, 0.2, 0.4, 0.1]
     assert table.categories("y").codes.tolist() == [1, 0, 1, 0]
     assert table.to_arrow()["s"].to_pylist() == ["0.9", "0,2", "0,4", "0.1"]
-    assert [table.where(2), table.where(3)] == ["line 4 of c.csv", "row 1 of d.parquet"]
+    assert [table.where(2), table.where(3)] == [line_of(4, "c.csv"), row_of(1, "d.parquet")]
     assert len(table.paths) == 4
     batches = list(read_batches(tmp_path / "*", columns=["s"]))
     assert [batch.numbers("s").tolist() for batch in batches] == [[0.9], [0.2, 0.4], [0.1]]
@@ -186,9 +187,9 @@ def test_several_files_each_in_its_own_dialect(write, tmp_path):
 
 def test_files_that_do_not_go_together(write):
     first = write("y,s\n1,0.9\n", "a.csv")
-    with pytest.raises(InputError, match=r"b\.csv lacks 's', which a\.csv has"):
+    with refused("files-differ", file="b.csv", columns=["s"], first_file="a.csv"):
         open_table([first, write("y,p\n1,0.9\n", "b.csv")])
-    with pytest.raises(InputError, match="given twice"):
+    with refused("file-given-twice"):
         open_table([first, first.parent / "*.csv"])
 
 
@@ -196,7 +197,7 @@ def test_standard_input_can_be_read_twice(monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO("ä;s\n1;0,5\n".encode("cp1252"))))
     assert estimate_rows("-") == 1
     assert open_table("-").numbers("s").tolist() == [0.5]
-    assert next(read_batches("-")).where(0) == "line 2 of standard input"
+    assert next(read_batches("-")).where(0) == line_of(2, "standard input")
 
 
 @pytest.mark.process
@@ -218,9 +219,19 @@ def test_json_lines_with_gaps_and_mixed_types(read, short_runs):
     table = read("\n".join(rows))
     assert table.categories("y").names == ["0", "1"]
     assert table.texts("id")[-2:] == [None, "12345678901234567891"]
-    assert table.where(40) == "line 42 of t.csv"
-    with pytest.raises(InputError, match="no complete JSON object in line 43"):
+    assert table.where(40) == line_of(42, "t.csv")
+    with refused("broken-json", row=43):
         read("\n".join([*rows, '{"y": 1, "s"']))
+
+
+def test_json_numbers_keep_their_spelling_and_keys_their_column(read):
+    table = read('{"s": 0.50, "a b": 1, "no": null}\n{"s": 1.234, "a  b ": [true]}\n{"s": 343}\n')
+    assert table.to_arrow().to_pydict() == {
+        "s": ["0.50", "1.234", "343"],
+        "a b": ["1", "[true]", None],
+        "no": [None] * 3,
+    }
+    assert table.numbers("s").tolist() == [0.5, 1.234, 343]
 
 
 def test_batches_keep_the_decimal_mark_they_settled_on(write):
@@ -239,8 +250,9 @@ def test_a_later_batch_that_contradicts_is_reported(write, content, method):
     *earlier, last = read_batches(write(content), rows=1)
     for batch in earlier:
         getattr(batch, method)("x")
-    with pytest.raises(InputError, match=f"line {len(earlier) + 2} of"):
+    with refused("ambiguous-cell", column="x") as caught:
         getattr(last, method)("x")
+    assert str(last.where(0)) in str(caught.value)
 
 
 def test_memory_bounds_a_batch(write, short_runs):
@@ -262,7 +274,10 @@ def test_small_inputs_load_no_heavy_library(write, tmp_path):
 import sys
 import numpy as np
 from outroll.tables.cells import arrays
-from outroll.tables import labels, exports, reading, writing
+from outroll.tables.labels import labels
+from outroll.tables.read import reading
+from outroll.tables.scores import exports
+from outroll.tables.write import writing
 labels.read_labels(np.array(["yes", "no"]))
 assert "pyarrow" not in sys.modules
 for path in sys.argv[2:]:

@@ -13,9 +13,9 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import outroll
-from outroll.messages.errors import InputError
 from outroll.tables.options import ReadOptions
 from outroll.tables.read.reading import open_table, read_batches
+from tests.messages.checks import refused
 
 WRITERS = {
     "sav": pyreadstat.write_sav,
@@ -46,7 +46,7 @@ def test_numbers_texts_and_dates(save, write, kind):
         assert_array_equal(table.numbers("N"), [0.25, np.nan, 3])
         assert table.texts("T") == ["a", None, "007"]
         assert table.texts("D") == ["2024-01-02", None, "2024-01-02"]
-    assert [batch.where(0) for batch in read_batches(path, rows=2)][1] == "row 3 of data"
+    assert [batch.where(0).fields["row"] for batch in read_batches(path, rows=2)] == [1, 3]
 
 
 @pytest.mark.parametrize(
@@ -145,28 +145,28 @@ def test_a_model_knows_a_labelled_column_beside_a_new_code_and_in_what_it_wrote(
 @pytest.mark.parametrize("kind", ["sav", "zsav", "dta"])
 def test_a_truncated_file_is_refused(save, write, kind):
     path = save(kind, {"x": np.random.default_rng(0).random(2000)})
-    with pytest.raises(InputError, match=r"export it again"):
+    with refused("damaged-file"):
         open_table(write(path.read_bytes()[:-4000]))
     assert len(open_table(path)) == 2000
 
 
 def test_text_in_another_encoding_than_the_file_states(save, write):
     content = save("sav", {"t": ["SXd"]}).read_bytes().replace(b"SXd", "Süd".encode("cp1252"))
-    with pytest.raises(InputError, match="--encoding, such as cp1252"):
+    with refused("damaged-file", ("encoding", "cp1252")):
         open_table(write(content))
     assert open_table(write(content), ReadOptions(encoding="cp1252")).texts("t") == ["Süd"]
 
 
 def test_a_date_past_the_calendar(save):
     style = {"variable_format": {"d": "%td"}}
-    with pytest.raises(InputError, match=r"outside the years 1 to 9999\. Correct it"):
+    with refused("date-beyond-calendar"):
         open_table(save("dta", {"d": [1.0, 9e6]}, **style))
     assert open_table(save("dta", {"d": [1.0]}, **style)).texts("d") == ["1960-01-02"]
 
 
 def test_too_large_for_memory_is_refused_by_name(save, monkeypatch):
     monkeypatch.setattr("outroll.engines.disk.footprint.Workload.in_memory", lambda *_: 2**60)
-    with pytest.raises(InputError, match="a file of SPSS, Stata or SAS"):
+    with refused("memory-bound-too-low", "memory"):
         outroll.evaluate("y", "x", data=save("sav", SCORES), memory="2GB")
 
 
@@ -206,17 +206,17 @@ ARFF = "% About\n%\n\n@RELATION r\n@attribute y {0,1}\n@attribute s real\n@data\
 
 
 @pytest.mark.parametrize(
-    ("name", "content", "complaint", "export"),
+    ("name", "content", "key", "export"),
     [
-        ("t", gzip.compress(b"X\n\0\0\0\3\0\4\3\1"), r"R data file.*write\.csv", R_EXPORT),
-        ("t", gzip.compress(b"RDX3\nX\n\0\0\0\3"), r"R data file.*write\.csv", R_EXPORT),
-        ("t.rda", bz2.compress(b"RDX2\nX\n\0\0\0\2"), r"R data file.*write\.csv", R_EXPORT),
-        ("t", ARFF, "ARFF.*save it as CSV", "y,s\n1,0.9\n0,0.2\n"),
+        ("t", gzip.compress(b"X\n\0\0\0\3\0\4\3\1"), "unread-format.r", R_EXPORT),
+        ("t", gzip.compress(b"RDX3\nX\n\0\0\0\3"), "unread-format.r", R_EXPORT),
+        ("t.rda", bz2.compress(b"RDX2\nX\n\0\0\0\2"), "unread-format.r", R_EXPORT),
+        ("t", ARFF, "unread-format.arff", "y,s\n1,0.9\n0,0.2\n"),
     ],
     ids=["rds", "RData", "rda", "arff"],
 )
-def test_formats_that_are_refused_by_name(write, name, content, complaint, export):
-    with pytest.raises(InputError, match=complaint):
+def test_formats_that_are_refused_by_name(write, name, content, key, export):
+    with refused(key):
         open_table(write(content, name))
     assert open_table(write(export)).numbers("s").tolist() == [0.9, 0.2]
 
@@ -234,7 +234,7 @@ def test_oranges_types_and_roles(read, rows):
 
 def test_a_column_that_orange_ignores_is_left_out_with_the_flag(write):
     path = write("x\tz\ty\nc\tc\td\n\tignore\tclass\n" + "1\t3\tno\n2\t5\tyes\n2\t4\tno\n" * 30)
-    assert "--ignore" in open_table(path).findings[0].message
+    assert open_table(path).findings[0].remedies[0].option == "ignore"
     assert list(outroll.train(path, "y", ignore=["z"], learners=["logistic"]).model.columns) == [
         "x"
     ]

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from outroll.messages.errors import InputError
+from tests.messages.checks import refused
 
 GROUPS = {"North": [120, 340, 75.5], "East": [410], "South": [98, 260, 333, 51]}
 SIZE = sum(map(len, GROUPS.values()))
@@ -43,7 +43,7 @@ def test_subtotals_above_their_groups(read):
 
 def test_a_subtotal_that_does_not_add_up_is_refused_by_its_line(read):
     content = sheet(";{region} Total;7777;")
-    with pytest.raises(InputError, match="line 5 "):
+    with refused("doubtful-subtotal", row=5):
         read(content)
     assert len(read(content.replace(" Total", ""))) == SIZE + len(GROUPS)
 

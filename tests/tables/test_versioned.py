@@ -4,12 +4,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from outroll.messages.errors import InputError
 from outroll.tables.read.reading import open_table
+from tests.messages.checks import refused
 
 ROWS = pa.table({"y": [0, 1]})
 MARKS = {
-    "Delta": "_delta_log/00000000000000000000.json",
+    "Delta Lake": "_delta_log/00000000000000000000.json",
     "Hudi": ".hoodie/hoodie.properties",
     "Iceberg": "metadata/00001-abc.metadata.json",
     None: "metadata/notes.json",
@@ -24,12 +24,12 @@ def stored(folder, kind):
     return [f"{folder}/**/*.parquet", files, folder / "data" / "region=N", folder / "data"]
 
 
-@pytest.mark.parametrize("kind", ["Delta", "Hudi", "Iceberg"])
+@pytest.mark.parametrize("kind", ["Delta Lake", "Hudi", "Iceberg"])
 def test_they_are_refused_however_they_are_named(tmp_path, monkeypatch, kind):
     names = stored(tmp_path / "t", kind)
     monkeypatch.chdir(tmp_path / "t" / "data" / "region=N")
     for data in *names, tmp_path / "t", tmp_path, "*.parquet", "a.parquet":
-        with pytest.raises(InputError, match=kind):
+        with refused("versioned-table", format_word=kind):
             open_table(data)
     pq.write_table(ROWS, tmp_path / "current.parquet")
     assert len(open_table(tmp_path / "current.parquet")) == 2

@@ -8,9 +8,9 @@ import pytest
 from numpy.testing import assert_array_equal
 from openpyxl.utils.datetime import CALENDAR_MAC_1904, CALENDAR_WINDOWS_1900
 
-from outroll.messages.errors import InputError
 from outroll.tables.options import ReadOptions
 from outroll.tables.read.reading import open_table, read_batches
+from tests.messages.checks import refused
 
 SCORES = [["y", "s"], [1, 0.9], [0, 0.1]]
 
@@ -48,23 +48,23 @@ def test_cells_keep_their_meaning(workbook):
     assert table.categories("region").names == ["EU", "NA"]
     assert table.texts("ok") == ["TRUE", "FALSE", "TRUE"]
     assert_array_equal(table.dates("day"), np.array(["2024-01-02", "2024-01-31", "NaT"], "M8[s]"))
-    assert table.where(1) == "row 7 of sheet 'Data' of t.xlsx"
+    assert table.where(1).fields == {"row": 7, "sheet_name": "Data", "file": "t.xlsx"}
 
 
 def test_numbers_stored_as_text_follow_the_rules_for_text(workbook):
     path = workbook(Data=[["x", "y"], ["1.234", "a"], ["950", "b"]])
-    with pytest.raises(InputError, match="--decimal"):
+    with refused("ambiguous-cell", ("decimal", ",")):
         open_table(path).numbers("x")
     assert open_table(path, ReadOptions(decimal=",")).numbers("x").tolist() == [1234, 950]
 
 
 def test_choice_of_sheet(workbook):
     path = workbook(Notes=[["Read me"]], Empty=[], Old=SCORES, New=[*SCORES, [1, 0.5]])
-    with pytest.raises(InputError, match=r"several sheets that fit: 'Old', 'New'.*--sheet"):
+    with refused("several-sheets", "sheet", sheet_names=["Old", "New"]):
         open_table(path)
-    with pytest.raises(InputError, match=r"no sheet 'x'.*'Notes'"):
+    with refused("no-sheet.named", sheet_name="x", sheet_names=["Notes", "Empty", "Old", "New"]):
         open_table(path, ReadOptions(sheet="x"))
-    with pytest.raises(InputError, match="is empty"):
+    with refused("empty-file"):
         open_table(path, ReadOptions(sheet="Empty"))
     assert [len(batch) for batch in read_batches(path, ReadOptions(sheet="new"), rows=2)] == [2, 1]
 
@@ -72,18 +72,18 @@ def test_choice_of_sheet(workbook):
 def test_the_columns_needed_pick_the_sheet(workbook):
     path = workbook(Prices=[["item", "price"], ["bike", 500]], Scores=SCORES)
     assert open_table(path, needs=["Y"]).columns == ["y", "s"]
-    with pytest.raises(InputError, match="No sheet of"):
+    with refused("no-sheet.with-columns", "sheet", columns=["z"]):
         open_table(path, needs=["z"])
 
 
 def test_damaged_workbook(workbook, write):
-    with pytest.raises(InputError, match="truncated Excel"):
+    with refused("damaged-file", format_word="Excel"):
         open_table(write(workbook(Data=SCORES).read_bytes()[:2000], "cut.xlsx"))
 
 
 def test_limit_on_unpacked_size(workbook, read, monkeypatch):
-    monkeypatch.setattr("outroll.tables.read.sheets.workbook.MAX_UNPACKED_BYTES", 1000)
-    with pytest.raises(InputError, match=r"limit for a workbook.*as CSV"):
+    monkeypatch.setattr("outroll.tables.limits.MAX_UNPACKED_BYTES", 1000)
+    with refused("too-large-unpacked"):
         open_table(workbook(Data=SCORES))
     assert len(read("y,s\n" + "1,0.9\n" * 1000)) == 1000
 
@@ -98,7 +98,10 @@ def test_a_far_off_cell_counts_only_if_it_holds_something(workbook):
     book.save(path)
     table = open_table(path)
     assert len(table) == 2
-    assert "From row 200000 of sheet 'Data'" in table.findings[-1].message
+    assert (table.findings[-1].code, table.findings[-1].fields["row"]) == (
+        "footer-skipped",
+        200_000,
+    )
 
 
 def hours(count):
@@ -195,7 +198,7 @@ def test_other_kinds_of_workbook(tmp_path, save):
         "stay": ["36:15:00", "02:00:00"],
         "ok": ["TRUE", "FALSE"],
     }
-    assert table.where(1).startswith("row 5 of sheet 'Data'")
+    assert table.where(1).fields["row"] == 5
 
 
 def test_a_real_xls(shared):

@@ -1,7 +1,6 @@
-"""What a file will take in memory, found without loading it, and sparse files read rightly."""
+"""Files that are sparse, or small on disk and large in memory, are read rightly."""
 
 import json
-import struct
 import zipfile
 from pathlib import Path
 
@@ -9,23 +8,20 @@ import duckdb
 import fastexcel
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 
-from outroll import InputError
 from outroll.tables.options import ReadOptions
 from outroll.tables.read import statistical
 from outroll.tables.read.files import File
-from outroll.tables.read.parquet.parquet import Parquet
-from outroll.tables.read.parquet.parquet_pages import pages
+from outroll.tables.read.parquet import Parquet
 from outroll.tables.read.reading import open_table, read_batches
-from outroll.tables.read.sheets import xls_extents
 from outroll.tables.read.sheets.workbook import contents_of
 from tests.engines import inflating
+from tests.messages.checks import refused
 
 
-def extent_of(path):
-    return contents_of(File("t", path), closely=True).sheets[-1]
+def cells_of(path):
+    return contents_of(File("t", path), closely=True).cells
 
 
 @pytest.mark.parametrize("kind", ["xlsx", "ods"])
@@ -38,19 +34,19 @@ def test_a_far_row_of_the_table_keeps_its_number(tmp_path, kind):
         inflating.ods(path, gap + "<table:table-row>{cell}{cell}</table:table-row>")
     table = open_table(path, ReadOptions(sheet="data"))
     assert table.numbers("s").tolist() == [*inflating.rows(40)[1], 1]
-    assert [table.where(row).split()[1] for row in (39, 40)] == ["41", "900000"]
-    assert extent_of(path).cells < 20_000
+    assert [table.where(row).fields["row"] for row in (39, 40)] == [41, 900_000]
+    assert cells_of(path) < 20_000
 
 
 def test_a_value_under_no_heading_near_the_table_is_still_refused(tmp_path):
     inflating.workbook(tmp_path / "t", 1200, {(1300, 9000): "x"})
-    with pytest.raises(InputError, match=r"row 1301 of .*'x' stands under no heading"):
+    with refused("under-no-heading.cell", row=1301, cell="x"):
         open_table(tmp_path / "t")
 
 
 def test_a_note_beside_the_table_is_cleared_or_given_a_heading(tmp_path):
     inflating.workbook(tmp_path / "t", 1200, {(1100, 4): "note"})
-    with pytest.raises(InputError, match="Clear that cell, or give its column a heading"):
+    with refused("under-no-heading.cell"):
         open_table(tmp_path / "t")
     for others in {}, {(1100, 4): "note", (0, 4): "notes"}:
         inflating.workbook(tmp_path / "t", 1200, others)
@@ -61,58 +57,62 @@ def test_a_note_beside_the_table_is_cleared_or_given_a_heading(tmp_path):
 def test_the_stated_size_of_a_sheet_is_not_trusted(tmp_path, edit):
     inflating.workbook_with_a_stray_cell(tmp_path / "t")
     inflating.edit_sheet(tmp_path / "t", *edit)
-    extent = extent_of(tmp_path / "t")
-    assert (extent.rows, extent.in_the_file(np.array([extent.rows]))[0]) == (1001, 999_999)
+    assert cells_of(tmp_path / "t") < 20_000
+    assert open_table(tmp_path / "t").findings[0].fields["row"] == 999_999
+
+
+def test_the_last_cell_of_a_sheet_is_a_stray(tmp_path):
+    inflating.workbook(tmp_path / "t", 40, {(1_048_575, 16_383): "x"})
+    table = open_table(tmp_path / "t")
+    assert (len(table), table.findings[0].key) == (40, "footer-skipped.strays")
 
 
 def test_cells_that_do_not_say_where_they_are(tmp_path):
     inflating.workbook(tmp_path / "t", 40, {(499_999, 0): 1})
     inflating.edit_sheet(tmp_path / "t", r'(?<=<c) r="\w+"', "")
-    assert extent_of(tmp_path / "t").cells == 500_000 * 2
+    assert cells_of(tmp_path / "t") < 20_000
+    assert open_table(tmp_path / "t").where(40).fields["row"] == 500_000
 
 
-def test_repeated_text_counts_towards_the_limit(tmp_path):
-    inflating.ods(
-        tmp_path / "t",
-        '<table:table-row table:number-rows-repeated="900000"><table:table-cell '
-        f'office:value-type="string"><text:p>{"a" * 5000}</text:p></table:table-cell>'
-        "</table:table-row>",
-    )
-    with pytest.raises(InputError, match=r"unpacks to 4\.6 GB"):
+def test_empty_styled_rows_to_the_end_of_an_ods_sheet(tmp_path):
+    cells = '<table:table-cell table:style-name="ce1" table:number-columns-repeated="16384"/>'
+    rows = f'<table:table-row table:number-rows-repeated="1048535">{cells}</table:table-row>'
+    inflating.ods(tmp_path / "t", rows)
+    assert (cells_of(tmp_path / "t"), len(open_table(tmp_path / "t"))) == (82, 40)
+
+
+@pytest.mark.parametrize(
+    "make", [inflating.workbook_with_a_diagonal, inflating.ods_with_a_repeated_row]
+)
+def test_a_vast_sheet_in_a_small_file_is_refused(tmp_path, make):
+    make(tmp_path / "t")
+    with refused("sheet-too-large", sheet_name="Data", most=25_000_000):
         open_table(tmp_path / "t")
 
 
-def test_an_xls_sheet_is_as_large_as_it_loads(shared):
-    for path in Path(__file__).with_name("customers.xls"), shared / "data/formats/titanic3.xls":
-        sheet = fastexcel.read_excel(path).load_sheet(
-            0, header_row=None, skip_rows=0, dtypes="string"
-        )
-        extent = contents_of(File("t", path), closely=True).sheets[1]
-        assert (extent.rows, extent.columns) == (sheet.height, sheet.width)
-        assert extent.text > 0
+def test_an_xls_sheet_is_as_large_as_it_loads():
+    path = Path(__file__).with_name("customers.xls")
+    sheet = fastexcel.read_excel(path).load_sheet(0, header_row=None, skip_rows=0, dtypes="string")
+    assert cells_of(path) == sheet.height * sheet.width
 
 
-def test_shared_strings_that_run_over_several_records():
-    first = bytes(8) + struct.pack("<HB", 2, 0) + b"ab" + struct.pack("<HBH", 5, 8, 1) + b"abc"
-    second = b"\1" + "de".encode("utf-16-le") + bytes(4) + struct.pack("<HB", 1, 0) + b"z"
-    assert list(xls_extents._lengths([first, second])) == [2, 5, 1]
+@pytest.mark.parametrize("columns", [None, ["note"]])
+def test_parquet_batches_follow_what_the_last_one_took(tmp_path, columns):
+    notes = inflating.repeated(60_000, ["a" * 2000, "b" * 2000])
+    inflating.parquet(tmp_path / "t", len(notes), notes)
+    sizes = [len(one) for one in read_batches(tmp_path / "t", columns=columns, memory=32_000_000)]
+    assert sum(sizes) == 60_000 and 500 < max(sizes) < 1500
 
 
-@pytest.mark.parametrize("version", ["1.0", "2.0"])
-def test_the_pages_of_a_parquet_column_add_up(tmp_path, version):
-    table = pa.table({"text": [f"{row:0100}" for row in range(30_000)]})
-    pq.write_table(table, tmp_path / "t", data_page_version=version, write_page_checksum=True)
-    chunk = pq.read_metadata(tmp_path / "t").row_group(0).column(0)
-    with pa.OSFile(str(tmp_path / "t")) as source:
-        dictionary, *data = pages(source, chunk)
-    assert dictionary.is_dictionary and sum(page.values for page in data) == 30_000
-    total = sum(page.size for page in [dictionary, *data])
-    assert total == pytest.approx(chunk.total_uncompressed_size, rel=0.01)
+def test_parquet_batches_of_short_text_have_the_rows_asked_for(tmp_path):
+    inflating.parquet(tmp_path / "t", 50_000, inflating.repeated(50_000, ["a", "b"]))
+    sizes = [len(batch) for batch in read_batches(tmp_path / "t", rows=20_000)]
+    assert sizes == [20_000, 20_000, 10_000]
 
 
 def test_one_long_text_is_not_taken_for_many(tmp_path):
     inflating.parquet(tmp_path / "t", 50_000, pa.array(["a" * 50_000, *["b"] * 49_999]))
-    assert Parquet(File("t", tmp_path / "t"), ReadOptions()).decoded_bytes("note") < 400_000
+    assert Parquet(File("t", tmp_path / "t"), ReadOptions()).row_bytes("note") < 100
 
 
 def test_a_dictionary_does_not_grow_with_a_row_group(tmp_path):
@@ -172,7 +172,7 @@ def test_text_and_rows_that_a_statistical_file_does_not_state(tmp_path):
     with zipfile.ZipFile(tmp_path / "t.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.write(tmp_path / "t.xpt", "t.xpt")
     stata, sas = (
-        statistical.shape_of(File(name, tmp_path / name), ReadOptions(), closely=True)
+        statistical.shape_of(File(name, tmp_path / name), ReadOptions())
         for name in ("t.dta", "t.zip")
     )
     assert stata.text_bytes == 3000 * 20_000
