@@ -11,7 +11,6 @@ from outroll.app.routes.questions import questions_of
 from outroll.app.runs.commands import call_for
 from outroll.app.runs.run import Command, Run
 from outroll.app.runs.settings import Settings
-from outroll.app.voice import reworded
 from outroll.app.work.setup import setup_of
 
 ROWS = 1500
@@ -79,7 +78,7 @@ def test_a_gap_without_a_split_by_date_is_refused_before_the_run(draft):
     assert (keywords["gap"], keywords["random_split"]) == (30, True)
     with pytest.raises(outroll.InputError) as refusal:
         trained(DATED, keywords)
-    assert questions_of(setup) == [(reworded(str(refusal.value)), {}, True)]
+    assert questions_of(setup) == [(refusal.value.reason, {}, True)]
 
 
 def test_a_code_for_missing_can_be_called_a_true_value(draft):

@@ -1,62 +1,141 @@
-"""Messages name controls, never flags."""
+"""The app names controls and the endpoint parameters, and neither names a flag."""
 
-import ast
+import html
 import re
-from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import outroll
-from outroll.app import voice as messages
-from outroll.app.voice import CONTROLS, flags_in, reworded
+from outroll.api.synthetic import bike_shop
+from outroll.app.controls import CHOICES, CONTROLS, LABELS
+from outroll.app.voice import FOR_A_MODEL, FOR_A_TABLE, WITHOUT_FORM
+from outroll.messages.catalogue import ENGLISH
+from outroll.messages.fields import few, type_of
+from outroll.messages.message import Message
+from outroll.messages.templates import Slot, parsed
+from outroll.messages.terms import Terms
+from outroll.messages.voices import Remedy
+from outroll.server.refusals import SERVER
 
-SOURCE = Path(outroll.__file__).parent
-
-
-def source_texts():
-    for path in SOURCE.rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-            if isinstance(node, ast.JoinedStr):
-                yield "".join(
-                    p.value if isinstance(p, ast.Constant) else "'x'" for p in node.values
-                )
-            elif isinstance(node, ast.Constant) and isinstance(node.value, str):
-                yield node.value
+KEYS = [key for key in ENGLISH.entries if not key.startswith("say-")]
 
 
-def test_no_text_of_the_library_keeps_a_flag():
-    texts = [text for text in source_texts() if flags_in(text)]
-    assert len(texts) > 100
-    assert [text for text in texts if flags_in(reworded(text))] == []
+def made_up(key):
+    """A message with each field's own name for a text, and 2 for a number."""
+    sentences = list(map(parsed, ENGLISH.entries[key]))
+    slots = [part for one in sentences for part in one.parts if isinstance(part, Slot)]
+    numbers = {slot.field for slot in slots if re.search(r"^[^|]*[\d,]|^[dg]$", slot.style)}
+    lists = {slot.field for slot in slots if slot.style in ("and", "or", "sentences", "lines")}
+
+    def value(field):
+        is_text = type_of(field) in ("column", "cell", "value", "name", "file", "text", "word")
+        if field == "terms":
+            return Terms.PLAIN
+        if field in lists:
+            return few([field if is_text else 2])
+        if field in numbers or not is_text:
+            return 2
+        return few([field]) if field.endswith("s") else field
+
+    return Message(key, **{field: value(field) for one in sentences for field in one.fields})
 
 
-def test_every_control_that_a_message_names_is_on_a_form():
-    folder = Path(messages.__file__).parent
-    forms = [*folder.glob("templates/**/*.html"), folder / "options.py", folder / "questions.py"]
-    on_screens = "".join(path.read_text(encoding="utf-8") for path in forms)
-    in_code = "".join(path.read_text(encoding="utf-8") for path in folder.glob("*.py"))
-    named = {*CONTROLS.values(), *re.findall(r"“([A-Z][\w ]+)”", in_code)}
-    assert [control for control in named if control not in on_screens] == []
+@pytest.mark.parametrize("voice", [FOR_A_TABLE, FOR_A_MODEL, WITHOUT_FORM, SERVER])
+def test_no_entry_names_a_flag(voice):
+    said = [made_up(key).spoken(voice) for key in KEYS]
+    assert [text for text in said if re.search(r"--[a-z]|Ellipsis", text)] == []
+
+
+@pytest.fixture(scope="module")
+def forms(server, tmp_path_factory):
+    """For each voice, the text of the forms that it speaks on."""
+    table = tmp_path_factory.mktemp("forms") / "shop.xlsx"
+    with pd.ExcelWriter(table) as book:
+        for seed in 0, 1:
+            frame = pd.DataFrame(bike_shop(600, seed))
+            frame.assign(Age=frame.Age * (1 + 11 * seed)).to_excel(book, sheet_name=f"S{seed}")
+
+    def screen(draft, **fields):
+        server.post(f"{draft}/settings", **fields)
+        return html.unescape(server.get(draft).text)
+
+    draft, yes = server.upload(table), {"sheet": "S0", "label": "BikeBuyer", "positive": "Yes"}
+    scores = screen(draft, shows="has_scores", has_scores="yes", **yes)
+    training = screen(draft, shows="has_scores")
+    run = server.run(draft, effort="quick")
+    check = screen(server.upload(table, f"{run}/tables/check"), sheet="S0")
+    calls = server.run(server.upload(table, f"{run}/tables/score"), sheet="S1")
+    refused_list = html.unescape(server.get(calls).text)
+    # A message on the screen is no control.
+    return {
+        voice: re.sub("“[^”]*”", "", text)
+        for voice, text in ((FOR_A_TABLE, scores + training), (FOR_A_MODEL, check + refused_list))
+    }
+
+
+def test_every_remedy_that_is_offered_has_its_control(forms):
+    assert FOR_A_TABLE.options | FOR_A_MODEL.options == CONTROLS.keys()
+    for voice, text in forms.items():
+        for option in voice.options:
+            for words in LABELS[option], *CHOICES.get(option, {}).values():
+                assert re.search(rf">\s*{re.escape(words)}", text), words
+
+
+def test_every_control_that_an_entry_spells_out_is_on_a_form(forms):
+    templates = " ".join(template for key in KEYS for template in ENGLISH.entries[key])
+    buttons = "It is a true value", "Change and run again"  # of a question, and of the report
+    for words in re.findall(r"“([A-Z][^”]*)”", templates):
+        assert words in buttons or f">{words}" in forms[FOR_A_TABLE]
 
 
 @pytest.mark.parametrize(
-    ("table", "keywords", "remedy"),
+    ("option", "value", "words"),
     [
-        ({"y": ["a", "b"]}, {}, "are 'a' and 'b'. Choose one under “Counts as yes”."),
-        ({"y": ["a", "b", "c"]}, {}, "all others, set “Counts as no” to “Every other answer”."),
-        ({"y": [1, 2, 3]}, {}, 'such as ">=2" under “Counts as yes”, or set “Counts as no” to'),
-        ({"y": ["1", ""]}, {}, "is the negative class, set “Counts as no” to “An empty cell”."),
-        ({"y": ["1", "0", ""]}, {}, "Fill it in, or tick “Leave out rows with no answer”."),
-        ({"y": [1, 0]}, {"threshold": "profit"}, "what is earned: fill in “A hit earns”."),
-        ({"y": ["--ignore", "it's --by"]}, {}, "are '--ignore' and \"it's --by\". Choose one"),
+        ("drop_missing", True, "tick “Leave out rows with no answer”"),
+        ("ignore", "Age", "untick 'Age' under “Columns”"),
+        ("keep", few(["ID", "Day"]), "tick 'ID' and 'Day' under “Columns”"),
+        ("negative", "rest", "set “Counts as no” to “Every other answer”"),
+        ("positive", "--ignore {0}", "set “Counts as yes” to '--ignore {0}'"),
+        ("positive", ..., "choose one under “Counts as yes”"),
+        ("missing", -9999, "type -9999 under “Also means empty”"),
+        ("value", "tp=120,fp=-8", "fill in “A hit earns”"),
+        ("threshold", 0.37, "type 0.37 as the report's threshold"),
+        ("gap", None, "empty “Gap in days”"),
+        ("folds", None, "change “Hold out”"),
     ],
 )
-def test_real_refusals(table, keywords, remedy):
+def test_a_remedy_is_said_as_its_control(option, value, words):
+    assert FOR_A_TABLE.offers(Remedy(option, value))
+    assert FOR_A_TABLE.action([[Remedy(option, value)]]) == words
+
+
+@pytest.mark.parametrize(
+    ("voice", "remedy"),
+    [
+        (FOR_A_TABLE, Remedy("learner")),
+        (FOR_A_TABLE, Remedy("threshold", "specificity>=0.9")),
+        (FOR_A_MODEL, Remedy("drop_missing", True)),
+        (WITHOUT_FORM, Remedy("encoding")),
+        (SERVER, Remedy("dates", "day-first")),
+    ],
+)
+def test_a_remedy_that_cannot_be_followed_is_not_offered(voice, remedy):
+    assert not voice.offers(remedy)
+
+
+@pytest.mark.parametrize(
+    ("labels", "keywords", "control"),
+    [
+        (["a", "b"], {}, "“Counts as yes”"),
+        (["a", "b", "c"], {}, "“Every other answer”"),
+        ([1, 2, 3], {}, "'>=2'"),
+        (["1", ""], {}, "“An empty cell”"),
+        (["1", "0", ""], {}, "tick “Leave out rows with no answer”"),
+        ([1, 0], {"threshold": "profit"}, "“A hit earns”"),
+    ],
+)
+def test_real_refusals_keep_their_remedies(labels, keywords, control):
     with pytest.raises(outroll.InputError) as refusal:
-        outroll.train(table | {"x": list(range(len(table["y"])))}, "y", **keywords)
-    assert remedy in reworded(str(refusal.value))
-
-
-def test_a_remedy_without_a_control_is_left_out():
-    message = "It failed in a.csv. Choose another with --learner. Or try again."
-    assert reworded(message) == "It failed in a.csv. Or try again."
+        outroll.train({"y": labels, "x": list(range(len(labels)))}, "y", **keywords)
+    assert control in refusal.value.reason.spoken(FOR_A_TABLE)

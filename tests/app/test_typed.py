@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from outroll import InputError
 from outroll.app.runs.commands import call_for
 from outroll.app.runs.run import Command, Run
 from outroll.app.runs.settings import Settings
 from outroll.app.typed import as_typed, typed_number
+from tests.messages.checks import refused
 
 
 def value_for(earning, cost):
@@ -33,18 +33,18 @@ def test_money(earning, cost, value):
 
 
 @pytest.mark.parametrize(
-    ("earning", "cost", "message"),
+    ("earning", "cost", "key", "fields"),
     [
-        ("1.200", "8", "Type 1200 or 1.2."),
-        ("1,234", "8", "Type 1234 or 1.2340."),
-        ("lots", "8", "takes a number, not 'lots'"),
-        ("120", "-8", "0 or more"),
-        ("8", "120", "no model could pay"),
-        ("", "8", "Fill in “A hit earns”"),
+        ("1.200", "8", "bad-amount.ambiguous", {"large": 1200, "small_number": "1.2"}),
+        ("1,234", "8", "bad-amount.ambiguous", {"large": 1234, "small_number": "1.2340"}),
+        ("lots", "8", "bad-amount", {"name": "lots"}),
+        ("120", "-8", "bad-amount.negative", {"control_name": "A contact costs"}),
+        ("8", "120", "cannot-pay", {}),
+        ("", "8", "not-chosen.earning", {}),
     ],
 )
-def test_doubtful_money(earning, cost, message):
-    with pytest.raises(InputError, match=message):
+def test_doubtful_money(earning, cost, key, fields):
+    with refused(key, **fields):
         value_for(earning, cost)
 
 

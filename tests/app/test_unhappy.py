@@ -28,7 +28,11 @@ def finish_quickly(user):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("photo.png", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "photo.png is binary"),
+        (
+            "photo.png",
+            b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)),
+            "photo.png is neither text",
+        ),
         ("empty.csv", b"", "empty.csv is empty."),
         ("cut.xlsx", b"PK\x03\x04 and no more", "cut.xlsx is a damaged or truncated Excel file"),
     ],

@@ -25,7 +25,7 @@ def test_without_a_token_a_forwarded_request_is_refused(server, model, header):
         server.post(row, "", headers),
         server.ask("GET", "/openapi.json", None, headers),
     ):
-        assert status == 403 and "OUTROLL_TOKEN" in answer["error"]
+        assert (status, answer["code"]) == (403, "forwarded-request")
     assert server.post(row, "", JSON | {"X-Request-ID": "7", "User-Agent": "via"})[0] == 200
 
 

@@ -23,76 +23,83 @@ HEADER, LINE = pd.DataFrame([ROW]).to_csv(index=False).splitlines()
 
 
 @pytest.mark.parametrize(
-    ("bad", "column", "words"),
+    ("bad", "column", "code"),
     [
-        (ROW | {"age": "old"}, "age", "'old' in row 2 is not a number"),
-        (ROW | {"age": "x in \0row 7"}, "age", "is not a number"),
-        (ROW | {"age": True}, "age", "'true' in row 2 is not a number"),
-        (ROW | {"age": 2**60 + 1}, "age", "more digits"),
-        (ROW | {"joined": "2022-13-45"}, "joined", "not a date"),
-        (ROW | {"plan": ["2"]}, "plan", "no single value"),
-        (ROW | {"plan": "x" * 1_000_001}, "plan", "no single value"),
-        ({key: ROW[key] for key in ROW if key != "spend"}, "spend", "send null"),
-        ({"AGE": 1, "Age": 2}, "age", "could mean"),
-        (7, None, "no object"),
+        (ROW | {"age": "old"}, "age", "stray-cell"),
+        (ROW | {"age": "x in \0row 7"}, "age", "stray-cell"),
+        (ROW | {"age": True}, "age", "stray-cell"),
+        (ROW | {"age": 2**60 + 1}, "age", "too-many-digits"),
+        (ROW | {"joined": "2022-13-45"}, "joined", "stray-cell"),
+        (ROW | {"plan": ["2"]}, "plan", "no-single-value"),
+        (ROW | {"plan": "x" * 1_000_001}, "plan", "no-single-value"),
+        ({key: ROW[key] for key in ROW if key != "spend"}, "spend", "key-missing"),
+        ({"AGE": 1, "Age": 2}, "age", "unclear-column"),
+        (7, None, "bad-json"),
     ],
     ids=lambda given: str(given)[-20:],
 )
-def test_a_bad_row_is_named_with_its_column(server, bad, column, words):
+def test_a_bad_row_is_named_with_its_column(server, bad, column, code):
     status, refusal = server.post([ROW, bad, ROW])
     assert (status, refusal["column"], refusal["row"]) == (422, column, 2)
-    assert words in refusal["error"] and "--" not in refusal["error"]
+    assert refusal["code"] == code and "--" not in refusal["error"]
 
 
 def test_a_bad_line_is_named_with_its_column(server):
     status, refusal = server.post(f"{HEADER}\n{LINE}\n\nold{LINE[2:]}\n{LINE}", "", CSV)
     assert (status, refusal["column"], refusal["row"]) == (422, "age", 2)
-    assert "'old' in line 4 is not a number" in refusal["error"]
+    assert "line 4" in refusal["error"]
+    assert (refusal["code"], refusal["remedies"]) == ("stray-cell", [])  # It cannot say `missing`.
+    refusal = server.post(f"{HEADER}\n\n{LINE},7", "", CSV)[1]
+    assert "line 3" in refusal["error"] and refusal["row"] is None
     status, refusal = server.post(f"{HEADER.replace('plan', 'tariff')}\n{LINE}", "", CSV)
     assert (status, refusal["column"], refusal["row"]) == (422, "plan", None)
 
 
 @pytest.mark.parametrize(
-    ("body", "query", "headers", "status", "words"),
+    ("body", "query", "headers", "status", "code"),
     [
-        ("", "", JSON, 422, "not valid JSON"),
-        ('{"age": ', "", JSON, 422, "not valid JSON"),
-        (b'{"age": "\xff"}', "", JSON, 422, "not valid JSON"),
-        ("9" * 5000, "", JSON, 422, "not valid JSON"),
-        ("[" * 200_000, "", JSON, 422, "nested too deeply"),
-        ([], "", JSON, 422, "no rows"),
-        ('{"age": 1, "plan": 2, "age": 3}', "", JSON, 422, "'age' twice"),
-        ({"rows": [ROW], "reasons": 3}, "", JSON, 422, "/score?reasons=3"),
-        (ROW, "reasons=0", JSON, 422, "?reasons must be"),
-        (ROW, "reasons=many", JSON, 422, "?reasons must be"),
-        (ROW, "reasons=1&reasons=2", JSON, 422, "twice"),
-        (ROW, "threshold=0.3", JSON, 422, "no option 'threshold'"),
-        (ROW, "delimiter=tab", JSON, 422, "for a CSV"),
-        ("", "", CSV, 422, "empty"),
-        (HEADER, "", CSV, 422, "only a header"),
-        (f"{HEADER}\n{LINE},7", "", CSV, 422, "too many fields"),
-        (gzip.compress(f"{HEADER}\n{LINE}".encode(), mtime=0), "", CSV, 422, "binary"),
-        (HEADER, "", {"Content-Type": "text/csv; charset=rot13"}, 422, "Unknown encoding"),
-        (ROW, "", {"Content-Type": "text/plain"}, 415, "application/json or text/csv"),
-        (ROW, "", {}, 415, "application/json or text/csv"),
-        (ROW, "", JSON | {"Content-Encoding": "gzip"}, 415, "not compressed"),
-        ([0] * 100_001, "", JSON, 413, "100,000 rows"),
-        (f"{HEADER}\n" + f"{LINE}\n" * 100_001, "", CSV, 413, "100,000 rows"),
-        (ROW, "", JSON | {"Host": "shop.example:8000"}, 403, "localhost"),
-        (ROW, "", JSON | {"Host": "localhost.shop.example"}, 403, "localhost"),
+        ("", "", JSON, 422, "bad-json"),
+        ('{"age": ', "", JSON, 422, "bad-json"),
+        (b'{"age": "\xff"}', "", JSON, 422, "bad-json"),
+        ("9" * 5000, "", JSON, 422, "bad-json"),
+        ("[" * 200_000, "", JSON, 422, "bad-json"),
+        ([], "", JSON, 422, "empty-request"),
+        ('{"age": 1, "plan": 2, "age": 3}', "", JSON, 422, "bad-json"),
+        ({"rows": [ROW], "reasons": 3}, "", JSON, 422, "bad-json"),
+        (ROW, "reasons=0", JSON, 422, "bad-reasons"),
+        (ROW, "reasons=many", JSON, 422, "bad-reasons"),
+        (ROW, "reasons=1&reasons=2", JSON, 422, "bad-query"),
+        (ROW, "threshold=0.3", JSON, 422, "bad-query"),
+        (ROW, "delimiter=tab", JSON, 422, "bad-query"),
+        ("", "", CSV, 422, "empty-file"),
+        (HEADER, "", CSV, 422, "empty-request"),
+        (f"{HEADER}\n{LINE},7", "", CSV, 422, "under-no-heading"),
+        (gzip.compress(f"{HEADER}\n{LINE}".encode(), mtime=0), "", CSV, 422, "not-text"),
+        (HEADER, "", {"Content-Type": "text/csv; charset=rot13"}, 422, "bad-value"),
+        (ROW, "", {"Content-Type": "text/plain"}, 415, "wrong-content-type"),
+        (ROW, "", {}, 415, "wrong-content-type"),
+        (ROW, "", JSON | {"Content-Encoding": "gzip"}, 415, "wrong-content-type"),
+        ([0] * 100_001, "", JSON, 413, "request-too-large"),
+        (f"{HEADER}\n" + f"{LINE}\n" * 100_001, "", CSV, 413, "request-too-large"),
+        (ROW, "", JSON | {"Host": "shop.example:8000"}, 403, "foreign-host"),
+        (ROW, "", JSON | {"Host": "localhost.shop.example"}, 403, "foreign-host"),
     ],
     ids=lambda given: repr(given)[:20],
 )
-def test_a_bad_request_gets_its_status_and_cause(server, body, query, headers, status, words):
+def test_a_bad_request_gets_its_status_and_cause(server, body, query, headers, status, code):
     found, refusal = server.post(body, query, headers)
-    assert found == status and words in refusal["error"] and "--" not in refusal["error"]
+    assert (found, refusal["code"]) == (status, code) and "--" not in refusal["error"]
 
 
 def test_the_remedies_for_a_csv_work(server):
     expected, text = server.chances(ROW), f"{HEADER},note\n{LINE},üà"
-    assert "?delimiter" in server.post(text.replace(",", "~"), "", CSV)[1]["error"]
+    refusal = server.post(text.replace(",", "~"), "", CSV)[1]
+    assert refusal["remedies"] == [{"option": "delimiter", "value": None}]
+    assert "?delimiter" in refusal["error"]
     assert server.chances(text.replace(",", "~"), "delimiter=~", CSV) == expected
-    assert "charset in Content-Type" in server.post(text.encode("cp850"), "", CSV)[1]["error"]
+    refusal = server.post(text.encode("cp850"), "", CSV)[1]
+    assert refusal["remedies"] == [{"option": "encoding", "value": None}]
+    assert "charset in Content-Type" in refusal["error"]
     stated = {"Content-Type": "text/csv; charset=cp850"}
     assert server.chances(text.encode("cp850"), "", stated) == expected
     assert server.chances(ROW, "", JSON | {"Host": "localhost:8000"}) == expected
@@ -181,7 +188,7 @@ def test_another_host_needs_a_token(capsys, monkeypatch):
     monkeypatch.setenv("OUTROLL_TOKEN", " ")
     # There is no such model, so nothing would listen even if the check failed.
     status, _, error = run_command(capsys, "serve", "absent.outroll", "--host", "0.0.0.0")
-    assert status == 2 and "Set OUTROLL_TOKEN" in error
+    assert status == 2 and "OUTROLL_TOKEN" in error
     monkeypatch.setenv("OUTROLL_TOKEN", "open-sesame")
     assert token_for("0.0.0.0") == "open-sesame"
 
@@ -191,4 +198,4 @@ def test_a_busy_port_is_refused(capsys, model_file):
         status, _, error = run_command(
             capsys, "serve", model_file, "--port", taken.getsockname()[1]
         )
-    assert status == 2 and "Choose another with --port" in error
+    assert status == 2 and "--port" in error

@@ -123,7 +123,7 @@ def test_a_request_that_contradicts_training_s_order_of_dates_is_refused(server,
 
     status, refusal = post("02/13/2022", "01/02/2022")
     assert (status, refusal["column"], refusal["row"]) == (422, "joined", 2)
-    assert "expects it day first" in refusal["error"] and "year first" in refusal["error"]
+    assert (refusal["code"], refusal["remedies"]) == ("ambiguous-in-request", [])
     assert post("2022-02-13", "2022-01-02")[0] == 200
 
 
@@ -132,7 +132,9 @@ def test_a_doubtful_decimal_mark_can_be_stated(server):
     status, refusal = server.post(body, "", CSV)
     assert (status, refusal["column"], refusal["row"]) == (422, "spend", 1)
     assert "?decimal=." in refusal["error"]
-    assert server.chances(body, "decimal=.", CSV) == server.chances(ROW | {"spend": 1.234})
+    queries = ["{option}={value}".format(**remedy) for remedy in refusal["remedies"]]
+    assert queries == ["decimal=.", "decimal=,"]
+    assert server.chances(body, queries[0], CSV) == server.chances(ROW | {"spend": 1.234})
 
 
 def test_a_csv_s_rows_say_which_line_they_are(server):

@@ -13,7 +13,7 @@ from outroll.messages.voices import Remedy, Voice
 class Control(NamedTuple):
     """How the app's form sets an option."""
 
-    kind: Literal["tick", "choose", "type"]
+    kind: Literal["tick", "choose", "type", "press"]
     label: str
 
 

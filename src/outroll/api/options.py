@@ -17,7 +17,7 @@ _FULL_REPORT = ("evaluate", "train")
 _JUDGING = (*_FULL_REPORT, "check")
 _READING = (*_JUDGING, "score")
 _SHARE = Range(1e-12, 1 - 1e-12, "share")
-_HOLD_OUT = Control("choose", "Hold out")
+_HOLD_OUT, _COLUMNS = Control("choose", "Hold out"), Control("tick", "Columns")
 
 
 def _switch(name: str, help: str, verbs: tuple[str, ...], **more: Any) -> Option:
@@ -150,6 +150,7 @@ _LEARNING = [
         "Do not learn from it.",
         ("train", "check"),
         everyday=True,
+        control=_COLUMNS,
         per_verb={"check": {"help": "A column not to compare."}},
     ),
     _list(
@@ -158,8 +159,9 @@ _LEARNING = [
         "Learn from it as it is, although it looks like an ID, a leak or the time of a row, "
         "or seems to hold a code for missing.",
         _TRAIN,
+        control=_COLUMNS,
     ),
-    _list("category", "COL", "Its numbers are names, not amounts.", _TRAIN),
+    _list("category", "COL", "Its numbers are names, not amounts.", _TRAIN, control=_COLUMNS),
     Option(
         "learner",
         "NAME",
@@ -200,7 +202,13 @@ _HOLDING_OUT = [
         control=_HOLD_OUT,
     ),
     Option("test", "FILE", "Judge by this table instead.", _TRAIN),
-    Option("test_sheet", "NAME", "The test rows' sheet, in their table or else in TABLE.", _TRAIN),
+    Option(
+        "test_sheet",
+        "NAME",
+        "The test rows' sheet, in their table or else in TABLE.",
+        _TRAIN,
+        control=_HOLD_OUT,
+    ),
     Option("split_by", "COL", "Hold out the latest rows by this date.", _TRAIN, control=_HOLD_OUT),
     Option(
         "folds",
@@ -246,7 +254,12 @@ _LISTING = [
         everyday=True,
     ),
     Option("columns", "A,B", "The input's columns to write. Default: all.", _SCORE, repeats=True),
-    _switch("anyway", "Write it even where a column that matters looks broken.", _SCORE),
+    _switch(
+        "anyway",
+        "Write it even where a column that matters looks broken.",
+        _SCORE,
+        control=Control("press", "Make the list anyway"),
+    ),
 ]
 
 _DECIDING = [

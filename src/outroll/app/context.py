@@ -11,18 +11,17 @@ from outroll.app.jobs import Jobs
 from outroll.app.runs.run import Command, Run
 from outroll.app.runs.settings import Form
 from outroll.app.runs.store import Store
-from outroll.app.workers import Desk
+from outroll.app.workers import QuickWorker
 from outroll.messages.errors import InputError
 
 _LARGEST_FORM = 8_000_000
-_NO_MODEL = "The run that holds the model is gone or damaged. Restore it, or train again."
 
 
 @dataclass(frozen=True)
 class App:
     store: Store
     jobs: Jobs
-    desk: Desk
+    worker: QuickWorker
 
     def parent_of(self, run: Run) -> Run | None:
         """Only a list or a check that is done can do without the run of its model."""
@@ -31,7 +30,7 @@ class App:
         except InputError:
             if run.summary:
                 return None
-            raise InputError(_NO_MODEL) from None
+            raise InputError("run-lacks.parent") from None
 
 
 def _app(request: Request) -> App:
@@ -51,7 +50,7 @@ TheRun = Annotated[Run, Depends(_run)]
 
 def _trained(run: TheRun) -> Run:
     if run.command is not Command.TRAIN or run.summary is None:
-        raise InputError("This run has no model. Train one first.")
+        raise InputError("run-lacks.model")
     return run
 
 
@@ -64,9 +63,9 @@ async def _form(request: Request) -> Form:
         async for piece in request.stream():
             body += piece
             if len(body) > _LARGEST_FORM:
-                raise InputError("The form is too large. Use a table with fewer columns.")
+                raise InputError("form-too-large")
     except ClientDisconnect:
-        raise InputError("The form did not arrive whole. Send it again.") from None
+        raise InputError("form-cut-off") from None
     return parse_qs(body.decode(errors="replace"), keep_blank_values=True)
 
 

@@ -2,19 +2,18 @@
 
 import threading
 import time
-import traceback
 from collections import deque
 from dataclasses import dataclass, field
 
 from outroll.app.runs.run import Run
 from outroll.app.runs.store import Store, is_alive, land
-from outroll.app.voice import explained
+from outroll.app.voice import as_stored, explained
 from outroll.app.work import results
-from outroll.app.workers import FAULT, Step, Worker
+from outroll.app.workers import Step, Worker
 from outroll.messages.errors import InputError
+from outroll.messages.message import Message
 
 _SECONDS_TO_DRAW = 3
-_INTERRUPTED = "outroll was closed before this run had finished. Your choices are as you left them."
 
 
 @dataclass(eq=False)
@@ -36,7 +35,7 @@ class Jobs:
         self._running: Job | None = None
         self._is_closed = False
         # A full disk takes no manifest, so what went wrong is also kept here.
-        self._problems: dict[str, str] = {}
+        self._problems: dict[str, Message] = {}
         self._thread = threading.Thread(target=self._work_through, daemon=True)
         self._thread.start()
 
@@ -57,10 +56,11 @@ class Jobs:
         step = "Running in another outroll that uses the same folder", None
         return Job(run, None, step) if is_alive(str(run.owner)) else None
 
-    def problem_of(self, run: Run) -> str | None:
+    def problem_of(self, run: Run) -> Message | str | None:
         """Why a run without a job has no results."""
-        was_interrupted = run.owner not in (None, self._store.owner)
-        return self._problems.get(run.id) or (_INTERRUPTED if was_interrupted else run.problem)
+        if run.id in self._problems:
+            return self._problems[run.id]
+        return run.problem if run.owner in (None, self._store.owner) else Message("run-interrupted")
 
     def forget_problem(self, run: Run) -> None:
         self._problems.pop(run.id, None)
@@ -70,7 +70,7 @@ class Jobs:
             if (job := self.job_of(run)) is None:
                 return
             if job.run.owner != self._store.owner:
-                raise InputError("Another outroll is at work on this run. Cancel it there.")
+                raise InputError("run-elsewhere")
             job.is_cancelled = True
             if job is self._running:
                 self._worker.kill()
@@ -107,7 +107,7 @@ class Jobs:
                 if not self._is_closed:
                     self._worker = Worker(results.warm_up)
 
-    def _attempt(self, job: Job) -> str | None:
+    def _attempt(self, job: Job) -> Message | None:
         def note(step: Step) -> None:
             job.step = step
 
@@ -116,16 +116,13 @@ class Jobs:
             with self._store.scratch() as scratch:
                 made = self._worker.call(results.make, job.run, job.parent, scratch, on_step=note)
                 land(made, job.run.results)
-        except (InputError, OSError) as error:
+        except Exception as error:  # The runs that wait must not wait for ever.
             return None if job.is_cancelled else explained(error)
-        except Exception:  # The runs that wait must not wait for ever.
-            traceback.print_exc()
-            return FAULT
         return None
 
-    def _end(self, job: Job, problem: str | None) -> None:
+    def _end(self, job: Job, problem: Message | None) -> None:
         try:
-            self._store.change(job.run.id, owner=None, problem=problem)
+            self._store.change(job.run.id, owner=None, **as_stored(problem, job.run))
         except OSError:
             if problem:
                 self._problems[job.run.id] = problem

@@ -9,9 +9,12 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from outroll import report
+from outroll.app.controls import CHOICES, LABELS
 from outroll.app.runs.run import Run
-from outroll.app.voice import reworded
+from outroll.app.voice import voice_of
+from outroll.messages.message import Message
 from outroll.messages.text import printable
+from outroll.messages.voices import speaking
 from outroll.report.page.filters import FILTERS
 from outroll.report.page.theme import Theme
 from outroll.version import __version__
@@ -31,20 +34,26 @@ def _when(moment: str) -> str:
     return f"{local.day} {local:%b %Y, %H:%M}"
 
 
+def _shown(value: Any) -> Any:
+    """A form's values pass through `e` first, and so come back as they were."""
+    return printable(value) if type(value) is str or isinstance(value, Message) else value
+
+
 _TEMPLATES = Environment(
     loader=FileSystemLoader([_HERE / "templates", _PAGE / "templates"]),
     autoescape=True,
     undefined=StrictUndefined,
     lstrip_blocks=True,
-    # A form's values pass through `e` first, and so come back as they were.
-    finalize=lambda value: printable(value) if type(value) is str else value,
+    finalize=_shown,
 )
-_TEMPLATES.filters |= FILTERS | {"reworded": reworded, "when": _when}
 _TEMPLATES.globals |= {"version": __version__, "largest_upload": LARGEST_UPLOAD, "Theme": Theme}
+_TEMPLATES.filters |= FILTERS | {"when": _when}
+_TEMPLATES.globals |= {"LABELS": LABELS, "CHOICES": CHOICES}
 
 
 def screen(name: str, status: int = 200, /, **context: Any) -> HTMLResponse:
-    return HTMLResponse(_TEMPLATES.get_template(f"{name}.html").render(**context), status)
+    with speaking(voice_of(context.get("run"))):
+        return HTMLResponse(_TEMPLATES.get_template(f"{name}.html").render(**context), status)
 
 
 def wants_screen(request: Request) -> bool:

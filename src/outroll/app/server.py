@@ -13,14 +13,23 @@ from outroll.app.context import App
 from outroll.app.gate import HOST, Gate
 from outroll.app.jobs import Jobs
 from outroll.app.routes import downloads, drafts, home, managing, results, uploads
-from outroll.app.runs.run import NoSuchRun
 from outroll.app.runs.store import Store
 from outroll.app.screens import screen, wants_screen
-from outroll.app.voice import DISK_FULL, explained
+from outroll.app.voice import WITHOUT_FORM, explained
 from outroll.app.work.setup import warm_up
-from outroll.app.workers import FAULT, Desk
+from outroll.app.workers import QuickWorker
 from outroll.messages.errors import InputError
+from outroll.messages.message import Message
 from outroll.server import listening
+
+# Every other refusal has 422.
+_STATUSES = {
+    "no-such-page": 404,
+    "no-such-run": 404,
+    "upload-too-large": 413,
+    "app-fault": 500,
+    "app-disk-full": 507,
+}
 
 
 def serve(
@@ -29,8 +38,8 @@ def serve(
     """`announce` is given the link."""
     with listening.listen(HOST, port, is_default) as listener:
         store = Store(folder)
-        with closing(Desk(warm_up)) as desk, closing(Jobs(store)) as jobs:
-            gate = Gate(_routes(App(store, jobs, desk)), listener.getsockname()[1])
+        with closing(QuickWorker(warm_up)) as worker, closing(Jobs(store)) as jobs:
+            gate = Gate(_routes(App(store, jobs, worker)), listener.getsockname()[1])
             announce(gate.link())
             if opens_browser:
                 link = gate.single_use_link()
@@ -49,13 +58,9 @@ def _routes(parts: App) -> FastAPI:
 
 
 def _trouble(request: Request, error: Exception) -> Response:
-    if isinstance(error, InputError | OSError):
-        message = explained(error)
-        status = 507 if message == DISK_FULL else 404 if isinstance(error, NoSuchRun) else 422
-    elif status := getattr(error, "status_code", 0):
-        message = "There is no such page."
-    else:
-        status, message = 500, FAULT
+    status = getattr(error, "status_code", None)
+    message = Message("no-such-page") if status else explained(error)
+    status, text = status or _STATUSES.get(message.code, 422), message.spoken(WITHOUT_FORM)
     if wants_screen(request):
-        return screen("trouble", status, message=message)
-    return PlainTextResponse(message, status)
+        return screen("trouble", status, message=text)
+    return PlainTextResponse(text, status)

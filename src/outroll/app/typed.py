@@ -3,7 +3,6 @@
 import math
 
 from outroll.messages.errors import InputError
-from outroll.messages.text import quoted
 from outroll.tables.cells.arrow import from_texts
 from outroll.tables.cells.spelling.numbers import read_numbers
 
@@ -15,13 +14,11 @@ def typed_number(text: str, control: str) -> float | None:
     reading = read_numbers(from_texts([text.strip()]))
     [number] = reading.values.tolist()
     if not math.isfinite(number):
-        raise InputError(f"“{control}” takes a number, not {quoted(text)}.")
+        raise InputError("bad-amount", control_name=control, name=text)
     if reading.other_values is not None:
         small, large = sorted([number, float(reading.other_values[0])], key=abs)
-        raise InputError(
-            f"“{control}” is {quoted(text)}, which could be a fraction or thousands. "
-            f"Type {large:.0f} or {as_typed(small)}."
-        )
+        ways = {"large": large, "small_number": as_typed(small)}
+        raise InputError("bad-amount.ambiguous", control_name=control, name=text, **ways)
     return float(number)
 
 

@@ -4,26 +4,17 @@ import multiprocessing
 import os
 import signal
 import threading
-import traceback
 from collections.abc import Callable
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
+from outroll.app.voice import explained
 from outroll.messages import progress
 from outroll.messages.errors import InputError
 
 T = TypeVar("T")
 # What is being done, and the share of it that is done, where that is known.
 Step = tuple[str, float | None]
-
-_STOPPED = (
-    "The work was stopped from outside, most likely because the computer ran out of memory. "
-    "Close other programs and try again, or use a smaller table."
-)
-FAULT = (
-    "This is a fault of outroll's, and not of your file. The window in which outroll was started "
-    "has the details. Please report them."
-)
 
 
 class Worker:
@@ -52,9 +43,9 @@ class Worker:
                 on_step(reply[1])
         except (EOFError, OSError):
             self.kill()
-            raise InputError(_STOPPED) from None
-        if reply[0] == "raised":
-            raise reply[1]
+            raise InputError("worker-stopped") from None
+        if reply[0] == "refused":
+            raise InputError(reply[1])
         answer: T = reply[1]
         return answer
 
@@ -63,8 +54,8 @@ class Worker:
         self._process.join()
 
 
-class Desk:
-    """Answers short questions, such as what a file holds, without waiting for a job."""
+class QuickWorker:
+    """For quick questions, such as what a file holds, which must not wait for a job."""
 
     def __init__(self, warm_up: Callable[[], None]) -> None:
         self._warm_up, self._worker, self._turn = warm_up, Worker(warm_up), threading.Lock()
@@ -88,7 +79,7 @@ def _serve(pipe: Connection, warm_up: Callable[[], None]) -> None:
     def tell(task: progress.Task) -> None:
         if not task.is_over:
             share = min(task.done / task.total, 1.0) if task.total else None
-            pipe.send(("step", (task.description, share)))
+            pipe.send(("step", (str(task.description), share)))
 
     while True:
         try:
@@ -98,15 +89,8 @@ def _serve(pipe: Connection, warm_up: Callable[[], None]) -> None:
         try:
             with progress.observed(tell):
                 pipe.send(("returned", function(*arguments)))
-        except InputError as error:
-            pipe.send(("raised", InputError(str(error))))
-        except OSError as error:
-            pipe.send(("raised", error))
-        except MemoryError:
-            pipe.send(("raised", InputError(_STOPPED)))
-        except Exception:
-            traceback.print_exc()
-            pipe.send(("raised", InputError(FAULT)))
+        except Exception as error:
+            pipe.send(("refused", explained(error)))
 
 
 def _end_with_parent() -> None:

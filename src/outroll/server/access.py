@@ -6,10 +6,7 @@ import secrets
 from collections.abc import Mapping
 
 from outroll.messages.errors import InputError
-from outroll.server.refusals import Refusal
 
-LOCAL = "127.0.0.1"
-VARIABLE = "OUTROLL_TOKEN"
 _is_local = re.compile(r"(?i)(127\.0\.0\.1|localhost|\[::1\])(:\d+)?").fullmatch
 # The headers by which proxies and tunnels tell of the client behind them.
 _tells_of_a_proxy = re.compile(
@@ -20,14 +17,11 @@ _tells_of_a_proxy = re.compile(
 
 def token_for(host: str) -> str | None:
     """From the environment, since other users can read a command's arguments."""
-    token = os.environ.get(VARIABLE, "").strip()
+    token = os.environ.get("OUTROLL_TOKEN", "").strip()
     if token and not re.fullmatch(r"[!-~]+", token):
-        raise InputError(f"{VARIABLE} goes into a header. Write it in ASCII, without spaces.")
-    if not token and host != LOCAL:
-        raise InputError(
-            f"--host {host} may let other machines in, so it needs a token. Set {VARIABLE} to a "
-            "long random text, which clients send as 'Authorization: Bearer TOKEN'."
-        )
+        raise InputError("token-not-ascii")
+    if not token and host != "127.0.0.1":
+        raise InputError("host-needs-token", host_name=host)
     return token or None
 
 
@@ -37,12 +31,10 @@ def check_access(headers: Mapping[str, str], token: str | None) -> None:
         if scheme.lower() != "bearer" or not secrets.compare_digest(
             given.strip().encode(), token.encode()
         ):
-            raise Refusal("Send the token as 'Authorization: Bearer TOKEN'.", status=401)
+            raise InputError("wrong-token")
     # A proxy on this machine brings anybody's request from 127.0.0.1.
     elif header := next(filter(_tells_of_a_proxy, headers), None):
-        message = f"This request was forwarded ({header}). To serve behind a proxy or a tunnel, "
-        raise Refusal(f"{message}set {VARIABLE}, and send that token.", status=403)
+        raise InputError("forwarded-request", header_name=header)
     # A web page can point its own name at 127.0.0.1, and then read the answers.
     elif not _is_local(headers.get("host", "")):
-        message = f"Ask for {LOCAL} or localhost. To serve under another name, set {VARIABLE}."
-        raise Refusal(message, status=403)
+        raise InputError("foreign-host")

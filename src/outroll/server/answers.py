@@ -3,14 +3,13 @@
 from typing import Any
 
 from outroll.messages.errors import InputError
-from outroll.messages.text import quoted
 from outroll.model.call_list.broken_columns import findings_of
 from outroll.model.encoding import encode, match_columns
 from outroll.model.explain.reasons import Reasons
 from outroll.model.features import NOTATIONS, Feature, RawColumn
 from outroll.model.novelty import Novelty
 from outroll.model.trained import TrainedModel
-from outroll.server.refusals import Refusal, first_place, for_a_client
+from outroll.server.refusals import SERVER
 from outroll.server.rows import NAME, Rows
 from outroll.tables.cells import arrow
 from outroll.tables.cells.spelling.conventions import new_conventions
@@ -32,7 +31,7 @@ def answer(
         names = match_columns(scorer.features, table)
     except InputError as error:
         unclear = (name for name in model.columns if len(matching(name, table.columns)) != 1)
-        raise Refusal(str(error), next(unclear)) from None
+        raise error.within("in-request", column=next(unclear), row=None) from None
     reading, columns = novelty.read(table), list[RawColumn]()
     for feature, name in zip(scorer.features, names, strict=True):
         try:
@@ -40,7 +39,8 @@ def answer(
             if feature.kind == "date" or (feature.kind == "number" and not states_decimal):
                 _check_notation(feature, part, name, rows.lines is None)
         except InputError as error:
-            raise Refusal(str(error), feature.column, rows.number_of(first_place(error))) from None
+            number = rows.number_of(error.fields.get("row"))
+            raise error.within("in-request", column=feature.column, row=number) from None
     probabilities = scorer.probabilities(encode(scorer.features, columns, len(table))).tolist()
 
     scored: list[dict[str, Any]] = [
@@ -58,7 +58,7 @@ def answer(
         "positive": model.positive,
         "threshold": model.threshold,
         "rows": scored,
-        "findings": [one.to_dict() | {"message": for_a_client(one.message)} for one in findings],
+        "findings": [one.to_dict() | {"message": one.spoken(SERVER)} for one in findings],
     }
 
 
@@ -85,9 +85,12 @@ def _check_notation(feature: Feature, part: Part, column: str, is_json: bool) ->
     is_as_learnt = learnt is not None and part.notation(column, kind) == learnt
     if doubtful is None or is_as_learnt or (learnt is None and not is_json):
         return
-    ways = _CONVENTIONS[kind].ways
-    doubt = f"It could be written {ways[0]} or {ways[1]}"
-    if learnt is not None:
-        doubt = f"The model expects it {ways[learnt]}, but here it seems {ways[1 - learnt]}"
-    cell = part.describe(column, doubtful)
-    raise InputError(f"{quoted(column)}: {cell} is ambiguous. {doubt}. {_CONVENTIONS[kind].remedy}")
+    ways, expected = _CONVENTIONS[kind].ways, learnt or 0
+    raise InputError(
+        "ambiguous-in-request" if learnt is None else "ambiguous-in-request.unlike-training",
+        column=column,
+        cell=part.describe(column, doubtful),
+        way=ways[expected],
+        other=ways[1 - expected],
+        remedy=_CONVENTIONS[kind].remedy,
+    )

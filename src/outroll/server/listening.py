@@ -19,17 +19,15 @@ def bare_app() -> FastAPI:
 def listen(host: str, port: int, is_default: bool) -> socket.socket:
     """Port 0 takes a free one, and so does a default port that is busy."""
     if not 0 <= port <= 65535:
-        raise InputError(f"--port is {port}; give one from 1 to 65535, or 0 for any free one.")
+        raise InputError("port-out-of-range", port_number=port)
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         listener = socket.create_server((host, port), family=family)
     except OSError as error:
         if is_default and port:
             return listen(host, 0, False)
-        raise InputError(
-            f"Cannot listen on {host}, port {port}: {error.strerror or error}. "
-            "Choose another with --port, or 0 for any free one."
-        ) from None
+        text = error.strerror or str(error)
+        raise InputError("cannot-listen", host_name=host, port_number=port, text=text) from None
     # Connections inherit it. Without it a short answer waits 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

@@ -1,51 +1,56 @@
 """What the endpoint says when it gives no scores."""
 
-import re
+from collections.abc import Sequence
 from typing import Any
+from urllib.parse import quote
 
 from outroll.messages.errors import InputError
+from outroll.messages.voices import Remedy, Voice
 
-# It stands before a row's place in a message. No quoted cell can hold it, so none passes for one.
-MARK = "\0"
-_PLACE = re.compile(rf"{MARK}(\d+)")
-# The readers' remedies speak of flags, which a request does not have.
-_REMEDIES = {
-    ", or name that value with --missing": "",
-    "Say which with --dates day-first or --dates month-first. Or write": "Write",
-    ": to train without a column, name it with --ignore": "",
-    "If its first row is data, pass --no-header": "Its first row must name the columns",
-    "--decimal . or --decimal ,": "?decimal=. or ?decimal=, in the address",
-    "--decimal": "?decimal",
-    "--delimiter": "?delimiter",
-    "--reasons": "?reasons",
-    "--encoding": "the charset in Content-Type",
+PARAMETERS = ("reasons", "decimal", "delimiter")
+# Every other refusal has 422.
+STATUSES = {
+    "wrong-token": 401,
+    "forwarded-request": 403,
+    "foreign-host": 403,
+    "request-too-large": 413,
+    "wrong-content-type": 415,
+    "server-fault": 500,
 }
 
 
-class Refusal(Exception):
+class ServerVoice(Voice):
+    """An option is a parameter of the address, but for the encoding, which a header names."""
+
+    front = "server"
+
+    def offers(self, remedy: Remedy) -> bool:
+        return remedy.option in (*PARAMETERS, "encoding") and remedy.value is not None
+
+    def setting(self, remedy: Remedy) -> str:
+        if remedy.option == "encoding":
+            return self.phrase("say-charset")
+        value = "" if remedy.value is ... else f"={quote(str(remedy.value), safe=',')}"
+        return f"?{remedy.option}{value}"
+
+    def action(self, ways: Sequence[Sequence[Remedy]]) -> str:
+        if ways[0][0].option == "encoding":
+            return self.phrase("say-set-charset")
+        return self.phrase("say-parameter", self.settings(ways))
+
+
+SERVER = ServerVoice()
+
+
+def refusal(error: InputError) -> dict[str, Any]:
     """`row` counts from 1, and leaves out a CSV's header."""
-
-    def __init__(
-        self, message: str, column: str | None = None, row: int | None = None, status: int = 422
-    ) -> None:
-        self.message, self.column, self.row, self.status = (
-            for_a_client(message),
-            column,
-            row,
-            status,
-        )
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"error": self.message, "column": self.column, "row": self.row}
-
-
-def for_a_client(message: str) -> str:
-    for flag, remedy in _REMEDIES.items():
-        message = message.replace(flag, remedy)
-    return message.replace(MARK, "")
-
-
-def first_place(error: InputError) -> int | None:
-    """The number of the first row or line that the message points at."""
-    found = _PLACE.search(str(error))
-    return int(found[1]) if found else None
+    return {
+        "error": error.reason.spoken(SERVER),
+        "code": error.code,
+        "column": error.fields.get("column"),
+        "row": error.fields.get("row"),
+        "remedies": [
+            {"option": option, "value": None if value is ... else value}
+            for option, value in filter(SERVER.offers, error.remedies)
+        ],
+    }

@@ -12,13 +12,12 @@ from typing import Any
 from fastapi import FastAPI, Request, Response
 
 from outroll.messages.errors import InputError
-from outroll.messages.text import quoted
 from outroll.model.explain.reasons import Reasons
 from outroll.model.trained import TrainedModel
 from outroll.server.access import check_access
 from outroll.server.answers import answer
 from outroll.server.listening import bare_app
-from outroll.server.refusals import Refusal
+from outroll.server.refusals import PARAMETERS, STATUSES, refusal
 from outroll.server.rows import read_csv, read_json
 from outroll.server.schema import openapi
 from outroll.tables.options import ReadOptions
@@ -27,7 +26,6 @@ MAX_BYTES = 10_000_000
 # Up to this, handing the work to a thread costs more than the others lose by waiting.
 _SMALL_BYTES = 8_000
 _JSON, _CSV = "application/json", "text/csv"
-_OPTIONS = ("reasons", "decimal", "delimiter")
 
 Handler = Callable[[Request], Awaitable[Response]]
 
@@ -92,17 +90,17 @@ def _content_type(request: Request) -> tuple[str, str | None]:
     header["content-type"] = request.headers.get("content-type", "")
     is_packed = request.headers.get("content-encoding", "identity").lower() != "identity"
     if header.get_content_type() not in (_JSON, _CSV) or is_packed:
-        raise Refusal(f"Send Content-Type: {_JSON} or {_CSV}, not compressed.", status=415)
+        raise InputError("wrong-content-type")
     return header.get_content_type(), header.get_content_charset()
 
 
 def _options(request: Request) -> dict[str, str]:
     given = request.query_params
     for name in given:
-        if name not in _OPTIONS:
-            raise Refusal(f"There is no option {quoted(name)}; there are {', '.join(_OPTIONS)}.")
+        if name not in PARAMETERS:
+            raise InputError("bad-query.unknown", name=name, words=PARAMETERS)
         if len(given.getlist(name)) > 1:
-            raise Refusal(f"?{name} is given twice. Keep one.")
+            raise InputError("bad-query.twice", word=name)
     return dict(given)
 
 
@@ -112,12 +110,11 @@ async def _body(request: Request) -> bytes:
     while has_more and max(size, len(body)) <= MAX_BYTES:
         message = await request.receive()
         if message["type"] == "http.disconnect":
-            raise Refusal("The body was cut off. Send it again.")
+            raise InputError("body-cut-off")
         body += message.get("body", b"")
         has_more = message.get("more_body", False)
     if max(size, len(body)) > MAX_BYTES:
-        megabytes = MAX_BYTES // 10**6
-        raise Refusal(f"A body may have {megabytes} MB. Send the rows in parts.", status=413)
+        raise InputError("request-too-large.bytes", megabytes=MAX_BYTES // 10**6)
     return bytes(body)
 
 
@@ -125,30 +122,26 @@ def _guarded(handler: Handler) -> Handler:
     async def guarded(request: Request) -> Response:
         try:
             return await handler(request)
-        except Refusal as refusal:
-            return _refused(refusal)
         except InputError as error:
-            return _refused(Refusal(str(error)))
+            return _refused(error)
         except Exception as fault:
             # Without its message, which may quote a cell.
             lines = "".join(traceback.format_tb(fault.__traceback__))
             print(f"outroll: a fault, {type(fault).__name__}, in\n{lines}", file=sys.stderr)
-            words = "This is a fault of outroll's. Please report it, with the server's log."
-            return _refused(Refusal(words, status=500))
+            return _refused(InputError("server-fault"))
 
     return guarded
 
 
 async def _lost(request: Request, error: Any) -> Response:
-    words = "There are POST /score, GET /health and GET /openapi.json."
-    response = _refused(Refusal(words, status=error.status_code))
-    response.headers.update(error.headers or {})
-    return response
+    document = json.dumps(refusal(InputError("no-such-route")))
+    return Response(document, error.status_code, error.headers, _JSON)
 
 
-def _refused(refusal: Refusal) -> Response:
-    headers = {"www-authenticate": "Bearer"} if refusal.status == 401 else None
-    return Response(json.dumps(refusal.to_dict()), refusal.status, headers, _JSON)
+def _refused(error: InputError) -> Response:
+    status = STATUSES.get(error.code, 422)
+    headers = {"www-authenticate": "Bearer"} if status == 401 else None
+    return Response(json.dumps(refusal(error)), status, headers, _JSON)
 
 
 def _response(document: str) -> Response:

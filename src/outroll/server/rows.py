@@ -10,10 +10,10 @@ import numpy as np
 import pyarrow as pa
 
 from outroll.messages.errors import InputError
+from outroll.messages.fields import few
 from outroll.messages.message import Message
-from outroll.messages.text import listed, quoted
+from outroll.messages.places import line_of, row_of
 from outroll.model.features import Feature
-from outroll.server.refusals import MARK, Refusal
 from outroll.tables.cells import arrow
 from outroll.tables.cells.arrays import LARGEST_EXACT_INTEGER
 from outroll.tables.cells.spelling.conventions import new_conventions
@@ -27,7 +27,7 @@ from outroll.tables.read.text.lines import Lines
 
 NAME = "the request"
 MAX_ROWS = 100_000
-_SHAPE = 'Send {"rows": [{"column": value, ...}, ...]}.'
+_SHAPE = Message("json-shape")
 
 
 @dataclass(frozen=True)
@@ -41,30 +41,32 @@ class Rows:
 
 
 def read_csv(body: bytes, options: ReadOptions) -> Rows:
-    lines = Lines(io.BytesIO(body), NAME, options.encoding)
-    reader, blocks, count = Delimited(lines, lines.read(RUN_CHARACTERS), options), [], 0
-    for block in reader.blocks():
-        blocks.append(block)
-        _check_most(count := count + len(block.places))
+    try:
+        lines = Lines(io.BytesIO(body), NAME, options.encoding)
+        reader, blocks, count = Delimited(lines, lines.read(RUN_CHARACTERS), options), [], 0
+        for block in reader.blocks():
+            blocks.append(block)
+            _check_most(count := count + len(block.places))
+    except InputError as error:  # It may name a line, but that has not become a row.
+        raise error.within("in-request", row=None) from None
     if not count:
-        raise Refusal("There are no rows in the request, only a header.")
+        raise InputError("empty-request.csv")
     cells, places, findings = join_blocks(blocks)
     conventions = new_conventions(options.decimal, point_is_usual=reader.delimiter == ",")
-    place = lambda number: Message("place.line", row=f"{MARK}{number}")  # noqa: E731 LEGACY
-    part = Part(cells.column_names, cells.column, places, place, conventions, findings)
+    part = Part(cells.column_names, cells.column, places, line_of, conventions, findings)
     return Rows(part, places.tolist())
 
 
 def read_json(body: bytes, features: Sequence[Feature], options: ReadOptions) -> Rows:
     if options.delimiter is not None:
-        raise Refusal("?delimiter is for a CSV. Leave it out.")
+        raise InputError("bad-query.not-for-json")
     rows = _objects(body, options.encoding)
     columns = [feature.column for feature in features]
     keys_for: dict[tuple[str, ...], list[str]] = {}
     table = []
     for number, row in enumerate(rows, 1):
         if not isinstance(row, dict):
-            raise Refusal(f"Row {number} is no object. {_SHAPE}", row=number)
+            raise InputError("bad-json.no-object", row=number, shape=_SHAPE)
         if (present := tuple(row)) not in keys_for:
             keys_for[present] = [_key(column, row, number) for column in columns]
         table.append([row[key] for key in keys_for[present]])
@@ -72,29 +74,27 @@ def read_json(body: bytes, features: Sequence[Feature], options: ReadOptions) ->
     cells = {feature.column: _cells(feature, values) for feature, values in by_column}
     conventions = new_conventions(options.decimal)
     conventions.is_json = True
-    place = lambda number: Message("place.row", row=f"{MARK}{number}")  # noqa: E731 LEGACY
-    return Rows(Part(columns, cells.__getitem__, range(1, len(rows) + 1), place, conventions))
+    return Rows(Part(columns, cells.__getitem__, range(1, len(rows) + 1), row_of, conventions))
 
 
 def _objects(body: bytes, encoding: str | None) -> list[Any]:
     try:
         text = body if encoding is None else body.decode(encoding).removeprefix("\ufeff")
         document = json.loads(text, object_pairs_hook=_without_repeats)
+    except InputError:
+        raise
     except RecursionError:
-        raise Refusal(f"The JSON is nested too deeply. {_SHAPE}") from None
+        raise InputError("bad-json.deep", shape=_SHAPE) from None
     except ValueError as error:
-        fault = f" ({error})" if isinstance(error, json.JSONDecodeError) else ""
-        raise Refusal(f"The body is not valid JSON{fault}. {_SHAPE}") from None
+        fault = str(error) if isinstance(error, json.JSONDecodeError) else None
+        raise InputError("bad-json.invalid", text=fault, shape=_SHAPE) from None
     if isinstance(document, dict) and isinstance(document.get("rows"), list):
         if others := [key for key in document if key != "rows"]:
-            raise Refusal(
-                f"The body has {listed(others, 3)} beside 'rows'. Options go into the address, as "
-                "in /score?reasons=3."
-            )
+            raise InputError("bad-json.other-keys", names=few(others, 3))
         document = document["rows"]
     rows = document if isinstance(document, list) else [document]
     if not rows:
-        raise Refusal(f"There are no rows in the request. {_SHAPE}")
+        raise InputError("empty-request.json", shape=_SHAPE)
     _check_most(len(rows))
     return rows
 
@@ -103,7 +103,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     found = dict(pairs)
     if len(found) < len(pairs):
         key = next(a for (a, _), b in zip(pairs, [*found, None], strict=False) if a != b)
-        raise Refusal(f"An object has the key {quoted(key)} twice. Keep one.", key)
+        raise InputError("bad-json.key-twice", column=key)
     return found
 
 
@@ -112,12 +112,11 @@ def _key(column: str, row: dict[str, Any], number: int) -> str:
     if column in row:
         return column
     if not matching(column, list(row)):
-        message = f"Row {number} lacks {quoted(column)}, which the model needs. If it is empty, "
-        raise Refusal(message + "send null.", column, number)
+        raise InputError("key-missing", column=column, row=number)
     try:
         return find_column(column, list(row), f"row {number}")
     except InputError as error:
-        raise Refusal(str(error), column, number) from None
+        raise error.within("in-request", column=column, row=number) from None
 
 
 def _cells(feature: Feature, values: Sequence[Any]) -> pa.Array:
@@ -128,12 +127,8 @@ def _cells(feature: Feature, values: Sequence[Any]) -> pa.Array:
     texts = []
     for number, value in enumerate(values, 1):
         if isinstance(value, list | dict) or len(text := _text(value)) > MAX_FIELD_CHARACTERS:
-            raise Refusal(
-                f"{quoted(feature.column)} in row {number} is no single value. Send a number, a "
-                f"text of at most {MAX_FIELD_CHARACTERS:,} characters, true, false or null.",
-                feature.column,
-                number,
-            )
+            most = MAX_FIELD_CHARACTERS
+            raise InputError("no-single-value", column=feature.column, row=number, characters=most)
         # In a file 1.234 may be a thousand. As a JSON number it never is.
         texts.append(text + "0" * (is_number and type(value) is float and text[-4:-3] == "."))
     return arrow.from_texts(texts)
@@ -152,4 +147,4 @@ def _text(value: Any) -> str:
 
 def _check_most(rows: int) -> None:
     if rows > MAX_ROWS:
-        raise Refusal(f"A request may have {MAX_ROWS:,} rows. Send them in parts.", status=413)
+        raise InputError("request-too-large.rows", rows=MAX_ROWS)

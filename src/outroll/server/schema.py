@@ -73,13 +73,16 @@ def _schemas(model: TrainedModel) -> dict[str, Schema]:
     finding = {"code": _TEXT, "message": _TEXT, "severity": _TEXT | {"enum": ["warning", "note"]}}
     lists = {"rows": _list_of(row), "findings": _list_of(_object(finding))}
     where = {"column": {"type": ["string", "null"]}, "row": {"type": ["integer", "null"]}}
+    option = _TEXT | {"description": "A parameter; `encoding` is the charset in Content-Type"}
+    value = {"description": "Null where only the client knows it"}
+    remedies = _list_of(_object({"option": option, "value": value}))
     features, profile = model.scorer.features, model.scorer.profile
     counts = [one.rows for one in profile.columns] if profile else [()] * len(features)
     columns = {one.column: _column(one, rows) for one, rows in zip(features, counts, strict=True)}
     return {
         "Row": _object(columns),
         "Scores": _object({"positive": _TEXT, "threshold": {"type": "number"}, **lists}),
-        "Refusal": _object({"error": _TEXT, **where}),
+        "Refusal": _object({"error": _TEXT, "code": _TEXT, **where, "remedies": remedies}),
     }
 
 

@@ -12,8 +12,9 @@ from fastapi.responses import FileResponse, StreamingResponse
 
 from outroll.app.context import App, TheApp, TheRun, TrainedRun
 from outroll.app.routes.results import page_of
-from outroll.app.runs.run import CALLS, DOCUMENT, MODEL, NoSuchRun, Run
+from outroll.app.runs.run import CALLS, DOCUMENT, MODEL, Run
 from outroll.app.work.kept import save_held_out, save_model
+from outroll.messages.errors import InputError
 from outroll.report.page.amending import without_rows
 
 router = APIRouter(prefix="/runs/{run_id}/download")
@@ -64,13 +65,13 @@ def table(run: TheRun) -> Response:
 
 def _stored(path: Path, name: str) -> Response:
     if not path.exists():
-        raise NoSuchRun("This run has no such file.")
+        raise InputError("no-such-page.file")
     return FileResponse(path, headers=_saved_as(name))
 
 
 def _made(app: App, run: Run, save: Callable[[Run, Path], Path], stem: str) -> Response:
     with ExitStack() as stack:
-        path = app.desk.ask(save, run, stack.enter_context(app.store.scratch()))
+        path = app.worker.ask(save, run, stack.enter_context(app.store.scratch()))
         tidying = stack.pop_all()
 
     def pieces() -> Iterator[bytes]:

@@ -7,12 +7,12 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
 
 from outroll.app.context import App, TheApp, TheForm, TheRun
-from outroll.app.routes.options import HIDDEN_ROWS, options_for
-from outroll.app.routes.questions import ENCODINGS, questions_of
+from outroll.app.routes.options import options_for
+from outroll.app.routes.questions import questions_of
 from outroll.app.runs.commands import call_for
 from outroll.app.runs.run import Run
 from outroll.app.screens import go_to, screen, wants_screen
-from outroll.app.voice import reworded
+from outroll.app.voice import as_stored
 from outroll.app.work.setup import Setup, setup_of
 from outroll.messages.errors import InputError
 
@@ -25,9 +25,9 @@ _STALE = {"refresh": "0"}
 def form_screen(app: App, run: Run, was_cancelled: bool) -> Response:
     parent = app.parent_of(run)
     try:
-        setup = app.desk.ask(setup_of, run, parent)
+        setup = app.worker.ask(setup_of, run, parent)
     except InputError as error:
-        setup = Setup(run.settings, problem=str(error))
+        setup = Setup(run.settings, problem=error.reason)
     return screen(
         "draft",
         run=run,
@@ -35,8 +35,6 @@ def form_screen(app: App, run: Run, was_cancelled: bool) -> Response:
         **vars(setup) | {"problem": app.jobs.problem_of(run)},
         questions=questions_of(setup),
         options=setup.preview and options_for(setup.settings, setup.preview, setup.sheets),
-        encodings=ENCODINGS,
-        hidden_rows=HIDDEN_ROWS,
         was_cancelled=was_cancelled,
     )
 
@@ -52,13 +50,13 @@ def save(request: Request, app: TheApp, run: TheRun, form: TheForm) -> Response:
             if "start" not in form or settings == run.settings:
                 return go_to(run) if wants_screen(request) else Response(None, 204, _STALE)
             run = app.store.repeat(run)
-        run = app.store.change(run.id, settings=settings, problem=None, owner=None)
+        run = app.store.change(run.id, settings=settings, owner=None, **as_stored(None, run))
         app.jobs.forget_problem(run)
         if "start" in form:
             try:
                 command, keywords = call_for(run, app.parent_of(run))
             except InputError as error:
-                app.store.change(run.id, keywords={}, problem=reworded(str(error)))
+                app.store.change(run.id, keywords={}, **as_stored(error.reason, run))
             else:
                 app.jobs.start(replace(run, command=command, keywords=keywords))
     return go_to(run) if wants_screen(request) else Response(None, 204)

@@ -8,7 +8,6 @@ from fastapi.responses import FileResponse
 
 from outroll.app.context import TheApp
 from outroll.app.routes import side_by_side
-from outroll.app.runs.run import NoSuchRun
 from outroll.app.screens import ASSETS, screen
 from outroll.messages.errors import InputError
 
@@ -37,7 +36,7 @@ def compare(app: TheApp, run: Annotated[list[str] | None, Query()] = None) -> Re
     opened = [app.store.open(run_id) for run_id in dict.fromkeys(run or ())]
     runs = sorted((r for r in opened if r.summary and not r.parent), key=lambda r: r.created)
     if len(runs) < 2:
-        raise InputError("Tick two or more finished runs, to see them side by side.")
+        raise InputError("too-few-runs")
     figures, differences = side_by_side.figures(runs), side_by_side.differences(runs)
     return screen("side_by_side", runs=runs, figures=figures, differences=differences)
 
@@ -45,5 +44,5 @@ def compare(app: TheApp, run: Annotated[list[str] | None, Query()] = None) -> Re
 @router.get("/static/{name}")
 def static(name: str) -> Response:
     if name not in ASSETS:
-        raise NoSuchRun("There is no such page.")
+        raise InputError("no-such-page")
     return FileResponse(ASSETS[name], media_type=_MEDIA[ASSETS[name].suffix])

@@ -9,7 +9,7 @@ from fastapi import APIRouter, Response
 from outroll.app.context import App, TheApp, TheForm, TheRun
 from outroll.app.routes.side_by_side import choices_of
 from outroll.app.runs.commands import command_line
-from outroll.app.runs.run import NoSuchRun, Run
+from outroll.app.runs.run import Run
 from outroll.app.screens import go_to, screen
 from outroll.app.typed import as_typed
 from outroll.messages.errors import InputError
@@ -29,7 +29,7 @@ def details(app: TheApp, run: TheRun) -> Response:
 def rename(app: TheApp, run: TheRun, form: TheForm) -> Response:
     name = " ".join("".join(form.get("name", ())).split())
     if not 0 < len(name) <= LONGEST_NAME:
-        raise InputError(f"A name has 1 to {LONGEST_NAME} characters. Go back, and type another.")
+        raise InputError("bad-run-name", characters=LONGEST_NAME)
     return go_to(app.store.change(run.id, name=name), "/details")
 
 
@@ -65,7 +65,7 @@ def delete(app: TheApp, run_id: str) -> Response:
 def _if_readable(app: App, run_id: str) -> Run | None:
     try:
         return app.store.open(run_id)
-    except NoSuchRun:
-        raise
-    except InputError:
+    except InputError as error:
+        if error.code == "no-such-run":
+            raise
         return None

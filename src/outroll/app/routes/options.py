@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from outroll.app.controls import CHOICES
 from outroll.app.runs.commands import FOLDS
 from outroll.app.runs.settings import Settings
 from outroll.app.work.preview import Preview
@@ -10,7 +11,6 @@ from outroll.messages.numbers import amount
 
 Pairs = list[tuple[str, str]]
 
-HIDDEN_ROWS = {"skip": "Leave them out", "include": "Read them too"}
 _CHOOSE, _NONE = ("", "Choose…"), ("", "None")
 
 
@@ -35,7 +35,7 @@ def options_for(settings: Settings, preview: Preview, sheets: Iterable[str]) -> 
     is_one = len(others) == 1 and len(answers) == 2
     hold_outs = [
         ("", "Let outroll choose"),
-        ("random", "At random: the rows are independent"),
+        ("random", CHOICES["random_split"][True]),
         ("0.2", "20% of the rows, as outroll chooses"),
         ("0.5", "50% of the rows, as outroll chooses"),
         ("folds", f"Each row in turn ({FOLDS} folds), for a small table"),
@@ -47,8 +47,8 @@ def options_for(settings: Settings, preview: Preview, sheets: Iterable[str]) -> 
         positives=[_CHOOSE] * (not settings.positive) + list(counted.items()),
         negatives=[
             ("", others[0] if is_one else "The other answer"),
-            ("rest", "Every other answer"),
-            ("blank", "An empty cell" + ", too" * (len(answers) > 1)),
+            ("rest", CHOICES["negative"]["rest"]),
+            ("blank", CHOICES["negative"]["blank"] + ", too" * (len(answers) > 1)),
         ],
         hold_outs=hold_outs,
         columns=[_NONE, *names()],

@@ -7,11 +7,11 @@ from fastapi.responses import HTMLResponse
 
 from outroll.app.context import App, TheApp, TheForm, TheRun, TrainedRun
 from outroll.app.routes.drafts import form_screen
-from outroll.app.runs.run import PAGE, Command, NoSuchRun, Run
+from outroll.app.runs.run import PAGE, Command, Run
 from outroll.app.screens import screen
-from outroll.app.voice import reworded
 from outroll.app.work.customer import try_customer
-from outroll.messages.errors import Finding, InputError, Severity
+from outroll.messages.errors import InputError, Severity
+from outroll.model.file.stored_warnings import stored_warning
 from outroll.report.page.amending import hosted, opening_at
 
 router = APIRouter(prefix="/runs/{run_id}")
@@ -36,18 +36,18 @@ def show(app: TheApp, run_id: str, cancelled: str = "") -> Response:
 
 def page_of(run: Run) -> str:
     if not (run.results / PAGE).exists():
-        raise NoSuchRun("This run has no report.")
+        raise InputError("no-such-page.report")
     page = (run.results / PAGE).read_bytes().decode()
     return page if run.kept_threshold is None else opening_at(page, run.kept_threshold)
 
 
 @router.get("/page")
 def page(run: TheRun) -> Response:
-    """Her own screen shows the cells that the page's findings withhold, and names no flag."""
+    """Her own screen shows the cells that the page's findings withhold."""
     stored = page_of(run)
     findings = [
-        Finding(one["code"], reworded(one["message"]), Severity(one["severity"]))
-        for one in run.document["findings"]
+        stored_warning(one["code"], text).changed(severity=Severity(severity))
+        for one, (severity, text) in zip(run.document["findings"], run.findings, strict=True)
     ]
     return HTMLResponse(hosted(stored, findings), headers=_PAGE_POLICY)
 
@@ -56,7 +56,7 @@ def page(run: TheRun) -> Response:
 def keep_threshold(app: TheApp, run: TheRun, form: TheForm) -> Response:
     """An empty one goes back to the threshold that was judged."""
     if run.summary is None or run.parent:
-        raise InputError("This run has no threshold to keep.")
+        raise InputError("run-lacks.threshold")
     text = "".join(form.get("threshold", ()))
     try:
         threshold = float(text) if text else None
@@ -66,7 +66,7 @@ def keep_threshold(app: TheApp, run: TheRun, form: TheForm) -> Response:
     if threshold is not None and not (
         0 <= threshold <= 1 if is_trained else math.isfinite(threshold)
     ):
-        raise InputError("The threshold must be a number, and for a model from 0 to 1.")
+        raise InputError("bad-kept-threshold")
     app.store.change(run.id, kept_threshold=threshold)
     return Response(None, 204)
 
@@ -90,4 +90,4 @@ def _uses(app: App, run: Run, command: Command) -> Response:
 def customer(request: Request, app: TheApp, run: TrainedRun) -> Response:
     fields = request.query_params.items()
     typed = {int(name): text for name, text in fields if name.isdecimal() and len(name) < 9}
-    return screen("customer", run=run, parent=None, trial=app.desk.ask(try_customer, run, typed))
+    return screen("customer", run=run, parent=None, trial=app.worker.ask(try_customer, run, typed))

@@ -3,24 +3,19 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from outroll.app.controls import LABELS
 from outroll.app.runs.run import Run
 from outroll.messages.numbers import UNDEFINED, amount, percentage
 from outroll.report.page.filters import decimal
 from outroll.report.page.theme import Theme
-from outroll.stats.intervals.estimate import Estimate
 
 _METRICS = {
     "recall": "Recall: of the real ones, the share found",
     "precision": "Precision: of the flagged, the share that is real",
     "flagged": "Flagged: the share of all rows",
 }
-# The words for each keyword that a run may have been called with.
-_CHOICES = {
-    "label": "Column to predict",
-    "positive": "Counts as yes",
-    "negative": "Counts as no",
-    "drop_missing": "Rows with no answer left out",
-    "score": "Scores",
+# A keyword goes by its control's label, unless that would not tell it from another.
+_TITLES = LABELS | {
     "ignore": "Columns unticked",
     "keep": "Columns taken as they are",
     "category": "Numbers read as categories",
@@ -28,24 +23,7 @@ _CHOICES = {
     "test_sheet": "Sheet held out",
     "split_by": "Latest rows held out, by",
     "random_split": "Held out at random",
-    "gap": "Gap in days",
     "folds": "Folds",
-    "top": "How many to call",
-    "period": "Split by period",
-    "by": "Groups",
-    "weight": "Weights",
-    "cluster": "Same customer",
-    "effort": "Effort",
-    "threshold": "Threshold chosen by",
-    "fixed_cost": "The model itself costs",
-    "sheet": "Sheet",
-    "missing": "Also means empty",
-    "decimal": "Decimal mark",
-    "dates": "Dates",
-    "delimiter": "Separator",
-    "encoding": "Encoding",
-    "no_header": "The first row is data",
-    "hidden": "Hidden rows",
     "anyway": "Made despite a broken column",
 }
 
@@ -69,16 +47,13 @@ def differences(runs: Sequence[Run]) -> Rows:
 
 def choices_of(run: Run) -> dict[str, Cell]:
     settings, said = run.settings, {"File": run.file_name}
-    for keyword, title in _CHOICES.items():
-        if (value := run.keywords.get(keyword)) is not None:
+    for keyword, value in run.keywords.items():
+        if keyword in _TITLES and keyword != "value":
             spelled = ", ".join(value) if isinstance(value, list) else str(value)
-            said[title] = "yes" if value is True else spelled
+            said[_TITLES[keyword]] = "yes" if value is True else spelled
     if "value" in run.keywords and run.parent is None:
         times = f" × {settings.earning_column}" if settings.earning_column else ""
-        said |= {
-            "A hit earns": settings.earning + times,
-            "A contact costs": settings.cost or "0",
-        }
+        said |= {LABELS["value"]: settings.earning + times, "A contact costs": settings.cost or "0"}
     return {title: Cell(text) for title, text in said.items()}
 
 
@@ -108,7 +83,6 @@ def _figures_of(run: Run) -> dict[str, Cell]:
     return cells
 
 
-def _cell(stored: dict[str, Any], spell: Callable[[float | None], str]) -> Cell:
-    figure = Estimate(stored["value"], stored["low"], stored["high"], stored["method"])
-    ends = "" if figure.low is None else f"{spell(figure.low)} to {spell(figure.high)}"
-    return Cell(spell(figure.value), ends)
+def _cell(figure: dict[str, Any], spell: Callable[[float | None], str]) -> Cell:
+    ends = "" if figure["low"] is None else f"{spell(figure['low'])} to {spell(figure['high'])}"
+    return Cell(spell(figure["value"]), ends)

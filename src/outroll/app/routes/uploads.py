@@ -10,23 +10,20 @@ from fastapi.responses import PlainTextResponse
 from starlette.requests import ClientDisconnect
 
 from outroll.app.context import App, TheApp, TrainedRun
-from outroll.app.runs.run import TABLE, Command, NoSuchRun, Run
+from outroll.app.runs.run import TABLE, Command, Run
 from outroll.app.runs.store import share_table
 from outroll.app.screens import LARGEST_UPLOAD, go_to
-from outroll.app.voice import flags_in
+from outroll.app.voice import voice_of
 from outroll.app.work.sample import SAMPLES, write_sample
 from outroll.app.work.setup import setup_of
 from outroll.messages.errors import InputError
+from outroll.messages.message import Message
 from outroll.messages.text import printable
 
 router = APIRouter()
 
 _LONGEST_NAME = 200
 _TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".tab", ".dat", ".gz", ".zip")
-_TOO_LARGE = (
-    f"The file is larger than {LARGEST_UPLOAD / 1e9:g} GB, the most that the app takes. "
-    "Save fewer rows or columns, or zip it."
-)
 
 
 @router.post("/tables")
@@ -60,14 +57,14 @@ def another_sheet(app: TheApp, parent: TrainedRun, use: str) -> Response:
 
 def _command(use: str) -> Command:
     if use not in (Command.SCORE, Command.CHECK):
-        raise NoSuchRun("There is no such page.")
+        raise InputError("no-such-page")
     return Command(use)
 
 
 def _sample(app: App, command: Command, parent: Run | None) -> Response:
     name, settings = SAMPLES[command]
     with app.store.scratch() as scratch:
-        app.desk.ask(write_sample, command, scratch / TABLE)
+        app.worker.ask(write_sample, command, scratch / TABLE)
         return go_to(_add(app, scratch, name, command, parent, is_sample=True, settings=settings))
 
 
@@ -75,15 +72,13 @@ async def _receive(
     request: Request, app: App, name: str, command: Command, parent: Run | None
 ) -> Response:
     """The body is the file itself. The answer is the draft's address."""
-    if int(request.headers.get("content-length", 0)) > LARGEST_UPLOAD:
-        return PlainTextResponse(_TOO_LARGE, 413)
+    _check_size(int(request.headers.get("content-length", 0)))
     pieces, size = request.stream(), 0
     try:
         with app.store.scratch() as scratch:
             with (scratch / TABLE).open("wb") as stream:
                 async for piece in pieces:
-                    if (size := size + len(piece)) > LARGEST_UPLOAD:
-                        return PlainTextResponse(_TOO_LARGE, 413)
+                    _check_size(size := size + len(piece))
                     stream.write(piece)
             run = await run_in_threadpool(_add, app, scratch, name, command, parent)
     except ClientDisconnect:
@@ -97,6 +92,11 @@ async def _receive(
     return PlainTextResponse(f"/runs/{run.id}", 201, {"location": f"/runs/{run.id}"})
 
 
+def _check_size(size: int) -> None:
+    if size > LARGEST_UPLOAD:
+        raise InputError("upload-too-large", gigabytes=LARGEST_UPLOAD / 1e9)
+
+
 def _add(
     app: App, scratch: Path, name: str, command: Command, parent: Run | None, **facts: Any
 ) -> Run:
@@ -108,11 +108,15 @@ def _add(
 def _refuse_hopeless(app: App, run: Run, parent: Run | None) -> None:
     """A file that no choice on the form could make readable leaves no draft behind."""
     try:
-        problem = app.desk.ask(setup_of, run, parent).problem
-        if problem and not run.file_name.lower().endswith(_TEXT_SUFFIXES):
-            problem = problem.partition(" If it is text, ")[0]
-        if problem and not flags_in(problem):
+        problem = app.worker.ask(setup_of, run, parent).problem
+        if problem and not _can_be_answered(problem, run):
             raise InputError(problem)
     except InputError:
         app.store.delete(run.id)
         raise
+
+
+def _can_be_answered(problem: Message, run: Run) -> bool:
+    if problem.code == "not-text" and not run.file_name.lower().endswith(_TEXT_SUFFIXES):
+        return False  # A photograph is no text, in any encoding.
+    return any(map(voice_of(run).offers, problem.remedies))

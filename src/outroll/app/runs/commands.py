@@ -6,11 +6,12 @@ import subprocess
 from decimal import Decimal
 from typing import Any
 
+from outroll.app.controls import LABELS
 from outroll.app.runs.run import CALLS, MODEL, PAGE, Command, Run
 from outroll.app.runs.settings import Settings
 from outroll.app.typed import typed_number
 from outroll.messages.errors import InputError
-from outroll.messages.text import quoted
+from outroll.messages.voices import TERMINAL, Remedy
 from outroll.stats.money.cell_values import CellValues, Term
 
 REASONS, FOLDS = 3, 5
@@ -45,7 +46,7 @@ def command_line(run: Run) -> str:
     table = "./" * run.file_name.startswith("-") + run.file_name
     words = ["outroll", run.command.value, *[MODEL] * bool(run.parent), table]
     for name, value in (run.keywords | _OUTPUTS[run.command]).items():
-        flag = "--" + name.replace("_", "-")
+        flag = TERMINAL.setting(Remedy(name))
         for each in value if isinstance(value, list) else [value]:
             words += [flag] if each is True else [flag, str(each)]
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
@@ -53,11 +54,11 @@ def command_line(run: Run) -> str:
 
 def _judging(settings: Settings) -> dict[str, Any]:
     if not settings.label:
-        raise InputError("Choose the “Column to predict”.")
+        raise InputError("not-chosen.label")
     if not settings.positive:
-        raise InputError(f"Choose which answer in {quoted(settings.label)} “Counts as yes”.")
+        raise InputError("not-chosen.positive", column=settings.label)
     value = _value(settings)
-    fixed_cost = _amount(settings.fixed_cost, "The model itself costs")
+    fixed_cost = _amount(settings.fixed_cost, LABELS["fixed_cost"])
     return {
         "label": settings.label,
         "positive": settings.positive,
@@ -75,12 +76,12 @@ def _judging(settings: Settings) -> dict[str, Any]:
 
 def _scores(settings: Settings) -> dict[str, Any]:
     if not settings.scores:
-        raise InputError("Tick at least one column under “Scores”.")
+        raise InputError("not-chosen.scores")
     return {"score": settings.scores}
 
 
 def learning(settings: Settings) -> dict[str, Any]:
-    days = float(_amount(settings.gap, "Gap in days"))
+    days = float(_amount(settings.gap, LABELS["gap"]))
     gap = int(days) if days.is_integer() else days
     keywords: dict[str, Any] = {"effort": settings.effort, "gap": gap or None}
     match settings.hold_out.partition(":")[::2]:
@@ -93,7 +94,7 @@ def learning(settings: Settings) -> dict[str, Any]:
         case "sheet", sheet:
             keywords["test_sheet"] = sheet
         case share, _ if share:
-            keywords["test_size"] = float(_amount(share, "Hold out"))
+            keywords["test_size"] = float(_amount(share, LABELS["test_size"]))
     # A column with a part to play is not learnt from in any case.
     taken = {settings.label, settings.weight, settings.cluster, keywords.get("split_by")}
     ignore = [column for column in settings.ignore if column not in taken]
@@ -121,17 +122,14 @@ def _checking(settings: Settings, parent: Run) -> dict[str, Any]:
 
 def _value(settings: Settings) -> str | None:
     """A hit was contacted too, so it bears the cost as well."""
-    earning = _amount(settings.earning, "A hit earns")
+    earning = _amount(settings.earning, LABELS["value"])
     cost = _amount(settings.cost, "A contact costs")
     if not earning and not cost and not settings.earning_column:
         return None
     if not earning:
-        raise InputError("Fill in “A hit earns” too, or leave all of the money empty.")
+        raise InputError("not-chosen.earning")
     if earning <= cost and not settings.earning_column:
-        raise InputError(
-            "A contact costs as much as a hit earns, or more, so no model could pay. "
-            "Check “A hit earns” and “A contact costs”."
-        )
+        raise InputError("cannot-pay")
     hit = Term(float(earning - cost))
     if settings.earning_column:
         hit = Term(float(-cost), float(earning), settings.earning_column)
@@ -142,5 +140,5 @@ def _amount(text: str, control: str) -> Decimal:
     """Decimal, so that 0.3 less 0.1 reads 0.2 in the command."""
     amount = typed_number(text, control) or 0.0
     if amount < 0:
-        raise InputError(f"“{control}” takes a number of 0 or more, not {quoted(text)}.")
+        raise InputError("bad-amount.negative", control_name=control, name=text)
     return Decimal(repr(amount))

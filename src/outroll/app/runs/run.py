@@ -26,10 +26,6 @@ class Command(Word):
     CHECK = "check"
 
 
-class NoSuchRun(InputError):
-    pass
-
-
 @dataclass(frozen=True)
 class Run:
     """It is a draft until it has results, and these then never change."""
@@ -49,6 +45,8 @@ class Run:
     # The process that was asked to make the results.
     owner: str | None = None
     problem: str | None = None
+    # Whether `anyway` overrides that problem.
+    may_insist: bool = False
     kept_threshold: float | None = None
 
     @property
@@ -72,7 +70,7 @@ class Run:
 
     @cached_property
     def document(self) -> dict[str, Any]:
-        """What `--json` gives. A list has none."""
+        """The result's `to_dict()`. A list has none."""
         return dict(json.loads((self.results / DOCUMENT).read_bytes()))
 
     @property
@@ -83,18 +81,25 @@ class Run:
         return own if self.kept_threshold is None else threshold_text(self.kept_threshold)
 
     @property
+    def findings(self) -> list[list[str]]:
+        """The severity and the text of each, as it was said when the run was made."""
+        return list(self.summary["findings"]) if self.summary else []
+
+    @property
     def warnings(self) -> list[str]:
-        found = self.summary["findings"] if self.summary else []
-        return [message for severity, message in found if severity == Severity.WARNING]
+        return [text for severity, text in self.findings if severity == Severity.WARNING]
 
     def manifest(self) -> str:
-        facts = {name: value for name, value in asdict(self).items() if name != "folder"}
+        facts = asdict(self)
+        del facts["folder"]
+        if not self.may_insist:  # Earlier releases take a key that they do not know for damage.
+            del facts["may_insist"]
         return json.dumps({"format": FORMAT, **facts}, indent=1)
 
     @staticmethod
     def load(folder: Path) -> "Run":
         if not folder.is_dir():
-            raise NoSuchRun("This run is not there. It may have been deleted.")
+            raise InputError("no-such-run")
         try:
             facts = json.loads((folder / MANIFEST).read_bytes())
             is_newer = facts.pop("format") > FORMAT
@@ -104,7 +109,5 @@ class Run:
                 run.summary  # noqa: B018 - so that damage shows here, and not on some screen
                 return run
         except (OSError, ValueError, LookupError, TypeError, AttributeError):
-            raise InputError(
-                f"This run's files are damaged. Restore {folder} from a backup, or delete the run."
-            ) from None
-        raise InputError("A newer outroll made this run. Upgrade outroll to open it.")
+            raise InputError("run-damaged", file=str(folder)) from None
+        raise InputError("run-too-new")

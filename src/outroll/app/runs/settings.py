@@ -9,7 +9,7 @@ from outroll.tables.options import ReadOptions
 Form = Mapping[str, list[str]]
 
 _OF_THE_FILE = ("delimiter", "decimal", "dates", "encoding", "no_header", "missing")
-_OF_READING = ("sheet", *_OF_THE_FILE, "hidden")
+OF_READING = ("sheet", *_OF_THE_FILE, "hidden")
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Settings:
 
     @property
     def reading_keywords(self) -> dict[str, Any]:
-        given = {name: getattr(self, name) for name in _OF_READING}
+        given = {name: getattr(self, name) for name in OF_READING}
         given["missing"] = [word.strip() for word in self.missing.split(";") if word.strip()]
         return {name: value for name, value in given.items() if value}
 
@@ -106,30 +106,20 @@ class Settings:
 
     def answered(self, answer: str) -> "Settings":
         """After one of the choices that a question offers, written "setting=value"."""
-        match answer.partition("=")[::2]:
-            case "sheet", name:
-                return self.for_sheet(name)
-            case "decimal", mark:
-                return replace(self, decimal=mark)
-            case "dates", order:
-                return replace(self, dates=order)
-            case "encoding", name:
-                return replace(self, encoding=name)
-            case "hidden", treatment:
-                return replace(self, hidden=treatment)
-            case "no_header", _:
-                return replace(self, no_header=True)
-            case "missing", word:
-                return replace(self, missing=f"{self.missing}; {word}".lstrip("; "))
-            case "ignore", column:
-                return replace(self, ignore=[*self.ignore, column])
-            case "keep", column:
-                ignore = [other for other in self.ignore if other != column]
-                return replace(self, keep=[*self.keep, column], ignore=ignore)
-            case "hold_out", way:
-                return replace(self, hold_out=way)
-            case "cluster", column:
-                return replace(self, cluster=column)
-            case "has_scores", word:
-                return replace(self, has_scores=word == "yes")
-        return self
+        name, _, value = answer.partition("=")
+        changes: dict[str, Any] = {}
+        match name:
+            case "sheet":
+                return self.for_sheet(value)
+            case "decimal" | "dates" | "encoding" | "hidden" | "hold_out" | "cluster":
+                changes[name] = value
+            case "no_header" | "has_scores":
+                changes[name] = value == "yes"
+            case "missing":
+                changes[name] = f"{self.missing}; {value}".lstrip("; ")
+            case "ignore":
+                changes[name] = [*self.ignore, value]
+            case "keep":
+                changes[name] = [*self.keep, value]
+                changes["ignore"] = [other for other in self.ignore if other != value]
+        return replace(self, **changes)

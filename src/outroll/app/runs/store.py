@@ -14,8 +14,9 @@ from typing import Any
 
 import psutil
 
-from outroll.app.runs.run import MANIFEST, TABLE, Command, NoSuchRun, Run
+from outroll.app.runs.run import MANIFEST, TABLE, Command, Run
 from outroll.messages.errors import InputError
+from outroll.messages.message import Message
 
 _ID = re.compile(r"[0-9]{8}-[0-9]{6}-[0-9a-f]{6}")
 _SCRATCH = ".scratch"
@@ -45,31 +46,28 @@ class Store:
             if not os.access(self._runs, os.W_OK):
                 raise PermissionError(0, "permission denied")
         except OSError as error:
-            raise InputError(
-                f"Cannot keep runs in {folder}: {error.strerror}. Choose another folder with --dir."
-            ) from None
+            raise InputError("cannot-keep-runs", file=str(folder), text=error.strerror) from None
         for left in self._runs.glob(f"{_SCRATCH}.*"):
             if not is_alive(left.name.split(".")[2]):
                 shutil.rmtree(left, ignore_errors=True)
 
     def folder_of(self, run_id: str) -> Path:
         if not _ID.fullmatch(run_id):
-            raise NoSuchRun("There is no such run.")
+            raise InputError("no-such-run")
         return self._runs / run_id
 
     def open(self, run_id: str) -> Run:
         return Run.load(self.folder_of(run_id))
 
-    def all(self) -> tuple[list[Run], dict[str, str]]:
+    def all(self) -> tuple[list[Run], dict[str, Message]]:
         """The newest first, and what is wrong with each run that does not open."""
         runs, unreadable = [], {}
         for name in filter(_ID.fullmatch, os.listdir(self._runs)):
             try:
                 runs.append(self.open(name))
-            except NoSuchRun:
-                continue
             except InputError as error:
-                unreadable[name] = str(error)
+                if error.code != "no-such-run":
+                    unreadable[name] = error.reason
         return sorted(runs, key=lambda run: run.created, reverse=True), unreadable
 
     def children(self, run_id: str) -> list[Run]:

@@ -20,7 +20,7 @@ export async function redraw(address, ids) {
   if (!response) return;
   const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
   const focused = document.activeElement.id;
-  const opened = [...document.querySelectorAll("details[id][open]")].map((fold) => fold.id);
+  const opened = [...document.querySelectorAll("details[id][open]")].map((details) => details.id);
   for (const id of ids) {
     const part = fresh.getElementById(id);
     if (!part) return location.reload();

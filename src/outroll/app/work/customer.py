@@ -8,8 +8,10 @@ import numpy as np
 from outroll.app.runs.commands import REASONS
 from outroll.app.runs.run import Run
 from outroll.app.typed import as_typed, typed_number
+from outroll.app.voice import WITHOUT_FORM
 from outroll.app.work.kept import model_of
 from outroll.messages.errors import InputError
+from outroll.messages.message import Message
 from outroll.model.explain.reasons import Reasons
 from outroll.model.features import CategoryFeature, DateFeature, Feature, NumberFeature
 from outroll.model.novelty import Novelty
@@ -56,8 +58,8 @@ def try_customer(run: Run, typed: Mapping[int, str]) -> Trial:
         [probability] = scorer.score_table(table, novelty)
         reasons = [text for [text] in Reasons(scorer, REASONS).of(table).values() if text]
     except InputError as error:
-        return Trial(*form, remarks=[_without_place(str(error))])
-    remarks = [_without_place(finding.message) for finding in novelty.findings()]
+        return Trial(*form, remarks=[_remark(error.reason)])
+    remarks = list(map(_remark, novelty.findings()))
     return Trial(*form, float(probability), reasons, remarks)
 
 
@@ -93,7 +95,8 @@ def _cell(feature: Feature, typed: Field) -> np.ndarray | list[str]:
     return np.array([np.nan if number is None else number / (100 if feature.percent else 1)])
 
 
-def _without_place(message: str) -> str:
-    for place in (", in 1 row (row 1)", " in 1 row (row 1)", " in row 1"):
-        message = message.replace(place, "")
-    return message.replace("Those scores are guesses.", "The probability is a guess.")
+def _remark(message: Message) -> str:
+    """One customer has no rows to count or to point at."""
+    if (key := f"one-customer.{message.code}") in WITHOUT_FORM.catalogue.entries:
+        message = Message(key, **message.fields)
+    return message.spoken(WITHOUT_FORM)

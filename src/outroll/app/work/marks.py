@@ -12,7 +12,7 @@ from outroll.engines.rows.reader import read_whole
 from outroll.engines.rows.request import Request
 from outroll.evaluation.trained.summary import Design, DesignKind, Unfit
 from outroll.messages.errors import Finding, InputError
-from outroll.messages.text import quoted
+from outroll.messages.message import Message
 from outroll.model.encoding import encode_table
 from outroll.stats.streams import Training
 from outroll.tables.table import Table
@@ -33,14 +33,14 @@ class Marks:
     # Where training reads numbers as something else: postcodes, or Unix time.
     kinds: dict[str, str] = field(default_factory=dict)
     # By column, the evidence of a leak, and of a number that stands for a missing value.
-    leaks: dict[str, str] = field(default_factory=dict)
-    missing_codes: dict[str, str] = field(default_factory=dict)
+    leaks: dict[str, Message] = field(default_factory=dict)
+    missing_codes: dict[str, Finding] = field(default_factory=dict)
     # Such as a word that keeps a column from being read as numbers.
     findings: list[Finding] = field(default_factory=list)
     # None where there is nothing to say of it.
     design: Design | None = None
-    label_problem: str | None = None
-    design_problem: str | None = None
+    label_problem: Message | None = None
+    design_problem: Message | None = None
 
 
 def marks_of(settings: Settings, table: Table, preview: Preview) -> Marks:
@@ -57,9 +57,9 @@ def marks_of(settings: Settings, table: Table, preview: Preview) -> Marks:
         try:
             rows, is_labelled = read_whole(request, table)[0], True
         except InputError as error:
-            label_problem = str(error) if preview.is_whole else None
+            label_problem = error.reason if preview.is_whole else None
     elif settings.label and preview.is_whole and preview.columns[settings.label].distinct == 1:
-        label_problem = "Every row has the same answer here. Both answers are needed."
+        label_problem = Message("one-answer")
     if settings.has_scores:
         return Marks(label_problem=label_problem)
 
@@ -67,7 +67,7 @@ def marks_of(settings: Settings, table: Table, preview: Preview) -> Marks:
     try:
         choice = design_of(settings, rows) if is_labelled else choice
     except InputError as error:
-        design_problem = str(error) if preview.is_whole else None
+        design_problem = error.reason if preview.is_whole else None
     design = choice.design
     is_plain = design.kind in (DesignKind.RANDOM, DesignKind.FOLDS) and not design.in_doubt
     return replace(
@@ -108,17 +108,7 @@ def _of_columns(settings: Settings, design: Choice, preview: Preview, is_labelle
             if preview.columns[one.column].kind == "number" != one.kind
             and one.column not in settings.category
         },
-        {column: _evidence(str(evidence)) for column, evidence in leaks.items()},
-        {
-            name: _evidence(one.message)
-            for one in choice.findings
-            for name in names
-            if one.code == "missing-code" and one.message.startswith(f"{quoted(name)} ")
-        },
+        leaks,
+        {one.fields["column"]: one for one in choice.findings if one.code == "missing-code"},
         [one for one in choice.findings if one.code == "not-numbers"],
     )
-
-
-def _evidence(message: str) -> str:
-    """Without the remedy, which a button gives. No rows are set aside for training yet."""
-    return message.rsplit(" If it is ", 1)[0].replace(" training rows", " rows")

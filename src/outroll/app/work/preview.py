@@ -1,7 +1,7 @@
 """A table as outroll reads it: its sheets, its first rows, and each column's kind and spread."""
 
 from contextlib import closing
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from outroll.messages.errors import Finding, InputError
+from outroll.messages.message import Message
 from outroll.model.features import DurationFeature, NumberFeature, read_seconds
 from outroll.tables.cells.categories import is_missing_word
 from outroll.tables.options import ReadOptions
@@ -34,7 +35,7 @@ class Column:
     # For an amount, a date or a time: its lowest and highest value.
     ends: tuple[str, str] | None = None
     bars: list[int] = field(default_factory=list)
-    problem: str | None = None
+    problem: Message | None = None
 
 
 @dataclass(frozen=True)
@@ -49,13 +50,9 @@ class Preview:
     findings: list[Finding]
 
 
-def sheets_of(file: File, reading: ReadOptions) -> dict[str, Sheet]:
-    """The sheets that hold a table, if the file is a workbook with several."""
-    return _sheets(file.name, file.path, replace(reading, sheet=None))
-
-
 @lru_cache(8)
-def _sheets(name: str, path: Path, reading: ReadOptions) -> dict[str, Sheet]:
+def sheets_of(name: str, path: Path, reading: ReadOptions) -> dict[str, Sheet]:
+    """The sheets that hold a table, if the file is a workbook with several."""
     file = File(name, path)
     if file.format() != "workbook":
         return {}
@@ -63,13 +60,9 @@ def _sheets(name: str, path: Path, reading: ReadOptions) -> dict[str, Sheet]:
     return tables if len(tables) > 1 else {}
 
 
-def head_of(file: File, reading: ReadOptions) -> tuple[Table, bool]:
-    """The rows that a preview goes by, and whether they are all."""
-    return _head(file.name, file.path, reading)
-
-
 @lru_cache(1)
-def _head(name: str, path: Path, reading: ReadOptions) -> tuple[Table, bool]:
+def head_of(name: str, path: Path, reading: ReadOptions) -> tuple[Table, bool]:
+    """The rows that a preview goes by, and whether they are all."""
     file = File(name, path)
     is_small = file.size() <= _WHOLE_BYTES and not file.is_packed()
     if is_small or file.format() in ("workbook", "statistical"):
@@ -79,19 +72,14 @@ def _head(name: str, path: Path, reading: ReadOptions) -> tuple[Table, bool]:
         return next(batches), next(batches, None) is None
 
 
-def preview_of(file: File, reading: ReadOptions) -> Preview:
-    return _preview(file.name, file.path, reading)
-
-
 @lru_cache(8)
-def _preview(name: str, path: Path, reading: ReadOptions) -> Preview:
-    file = File(name, path)
-    table, is_whole = head_of(file, reading)
+def preview_of(name: str, path: Path, reading: ReadOptions) -> Preview:
+    table, is_whole = head_of(name, path, reading)
     first, hidden = table.take(slice(FIRST_ROWS)), table.hidden_columns
     return Preview(
         len(table),
         is_whole,
-        None if is_whole else estimate_rows([file], reading),
+        None if is_whole else estimate_rows([File(name, path)], reading),
         {column: first.few_texts(column) for column in table.columns if column not in hidden},
         {column: _column(table, column) for column in table.columns},
         table.findings,
@@ -107,7 +95,7 @@ def _column(table: Table, name: str) -> Column:
             values = table.numbers(name) if kind == "number" else table.durations(name)
         categories = table.categories(name)
     except InputError as error:
-        return Column(name, problem=str(error))
+        return Column(name, problem=error.reason)
     counts = np.bincount(categories.codes + 1, minlength=len(categories.names) + 1)[1:]
     commonest = np.argsort(-counts, kind="stable")[:MOST_ANSWERS]
     answers = {categories.names[code]: int(counts[code]) for code in commonest}

@@ -8,8 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 import outroll
 from outroll.app.runs.run import DOCUMENT, HELD_OUT, MODEL, PAGE, SUMMARY, Command, Run
+from outroll.app.voice import voice_of
+from outroll.app.work.call_list import call_list
 from outroll.messages.numbers import short_threshold
 from outroll.messages.progress import progress
+from outroll.messages.voices import speaking
 
 if TYPE_CHECKING:
     from outroll.api.evaluation import Evaluation
@@ -34,15 +37,12 @@ def make(run: Run, parent: Run | None, scratch: Path) -> Path:
     tempfile.tempdir = str(scratch)
     folder = scratch / "made"
     folder.mkdir()
-    if parent is None:
-        summary = (_train if run.command is Command.TRAIN else _evaluate)(run, folder)
-    elif run.command is Command.SCORE:
-        from outroll.app.work.call_list import call_list
-
-        summary = call_list(run, parent, folder)
-    else:
-        summary = _check(run, parent, folder)
-    _write(folder / SUMMARY, summary)
+    with speaking(voice_of(run)):
+        if parent is None:
+            summary = (_train if run.command is Command.TRAIN else _evaluate)(run, folder)
+        else:
+            summary = (call_list if run.command is Command.SCORE else _check)(run, parent, folder)
+        _write(folder / SUMMARY, summary)
     return folder
 
 

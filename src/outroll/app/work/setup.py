@@ -9,6 +9,7 @@ from outroll.app.work.marks import Marks, marks_of
 from outroll.app.work.preview import Preview, head_of, preview_of, sheets_of
 from outroll.app.work.proposals import proposed
 from outroll.messages.errors import InputError
+from outroll.messages.message import Message
 from outroll.model.encoding import read_columns
 from outroll.tables.read.reading import open_table
 from outroll.tables.read.sheets.workbook import Sheet
@@ -22,22 +23,22 @@ class Setup:
     sheets: dict[str, Sheet] = field(default_factory=dict)
     preview: Preview | None = None
     marks: Marks = field(default_factory=Marks)
-    problem: str | None = None
+    problem: Message | None = None
 
 
 def setup_of(run: Run, parent: Run | None) -> Setup:
-    settings, sheets = run.settings, {}
+    settings, sheets, file = run.settings, {}, (run.file_name, run.table.path)
     needs = parent.summary["columns"] if parent and parent.summary else []
     try:
-        every = sheets_of(run.table, settings.reading)
+        every = sheets_of(*file, replace(settings.reading, sheet=None))
         fitting = {name: sheet for name, sheet in every.items() if sheet.has(needs)}
         sheets = fitting or every
         if len(sheets) == 1:
             settings = replace(settings, sheet=next(iter(sheets)))
         if sheets and settings.sheet not in sheets:
             return Setup(replace(settings, sheet=""), sheets)
-        table, _ = head_of(run.table, settings.reading)
-        preview = preview_of(run.table, settings.reading)
+        table, _ = head_of(*file, settings.reading)
+        preview = preview_of(*file, settings.reading)
         if parent is None:
             settings = proposed(settings, table, preview)
             return Setup(settings, sheets, preview, marks_of(settings, table, preview))
@@ -45,7 +46,7 @@ def setup_of(run: Run, parent: Run | None) -> Setup:
         list(read_columns(scorer.features, table.without(scorer.missing)))
         return Setup(settings, sheets, preview)
     except InputError as error:
-        return Setup(settings, sheets, problem=str(error))
+        return Setup(settings, sheets, problem=error.reason)
 
 
 def warm_up() -> None:
