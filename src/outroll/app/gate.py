@@ -1,11 +1,10 @@
 """Lets in only the browser that was given the link."""
 
 import secrets
-from collections.abc import Awaitable, Callable, MutableMapping
-from typing import Any
 
 from fastapi import Request, Response
 from fastapi.responses import PlainTextResponse, RedirectResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 HOST = "127.0.0.1"
 
@@ -23,13 +22,9 @@ _HEADERS = {
     "x-content-type-options": "nosniff",
 }
 
-Message = MutableMapping[str, Any]
-Send = Callable[[Message], Awaitable[None]]
-Receive = Callable[[], Awaitable[Message]]
-
 
 class Gate:
-    def __init__(self, app: Callable[[Message, Receive, Send], Awaitable[None]], port: int) -> None:
+    def __init__(self, app: ASGIApp, port: int) -> None:
         self._app, self._port = app, port
         self._token = secrets.token_urlsafe(32)
         self._single_use: str | None = None
@@ -46,7 +41,7 @@ class Gate:
         self._single_use = secrets.token_urlsafe(32)
         return f"http://{HOST}:{self._port}/?token={self._single_use}"
 
-    async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 own = {name.decode() for name, _ in message["headers"]}

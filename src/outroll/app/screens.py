@@ -49,6 +49,7 @@ _TEMPLATES = Environment(
 _TEMPLATES.globals |= {"version": __version__, "largest_upload": LARGEST_UPLOAD, "Theme": Theme}
 _TEMPLATES.filters |= FILTERS | {"when": _when}
 _TEMPLATES.globals |= {"LABELS": LABELS, "CHOICES": CHOICES}
+_TEMPLATES.globals["pieces"] = _TEMPLATES.get_template("pieces.html").module
 
 
 def screen(name: str, status: int = 200, /, **context: Any) -> HTMLResponse:

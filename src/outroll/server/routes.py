@@ -42,16 +42,16 @@ def endpoint(model: TrainedModel, token: str | None) -> FastAPI:
         options, body = _options(request), await _body(request)
         work = partial(_scored, model, body, kind, charset, **options)
         if len(body) <= _SMALL_BYTES and "reasons" not in options:
-            return _response(work())
+            return Response(work(), media_type=_JSON)
         async with one_at_a_time:
-            return _response(await asyncio.to_thread(work))
+            return Response(await asyncio.to_thread(work), media_type=_JSON)
 
     async def schema(request: Request) -> Response:
         check_access(request.headers, token)
-        return _response(document)
+        return Response(document, media_type=_JSON)
 
     async def health(request: Request) -> Response:
-        return _response('{"status": "ok"}')
+        return Response('{"status": "ok"}', media_type=_JSON)
 
     app.add_route("/score", _guarded(score), ["POST"])
     app.add_route("/openapi.json", _guarded(schema), ["GET"])
@@ -142,7 +142,3 @@ def _refused(error: InputError) -> Response:
     status = STATUSES.get(error.code, 422)
     headers = {"www-authenticate": "Bearer"} if status == 401 else None
     return Response(json.dumps(refusal(error)), status, headers, _JSON)
-
-
-def _response(document: str) -> Response:
-    return Response(document, media_type=_JSON)

@@ -9,14 +9,12 @@ from fastapi import APIRouter, Response
 from outroll.app.context import App, TheApp, TheForm, TheRun
 from outroll.app.routes.side_by_side import choices_of
 from outroll.app.runs.commands import command_line
-from outroll.app.runs.run import Run
+from outroll.app.runs.run import LONGEST_NAME, Run
 from outroll.app.screens import go_to, screen
 from outroll.app.typed import as_typed
 from outroll.messages.errors import InputError
 
 router = APIRouter(prefix="/runs/{run_id}")
-
-LONGEST_NAME = 200
 
 
 @router.get("/details")

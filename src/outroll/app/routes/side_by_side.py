@@ -64,8 +64,7 @@ def _table(columns: list[dict[str, Cell]]) -> Rows:
 
 def _figures_of(run: Run) -> dict[str, Cell]:
     assert run.summary is not None
-    document = run.document
-    best = next(model for model in document["models"] if model["name"] == document["best"])
+    document, best = run.document, run.best
     rows = f"{amount(document['rows'])} rows, {amount(document['positives'])} of them yes"
     cells = {
         "Model": Cell(best["name"]),

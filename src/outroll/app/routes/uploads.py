@@ -10,7 +10,7 @@ from fastapi.responses import PlainTextResponse
 from starlette.requests import ClientDisconnect
 
 from outroll.app.context import App, TheApp, TrainedRun
-from outroll.app.runs.run import TABLE, Command, Run
+from outroll.app.runs.run import LONGEST_NAME, TABLE, Command, Run
 from outroll.app.runs.store import share_table
 from outroll.app.screens import LARGEST_UPLOAD, go_to
 from outroll.app.voice import voice_of
@@ -22,7 +22,6 @@ from outroll.messages.text import printable
 
 router = APIRouter()
 
-_LONGEST_NAME = 200
 _TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".tab", ".dat", ".gz", ".zip")
 
 
@@ -100,7 +99,7 @@ def _check_size(size: int) -> None:
 def _add(
     app: App, scratch: Path, name: str, command: Command, parent: Run | None, **facts: Any
 ) -> Run:
-    file_name = printable(re.split(r"[/\\]", name)[-1].strip())[-_LONGEST_NAME:] or "table"
+    file_name = printable(re.split(r"[/\\]", name)[-1].strip())[-LONGEST_NAME:] or "table"
     title = re.sub(r"(?<=.)\.\w{1,8}(\.gz)?$", "", file_name)
     return app.store.add(scratch, title, file_name, command, parent=parent and parent.id, **facts)
 

@@ -13,6 +13,7 @@ from outroll.messages.numbers import threshold_text
 from outroll.tables.read.files import File
 
 FORMAT = 1
+LONGEST_NAME = 200
 MANIFEST, TABLE, RESULTS = "run.json", "table", "results"
 # Inside RESULTS.
 SUMMARY, DOCUMENT, PAGE = "summary.json", "result.json", "report.html"
@@ -72,6 +73,11 @@ class Run:
     def document(self) -> dict[str, Any]:
         """The result's `to_dict()`. A list has none."""
         return dict(json.loads((self.results / DOCUMENT).read_bytes()))
+
+    @property
+    def best(self) -> dict[str, Any]:
+        """The document's figures for the model that was chosen."""
+        return next(one for one in self.document["models"] if one["name"] == self.document["best"])
 
     @property
     def threshold_text(self) -> str:

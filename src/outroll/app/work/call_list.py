@@ -9,6 +9,7 @@ import fastexcel
 import outroll
 from outroll.app.runs.run import CALLS, MODEL, Run
 from outroll.messages.errors import InputError, Severity
+from outroll.messages.message import Message
 from outroll.model.call_list.options import ListOptions
 from outroll.model.call_list.scored_columns import EXPECTED_VALUE, LABELS, PROBABILITIES, RANK
 from outroll.model.call_list.scoring import score_file
@@ -54,8 +55,7 @@ def _strangers(model: "Model", run: Run) -> list[str]:
         changed = changes(outroll.check(model, [run.table], **run.settings.reading_keywords))
     except InputError:  # Such as outcomes that it cannot read, which are nothing to a list.
         return []
-    caution = "These customers differ from those that the model learnt from, so the expected "
-    return [f"{caution}figures are rough. {' '.join(changed[:3])}"] if changed else []
+    return [str(Message("unlike-customers", texts=changed[:3]))] if changed else []
 
 
 def _first_rows(workbook: Path, features: list[str]) -> dict[str, Any]:

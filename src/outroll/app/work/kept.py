@@ -48,12 +48,6 @@ def save_model(run: Run, folder: Path) -> Path:
     return folder / MODEL
 
 
-def _judged_threshold(run: Run) -> float:
-    """The held-out scores may be those of an earlier fit than the model's."""
-    best = next(one for one in run.document["models"] if one["name"] == run.document["best"])
-    return math.inf if best["threshold"] is None else best["threshold"]
-
-
 def save_held_out(run: Run, folder: Path) -> Path:
     """As `train --scored` writes them: a workbook, unless Excel could not hold them."""
     tempfile.tempdir = str(folder)
@@ -65,8 +59,9 @@ def save_held_out(run: Run, folder: Path) -> Path:
         assert rows.table is not None
         rows.table.columns = table.columns[:-_ADDED_COLUMNS]
         path = folder / ("held-out.xlsx" if len(rows) <= SHEET_ROWS else "held-out.csv")
-        threshold = _judged_threshold(run) if run.kept_threshold is None else run.kept_threshold
-        write_held_out(path, model, rows, PROBABILITIES, threshold)
+        # Not the model's own, since these scores may be those of an earlier fit.
+        threshold = run.best["threshold"] if run.kept_threshold is None else run.kept_threshold
+        write_held_out(path, model, rows, PROBABILITIES, math.inf if threshold is None else threshold)
         return path
     finally:
         tempfile.tempdir = None

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from outroll.app.runs.settings import Settings
-from outroll.app.work.design import design_of
+from outroll.app.runs.commands import learning
+from outroll.training.design.wishes import Wishes
 from outroll.app.work.preview import Preview
 from outroll.engines.passes.rows import Rows
 from outroll.engines.rows.reader import read_whole
@@ -65,7 +66,7 @@ def marks_of(settings: Settings, table: Table, preview: Preview) -> Marks:
 
     choice, design_problem = Choice(Design(DesignKind.RANDOM), rows), None
     try:
-        choice = design_of(settings, rows) if is_labelled else choice
+        choice = _design_of(settings, rows) if is_labelled else choice
     except InputError as error:
         design_problem = error.reason if preview.is_whole else None
     design = choice.design
@@ -76,6 +77,24 @@ def marks_of(settings: Settings, table: Table, preview: Preview) -> Marks:
         label_problem=label_problem,
         design_problem=design_problem,
     )
+
+
+def _design_of(settings: Settings, rows: Rows) -> Choice:
+    """From the keywords that the run would be given, so that it chooses the same."""
+    given = learning(settings)
+    wishes = Wishes(
+        test_size=given.get("test_size"),
+        test=given.get("test_sheet"),
+        split_by=given.get("split_by"),
+        cluster=settings.cluster or None,
+        folds=given.get("folds"),
+        random_split=given.get("random_split", False),
+        gap=given["gap"],
+    )
+    taken = settings.label, settings.weight, wishes.split_by
+    columns = [column for column in rows.as_table().columns if column not in taken]
+    traits = [*given["keep"], *given["category"], settings.by]
+    return wishes.design_for(rows, columns, traits, ids=(), seed=0)
 
 
 def _of_columns(settings: Settings, design: Choice, preview: Preview, is_labelled: bool) -> Marks:

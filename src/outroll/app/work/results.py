@@ -15,6 +15,7 @@ from outroll.messages.progress import progress
 from outroll.messages.voices import speaking
 
 if TYPE_CHECKING:
+    from outroll.api.check import Check
     from outroll.api.evaluation import Evaluation
     from outroll.report.content.wording import Answer
 
@@ -67,15 +68,11 @@ def _check(run: Run, parent: Run, folder: Path) -> dict[str, Any]:
     from outroll.report.content import check as wording
 
     check = outroll.check(parent.results / MODEL, [run.table], **run.keywords)
-    with progress("Writing the report", None):
-        check.to_html(folder / PAGE)
-        _write(folder / DOCUMENT, check.to_dict())
     verdicts = {
         "population": wording.population_answer(check),
         "performance": wording.performance_answer(check) if check.performance else None,
     }
-    findings = [[one.severity, one.message] for one in check.findings]
-    return {"verdicts": _plain(verdicts), "findings": findings}
+    return _reported(check, verdicts, folder, "Writing the report")
 
 
 def _judged(run: Run, evaluation: "Evaluation", folder: Path) -> dict[str, Any]:
@@ -90,19 +87,21 @@ def _judged(run: Run, evaluation: "Evaluation", folder: Path) -> dict[str, Any]:
     }
     # The page takes seconds more, and the verdicts need not wait for it.
     headlines = " ".join(answer.headline for answer in verdicts.values() if answer)
-    with progress(f"{headlines} Writing the report…", None):
-        evaluation.to_html(folder / PAGE)
-        _write(folder / DOCUMENT, evaluation.to_dict())
+    summary = _reported(evaluation, verdicts, folder, f"{headlines} Writing the report…")
+    return summary | {"auc": best.auc.value, "threshold": threshold_label(best)}
+
+
+def _reported(
+    result: "Evaluation | Check", verdicts: dict[str, "Answer | None"], folder: Path, step: str
+) -> dict[str, Any]:
+    """Writes its page and its document, and returns what every summary has."""
+    with progress(step, None):
+        result.to_html(folder / PAGE)
+        _write(folder / DOCUMENT, result.to_dict())
     return {
-        "verdicts": _plain(verdicts),
-        "auc": best.auc.value,
-        "threshold": threshold_label(best),
-        "findings": [[one.severity, one.message] for one in evaluation.findings],
+        "verdicts": {name: answer._asdict() for name, answer in verdicts.items() if answer},
+        "findings": [[one.severity, one.message] for one in result.findings],
     }
-
-
-def _plain(verdicts: dict[str, "Answer | None"]) -> dict[str, Any]:
-    return {name: answer._asdict() for name, answer in verdicts.items() if answer}
 
 
 def _write(path: Path, document: dict[str, Any]) -> None:
