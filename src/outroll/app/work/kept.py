@@ -61,7 +61,9 @@ def save_held_out(run: Run, folder: Path) -> Path:
         path = folder / ("held-out.xlsx" if len(rows) <= SHEET_ROWS else "held-out.csv")
         # Not the model's own, since these scores may be those of an earlier fit.
         threshold = run.best["threshold"] if run.kept_threshold is None else run.kept_threshold
-        write_held_out(path, model, rows, PROBABILITIES, math.inf if threshold is None else threshold)
+        write_held_out(
+            path, model, rows, PROBABILITIES, math.inf if threshold is None else threshold
+        )
         return path
     finally:
         tempfile.tempdir = None

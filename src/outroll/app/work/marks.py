@@ -4,9 +4,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from outroll.app.runs.settings import Settings
 from outroll.app.runs.commands import learning
-from outroll.training.design.wishes import Wishes
+from outroll.app.runs.settings import Settings
 from outroll.app.work.preview import Preview
 from outroll.engines.passes.rows import Rows
 from outroll.engines.rows.reader import read_whole
@@ -18,6 +17,7 @@ from outroll.model.encoding import encode_table
 from outroll.stats.streams import Training
 from outroll.tables.table import Table
 from outroll.training.design.choosing import Choice
+from outroll.training.design.wishes import Wishes
 from outroll.training.features.columns import choose_features
 from outroll.training.features.leaks import leaky_features
 
