@@ -10,7 +10,7 @@ from pathlib import Path
 
 from outroll.machine.threads import usable_cores
 
-# Those of docs/performance.md run unless others are named.
+# These run unless others are named.
 USUAL = ("memory", "engines", "scoring", "page")
 NAMES = (*USUAL, "training", "serving", "app")
 PACKAGES = (

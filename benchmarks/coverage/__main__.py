@@ -1,4 +1,4 @@
-"""`python -m benchmarks.coverage [RUNS]` prints the tables of docs/methods.md."""
+"""`python -m benchmarks.coverage [RUNS]` prints the tables of the README beside it."""
 
 import argparse
 from concurrent.futures import ProcessPoolExecutor

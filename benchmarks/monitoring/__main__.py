@@ -1,4 +1,4 @@
-"""`python -m benchmarks.monitoring [PART...]` prints the tables of docs/checking.md."""
+"""`python -m benchmarks.monitoring [PART...]` measures the false alarms and speed of checks."""
 
 import argparse
 from pathlib import Path
