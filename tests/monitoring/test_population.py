@@ -7,7 +7,7 @@ from scipy import stats
 
 import outroll
 from outroll.monitoring.drift.psi import stability_index
-from outroll.monitoring.reference.bands import band_of_each, count_numbers
+from outroll.tables.bands.cutting import bands_of, count_in_bands
 from tests.monitoring.samples import by_hand, model, shift_of, shoppers
 from tests.samples import codes
 
@@ -52,8 +52,8 @@ def test_any_counts_give_a_finite_index_that_is_the_same_both_ways(pairs):
 @given(st.lists(st.floats(), max_size=30), st.sets(st.floats(-2, 2), max_size=4))
 def test_counting_by_comparison_is_looking_each_number_up(numbers, edges):
     numbers, edges = np.array(numbers), np.array(sorted(edges))
-    looked_up = np.bincount(band_of_each(edges, numbers), minlength=len(edges) + 2)
-    assert count_numbers(edges, numbers).tolist() == looked_up.tolist()
+    looked_up = np.bincount(bands_of(numbers, edges, "edges"), minlength=len(edges) + 2)
+    assert count_in_bands(numbers, edges).tolist() == looked_up.tolist()
 
 
 def test_a_slight_shift_in_a_million_rows_is_the_same():

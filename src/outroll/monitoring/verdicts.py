@@ -114,9 +114,11 @@ class Judge:
         reference, confidence = self._reference, self._options.confidence
         moves = self._moves()
         whole, forecast = self._period("", self._whole, confidence, moves)
-        advice = advise(
-            reference, whole.population, whole.performance, forecast, confidence, whole.pending
-        )
+
+        def advice_on(period: Period, forecast: Forecast | None) -> Advice:
+            found, pending = period.performance, period.pending
+            return advise(reference, period.population, found, forecast, confidence, pending)
+
         # All periods together may raise half as many false alarms as the whole.
         level = 1 - (1 - confidence) / (2 * max(len(periods), 1))
         each, advices = [], []
@@ -125,16 +127,8 @@ class Judge:
             period, own = self._period(name, self._survey.whole(keys), level, moves)
             each.append(_without_moves(period) if reference.model else period)
             if name != NO_PERIOD:
-                found = advise(
-                    reference,
-                    period.population,
-                    period.performance,
-                    own,
-                    confidence,
-                    period.pending,
-                )
-                advices.append((period.performance, replace(found, period=name)))
-        advice = over_time(advice, advices)
+                advices.append((period.performance, replace(advice_on(period, own), period=name)))
+        advice = over_time(advice_on(whole, forecast), advices)
         if self._whole.improbable:
             advice = replace(advice, threshold=None)
         noticed = (*findings, *self._findings, *self._noticed(whole))

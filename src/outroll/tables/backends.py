@@ -15,19 +15,14 @@ def backend_of(*given: Any) -> str | None:
     return next((library for library in libraries if library in BACKENDS), None)
 
 
-def chosen_backend(wanted: str | None) -> str:
-    if wanted is None:
-        return next(filter(find_spec, BACKENDS))
-    if wanted not in BACKENDS:
-        raise InputError("bad-backend.unknown", name=wanted, backend_words=BACKENDS)
-    if not find_spec(wanted):
-        raise InputError("bad-backend.absent", backend_word=wanted)
-    return wanted
-
-
 def native_frame(table: Any, backend: str | None) -> Any:
     """From an Arrow table."""
-    backend = chosen_backend(backend)
+    if backend is None:
+        backend = next(filter(find_spec, BACKENDS))
+    elif backend not in BACKENDS:
+        raise InputError("bad-backend.unknown", name=backend, backend_words=BACKENDS)
+    elif not find_spec(backend):
+        raise InputError("bad-backend.absent", backend_word=backend)
     if backend == "polars":
         import polars
 

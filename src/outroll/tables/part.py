@@ -39,6 +39,9 @@ class Coded(NamedTuple):
     aliases: Mapping[str, str]
     are_categories: bool
 
+    def changed(self, change: Callable[[arrow.Column], arrow.Column]) -> "Coded":
+        return self._replace(codes=change(self.codes), words=change(self.words))
+
 
 class Part:
     """`places` holds each row's line or row number; `place` words it, as in "line {} of a.csv"."""
@@ -104,10 +107,7 @@ class Part:
             self._places[:rows],
             self._place,
             deepcopy(self._conventions),
-            coded={
-                name: old._replace(codes=old.codes[:rows], words=old.words[:rows])
-                for name, old in self.coded.items()
-            },
+            coded={name: old.changed(lambda own: own[:rows]) for name, old in self.coded.items()},
         )
 
     def without(self, codes: tuple[str, ...]) -> "Part":
@@ -125,10 +125,7 @@ class Part:
             self._place,
             self._conventions,
             load_head=lambda column, rows: blanked(column, self._head(column)[:rows]),
-            coded={
-                name: old._replace(codes=blanked(name, old.codes), words=blanked(name, old.words))
-                for name, old in self.coded.items()
-            },
+            coded={name: old.changed(partial(blanked, name)) for name, old in self.coded.items()},
         )
         part._missing = (*self._missing, *codes)
         return part

@@ -152,6 +152,14 @@ class Table:
 
         return as_text(self.cells(column)).to_pylist()
 
+    def matches(self, column: str, pattern: str) -> NDArray[np.bool_]:
+        """Which cells have the pattern in them. None has, unless they are stored as text."""
+        from outroll.tables.cells import arrow
+
+        if not arrow.is_text((cells := self.cells(column)).type):
+            return np.zeros(len(cells), np.bool_)
+        return arrow.matches(arrow.as_text(cells), pattern)
+
     def few_texts(self, column: str) -> list[str | None]:
         """A few rows, taken in ascending order, as they are shown. The others are not read."""
         assert self._rows is not None

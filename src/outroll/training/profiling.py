@@ -10,10 +10,10 @@ from outroll.model.features import CategoryFeature, Floats
 from outroll.model.profile import Clustering, Counts, Profile, count_columns
 from outroll.model.row_buckets import Buckets
 from outroll.model.trained import Scorer
-from outroll.monitoring.reference.bands import band_of_each, tenths
 from outroll.stats.distributions import quantile
 from outroll.stats.tally.metrics import Prevalence, class_scales
 from outroll.stats.tally.tally import Array
+from outroll.tables.bands.cutting import bands_of, tenths
 
 _OWN_SCORES = 20_000
 
@@ -47,7 +47,7 @@ class FittedRows:
                 bands = raw.astype(np.intp) if are_codes else _bands(counts, raw)
                 weighted.append(_in_cases(counts, bands, weights, _case_weight(weights)))
             if rows.clusters is not None:
-                bands = raw.astype(np.intp) if are_codes else band_of_each(tenths(counts), raw)
+                bands = raw.astype(np.intp) if are_codes else _in_tenths(counts, raw)
                 effects.append(_effect_on_shares(bands, rows.clusters))
         own_scores = None
         if is_unjudged:
@@ -70,7 +70,7 @@ def profile_of(fitted: FittedRows, judged: Rows, scores: Floats, prevalence: Pre
         )
         profile = replace(profile, weighted=Profile(fitted.weighted, yes, no))
     if fitted.cluster_effects and judged.clusters is not None:
-        bands = band_of_each(tenths(profile.scores), scores)
+        bands = _in_tenths(profile.scores, scores)
         # A few held-out clusters easily look alike. So the score is taken to hang together as much
         # as any column does, and both effects get Student's allowance.
         doubt = (quantile(0.95, max(len(np.unique(judged.clusters)) - 1, 1)) / quantile(0.95)) ** 2
@@ -100,6 +100,10 @@ def _case_weight(weights: Floats) -> float:
 def _bands(counts: Counts, numbers: Floats) -> Array:
     # NaN sorts last, and so lands in the entry for empty cells.
     return np.searchsorted(counts.tops, numbers)
+
+
+def _in_tenths(counts: Counts, numbers: Floats) -> Array:
+    return bands_of(numbers, tenths(counts.tops, counts.rows), "edges")
 
 
 def _in_cases(counts: Counts, bands: Array, weights: Floats, unit: float) -> Counts:

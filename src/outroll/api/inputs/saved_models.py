@@ -27,7 +27,7 @@ from outroll.tables.cells.categories import category_key
 from outroll.tables.labels.labels import NO_WORDS, YES_WORDS, Classes
 from outroll.tables.read.files import is_spark_frame
 from outroll.tables.read.reading import read_batches
-from outroll.tables.scores.cells import Cells
+from outroll.tables.scores.cells import ColumnScores
 from outroll.tables.scores.layout import ScoreColumn
 from outroll.tables.table import Table
 
@@ -43,11 +43,11 @@ class _ModelScores(ScoreColumn):
     def columns(self) -> list[str]:
         return [feature.column for feature in self.scorer.features]
 
-    def read(self, table: Table) -> Cells:
+    def read(self, table: Table) -> ColumnScores:
         scorer = self.scorer
         batches = table.without(scorer.missing).batches(_rows_at_once(scorer))
         scores = [scorer.probabilities(encode_table(scorer.features, one)) for one in batches]
-        return Cells.plain(np.concatenate(scores))
+        return ColumnScores.plain(np.concatenate(scores))
 
 
 def _rows_at_once(scorer: Scorer) -> int:

@@ -12,8 +12,9 @@ import numpy as np
 from outroll.engines.rows.checks import MOST_GROUPS, NO_GROUP
 from outroll.messages.errors import InputError
 from outroll.stats.tally.tally import Array
+from outroll.tables.bands.cutting import FEW_VALUES, bands_of, round_cuts
+from outroll.tables.bands.naming import between_cuts, in_full, in_percent
 from outroll.tables.cells.arrays import as_categories, as_numbers
-from outroll.tables.cells.bands import FEW_VALUES, Scale, bands_of
 from outroll.tables.cells.categories import Categories
 from outroll.tables.cells.missing_codes import missing_codes
 from outroll.tables.names import looks_like_id, looks_like_postcode, name_words
@@ -85,18 +86,15 @@ class SpreadOf:
         return [self.column]
 
     def measure(self, table: Table) -> Spread | None:
-        from outroll.tables.cells import arrow
-
         try:
             if table.kind(self.column) != "number":
                 return None
             spread = Spread.of(table.numbers(self.column))
         except InputError:
             return None
-        if not arrow.is_text((cells := table.cells(self.column)).type):
-            return spread
-        texts = arrow.as_text(cells)
-        padded, percent = (bool(arrow.matches(texts, sign).any()) for sign in (r"^\s*0\d", "%"))
+        padded, percent = (
+            bool(table.matches(self.column, sign).any()) for sign in (r"^\s*0\d", "%")
+        )
         return replace(spread, are_padded=padded, are_percentages=percent)
 
     def join(self, parts: list[Spread | None]) -> Spread | None:
@@ -124,16 +122,15 @@ class GroupBands:
         seen = np.union1d(lows, spread.highs[~is_code])
         if len(lows) <= FEW_VALUES or spread.are_padded or _are_codes(title, seen):
             return None
-        scale = Scale(_percentage if spread.are_percentages else _in_full)
-        cuts, codes = scale.cuts(lows, rows, _MOST_BANDS), spread.lows[is_code].tolist()
+        cuts, codes = round_cuts(lows, rows, _MOST_BANDS), spread.lows[is_code].tolist()
         if not cuts:
             return None
-        name = scale.namer(cuts, seen)
+        name = between_cuts(cuts, seen, in_percent if spread.are_percentages else in_full)
         bands = [name(band, band) for band in range(len(cuts) + 1)]
-        return GroupBands(cuts, codes, [*bands, NO_GROUP, *map(_in_full, codes)])
+        return GroupBands(cuts, codes, [*bands, NO_GROUP, *map(in_full, codes)])
 
     def groups(self, numbers: Array) -> Categories:
-        bands = bands_of(np.where(np.isinf(numbers), np.nan, numbers), self.cuts)
+        bands = bands_of(numbers, self.cuts, "cuts")
         for band, code in enumerate(self.codes, len(self.cuts) + 2):
             bands[numbers == code] = band
         return Categories(bands.astype(np.int32), self.names)
@@ -158,12 +155,3 @@ def _are_codes(title: str, seen: Array) -> bool:
         return True
     is_numbering = seen[0] in (0, 1) and seen[-1] - seen[0] + 1 == len(seen) <= MOST_GROUPS
     return bool(is_numbering) and not _NAMES_AN_AMOUNT.search(words)
-
-
-def _in_full(edge: float) -> str:
-    """Years have no comma."""
-    return f"{edge:z,.14g}" if abs(edge) >= 10_000 else f"{edge:z.14g}"
-
-
-def _percentage(edge: float) -> str:
-    return f"{_in_full(100 * edge)}%"

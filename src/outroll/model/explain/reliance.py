@@ -8,7 +8,7 @@ from outroll.evaluation.trained.reliance import Reliance
 from outroll.model.encoding import are_empty, encode_table, encoded_ranges, encoded_sizes
 from outroll.model.features import CategoryFeature, Feature, Floats
 from outroll.model.trained import Scorer
-from outroll.tables.cells.bands import FEW_VALUES
+from outroll.tables.bands.cutting import FEW_VALUES
 from outroll.tables.names import matching
 from outroll.tables.table import Table
 

@@ -10,7 +10,7 @@ from outroll.frozen import Record, Word
 from outroll.monitoring.drift import psi
 from outroll.monitoring.drift.moves import move_by_bands
 from outroll.monitoring.drift.sentences import Words
-from outroll.monitoring.reference.bands import Banded
+from outroll.monitoring.reference.banded import Banded
 from outroll.monitoring.reference.reference import Reference
 from outroll.stats.intervals.estimate import Estimate
 from outroll.stats.tally.tally import Array

@@ -1,19 +1,20 @@
 """A column's bands and its change, in words."""
 
 from collections import Counter
+from functools import partial
 
 import numpy as np
 
+from outroll.messages.numbers import rough_percentage
 from outroll.model.features import FEWEST_SHARING, CategoryFeature, DateFeature, NumberFeature
-from outroll.monitoring.reference.bands import Banded
+from outroll.monitoring.reference.banded import Banded
 from outroll.stats.tally.tally import Array
+from outroll.tables.bands.naming import AMOUNTS, EMPTY, TIMES, beside_edges, rounded_apart
 
 _LONGEST_NAME = 40
 # In place of a name that may be one customer's text.
 _RARE = "a rare value"
 _SLIGHT = 0.02
-# An edge that is not a round number is shown with the fewest of these digits that tell it apart.
-_DIGITS = range(3, 7)
 
 
 class Words:
@@ -31,9 +32,11 @@ class Words:
         elif not len(banded.edges):
             names = ["filled"]
         else:
-            self._sides = _sides(feature, banded.edges.tolist())
+            sides = TIMES if isinstance(feature, DateFeature) else AMOUNTS
+            shown = partial(_shown, feature)
+            self._sides = beside_edges(banded.edges.tolist(), feature.low, shown, sides)
             names = [*(below for below, _ in self._sides), self._sides[-1][1]]
-        self.names = [*names, "empty"]
+        self.names = [*names, EMPTY]
 
     def summary(self, now: Array) -> str:
         """The plainest sign of the change: the band, or the side of an edge, that gained most."""
@@ -43,7 +46,7 @@ class Words:
             below = shares.cumsum(axis=1)
             below, filled = below[:, :-2], below[:, -2:-1]
             shares = np.hstack([shares[:, -1:], filled, below, filled - below])
-            names = ["empty", "filled", *(side[end] for end in (0, 1) for side in self._sides)]
+            names = [EMPTY, "filled", *(side[end] for end in (0, 1) for side in self._sides)]
         gains = (shares[1] - shares[0]).round(12)
         news = gains
         if not banded.is_category:  # A tail that has emptied or filled tells more than the middle.
@@ -53,17 +56,8 @@ class Words:
         place = int(np.argmax(np.where(shares.any(axis=0), news, -1)))
         if banded.is_category and -gains.min() > 2 * gains[place]:
             place = int(gains.argmin())  # One value has gone, and many share its rows.
-        earlier, share = shares[:, place].tolist()
-        return (
-            f"{banded.feature.column}: now {percent(share)} {names[place]}, was {percent(earlier)}"
-        )
-
-
-def percent(share: float) -> str:
-    """Only none shows as 0% and only all as 100%."""
-    if 1e-14 < share < 0.0095:
-        return f"{share:.1%}" if share >= 0.0005 else "under 0.1%"
-    return "over 99%" if 0.995 <= share < 1 - 1e-14 else f"{share:z.0%}"
+        was, share = map(rough_percentage, shares[:, place].tolist())
+        return f"{banded.feature.column}: now {share} {names[place]}, was {was}"
 
 
 def _other(feature: CategoryFeature, new_values: Counter[str]) -> str:
@@ -75,29 +69,12 @@ def _other(feature: CategoryFeature, new_values: Counter[str]) -> str:
     return "rare or " * feature.pooled + "new values" + f" such as {examples}" * bool(examples)
 
 
-def _sides(feature: NumberFeature | DateFeature, edges: list[float]) -> list[tuple[str, str]]:
-    is_date, sides = isinstance(feature, DateFeature), []
-    if edges[0] == np.nextafter(feature.low, -np.inf):
-        [lowest] = _shown(feature, [feature.low])
-        sides, edges = (
-            [(f"{'before' if is_date else 'under'} {lowest}", f"{lowest} and up")],
-            edges[1:],
-        )
-    over = "after" if is_date else "over"
-    return sides + [(f"up to {shown}", f"{over} {shown}") for shown in _shown(feature, edges)]
-
-
-def _shown(feature: NumberFeature | DateFeature, values: list[float]) -> list[str]:
+def _shown(feature: NumberFeature | DateFeature, edges: list[float]) -> list[str]:
     if isinstance(feature, DateFeature):
-        return list(map(feature.shown, values))
-    digits = next((n for n in _DIGITS if len({f"{v:.{n}g}" for v in values}) == len(values)), 6)
-
-    def rounded(value: float) -> float:
-        if feature.kind != "number" or float(f"{value:.6g}") == value:
-            return value
-        return round(value) if abs(value) >= 10**digits else float(f"{value:.{digits}g}")
-
-    return [feature.shown_in_full(rounded(value)) for value in values]
+        return list(map(feature.shown, edges))
+    return list(
+        map(feature.shown_in_full, rounded_apart(edges) if feature.kind == "number" else edges)
+    )
 
 
 def _short(name: str) -> str:

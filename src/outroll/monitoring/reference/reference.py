@@ -16,7 +16,7 @@ from outroll.model.container import is_model_file, stored_number
 from outroll.model.features import NumberFeature
 from outroll.model.profile import Counts, Profile
 from outroll.model.trained import TrainedModel
-from outroll.monitoring.reference.bands import Banded
+from outroll.monitoring.reference.banded import Banded
 from outroll.monitoring.reference.chances import Scale
 from outroll.monitoring.reference.score_tally import NAME
 from outroll.monitoring.widening import stretched
@@ -125,14 +125,14 @@ def of_model(
 ) -> Reference:
     name = model.sources[0].name if _is_loaded(model) else f"the {model.learner} model"
     past, profile = held_out_auc(model), model.scorer.profile
-    flagged, left = _flagged_and_left(model)
+    flagged, left, share = _held_out_flags(model)
     reference = Reference(
         name,
         past.positives + past.negatives,
         (),
         scale=Scale.of(profile.scores if profile else None, True, threshold),
         auc=past,
-        flagged=_flagged_share(model) if threshold == model.threshold else None,
+        flagged=share if threshold == model.threshold else None,
         values=values or model.values or model.stated_values,
         model=model,
     )
@@ -161,24 +161,20 @@ def _is_loaded(model: TrainedModel) -> bool:
     return len(model.sources) == 1 and is_model_file(model.sources[0])
 
 
-def _flagged_and_left(model: TrainedModel) -> tuple[float, float]:
+def _held_out_flags(model: TrainedModel) -> tuple[float, float, float | None]:
+    """The held-out cases that were flagged, those that were not, and the share that it flags."""
     try:
         cells: dict[str, Any] = model.held_out["confusion"]
         tp, fp, fn, tn = (stored_number(cells[cell], 1e300) for cell in ("tp", "fp", "fn", "tn"))
         if min(tp, fp, fn, tn) < 0 or not tp + fp + fn + tn:
             raise ValueError(cells)
+        # A model that was fitted again flags another share than the held-out confusion shows.
+        share = model.held_out.get("flagged", (tp + fp) / ((tp + fp) + (fn + tn)))
+        if share is not None and not 0 <= share <= 1:
+            raise ValueError(share)
     except (LookupError, TypeError, ValueError):
         raise _damaged(model) from None
-    return tp + fp, fn + tn
-
-
-def _flagged_share(model: TrainedModel) -> float | None:
-    """A model that was fitted again flags another share than the held-out confusion shows."""
-    flagged, left = _flagged_and_left(model)
-    share = model.held_out.get("flagged", flagged / (flagged + left))
-    if share is not None and not (isinstance(share, int | float) and 0 <= share <= 1):
-        raise _damaged(model)
-    return share
+    return tp + fp, fn + tn, share
 
 
 def _damaged(model: TrainedModel) -> InputError:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from outroll.machine.threads import in_threads
-from outroll.monitoring.reference.bands import Banded
+from outroll.monitoring.reference.banded import Banded
 from outroll.monitoring.reference.reference import Reference
 from outroll.monitoring.reference.score_tally import ScoreTally
 from outroll.monitoring.survey.labelling import PENDING

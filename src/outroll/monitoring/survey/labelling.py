@@ -89,8 +89,7 @@ def settle_rule(batches: Iterable[Table], label: str, wanted: Wanted) -> LabelRu
     counted, column = ValueCounts(), label
     for batch in batches:
         column = batch.find(label)
-        if Comparison.parse(wanted.positive) is None:  # It may be the code of a value label.
-            wanted = Wanted(batch.categories(column).meant(wanted.positive), wanted.negative)
+        wanted = wanted.in_words(batch, column)
         if wanted.is_open:
             spelled = spelling_in(batch, column, wanted.positive)
             is_settled = spelled is not None or Comparison.parse(wanted.positive)

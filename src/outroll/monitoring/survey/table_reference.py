@@ -15,7 +15,7 @@ from outroll.messages.errors import InputError
 from outroll.model.features import CategoryFeature, Feature
 from outroll.model.profile import Counts, score_tops
 from outroll.model.sample import Sample
-from outroll.monitoring.reference.bands import Banded, band_of_each
+from outroll.monitoring.reference.banded import Banded
 from outroll.monitoring.reference.chances import Scale
 from outroll.monitoring.reference.reference import SCORE, PastAuc, Reference
 from outroll.monitoring.reference.score_tally import NAME
@@ -24,6 +24,7 @@ from outroll.monitoring.survey.side_by_side import read_side_by_side
 from outroll.monitoring.survey.survey import Survey, read_scores
 from outroll.stats.tally.tally import Array
 from outroll.stats.thresholds.rules import Rule
+from outroll.tables.bands.cutting import bands_of
 from outroll.tables.cells.categories import Categories, category_key
 from outroll.tables.scores.layout import ScoreColumn
 from outroll.tables.table import Table
@@ -168,6 +169,6 @@ def _threshold(scores: Array, marks: Array, options: Options) -> float:
 
 def _mean_scores(banded: Banded, values: Array, scores: Array) -> Array:
     """Less the mean of all. A band without rows tells nothing, and gets 0."""
-    bands = values if banded.is_category else band_of_each(banded.edges, values)
+    bands = values if banded.is_category else bands_of(values, banded.edges, "edges")
     sums = np.bincount(bands, scores - scores.mean(), len(banded.before))
     return sums / np.bincount(bands, minlength=len(banded.before)).clip(1)

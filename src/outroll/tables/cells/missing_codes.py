@@ -7,7 +7,7 @@ import numpy as np
 
 from outroll.messages.errors import Finding
 from outroll.messages.message import Message
-from outroll.tables.cells.bands import Floats
+from outroll.tables.bands.cutting import Floats
 
 # Runs of nines and their neighbours, and the ends of the integer types.
 _CODE = re.compile(

@@ -5,7 +5,6 @@ import re
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from outroll.messages.errors import InputError
 from outroll.tables.cells.categories import category_name
@@ -48,26 +47,15 @@ class Comparison:
     def mark(self, table: Table, column: str) -> Labels:
         import pyarrow as pa
 
-        values, limit = self._numbers(table, column), self.limit
+        try:
+            values, limit = table.numbers(column), self.limit
+        except InputError as error:
+            if error.code != "stray-cell":
+                raise
+            raise error.within("not-comparable", name=self.classes.positive) from None
         # A 7.1 that is stored in 32 bits lies under the 7.1 that the user typed.
         if pa.types.is_float32(table.cells(column).type):
             limit = float(np.float32(limit))
         missing = np.isnan(values)
         is_positive = _SIGNS[self.sign][0](values, limit) & ~missing
         return Labels(is_positive, missing if missing.any() else None, self.classes)
-
-    def _numbers(self, table: Table, column: str) -> NDArray[np.float64]:
-        from outroll.tables.cells.arrow import as_text
-        from outroll.tables.cells.spelling.numbers import read_numbers
-
-        try:
-            return table.numbers(column)
-        except InputError:
-            texts = as_text(table.cells(column))
-            if not len(strays := read_numbers(texts).strays):
-                raise
-        row = int(strays[0])
-        cell, name = texts[row].as_py(), self.classes.positive
-        raise InputError(
-            "not-comparable", name=name, column=column, cell=cell, place=table.where(row)
-        )

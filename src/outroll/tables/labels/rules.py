@@ -1,6 +1,7 @@
 """From a label's values to two classes, by what `positive` and `negative` ask for."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -32,7 +33,6 @@ from outroll.tables.read.reading import open_table
 from outroll.tables.table import Table
 
 REST, BLANK = "rest", "blank"
-_NOT_TWO = ("one-class", "too-many-classes")
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,12 @@ class Wanted:
     def is_open(self) -> bool:
         """Whether the label may have any number of values."""
         return self.negative == REST or Comparison.parse(self.positive) is not None
+
+    def in_words(self, table: Table, column: str) -> "Wanted":
+        """The positive class may be given by the code of a value label."""
+        if Comparison.parse(self.positive):
+            return self
+        return replace(self, positive=table.categories(column).meant(self.positive))
 
 
 @dataclass(frozen=True)
@@ -94,9 +100,7 @@ class LabelRule:
 
 
 def label_column(table: Table, column: str, wanted: Wanted) -> tuple[LabelRule, Labels]:
-    rule = None
-    if Comparison.parse(wanted.positive) is None:  # It may be the code of a value label.
-        wanted = replace(wanted, positive=table.categories(column).meant(wanted.positive))
+    rule, wanted = None, wanted.in_words(table, column)
     if wanted.is_open:
         spelled = spelling_in(table, column, wanted.positive)
         rule = open_rule(wanted, spelled, column, lambda: table.categories(column).names)
@@ -109,13 +113,10 @@ def label_array(values: Any, wanted: Wanted, where: Locator = row_at) -> tuple[L
     if wanted.is_open:
         return label_column(open_table({column: one_dimensional(values, column)}), column, wanted)
     if wanted.negative is None:
-        try:  # The usual labels are read without making categories of them.
+        # The usual labels are read without making categories, which a refusal needs for its offers.
+        with suppress(InputError):
             labels = read_labels(values, wanted.positive, where=where)
-        except InputError as error:
-            if error.code not in _NOT_TWO:
-                raise
-            raise _with_offers(error, as_categories(values, column), None) from None
-        return LabelRule(labels.classes), labels
+            return LabelRule(labels.classes), labels
     categories = as_categories(values, column)
     rule = closed_rule(categories, wanted, column, where)
     return rule, rule.mark_categories(categories, column, where)
@@ -123,14 +124,9 @@ def label_array(values: Any, wanted: Wanted, where: Locator = row_at) -> tuple[L
 
 def spelling_in(table: Table, column: str, positive: object) -> str | None:
     """How the column spells the value `positive`, if it has it."""
-    from outroll.tables.cells import arrow
-
-    if Comparison.parse(positive):  # Spares making a category of each of a million amounts.
-        cells = table.cells(column)
-        if not arrow.is_text(cells.type):
-            return None
-        if not arrow.matches(arrow.as_text(cells), "[<>=≥≤≠]").any():
-            return None
+    # This spares making a category of each of a million amounts.
+    if Comparison.parse(positive) and not table.matches(column, "[<>=≥≤≠]").any():
+        return None
     key = category_key(positive)
     return next((n for n in table.categories(column).names if category_key(n) == key), None)
 
@@ -171,7 +167,7 @@ def closed_rule(
     try:
         classes = read_labels(filled, wanted.positive, column=column, where=where).classes
     except InputError as error:
-        if error.code not in _NOT_TWO:
+        if error.code not in ("one-class", "too-many-classes"):
             raise
         raise _with_offers(error, categories, blanks) from None
     return LabelRule(classes, negative=wanted.negative)
@@ -199,8 +195,9 @@ def _are_numbers(names: Sequence[str]) -> bool:
 
 def _with_offers(error: InputError, categories: Categories, blanks: int | None) -> InputError:
     names = [name for name in categories.names if not is_missing_word(name)]
-    if blanks is None:
-        blanks = count_blanks(categories)
+    if blanks is None:  # Empty cells, and those with NA or the like.
+        is_blank = np.array([*map(is_missing_word, categories.names), True])
+        blanks = int(np.count_nonzero(is_blank[categories.codes]))
     from_many = offers_for_many(names) if len(names) > 2 else None
     from_blanks = _offer_for_blanks(names, blanks) if blanks and names else None
     return error.within("two-classes", from_many=from_many, from_blanks=from_blanks)
@@ -213,9 +210,3 @@ def _offer_for_blanks(names: list[str], rows: int) -> Message:
     if category_key(names[0]) in NO_WORDS:
         return Message("two-classes.with-blanks-and-no", rows=rows, name=names[0])
     return Message("two-classes.with-blanks", rows=rows)
-
-
-def count_blanks(categories: Categories) -> int:
-    """Empty cells, and those with NA or the like."""
-    is_blank = np.array([*map(is_missing_word, categories.names), True])
-    return int(np.count_nonzero(is_blank[categories.codes]))

@@ -22,32 +22,25 @@ class Limit(NamedTuple):
     value: float
 
 
-class Cells(NamedTuple):
+class ColumnScores(NamedTuple):
     """The scores, NaN where missing, and how many cells lie beyond each limit."""
 
     scores: NDArray[np.float64]
     limits: Counter[Limit]
 
     @staticmethod
-    def plain(scores: NDArray[np.float64]) -> "Cells":
-        return Cells(scores, Counter())
+    def plain(scores: NDArray[np.float64]) -> "ColumnScores":
+        return ColumnScores(scores, Counter())
 
 
-def read_cells(table: Table, column: str, divisor: int = 1) -> Cells:
+def read_cells(table: Table, column: str, divisor: int = 1) -> ColumnScores:
     """`divisor` is for the cells without a % sign of their own."""
     try:
-        return Cells.plain(_in_units(table.numbers(column), table, column, divisor))
+        return ColumnScores.plain(_in_units(table.numbers(column), table, column, divisor))
     except InputError:
         if (marked := _read_marked(table, column, divisor)) is None:
             raise
     return marked
-
-
-def has_percent_sign(table: Table, column: str) -> NDArray[np.bool_]:
-    from outroll.tables.cells.arrow import as_text, is_text, matches
-
-    cells = table.cells(column)
-    return matches(as_text(cells), "%") if is_text(cells.type) else np.zeros(len(cells), np.bool_)
 
 
 def divided(scores: NDArray[Any] | float, divisor: int) -> NDArray[np.float64]:
@@ -63,7 +56,7 @@ def _in_units(
 ) -> NDArray[np.float64]:
     if divisor == 1:
         return scores
-    return np.where(has_percent_sign(table, column), scores, divided(scores, divisor))
+    return np.where(table.matches(column, "%"), scores, divided(scores, divisor))
 
 
 def limit_finding(name: str, limits: Counter[Limit], span: tuple[float, float]) -> Finding:
@@ -81,7 +74,7 @@ def _just_beyond(limits: NDArray[np.float64] | float, sign: str) -> NDArray[np.f
     return np.nextafter(limits, -np.inf if sign == "<" else np.inf)
 
 
-def _read_marked(table: Table, column: str, divisor: int) -> Cells | None:
+def _read_marked(table: Table, column: str, divisor: int) -> ColumnScores | None:
     """None if neither marks nor words are what keeps the column from being numbers."""
     import pyarrow.compute as pc
 
@@ -115,4 +108,4 @@ def _read_marked(table: Table, column: str, divisor: int) -> Cells | None:
         for value, count in zip(*np.unique(scores[beyond], return_counts=True), strict=True):
             limits[Limit(sign, float(value))] = int(count)
         scores[beyond] = _just_beyond(scores[beyond], sign)
-    return Cells(scores, limits)
+    return ColumnScores(scores, limits)

@@ -12,7 +12,7 @@ from outroll.tables.labels.labels import Classes
 from outroll.tables.labels.rules import LabelRule
 from outroll.tables.limits import HEAD_ROWS
 from outroll.tables.names import name_key
-from outroll.tables.scores.cells import Cells, read_cells
+from outroll.tables.scores.cells import ColumnScores, read_cells
 from outroll.tables.scores.levels import Levels
 from outroll.tables.scores.predictions import Pairing, Spans
 from outroll.tables.table import Table
@@ -105,12 +105,12 @@ class ScoreColumn:
     def columns(self) -> list[str]:
         return [self.name] if self.pairing is None else self.pairing.columns
 
-    def read(self, table: Table) -> Cells:
+    def read(self, table: Table) -> ColumnScores:
         """Scores for the positive class."""
         if self.levels is not None:
-            return Cells.plain(self.levels.ranks(table, self.name))
+            return ColumnScores.plain(self.levels.ranks(table, self.name))
         if self.element is not None:
-            return Cells.plain(table.elements(self.name, self.element))
+            return ColumnScores.plain(table.elements(self.name, self.element))
         cells = read_cells(table, self.name, self.divisor)
         if self.pairing is None:
             return cells

@@ -55,10 +55,6 @@ class Spans(NamedTuple):
     def of(scores: NDArray[np.float64], sides: NDArray[np.float64]) -> "Spans":
         return Spans(Span.of(scores), Span.of(scores[sides == 1]), Span.of(scores[sides == 0]))
 
-    @staticmethod
-    def join(parts: list["Spans"]) -> "Spans":
-        return Spans(*(Span.join(part[place] for part in parts) for place in range(3)))
-
 
 @dataclass(frozen=True)
 class Pairing:
@@ -83,7 +79,7 @@ class Pairing:
         return {**columns, **renamed, "negative_name": negative, "otherwise": otherwise}
 
     def join(self, parts: list[Spans]) -> Spans:
-        return Spans.join(parts)
+        return Spans(*(Span.join(part[place] for part in parts) for place in range(3)))
 
     def measure(self, table: Table) -> Spans:
         scores = read_cells(table, self.score).scores

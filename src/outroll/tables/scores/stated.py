@@ -52,12 +52,9 @@ def class_by_name(layout: Layout, column: str) -> Stated | None:
 
 def class_by_stars(layout: Layout, column: str) -> Stated | None:
     """Weka stars a class's probability in the rows where it predicts that class."""
-    from outroll.tables.cells.arrow import as_text, is_text, matches
-
     if (predicted := layout.column_named("predicted")) is None:
         return None
-    cells = layout.head.cells(column)
-    if not is_text(cells.type) or not (starred := matches(as_text(cells), STAR)).any():
+    if not (starred := layout.head.matches(column, STAR)).any():
         return None
     predictions = layout.head.typed_categories(predicted)
     codes = np.unique(predictions.codes[starred])

@@ -11,7 +11,7 @@ from outroll.messages.errors import Finding, InputError
 from outroll.messages.message import Message
 from outroll.tables.labels.rules import LabelRule
 from outroll.tables.names import name_key
-from outroll.tables.scores.cells import has_percent_sign, read_cells
+from outroll.tables.scores.cells import read_cells
 from outroll.tables.scores.predictions import Span
 from outroll.tables.table import Table
 
@@ -70,7 +70,7 @@ class Weighing:
 
 
 def bare_scores(table: Table, column: str) -> NDArray[np.float64]:
-    return np.where(has_percent_sign(table, column), np.nan, read_cells(table, column).scores)
+    return np.where(table.matches(column, "%"), np.nan, read_cells(table, column).scores)
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,6 @@ TEXT, GENERAL, WHOLE = "@", "General", "0"
 _ROUNDED_FROM = 1e15
 # Excel's number for 1970-01-01. It miscounts the days before March 1900, and stops after 9999.
 _EPOCH, _FIRST_DAY, _LAST_MOMENT = 25_569, 61, 2_958_465.99999
-_TICKS = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 _ALL_BUT_THE_UNIT = r"[eE][-+]?\d+|(?i:inf(inity)?)|[-+−–()\d.,'’\pZ]"
 # 2024-03 would gain a day that nobody wrote.
 _HAS_A_DAY = r"^[\pL\d]+[^\pL\d]+[\pL\d]+[^\pL\d]+[\pL\d]"
@@ -36,7 +35,7 @@ _HAS_A_ZONE = r":\d\d.*(Z|UTC|GMT|[-+]\d\d:?(\d\d)?)$"
 _WITH_SECONDS = r"^\d+:\d\d:\d\d$"
 
 
-class Cells(NamedTuple):
+class SheetColumn(NamedTuple):
     """A cell shows its number, or where that is NaN its text."""
 
     numbers: NDArray[np.float64]
@@ -83,7 +82,7 @@ class Spellings:
     def renamed(self, names: Mapping[str, str]) -> "Spellings":
         return Spellings({names[old]: spelling for old, spelling in self.columns.items()})
 
-    def cells(self, name: str, column: pa.ChunkedArray) -> Cells:
+    def cells(self, name: str, column: pa.ChunkedArray) -> SheetColumn:
         column = arrow.as_arrow(column)
         if not arrow.is_text(column.type):
             return _stored(column)
@@ -93,7 +92,7 @@ class Spellings:
         return _retyped(spelling, texts, kind)
 
 
-def _retyped(spelling: _Spelling, texts: arrow.Column, kind: str) -> Cells:
+def _retyped(spelling: _Spelling, texts: arrow.Column, kind: str) -> SheetColumn:
     match kind:
         case "number":
             numbers = spelling.values(read_numbers(texts))
@@ -140,10 +139,10 @@ def _learn(spelling: _Spelling, table: Table, column: str, is_code: bool) -> Non
     spelling.kinds.add(kind if _keeps_apart(spelling, texts, kind) else "text")
 
 
-def _stored(column: pa.ChunkedArray) -> Cells:
+def _stored(column: pa.ChunkedArray) -> SheetColumn:
     kind, texts = column.type, arrow.as_text(column)
     if pa.types.is_boolean(kind):
-        return Cells(_floats(column), texts, GENERAL, are_truths=True)
+        return SheetColumn(_floats(column), texts, GENERAL, are_truths=True)
     if pa.types.is_floating(kind):
         # By way of text, a float32's 0.1 stays 0.1.
         numbers = _floats(column if pa.types.is_float64(kind) else texts)
@@ -154,7 +153,7 @@ def _stored(column: pa.ChunkedArray) -> Cells:
         return _numbers(numbers, texts) if is_exact else _texts(texts)
     if arrow.is_date(kind):
         stamps = column.cast(pa.timestamp("ms")) if pa.types.is_date(kind) else column
-        seconds = _floats(stamps.cast(pa.int64())) / _TICKS[stamps.type.unit]
+        seconds = _floats(stamps.cast(pa.int64())) / durations.TICKS[stamps.type.unit]
         return _dates(seconds, texts, "UTC" if stamps.type.tz else "")
     if pa.types.is_duration(kind) or pa.types.is_time(kind):
         return _times(durations.read_durations(column).values, texts)
@@ -165,25 +164,25 @@ def _floats(column: arrow.Column) -> NDArray[np.float64]:
     return arrow.to_numpy(column.cast(pa.float64(), safe=False), np.nan)
 
 
-def _texts(texts: arrow.Column) -> Cells:
-    return Cells(np.full(len(texts), np.nan), texts, TEXT)
+def _texts(texts: arrow.Column) -> SheetColumn:
+    return SheetColumn(np.full(len(texts), np.nan), texts, TEXT)
 
 
 def _numbers(
     numbers: NDArray[np.float64], texts: arrow.Column, unit: str = "", decimals: int = 0
-) -> Cells:
+) -> SheetColumn:
     numbers = np.where(np.isfinite(numbers), numbers, np.nan)
     if unit:
-        return Cells(numbers, texts, "0.0#%" if unit == "%" else f'#,##0.00 "{unit}"')
+        return SheetColumn(numbers, texts, "0.0#%" if unit == "%" else f'#,##0.00 "{unit}"')
     if decimals:
-        return Cells(numbers, texts, "0." + "0" * decimals)
+        return SheetColumn(numbers, texts, "0." + "0" * decimals)
     # Left to itself, Excel shows a twelve-digit ID as 1.23457E+11.
     present = numbers[~np.isnan(numbers)]
     is_whole = not (present % 1).any() and (np.abs(present) < _ROUNDED_FROM).all()
-    return Cells(numbers, texts, WHOLE if is_whole else GENERAL)
+    return SheetColumn(numbers, texts, WHOLE if is_whole else GENERAL)
 
 
-def _written_dates(spelling: _Spelling, texts: arrow.Column) -> Cells:
+def _written_dates(spelling: _Spelling, texts: arrow.Column) -> SheetColumn:
     moments = spelling.values(read_dates(texts))
     seconds = np.where(np.isnat(moments), np.nan, moments.astype(np.int64))
     found = pc.extract_regex(texts, r":\d\d:\d\d[.,](?P<digits>\d+)")
@@ -191,14 +190,14 @@ def _written_dates(spelling: _Spelling, texts: arrow.Column) -> Cells:
     return _dates(seconds + np.nan_to_num(fractions), texts, min(spelling.units))
 
 
-def _dates(seconds: NDArray[np.float64], texts: arrow.Column, zone: str) -> Cells:
+def _dates(seconds: NDArray[np.float64], texts: arrow.Column, zone: str) -> SheetColumn:
     """Excel knows no time zones, so such times are in UTC, and each cell says so."""
     days = seconds / DAY + _EPOCH
     days[(days < _FIRST_DAY) | (days > _LAST_MOMENT)] = np.nan
     time = " hh:mm:ss" if zone or (np.nan_to_num(days) % 1).any() else ""
-    return Cells(days, texts, f"yyyy-mm-dd{time}" + f' "{zone}"' * bool(zone))
+    return SheetColumn(days, texts, f"yyyy-mm-dd{time}" + f' "{zone}"' * bool(zone))
 
 
-def _times(seconds: NDArray[np.float64], texts: arrow.Column) -> Cells:
+def _times(seconds: NDArray[np.float64], texts: arrow.Column) -> SheetColumn:
     """Excel shows a negative time as ####."""
-    return Cells(np.where(seconds >= 0, seconds / DAY, np.nan), texts, "[h]:mm:ss")
+    return SheetColumn(np.where(seconds >= 0, seconds / DAY, np.nan), texts, "[h]:mm:ss")

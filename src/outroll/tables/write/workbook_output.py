@@ -18,7 +18,7 @@ from xlsxwriter.utility import xl_range
 
 from outroll.messages.errors import Finding
 from outroll.messages.progress import progress
-from outroll.tables.write.sheet_cells import GENERAL, TEXT, Cells, Spellings
+from outroll.tables.write.sheet_cells import GENERAL, TEXT, SheetColumn, Spellings
 from outroll.tables.write.workbook_seal import seal
 
 _LONGEST_TEXT, _CUT_MARK = 32_767, " [cut]"
@@ -150,7 +150,7 @@ def _lay_out(sheet: Any, widths: list[int], rows: int, frozen_columns: int) -> N
         sheet.fit_to_pages(1, 0)
 
 
-def _width(name: str, cells: Cells) -> int:
+def _width(name: str, cells: SheetColumn) -> int:
     """A number that does not fit shows as ####, so the longest counts. Text is only sampled."""
     is_text = np.isnan(cells.numbers[:_ROWS_AT_ONCE])
     texts = zip(cells.texts[:_ROWS_AT_ONCE].to_pylist(), is_text, strict=True)

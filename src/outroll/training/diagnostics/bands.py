@@ -3,10 +3,11 @@
 import calendar
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
+from outroll.messages.numbers import Speller
 from outroll.model.features import (
     WEEKDAYS,
     CategoryFeature,
@@ -15,13 +16,20 @@ from outroll.model.features import (
     Floats,
     NumberFeature,
 )
-from outroll.tables.cells.bands import FEWEST_ROWS, Scale, bands_of, roundest
+from outroll.tables.bands.cutting import (
+    FEWEST_ROWS,
+    bands_of,
+    round_cuts,
+    roundest,
+    roundest_day,
+    roundest_time,
+)
+from outroll.tables.bands.naming import AMOUNTS, EMPTY, TIMES, Sides, between_cuts
 from outroll.training.splits import Index
 
 _MOST_BANDS = 8
 _MOST_CATEGORIES = 10
 _ROWS_FOR_CUTS = 100_000
-_SECONDS = (86_400, 21_600, 3600, 900, 60)
 _NAMED_PARTS = {"weekday": WEEKDAYS, "month": tuple(calendar.month_name)}
 
 
@@ -37,10 +45,16 @@ class Bands:
 
     def name(self, members: tuple[int, ...]) -> str:
         if members == (self.count,):
-            return "empty"
+            return EMPTY
         if self.stretch is not None:
             return self.stretch(members[0], members[-1])
         return " or ".join(self.names[band] for band in members)
+
+
+class _Axis(NamedTuple):
+    shown: Speller
+    roundest: Callable[[float, float], float] = roundest
+    sides: Sides | None = AMOUNTS
 
 
 def ways_to_band(feature: Feature, training: Floats, judged: Floats) -> Iterator[Bands]:
@@ -50,9 +64,9 @@ def ways_to_band(feature: Feature, training: Floats, judged: Floats) -> Iterator
     elif isinstance(feature, DateFeature):
         for part, *days in zip(feature.parts, training, judged, strict=True):
             subject = feature.column + f" ({part})" * (part != "time")
-            yield _by_number(subject, _date_scale(part), *map(np.floor, days))
+            yield _by_number(subject, _date_axis(part), *map(np.floor, days))
     else:
-        yield _by_number(feature.column, _number_scale(feature), training[0], judged[0])
+        yield _by_number(feature.column, _number_axis(feature), training[0], judged[0])
 
 
 def _by_category(feature: CategoryFeature, training: Index, judged: Index) -> Bands:
@@ -68,32 +82,24 @@ def _by_category(feature: CategoryFeature, training: Index, judged: Index) -> Ba
     return Bands(feature.column, len(names), band_of[training], band_of[judged], None, names)
 
 
-def _by_number(subject: str, scale: Scale, training: Floats, judged: Floats) -> Bands:
+def _by_number(subject: str, axis: _Axis, training: Floats, judged: Floats) -> Bands:
     sample = training[:: 1 + len(training) // _ROWS_FOR_CUTS]
     values, rows = np.unique(sample[~np.isnan(sample)], return_counts=True)
-    cuts = scale.cuts(values, rows, _MOST_BANDS)
+    cuts = round_cuts(values, rows, _MOST_BANDS, axis.roundest)
     seen = np.concatenate([training, judged])
-    stretch = scale.namer(cuts, np.unique(seen[~np.isnan(seen)]))
-    return Bands(subject, len(cuts) + 1, bands_of(training, cuts), bands_of(judged, cuts), stretch)
+    stretch = between_cuts(cuts, np.unique(seen[~np.isnan(seen)]), axis.shown, axis.sides)
+    of_training, of_judged = (bands_of(own, cuts, "cuts") for own in (training, judged))
+    return Bands(subject, len(cuts) + 1, of_training, of_judged, stretch)
 
 
-def _roundest_day(low: float, high: float) -> float:
-    starts = (np.datetime64(int(high), "D").astype(f"M8[{unit}]").astype("M8[D]") for unit in "YMD")
-    return next(float(day) for day in (start.astype(np.int64) for start in starts) if day > low)
-
-
-def _number_scale(feature: NumberFeature) -> Scale:
+def _number_axis(feature: NumberFeature) -> _Axis:
     if feature.kind == "number":
-        return Scale(feature.shown_in_full)
-    roundest_time = partial(roundest, steps=_SECONDS)
-    if feature.kind == "clock":
-        return Scale(feature.shown, roundest_time, ("before {}", "{} or later"))
-    return Scale(feature.shown, roundest_time)
+        return _Axis(feature.shown_in_full)
+    return _Axis(feature.shown, roundest_time, TIMES if feature.kind == "clock" else AMOUNTS)
 
 
-def _date_scale(part: str) -> Scale:
+def _date_axis(part: str) -> _Axis:
     if part == "time":
-        ends = "before {}", "{} or later"
-        return Scale(lambda day: str(np.datetime64(int(day), "D")), _roundest_day, ends)
+        return _Axis(lambda day: str(np.datetime64(int(day), "D")), roundest_day, TIMES)
     names = _NAMED_PARTS.get(part)
-    return Scale(lambda value: names[int(value)] if names else f"{value:.0f}", ends=None)
+    return _Axis(lambda value: names[int(value)] if names else f"{value:.0f}", sides=None)

@@ -27,7 +27,8 @@ _UNIT_NAMES = {
     _YEAR: "y yr yrs year years jahr jahre",
 }
 _UNITS = {name: seconds for seconds, names in _UNIT_NAMES.items() for name in names.split()}
-_TICKS = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
+# In a second.
+TICKS = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 
 _HOURS = r"(\d{1,9}):([0-5]\d)(?::([0-5]\d))?([.,]\d+)?"
 _AMOUNT = r"([-+]?\d{1,19}(?:\.\d+)?) ?([a-zµμ]+)\.?,? ?"
@@ -142,4 +143,4 @@ def _stored_seconds(cells: Column) -> NDArray[np.float64]:
             [s and s.months * _YEAR / 12 + s.days * DAY + s.nanoseconds / 1e9 for s in spans], float
         )
     ticks = cells.cast(pa.int32() if pa.types.is_time32(cells.type) else pa.int64())
-    return arrow.to_numpy(ticks.cast(pa.float64(), safe=False), np.nan) / _TICKS[cells.type.unit]
+    return arrow.to_numpy(ticks.cast(pa.float64(), safe=False), np.nan) / TICKS[cells.type.unit]

@@ -1,0 +1,1 @@
+"""Numbers in a few bands: for groups, for drivers and for a check."""
