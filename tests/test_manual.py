@@ -156,10 +156,9 @@ def test_a_shown_output_differs_only_where_it_is_cut():
 
 
 def test_the_readme_runs_the_tests_as_ci_does():
-    [command] = (
-        block for *_, block in BLOCK.findall(read(ROOT / "README.md")) if "pytest" in block
-    )
-    assert f"\n{command}" in read(ROOT / ".ci" / "run")
+    _, quick, everything = (block for *_, block in BLOCK.findall(read(ROOT / "README.md")))
+    assert everything == f"{quick.strip()} --all\n"
+    assert f"\n{everything}" in read(ROOT / ".ci" / "run")
 
 
 def test_the_lists_are_current():
