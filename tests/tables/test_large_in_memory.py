@@ -90,6 +90,20 @@ def test_a_vast_sheet_in_a_small_file_is_refused(tmp_path, make):
         open_table(tmp_path / "t")
 
 
+def test_repeated_text_counts_towards_the_limit(tmp_path, monkeypatch):
+    monkeypatch.setattr("outroll.tables.limits.MAX_UNPACKED_BYTES", 50_000_000)
+    inflating.workbook_with_a_shared_string(tmp_path / "xlsx")
+    inflating.ods(
+        tmp_path / "ods",
+        '<table:table-row table:number-rows-repeated="20000"><table:table-cell '
+        f'office:value-type="string"><text:p>{"a" * 5000}</text:p></table:table-cell>'
+        "</table:table-row>",
+    )
+    for name in "xlsx", "ods":
+        with refused("too-large-unpacked"):
+            open_table(tmp_path / name)
+
+
 def test_an_xls_sheet_is_as_large_as_it_loads():
     path = Path(__file__).with_name("customers.xls")
     sheet = fastexcel.read_excel(path).load_sheet(0, header_row=None, skip_rows=0, dtypes="string")

@@ -21,7 +21,7 @@ _SHOWN = 2 * MISTAKES_SHOWN + SAMPLE_SHOWN
 # A cell of a sheet, filled or not: once in the rectangle, and as text, number and truth value.
 _A_SHEET_CELL = 120
 # How often a long text is held at once while it is read and interpreted.
-_TEXT_COPIES = 6
+_TEXT_COPIES, _SHEET_TEXT_COPIES = 6, 7
 # Its reader's buffer, a dictionary and a page.
 _A_PARQUET_COLUMN = 4 * MB
 # What it takes however little is stored.
@@ -104,8 +104,8 @@ def _text_sizes(request: Request, files: Sequence[File], is_held_whole: bool) ->
 def _workbook_size(file: File, closely: bool) -> Size:
     from outroll.tables.read.sheets.workbook import contents_of
 
-    unpacked, cells = contents_of(file, closely)
-    table = max(6 * unpacked, 3 * unpacked + cells * _A_SHEET_CELL)
+    unpacked, cells, text = contents_of(file, closely)
+    table = max(6 * unpacked, 3 * unpacked + cells * _A_SHEET_CELL + text * _SHEET_TEXT_COPIES)
     return Size(unpacked // 60, table, table, obstacle=Message("read-whole.workbook"))
 
 

@@ -10,7 +10,6 @@ import pyarrow as pa
 from outroll.messages.errors import InputError
 from outroll.messages.message import Message
 from outroll.messages.places import row_of
-from outroll.messages.text import quoted
 from outroll.tables.cells import arrow
 from outroll.tables.cells.arrays import is_missing, one_dimensional
 from outroll.tables.cells.spelling.conventions import new_conventions
@@ -180,7 +179,7 @@ def _column(values: Any, name: str) -> arrow.Column:
             # Intervals and periods mean what they print, not what they store.
             texts = zip(map(str, values), values.isna(), strict=True)
             return arrow.from_texts([None if missing else text for text, missing in texts])
-        values = one_dimensional(values, f"Column {quoted(name)}")
+        values = one_dimensional(values, Message("column-named", column=name))
         if values.dtype.kind in "biuf" and values.dtype.isnative:
             return arrow.from_numpy(values)
         return _array(values)

@@ -25,6 +25,9 @@ _FEW_CELLS = 250_000
 _IS_FILLED = rb"(?=[^>]*+(?<!/)>(?!</))"
 _FILLED = re.compile(rb"(<c\s[^>]*?\br=.)([A-Z]{1,3})(\d+)" + _IS_FILLED)
 _FILLED_COLUMN = re.compile(rb"<c\s[^>]*?\br=.([A-Z]{1,3})" + _IS_FILLED)
+_SHARED = re.compile(rb"""t=["']s["'][^>]*>\s*<v>(\d{1,18})""")
+# Shorter texts take no more than the cells that hold them.
+_LONG_TEXT = 256
 _ODS_ROWS = re.compile(rb"(?<=number-rows-repeated=.)\d+")
 _ODS_COLUMNS = re.compile(rb"number-columns-repeated=.(\d+)")
 _ODS_VALUE = b"office:value-type="
@@ -52,6 +55,8 @@ class Axis:
 class Rectangle:
     rows: Axis = field(default_factory=Axis)
     columns: Axis = field(default_factory=Axis)
+    # Bytes that the file holds once, and fastexcel copies into each cell.
+    text: int = 0
 
     @property
     def cells(self) -> int:
@@ -68,22 +73,25 @@ def rectangles_of(archive: zipfile.ZipFile, only: str | None = None) -> dict[str
     if xml.ODS_CONTENT in archive.namelist():
         deque(ods_without_gaps(archive, found), maxlen=0)
     elif "xl/workbook.xml" in archive.namelist():
-        members = xml.members_by_sheet(archive)
+        members, lengths = xml.members_by_sheet(archive), xml.shared_string_lengths(archive)
+        long = {b"%d" % at: length for at, length in enumerate(lengths) if length > _LONG_TEXT}
         for sheet in members if only is None else matching(only, list(members)):
-            found[sheet] = _xlsx_rectangle(archive, members[sheet])
+            found[sheet] = _xlsx_rectangle(archive, members[sheet], long)
     return found
 
 
-def _xlsx_rectangle(archive: zipfile.ZipFile, member: str) -> Rectangle:
+def _xlsx_rectangle(archive: zipfile.ZipFile, member: str, long: dict[bytes, int]) -> Rectangle:
     """The size that a sheet states may be stale, and counts cells that are only formatted."""
-    rows, letters, places = {0}, set(), xml.Places()
+    rows, letters, text, places = {0}, set(), 0, xml.Places()
     for piece in xml.xlsx_pieces(archive, member):
         piece = places.added(piece, to_cells=True)
         rows.update(int(cell[3]) for cell in map(_FILLED.search, piece.split(b"</row>")) if cell)
         letters.update(_FILLED_COLUMN.findall(piece))
+        if long:
+            text += sum(long.get(string, 0) for string in _SHARED.findall(piece))
     columns = {0, *map(xml.column_number, letters)}
-    whole = Rectangle(Axis(max(rows)), Axis(max(columns)))
-    closed = Rectangle(_closed(rows, _EMPTY_ROWS), _closed(columns, _EMPTY_COLUMNS))
+    whole = Rectangle(Axis(max(rows)), Axis(max(columns)), text)
+    closed = Rectangle(_closed(rows, _EMPTY_ROWS), _closed(columns, _EMPTY_COLUMNS), text)
     return closed if whole.cells > max(_FEW_CELLS, 2 * closed.cells) else whole
 
 
@@ -121,6 +129,7 @@ def ods_without_gaps(archive: zipfile.ZipFile, found: dict[str, Rectangle]) -> I
                 if cut:
                     sheet.rows.cuts[row + 1], cut = cut, 0
                 sheet.rows.length = row + times
+                sheet.text += (times - 1) * len(cells)
                 sheet.columns.length = max(sheet.columns.length, _ods_width(cells))
             elif times > _EMPTY_ROWS:
                 parts[place] = _ODS_ROWS.sub(b"%d" % _EMPTY_ROWS, tag)

@@ -14,6 +14,7 @@ _ODS_NAME = re.compile(rb"""table:name=(["'])(.*?)\1""")
 _PIECE_BYTES = 1 << 21
 _PREFIX = re.compile(rb"<(\w+:)worksheet\b")
 _ROW, _ROW_OR_CELL = (re.compile(rb"<(%s)\b([^>]*)" % tags) for tags in (b"row", b"row|c"))
+_END_OF_STRING = re.compile(rb"/(?:\w+:)?si>|si/>")
 _PLACE = re.compile(rb"\sr=.([A-Z]*)(\d+)")
 
 
@@ -35,6 +36,13 @@ def xlsx_pieces(archive: zipfile.ZipFile, member: str) -> Iterator[bytes]:
         if prefix := prefix or _PREFIX.search(piece, 0, 4096):
             piece = piece.replace(b"<" + prefix[1], b"<").replace(b"</" + prefix[1], b"</")
         yield piece
+
+
+def shared_string_lengths(archive: zipfile.ZipFile) -> list[int]:
+    """In bytes, with their markup."""
+    members = (name for name in archive.namelist() if name.lower() == "xl/sharedstrings.xml")
+    pieces = (piece for member in members for piece in _pieces(archive, member, b"si>"))
+    return [len(text) for piece in pieces for text in _END_OF_STRING.split(piece)[:-1]]
 
 
 def _pieces(archive: zipfile.ZipFile, member: str, end: bytes) -> Iterator[bytes]:

@@ -55,6 +55,7 @@ class Contents(NamedTuple):
     unpacked_bytes: int
     # In the rectangles that are loaded at once.
     cells: int
+    text: int = 0
 
 
 def read_workbook(file: File, options: ReadOptions, needs: Sequence[str]) -> Part:
@@ -86,7 +87,8 @@ def contents_of(file: File, closely: bool) -> Contents:
             rectangles = _rectangles(archive, file.name).values() if closely else ()
             together = sum if ODS_CONTENT in archive.namelist() else max
             cells = together([0, *(rectangle.cells for rectangle in rectangles)])
-            return Contents(_unpacked_bytes(archive), cells)
+            text = together([0, *(rectangle.text for rectangle in rectangles)])
+            return Contents(_unpacked_bytes(archive), cells, text)
 
 
 @contextmanager
@@ -310,6 +312,7 @@ def _rectangles(
                 width=rectangle.columns.length,
                 most=most,
             )
+        check_unpacked_size(size + rectangle.text, name)
     return rectangles
 
 
