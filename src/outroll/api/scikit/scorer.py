@@ -22,7 +22,7 @@ _OF_MONEY = ("profit", "gain")
 _AT_A_THRESHOLD = (*METRICS, *_OF_MONEY)
 _FIGURES = (*OF_RANKING, *_OF_PROBABILITIES, *_AT_A_THRESHOLD)
 # scikit-learn picks the highest.
-_LOSSES = (*_OF_PROBABILITIES, "fallout", "lr_negative")
+_LOSSES = (*_OF_PROBABILITIES, *(key for key, one in METRICS.items() if one.lower_is_better))
 
 
 def scorer(

@@ -71,7 +71,7 @@ class DiskEngine(StreamedEngine):
         self, stretch: Stretch, above: Amounts, plan: reduction.Plan
     ) -> reduction.Summary:
         if not self._is_paired:
-            if stretch.extents[0].segment.has_quantities:
+            if stretch.quantities:
                 return rank(stretch.read("scores"), stretch.entries()).summarise(plan, above)
             return self._reduce_plain(stretch, above, plan)
         ranking = rank_for_placements(stretch.read("scores"), stretch.entries())

@@ -38,10 +38,6 @@ class Segment:
     def has(self, column: str) -> bool:
         return column in self._offsets
 
-    @property
-    def has_quantities(self) -> bool:
-        return any(map(self.has, QUANTITIES))
-
     def read(self, column: str, start: int, stop: int) -> Array:
         values = np.empty(stop - start, COLUMN_TYPES[column])
         self.read_into(column, start, values)
@@ -83,10 +79,13 @@ class Stretch:
     def __len__(self) -> int:
         return sum(self._sizes)
 
+    @property
+    def quantities(self) -> list[str]:
+        return list(filter(self.extents[0].segment.has, QUANTITIES))
+
     def entries(self) -> Entries:
         is_positive = np.repeat([one.segment.is_positive for one in self.extents], self._sizes)
-        kept = filter(self.extents[0].segment.has, QUANTITIES)
-        return Entries(is_positive, {name: self.read(name) for name in kept})
+        return Entries(is_positive, {name: self.read(name) for name in self.quantities})
 
     def of_class(self, is_positive: bool) -> "Stretch":
         return Stretch([one for one in self.extents if one.segment.is_positive == is_positive])

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import NamedTuple
 
 from outroll.engines.rows.request import Request
 from outroll.engines.rows.scales import Scales
@@ -13,19 +12,13 @@ from outroll.tables.scores.layout import Layout, ScoreColumn
 from outroll.tables.scores.units import Evidence, Heading, Weighing, bare_scores
 
 
-class Converted(NamedTuple):
-    scores: dict[str, ScoreColumn | Array]
-    scales: Scales
-    findings: list[Finding]
-
-
 def as_probabilities(
     scores: Mapping[str, ScoreColumn | Array],
     scales: Scales,
     request: Request,
     layout: Layout | None,
     truth: Callable[[], Array],
-) -> Converted:
+) -> tuple[dict[str, ScoreColumn | Array], Scales, list[Finding]]:
     """`truth` gives the classes beside scores that are arrays."""
     converted, divisors, findings = dict(scores), {}, []
     is_weighted = "weight" in request.roles or "count" in request.roles
@@ -44,7 +37,7 @@ def as_probabilities(
                 converted[name] = replace(score, divisor=divisor)
             else:
                 converted[name] = divided(score, divisor)
-    return Converted(converted, scales._replace(divisors=tuple(divisors.items())), findings)
+    return converted, scales._replace(divisors=tuple(divisors.items())), findings
 
 
 def _evidence(

@@ -155,14 +155,16 @@ class SparkEngine(StreamedEngine):
     _whole: Strata
     _by_group: Strata
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._strata = self._whole if self.group is None else self._by_group
+        self._stratum = self._strata.groups.index(self.group)
+
     def summarise(self, model: str, plan: reduction.Plan) -> reduction.Summary:
-        strata = self._whole if self.group is None else self._by_group
-        return strata.summaries(model, plan)[strata.groups.index(self.group)]
+        return self._strata.summaries(model, plan)[self._stratum]
 
     def pair_sums(self, aucs: Sequence[float], thresholds: Sequence[float]) -> PairSums:
-        strata = self._whole if self.group is None else self._by_group
-        return strata.pair_sums(thresholds)[strata.groups.index(self.group)]
+        return self._strata.pair_sums(thresholds)[self._stratum]
 
     def total(self, model: str, of: RowSum) -> Amounts:
-        strata = self._whole if self.group is None else self._by_group
-        return strata.totals(model, of)[strata.groups.index(self.group)]
+        return self._strata.totals(model, of)[self._stratum]

@@ -17,9 +17,7 @@ from outroll.stats.intervals.proportions import proportion, rates
 from outroll.stats.tally.metrics import ratio
 from outroll.stats.tally.probability_sums import step_edges
 from outroll.stats.tally.reduction import Plan, Summary
-from outroll.stats.tally.tally import NEGATIVE, POSITIVE, Array
-
-_OUTCOME = np.array([[1.0], [0.0]])
+from outroll.stats.tally.tally import NEGATIVE, OUTCOME, POSITIVE, Array
 
 
 @dataclass(frozen=True)
@@ -90,7 +88,7 @@ class Calibrator:
         self.total = float((plan.totals.mass * self.scales).sum())
         enough = cells.degrees >= 1 and cells.class_sizes.sum() > 2
         self.z = quantile(confidence, cells.degrees) if enough else math.nan
-        self.method = "cluster-robust sandwich" if cells.is_clustered else "sandwich"
+        self.method = cells.sandwich
         # The restated mass and summed score in each of the `step_edges`.
         self.steps = np.einsum("c,cij->ij", self.scales, [s.binned for s in self.sums])
         self.outline = summary.outline
@@ -98,9 +96,7 @@ class Calibrator:
 
     def result(self) -> Calibration:
         notes = []
-        brier = self._mean(
-            [s.squared_error for s in self.sums], (_OUTCOME - self.scores) ** 2, True
-        )
+        brier = self._mean([s.squared_error for s in self.sums], (OUTCOME - self.scores) ** 2, True)
         if self.sums[POSITIVE].certain[0] or self.sums[NEGATIVE].certain[1]:
             log_loss = Estimate(None)
             notes.append(
@@ -154,11 +150,11 @@ class Calibrator:
         value = observed / expected
         if not self.cells.mass.any(axis=1).all():
             every = self.scales[:, None] * np.ones_like(self.scores)
-            rate = proportion(self.cells, every * _OUTCOME, every, self.confidence)
+            rate = proportion(self.cells, every * OUTCOME, every, self.confidence)
             low, high = np.array([rate.low, rate.high], float) * self.total / expected
             return estimate(value, low, high, rate.method)
         fitted = value * self.scores
-        se = self._se((_OUTCOME - fitted) / observed)
+        se = self._se((OUTCOME - fitted) / observed)
         if not isinstance(self.plan.prevalence, float):
             se = max(se, self._expected_se(np.minimum(fitted, 1), np.array(1 / observed)))
         if not se > 1e-12:
@@ -203,10 +199,7 @@ class Calibrator:
 
     def _expected_se(self, chances: Array, lever: Array) -> float:
         """What `_se` would give if every score had the errors that its fitted chance implies."""
-        cells, scales = self.cells, self.scales
-        weights = scales * ratio(cells.squares.sum(axis=1), cells.mass.sum(axis=1))
-        weight = weights[POSITIVE] * (1 - chances) + weights[NEGATIVE] * chances
-        return math.sqrt((scales @ cells.mass * weight * chances * (1 - chances) * lever**2).sum())
+        return math.sqrt((self.cells.expected_squares(self.scales, chances) * lever**2).sum())
 
     def _bins(self) -> tuple[ReliabilityBin, ...]:
         edges = step_edges(self.plan.bins)
@@ -239,7 +232,7 @@ class Calibrator:
             if self.cells.class_sizes.min() <= 1 + 1e-9:
                 return estimate(value)
             chances, lever = line.chances(cell_x), line.lever(cell_x) * has_odds
-            se = self._se((_OUTCOME - chances) * lever)
+            se = self._se((OUTCOME - chances) * lever)
             if not isinstance(self.plan.prevalence, float):
                 # With few errors the sandwich runs small, so the model's own error is a floor.
                 se = max(se, self._expected_se(chances, lever))

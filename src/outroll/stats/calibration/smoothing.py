@@ -21,7 +21,7 @@ from outroll.stats.streams import Judging
 from outroll.stats.tally.metrics import ratio
 from outroll.stats.tally.outline import as_ends, ladder_cuts
 from outroll.stats.tally.reduction import Plan
-from outroll.stats.tally.tally import NEGATIVE, POSITIVE, Array, Tally, running
+from outroll.stats.tally.tally import OUTCOME, Array, Tally, running
 
 # From so many cases of the rarer class on, the knots lie at these shares of the cases.
 KNOT_SHARES = {
@@ -40,7 +40,6 @@ CURVE_POINTS = 41
 DRAWS, DRAWN_STEPS = 400, 24
 # How much of the fitted miscalibration is taken as true, in the search for an interval's lower end.
 _PARTS_TRUE = np.array([0, 0.5, 1])
-_OUTCOME = np.array([[1.0], [0.0]])
 
 
 class Distances(NamedTuple):
@@ -80,7 +79,7 @@ class Smoother:
         reach = self.z * np.linalg.norm(terms @ spline.spread, axis=1)
         # Beyond the last case of a class, as for a proportion without one, nothing rules out none.
         yes, no = (self._scores[side > 0] for side in self.cells.mass)
-        method = "cluster-robust sandwich" if self.cells.is_clustered else "sandwich"
+        method = None if math.isnan(self.z) else f"{self.cells.sandwich}, pointwise"
         points = {
             "score": scores,
             "observed": sigmoid(odds),
@@ -88,7 +87,7 @@ class Smoother:
             "high": sigmoid(odds + reach * np.where(scores > no.max(), np.inf, 1)),
             "knots": sigmoid(spline.knots),
         }
-        return to_json(points) | {"method": None if math.isnan(self.z) else f"{method}, pointwise"}
+        return to_json(points) | {"method": method}
 
     @cached_property
     def distances(self) -> Distances:
@@ -159,10 +158,10 @@ class Smoother:
         penalty = np.append([0, 0], np.full(len(knots) - 2, LIKELY_BEND**-2))
         if (fit := fit_terms(terms, self._masses / unit, penalty)) is None:
             return None
-        chances = sigmoid(terms @ fit.coefficients)
-        pulls = self._pulls(terms / unit, chances, penalty)
-        inverse = np.linalg.inv(fit.information)
-        return _Spline(knots, fit.coefficients, _root(inverse @ pulls @ inverse))
+        coefficients, information = fit
+        pulls = self._pulls(terms / unit, sigmoid(terms @ coefficients), penalty)
+        inverse = np.linalg.inv(information)
+        return _Spline(knots, coefficients, _root(inverse @ pulls @ inverse))
 
     def _pulls(self, terms: Array, chances: Array, penalty: Array) -> Array:
         """The covariance of what pulls on the coefficients.
@@ -171,10 +170,8 @@ class Smoother:
         the fitted chances imply.
         """
         cells, scales = self.cells, self.plan.scales
-        weights = scales * cells.squares.sum(axis=1) / cells.mass.sum(axis=1)
-        weight = weights[POSITIVE] * (1 - chances) + weights[NEGATIVE] * chances
-        expected = terms.T * (self._masses.sum(axis=0) * weight * chances * (1 - chances)) @ terms
-        seen = cells.covariance(((_OUTCOME - chances) * scales[:, None])[..., None] * terms)
+        expected = terms.T * cells.expected_squares(scales, chances) @ terms
+        seen = cells.covariance(((OUTCOME - chances) * scales[:, None])[..., None] * terms)
         floor = _root(expected + np.diag(penalty))
         back = np.linalg.pinv(floor)
         sizes, directions = np.linalg.eigh(back @ np.nan_to_num(seen) @ back)

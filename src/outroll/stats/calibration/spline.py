@@ -1,10 +1,8 @@
 """Weighted logistic regression on a restricted cubic spline in one variable."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from outroll.stats.calibration.logistic import sigmoid
+from outroll.stats.calibration.logistic import Step, newton, sigmoid
 from outroll.stats.tally.tally import NEGATIVE, POSITIVE, Array
 
 
@@ -25,15 +23,8 @@ def spline_terms(x: Array, knots: Array) -> Array:
     return np.column_stack([np.ones_like(along), along - 0.5, bends])
 
 
-@dataclass(frozen=True)
-class Fit:
-    coefficients: Array
-    # The curvature of the loss, with the penalty's.
-    information: Array
-
-
-def fit_terms(terms: Array, masses: Array, penalty: Array) -> Fit | None:
-    """By Newton's method, for masses as (class, x) and a ridge penalty on each term."""
+def fit_terms(terms: Array, masses: Array, penalty: Array) -> tuple[Array, Array] | None:
+    """The coefficients and their information, for masses as (class, x) and a ridge on each term."""
     totals, positives = masses.sum(axis=0), masses.sum(axis=1)[POSITIVE]
 
     def loss(coefficients: Array) -> float:
@@ -41,21 +32,15 @@ def fit_terms(terms: Array, masses: Array, penalty: Array) -> Fit | None:
         surprise = totals @ np.logaddexp(0, odds) - masses[POSITIVE] @ odds
         return float(surprise + penalty @ coefficients**2 / 2)
 
-    coefficients = np.zeros(terms.shape[1])
-    coefficients[0] = np.log(positives) - np.log(masses[NEGATIVE].sum())
-    current = loss(coefficients)
-    for _ in range(100):
+    def step_from(coefficients: Array, current: float) -> Step | None:
         chances = sigmoid(terms @ coefficients)
         pull = (masses[POSITIVE] - totals * chances) @ terms - penalty * coefficients
         information = terms.T * (totals * chances * (1 - chances)) @ terms + np.diag(penalty)
         if not np.linalg.cond(information) < 1e13:
             return None
         step = np.linalg.solve(information, pull)
-        if pull @ step <= 1e-20 * current:
-            return Fit(coefficients + step, information)
-        for _ in range(60):
-            if (trial := loss(coefficients + step)) <= current * (1 + 1e-10):
-                break
-            step /= 2
-        coefficients, current = coefficients + step, trial
-    return None
+        return Step(step, pull @ step <= 1e-20 * current, information)
+
+    start = np.zeros(terms.shape[1])
+    start[0] = np.log(positives) - np.log(masses[NEGATIVE].sum())
+    return newton(start, loss, step_from, rounding=1e-10)  # The loss is a difference of sums.

@@ -15,7 +15,7 @@ from outroll.stats.intervals.sampling import Sampling
 from outroll.stats.streams import Judging
 from outroll.stats.tally.earnings import ValuedMatrix, valued_along
 from outroll.stats.tally.metrics import Matrix, ratio
-from outroll.stats.tally.tally import Amounts, Array, added, running, sums_from
+from outroll.stats.tally.tally import NEGATIVE, POSITIVE, Amounts, Array, added, running, sums_from
 
 # More clusters than this are pooled at random for the bootstrap, which keeps it quick.
 MOST_RESAMPLED_CLUSTERS = 1000
@@ -33,6 +33,9 @@ class Cells:
     # Only where rows have values of their own.
     earnings: Earnings | None = None
     is_clustered: ClassVar[bool] = False
+    # The names of its methods.
+    resampling: ClassVar[str] = "bootstrap"
+    sandwich: ClassVar[str] = "sandwich"
 
     @staticmethod
     def of(amounts: Amounts, sampling: Sampling) -> "Cells":
@@ -59,10 +62,6 @@ class Cells:
         return self.sampling.degrees
 
     @property
-    def resampling(self) -> str:
-        return "bootstrap"
-
-    @property
     def can_be_resampled(self) -> bool:
         return self.degrees >= 1
 
@@ -73,8 +72,17 @@ class Cells:
         sizes = [ratio((self.mass * own).sum() ** 2, self.sum_of_squares(own)) for own in classes]
         return np.nan_to_num(sizes)
 
-    def sum_of_squares(self, per_case: Array) -> float:
+    def unclustered_squares(self, per_case: Array) -> float:
         return float((self.squares * per_case**2).sum())
+
+    def sum_of_squares(self, per_case: Array) -> float:
+        return self.unclustered_squares(per_case)
+
+    def expected_squares(self, scales: Array, chances: Array) -> Array:
+        """Each cell's weighted squared errors, restated by `scales`, if its chance is true."""
+        weights = scales * ratio(self.squares.sum(axis=1), self.mass.sum(axis=1))
+        weight = weights[POSITIVE] * (1 - chances) + weights[NEGATIVE] * chances
+        return scales @ self.mass * weight * chances * (1 - chances)
 
     def variance(self, influence: Array) -> float:
         """The variance of a figure that moves by `influence` for each unit of mass in a cell."""
@@ -161,14 +169,12 @@ class ClusteredCells(Cells):
     # The same for each kind of money, where rows have values of their own.
     earners: dict[str, Any] = field(kw_only=True)
     is_clustered: ClassVar[bool] = True
+    resampling: ClassVar[str] = "cluster bootstrap"
+    sandwich: ClassVar[str] = "cluster-robust sandwich"
 
     @cached_property
     def _occupied(self) -> Array:
         return np.flatnonzero(self.members.sum(axis=1))
-
-    @property
-    def resampling(self) -> str:
-        return "cluster bootstrap"
 
     @property
     def can_be_resampled(self) -> bool:

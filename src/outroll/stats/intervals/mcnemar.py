@@ -25,7 +25,8 @@ def paired_rates(cells: Cells, kind: int, confidence: float) -> tuple[Estimate, 
     unseen = float(cells.sampling.unseen_mass[kind])
     total = mass + 2 * unseen
     centre, influence = lead / total, is_own * (leads - lead / total)
-    squares = max(cells.variance(influence), _unclustered(cells, influence))
+    # Clusters are never taken to lessen a variance.
+    squares = max(cells.variance(influence), cells.unclustered_squares(influence))
     se = math.sqrt(squares + 2 * unseen**2 * (1 + centre**2)) / total
     reach = quantile(confidence, cells.degrees) * se
     method = "Bonett-Price, cluster-robust" if cells.is_clustered else "Bonett-Price"
@@ -40,10 +41,6 @@ def _exact_p(cells: Cells, kind: int, leads: Array) -> float:
     apart = np.sort(cells.mass[kind, :2])
     if not apart.any():
         return 1.0
-    fewer, more = apart * apart.sum() / max(cells.sum_of_squares(leads), _unclustered(cells, leads))
+    squares = max(cells.sum_of_squares(leads), cells.unclustered_squares(leads))
+    fewer, more = apart * apart.sum() / squares
     return min(2 * float(betainc(more, fewer + 1, 0.5)), 1.0)
-
-
-def _unclustered(cells: Cells, per_case: Array) -> float:
-    """Clusters are never taken to lessen a variance."""
-    return float((cells.squares * per_case**2).sum())

@@ -90,7 +90,7 @@ def _effect(cells: Cells, top: Array, bottom: Array, share: float) -> float:
 
 def _least_share(cells: Cells, side: Array, other: Array, effect: float, z: float) -> float:
     masses = [float((cells.mass * part).sum()) for part in (side, other)]
-    squares = [float((cells.squares * part**2).sum()) * effect for part in (side, other)]
+    squares = [cells.unclustered_squares(part) * effect for part in (side, other)]
     if not masses[0]:
         return 0.0
     own = squares[0] / masses[0]
@@ -107,7 +107,7 @@ def _cluster_effect(cells: Cells, per_case: Array) -> float:
     """How many times clustering raises the variance of a sum; never taken as less than 1."""
     if not cells.is_clustered:
         return 1.0
-    independent = float((cells.squares * per_case**2).sum())
+    independent = cells.unclustered_squares(per_case)
     return max(cells.variance(per_case) / independent, 1.0) if independent else 1.0
 
 

@@ -1,7 +1,6 @@
 """What a confusion matrix is worth, and how much of that is owed to the model."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -17,10 +16,6 @@ class Pricing(Record, ABC):
     """Turns a matrix into money."""
 
     by_row: ClassVar[bool]
-
-    @staticmethod
-    def parse(given: str | Mapping[str, Any]) -> "Values | RowValues":
-        return pricing_of(CellValues.parse(given))
 
     @property
     @abstractmethod
@@ -50,10 +45,6 @@ class Pricing(Record, ABC):
             return self.nobody(m) + flagged_share(m) * (self.everybody(m) - self.nobody(m))
         return np.maximum(self.everybody(m), self.nobody(m))
 
-    def advantage(self, m: Matrix, limited: bool) -> Any:
-        """Profit over the baseline, before the model's own cost."""
-        return np.min(self.advantages(m, limited), axis=0)
-
     def advantages(self, m: Matrix, limited: bool) -> list[Any]:
         """Profit over each policy that may be the baseline."""
         return [self.without_rounding(lead, m) for lead in self.leads(m, limited)]
@@ -77,12 +68,8 @@ class Values(Pricing):
     def has_trade_off(self) -> bool:
         return (self.tp - self.fn) * (self.fp - self.tn) < 0
 
-    @property
-    def largest(self) -> float:
-        return max(map(abs, self.to_dict().values()))
-
     def bound(self, m: Matrix) -> float:
-        return self.largest
+        return max(map(abs, self.to_dict().values()))
 
     def profit(self, m: Matrix) -> Any:
         return self.tp * m.tp + self.fp * m.fp + self.fn * m.fn + self.tn * m.tn

@@ -1,5 +1,6 @@
 """The figures of a confusion matrix. Each is one line of arithmetic, on numbers or on arrays."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
@@ -18,6 +19,7 @@ class ClassScales(NamedTuple):
 
 # The share of positives to restate for, its factors, or None to keep the sample's.
 Prevalence = float | ClassScales | None
+_RATIO = 0, math.inf
 
 
 class Matrix(NamedTuple):
@@ -135,17 +137,25 @@ class Metric:
     # Whether it is measured within the classes, so that prevalence cannot move it.
     within_classes: bool = False
     format: Literal["percent", "decimal"] = "percent"
+    lower_is_better: bool = False
+    range: tuple[float, float] = (0, 1)
 
 
 def _proportion(
-    key: str, title: str, meaning: str, top: str, bottom: str, within_classes: bool = False
+    key: str,
+    title: str,
+    meaning: str,
+    top: str,
+    bottom: str,
+    within_classes: bool = False,
+    **more: Any,
 ) -> Metric:
     above, below = tuple(top.split()), tuple(bottom.split())
 
     def compute(m: Matrix) -> Any:
         return ratio(sum(getattr(m, c) for c in above), sum(getattr(m, c) for c in below))
 
-    return Metric(key, title, meaning, compute, (above, below), within_classes)
+    return Metric(key, title, meaning, compute, (above, below), within_classes, **more)
 
 
 def metric_table(beta: float) -> tuple[Metric, ...]:
@@ -157,7 +167,15 @@ def metric_table(beta: float) -> tuple[Metric, ...]:
         _proportion(
             "recall", "{Recall_in_full}", "{positives} that are found", "tp", "tp fn", True
         ),
-        _proportion("fallout", "{Fallout}", "{negatives} flagged wrongly", "fp", "fp tn", True),
+        _proportion(
+            "fallout",
+            "{Fallout}",
+            "{negatives} flagged wrongly",
+            "fp",
+            "fp tn",
+            True,
+            lower_is_better=True,
+        ),
         _proportion("specificity", "Specificity", "{negatives} left alone", "tn", "fp tn", True),
         _proportion("npv", "{Npv}", "unflagged that are {negative}", "tn", "fn tn"),
         _proportion("flagged", "Flagged", "cases that are flagged", "tp fp", every),
@@ -175,15 +193,18 @@ def metric_table(beta: float) -> tuple[Metric, ...]:
             lambda m: (recall(m) + specificity(m)) / 2,
             within_classes=True,
         ),
-        Metric("mcc", "MCC", "correlation with the truth", mcc, format="decimal"),
-        Metric("kappa", "Kappa", "agreement beyond chance", kappa, format="decimal"),
-        Metric("lift", "Lift", "{precision} over that of {dice}", lift, format="decimal"),
+        Metric("mcc", "MCC", "correlation with the truth", mcc, format="decimal", range=(-1, 1)),
+        Metric("kappa", "Kappa", "agreement beyond chance", kappa, format="decimal", range=(-1, 1)),
+        Metric(
+            "lift", "Lift", "{precision} over that of {dice}", lift, format="decimal", range=_RATIO
+        ),
         Metric(
             "lr_positive",
             "LR+",
             "how a flag multiplies the odds",
             lambda m: ratio(recall(m), fallout(m)),
             within_classes=True,
+            range=_RATIO,
             format="decimal",
         ),
         Metric(
@@ -192,6 +213,8 @@ def metric_table(beta: float) -> tuple[Metric, ...]:
             "how no flag multiplies the odds",
             lambda m: ratio(ratio(m.fn, m.positives), specificity(m)),
             within_classes=True,
+            lower_is_better=True,
+            range=_RATIO,
             format="decimal",
         ),
     )

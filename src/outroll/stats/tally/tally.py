@@ -16,6 +16,8 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 
 POSITIVE, NEGATIVE = 0, 1
+# Each class as a number, to go with an array of (class, cell).
+OUTCOME = np.array([[1.0], [0.0]])
 
 
 @dataclass(frozen=True)
