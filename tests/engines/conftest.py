@@ -49,9 +49,16 @@ def on_spark(spark, monkeypatch):
     return evaluate
 
 
-@pytest.fixture(
-    params=["parquet", "csv", "relation", pytest.param("spark", marks=pytest.mark.spark)]
-)
+# The disk engine differs only in how it reads these, so Parquet stands for them in the quick tier.
+_OTHER_INPUTS = [pytest.param(kind, marks=pytest.mark.simulation) for kind in ("csv", "relation")]
+
+
+@pytest.fixture
+def is_spark(request):
+    return request.node.callspec.params["stage"] == "spark"
+
+
+@pytest.fixture(params=["parquet", *_OTHER_INPUTS, pytest.param("spark", marks=pytest.mark.spark)])
 def stage(request, tmp_path):
     """Stores a table; returns `evaluate` on it by a large engine, and by the one in memory."""
 

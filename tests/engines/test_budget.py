@@ -1,9 +1,9 @@
 import pytest
 
-from outroll import InputError
 from outroll.engines import budget
 from outroll.engines.budget import MB, Budget, cgroup_headrooms, parse_size, size_text
 from outroll.engines.disk.footprint import Workload
+from tests.messages.checks import refused
 
 
 @pytest.mark.parametrize(
@@ -18,7 +18,7 @@ def test_sizes(given, size):
     "given", ["", "lots", "-1GB", "0", "2 GB each", "1,5GB", True, float("nan")]
 )
 def test_what_is_no_size_is_refused(given):
-    with pytest.raises(InputError, match="such as 2GB"):
+    with refused("bad-memory-size"):
         parse_size(given)
 
 

@@ -20,7 +20,9 @@ import outroll
 from outroll.engines import budget
 from outroll.engines.budget import MB, parse_size
 from outroll.engines.disk import scanner
+from outroll.messages.message import Message
 from tests.engines.agreement import ROWS, assert_same, engine_of, synthetic, with_cell
+from tests.messages.checks import refused
 
 TABLE = synthetic()
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
@@ -65,7 +67,7 @@ def start(file, memory, temporary, *flags, before=""):
 def test_the_engine_is_chosen_by_what_is_free(large_file, monkeypatch):
     monkeypatch.setattr(budget, "available_bytes", lambda: 600 * MB)
     assert engine_of(outroll.evaluate("y", "s", data=large_file)) == "temporary files"
-    with pytest.raises(outroll.InputError, match="Too little memory is free for --cluster"):
+    with refused("memory-not-free"):
         outroll.evaluate("y", "s", data=large_file, cluster="w")
 
 
@@ -87,13 +89,13 @@ def test_a_small_input_loads_nothing_for_large_ones(file):
 def test_a_bound_on_rows_given_in_python_takes_effect_or_is_refused():
     labels, scores = np.arange(1000) % 2, np.arange(1000.0)
     assert outroll.evaluate(labels, scores, memory="1TB").rows == 1000
-    with pytest.raises(outroll.InputError, match=r"given in Python.*The least that works"):
+    with refused("memory-bound-too-low", "memory"):
         outroll.evaluate(labels, scores, memory="1MB")
-    with pytest.raises(outroll.InputError, match="cannot bound a LazyFrame"):
+    with refused("unsized-input", type_word="LazyFrame"):
         outroll.evaluate("y", "s", data=polars.LazyFrame({"y": labels, "s": scores}), memory="1TB")
 
 
-@pytest.mark.parametrize("run_rows", [2048, 1 << 16])
+@pytest.mark.parametrize("run_rows", [pytest.param(2048, marks=pytest.mark.simulation), 1 << 16])
 def test_the_input_is_read_once_and_once_more_for_the_page(file, on_disk, monkeypatch, run_rows):
     passes, read = [], scanner.read_batches
     monkeypatch.setattr(scanner, "read_batches", lambda *a, **k: passes.append(k) or read(*a, **k))
@@ -140,8 +142,8 @@ def test_a_finding_about_the_first_rows_says_so(tmp_path, on_disk):
     azure = {"Scored Labels": np.where(scores > 0.3, "yes", "no"), "Scored Probabilities": scores}
     pq.write_table(pa.table({"bought": TABLE["bought"], **azure}), tmp_path / "t.parquet")
     findings = on_disk("bought", data=tmp_path / "t.parquet").findings
-    (differ,) = (one.message for one in findings if one.code == "predicted-labels-differ")
-    assert "of 10,000 rows" in differ and "Only those first rows" in differ
+    (differ,) = (one for one in findings if one.code == "predicted-labels-differ")
+    assert (differ.key, differ.fields["rows"]) == ("of-first-rows", 10_000)
 
 
 def test_first_rows_that_mislead_about_an_export_do_not_decide(tmp_path, on_disk):
@@ -155,10 +157,10 @@ def test_first_rows_that_mislead_about_an_export_do_not_decide(tmp_path, on_disk
 def test_a_changed_or_missing_input_is_not_read_again(file, on_disk):
     best = on_disk("bought", "smooth", data=file).best
     pq.write_table(with_cell(TABLE, "smooth", 77, 0.4), file)
-    with pytest.raises(outroll.InputError, match="have changed since"):
+    with refused("rows-changed", are_gone=False):
         best.at(0.123456)
     file.unlink()
-    with pytest.raises(outroll.InputError, match="or are gone"):
+    with refused("rows-changed", are_gone=True):
         best.at(0.123456)
     assert best.at(0.3).confusion["tp"] > 0
 
@@ -178,8 +180,9 @@ def test_a_relation_that_gives_other_rows_each_time(on_disk, tmp_path):
     assert evaluation.rows == 30_000
     # The outline has the counts at about one threshold in ten, and then no row is read.
     unknown = next(x / 97 for x in range(97) if not evaluation.best.basis.is_exact(x / 97))
-    with pytest.raises(outroll.InputError, match=r"have changed since.*first save its rows"):
+    with refused("rows-changed") as refusal:
         evaluation.best.at(unknown)
+    assert str(Message("rows-changed.query")) in str(refusal.value)
     relation.write_parquet(str(tmp_path / "saved.parquet"))
     saved = on_disk("y", "s", data=tmp_path / "saved.parquet")
     assert sum(saved.best.at(unknown).confusion.values()) == 30_000
@@ -189,7 +192,7 @@ def test_a_relation_that_gives_other_rows_each_time(on_disk, tmp_path):
 @pytest.mark.process
 def test_the_least_memory_that_is_named_is_kept_to(large_file, tmp_path):
     refusal = start(large_file, "50MB", tmp_path).communicate()[1]
-    least = re.search(r"The least that works is --memory (\w+)", refusal)[1]
+    least = re.search(r"--memory (\w+)", refusal)[1]
     run = start(large_file, least, tmp_path, "--json", "--report", tmp_path / "page.html")
     output, peak = run.communicate()
     assert json.loads(output)["rows"] == 6_000_000
@@ -201,7 +204,7 @@ def test_the_least_memory_that_is_named_is_kept_to(large_file, tmp_path):
 def test_a_refusal_counts_the_groups_before_it_names_the_least(large_file, tmp_path):
     def least(*flags):
         refusal = start(large_file, "1MB", tmp_path, *flags).communicate()[1]
-        return parse_size(re.search(r"The least that works is --memory (\w+)", refusal)[1])
+        return parse_size(re.search(r"--memory (\w+)", refusal)[1])
 
     assert least("--by", "w") < least() + 100 * MB
 

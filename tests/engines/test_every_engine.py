@@ -11,6 +11,7 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 
 import outroll
 from tests.engines.agreement import ROWS, assert_same, engine_of, synthetic, with_cell
+from tests.messages.checks import refused
 
 MONEY = {"tp": 50, "fp": -8}
 TABLE = synthetic()
@@ -43,6 +44,7 @@ def test_the_whole_result_is_that_of_memory(stage, question):
     agree(stage, TABLE, **QUESTIONS[question])
 
 
+@pytest.mark.smoke
 def test_figures_match_scikit_learn_and_the_textbook_delong(stage):
     evaluation = stage(TABLE)[0]("bought", ["smooth", "lumpy"])
     bought = TABLE["bought"].to_numpy() == "yes"
@@ -69,7 +71,7 @@ def test_later_questions_read_the_rows_again(stage):
     table = with_cell(table, "bought", 12_345, " YES")
     options = {"scores": ["smooth", "rounded"], "drop_missing": True, "by": "region"}
     large, in_memory = agree(stage, table, **options)
-    assert "2 rows were dropped" in str(large.findings)
+    assert [one.fields for one in large.findings if one.code == "rows-dropped"] == [{"rows": 2}]
     assert large["smooth"].at(0.123456).confusion == in_memory["smooth"].at(0.123456).confusion
     north = (ev.groups["North"]["smooth"].at(0.3141).confusion for ev in (large, in_memory))
     assert next(north) == next(north)
@@ -78,6 +80,7 @@ def test_later_questions_read_the_rows_again(stage):
 
 
 @pytest.mark.parametrize("id", [None, "id"])
+@pytest.mark.smoke
 def test_rows_are_named_by_a_column_only_on_request(stage, id):
     both = [evaluate("bought", "lumpy", count="copies", id=id) for evaluate in stage(TABLE)]
     large, in_memory = (evaluation.provenance.examples("lumpy", False) for evaluation in both)
@@ -120,21 +123,22 @@ REFUSALS = {
 @pytest.mark.parametrize("fault", REFUSALS)
 def test_bad_rows_are_refused_in_the_same_words(stage, fault):
     table, options = REFUSALS[fault]
-    messages = []
+    said = []
     for evaluate in stage(table):
         with pytest.raises(outroll.InputError) as refusal:
             evaluate("bought", "smooth", **options)
-        messages.append(str(refusal.value))
-    assert messages[0] == messages[1]
+        error = pickle.loads(pickle.dumps(refusal.value))
+        said.append((type(error), error.code, error.fields, str(error)))
+    assert said[0] == said[1]
 
 
-def test_what_needs_the_rows_in_memory_is_refused_by_name(stage):
+def test_what_needs_the_rows_in_memory_is_refused_by_name(stage, is_spark):
     evaluate = stage(TABLE)[0]
-    with pytest.raises(outroll.InputError, match="--cluster"):
+    with refused("not-on-spark.cluster" if is_spark else "memory-not-free"):
         evaluate("bought", "smooth", cluster="id")
-    with pytest.raises(outroll.InputError, match="array"):
+    with refused("not-on-spark.arrays" if is_spark else "memory-not-free"):
         evaluate("bought", "smooth", weight=np.ones(ROWS))
-    with pytest.raises(outroll.InputError, match="every_score"):
+    with refused("rows-not-in-memory"):
         evaluate("bought", "smooth").best.curves(every_score=True)
 
 
@@ -146,7 +150,7 @@ def test_results_pickle_and_copy(stage, request, tmp_path):
     if request.node.callspec.params["stage"] in ("parquet", "csv"):
         assert twin.best.at(0.2345).confusion == later
         return
-    with pytest.raises(outroll.InputError, match=r"not pickled.*before pickling.*rows=False"):
+    with refused("rows-not-pickled"):
         twin.to_html(tmp_path / "page.html")
     twin.to_html(tmp_path / "page.html", rows=False)
     assert pickle.loads(pickle.dumps(evaluation)).best.at(0.2345).confusion == later

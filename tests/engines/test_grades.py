@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-import outroll
 from tests.engines.agreement import ROWS, assert_same, synthetic
+from tests.messages.checks import refused
 
 
 def test_grades_deciles_and_rare_bins_are_the_same_on_every_engine(stage):
@@ -19,5 +19,5 @@ def test_grades_deciles_and_rare_bins_are_the_same_on_every_engine(stage):
 @pytest.mark.parametrize("stage", ["parquet"], indirect=True)
 def test_too_many_grades_are_refused_though_no_batch_has_them(stage):
     large, _ = stage(synthetic(rating=np.arange(ROWS) * 101 // ROWS))
-    with pytest.raises(outroll.InputError, match="'rating' has more than 100 values"):
+    with refused("too-many-grades", column="rating", most=100):
         large("bought", "smooth", grade="rating")

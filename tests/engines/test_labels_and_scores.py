@@ -8,6 +8,7 @@ from sklearn.metrics import roc_auc_score
 
 import outroll
 from tests.engines.agreement import ROWS, assert_same, synthetic
+from tests.messages.checks import refused
 
 TABLE = synthetic()
 BOUGHT, P = TABLE["bought"].to_numpy() == "yes", TABLE["smooth"].to_numpy()
@@ -54,20 +55,21 @@ def test_codes_for_missing(stage):
 def test_the_refusal_counts_all_blanks(stage):
     table = pa.table({"y": np.where(BOUGHT, "x", None), "s": P})
     for evaluate in stage(table):
-        with pytest.raises(outroll.InputError, match=f"{(~BOUGHT).sum():,} rows are blank"):
+        with refused("one-class", ("negative", "blank"), rows=(~BOUGHT).sum()):
             evaluate("y", "s")
 
 
 def test_a_label_of_amounts_is_offered_a_comparison(stage):
     evaluate = stage(pa.table({"y": PLACES, "s": P}))[0]
-    with pytest.raises(outroll.InputError, match='--positive ">=5000"'):
+    with refused("too-many-labels", ("positive", ">=5000")):
         evaluate("y", "s")
     assert evaluate("y", "s", positive=">=5000").negatives == 5000
 
 
 def test_limits_and_ordered_words(stage):
     large = agree(stage, {"s": CLIPPED})
-    assert f"{(P < 0.05).sum():,} cells beyond" in str(large.findings)
+    (limits,) = (one for one in large.findings if one.key == "score-converted.limits")
+    assert limits.fields["count"] == (P < 0.05).sum()
     large = agree(stage, {"s": np.array(LEVELS)[RANKS]}, order={"s": LEVELS})
     assert large.best.auc.value == pytest.approx(roc_auc_score(BOUGHT, RANKS))
 
@@ -80,7 +82,7 @@ def test_an_ordered_categorical_on_disk(on_disk, tmp_path):
     assert large.best.auc.value == pytest.approx(roc_auc_score(BOUGHT, RANKS))
     frame["s"] = frame["s"].cat.reorder_categories(LEVELS[::-1])
     frame.to_parquet(tmp_path / "b.parquet", index=False)
-    with pytest.raises(outroll.InputError, match="differently"):
+    with refused("orders-differ"):
         on_disk("y", data=tmp_path / "*.parquet")
 
 
@@ -98,11 +100,11 @@ def test_a_probability_whose_first_rows_are_all_high(stage):
 
 
 def test_a_predicted_label(stage):
-    assert "predicted-label" in str(agree(stage, {"y": SAID}).findings)
+    assert "predicted-label" in [one.code for one in agree(stage, {"y": SAID}).findings]
 
 
-def test_outcomes_are_refused_beyond_memory(stage):
-    with pytest.raises(outroll.InputError, match="--outcomes"):
+def test_outcomes_are_refused_beyond_memory(stage, is_spark):
+    with refused("not-on-spark.outcomes" if is_spark else "memory-not-free"):
         stage(TABLE)[0]("bought", "smooth", outcomes=TABLE.select(["bought"]))
 
 

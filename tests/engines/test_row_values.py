@@ -5,6 +5,7 @@ import pytest
 
 import outroll
 from tests.engines.agreement import ROWS, assert_same, synthetic, with_cell
+from tests.messages.checks import refused
 from tests.row_sums import Ledger
 
 _random = np.random.default_rng(1)
@@ -83,7 +84,7 @@ def test_so_it_is_with_clusters(name):
 def test_a_gap_is_refused_by_column_and_place(stage):
     messages = []
     for evaluate in stage(with_cell(TABLE, "Spend 2024", ROWS - 7, None)):
-        with pytest.raises(outroll.InputError, match="'Spend 2024' has no number in") as refusal:
+        with refused("bad-row-value.missing", column="Spend 2024") as refusal:
             evaluate("bought", "smooth", value=TWO_CELLS[0], drop_missing=True)
         messages.append(str(refusal.value))
     assert messages[0] == messages[1]

@@ -7,6 +7,7 @@ import pytest
 from scipy.stats import beta
 
 import outroll
+from tests.messages.checks import refused
 
 GRADES = np.repeat([1, 2, 3], 1000)
 # Sorted, so that the first rows mislead. The true rates are four times the PDs.
@@ -82,9 +83,9 @@ def test_a_marker_stays_as_it_is():
 
 
 def test_where_the_outcomes_do_not_tell_it_asks():
-    with pytest.raises(outroll.InputError, match=r"0\.2%"):
+    with refused("unclear-unit", percent=0.2):
         judged("PD (%)", [0.02, 0.06, 0.14])
-    with pytest.raises(outroll.InputError, match=r"0\.2%"):
+    with refused("unclear-unit", percent=0.2):
         judged("PD (%)", [0.1, 0.3, 0.7], weight="grade")
     assert means(judged("PD", PDS, weight="grade")) == PDS
 
@@ -103,9 +104,11 @@ def test_a_threshold_keeps_its_meaning(values, given, meant):
 
 
 def test_a_threshold_that_reads_two_ways_is_refused():
-    with pytest.raises(outroll.InputError, match=r"5% or 0\.05%"):
+    with refused("threshold-unit.two-ways") as refusal:
         judged("PD (%)", [0.03, 0.05, 20], threshold=0.05)
-    with pytest.raises(outroll.InputError, match="--threshold"):
+    followed = [judged("PD (%)", [0.03, 0.05, 20], **dict([one])) for one in refusal.value.remedies]
+    assert [evaluation.best.threshold for evaluation in followed] == [0.05, 0.0005]
+    with refused("threshold-unit.percentage"):
         judged("HbA1c %", [5, 6, 9], threshold="6%")
 
 

@@ -16,6 +16,7 @@ import outroll
 from outroll.engines.spark.ranges import ScoreRanges
 from tests.engines.agreement import ROWS, assert_same, synthetic
 from tests.engines.spark_sessions import forbid_caching, in_partitions, spark_environment
+from tests.messages.checks import refused
 from tests.report.browsing import payload_of
 
 TABLE = synthetic().drop_columns("id")
@@ -60,8 +61,8 @@ def test_mllib_predictions_are_taken_as_they_come(spark, on_spark):
     assert on_spark("bought", data=frame).best.auc.value == pytest.approx(theirs, abs=1e-9)
     of_zeros = on_spark("bought", "probability", data=frame, positive=0)
     assert of_zeros.best.auc.value == pytest.approx(theirs, abs=1e-9)
-    assert "element 0" in str(of_zeros.findings)
-    with pytest.raises(outroll.InputError, match="'features' has a vector of length 1 in row 1,"):
+    assert 0 in [finding.fields.get("element") for finding in of_zeros.findings]
+    with refused("bad-vector.length", column="features", length=1, row=1):
         on_spark("bought", "features", data=frame)
 
 
@@ -124,7 +125,7 @@ def test_rows_that_differ_when_computed_again_are_refused(spark, on_spark, monke
     frame = frame.withColumn("y", udf(lambda: os.urandom(1)[0] % 2, "int").asNondeterministic()())
     frame = frame.where(udf(lambda: os.urandom(1)[0] < 200, "boolean").asNondeterministic()())
     monkeypatch.setattr(type(frame), "persist", lambda self, _: self)  # As if executors were lost.
-    with pytest.raises(outroll.InputError, match="a second time and got different ones"):
+    with refused("rows-changed.spark"):
         on_spark("y", "s", data=frame)
 
 
@@ -141,7 +142,7 @@ def test_without_a_cache_other_scores_for_the_same_labels_are_refused(
     frame = spark.range(0, 3000, numPartitions=1).selectExpr("id", "id % 2 as y")
     frame = frame.withColumn("s", udf(by_stage, "double").asNondeterministic()("id"))
     forbid_caching(monkeypatch, type(frame))
-    with pytest.raises(outroll.InputError, match="Write the frame to a table"):
+    with refused("rows-changed.spark"):
         on_spark("y", "s", data=frame)
     frame.write.parquet(str(tmp_path / "table"))
     found = on_spark("y", "s", data=spark.read.parquet(str(tmp_path / "table"))).best.auc.value
@@ -186,11 +187,11 @@ def test_the_page_is_the_one_from_memory(spark, on_spark, tmp_path):
 
 def test_what_spark_cannot_do_is_refused(spark, on_spark):
     frame = spark.range(10).selectExpr("id % 2 as y", "id as s")
-    with pytest.raises(outroll.InputError, match="--memory cannot bound Spark"):
+    with refused("not-on-spark.memory", ("memory", None)):
         on_spark("y", "s", data=frame, memory="2GB")
-    with pytest.raises(outroll.InputError, match="no rows"):
+    with refused("bad-spark-frame.empty"):
         on_spark("y", "s", data=frame.where("s < 0"))
-    with pytest.raises(outroll.InputError, match="streaming"):
+    with refused("bad-spark-frame.streaming"):
         on_spark("y", "s", data=spark.readStream.format("rate").load())
 
 

@@ -10,6 +10,7 @@ import pytest
 
 import outroll
 from tests.engines.spark_sessions import in_partitions
+from tests.messages.checks import refused
 
 SAVED = Path(__file__).parents[1] / "model" / "saved"
 COLUMNS = ["customer_id", "age", "spend", "postcode", "plan", "joined", "noise", "bought"]
@@ -95,13 +96,13 @@ def test_other_columns_stay_as_they_are_and_refusals_have_remedies(spark, tmp_pa
     frame = VectorAssembler(inputCols=["noise"], outputCol="vector").transform(frame)
     expected = model.predict_proba(table)
     assert np.array_equal(model.predict_proba(frame), expected)
-    with pytest.raises(outroll.InputError, match=r"top is not.*orderBy\(\"Scored Probabilities"):
+    with refused("scoring-on-spark.top", key_word="Scored Probabilities"):
         model.score(frame, top=3)
-    with pytest.raises(outroll.InputError, match=r"out is not.*write\.parquet"):
+    with refused("scoring-on-spark.out"):
         model.score(frame, tmp_path / "out.csv")
-    with pytest.raises(outroll.InputError, match="lacks the column 'age'"):
+    with refused("features-absent", columns=["age"]):
         model.score(frame.drop("age"))
-    with pytest.raises(outroll.InputError, match="no rows"):
+    with refused("bad-spark-frame.empty"):
         model.score(frame.where("noise > 99"))
 
     scored = model.score(frame, columns=["vector", "a.b", "bought"])

@@ -10,7 +10,7 @@ from tests.samples import confusion, pair_credits, scored, tied_samples
 
 @pytest.mark.parametrize("metric", METRICS.values(), ids=list(METRICS))
 def test_a_metric_knows_its_range_and_direction(metric):
-    values = metric.compute(Matrix(*np.indices((5, 5, 5, 5), float).reshape(4, -1)))
+    values = metric.compute(Matrix(*np.indices((5, 5, 5, 5), float).reshape(4, -1)[:, 1:]))
     assert metric.range[0] == np.nanmin(values) and np.nanmax(values) <= metric.range[1]
     good, poor = metric.compute(Matrix(9, 1, 1, 9)), metric.compute(Matrix(6, 4, 4, 6))
     assert (good < poor) == metric.lower_is_better

@@ -150,5 +150,5 @@ def _check_label_count(names: list[str], label: str) -> None:
     if len(names) > _MOST_LABELS:
         filled = [name for name in names if not is_missing_word(name)]
         raise InputError(
-            "too-many-labels", column=label, most=_MOST_LABELS, offers_text=offers_for_many(filled)
+            "too-many-labels", column=label, most=_MOST_LABELS, offers=offers_for_many(filled)
         )

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from outroll.engines.rows.estimators import EstimatorScores
 from outroll.engines.rows.request import Request, score_names
 from outroll.messages.errors import Finding, InputError
-from outroll.messages.text import quoted
+from outroll.messages.message import Message
 from outroll.stats.tally.tally import Array
 from outroll.tables.labels.rules import LabelRule
 from outroll.tables.names import matching
@@ -58,9 +58,8 @@ def choose_models(
                 if isinstance(values, EstimatorScores):
                     values = values.scores(name, rule, titles.get("label"))
                 levels = levels_of(name, list(given))
-                scores[name], more = array_scores(
-                    values, name, f"The scores {quoted(name)}", levels
-                )
+                called = Message("scores-of", name=name)
+                scores[name], more = array_scores(values, name, called, levels)
                 findings += more
     if twice := [name for name in request.saved if name in scores]:
         raise InputError("same-name.saved", name=twice[0])
