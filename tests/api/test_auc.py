@@ -9,7 +9,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import outroll
-from outroll import InputError
+from tests.messages.checks import refused
 from tests.stats.score_shapes import take_path
 
 LABELS, SCORES = [0, 1, 1, 0, 1], [7.0, 7.0, 4.0, 1.0, 9.0]
@@ -80,46 +80,48 @@ def test_a_row_of_weight_zero_is_absent_whatever_it_holds(container):
 
 @pytest.mark.parametrize("container", [list, np.array, pd.Series])
 @pytest.mark.parametrize(
-    "labels, scores, weights, message",
+    "labels, scores, weights, code, fields",
     [
-        ([1, 0, 1], [1, NAN, NAN], None, r"Missing \(NaN\) score in row 2"),
-        ([1, 0, 1], [1, 2, None], None, r"Missing \(NaN\) score in row 3"),
-        ([1, 0, 1], [1, 2, -INF], None, "Infinite score in row 3"),
-        ([1, 0, 1], [1, 2, "high"], None, "scores must be numbers"),
-        ([1, 0, 1], [1, 2, 2**53 + 1], None, "row 3 has more digits"),
-        ([1, 0, NAN], [1, 2, 3], None, "Missing label in row 3"),
-        (["y", None, "n"], [1, 2, 3], None, "Missing label in row 2"),
-        ([0, 0, 0], [1, 2, 3], None, "only one class.*no positive rows"),
-        ([True, True], [1, 2], None, "only one class.*no negative rows"),
-        ([0, 1, 0, 1, 2], [1, 2, 3, 4, 5], None, "3 classes.*row 5"),
-        ([0, 1, 0, 1, 0.5], [1, 2, 3, 4, 5], None, "3 classes.*row 5"),
-        ([1, 2], [1, 2], None, "positive class is not given.*1.* and .*2"),
-        ([1, 0, 1], [1, 2], None, "3 labels but 2 scores"),
-        ([], [], None, "no rows"),
-        ([1, 0], [1, 2], [1], "1 weights but 2 scores"),
-        ([1, 0, 1], [1, 2, 3], [1, 0, -1], "Negative weight in row 3"),
-        ([1, 0, 1], [1, 2, 3], [1, NAN, 1], r"Missing \(NaN\) weight in row 2"),
-        ([1, 0, 1], [1, 2, 3], [1, INF, 1], "Infinite weight in row 2"),
-        ([1, 0, 1], [1, 2, 3], [0, 0, 0], "Every weight is zero"),
-        ([1, 0, 1], [1, 2, 3], [1, 0, 1], "only one class"),
-        ([1, 0, 1], [1, 2, NAN], [0, 1, 1], "score in row 3"),
-        ([1, 0, 1, NAN], [1, 2, 3, 4], [0, 1, 1, 1], "label in row 4"),
+        ([1, 0, 1], [1, NAN, NAN], None, "bad-array.score", {"row": 2, "is_nan": True}),
+        ([1, 0, 1], [1, 2, None], None, "bad-array.score", {"row": 3, "is_nan": True}),
+        ([1, 0, 1], [1, 2, -INF], None, "bad-array.score", {"row": 3, "is_nan": False}),
+        ([1, 0, 1], [1, 2, "high"], None, "not-numeric", {}),
+        ([1, 0, 1], [1, 2, 2**53 + 1], None, "too-many-digits", {"row": 3}),
+        ([1, 0, NAN], [1, 2, 3], None, "bad-array.label", {"row": 3}),
+        (["y", None, "n"], [1, 2, 3], None, "bad-array.label", {"row": 2}),
+        ([0, 0, 0], [1, 2, 3], None, "one-class.negative", {}),
+        ([True, True], [1, 2], None, "one-class.positive", {}),
+        ([0, 1, 0, 1, 2], [1, 2, 3, 4, 5], None, "too-many-classes", {"classes": 3, "row": 5}),
+        ([0, 1, 0, 1, 0.5], [1, 2, 3, 4, 5], None, "too-many-classes", {"classes": 3, "row": 5}),
+        ([1, 2], [1, 2], None, "positive-not-given", {"names": ["1", "2"]}),
+        ([1, 0, 1], [1, 2], None, "bad-array.labels-length", {"length": 3, "scores": 2}),
+        ([], [], None, "bad-array.empty", {}),
+        ([1, 0], [1, 2], [1], "bad-array.weights-length", {"length": 1, "scores": 2}),
+        ([1, 0, 1], [1, 2, 3], [1, 0, -1], "bad-array.negative-weight", {"row": 3}),
+        ([1, 0, 1], [1, 2, 3], [1, NAN, 1], "bad-array.weight", {"row": 2, "is_nan": True}),
+        ([1, 0, 1], [1, 2, 3], [1, INF, 1], "bad-array.weight", {"row": 2, "is_nan": False}),
+        ([1, 0, 1], [1, 2, 3], [0, 0, 0], "bad-array.zero-weights", {}),
+        ([1, 0, 1], [1, 2, 3], [1, 0, 1], "one-class", {}),
+        ([1, 0, 1], [1, 2, NAN], [0, 1, 1], "bad-array.score", {"row": 3}),
+        ([1, 0, 1, NAN], [1, 2, 3, 4], [0, 1, 1, 1], "bad-array.label", {"row": 4}),
     ],
 )
-def test_refusals_name_the_cause_and_the_first_row(container, labels, scores, weights, message):
-    with pytest.raises(InputError, match=message):
+def test_refusals_name_the_cause_and_the_first_row(
+    container, labels, scores, weights, code, fields
+):
+    with refused(code, **fields):
         outroll.auc(container(labels), container(scores), weight=weights)
 
 
 def test_both_columns_of_predict_proba_are_refused():
-    with pytest.raises(InputError, match=r"\[:, 1\]"):
+    with refused("not-one-column.pairs"):
         outroll.auc([0, 1], np.array([[0.8, 0.2], [0.3, 0.7]]))
 
 
 def test_masked_rows_are_missing():
-    with pytest.raises(InputError, match="score in row 2"):
+    with refused("bad-array.score", row=2):
         outroll.auc(LABELS, np.ma.array(SCORES, mask=[0, 1, 0, 0, 0]))
-    with pytest.raises(InputError, match="label in row 2"):
+    with refused("bad-array.label", row=2):
         outroll.auc(np.ma.array(LABELS, mask=[0, 1, 0, 0, 0]), SCORES)
 
 
@@ -154,5 +156,5 @@ def test_the_one_pass_ways_refuse_scores_that_are_not_finite(monkeypatch, shape,
     rows = np.arange(200_000, dtype=float)
     scores = {"ascending": rows, "descending": -rows, "few distinct": rows % 7}[shape]
     scores[row] = bad
-    with pytest.raises(outroll.InputError, match=f"score in row {row + 1}\\."):
+    with refused("bad-array.score", row=row + 1):
         outroll.auc(np.arange(200_000) % 3 == 0, scores)

@@ -12,6 +12,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import outroll
+from tests.messages.checks import refused
 from tests.training.samples import customers
 
 EXPECTED_FAILURES = {
@@ -68,7 +69,7 @@ def test_the_threshold_is_for_the_positive_class(shop):
     fitted = logistic(threshold=0.2).fit(X, y)
     assert ((fitted.predict(X) == "Ja") == (fitted.predict_proba(X)[:, 0] >= 0.2)).all()
     other = y.map({"Ja": "gone", "Nein": "stayed"})
-    with pytest.raises(outroll.InputError, match="positive="):
+    with refused("positive-not-given", ("positive", "gone")):
         logistic(threshold=0.2).fit(X, other)
     named = logistic(threshold=0.2, positive="gone").fit(X, other)
     assert ((named.predict(X) == "gone") == (fitted.predict(X) == "Ja")).all()
@@ -99,5 +100,5 @@ def test_it_is_searched_in_a_pipeline_and_its_model_is_saved(shop, tmp_path):
 
 
 def test_a_missing_label_is_refused_by_row(shop):
-    with pytest.raises(outroll.InputError, match="Missing label in row 3"):
+    with refused("missing-label", row=3):
         logistic().fit(shop[0], shop[1].mask(shop[1].index == 2))

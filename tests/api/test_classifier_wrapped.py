@@ -10,6 +10,7 @@ from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 
 import outroll
+from tests.messages.checks import refused
 from tests.privacy.planted import customers, markers_in, with_words_among_numbers
 from tests.report.browsing import payload_of
 
@@ -67,7 +68,7 @@ def test_a_vote_of_one_is_that_member_s_own(yes, no, options):
 
 
 def test_an_unconventional_pair_must_be_named_there_too():
-    with pytest.raises(outroll.InputError, match="positive="):
+    with refused("positive-not-given", ("positive", "gone")):
         WRAPPERS["voting"](logistic(threshold=0.2)).fit(X, np.where(BOUGHT, "gone", "stayed"))
 
 
@@ -77,7 +78,7 @@ def test_a_wrapper_s_workers_refuse_a_rule_whose_class_they_cannot_see():
     y = np.where(BOUGHT, "Ja", "Nein")
     voting = VotingClassifier([("ours", logistic(threshold=0.2))], n_jobs=2)
     with parallel_config("threading"):
-        with pytest.raises(outroll.InputError, match="n_jobs=None"):
+        with refused("classes-out-of-sight"):
             voting.fit(X, y)
         plain = VotingClassifier([("ours", logistic())], n_jobs=2).fit(X, y)
     assert (plain.predict(X) == logistic().fit(X, y).predict(X)).all()
@@ -101,5 +102,5 @@ def test_a_pickle_keeps_all_but_the_rows(tmp_path):
     for evaluation, has_rows in (old, True), (new, False):
         evaluation.to_html(tmp_path / "page.html")
         assert bool(payload_of(tmp_path / "page.html")["models"][0]["rows"]) == has_rows
-    with pytest.raises(outroll.InputError, match="features"):
+    with refused("no-example-rows"):
         new.to_html(tmp_path / "page.html", features=True)

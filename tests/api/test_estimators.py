@@ -17,6 +17,7 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardSc
 from sklearn.svm import LinearSVC
 
 import outroll
+from tests.messages.checks import refused
 from tests.training.samples import customers, held_out, messages, quick
 
 TABLE = customers().assign(bought=lambda t: t.bought.map({"yes": "Ja", "no": "Nein"}))
@@ -57,7 +58,7 @@ def test_one_fitted_on_a_matrix_goes_by_position(estimator):
     assert outroll.evaluate(IS_YES * 1, fitted, data=matrix).best.auc.value == expected
     frame = TABLE[NUMBERS].assign(y=IS_YES)
     assert outroll.evaluate("y", fitted, data=frame).best.auc.value == expected
-    with pytest.raises(outroll.InputError, match="2 columns without names, and data has 3"):
+    with refused("estimator-columns", fitted=2, given=3):
         outroll.evaluate("y", fitted, data=frame.assign(w=1), weight="w")
     weighted = outroll.evaluate("y", fitted, data=frame, weight=np.ones(len(frame)))
     assert weighted.best.auc.value == expected
@@ -66,7 +67,7 @@ def test_one_fitted_on_a_matrix_goes_by_position(estimator):
 def test_classes_with_other_names_are_not_guessed_at():
     coded = pd.Categorical(TABLE.bought).codes  # Ja is 0.
     fitted = LogisticRegression().fit(TABLE[NUMBERS], coded)
-    with pytest.raises(outroll.InputError, match="classes '0', '1', and the labels 'Ja'"):
+    with refused("estimator-classes", class_names=["0", "1"], positive_name="Ja"):
         outroll.evaluate("bought", fitted, data=TABLE)
     assert outroll.evaluate(coded, fitted, data=TABLE, positive=0).best.auc > 0.7
 
@@ -82,22 +83,22 @@ def test_the_label_is_never_shown_to_an_estimator():
     harmless = pipeline().fit(TABLE, TABLE.bought)
     assert 0.7 < outroll.evaluate("bought", harmless, data=TABLE).best.auc < 0.9
     leaky = pipeline(texts=["bought"]).fit(TABLE, TABLE.bought)
-    with pytest.raises(outroll.InputError, match="'bought', which data lacks or has as the label"):
+    with refused("estimator-failed", columns=["bought"], has_label=True):
         outroll.evaluate("bought", leaky, data=TABLE)
 
 
 def test_what_cannot_score_is_refused(tmp_path):
     fitted = LogisticRegression().fit(TABLE[NUMBERS], TABLE.bought)
     TABLE.to_csv(tmp_path / "t.csv")
-    for scores, data, words in [
-        (LogisticRegression(), TABLE, "Fit it first"),
-        (pipeline(), TABLE, "Fit it first"),
-        ([fitted, fitted], TABLE, "a name"),
-        (fitted, tmp_path / "t.csv", "pass data= as a pandas"),
-        (fitted, None, "pass data= as a pandas"),
-        (fitted, TABLE.drop(columns="age"), "'age', which data lacks"),
+    for scores, data, code in [
+        (LogisticRegression(), TABLE, "estimator-not-fitted"),
+        (pipeline(), TABLE, "estimator-not-fitted"),
+        ([fitted, fitted], TABLE, "unnamed-estimator"),
+        (fitted, tmp_path / "t.csv", "no-rows-to-score"),
+        (fitted, None, "no-rows-to-score"),
+        (fitted, TABLE.drop(columns="age"), "estimator-failed"),
     ]:
-        with pytest.raises(outroll.InputError, match=words):
+        with refused(code):
             outroll.evaluate("bought", scores, data=data)
 
 
@@ -105,7 +106,7 @@ def test_what_cannot_score_is_refused(tmp_path):
 def test_a_pipeline_that_selects_by_name_learns_as_it_would_alone(tmp_path, source):
     TABLE.to_csv(tmp_path / "t.csv", index=False)
     data = {"pandas": TABLE, "polars": pl.from_pandas(TABLE), "file": tmp_path / "t.csv"}[source]
-    run, scored = held_out(tmp_path, data, learners=[{"mine": pipeline()}])
+    run, scored = held_out(tmp_path, data, learners=[{"mine": pipeline()}], effort="quick")
     training = TABLE[~TABLE.customer_id.isin(scored.customer_id)]
     expected = pipeline().fit(training, training.bought).predict_proba(TABLE)[:, 0]
     model = pickle.loads(pickle.dumps(run.model))
@@ -163,7 +164,7 @@ def test_a_pipeline_that_takes_a_matrix_still_gets_one():
 
 
 def test_a_column_that_is_left_out_is_named():
-    with pytest.raises(outroll.InputError, match="so not 'customer_id', 'bought'"):
+    with refused("learner-failed", columns=["customer_id", "bought"]):
         quick(TABLE, learners=[{"mine": pipeline(texts=["customer_id"])}])
 
 

@@ -11,6 +11,7 @@ import pytest
 from sklearn.metrics import f1_score, roc_auc_score, roc_curve
 
 import outroll
+from tests.messages.checks import refused
 from tests.training.samples import customers, quick, trained
 
 TABLE = customers().assign(chance=lambda t: t.age / 100)
@@ -75,9 +76,9 @@ def test_the_frame_is_of_the_library_that_was_passed(frame_type):
 
 
 def test_bad_names_list_the_choices(ev):
-    with pytest.raises(outroll.InputError, match="figures, curves"):
+    with refused("unknown-frame", name="roc"):
         ev.to_frame("roc")
-    with pytest.raises(outroll.InputError, match="pandas, polars, pyarrow"):
+    with refused("bad-backend", name="arrow"):
         ev.to_frame(backend="arrow")
 
 

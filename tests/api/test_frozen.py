@@ -6,6 +6,7 @@ import json
 import pickle
 import weakref
 from dataclasses import FrozenInstanceError
+from functools import partial
 
 import duckdb
 import numpy as np
@@ -15,12 +16,15 @@ import pyarrow as pa
 import pytest
 
 import outroll
+from tests.messages.checks import refused
 from tests.released import surface
 from tests.report.browsing import payload_of
 from tests.samples import blurred, scored
 from tests.training.samples import LEARNERS, customers
 
 ROLES = {"weight": "w", "count": "n", "cluster": "shop", "by": "region"}
+# Each case draws the bootstraps of several pages, so the quick tier has only some.
+slow = partial(pytest.param, marks=pytest.mark.simulation)
 MONEY = {"value": "tp=9,fp=-2", "threshold": "profit"}
 
 
@@ -74,8 +78,14 @@ def test_verdicts_are_their_json_words():
     assert kinds == {str, int, float, bool, type(None)}
 
 
-@pytest.mark.parametrize("roles", [[], ["cluster"], list(ROLES)], ids=str)
-@pytest.mark.parametrize("models", ["a", "ab"])
+@pytest.mark.parametrize(
+    ("models", "roles"),
+    [
+        *(("a", list(ROLES)), slow("a", []), slow("a", ["cluster"])),
+        *(("ab", []), slow("ab", ["cluster"]), slow("ab", list(ROLES))),
+    ],
+    ids=str,
+)
 def test_overwriting_the_callers_arrays_changes_nothing(tmp_path, roles, models):
     def evaluate(given):
         named = {role: given[ROLES[role]] for role in roles}
@@ -88,7 +98,7 @@ def test_overwriting_the_callers_arrays_changes_nothing(tmp_path, roles, models)
     assert everything(evaluation, tmp_path) == everything(evaluate(columns()), tmp_path)
 
 
-@pytest.mark.parametrize("frame", [dict, pa.table, lambda given: pd.DataFrame(given, copy=False)])
+@pytest.mark.parametrize("frame", [slow(dict), slow(pa.table), partial(pd.DataFrame, copy=False)])
 def test_overwriting_the_callers_table_changes_no_row_on_the_page(tmp_path, frame):
     given = columns()
     both = [outroll.evaluate("y", "a", data=frame(one), id="id") for one in (given, columns())]
@@ -124,7 +134,7 @@ def stored(frame, folder, kind):
 
 
 @pytest.mark.parametrize(
-    "kind", ["csv", "parquet", "xlsx", "pandas", "polars", "arrow", "duckdb", "dict"]
+    "kind", ["parquet", "pandas", "duckdb", *map(slow, ["csv", "xlsx", "polars", "arrow", "dict"])]
 )
 def test_an_evaluation_pickles_and_copies_before_and_after_use(tmp_path, kind):
     data = stored(pd.DataFrame(columns(100)).round(1), tmp_path, kind)
@@ -139,7 +149,7 @@ def test_an_evaluation_pickles_and_copies_before_and_after_use(tmp_path, kind):
 def test_a_run_pickles_and_copies_with_its_model(tmp_path):
     table = customers()
     for learner in LEARNERS:
-        run = outroll.train(table, "bought", learners=learner)
+        run = outroll.train(table, "bought", learners=learner, effort="quick")
         for twin in pickle.loads(pickle.dumps(run)), copy.deepcopy(run):
             assert twin.evaluation.to_dict() == run.evaluation.to_dict()
             assert (twin.model.predict_proba(table) == run.model.predict_proba(table)).all()
@@ -152,7 +162,7 @@ def test_a_parquet_file_is_read_again_only_for_features_and_only_if_unchanged(tm
     expected = everything(evaluation, tmp_path)
     for change in lambda: pd.DataFrame(columns(99)).to_parquet(path), path.unlink:
         change()
-        with pytest.raises(outroll.InputError, match=r"changed or gone.*without features"):
+        with refused("file-changed"):
             evaluation.to_html(tmp_path / "page.html", features=True)
         assert everything(evaluation, tmp_path) == expected
 

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pytest
 
 import outroll
+from tests.messages.checks import refused
 from tests.samples import assert_same, codes, scored
 
 LABELS, SCORES = scored(60, decimals=2)
@@ -35,8 +36,9 @@ def test_files(tmp_path, suffix):
 def test_columns_and_arrays_mix():
     ev = outroll.evaluate("bought", {"old": "score", "new": -SCORES}, data=COLUMNS, weight=[2] * 60)
     assert ev["old"].auc.value + ev["new"].auc.value == pytest.approx(1)
-    with pytest.raises(KeyError, match="there are 'old', 'new'"):
+    with refused("unknown-model", all_names=["old", "new"]) as caught:
         ev["newer"]
+    assert isinstance(caught.value, KeyError)
 
 
 def test_the_order_of_rows_changes_nothing():
@@ -56,41 +58,46 @@ def test_results_are_plain_values_and_do_not_follow_later_changes():
 
 
 @pytest.mark.parametrize(
-    ("changes", "message"),
+    ("changes", "code", "remedy", "fields"),
     [
-        ({"labels": [1, None, 1, 0]}, "'labels' has a missing label in row 2.*--drop-missing"),
-        ({"labels": [1, 2, 1, 0]}, "3 classes"),
-        ({"labels": ["a", "b", "a", "b"]}, "'a' and 'b'.*--positive"),
-        ({"labels": [], "scores": []}, "no labels"),
-        ({"scores": [0.1, 0.2, np.inf, 0.3], "drop_missing": True}, "infinite score in row 3"),
-        ({"scores": [0.1, 0.2, 0.3]}, "4 labels but 3 rows in 'score'"),
-        ({"scores": None}, "No scores"),
-        ({"scores": "p"}, "data="),
-        ({"scores": [np.nan, 0.2, np.nan, 0.3], "drop_missing": True}, "no positive rows"),
-        ({"weight": [1, 0, 1, 0]}, "no negative rows"),
-        ({"weight": [1, 1, np.nan, 1]}, "missing weight in row 3"),
-        ({"weight": [1, 1, 1e200, 1]}, "outside .* row 3"),
-        ({"count": [1, 1.5, 1, 1]}, "fraction in row 2.*--weight"),
-        ({"count": [1, 1, 1, 1e19]}, "total past .* row 4"),
-        ({"cluster": ["a", None, "b", "b"]}, "missing cluster in row 2"),
-        ({"by": [1, 2]}, "2 rows in 'by'"),
-        ({"confidence": 95}, "--confidence"),
-        ({"prevalence": 1}, "--prevalence"),
-        ({"seed": -1}, "--seed"),
-        ({"fallout_range": (0.2, 0.1)}, "--fallout-range"),
-        ({"auc_interval": "delong"}, "logit, normal, bootstrap"),
-        ({"require": "auc.lo>=0.7"}, "not a condition"),
-        ({"require": "worth-it"}, "--value"),
-        ({"sheet": "Data"}, "need data="),
+        ({"labels": [1, None, 1, 0]}, "missing-label", "drop_missing", {"row": 2}),
+        ({"labels": [1, 2, 1, 0]}, "too-many-classes", "positive", {"classes": 3}),
+        ({"labels": ["a", "b", "a", "b"]}, "positive-not-given", "positive", {"names": ["a", "b"]}),
+        ({"labels": [], "scores": []}, "no-labels", None, {}),
+        ({"scores": [1, 2, np.inf, 3], "drop_missing": True}, "infinite-score", None, {"row": 3}),
+        ({"scores": [0.1, 0.2, 0.3]}, "unequal-lengths", None, {"labels": 4, "rows": 3}),
+        ({"scores": None}, "no-scores-given", None, {}),
+        ({"scores": "p"}, "not-one-column.name", None, {"name": "p"}),
+        (
+            {"scores": [np.nan, 2, np.nan, 3], "drop_missing": True},
+            "one-class-left",
+            None,
+            {"name": "1"},
+        ),
+        ({"weight": [1, 0, 1, 0]}, "one-class-left", None, {"name": "0"}),
+        ({"weight": [1, 1, np.nan, 1]}, "bad-quantity.missing", None, {"row": 3}),
+        ({"weight": [1, 1, 1e200, 1]}, "bad-quantity.extreme", None, {"row": 3}),
+        ({"count": [1, 1.5, 1, 1]}, "bad-quantity.fraction", "weight", {"row": 2}),
+        ({"count": [1, 1, 1, 1e19]}, "bad-quantity.total", "weight", {"row": 4}),
+        ({"cluster": ["a", None, "b", "b"]}, "missing-cluster", None, {"row": 2}),
+        ({"by": [1, 2]}, "unequal-lengths", None, {"name": "by", "rows": 2}),
+        ({"confidence": 95}, "bad-value", None, {"option": "confidence"}),
+        ({"prevalence": 1}, "bad-value", None, {"option": "prevalence"}),
+        ({"seed": 0.5}, "bad-value", None, {"option": "seed"}),
+        ({"fallout_range": (0.2, 0.1)}, "bad-value", None, {"option": "fallout_range"}),
+        ({"auc_interval": "delong"}, "bad-value", None, {"option": "auc_interval"}),
+        ({"require": "auc.lo>=0.7"}, "bad-condition", None, {"name": "auc.lo>=0.7"}),
+        ({"require": "worth-it"}, "needs-value", "value", {}),
+        ({"sheet": "Data"}, "needs-data", None, {}),
     ],
 )
-def test_refusals(changes, message):
-    with pytest.raises(outroll.InputError, match=message):
+def test_refusals(changes, code, remedy, fields):
+    with refused(code, remedy, **fields):
         outroll.evaluate(**{"labels": [1, 0, 1, 0], "scores": [0.9, 0.2, 0.6, 0.4]} | changes)
 
 
 def test_an_unknown_column_lists_those_there_are():
-    with pytest.raises(outroll.InputError, match=r"no column 'buyer'.*'bought', 'score'"):
+    with refused("unknown-column", name="buyer", columns=["bought", "score"]):
         outroll.evaluate("buyer", "score", data=COLUMNS)
 
 
@@ -98,7 +105,7 @@ def test_dropping_says_how_many_and_keeps_all_models_on_the_same_rows():
     a, b = [0.9, 0.2, np.nan, 0.4, 0.5, 0.1], [0.9, 0.2, 0.6, np.nan, 0.5, 0.1]
     ev = outroll.evaluate([1, 0, 1, 0, None, 0], {"a": a, "b": b}, drop_missing=True)
     assert ev.rows == 3
-    assert ev.findings[0].message.startswith("3 rows were dropped")
+    assert (ev.findings[0].code, ev.findings[0].fields["rows"]) == ("rows-dropped", 3)
 
 
 def test_a_sound_model_has_no_findings():

@@ -9,6 +9,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import outroll
+from tests.messages.checks import refused
 from tests.samples import codes
 from tests.training.commands import run_command
 
@@ -29,15 +30,15 @@ def judge(data=SCORES, outcomes=OUTCOMES, **options):
     return outroll.evaluate("y", data=data, outcomes=outcomes, **options)
 
 
-def message(evaluation, code="outcomes-joined"):
-    (text,) = (one.message for one in evaluation.findings if one.code == code)
-    return text
+def finding(evaluation, code="outcomes-joined"):
+    (found,) = (one for one in evaluation.findings if one.code == code)
+    return found
 
 
 def test_by_position_the_label_is_that_of_the_outcomes():
     evaluation = judge()
     assert evaluation.best.auc.value == auc()
-    assert "by position" in message(evaluation)
+    assert finding(evaluation).key == "outcomes-joined.by-position"
     assert "predicted-label" not in codes(evaluation)
 
 
@@ -47,7 +48,7 @@ def test_by_position_the_label_is_that_of_the_outcomes():
 def test_by_id_in_any_order_and_type(spell):
     evaluation = judge(outcomes=SHUFFLED.assign(key=spell(SHUFFLED["key"])), id="KEY")
     assert evaluation.best.auc.value == auc()
-    assert "joined by 'key': 200 matched" in message(evaluation)
+    assert finding(evaluation).fields.items() >= {"id_column": "key", "matched": 200}.items()
 
 
 def test_letter_case_tells_ids_apart():
@@ -62,8 +63,8 @@ def test_unmatched_rows_are_counted_and_left_out():
     outcomes.loc[[198, 199], "key"] = None
     evaluation = judge(data, outcomes, id="key")
     assert (evaluation.rows, evaluation.best.auc.value) == (150, auc(slice(30, 180)))
-    assert "an outcome: 30 of the 180 rows of data" in message(evaluation)
-    assert "a score: 20 of the 170 rows of outcomes" in message(evaluation)
+    said = finding(evaluation).message  # It counts each table's rows under the same fields.
+    assert "30 of the 180" in said and "20 of the 170" in said
     for example in evaluation.provenance.examples("p", True):
         expected = (str(IDS[example.row]), P[example.row], Y[example.row])
         assert (example.id, example.score, example.is_positive) == expected
@@ -85,7 +86,7 @@ def test_the_labels_options_reach_the_outcomes():
 
 def test_a_confidence_in_the_labels_namesake_is_asked_about():
     data = SCORES.assign(p=np.maximum(P, 1 - P))
-    with pytest.raises(outroll.InputError, match="name that column 'prediction'"):
+    with refused("unclear-confidence.unnamed", column="p"):
         judge(data, scores="p")
     assert judge(data.rename(columns={"y": "prediction"}), scores="p").best.auc.value == auc()
 
@@ -93,8 +94,9 @@ def test_a_confidence_in_the_labels_namesake_is_asked_about():
 def test_a_missing_outcome_is_named_in_both_tables():
     outcomes = SHUFFLED.assign(y=SHUFFLED["y"].mask(SHUFFLED.index == 7))
     place = SHUFFLED.index.get_loc(7) + 1
-    with pytest.raises(outroll.InputError, match=f"row 8, joined to row {place}.*--drop-missing"):
+    with refused("missing-label", "drop_missing", row=8) as caught:
         judge(outcomes=outcomes, id="key")
+    assert f"row {place}" in str(caught.value)
     assert judge(outcomes=outcomes, id="key", drop_missing=True).rows == 199
 
 
@@ -103,24 +105,25 @@ NUMBERED = {"data": SCORES.assign(index=np.arange(200)), "outcomes": OUTCOMES.as
 
 
 @pytest.mark.parametrize(
-    ("options", "complaint", "mended"),
+    ("options", "code", "fields", "mended"),
     [
-        ({"outcomes": SHUFFLED}, "do not line up.*'key'.*--id", {"id": "key"}),
-        (NUMBERED, "do not line up.*remove that column", {"outcomes": OUTCOMES}),
+        ({"outcomes": SHUFFLED}, "rows-out-of-line", {"column": "key"}, {"id": "key"}),
+        (NUMBERED, "rows-out-of-line", {"column": "index"}, {"outcomes": OUTCOMES}),
         (
             {"outcomes": pd.concat([OUTCOMES, OUTCOMES[:1].assign(key=1)])},
-            "201.*--id",
+            "unequal-tables",
+            {"outcome_rows": 201},
             {"id": "key"},
         ),
-        ({"outcomes": TWICE, "id": "key"}, "row 6 is also in row 201", {"outcomes": TWICE[:200]}),
-        ({"data": pd.concat([SCORES] * 2), "id": "key"}, "is repeated", {"data": SCORES}),
-        (NUMBERED | {"id": "index"}, "No 'index' is in both.*another column", {"id": "key"}),
-        ({"outcomes": OUTCOMES[["key"]]}, "outcomes has no column 'y'", {"outcomes": OUTCOMES}),
-        ({"data": None}, "needs data=", {"data": SCORES}),
+        ({"outcomes": TWICE, "id": "key"}, "repeated-id", {"row": 6}, {"outcomes": TWICE[:200]}),
+        ({"data": pd.concat([SCORES] * 2), "id": "key"}, "repeated-id", {}, {"data": SCORES}),
+        (NUMBERED | {"id": "index"}, "no-id-matches", {"column": "index"}, {"id": "key"}),
+        ({"outcomes": OUTCOMES[["key"]]}, "unknown-column", {"name": "y"}, {"outcomes": OUTCOMES}),
+        ({"data": None}, "needs-data", {}, {"data": SCORES}),
     ],
 )
-def test_refusals_and_their_remedies(options, complaint, mended):
-    with pytest.raises(outroll.InputError, match=complaint):
+def test_refusals_and_their_remedies(options, code, fields, mended):
+    with refused(code, **fields):
         judge(**options)
     assert judge(**options | mended).best.auc.value == auc()
 
@@ -133,7 +136,7 @@ def test_no_output_replaces_the_outcomes(tmp_path, capsys):
     command = ["evaluate", scores, "--label", "y", "--outcomes", outcomes, "--id", "key"]
     status, _, err = run_command(capsys, *command, "--report", outcomes)
     assert (status, outcomes.read_bytes()) == (2, before)
-    assert "it is an input" in err
+    assert "outcomes.html" in err and "--overwrite" not in err
     _, out, _ = run_command(capsys, *command, "--report", tmp_path / "page.html", "--json")
     assert json.loads(out)["models"][0]["auc"]["value"] == auc()
 
@@ -169,9 +172,12 @@ def test_rounded_scores_and_few_cases():
 
 
 def test_the_remedy_for_a_predicted_label():
-    assert "--outcomes" in message(outroll.evaluate("y", "p", data=SCORES), "predicted-label")
+    assert ("outcomes", ...) in finding(
+        outroll.evaluate("y", "p", data=SCORES), "predicted-label"
+    ).remedies
     both = SCORES.rename(columns={"y": "prediction"}).assign(y=Y)
-    assert "--label" in message(outroll.evaluate("prediction", "p", data=both), "predicted-label")
+    found = finding(outroll.evaluate("prediction", "p", data=both), "predicted-label")
+    assert ("label", ...) in found.remedies
     assert "predicted-label" not in codes(outroll.evaluate("y", "p", data=both))
 
 
@@ -186,14 +192,18 @@ def test_the_audit_files(shared):
 def test_another_order_shows_under_another_name_or_spelling(ours, theirs):
     data = pd.DataFrame({ours: [f"{n:05}" for n in range(200)], "p": P})
     outcomes = pd.DataFrame({theirs: SHUFFLED.index, "y": SHUFFLED["y"]})
-    with pytest.raises(outroll.InputError, match="headed and written alike"):
+    with refused("rows-out-of-line", "id", column=ours):
         judge(data, outcomes)
     outcomes[ours] = data[ours][SHUFFLED.index]
     assert judge(data, outcomes, id=ours).best.auc.value == auc()
 
 
 def test_outcomes_that_list_only_the_buyers():
-    with pytest.raises(outroll.InputError, match=r"lack of an outcome.*add them"):
+    with pytest.raises(outroll.InputError) as caught:
         judge(outcomes=OUTCOMES[Y == 1], id="key", negative="blank")
+    assert (caught.value.reason.key, caught.value.fields["unmatched"]) == (
+        "after-join",
+        sum(Y == 0),
+    )
     blanks = OUTCOMES.assign(y=OUTCOMES["y"].where(Y == 1))
     assert judge(outcomes=blanks, id="key", negative="blank").best.auc.value == auc()

@@ -40,7 +40,9 @@ def test_a_count_is_that_many_rows(extra):
 
 
 @pytest.mark.parametrize("cluster", [None, np.arange(300) // 3], ids=["rows", "clusters"])
-@pytest.mark.parametrize("factor", [1e-9, 7.3, 1e30])
+@pytest.mark.parametrize(
+    "factor", [1e-9, *(pytest.param(x, marks=pytest.mark.simulation) for x in (7.3, 1e30))]
+)
 def test_scaling_the_weights_changes_only_amounts(factor, cluster):
     labels, models = two_models(300)
     weight = np.random.default_rng(0).integers(1, 4, 300)

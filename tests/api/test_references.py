@@ -8,14 +8,15 @@ import numpy as np
 import pytest
 
 import outroll
+from tests.messages.checks import refused
 from tests.samples import bike_shop, codes
 
 EDGE_CASES = json.loads(Path(__file__).with_name("edge_cases.json").read_text())
 REFUSALS = {
-    "one_class_auc": "only one class.*no positive rows",
-    "nan_score": r"missing \(NaN\) score in row 2",
-    "negative_weight": "negative weight in row 3",
-    "labels_one_and_two": "positive class is not given.*'1' and '2'",
+    "one_class_auc": ("one-class", {"name": "0"}),
+    "nan_score": ("missing-score", {"row": 2}),
+    "negative_weight": ("bad-quantity.negative", {"row": 3}),
+    "labels_one_and_two": ("positive-not-given", {"names": ["1", "2"]}),
 }
 WARNINGS = {
     "hard_labels_as_scores": "hard-labels",
@@ -43,14 +44,15 @@ def evaluate_case(case, folder, **options):
 @pytest.mark.parametrize("case", EDGE_CASES, ids=lambda case: case["name"])
 def test_edge_case(case, tmp_path):
     if case["name"] in REFUSALS:
-        with pytest.raises(outroll.InputError, match=REFUSALS[case["name"]]):
+        code, fields = REFUSALS[case["name"]]
+        with refused(code, **fields):
             evaluate_case(case, tmp_path)
         return
     ev = evaluate_case(case, tmp_path)
     model = ev["a"]
     if case["name"] == "delong_one_positive":
         assert (model.auc.value, model.auc.low, model.auc.high) == (0.75, None, None)
-        assert any("at least two rows of each class" in f.message for f in ev.findings)
+        assert "few-cases.one" in [one.key for one in ev.findings]
         return
     found = {
         **model.confusion,

@@ -56,10 +56,10 @@ def test_the_screen_offers_a_remedy_that_works():
     evaluation = trained(by="Sex").evaluation
     [found] = evaluation.reliance
     said = " ".join(str(evaluation).split())
-    assert f"{found.turned} of {found.rows}" in said and "--ignore" in said
+    assert f"{found.turned} of {found.rows}" in said and "`ignore`" in said
     without = trained(by="Sex", ignore="Sex").evaluation
     assert [(one.learnt, one.turned) for one in without.reliance] == [(False, 0)]
-    assert list(without.groups) == ["F", "M"] and "--ignore" not in str(without)
+    assert list(without.groups) == ["F", "M"] and "`ignore`" not in str(without)
 
 
 def test_the_page_says_it(tmp_path):

@@ -6,6 +6,7 @@ import pytest
 
 import outroll
 from outroll.engines import choosing as sources
+from tests.messages.checks import refused
 from tests.monitoring.samples import model, shoppers
 from tests.samples import assert_same, codes
 from tests.training.commands import run_command
@@ -66,7 +67,7 @@ def test_the_positive_class_is_the_models_own():
         {"model": model(), "positive": "no"},
         {"model": {"a": model(), "b": model(positive="no")}},
     ):
-        with pytest.raises(outroll.InputError, match="Judge it by itself"):
+        with refused("model-of-other-class", ("positive", None)):
             outroll.evaluate(data=new, **options)
 
 
@@ -78,6 +79,7 @@ def test_a_models_own_rows_are_told_on_the_page_too(tmp_path):
     assert "training-rows" not in codes(outroll.evaluate(data=shoppers(12_000, 1), model=model()))
 
 
+@pytest.mark.simulation
 def test_the_sample_workbooks_testing_data_is_not_new(shared):
     path = shared / "data/tables/DMAddins_SampleData.xlsx"
     trained = outroll.train(path, "BikeBuyer", sheet="Source Data", learners="forest").model
@@ -89,9 +91,9 @@ def test_the_sample_workbooks_testing_data_is_not_new(shared):
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
-        ([], "with --label"),
-        (["--model", "now.csv"], "not an outroll model"),
-        (["--model", "live.outroll", "--model", "live.outroll"], "Give each file once"),
+        ([], "--label"),
+        (["--model", "now.csv"], "now.csv"),
+        (["--model", "live.outroll", "--model", "live.outroll"], "'live.outroll'"),
         (["--model", "live.outroll", "--report", "live.outroll"], "live.outroll"),
     ],
 )
@@ -105,6 +107,6 @@ def test_refusals(folder, capsys, flags, cause):
 def test_models_of_different_labels_need_one_named():
     new = shoppers(500, 1)
     other = outroll.train(shoppers(500).rename(columns={"bought": "won"}), "won", learners="tree")
-    with pytest.raises(outroll.InputError, match="with --label"):
+    with refused("labels-differ", "label", columns=["bought", "won"]):
         outroll.evaluate(data=new, model=[model(), other.model])
     assert len(outroll.evaluate("bought", data=new, model=[model(), other.model]).models) == 2

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
 import outroll
+from tests.messages.checks import refused
 from tests.samples import blurred, codes, confusion, leaves, scored, tied_samples
 from tests.training.commands import run_command
 from tests.training.samples import customers, quick
@@ -27,6 +28,10 @@ SETTINGS = [
     {"threshold": "top=100%", "value": "tp=5,fp=-2"},
     {"threshold": "profit", "value": "tp=1,fp=-100"},
 ]
+
+
+def findings(evaluation):
+    return {one.code: one for one in evaluation.findings}
 
 
 def assert_mirrored(usual, lower):
@@ -51,6 +56,7 @@ def assert_mirrored(usual, lower):
             assert lower[path] == value, path
 
 
+@pytest.mark.simulation
 @settings(max_examples=20)
 @given(tied_samples(models=2), st.sampled_from(SETTINGS))
 def test_lower_on_negated_scores_mirrors_every_figure(sample, options):
@@ -123,35 +129,40 @@ def test_words_and_detection_limits_under_lower():
 
 
 def test_inverted_scores_point_to_lower_and_back():
-    def remedy(**options):
-        found = outroll.evaluate("bad", "Points", data=TABLE, **options).findings
-        return "".join(one.message for one in found if one.code == "inverted-scores")
+    def found(**options):
+        return findings(outroll.evaluate("bad", "Points", data=TABLE, **options)).get(
+            "inverted-scores"
+        )
 
-    assert "add --lower Points." in remedy()
-    assert not remedy(lower="Points")
-    assert "higher scores" in remedy(lower="Points", positive=0)
+    assert ("lower", "Points") in found().remedies
+    assert found(lower="Points") is None
+    assert found(lower="Points", positive=0).key == "inverted-scores.lower"
 
 
 def test_nothing_flagged_under_lower():
-    found = outroll.evaluate("bad", data=TABLE, lower="Points", threshold=100).findings
-    (message,) = (one.message for one in found if one.code == "nothing-flagged")
-    assert f"the lowest is {POINTS.min():g}. Choose a higher one" in message
+    found = findings(outroll.evaluate("bad", data=TABLE, lower="Points", threshold=100))
+    fields = found["nothing-flagged"].fields
+    assert (fields["is_lower"], float(fields["first"])) == (True, POINTS.min())
 
 
 def test_a_cut_off_on_another_scale_or_side_is_pointed_out_for_any_score():
-    def said(threshold):
-        found = outroll.evaluate("bad", "pd", data=TABLE, lower="Points", threshold=threshold)
-        return {one.code: one.message for one in found.findings if one.code.endswith("-flagged")}
+    def named(threshold):
+        found = findings(
+            outroll.evaluate("bad", "pd", data=TABLE, lower="Points", threshold=threshold)
+        )
+        return {
+            code: one.fields["name"] for code, one in found.items() if code.endswith("-flagged")
+        }
 
-    assert "No score of 'pd' reaches the threshold 620" in said(620)["nothing-flagged"]
-    assert "Every score of 'Points' is as low as" in said("Points=900")["everything-flagged"]
-    assert not said("Points=620,pd=0.4")
+    assert named(620)["nothing-flagged"] == "pd"
+    assert named("Points=900")["everything-flagged"] == "Points"
+    assert not named("Points=620,pd=0.4")
 
 
 def test_a_marker_between_0_and_1_is_offered_and_judged_as_any_measurement():
     table = pd.DataFrame({"y": LABELS, "troponin": CHANCES**2 / 4})
     as_probability = outroll.evaluate("y", "troponin", data=table)
-    assert any("add --marker troponin." in one.message for one in as_probability.findings)
+    assert ("marker", "troponin") in findings(as_probability)["miscalibrated"].remedies
     marker = outroll.evaluate("y", data=table, marker="troponin")
     assert not {"miscalibrated", "nothing-flagged"} & codes(marker)
     assert marker.best.calibration is marker.best.net_benefit is None
@@ -163,8 +174,7 @@ def test_a_marker_between_0_and_1_is_offered_and_judged_as_any_measurement():
 
 @pytest.mark.parametrize("name", ["Scored Probabilities", "pd_live", "PD12"])
 def test_what_is_named_a_probability_gets_no_such_offer(name):
-    found = outroll.evaluate(LABELS, {name: CHANCES**2 / 4}).findings
-    assert any(one.code == "miscalibrated" and "--marker" not in one.message for one in found)
+    assert not findings(outroll.evaluate(LABELS, {name: CHANCES**2 / 4}))["miscalibrated"].remedies
 
 
 @pytest.mark.parametrize("threshold", ["pd=0.4,points=620", " Points = 620 , pd = .4", None])
@@ -183,33 +193,33 @@ def test_a_score_that_is_not_named_keeps_its_default():
 
 
 @pytest.mark.parametrize(
-    ("options", "said"),
+    ("options", "code", "fields"),
     [
-        ({"threshold": "pd=0,4"}, "with a decimal point"),
-        ({"threshold": "pd=0,4,Points=620"}, "'4,Points', which is not one of the scores"),
-        ({"threshold": "pd=f1"}, "stands alone"),
-        ({"threshold": "pd=0.4,PD=0.5"}, "'pd' twice"),
-        ({"threshold": "precision=0.8"}, '"precision>=0.8"'),
-        ({"threshold": {"pd": np.nan}}, "one number"),
-        ({"threshold": {}}, "one number"),
-        ({"lower": "pts"}, "'pts'"),
-        ({"lower": "bad"}, "is the label"),
-        ({"marker": POINTS}, "takes a score's name"),
+        ({"threshold": "pd=0,4"}, "bad-threshold.by-score", {}),
+        ({"threshold": "pd=0,4,Points=620"}, "not-a-score", {"name": "4,Points"}),
+        ({"threshold": "pd=f1"}, "bad-threshold.by-score", {}),
+        ({"threshold": "pd=0.4,PD=0.5"}, "bad-threshold.twice", {"name": "pd"}),
+        ({"threshold": "precision=0.8"}, "bad-threshold", {"name": "precision=0.8"}),
+        ({"threshold": {"pd": np.nan}}, "bad-threshold.by-score", {}),
+        ({"threshold": {}}, "bad-threshold.by-score", {}),
+        ({"lower": "pts"}, "unknown-column", {"name": "pts"}),
+        ({"lower": "bad"}, "label-as-score", {"column": "bad"}),
+        ({"marker": POINTS}, "not-score-names", {}),
     ],
 )
-def test_what_is_refused(options, said):
-    with pytest.raises(outroll.InputError, match=re.escape(said)):
+def test_what_is_refused(options, code, fields):
+    with refused(code, **fields):
         outroll.evaluate("bad", ["pd", "Points"], data=TABLE, **options)
 
 
 def test_saved_models_and_training_take_none_of_it():
     table = customers()
     model = quick(table, learners=["logistic"]).model
-    with pytest.raises(outroll.InputError, match="saved model gives the probability"):
+    with refused("not-for-saved-model", name="live"):
         outroll.evaluate(data=table, model={"live": model}, lower="live")
     both = outroll.evaluate(data=table, model={"live": model}, lower="age", threshold="age=30")
     assert (both["live"].threshold, both["age"].threshold) == (model.threshold, 30)
-    with pytest.raises(outroll.InputError, match="one number or rule for all learners"):
+    with refused("threshold-for-training.by-score"):
         quick(table, threshold="logistic=0.3")
 
 

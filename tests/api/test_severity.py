@@ -23,7 +23,7 @@ def test_an_id_left_out_is_a_note_and_a_leak_a_warning():
 def test_a_high_training_auc_is_routine_since_the_verdict_rests_on_other_rows():
     table = customers()[["noise", "spend", "joined", "bought"]]
     for learner in "forest", "boosted-trees":
-        run = outroll.train(table, "bought", learners=[learner])
+        run = outroll.train(table, "bought", learners=[learner], effort="quick")
         assert severities(run.evaluation)["overfitting"] == "note"
 
 

@@ -8,6 +8,7 @@ import pytest
 
 import outroll
 from outroll.cli.main import main
+from tests.messages.checks import refused
 
 SPELLINGS = {"day-first": "%d/%m/%Y", "month-first": "%m/%d/%Y"}
 WRITERS = {".csv": "to_csv", ".parquet": "to_parquet", ".xlsx": "to_excel"}
@@ -55,7 +56,7 @@ def test_the_remedy_gives_what_dates_with_the_year_first_give(
 
 def test_a_date_against_the_flag_and_an_unknown_order_are_refused():
     table = {"since": ["01/02/2024", "25/02/2024"] * 10, "y": [0, 0, 1, 1] * 5}
-    with pytest.raises(outroll.InputError, match="written day first, against what --dates says"):
+    with refused("against-notation", ("dates", "day-first"), row=2):
         outroll.train(table, "y", dates="month-first")
-    with pytest.raises(outroll.InputError, match="takes day-first or month-first"):
+    with refused("bad-value", option="dates"):
         outroll.train(table, "y", dates="dmy")

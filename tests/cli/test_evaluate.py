@@ -69,7 +69,7 @@ def test_the_gate(run):
     status, out, err = run("--require", "auc.low>=0.75", "--require", "precision>0.5", "--json")
     assert status == 1
     assert [check["met"] for check in json.loads(out)["requirements"]] == [False, True]
-    assert "auc.low>=0.75 failed: auc.low is 0.6" in err
+    assert "auc.low>=0.75" in err and "0.6" in err
     assert "precision" not in err
     assert run("--value", "tp=120,fp=-8", "--require", "worth-it")[0] == 1
     assert run("--threshold", "2", "--require", "precision<=1")[0] == 1, "undefined never passes"

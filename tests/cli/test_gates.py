@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import outroll
+from tests.messages.checks import refused
 from tests.samples import codes, scored
 from tests.training.commands import run_command
 from tests.training.samples import customers, messages, quick
@@ -75,8 +76,9 @@ def test_a_rejected_model_goes_beside_the_live_one(tmp_path):
 
 def test_a_named_gate_cannot_let_another_learner_be_saved(tmp_path):
     path, both = tmp_path / "m.outroll", ["logistic", "tree"]
-    with pytest.raises(outroll.InputError, match=r'--require "auc>=0\.5".*--learner tree'):
+    with refused("bad-condition.unsaved") as caught:
         quick(customers(), learners=both, save=path, require="tree:auc>=0.5")
+    assert caught.value.remedies == [("require", "auc>=0.5"), ("learner", "tree")]
     assert not path.exists()
     for learners, condition in (both, "auc>=0.5"), (["tree"], "tree:auc>=0.5"):
         run = quick(customers(), learners=learners, save=path, require=condition)

@@ -18,6 +18,7 @@ import pytest
 
 import outroll
 from outroll.messages import progress
+from tests.messages.checks import refused
 from tests.training.commands import run_command
 from tests.training.samples import customers, quick, trained
 
@@ -80,13 +81,13 @@ def test_a_command_renews_its_own_file_and_no_other(capsys, command, name):
 @pytest.mark.parametrize(("call", "name"), CALLS)
 def test_a_call_renews_its_own_file_and_no_other(call, name):
     before = database(name)
-    with pytest.raises(outroll.InputError, match="overwrite"):
+    with refused("not-replaceable", ("overwrite", True)):
         call(name)
     assert Path(name).read_bytes() == before
     call(name, overwrite=True)
     assert Path(name).read_bytes() != before
     call(name)
-    with pytest.raises(outroll.InputError, match=r"m\.onnx"):
+    with refused("wrong-ending", file="m.onnx"):
         call("m.onnx", overwrite=True)
 
 
@@ -109,7 +110,7 @@ def test_the_demo_spares_a_file_and_proposes_a_command_that_runs(capsys, monkeyp
     ],
 )
 def test_a_table_takes_no_name_of_another_format(name):
-    with pytest.raises(outroll.InputError, match=r"\.csv"):
+    with refused("wrong-ending.table"):
         model().score("t.csv", name, overwrite=True)
     assert not os.path.exists(name)
 
@@ -117,7 +118,7 @@ def test_a_table_takes_no_name_of_another_format(name):
 @pytest.mark.parametrize("name", ["x.csv", "x.xlsx", "x.pq", "x.json", "x.gz", "x.outroll.gz"])
 def test_neither_does_a_page_or_a_model(name):
     for write in model().save, trained("logistic").evaluation.to_html:
-        with pytest.raises(outroll.InputError, match=name):
+        with refused("wrong-ending", file=name):
             write(name)
 
 
@@ -159,7 +160,7 @@ def test_any_text_table_is_replaced_by_one(content):
 )
 def test_other_text_is_not(content):
     Path("x.csv").write_bytes(content)
-    with pytest.raises(outroll.InputError, match="overwrite"):
+    with refused("not-replaceable", ("overwrite", True)):
         model().score("t.csv", "x.csv")
     assert Path("x.csv").read_bytes() == content
 
@@ -170,10 +171,10 @@ def test_no_kind_of_output_replaces_another():
     for number, first in enumerate(writers):
         first(name := f"x{number}")
         for second in writers[:number] + writers[number + 1 :]:
-            with pytest.raises(outroll.InputError, match="overwrite"):
+            with refused("not-replaceable", ("overwrite", True)):
                 second(name)
     Path("x.html").write_text("<!doctype html><title>Made with outroll 0.1.0</title>")
-    with pytest.raises(outroll.InputError, match="overwrite"):
+    with refused("not-replaceable", ("overwrite", True)):
         writers[1]("x.html")
 
 
@@ -197,7 +198,9 @@ def save_in_libreoffice(name):
     os.replace(f"saved/{name}", name)
 
 
-@pytest.mark.parametrize("change", [add_notes, add_a_part, save_in_libreoffice])
+@pytest.mark.parametrize(
+    "change", [add_notes, add_a_part, pytest.param(save_in_libreoffice, marks=pytest.mark.process)]
+)
 def test_a_workbook_is_replaced_only_while_nobody_has_changed_it(change):
     model().score("t.csv", "calls.xlsx")
     first = Path("calls.xlsx").read_bytes()
@@ -205,7 +208,7 @@ def test_a_workbook_is_replaced_only_while_nobody_has_changed_it(change):
     assert Path("calls.xlsx").read_bytes() == first
     change("calls.xlsx")
     changed = Path("calls.xlsx").read_bytes()
-    with pytest.raises(outroll.InputError, match="overwrite"):
+    with refused("not-replaceable", ("overwrite", True)):
         model().score("t.csv", "calls.xlsx")
     assert Path("calls.xlsx").read_bytes() == changed
 
@@ -213,7 +216,7 @@ def test_a_workbook_is_replaced_only_while_nobody_has_changed_it(change):
 def test_notes_that_are_added_during_the_run_stay():
     model().score("t.csv", "calls.xlsx")
     meanwhile = progress.observed(lambda _: add_notes("calls.xlsx"))
-    with meanwhile, pytest.raises(outroll.InputError, match="overwrite"):
+    with meanwhile, refused("not-replaceable", ("overwrite", True)):
         model().score("t.csv", "calls.xlsx")
     assert "Notes" in openpyxl.load_workbook("calls.xlsx").sheetnames
 

@@ -8,6 +8,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import outroll
+from tests.messages.checks import refused
 from tests.samples import codes, scored
 from tests.training.commands import run_command
 from tests.training.samples import customers, quick
@@ -26,12 +27,15 @@ def evaluate(capsys, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("flags", "advice", "followed"),
     [
-        ("--no-rows", "Add --report", "--no-rows --report r.html"),
+        ("--title Bikes", "--report", ""),
+        ("--full", "--json", ""),
+        ("--overwrite", "--report", ""),
+        ("--no-rows", "--report", "--no-rows --report r.html"),
         ("--threshold precision", '"precision>=0.8"', "--threshold precision>=0.8"),
         ("--report r.pdf", "report.html", "--report report.html"),
-        ("--value tp=30%*w", "without %", "--value tp=0.3*w"),
+        ("--value tp=30%*w", "--value", "--value tp=0.3*w"),
         ("--count w", "--weight", "--weight w"),
-        ("--threshold top=0.01%", "what is attainable", "--threshold top=0.1%"),
+        ("--threshold top=0.01%", "top=0.01%", "--threshold top=0.1%"),
     ],
 )
 def test_a_refusal(evaluate, flags, advice, followed):
@@ -42,24 +46,25 @@ def test_a_refusal(evaluate, flags, advice, followed):
 
 
 @pytest.mark.parametrize(
-    ("code", "options", "advice", "followed"),
+    ("code", "options", "remedy", "followed"),
     [
-        ("nothing-flagged", {"threshold": 1}, "--threshold f1", {"threshold": "f1"}),
-        ("everything-flagged", {"threshold": 0}, "higher one", {"threshold": 0.5}),
-        ("inverted-scores", {"positive": False}, "--positive", {"positive": True}),
-        ("mistake-earns", {"value": "tp=120,fp=8"}, "fp=-8", {"value": "tp=120,fp=-8"}),
-        ("mistake-earns", {"value": "fn=50,fp=-1"}, "fn=-50", {"value": "tp=60,fn=50,fp=-1"}),
-        (
-            "loses-money",
-            {"threshold": "top=60%", "value": "tp=1,fp=-2"},
-            "--threshold profit",
-            {"threshold": "profit"},
-        ),
+        ("nothing-flagged", {"threshold": 1}, None, {"threshold": "f1"}),
+        ("everything-flagged", {"threshold": 0}, None, {"threshold": 0.5}),
+        ("inverted-scores", {"positive": False}, "positive", {"positive": True}),
+        ("inverted-scores", {"positive": False}, "lower", None),
+        ("mistake-earns", {"value": "tp=120,fp=8"}, None, {"value": "tp=120,fp=-8"}),
+        ("mistake-earns", {"value": "fn=50,fp=-1"}, None, {"value": "tp=60,fn=50,fp=-1"}),
+        ("loses-money", {"threshold": "top=60%", "value": "tp=1,fp=-2"}, "threshold", None),
     ],
 )
-def test_a_finding(code, options, advice, followed):
-    findings = outroll.evaluate(LABELS, SCORES, **options).findings
-    assert advice in next(one.message for one in findings if one.code == code)
+def test_a_finding(code, options, remedy, followed):
+    """Where `followed` is None, the remedy knows its own value."""
+    [found] = (
+        one for one in outroll.evaluate(LABELS, SCORES, **options).findings if one.code == code
+    )
+    offered = dict(found.remedies)
+    assert remedy is None or remedy in offered
+    followed = followed or {remedy: offered[remedy]}
     assert code not in codes(outroll.evaluate(LABELS, SCORES, **options | followed))
 
 
@@ -71,7 +76,7 @@ def test_predicted_classes_for_scores():
 
 
 def test_a_tables_name_for_a_model(tmp_path):
-    with pytest.raises(outroll.InputError, match=r"model\.outroll; --scored"):
+    with refused("wrong-ending.model", "scored"):
         quick(customers(), save=tmp_path / "rows.csv")
     quick(customers(), save=tmp_path / "model.outroll", scored=tmp_path / "rows.csv")
     assert len(pd.read_csv(tmp_path / "rows.csv")) == 120

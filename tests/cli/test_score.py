@@ -54,5 +54,5 @@ def test_it_says_what_it_did_and_what_was_new(score):
 def test_a_missing_column_is_named(score, tmp_path):
     customers(30).drop(columns="age").to_csv("new.csv", index=False)
     status, out, err = score("--out", "out.csv")
-    assert (status, out) == (2, "") and "new.csv lacks the column 'age'" in err
+    assert (status, out) == (2, "") and "new.csv" in err and "'age'" in err
     assert not (tmp_path / "out.csv").exists()
