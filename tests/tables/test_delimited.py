@@ -83,12 +83,12 @@ def test_short_texts_in_any_script(write, encoding, word):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
-@pytest.mark.parametrize("end", ["\r\n", "\n", ""])
-@pytest.mark.parametrize("word", ["é", "да", "€", "😀"])
+@pytest.mark.parametrize("end", ["\r", ""])
+@pytest.mark.parametrize("word", ["é", "да", "€", "😊"])
 def test_the_sample_may_end_anywhere_in_a_character(write, monkeypatch, encoding, end, word):
     mark = "" if encoding == "utf-8" else "\ufeff"
     for padding in ("a", "aa"):
-        path = write(f"{mark}some score,c\n1,{padding}{word * 3}{end}", encoding=encoding)
+        path = write(f"{mark}some score,c\r1,{padding}{word * 3}{end}", encoding=encoding)
         for size in range(18, path.stat().st_size, 2):
             monkeypatch.setattr("outroll.tables.read.text.lines.ENCODING_BYTES", size)
             assert open_table(path).texts("c") == [padding + word * 3]

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 from typing import IO
 
 from outroll.messages.errors import InputError
@@ -11,6 +12,8 @@ from outroll.tables.limits import MAX_LINE_CHARACTERS
 
 # The encoding is judged by so much of a file.
 ENCODING_BYTES = 16 << 20
+# Pairs of bytes before which UTF-8 or UTF-16 cannot be cut.
+_REST_OF_CHARACTER = re.compile(rb"(?s)\A(?:[\x80-\xbf\xdc-\xdf].?|.[\xdc-\xdf])*")
 
 
 class Lines:
@@ -68,13 +71,12 @@ class Lines:
 def _encoding_of(stream: IO[bytes], name: str) -> str:
     from charset_normalizer import from_bytes
 
-    # Whole lines. In UTF-16 a line feed has a second byte.
-    sample = stream.read(ENCODING_BYTES) + stream.readline(MAX_LINE_CHARACTERS)
+    sample = stream.read(ENCODING_BYTES) + _REST_OF_CHARACTER.findall(stream.read(1 << 16))[0]
     stream.seek(0)
     # chunk_size=0 turns off the judging of how natural the text looks, which misreads "€5".
     # What is left is the first of these that decodes the sample, UTF-16 only after its mark.
     found = from_bytes(
-        sample + bytes(len(sample) % 2),
+        sample,
         steps=1,
         chunk_size=0,
         cp_isolation=["utf_8", "utf_16", "cp1252"],
