@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import outroll
+from tests.messages.checks import refused
 
 ROWS = 900
 RNG = np.random.default_rng(0)
@@ -87,7 +88,7 @@ def test_percentages_keep_their_sign():
 
 def test_a_word_among_many_amounts_is_refused_until_it_means_empty():
     incomes = ["unknown", *map(str, range(1000, 1000 + 7 * (ROWS - 1), 7))]
-    with pytest.raises(outroll.InputError, match="--missing"):
+    with refused("too-many-groups", "missing"):
         sizes("Income", incomes)
     assert sizes("Income", incomes, missing="unknown")["(missing)"] == 1
 

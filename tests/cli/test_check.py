@@ -6,7 +6,9 @@ import pandas as pd
 import pytest
 
 import outroll
+from outroll.cli.main import main
 from outroll.messages import progress
+from tests.messages.checks import refused
 from tests.monitoring.samples import model, shoppers
 from tests.samples import assert_same
 from tests.training.commands import run_command
@@ -76,50 +78,71 @@ def test_a_requirement_gates_and_the_page_is_still_written(run, tmp_path, words,
 
 
 @pytest.mark.parametrize(
-    ("words", "cause", "remedy"),
+    ("words", "code", "remedy"),
     [
-        ("m.outroll renamed.csv --require holds", "with --label", "+ --label won --margin 0.1"),
+        (
+            "m.outroll renamed.csv --require holds",
+            "check-needs.column",
+            "+ --label won --margin 0.1",
+        ),
         (
             "m.outroll open.csv --require holds",
-            "with --outcomes",
+            "check-needs.column",
             "+ --outcomes known.csv --id id --margin 0.1",
         ),
-        ("m.outroll now.csv --label lost", "no column 'lost'", "m.outroll now.csv --label bought"),
-        ("m.outroll words.csv", "Write the outcomes as the reference does", "m.outroll now.csv"),
-        ("m.outroll waiting.csv", "with --missing", "+ --missing open"),
-        ("m.outroll now.csv --score p", "--score is for a reference that is a table", None),
-        ("m.outroll now.csv --positive no", "--positive is for a reference", None),
-        ("m.outroll now.csv --require auc>0.7", "Give holds", "m.outroll now.csv --require same"),
-        ("m.outroll now.csv --margin 2", "--margin is 2.0", "m.outroll now.csv --margin 0.02"),
+        ("m.outroll now.csv --label lost", "unknown-column", "m.outroll now.csv --label bought"),
+        ("m.outroll words.csv", "other-outcomes", "m.outroll now.csv"),
+        ("m.outroll waiting.csv", "maybe-pending", "+ --missing open"),
+        ("m.outroll now.csv --score p", "not-beside-a-model", None),
+        ("m.outroll now.csv --positive no", "not-beside-a-model", None),
+        (
+            "m.outroll now.csv --require auc>0.7",
+            "bad-check-condition",
+            "m.outroll now.csv --require same",
+        ),
+        ("m.outroll now.csv --margin 2", "bad-value", "m.outroll now.csv --margin 0.02"),
         (
             "m.outroll now.csv --threshold f1",
-            "takes the number",
+            "threshold-for-check",
             "m.outroll now.csv --threshold .3",
         ),
-        ("m.outroll now.csv --period id", "more than 200", "m.outroll now.csv --period plan"),
-        ("m.outroll now.csv --period plan:month", "Leave out :month", None),
-        ("m.outroll now.csv --ignore nope", "no column 'nope'", "m.outroll now.csv --ignore idle"),
-        ("m.outroll now.csv --sheet A", "--sheet is for a workbook", "m.outroll now.csv"),
-        ("m.outroll now.csv --reference-sheet A", "--reference-sheet is for", None),
-        ("m.outroll now.csv --report now.csv", "now.csv", None),
-        ("m.outroll now.csv --report m.outroll", "m.outroll", None),
-        ("m.outroll known.csv", "which the model needs", None),
-        ("gone.outroll now.csv", "Cannot read the model", None),
-        ("now.csv m.outroll", "Put the model first", "m.outroll now.csv"),
-        ("before.csv now.csv --require holds", "--label", "+ --label bought --score p --margin .1"),
-        ("before.csv now.csv --value tp=1", "--score", "+ --score p"),
-        ("before.csv now.csv --positive yes", "--label", "+ --label bought"),
-        ("open.csv now.csv --label bought --require holds", "needs the reference's AUC", None),
-        ("stray.csv now.csv", "--ignore", "+ --ignore idle"),
-        ("open.csv known.csv", "share no column", None),
-        ("both.xlsx both.xlsx --sheet Summer", "--reference-sheet", "+ --reference-sheet Spring"),
-        ("both.xlsx both.xlsx", "--sheet", "+ --sheet Summer --reference-sheet Spring"),
+        ("m.outroll now.csv --period id", "too-many-periods", "m.outroll now.csv --period plan"),
+        ("m.outroll now.csv --period plan:month", "period-without-dates", None),
+        ("m.outroll now.csv --ignore nope", "unknown-column", "m.outroll now.csv --ignore idle"),
+        ("m.outroll now.csv --sheet A", "idle-sheet", "m.outroll now.csv"),
+        ("m.outroll now.csv --reference-sheet A", "idle-sheet.reference", None),
+        ("m.outroll now.csv --report now.csv", "unwritable.input", None),
+        ("m.outroll now.csv --report m.outroll", "unwritable.input", None),
+        ("m.outroll known.csv", "features-absent", None),
+        ("gone.outroll now.csv", "unreadable-model", None),
+        ("now.csv m.outroll", "model-as-table", "m.outroll now.csv"),
+        (
+            "before.csv now.csv --require holds",
+            "check-needs.outcomes",
+            "+ --label bought --score p --margin .1",
+        ),
+        ("before.csv now.csv --value tp=1", "check-needs.score", "+ --score p"),
+        ("before.csv now.csv --positive yes", "check-needs.label", "+ --label bought"),
+        ("open.csv now.csv --label bought --require holds", "check-needs.auc", None),
+        ("stray.csv now.csv", "stray-cell", "+ --ignore idle"),
+        ("open.csv known.csv", "no-common-column", None),
+        (
+            "both.xlsx both.xlsx --sheet Summer",
+            "reference-in-same-sheet",
+            "+ --reference-sheet Spring",
+        ),
+        ("both.xlsx both.xlsx", "several-sheets", "+ --sheet Summer --reference-sheet Spring"),
     ],
 )
-def test_a_refusal_names_the_cause_and_its_remedy_works(run, words, cause, remedy):
-    status, out, err = run(words)
-    assert (status, out) == (2, "")
-    assert cause in err
+def test_a_refusal_names_the_cause_and_its_remedy_works(run, capsys, words, code, remedy):
+    with pytest.raises(SystemExit) as ended:
+        main(["check", *shlex.split(words)])
+    assert (ended.value.code, capsys.readouterr().out) == (2, "")
+    with refused(code) as refusal:
+        raise ended.value.__context__
+    if remedy and remedy.startswith("+"):
+        flag = remedy.split()[1]
+        assert flag[2:].replace("-", "_") in dict(refusal.value.remedies)
     if remedy:
         assert run(remedy.replace("+", words))[0] == 0
 
@@ -140,7 +163,7 @@ def test_without_a_score_the_label_is_one_more_column(run):
 
 def test_a_spark_frame_is_refused_by_name():
     frame = type("DataFrame", (), {"__module__": "pyspark.sql"})()
-    with pytest.raises(outroll.InputError, match="does not take Spark frames"):
+    with refused("check-on-spark"):
         outroll.check(model(), frame)
 
 

@@ -101,7 +101,7 @@ def test_batches_change_nothing_even_where_the_files_are_sorted(tmp_path, monkey
         return [by_table.to_dict(), outroll.check(model(), paths[1], period="half").to_dict()]
 
     whole = both()
-    monkeypatch.setattr(sources, "_CELLS_PER_BATCH", 32 * 200)
+    monkeypatch.setattr(sources, "CELLS_PER_BATCH", 32 * 200)
     assert_same(whole, both())
 
 
@@ -110,7 +110,7 @@ def test_a_sampled_reference_is_still_counted_whole(tmp_path, monkeypatch):
     before.iloc[0, before.columns.get_loc("plan")] = "gold"
     before.to_csv(tmp_path / "before.csv", index=False)
     monkeypatch.setattr(table_reference, "SAMPLE_ROWS", 60)
-    monkeypatch.setattr(sources, "_CELLS_PER_BATCH", 32 * 80)
+    monkeypatch.setattr(sources, "CELLS_PER_BATCH", 32 * 80)
     check = outroll.check(tmp_path / "before.csv", new, label="bought", score="p")
     assert check.population.verdict == "same"
     assert check.performance.reference_auc.value == outroll.auc(before.bought, before.p)
@@ -122,7 +122,7 @@ def test_a_sampled_reference_is_still_counted_whole(tmp_path, monkeypatch):
 def test_merged_scores_bound_the_memory_and_barely_move_the_auc(monkeypatch):
     new = shoppers(120_000, 1).sort_values("age")
     exact = outroll.check(model(), new)
-    monkeypatch.setattr(sources, "_CELLS_PER_BATCH", 32 * 20_000)
+    monkeypatch.setattr(sources, "CELLS_PER_BATCH", 32 * 20_000)
     monkeypatch.setattr(score_tally, "MOST_ROWS", 30_000)
     held, rows = [], score_tally.ScoreTally.rows
     monkeypatch.setattr(

@@ -16,8 +16,8 @@ from tests.training.samples import customers
 SAVED = Path(__file__).parents[1] / "model/saved"
 
 
-def message(check, code):
-    return next(finding.message for finding in check.findings if finding.code == code)
+def keys(check):
+    return {finding.key for finding in check.findings}
 
 
 def test_format_1_compares_the_flagged_share_and_the_auc_and_says_what_it_lacks():
@@ -25,7 +25,7 @@ def test_format_1_compares_the_flagged_share_and_the_auc_and_says_what_it_lacks(
     check = outroll.check(SAVED / "logistic.outroll", new)
     assert (check.population.verdict, check.population.columns) == ("undecided", ())
     assert check.performance.difference.low < 0 < check.performance.difference.high
-    assert "Train the model again" in message(check, "old-model-file")
+    assert "old-model-file" in keys(check)
     assert "unchecked-probabilities" in codes(check)
     older = outroll.check(SAVED / "logistic.outroll", new.assign(age=79))
     assert older.population.verdict == "changed"
@@ -80,10 +80,10 @@ def test_a_case_control_model_is_compared_with_the_population_or_with_such_a_sam
         {"prevalence": share, "ignore": ["p", "w"]} if stated else {"weight": "w", "ignore": "p"}
     )
     trained = outroll.train(sampled(0), "bought", learners="logistic", **options).model
-    for new, words in (shoppers(20_000, 1), "the population"), (sampled(1), "as they were sampled"):
+    for new, variant in (shoppers(20_000, 1), ""), (sampled(1), ".as-sampled"):
         check = outroll.check(trained, new)
         assert check.population.verdict == "same"
-        assert words in message(check, "weighted-reference")
+        assert f"weighted-reference{variant}" in keys(check)
         positives = check.expected.positives
         assert positives.low < (new.bought == "yes").sum() < positives.high
 
@@ -124,7 +124,7 @@ def test_an_old_file_knows_its_own_rows_by_an_auc_that_is_too_good():
     own = shoppers(3000, weight=0.2).assign(more=np.random.default_rng(5).normal(size=3000))
     forest = outroll.train(own, "bought", learners="forest", ignore="p").model
     old = replace(forest, scorer=replace(forest.scorer, profile=None))
-    assert "too good" in message(outroll.check(old, own), "training-rows")
+    assert "training-rows.too-good" in keys(outroll.check(old, own))
     assert "training-rows" not in codes(
         outroll.check(old, shoppers(3000, 1, weight=0.2).assign(more=own.more))
     )

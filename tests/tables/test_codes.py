@@ -6,8 +6,8 @@ import pyreadstat
 import pytest
 
 import outroll
-from outroll.messages.errors import InputError
 from outroll.tables.read.reading import open_table
+from tests.messages.checks import refused
 
 
 def save(path, codes, labelled, **others):
@@ -56,5 +56,5 @@ def test_a_few_letters_among_a_few_codes():
     digits = [str(n % 6) for n in range(600)]
     assert open_table({"x": [*digits, "A", "B", "B"]}).kind("x") == "text"
     for cells in [*digits, "O"], [*digits, "one", "two"], [*map(str, range(600)), "A", "B"]:
-        with pytest.raises(InputError):
+        with refused("stray-cell"):
             open_table({"x": cells}).kind("x")

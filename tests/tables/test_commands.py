@@ -16,6 +16,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import outroll
+from outroll.messages.message import Message
 from outroll.tables.read.reading import open_table
 
 EXPORTS = [
@@ -229,7 +230,7 @@ def test_standard_input_is_not_overwritten(write):
     with source.open() as stream:
         done = subprocess.run(command, stdin=stream, capture_output=True, text=True)
     assert done.returncode == 2
-    assert "it is the standard input. Choose another name" in done.stderr
+    assert str(Message("unwritable.standard-input", file=str(source))) in done.stderr
     command[-1:] = [source.with_name("other.csv"), "--learner", "logistic"]
     with source.open() as stream:
         assert subprocess.run(command, stdin=stream, capture_output=True).returncode == 0

@@ -5,6 +5,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import outroll
+from tests.messages.checks import refused
 from tests.samples import codes
 
 RANDOM = np.random.default_rng(0)
@@ -31,8 +32,13 @@ def renamed(columns, old, new):
     return {new if name == old else name: values for name, values in columns.items()}
 
 
-def message(evaluation, code):
-    return " ".join(one.message for one in evaluation.findings if one.code == code)
+def fields_of(evaluation, key):
+    return finding_in(evaluation, key).fields
+
+
+def finding_in(evaluation, key):
+    (finding,) = (one for one in evaluation.findings if one.key == key)
+    return finding
 
 
 @pytest.mark.parametrize("is_named", [False, True])
@@ -52,7 +58,7 @@ def message(evaluation, code):
 def test_a_confidence_is_converted_whatever_its_name(predicted, score, is_named):
     evaluation = judge({predicted: SAID, score: SURE}, score if is_named else None)
     assert evaluation.best.auc.value == AUC
-    assert predicted in message(evaluation, "score-converted")
+    assert fields_of(evaluation, "score-converted.confidence")["predicted_column"] == predicted
     assert evaluation.best.confusion["tp"] == np.count_nonzero(TRUTH & (P >= 0.5))
 
 
@@ -69,7 +75,7 @@ def test_a_model_that_never_says_yes():
 
 def test_each_model_goes_with_its_own_predictions():
     columns = {"first pred": words(COIN), "second pred": SAID, "sure": SURE}
-    with pytest.raises(outroll.InputError, match=r"could each be that class. Name the pair alike"):
+    with refused("unclear-confidence.partners", columns=["first pred", "second pred"]):
         judge(columns, "sure")
     columns = renamed(renamed(columns, "second pred", "prediction a"), "sure", "confidence a")
     assert judge(columns, "confidence a").best.auc.value == AUC
@@ -79,9 +85,7 @@ def test_each_model_goes_with_its_own_predictions():
 
 def test_a_prediction_under_any_other_name_is_asked_about():
     columns = {"answer": SAID, "x": SURE}
-    with pytest.raises(
-        outroll.InputError, match="'answer' predicts, name that column 'prediction'"
-    ):
+    with refused("unclear-confidence.unnamed", columns=["answer"]):
         judge(columns, "x")
     assert judge(renamed(columns, "answer", "prediction"), "x").best.auc.value == AUC
 
@@ -91,7 +95,8 @@ def test_a_high_probability_beside_a_yes_no_column_is_read_as_it_is(beside):
     columns = {beside: words(TRUTH if beside == "label" else COIN), "x": HIGH}
     evaluation = judge(columns, "x")
     assert evaluation.best.auc.value == AUC
-    assert "name it 'probability(yes)'" in message(evaluation, "score-of-other-class")
+    doubt = fields_of(evaluation, "score-of-other-class.beside-classes")
+    assert doubt["probability_column"] == "probability(yes)"
     quiet = judge(renamed(columns, "x", "probability(yes)"), "probability(yes)")
     assert quiet.best.auc.value == AUC
     assert not codes(quiet) & {"score-of-other-class", "score-converted"}
@@ -105,7 +110,7 @@ def test_a_marker_is_not_the_confidence_of_another_columns_predictions():
     other = np.where(COIN, 0.8, 0.1)
     evaluation = judge({"prediction": words(COIN), "p": other, "ratio": HIGH}, "ratio")
     assert evaluation.best.auc.value == AUC
-    assert "name it 'confidence'" in message(evaluation, "score-column")
+    assert fields_of(evaluation, "score-column.follows-another")["source_column"] == "p"
     columns = {"prediction": SAID, "p": P**2, "confidence": SURE}
     assert judge(columns, "confidence").best.auc.value == AUC
     assert judge({"prediction": SAID, "p": P, "x": SURE}, "x").best.auc.value == AUC
@@ -113,13 +118,13 @@ def test_a_marker_is_not_the_confidence_of_another_columns_predictions():
 
 def test_pycarets_score_without_its_labels():
     alone = judge({"prediction_score": SURE})
-    assert "the column 'prediction_label'" in message(alone, "score-of-other-class")
+    assert finding_in(alone, "score-of-other-class.alone")
     assert judge({"prediction_score": SURE, "prediction_label": SAID}).best.auc.value == AUC
 
 
 def test_predictions_in_other_words_are_asked_about():
     columns = {"prediction": np.where(P >= 0.5, "buy", "pass"), "confidence": SURE}
-    with pytest.raises(outroll.InputError, match=r"spell the predictions so.*'probability\(yes\)'"):
+    with refused("unclear-confidence.other-values", probability_column="probability(yes)"):
         judge(columns)
     assert judge(columns | {"prediction": SAID}).best.auc.value == AUC
     assert judge(columns | {"probability(yes)": P}).best.auc.value == AUC
@@ -128,7 +133,7 @@ def test_predictions_in_other_words_are_asked_about():
 def test_the_confidence_of_three_classes_is_not_converted():
     three = np.where(TRUTH, "cat", np.where(COIN, "dog", "eel"))
     columns = {"y": three, "prediction_label": np.roll(three, 1), "prediction_score": SURE - 0.15}
-    with pytest.raises(outroll.InputError, match="cannot be converted"):
+    with refused("unclear-confidence.other-values"):
         judge(columns, positive="cat", negative="rest")
     columns["probability(cat)"] = P
     assert judge(columns, positive="cat", negative="rest").best.auc.value == AUC
@@ -145,16 +150,16 @@ def test_sas_states_the_class_in_a_column():
     sas = {"y": TRUTH * 1, "I_y": COIN * 1, "_LEVEL_": [1] * 300, "phat": HIGH}
     assert judge(sas).best.auc.value == AUC
     sas |= {"_LEVEL_": [0] * 300, "phat": 1 - P}
-    with pytest.raises(outroll.InputError, match=r"of '0' \(as '_LEVEL_' says\).*--positive '0'"):
+    with refused("only-other-class", ("positive", "0"), column="phat"):
         judge(sas)
-    assert "--positive '0'" in message(judge(sas, "phat"), "score-of-other-class")
+    assert ("positive", "0") in finding_in(judge(sas, "phat"), "score-of-other-class").remedies
     assert judge(sas, positive="0").best.auc.value == AUC
     assert judge(sas | {"other": P, "_LEVEL_": [1] * 300}, "other").best.auc.value == AUC
 
 
 def test_sas_levels_that_are_numbered_are_not_taken_for_classes():
     columns = {"y": TRUTH * 1, "IP_1": 1 - P, "IP_2": P}
-    with pytest.raises(outroll.InputError, match=r"--score. The candidates are 'IP_1', 'IP_2'"):
+    with refused("unclear-scores", "score", columns=["IP_1", "IP_2"]):
         judge(columns)
     assert judge(columns, "IP_2").best.auc.value == AUC
     assert judge(columns | {"y": TRUTH + 1}, positive=2).best.auc.value == AUC
@@ -171,23 +176,23 @@ def test_weka_stars_the_predicted_class():
     for positive, column in (("yes", "b"), ("no", "a")):
         evaluation = judge(columns, positive=positive)
         assert (evaluation.best.name, evaluation.best.auc.value) == (column, AUC)
-    assert "Weka's stars" in message(judge(columns, "a"), "score-of-other-class")
+    assert fields_of(judge(columns, "a"), "score-of-other-class")["name"] == "no"
 
 
 @pytest.mark.parametrize("cut", [0.3, np.sort(P)[7], P.min(), 2])
 def test_the_threshold_behind_scored_labels_is_named(cut):
     scores = P if cut < 2 else P / 4 + 0.4
     columns = {"Scored Labels": words(scores >= cut), "Scored Probabilities": scores}
-    named = message(judge(columns), "predicted-labels-differ").split()[-1].rstrip(".")
-    again = judge(columns, threshold=named)
+    named = dict(finding_in(judge(columns), "predicted-labels-differ.other-threshold").remedies)
+    again = judge(columns, **named)
     assert again.best.confusion["tp"] + again.best.confusion["fp"] == (scores >= cut).sum()
     assert "predicted-labels-differ" not in [finding.code for finding in again.findings]
-    assert len(named) < 8
+    assert len(str(named["threshold"])) < 8
 
 
 def test_no_threshold_is_named_for_labels_that_follow_none():
     columns = {"Scored Labels": words((P > 0.3) & (P.max() > P)), "Scored Probabilities": P}
-    assert "no one threshold" in message(judge(columns), "predicted-labels-differ")
+    assert finding_in(judge(columns), "predicted-labels-differ.no-threshold")
 
 
 def test_held_out_rows_get_the_verdict_of_training_again(tmp_path):
@@ -199,8 +204,8 @@ def test_held_out_rows_get_the_verdict_of_training_again(tmp_path):
         table, "y", learners="logistic", threshold="profit", scored=scored, **options
     )
     first = outroll.evaluate("y", data=scored, **options)
-    named = message(first, "predicted-labels-differ").split()[-1].rstrip(".")
-    again = outroll.evaluate("y", data=scored, threshold=named, **options).best
+    named = dict(finding_in(first, "predicted-labels-differ.other-threshold").remedies)
+    again = outroll.evaluate("y", data=scored, **named, **options).best
     assert again.confusion == run.evaluation.best.confusion != first.best.confusion
     assert again.money.verdict == run.evaluation.best.money.verdict == "worth it"
 
@@ -229,12 +234,12 @@ def test_a_confidence_in_percent_or_from_another_cut(name, predicted, sure):
 def test_a_high_probability_beside_another_models_prediction_is_not_flipped():
     evaluation = judge({"old_prediction": words(COIN), "new": HIGH}, "new")
     assert evaluation.best.auc.value == AUC
-    assert "rises with the label" in message(evaluation, "score-column")
+    assert finding_in(evaluation, "score-column.rises-where-no")
 
 
 def test_where_the_labels_do_not_tell_the_user_is_asked():
     columns = {"prediction": words(TRUTH), "p": HIGH}
-    with pytest.raises(outroll.InputError, match=r"name it 'confidence'.*'probability\(yes\)'"):
+    with refused("unclear-confidence", probability_column="probability(yes)"):
         judge(columns, "p")
     assert judge(renamed(columns, "p", "probability(yes)")).best.auc.value == AUC
     assert judge(renamed(columns, "p", "confidence"), "confidence").best.auc.value == 1
@@ -242,7 +247,7 @@ def test_where_the_labels_do_not_tell_the_user_is_asked():
 
 def test_a_confidence_without_its_prediction_is_pointed_out():
     evaluation = judge({"confidence": SURE})
-    assert "'prediction_label'" in message(evaluation, "score-of-other-class")
+    assert finding_in(evaluation, "score-of-other-class.alone")
     assert judge({"confidence": SURE, "prediction_label": SAID}).best.auc.value == AUC
 
 
@@ -253,7 +258,7 @@ def test_a_confidence_among_three_classes_is_refused(spelled):
     labels = names[(np.random.default_rng(2).random((300, 1)) > chances.cumsum(axis=1)).sum(axis=1)]
     said = np.array(["cat", "not cat", "not cat"] if spelled else names)[chances.argmax(axis=1)]
     data = {"y": labels, "prediction": said, "confidence": chances.max(axis=1)}
-    with pytest.raises(outroll.InputError, match=r"probability\(cat\)"):
+    with refused("unclear-confidence", probability_column="probability(cat)"):
         outroll.evaluate("y", data=data, positive="cat", negative="rest")
     data["probability(cat)"] = chances[:, 0]
     found = outroll.evaluate("y", data=data, positive="cat", negative="rest").best.auc.value

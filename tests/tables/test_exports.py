@@ -1,12 +1,12 @@
 import pytest
 
 import outroll
-from outroll.messages.errors import InputError
 from outroll.tables.labels.rules import Wanted, label_column
 from outroll.tables.names import looks_like_id
 from outroll.tables.read.reading import open_table
 from outroll.tables.scores.exports import choose_scores
 from outroll.tables.scores.layout import Layout
+from tests.messages.checks import refused
 
 TRUTH = ["yes", "no", "yes", "no"]
 PREDICTED = ["yes", "yes", "no", "no"]
@@ -19,7 +19,7 @@ def choose(columns, named=(), positive=None, label="y", **more):
     rule, labels = label_column(table, label, Wanted(positive))
     layout = Layout(table, label, rule, lambda: labels.is_positive * 1.0)
     (score,), findings = choose_scores(layout, list(named), **more)
-    return score.read(table).scores.tolist(), {one.code: one.message for one in findings}
+    return score.read(table).scores.tolist(), {one.code: one for one in findings}
 
 
 @pytest.mark.parametrize(
@@ -43,10 +43,10 @@ def test_a_column_for_each_class(yes, no):
     scores, findings = choose(columns)
     assert scores == YES
     assert list(findings) == ["score-column"]
-    assert yes in findings["score-column"]
+    assert findings["score-column"].fields["column"] == yes
     assert choose(columns, positive="no")[0] == NO
     assert "score-of-other-class" in choose(columns, [no])[1]
-    with pytest.raises(InputError, match="probability of 'no'"):
+    with refused("only-other-class", ("positive", "no"), column=no):
         choose({no: NO})
 
 
@@ -77,16 +77,17 @@ def test_azure():
     assert (scores, list(findings)) == (YES, ["score-column"])
     scores, findings = choose(columns, positive="no")
     assert scores == YES
-    assert "probability of 'yes'" in findings["score-of-other-class"]
+    assert findings["score-of-other-class"].fields["name"] == "yes"
     assert "score-of-other-class" in choose({"Scored Probabilities": YES}, positive="no")[1]
     assert "predicted-label" in choose(columns, label="Scored Labels")[1]
 
 
-@pytest.mark.parametrize(("third", "reason"), [(0.5, "exactly 0.5"), (0.55, "another threshold")])
+@pytest.mark.parametrize(("third", "reason"), [(0.5, "at-half"), (0.55, "other-threshold")])
 def test_azure_labels_that_differ_from_ours(third, reason):
     _, findings = choose({"Scored Labels": PREDICTED, "Scored Probabilities": [0.9, 0.6, third, 0]})
-    assert "1 of 4 rows" in findings["predicted-labels-differ"]
-    assert reason in findings["predicted-labels-differ"]
+    finding = findings["predicted-labels-differ"]
+    assert finding.key == f"predicted-labels-differ.{reason}"
+    assert (finding.fields["differing"], finding.fields["rows"]) == (1, 4)
 
 
 def test_plain_files():
@@ -98,18 +99,18 @@ def test_plain_files():
 
 
 @pytest.mark.parametrize(
-    ("columns", "named", "complaint"),
+    ("columns", "named", "code", "candidates"),
     [
-        ({"old": NO, "new": YES}, [], "candidates are 'old', 'new'"),
-        ({"p1": NO, "p2": YES}, [], "candidates are 'p1', 'p2'"),
-        ({"p1": NO, ".pred_yes": YES}, [], "candidates are 'p1', '.pred_yes'"),
-        ({"age": [30, 40, 50, 60]}, [], "candidates are 'age'"),
-        ({"town": list("abcd")}, [], "No column .* looks like scores"),
-        ({"s": YES}, ["Y"], "is the label"),
+        ({"old": NO, "new": YES}, [], "unclear-scores", ["old", "new"]),
+        ({"p1": NO, "p2": YES}, [], "unclear-scores", ["p1", "p2"]),
+        ({"p1": NO, ".pred_yes": YES}, [], "unclear-scores", ["p1", ".pred_yes"]),
+        ({"age": [30, 40, 50, 60]}, [], "unclear-scores", ["age"]),
+        ({"town": list("abcd")}, [], "unclear-scores.none", ["y", "town"]),
+        ({"s": YES}, ["Y"], "label-as-score", None),
     ],
 )
-def test_unclear_scores(columns, named, complaint):
-    with pytest.raises(InputError, match=complaint):
+def test_unclear_scores(columns, named, code, candidates):
+    with refused(code, columns=candidates):
         choose(columns, named)
 
 

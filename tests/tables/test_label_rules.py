@@ -2,8 +2,6 @@
 
 import json
 import operator
-import re
-import shlex
 
 import numpy as np
 import pandas as pd
@@ -13,6 +11,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import outroll
+from tests.messages.checks import refused
 from tests.samples import codes
 from tests.training.commands import run_command
 
@@ -74,7 +73,7 @@ def test_a_class_that_is_spelled_so_wins():
 def test_blanks_are_missing_unless_declared():
     gaps = np.where(QUALITY == 3, np.nan, QUALITY)
     for options in ({"positive": "!=5"}, {"positive": 7, "negative": "rest"}):
-        with pytest.raises(outroll.InputError, match="missing label"):
+        with refused("missing-label", "drop_missing"):
             outroll.evaluate(gaps, X, **options)
         assert outroll.evaluate(gaps, X, **options, drop_missing=True).rows == (QUALITY > 3).sum()
     assert_marks(outroll.evaluate(gaps, X, positive=">=7", negative="blank"), GOOD)
@@ -98,48 +97,61 @@ def test_blanks_join_a_negative_class_that_is_written():
         (np.where(QUALITY == 3, np.nan, QUALITY), (QUALITY == 3).sum(), 2),
     ],
 )
-def test_every_offer_of_a_refusal_works(values, blanks, offers, tmp_path, capsys):
-    pd.DataFrame({"y": values, "x": X}).to_csv(tmp_path / "t.csv", index=False)
-    command = ["evaluate", tmp_path / "t.csv", "--label", "y", "--score", "x"]
-    status, _, err = run_command(capsys, *command)
-    assert status == 2
-    assert (f"{blanks} rows are blank" in err) == bool(blanks)
-    found = re.findall(r"(?:such as|as in|pass) ((?:--\w+ [^\s,.]+ ?)+)", err)
+def test_every_offer_of_a_refusal_works(values, blanks, offers, tmp_path):
+    pd.DataFrame({"y": values, "x": X}).to_csv(path := tmp_path / "t.csv", index=False)
+    with pytest.raises(outroll.InputError) as refusal:
+        outroll.evaluate("y", "x", data=path)
+    assert refusal.value.fields.get("rows", 0) == blanks
+    # An offer ends with what counts as negative, or else with the comparison that it makes.
+    found, offer = [], {}
+    remedies = refusal.value.remedies
+    drops = ("drop_missing", True) in remedies
+    for option, value in remedies[: -2 if drops else None]:
+        offer[option] = value
+        if option == "negative" or value.startswith(">="):
+            found.append(offer)
+            offer = {}
     assert len(found) == offers
     for offer in found:
-        more = ["--drop-missing"] * ("--drop-missing" in err)
-        assert run_command(capsys, *command, *shlex.split(offer), *more)[0] == 0
-    if "--negative blank to a comparison" in err:
-        assert run_command(capsys, *command, *shlex.split(found[0]), "--negative", "blank")[0] == 0
+        assert outroll.evaluate("y", "x", data=path, **offer, drop_missing=drops).positives
+    if drops:
+        assert outroll.evaluate("y", "x", data=path, **found[0], **dict(remedies[-1:])).rows == 300
 
 
 @pytest.mark.parametrize(
-    ("values", "options", "complaint", "mended"),
+    ("values", "options", "code", "remedy", "mended"),
     [
-        (PETS, {"negative": "rest"}, "needs --positive", {"positive": "cat"}),
+        (PETS, {"negative": "rest"}, "bad-negative.no-positive", "positive", {"positive": "cat"}),
         (
             PETS,
             {"negative": "rest", "positive": "cow"},
-            "'cow' does not occur",
+            "positive-absent",
+            ("positive", "cat"),
             {"positive": "cat"},
         ),
-        (PETS, {"positive": ">=7"}, "compares numbers.*row 1", LABELS["rest"][1]),
-        (FLOOD - 1, {"negative": "blank"}, "pass --positive '0'", {"positive": "0"}),
-        (~GOOD, {"negative": "True"}, "with --positive", {"negative": None, "positive": "False"}),
-        (GOOD + 1, {}, "Name one with --positive", {"positive": 2}),
-        (QUALITY, {"positive": ">=70"}, "no positive rows", {"positive": ">=7"}),
+        (PETS, {"positive": ">=7"}, "not-comparable", ("negative", "rest"), LABELS["rest"][1]),
+        (FLOOD - 1, {"negative": "blank"}, "one-class.blank", ("positive", "0"), {"positive": "0"}),
+        (
+            ~GOOD,
+            {"negative": "True"},
+            "bad-negative",
+            "positive",
+            {"negative": None, "positive": "False"},
+        ),
+        (GOOD + 1, {}, "positive-not-given", ("positive", "2"), {"positive": 2}),
+        (QUALITY, {"positive": ">=70"}, "one-class-left", None, {"positive": ">=7"}),
     ],
 )
-def test_refusals_and_their_remedies(values, options, complaint, mended):
-    with pytest.raises(outroll.InputError, match=complaint):
+def test_refusals_and_their_remedies(values, options, code, remedy, mended):
+    with refused(code, remedy):
         outroll.evaluate(values, X, **options)
     assert_marks(outroll.evaluate(values, X, **options | mended), GOOD)
 
 
 def test_auc_offers_no_keyword_that_it_lacks():
-    with pytest.raises(outroll.InputError, match="7 classes") as refusal:
+    with refused("too-many-classes", classes=7) as refusal:
         outroll.auc(QUALITY, X)
-    assert "--negative" not in str(refusal.value)
+    assert not refusal.value.remedies
 
 
 @pytest.mark.parametrize("kind", LABELS)
@@ -169,7 +181,7 @@ def test_training_with_a_test_file_scored_rows_and_a_saved_model(kind, tmp_path,
 def test_the_test_rows_need_both_classes(kind):
     values, options, _ = LABELS[kind]
     frame = pd.DataFrame({"y": values, "x": X})
-    with pytest.raises(outroll.InputError, match=r"test rows.*need both classes"):
+    with refused("test-lacks-class"):
         outroll.train(frame, "y", test=frame[~GOOD], learners="logistic", **options)
 
 

@@ -5,9 +5,9 @@ import pyarrow as pa
 import pytest
 from numpy.testing import assert_array_equal
 
-from outroll.messages.errors import InputError
 from outroll.tables.cells.arrays import as_categories, as_numbers
 from outroll.tables.labels.labels import Classes, choose_classes, mark_labels, read_labels
+from tests.messages.checks import refused
 
 CONTAINERS = [list, tuple, np.array, pd.Series, pd.Categorical, pl.Series, pa.array]
 PAIRS = [(1, 0), (1, -1), (1.0, 0.0), (True, False), ("1.0", "0"), ("TRUE", "false"), ("Y", "n")]
@@ -52,23 +52,24 @@ def test_which_class_is_positive(values, positive, classes):
 
 
 @pytest.mark.parametrize(
-    ("values", "positive", "complaint"),
+    ("values", "positive", "code", "fields"),
     [
-        (np.array([2, 1]), None, "'1' and '2'.*--positive"),
-        (["yes", "0"], None, "--positive"),
-        (["yes", "no"], "ja", "'ja' does not occur"),
-        (np.zeros(3), None, "only one class.*no positive rows"),
-        (["yes", "NA"], "yes", "only one class.*no negative rows"),
-        (np.array([0, 0, 1, 2, 1]), None, "3 classes.*'2' in row 4"),
-        (np.array([0, 1, 0.5, 0, 1]), None, "3 classes.*'0.5' in row 3"),
-        (np.array([0, 1, np.inf, 0, 1]), None, "3 classes"),
-        ([], None, "no labels"),
-        ("bought", None, "data="),
-        (np.eye(2), None, "one column"),
+        (np.array([2, 1]), None, "positive-not-given", {"remedy": ("positive", "2")}),
+        (["yes", "0"], None, "positive-not-given", {"names": ["0", "yes"]}),
+        (["yes", "no"], "ja", "positive-absent", {"name": "ja", "remedy": ("positive", "yes")}),
+        (np.zeros(3), None, "one-class.negative", {}),
+        (["yes", "NA"], "yes", "one-class.positive", {}),
+        (["won", "won"], None, "one-class", {"name": "won"}),
+        (np.array([0, 0, 1, 2, 1]), None, "too-many-classes", {"cell": "2", "row": 4}),
+        (np.array([0, 1, 0.5, 0, 1]), None, "too-many-classes", {"cell": "0.5", "row": 3}),
+        (np.array([0, 1, np.inf, 0, 1]), None, "too-many-classes", {"classes": 3}),
+        ([], None, "no-labels", {}),
+        ("bought", None, "not-one-column.name", {}),
+        (np.eye(2), None, "not-one-column", {}),
     ],
 )
-def test_refused_labels(values, positive, complaint):
-    with pytest.raises(InputError, match=complaint):
+def test_refused_labels(values, positive, code, fields):
+    with refused(code, **fields):
         read_labels(values, positive)
 
 
@@ -77,7 +78,7 @@ def test_later_batches_follow_the_settled_classes():
     assert classes == Classes("Yes", "No")
     labels = mark_labels(as_categories(["NO", "NA"], "y"), classes)
     assert (labels.is_positive.tolist(), labels.missing.tolist()) == ([False, False], [False, True])
-    with pytest.raises(InputError, match="third class: 'maybe' in row 2"):
+    with refused("third-class", cell="maybe", row=2):
         mark_labels(as_categories(["no", "maybe"], "y"), classes)
 
 
@@ -102,19 +103,19 @@ def test_float_arrays_pass_untouched_and_masks_count():
 
 
 @pytest.mark.parametrize(
-    ("values", "complaint"),
+    ("values", "code", "row"),
     [
-        ([0.5, "0.7"], "row 2 holds '0.7'"),
-        (np.ones((3, 2)), "predict_proba"),
-        (np.array([0, 2**53 + 1]), "row 2 has more digits"),
-        ([0.5, 2**53 + 1], "row 2 has more digits"),
-        (pd.array([None, 2**53 + 1], "Int64"), "row 2 has more digits"),
-        (pl.Series([None, 2**53 + 1]), "row 2 has more digits"),
-        ([[1], [2, 3]], "single value"),
-        (np.array([1j]), "complex"),
-        ({0.1, 0.2}, "not set"),
+        ([0.5, "0.7"], "not-numeric.cell", 2),
+        (np.ones((3, 2)), "not-one-column.pairs", None),
+        (np.array([0, 2**53 + 1]), "too-many-digits", 2),
+        ([0.5, 2**53 + 1], "too-many-digits", 2),
+        (pd.array([None, 2**53 + 1], "Int64"), "too-many-digits", 2),
+        (pl.Series([None, 2**53 + 1]), "too-many-digits", 2),
+        ([[1], [2, 3]], "not-one-column.nested", None),
+        (np.array([1j]), "not-numeric.type", None),
+        ({0.1, 0.2}, "not-one-column.type", None),
     ],
 )
-def test_refused_numbers(values, complaint):
-    with pytest.raises(InputError, match=complaint):
+def test_refused_numbers(values, code, row):
+    with refused(code, row=row):
         as_numbers(values, "scores")

@@ -5,9 +5,9 @@ import datetime as dt
 import pytest
 
 import outroll
-from outroll.messages.errors import InputError
 from outroll.tables.options import ReadOptions
 from outroll.tables.read.reading import open_table, read_batches
+from tests.messages.checks import refused
 
 SPELLINGS = {"day-first": "%d/%m/%Y", "month-first": "%m/%d/%Y"}
 PATTERNS = {
@@ -30,7 +30,7 @@ def written(days, order):
 def test_a_pattern_in_the_dates_overrules_the_memory(pattern, way, order):
     days = [dt.datetime(2024, month, day) for day, month in PATTERNS[pattern]]
     data = written(days, order)
-    with pytest.raises(InputError, match="--dates"):
+    with refused("ambiguous-cell.unlike-training", ("dates", order)):
         open_table(data).dates("at", usual=1 - way)
 
     stated = open_table(data, ReadOptions(dates=order))
@@ -61,7 +61,7 @@ def test_batches_share_what_they_show(write):
     assert later.remembered("at") is None
 
     batches = read_batches(write("at,n\n02/01/2024,1\n03/01/2024,2\n04/01/2024,3\n"), rows=1)
-    with pytest.raises(InputError, match="--dates"):
+    with refused("ambiguous-cell.unlike-training", ("dates", "month-first")):
         [batch.dates("at", usual=0) for batch in batches]
 
 
@@ -72,7 +72,7 @@ def test_a_decimal_mark(read):
 
     amounts = [1057, 343, 2250, 980, 1900, 77, 4125, 610, 3001, 455]
     text = "a;b\n" + "".join(f"{amount:,};x\n" for amount in amounts)
-    with pytest.raises(InputError, match="--decimal"):
+    with refused("ambiguous-cell.unlike-training", ("decimal", ".")):
         read(text).numbers("a", usual=1)
     assert read(text).numbers("a", usual=0).tolist() == amounts
     assert read(text, decimal=".").numbers("a", usual=1).tolist() == amounts
@@ -84,7 +84,7 @@ def test_scoring_the_firsts_of_twelve_months():
     model = outroll.train(past, "y", learners=["logistic"]).model
     firsts = [dt.date(2024, month, 1) for month in range(1, 13)]
     new = written(firsts, "month-first")
-    with pytest.raises(InputError, match="--dates"):
+    with refused("ambiguous-cell.unlike-training", ("dates", "month-first")):
         model.predict_proba(new)
     expected = model.predict_proba({"at": [day.isoformat() for day in firsts for _ in "ab"]})
     assert model.predict_proba(new, dates="month-first").tolist() == expected.tolist()

@@ -11,6 +11,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import outroll
+from tests.messages.checks import refused
 from tests.training.commands import run_command
 
 RANDOM = np.random.default_rng(0)
@@ -28,8 +29,8 @@ FRAMES = {"pandas": pd.DataFrame, "polars": pl.DataFrame, "arrow": pa.table}
 
 
 def converted(evaluation):
-    (message,) = (one.message for one in evaluation.findings if one.code == "score-converted")
-    return message
+    (finding,) = (one for one in evaluation.findings if one.code == "score-converted")
+    return finding
 
 
 @pytest.mark.parametrize("library", ORDERED)
@@ -41,7 +42,7 @@ def test_an_ordered_categorical(library, tmp_path):
     for data in (frame, path) if library != "polars" or words.to_arrow().type.ordered else (frame,):
         evaluation = outroll.evaluate("y", data=data)
         assert evaluation.best.auc.value == AUC
-        assert "'none', 'low', 'unused', 'medium', 'high'" in converted(evaluation)
+        assert converted(evaluation).fields["values"] == LEVELS
     assert outroll.evaluate(Y, words).best.auc.value == outroll.auc(Y, words) == AUC
 
 
@@ -57,9 +58,9 @@ def test_ordered_numbers_stay_numbers():
 def test_words_without_an_order_are_asked_for_one(column):
     data = {"y": Y, "risk": column(WORDS)}
     for score in (None, "risk"):
-        with pytest.raises(outroll.InputError, match="--order") as refusal:
+        with refused("stray-cell.words" if score else "unclear-scores", "order") as refusal:
             outroll.evaluate("y", score, data=data)
-        assert "empty" not in str(refusal.value)
+        assert "missing" not in dict(refusal.value.remedies)
         assert outroll.evaluate("y", score, data=data, order={"RISK": LEVELS}).best.auc.value == AUC
 
 
@@ -85,19 +86,19 @@ def test_order_beats_the_stored_one_and_reaches_arrays():
 
 
 @pytest.mark.parametrize(
-    ("options", "complaint", "mended"),
+    ("options", "code", "mended"),
     [
-        ({"order": "risk=low,medium,high"}, "has 'none' in row .*List all its words", {}),
-        ({"order": "low,high"}, "takes a column and its words", {}),
-        ({"order": "risk=low,LOW"}, "each once", {}),
-        ({"order": ["risk=a,b", "risk=b,a"]}, "twice", {}),
-        ({"order": ["risk=a,b", "Risk=b,a"]}, "twice", {}),
-        ({"order": {"risk": LEVELS}, "scores": "s"}, "with --score too", {"scores": ["s", "risk"]}),
+        ({"order": "risk=low,medium,high"}, "unordered-word", {}),
+        ({"order": "low,high"}, "bad-order.empty", {}),
+        ({"order": "risk=low,LOW"}, "bad-order", {}),
+        ({"order": ["risk=a,b", "risk=b,a"]}, "bad-order.twice", {}),
+        ({"order": ["risk=a,b", "Risk=b,a"]}, "order-twice", {}),
+        ({"order": {"risk": LEVELS}, "scores": "s"}, "order-unused", {"scores": ["s", "risk"]}),
     ],
 )
-def test_refused_orders(options, complaint, mended):
+def test_refused_orders(options, code, mended):
     data = {"y": Y, "risk": WORDS, "s": RANKS}
-    with pytest.raises(outroll.InputError, match=complaint):
+    with refused(code):
         outroll.evaluate("y", data=data, **options)
     evaluation = outroll.evaluate("y", data=data, order={"risk": LEVELS}, **mended)
     assert evaluation["risk"].auc.value == AUC
@@ -105,7 +106,7 @@ def test_refused_orders(options, complaint, mended):
 
 def test_blank_words_are_missing():
     data = {"y": [1, 0, *Y], "risk": [None, "NA", *WORDS]}
-    with pytest.raises(outroll.InputError, match=r"missing .* row 1.*--drop-missing"):
+    with refused("missing-score", "drop_missing", row=1):
         outroll.evaluate("y", data=data, order={"risk": LEVELS})
     evaluation = outroll.evaluate("y", data=data, order={"risk": LEVELS}, drop_missing=True)
     assert evaluation.best.auc.value == AUC
@@ -115,7 +116,7 @@ def test_files_that_disagree_about_the_order(tmp_path):
     for name, levels in (("a", LEVELS), ("b", LEVELS[::-1])):
         frame = pd.DataFrame({"y": Y, "risk": pd.Categorical(WORDS, levels, ordered=True)})
         frame.to_parquet(tmp_path / f"{name}.parquet")
-    with pytest.raises(outroll.InputError, match=r"differently.*--order"):
+    with refused("orders-differ", "order"):
         outroll.evaluate("y", "risk", data=tmp_path / "*.parquet")
     mended = outroll.evaluate("y", data=tmp_path / "*.parquet", order={"risk": LEVELS})
     assert mended.best.auc.value == AUC
@@ -138,35 +139,35 @@ def scores_file(write, cells):
 def test_a_limit_ranks_beyond_the_value_at_it(write, cells):
     evaluation = outroll.evaluate("y", "s", data=scores_file(write, cells))
     assert evaluation.best.auc.value == AUC
-    assert f"{np.isin(RANKS, [0, 4]).sum()} cells beyond a detection limit" in converted(evaluation)
-    assert "unknown" not in converted(evaluation)
+    assert converted(evaluation).key == "score-converted.limits"
+    assert converted(evaluation).fields["count"] == np.isin(RANKS, [0, 4]).sum()
 
 
 def test_values_beyond_a_limit_are_pointed_out(write):
     evaluation = outroll.evaluate("y", "s", data=scores_file(write, ["1", "<5", "", "6", "7"]))
-    assert "true order against these is unknown" in converted(evaluation)
+    assert converted(evaluation).key == "score-converted.inner-limits"
 
 
 def test_a_limit_that_reads_two_ways(write):
     path = scores_file(write, ["<1.000", "2.000", "", "3.000", "4.000"])
-    with pytest.raises(outroll.InputError, match=r"ambiguous.*--decimal"):
+    with refused("ambiguous-cell", "decimal"):
         outroll.evaluate("y", "s", data=path)
-    assert "'<1000'" in converted(outroll.evaluate("y", "s", data=path, decimal=","))
-    assert "'<1'" in converted(outroll.evaluate("y", "s", data=path, decimal="."))
+    for decimal, limit in (",", "<1000"), (".", "<1"):
+        evaluation = outroll.evaluate("y", "s", data=path, decimal=decimal)
+        assert converted(evaluation).fields["values"] == [limit]
 
 
 @pytest.mark.parametrize("word", ["ND", "<LOD", "<", "*", "<NA"])
 def test_a_word_for_the_lowest_cells_is_not_to_be_emptied(write, word):
-    with pytest.raises(outroll.InputError, match=r"is not a number.*as in <0\.02") as refusal:
+    with refused("stray-cell.score", cell=word):
         outroll.evaluate("y", "s", data=scores_file(write, [word, "1", "", "2", "3"]))
-    assert "empty" not in str(refusal.value)
     path = scores_file(write, ["<0.02", "1", "NA", "2", "3"])
     assert outroll.evaluate("y", "s", data=path).best.auc.value == AUC
 
 
 def test_a_scale_with_an_open_end_takes_an_order(write):
     path = scores_file(write, ["0", "1", "", "2", "3+"])
-    with pytest.raises(outroll.InputError, match=r"'3\+' .* --order"):
+    with refused("stray-cell.score", "order", cell="3+"):
         outroll.evaluate("y", "s", data=path)
     assert outroll.evaluate("y", data=path, order="s=0,1,2,3+").best.auc.value == AUC
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from outroll.messages.errors import InputError
 from outroll.tables.read.reading import open_table
+from tests.messages.checks import refused
 
 
 def column(*cells):
@@ -51,7 +51,7 @@ def test_spellings_of_numbers(text, value):
     "text", ["1,2,3", "1.2.3", "12 34", "(5", "--5", "1-2", "0x1F", "5 kg", "1_0"]
 )
 def test_what_is_no_number(text):
-    with pytest.raises(InputError, match="in row 2 is not a number"):
+    with refused("stray-cell", cell=text, row=2):
         column("1", text).numbers("x")
 
 
@@ -86,7 +86,7 @@ def test_the_file_settles_the_decimal_mark(read, content, values):
     ],
 )
 def test_an_unsettled_decimal_mark_needs_the_flag(read, content, with_point, with_comma):
-    with pytest.raises(InputError, match=r"line 2 of t\.csv is ambiguous.*--decimal"):
+    with refused("ambiguous-cell", ("decimal", ","), column="x", row=2, file="t.csv"):
         read(content).numbers("x")
     assert read(content, decimal=".").numbers("x").tolist() == [with_point]
     assert read(content, decimal=",").numbers("x").tolist() == [with_comma]
@@ -94,7 +94,7 @@ def test_an_unsettled_decimal_mark_needs_the_flag(read, content, with_point, wit
 
 @pytest.mark.parametrize("content", ["x,y\n1.057,a\n343,b\n", "x;version\n1.057;2.1\n343;2.2\n"])
 def test_three_digits_beside_whole_numbers_are_not_taken_for_a_fraction(read, content):
-    with pytest.raises(InputError, match="--decimal"):
+    with refused("ambiguous-cell", "decimal"):
         read(content).numbers("x")
 
 
@@ -112,17 +112,17 @@ def test_a_known_notation_settles_only_what_the_file_leaves_open(read):
 
 
 def test_two_digit_years_that_may_come_first():
-    with pytest.raises(InputError, match="year could come first or last"):
+    with refused("ambiguous-cell.year"):
         column("22-03-20", "23-01-05", "22-12-28").dates("x")
     assert column("20-03-22", "05-01-23").dates("x")[1] == np.datetime64("2023-01-05")
 
 
 def test_contradictions_are_refused(read):
-    with pytest.raises(InputError, match=r"'0\.5' in line 2 .* against what --decimal says"):
+    with refused("against-notation", ("decimal", "."), cell="0.5", row=2):
         read("x;y\n0.5;a\n", decimal=",").numbers("x")
-    with pytest.raises(InputError, match="Write the column one way"):
+    with refused("ambiguous-cell.mixed", row=1):
         column("1.234", "0.5", "0,5").numbers("x")
-    with pytest.raises(InputError, match="'40' in row 2 has no % sign"):
+    with refused("bare-percentage", cell="40", row=2):
         column("39%", "40").numbers("x")
 
 
@@ -131,7 +131,7 @@ def test_integers_too_long_for_a_float(spell):
     table = column(spell(2**53), spell(2**53 + 1))
     assert table.kind("x") == "text"
     assert len(table.categories("x").names) == 2
-    with pytest.raises(InputError, match="row 2 has more digits"):
+    with refused("too-many-digits", row=2):
         table.numbers("x")
 
 
@@ -161,16 +161,22 @@ def test_kinds(cells, kind):
 
 
 @pytest.mark.parametrize(
-    ("cells", "complaint"),
+    ("cells", "row", "more"),
     [
-        (["1", "2", "three", "4"], "'three' in row 3 is not a number"),
-        ([*map(str, range(100)), *["unknown"] * 20], "row 101 is not a number, nor are 19 more"),
-        (["2024-01-30", "2024-01-31", "2024-02-31", "2024-03-01"], "row 3 is not a date"),
+        (["1", "2", "three", "4"], 3, None),
+        ([*map(str, range(100)), *["unknown"] * 20], 101, 19),
+        (["2024-01-30", "2024-01-31", "2024-02-31", "2024-03-01"], 3, None),
     ],
 )
-def test_a_slip_does_not_turn_a_column_into_text(cells, complaint):
-    with pytest.raises(InputError, match=complaint):
+def test_a_slip_does_not_turn_a_column_into_text(cells, row, more):
+    with refused("stray-cell", ("missing", cells[row - 1]), row=row, more=more):
         column(*cells).kind("x")
+
+
+def test_a_long_stray_is_not_spelled_out_as_a_remedy():
+    with refused("stray-cell") as refusal:
+        column("1", "x" * 10_000).numbers("x")
+    assert not refusal.value.remedies and len(str(refusal.value)) < 200
 
 
 @pytest.mark.parametrize(
@@ -205,9 +211,9 @@ def test_the_file_settles_the_order_of_day_and_month(read):
     assert column("01/02/2024", "13/02/2024").dates("x")[0] == february
     assert column("01/02/2024", "02/13/2024").dates("x")[0] == january
     assert read("a,b\n01/02/2024,12/31/2024\n").dates("a")[0] == january
-    with pytest.raises(InputError, match=r"row 1 is ambiguous.*2024-02-01"):
+    with refused("ambiguous-cell", ("dates", "day-first"), row=1):
         column("01/02/2024", "03/04/2024").dates("x")
-    with pytest.raises(InputError, match="Write the column one way"):
+    with refused("ambiguous-cell.mixed", row=1):
         column("01/02/2024", "13/02/2024", "02/13/2024").dates("x")
 
 

@@ -8,13 +8,13 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from outroll.messages.errors import InputError
 from outroll.tables import limits
 from outroll.tables.options import ReadOptions
 from outroll.tables.read.reading import open_table, read_batches
 from outroll.tables.write.sheet_cells import Spellings
 from outroll.tables.write.workbook_output import Layout
 from outroll.tables.write.writing import write_table
+from tests.messages.checks import refused
 from tests.tables import sheets
 
 HOSTILE = ["=1+1", "+A1", "-2+3", "@SUM(A1)", "{=A1}", "http://a.example", "<r>a<b&</r>", " a\nb "]
@@ -146,13 +146,13 @@ def test_text_too_long_for_a_cell_is_cut_and_said_to_be(out, letter):
     whole, cut = sheets.values(out)["note"]
     assert whole == fits and cut.endswith(f"{letter} [cut]")
     assert len(cut.encode("utf-16-le")) <= 2 * 32_767
-    assert finding.code == "text-cut" and ".csv" in finding.message
+    assert finding.code == "text-cut" and finding.fields["columns"] == ["note"]
     write_table(out.with_suffix(".csv"), [table])
     assert open_table(out.with_suffix(".csv")).texts("note") == [fits, fits + letter]
 
 
 def test_no_row_is_dropped_without_a_word(out):
-    with pytest.raises(InputError, match="1,048,576 rows, and Excel holds 1,048,575"):
+    with refused("too-large-for-excel", count=1_048_576, most=1_048_575):
         write_table(out, [pa.table({"n": np.zeros(limits.SHEET_ROWS + 1)})])
     assert not out.exists()
 
@@ -169,6 +169,6 @@ def test_a_full_disk_is_one_message_and_leaves_nothing(out, tmp_path, monkeypatc
     out.write_text("before")
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     monkeypatch.setattr("zipfile.ZipFile.write", fail)
-    with pytest.raises(InputError, match="No space left"):
+    with refused("disk-full.temporary"):
         write_table(out, [pa.table({"n": [1]})])
     assert list(tmp_path.iterdir()) == [out] and out.read_text() == "before"

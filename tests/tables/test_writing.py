@@ -6,10 +6,10 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from outroll.messages.errors import InputError
 from outroll.tables.cells.categories import category_key
 from outroll.tables.read.reading import open_table
 from outroll.tables.write.writing import check_output, whole_file, write_table
+from tests.messages.checks import refused
 
 
 def written(path, columns):
@@ -69,7 +69,7 @@ def test_a_failure_leaves_the_old_file_and_nothing_else(write, tmp_path):
 
 
 def test_a_full_disk_is_one_message(tmp_path):
-    with pytest.raises(InputError, match="No space left"), whole_file(tmp_path / "t.csv"):
+    with refused("disk-full"), whole_file(tmp_path / "t.csv"):
         raise OSError(28, "No space left on device")
     assert list(tmp_path.iterdir()) == []
 
@@ -79,13 +79,13 @@ def test_refused_outputs(write, tmp_path):
     (tmp_path / "link.csv").symlink_to(source)
     os.link(source, tmp_path / "same.csv")
     for name in ("t.csv", "link.csv", "same.csv"):
-        with pytest.raises(InputError, match="it is an input"):
+        with refused("unwritable.input"):
             check_output(tmp_path / name, [source])
-    with pytest.raises(InputError, match="is a folder"):
+    with refused("unwritable.folder"):
         check_output(tmp_path)
-    with pytest.raises(InputError, match="there is no folder"):
+    with refused("unwritable.no-folder"):
         check_output(tmp_path / "nowhere" / "t.csv")
-    with pytest.raises(InputError, match=r"\.csv, \.tsv or \.parquet"):
+    with refused("wrong-ending.table"):
         write_table(tmp_path / "t.xls", [])
 
 

@@ -15,7 +15,7 @@ from outroll.tables.read.files import File, is_spark_frame
 from outroll.tables.read.reading import estimate_rows, files_in, name_of, open_table, read_batches
 from outroll.tables.table import Table
 
-_CELLS_PER_BATCH = 4_000_000
+CELLS_PER_BATCH = 4_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +59,7 @@ class Source:
         return table
 
     def __iter__(self) -> Iterator[Table]:
-        rows = max(1, _CELLS_PER_BATCH // max(self.width or 0, 32))
+        rows = max(1, CELLS_PER_BATCH // max(self.width or 0, 32))
         if self._whole is None:
             return read_batches(self.data, self.reading, rows=rows, needs=self.needs)
         return self._whole.batches(rows if self.width else len(self._whole))
