@@ -71,7 +71,7 @@ class Verdicts(Frozen):
         return all(requirement.met for requirement in self.requirements)
 
     def to_dict(self) -> dict[str, Any]:
-        """Plain values only: the document that `--json` prints."""
+        """Plain values only: the document that the command prints as JSON."""
         public = {key: value for key, value in vars(self).items() if not key.startswith("_")}
         return {"schema": 1, **to_json(public)}
 
