@@ -6,6 +6,7 @@ from sklearn import metrics
 from sklearn.calibration import calibration_curve
 
 import outroll
+from outroll.messages.terms import Terms
 from outroll.report.charts.kinds import KINDS
 from tests.messages.checks import refused
 from tests.samples import blurred, confusion, scored
@@ -55,7 +56,8 @@ def test_the_profit_curve_passes_through_real_thresholds(evaluation):
 @pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "importance"])
 def test_every_kind_saves_with_its_axes_its_dice_and_names_as_text(evaluation, kind, tmp_path):
     texts = lettering(evaluation.plot(kind), tmp_path / "chart.svg")
-    assert {KINDS[kind].x.title, KINDS[kind].y.title, *KINDS[kind].guides} <= set(texts)
+    titles = (Terms.PLAIN.say(axis.title) for axis in (KINDS[kind].x, KINDS[kind].y))
+    assert {*titles, *KINDS[kind].guides} <= set(texts)
     assert any(text.startswith(ODD) for text in texts) == (kind not in ("scores", "metrics"))
 
 

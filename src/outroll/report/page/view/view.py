@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from outroll.evaluation.assessment import Assessment
 from outroll.evaluation.model_result import ModelResult
 from outroll.messages.errors import Finding
 from outroll.messages.fields import FROM_ROWS, PERSONAL
@@ -77,11 +76,3 @@ class View(Report):
 
     def _shown(self, findings: list[Finding]) -> list[Finding]:
         return [one.without(PERSONAL if self.rows else FROM_ROWS) for one in findings]
-
-
-def column_names(evaluation: Assessment) -> list[str]:  # LEGACY
-    names = [model.name for model in evaluation.models]
-    if training := evaluation.training:
-        names += [one.column for one in training.features]
-        names += [one.column for one in training.left_out]
-    return names
