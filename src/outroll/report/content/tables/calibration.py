@@ -42,7 +42,7 @@ def probabilities(report: Report, model: ModelResult) -> Iterator[Table]:
         (intercept, found.intercept, "0 is right; under 0 is too high"),
         (ece, found.ece, "mean gap between score and outcome"),
     ]
-    parts = ", ".join(f"{key.replace('_', ' ')} {x:.4f}" for key, x in found.brier_parts.items())
+    parts = ", ".join(f"{key.replace('_', ' ')} {x:z.4f}" for key, x in found.brier_parts.items())
     yield _explained(report, "Probabilities", shown, f"Brier's parts: {parts}.", *found.notes)
 
 
