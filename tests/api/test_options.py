@@ -76,7 +76,7 @@ def test_a_declared_check_refuses_before_a_file_is_read(name):
     beyond = [option.range.least - 1, option.range.most * 2, np.nan] if option.range else []
     for given in "odd", ["odd"], *beyond:
         with refused("bad-value", option=name) as caught:
-            outroll.train("absent.csv", "y", **{name: given})
+            getattr(outroll, option.verbs[0])("absent", "absent", **{name: given})
         assert option.flag in caught.value.reason.spoken(TERMINAL)
         assert f"`{name}`" in str(caught.value)
 
