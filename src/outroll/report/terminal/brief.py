@@ -34,7 +34,7 @@ _USUAL_BETA = 2
 # If one of these is right, every figure is wrong, so they are the last to lose their message.
 _GRAVEST = ("predicted-label", "score-of-other-class", "inverted-scores", "leaky-feature")
 _MOST_WARNINGS, _MOST_ROWS, _MOST_DRIVERS = 12, 8, 4
-_LONGEST_NAME = 24
+_LONGEST_NAME, _LONGEST_CLASS = 24, 19
 
 
 def blocks(evaluation: Assessment, step: Message | str) -> list[Block]:
@@ -88,7 +88,7 @@ def _codes(found: Sequence[Finding]) -> list[str]:
 
 def _at_threshold(evaluation: Assessment) -> Forms:
     model, choice = evaluation.best, evaluation.best.choice
-    classes = short_names([evaluation.positive_label, evaluation.negative_label], 20)
+    classes = short_names([evaluation.positive_label, evaluation.negative_label], _LONGEST_CLASS)
     table = one_model.matrix(model, *classes.values())
     title, matrix = table.title, grid(table)
     if choice is not None:
