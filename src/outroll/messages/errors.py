@@ -91,9 +91,10 @@ class Finding(Message):
         """With another `severity`, or other models that it `flatters`."""
         return self._with(**changes)
 
-    def to_dict(self) -> dict[str, str]:
+    def to_dict(self) -> dict[str, Any]:
         """As `--json` prints it, whoever asks."""
-        return {"code": self.code, "message": self.spoken(TERMINAL), "severity": str(self.severity)}
+        said = {"code": self.code, "message": self.spoken(TERMINAL), "severity": str(self.severity)}
+        return said | ({"undermines": list(self.flatters)} if self.flatters else {})
 
     def __repr__(self) -> str:
         return f"Finding(code={self.code!r}, message={self.message!r}, severity={self.severity!r})"

@@ -25,7 +25,8 @@ class Mention(NamedTuple):
 
     @property
     def fields(self) -> list[str]:
-        return [one.strip("()$") for _, one in self.settings if one.lstrip("(").startswith("$")]
+        values = (one for _, written in self.settings for one in written.strip("()").split("|"))
+        return [one[1:] for one in values if one.startswith("$")]
 
     def ways(self, fields: Mapping[str, Any], *, as_shown: bool = False) -> list[list[Remedy]]:
         """The alternatives that it offers. A value in brackets is carried, but not shown."""
