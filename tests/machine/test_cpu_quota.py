@@ -73,7 +73,7 @@ def test_the_program_tells_openmp_and_blas(two_of_64_cores, monkeypatch, given, 
 def test_learners_get_no_more_threads(two_of_64_cores, monkeypatch):
     given, options = set(), fitting.FitOptions
     monkeypatch.setattr(fitting, "FitOptions", lambda *a: given.add(a[2]) or options(*a))
-    monkeypatch.setattr(fitting, "_THREADED_CELLS", 0)
-    monkeypatch.setattr(fitting, "_THREADED_CELLS_ALONE", 0)
+    monkeypatch.setattr(fitting, "THREADED_CELLS", 0)
+    monkeypatch.setattr(fitting, "THREADED_CELLS_ALONE", 0)
     outroll.train(customers(), "bought", learners="tree")
     assert given == {2}

@@ -9,6 +9,7 @@ import pytest
 
 import outroll
 from outroll.model.call_list import scoring
+from tests.messages.checks import refused
 from tests.tables import sheets
 
 SAVED = Path(__file__).parent / "saved"
@@ -87,12 +88,12 @@ def test_a_broken_column_is_refused_by_name_until_anyway(tmp_path, case, learner
     (column, change), model, out = BROKEN[case], model_of(learner), tmp_path / "list.csv"
     rows = new().assign(**{column: lambda table: change(table[column])})
     out.write_text("a,b\n1,2\n")
-    with pytest.raises(outroll.InputError, match=f"'{column}'.*--anyway"):
+    with refused("broken-table", ("anyway", True), column=column):
         model.score(rows, out)
     assert out.read_text() == "a,b\n1,2\n" and list(tmp_path.iterdir()) == [out]
     findings = model.score(rows, out, anyway=True)
     [broken] = [one for one in findings if one.code == "broken-column"]
-    assert broken.message.startswith(f"'{column}'") and len(pd.read_csv(out)) == len(rows)
+    assert broken.fields["column"] == column and len(pd.read_csv(out)) == len(rows)
 
 
 DIFFERENT = {
@@ -159,7 +160,7 @@ def test_a_list_repeats_what_training_warned_of(tmp_path):
 
 
 def test_a_column_that_told_nothing_is_refused_once_it_swamps_the_others():
-    with pytest.raises(outroll.InputError, match="'noise'"):
+    with refused("broken-table", column="noise"):
         model_of().score(new().assign(noise=lambda table: table.noise * 1e4))
 
 
@@ -170,7 +171,7 @@ def test_columns_that_matter_only_together_are_refused():
     model = outroll.train(table.assign(y=bought), "y", learners="logistic").model
     with pytest.warns(UserWarning, match="new-gaps"):
         model.score(table.assign(x0=np.nan))
-    with pytest.raises(outroll.InputError, match="--anyway"):
+    with refused("broken-table", "anyway"):
         model.score(table.assign(**{f"x{n}": np.nan for n in range(30)}))
 
 
@@ -196,7 +197,7 @@ def test_all_batches_count_and_nothing_is_written(tmp_path, monkeypatch, name, o
     monkeypatch.setattr(scoring, "batch_rows", lambda _: 300)
     rows = new(6000)
     rows.loc[2500:, "share"] *= 100
-    with pytest.raises(outroll.InputError, match=r"'share'.* 0 to 1 .* 0 to 100 "):
+    with refused("broken-table", column="share", high_value="1", new_high_value="100"):
         model_of().score(rows, tmp_path / name, **options)
     assert not list(tmp_path.iterdir())
 
@@ -205,8 +206,8 @@ def test_all_batches_count_and_nothing_is_written(tmp_path, monkeypatch, name, o
 def test_models_of_earlier_formats_refuse_too(name):
     model, rows = outroll.load(SAVED / f"{name}.outroll"), pd.read_csv(SAVED / "rows.csv")
     for age in rows.age * 365, rows.age / 100, np.nan:
-        with pytest.raises(outroll.InputError, match="'age'"):
-            model.score(rows.assign(age=age))
+        with refused("broken-table", column="age"):
+            model.score(rows.assign(age=age), value="tp=1")
 
 
 def test_probabilities_and_checks_warn_of_it():
@@ -231,5 +232,5 @@ def test_probabilities_and_checks_warn_of_it():
 )
 def test_the_shared_cases_are_refused(shared, tmp_path, old, label, broken, column):
     model = outroll.train(shared / f"cases/{old}.csv", label, learners="logistic").model
-    with pytest.raises(outroll.InputError, match=f"'{column}'"):
+    with refused("broken-table", column=column):
         model.score(shared / f"cases/{broken}.csv", tmp_path / "list.csv")

@@ -14,6 +14,7 @@ from outroll.model.call_list import scoring
 from outroll.model.explain.reasons import Reasons
 from outroll.model.trained import Scorer
 from outroll.tables import limits
+from tests.messages.checks import refused
 from tests.samples import confusion
 from tests.tables import sheets
 from tests.training.commands import run_command
@@ -31,7 +32,7 @@ def model():
 def new(tmp_path, monkeypatch):
     """Sixty customers, also as new.csv, which is read seven rows at a time."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(scoring, "_CELLS_PER_BATCH", 16 * 7)
+    monkeypatch.setattr(scoring, "CELLS_PER_BATCH", 16 * 7)
     table = customers(60, seed=1).assign(charges=np.arange(60) % 13 * 10.0)
     table.to_csv("new.csv", index=False)
     return table
@@ -59,19 +60,19 @@ def test_a_share_is_not_lost_to_rounding(model):
 
 
 @pytest.mark.parametrize(
-    ("options", "words"),
+    ("options", "code"),
     [
-        *(({"top": top}, "like 500 or 10%") for top in ("0%", "101%", "-5", "ten", 0.1, "nan%")),
-        ({"columns": "age,wage"}, "no column 'wage'"),
-        ({"columns": []}, "names no column"),
-        ({"reasons": 0}, "--reasons"),
-        ({"value": "tp=wage"}, "no column 'wage'"),
-        ({"value": {"tp": np.ones(60)}}, "takes no array"),
+        *(({"top": top}, "bad-top") for top in ("0%", "101%", "-5", "ten", 0.1, "nan%")),
+        ({"columns": "age,wage"}, "unknown-column"),
+        ({"columns": []}, "no-columns-named"),
+        ({"reasons": 0}, "bad-reasons"),
+        ({"value": "tp=wage"}, "unknown-column"),
+        ({"value": {"tp": np.ones(60)}}, "array-in-list-value"),
     ],
     ids=str,
 )
-def test_bad_options_are_refused(model, tmp_path, options, words):
-    with pytest.raises(outroll.InputError, match=words):
+def test_bad_options_are_refused(model, tmp_path, options, code):
+    with refused(code):
         model.score("new.csv", "list.xlsx", **options)
     assert [path.name for path in tmp_path.iterdir()] == ["new.csv"]
 
@@ -104,7 +105,7 @@ def test_values_for_each_row_come_with_the_model_and_constant_ones_do_not(new):
 
 def test_a_row_without_an_amount_is_refused_by_its_line(model, new):
     new.assign(charges=new.charges.mask(new.index == 40)).to_csv("gap.csv", index=False)
-    with pytest.raises(outroll.InputError, match=r"'charges' is empty in line 42 of gap\.csv"):
+    with refused("no-expected-value", "value", column="charges", row=42, file="gap.csv"):
         listed(model, "gap.csv", value="tp=charges")
     assert len(listed(model, "gap.csv", value="tp=60")) == 60
 
@@ -141,7 +142,7 @@ def test_a_file_that_changes_between_the_readings_is_refused(model, new, monkeyp
         return best
 
     monkeypatch.setattr(scoring, "highest", then_change)
-    with pytest.raises(outroll.InputError, match="changed while it was scored"):
+    with refused("changed-while-scored"):
         listed(model, top=5, reasons=1)
 
 
@@ -192,7 +193,7 @@ def test_too_many_rows_are_refused_before_any_is_scored_and_the_remedies_work(mo
     with monkeypatch.context() as patch:
         patch.delattr(Scorer, "score_table")
         for top in (None, 51, "90%"):
-            with pytest.raises(outroll.InputError, match=r"Add --top 50 or less, or write a \.csv"):
+            with refused("too-large-for-excel", ("top", 50)):
                 model.score("new.csv", "list.xlsx", top=top)
     model.score("new.csv", "list.xlsx", top=50)
     model.score("new.csv", "list.csv")
@@ -201,7 +202,7 @@ def test_too_many_rows_are_refused_before_any_is_scored_and_the_remedies_work(mo
 
 def test_too_many_columns_are_refused_and_the_remedy_works(model, monkeypatch):
     monkeypatch.setattr(limits, "SHEET_COLUMNS", 11)
-    with pytest.raises(outroll.InputError, match=r"12 columns.*--columns"):
+    with refused("too-large-for-excel", "columns", count=12):
         model.score("new.csv", "list.xlsx")
     model.score("new.csv", "list.xlsx", columns="age")
 
@@ -219,7 +220,7 @@ def test_scored_writes_a_workbook_that_gives_the_same_figures():
 def test_too_many_held_out_rows_are_refused_before_training(monkeypatch):
     monkeypatch.setattr(limits, "SHEET_ROWS", 100)
     monkeypatch.setattr("outroll.api.train.Experiment", None)
-    with pytest.raises(outroll.InputError, match=r"120 rows.*Write a \.csv"):
+    with refused("too-large-for-excel", count=120, top=None):
         quick(customers(), scored="held.xlsx")
 
 

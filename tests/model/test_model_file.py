@@ -13,6 +13,7 @@ claims.outroll is in format 3, from `claims()`; claims.csv has new rows with its
 import hashlib
 import json
 import zlib
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -22,9 +23,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import outroll
+from outroll.messages.errors import Finding
+from outroll.messages.fields import FROM_ROWS
+from outroll.messages.message import Message
 from outroll.model import container
 from outroll.model.file.upgrade import upgraded
 from outroll.training.learners import boosting
+from tests.messages.checks import refused
 from tests.training.samples import (
     LEARNERS,
     customers,
@@ -54,11 +59,15 @@ def sealed(text, packed, first_line=b"outroll model 1"):
     return b"\n".join([first_line, hashlib.sha256(body).hexdigest().encode(), body])
 
 
-def refusal(folder, data):
-    (folder / "bad.outroll").write_bytes(data)
-    with pytest.raises(outroll.InputError, match=r"bad\.outroll") as caught:
-        outroll.load(folder / "bad.outroll")
-    return str(caught.value)
+def refusal(folder, data, code="damaged-model", **fields):
+    (path := folder / "bad.outroll").write_bytes(data)
+    with refused(code, file=str(path), **fields) as caught:
+        outroll.load(path)
+    return caught.value
+
+
+def is_damaged(folder, data, cause):
+    return str(Message(f"damaged-model.{cause}")) in str(refusal(folder, data))
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
@@ -85,7 +94,7 @@ def test_a_model_that_knows_durations_as_dates_still_gives_its_scores(tmp_path, 
     scores = model.predict_proba(write_stays(tmp_path / "t.xlsx", is_1904=year == "1904"))
     expected = pd.read_csv(SAVED / "stays.csv")[year]
     np.testing.assert_allclose(scores[: len(expected)], expected, rtol=0, atol=1e-12)
-    with pytest.raises(outroll.InputError, match="'soon' in row 1 is not a date"):
+    with refused("stray-cell", cell="soon", row=1):
         model.predict_proba({"stay": ["soon"], "plan": ["12:00:00"]})
 
 
@@ -98,8 +107,30 @@ def test_a_model_that_knows_9999_as_1816_still_gives_its_scores(tmp_path):
     assert out.ends.max().startswith("9999-12-31")
 
 
+@pytest.mark.parametrize(
+    ("name", "write"), [("stays-1900", write_stays), ("contracts", write_contracts)]
+)
+def test_a_model_of_misread_dates_keeps_them_when_it_is_saved_again(tmp_path, name, write):
+    old = outroll.load(SAVED / f"{name}.outroll")
+    new = outroll.load(old.save(tmp_path / "m"))
+    rows = write(tmp_path / ("t.xlsx" if write is write_stays else "t.parquet"))
+    assert list(new.predict_proba(rows)) == list(old.predict_proba(rows))
+
+
+def test_a_stored_warning_keeps_its_code_but_no_cell_or_remedy(tmp_path):
+    warning = Finding("not-numbers", column="age", cells=["Mrs Smith"]).changed(code="since-gone")
+    model = replace(trained("logistic").model, warnings=(warning,))
+    loaded = outroll.load(model.save(tmp_path / "m"))
+    assert b"Smith" not in (tmp_path / "m").read_bytes()
+    [stored] = loaded.warnings
+    assert stored.code == "since-gone" and "age" in stored.message
+    assert "missing" not in stored.message and "age" not in stored.without(FROM_ROWS).message
+    fresh, later = (one.score(customers(), tmp_path / "out.csv") for one in (model, loaded))
+    assert fresh == later and [one.code for one in later] == ["since-gone"]
+
+
 def test_a_duration_is_no_date_for_other_models():
-    with pytest.raises(outroll.InputError, match="'36:15:00' in row 1 is not a date"):
+    with refused("stray-cell", cell="36:15:00", row=1):
         trained("logistic").model.predict_proba(customers(1).assign(joined="36:15:00"))
 
 
@@ -134,20 +165,20 @@ def test_the_profile_counts_the_training_rows(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "value", "words"),
+    ("name", "value", "cause"),
     [
-        ("0/knots", np.nan, "curve is out of range"),
-        ("0/heights", 0.5, "check rows"),
-        ("0/slot", 99, "slot that does not exist"),
-        ("0/knot_count", 1, "differ in length"),
-        ("0/0/bias_0", np.inf, "out of range"),
-        ("1/left", 0, "do not form trees"),
+        ("0/knots", np.nan, "range"),
+        ("0/heights", 0.5, "scores"),
+        ("0/slot", 99, "feature"),
+        ("0/knot_count", 1, "shapes"),
+        ("0/0/bias_0", np.inf, "range"),
+        ("1/left", 0, "trees"),
     ],
 )
-def test_wrong_arrays_in_an_ensemble_are_refused(tmp_path, name, value, words):
+def test_wrong_arrays_in_an_ensemble_are_refused(tmp_path, name, value, cause):
     header, arrays = parts("ensemble")
     arrays[name][:] = value
-    assert words in refusal(tmp_path, container.pack(header, arrays))
+    assert is_damaged(tmp_path, container.pack(header, arrays), cause)
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
@@ -185,8 +216,7 @@ def test_the_settings_hold_no_rows_and_train_the_same_model(tmp_path):
 def test_a_kind_of_a_later_release_asks_for_that_release(tmp_path, part):
     header, arrays = parts("logistic")
     (header[part][0] if part == "features" else header[part])["kind"] = "telepathy"
-    message = refusal(tmp_path, container.pack(header, arrays))
-    assert "'telepathy'" in message and "damaged" not in message
+    refusal(tmp_path, container.pack(header, arrays), "newer-model", name="telepathy")
 
 
 def test_a_loaded_model_is_the_saved_one(tmp_path):
@@ -208,64 +238,65 @@ def test_a_wrong_copy_of_the_learner_is_caught(monkeypatch):
         return trees
 
     monkeypatch.setattr(boosting, "copy_trees", careless)
-    with pytest.raises(outroll.InputError, match="does not give the learner's own scores"):
+    with refused("wrong-copy", name="boosted-trees"):
         quick(customers(), learners=["boosted-trees"])
 
 
 def test_other_newer_and_absent_files_are_refused_by_name(tmp_path):
     good = (SAVED / "tree.outroll").read_bytes()
-    assert "not an outroll model" in refusal(tmp_path, b"a,b\n1,2\n")
-    assert "format 4" in refusal(tmp_path, good.replace(b"model 1", b"model 4", 1))
+    refusal(tmp_path, b"a,b\n1,2\n", "not-a-model")
+    refusal(tmp_path, good.replace(b"model 1", b"model 4", 1), "newer-model", version=4)
     for path in (tmp_path / "absent", tmp_path):
-        with pytest.raises(outroll.InputError, match="Cannot read the model"):
+        with refused("unreadable-model"):
             outroll.load(path)
 
 
 def test_every_cut_and_every_changed_byte_is_refused(tmp_path):
     good = (SAVED / "tree.outroll").read_bytes()
     for at in [*range(90), *range(90, len(good), 41), len(good) - 1]:
-        assert "damaged" in refusal(tmp_path, good[:at])
-        refusal(tmp_path, good[:at] + bytes([good[at] ^ 1]) + good[at + 1 :])
+        refusal(tmp_path, good[:at])
+        code = "not-a-model" if at < len(container.MAGIC) else "damaged-model"
+        refusal(tmp_path, good[:at] + bytes([good[at] ^ 1]) + good[at + 1 :], code)
 
 
 @pytest.mark.parametrize(
-    ("learner", "name", "place", "value", "words"),
+    ("learner", "name", "place", "value", "cause"),
     [
-        ("tree", "left", 0, 0, "do not form trees"),
-        ("tree", "right", 0, 10**6, "do not form trees"),
-        ("tree", "roots", 0, -1, "do not form trees"),
-        ("tree", "slot", 0, 99, "slot that does not exist"),
-        ("forest", "members_at", ..., 2**31 - 1, "outside its table"),
-        ("forest", "members_at", ..., -1, "outside its table"),
-        ("forest", "value", 0, np.nan, "out of range"),
-        ("boosted-trees", "value", ..., 0.25, "check rows"),
-        ("logistic", "weights_0", 0, 3.0, "check rows"),
-        ("logistic", "scale", 0, 0.0, "not positive"),
-        ("neural-net", "bias_1", 0, np.inf, "out of range"),
+        ("tree", "left", 0, 0, "trees"),
+        ("tree", "right", 0, 10**6, "trees"),
+        ("tree", "roots", 0, -1, "trees"),
+        ("tree", "slot", 0, 99, "feature"),
+        ("forest", "members_at", ..., 2**31 - 1, "feature"),
+        ("forest", "members_at", ..., -1, "feature"),
+        ("forest", "value", 0, np.nan, "range"),
+        ("boosted-trees", "value", ..., 0.25, "scores"),
+        ("logistic", "weights_0", 0, 3.0, "scores"),
+        ("logistic", "scale", 0, 0.0, "range"),
+        ("neural-net", "bias_1", 0, np.inf, "range"),
     ],
 )
 def test_wrong_arrays_under_a_correct_checksum_are_refused(
-    tmp_path, learner, name, place, value, words
+    tmp_path, learner, name, place, value, cause
 ):
     header, arrays = parts(learner)
     arrays[name][place] = value
-    assert words in refusal(tmp_path, container.pack(header, arrays))
+    assert is_damaged(tmp_path, container.pack(header, arrays), cause)
 
 
 def test_a_circle_of_nodes_is_refused(tmp_path):
     header, arrays = parts("tree")
     # The root's left child becomes the root, and the root its own left child.
     arrays["roots"][0], arrays["left"][0] = arrays["left"][0], 0
-    assert "circle" in refusal(tmp_path, container.pack(header, arrays))
+    assert is_damaged(tmp_path, container.pack(header, arrays), "depth")
 
 
 def test_oversized_and_overnested_files_are_refused(tmp_path):
     def layout(length):
         return json.dumps({"arrays": [{"name": "a", "type": "uint8", "shape": [length]}]})
 
-    assert "too large" in refusal(tmp_path, sealed(layout(10**12), b""))
-    assert "size that it states" in refusal(tmp_path, sealed(layout(8), bytes(10**7)))
-    assert "damaged" in refusal(tmp_path, sealed("[" * 100_000, b""))
+    assert is_damaged(tmp_path, sealed(layout(10**12), b""), "too-large")
+    assert is_damaged(tmp_path, sealed(layout(8), bytes(10**7)), "size")
+    assert is_damaged(tmp_path, sealed("[" * 100_000, b""), "part")
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")

@@ -85,7 +85,7 @@ def test_the_first_reason_is_the_planted_cause(reasons, tmp_path, learner):
 
 def test_a_column_that_the_model_ignores_is_never_a_reason(reasons):
     model = quick(planted(2500, 0), "left", learners=[{"tree": {"max_depth": 1}}]).model
-    [slot] = set(model.scorer.predictor.slot) - {-1}
+    [slot] = set(model.scorer.predictor.split_on) - {-1}
     found = reasons(model, planted(500, 1), 4)
     assert found["Reason 1"].str.contains(f"likely: {model.columns[slot]} is ").all()
     assert found.iloc[:, 1:].isna().all(axis=None)

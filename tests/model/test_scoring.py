@@ -8,6 +8,7 @@ import outroll
 from outroll.model.call_list import scoring
 from outroll.model.predictors import network, trees
 from outroll.tables.read.reading import open_table
+from tests.messages.checks import refused
 from tests.training.samples import customers, quick, trained, unwarned
 
 
@@ -18,7 +19,7 @@ def model():
 
 @pytest.fixture
 def small_batches(monkeypatch):
-    monkeypatch.setattr(scoring, "_CELLS_PER_BATCH", 16 * 7)
+    monkeypatch.setattr(scoring, "CELLS_PER_BATCH", 16 * 7)
 
 
 def as_typed(path):
@@ -63,7 +64,7 @@ def test_top_ranks_across_batches_and_tells_of_a_cut_tie(model, tmp_path, small_
     [finding] = model.score(new, tmp_path / "top.parquet", top=7)
     expected = np.argsort(-model.predict_proba(new), kind="stable")
     assert list(pd.read_parquet(tmp_path / "top.parquet").customer_id) == list(expected[:7])
-    assert finding.code == "tie-at-top" and "as 2 more" in finding.message
+    assert finding.code == "tie-at-top" and finding.fields["rows"] == 2
     assert model.score(new, tmp_path / "top.parquet", top=1000) == []
     assert list(pd.read_parquet(tmp_path / "top.parquet").customer_id) == list(expected)
 
@@ -72,10 +73,15 @@ def test_what_training_never_met_is_counted_over_all_batches(model, tmp_path, sm
     new = customers(30, seed=1).assign(spend=50.0, noise=0.0).astype({"age": float})
     new.loc[[3, 20], "plan"] = ["gold", "tin"]
     new.loc[[9, 10, 29], "age"] = [400, np.inf, np.nan]
-    found = {f.code: f.message for f in model.score(new, tmp_path / "out.csv")}
-    assert "in 2 rows (the first is row 4): 'gold', 'tin'" in found["unseen-category"]
-    assert "18 to 79, in 2 rows (the first is row 10)" in found["out-of-range"]
-    assert "'age' is empty in 1 row (row 30)" in found["new-gaps"]
+    findings = model.score(new, tmp_path / "out.csv")
+    found = {one.code: one.fields for one in findings if "row" in one.fields}
+    assert {code: (one["column"], one["rows"], one["row"]) for code, one in found.items()} == {
+        "unseen-category": ("plan", 2, 4),
+        "out-of-range": ("age", 2, 10),
+        "new-gaps": ("age", 1, 30),
+    }
+    assert found["unseen-category"]["cells"] == ["gold", "tin"]
+    assert (found["out-of-range"]["low_value"], found["out-of-range"]["high_value"]) == ("18", "79")
     with pytest.warns(UserWarning, match="unseen-category"):
         assert np.isfinite(model.predict_proba(new[:5])).all()
 
@@ -93,7 +99,7 @@ def test_a_fault_in_a_late_batch_leaves_the_old_output(model, tmp_path, small_ba
     new.loc[28, "age"] = "old"
     new.to_csv(tmp_path / "new.csv", index=False)
     (tmp_path / "out.csv").write_text("a,b")
-    with pytest.raises(outroll.InputError, match="'old' in line 30"):
+    with refused("stray-cell", cell="old", row=30):
         model.score(tmp_path / "new.csv", tmp_path / "out.csv")
     assert (tmp_path / "out.csv").read_text() == "a,b" and len(list(tmp_path.iterdir())) == 2
 
@@ -103,17 +109,21 @@ def test_no_input_is_overwritten(model, tmp_path):
     model.save(tmp_path / "m.outroll")
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     for out in before:
-        with pytest.raises(outroll.InputError, match="it is an input"):
+        with refused("unwritable.input"):
             outroll.load(tmp_path / "m.outroll").score(str(tmp_path / "*.csv"), out)
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
 @pytest.mark.parametrize(
-    ("options", "words"),
-    [({"top": 0}, "--top"), ({"threshold": 1.5}, "0 to 1"), ({"threshold": "f1"}, "needs labels")],
+    ("options", "code"),
+    [
+        ({"top": 0}, "bad-top"),
+        ({"threshold": 1.5}, "threshold-not-a-probability"),
+        ({"threshold": "f1"}, "threshold-not-a-probability"),
+    ],
 )
-def test_bad_options_are_refused(model, tmp_path, options, words):
-    with pytest.raises(outroll.InputError, match=words):
+def test_bad_options_are_refused(model, tmp_path, options, code):
+    with refused(code):
         model.score(customers(5), tmp_path / "out.csv", **options)
 
 
@@ -122,7 +132,7 @@ def test_a_column_in_another_unit_is_reported(model, tmp_path, factor, code):
     new = customers(30).assign(age=lambda t: t.age * factor)
     broken, finding = model.score(new, tmp_path / "out.csv", anyway=True)
     assert broken.code == "broken-column"
-    assert finding.code == code and "'age'" in finding.message and "30 rows" in finding.message
+    assert (finding.code, finding.fields["column"], finding.fields["rows"]) == (code, "age", 30)
 
 
 @pytest.mark.filterwarnings("error")
@@ -176,7 +186,7 @@ def test_true_and_false_are_1_and_0(tmp_path, words, answers):
 
 
 def test_true_is_no_amount(model):
-    with pytest.raises(outroll.InputError, match="'true' in row 1 is not a number"):
+    with refused("stray-cell", cell="true", row=1):
         model.predict_proba(customers(1).assign(age="true"))
 
 

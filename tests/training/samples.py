@@ -74,6 +74,16 @@ def quick(data, label="bought", **options):
     return outroll.train(data, label, **{"learners": ["logistic"], **options})
 
 
+def findings(run, code):
+    return [finding for finding in run.evaluation.findings if finding.code == code]
+
+
+def fields(run, code):
+    """Of the one finding with that code."""
+    [finding] = findings(run, code)
+    return finding.fields
+
+
 def messages(run, code):
     return [finding.message for finding in run.evaluation.findings if finding.code == code]
 

@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-import outroll
 from outroll.model.encoding import encode_table
 from outroll.model.features import DATE_PARTS, DateFeature
 from outroll.tables.read.reading import open_table
 from outroll.training.features.columns import choose_features
-from tests.training.samples import customers, messages, quick
+from tests.messages.checks import refused
+from tests.training.samples import customers, fields, findings, quick
 
 ROWS = 1000
 rng = np.random.default_rng(0)
@@ -38,7 +38,7 @@ def test_columns_with_nothing_to_learn_from_are_left_out_by_name(name, values, c
     choice = choice_for(values, name)
     assert [feature.column for feature in choice.features] == ["x"]
     [finding] = choice.findings
-    assert finding.code == code and repr(name) in finding.message
+    assert finding.code == code and finding.fields["columns"] == [name]
 
 
 @pytest.mark.parametrize(
@@ -63,7 +63,7 @@ def test_keep_overrules_the_guess_at_an_id():
 def test_thousands_of_values_are_pooled():
     choice = choice_for([f"v{n}" for n in np.random.default_rng(0).zipf(1.2, 100_000)])
     assert len(choice.features[0].names) == 250 and "v1" in choice.features[0].names
-    assert "commonest 250" in choice.findings[0].message
+    assert choice.findings[0].fields["named"] == 250
 
 
 def test_of_a_half_empty_column_of_notes_only_its_presence_is_used():
@@ -93,21 +93,21 @@ def test_infinite_values_count_as_missing():
     with_gaps, infinite = customers(), customers().fillna({"spend": np.inf})
     run = quick(infinite)
     assert run.evaluation.best.auc == quick(with_gaps).evaluation.best.auc
-    assert "'spend' is infinite" in messages(run, "infinite-values")[0]
+    assert fields(run, "infinite-values")["column"] == "spend"
 
 
 def test_a_stray_word_among_numbers_is_refused_with_both_remedies():
     table = customers().astype({"age": str})
     table.loc[17, "age"] = "forty"
-    with pytest.raises(outroll.InputError, match=r"'forty' in row 18 .* --ignore"):
+    with refused("stray-cell", ("ignore", "age"), cell="forty", row=18):
         quick(table)
     assert "age" not in quick(table, ignore="age").model.columns
 
 
 def test_a_table_without_usable_columns_says_why():
-    with pytest.raises(outroll.InputError, match="no column to learn from: 'customer_id' is an ID"):
+    with refused("no-features", column="customer_id", reason_word="an ID"):
         quick(customers()[["customer_id", "bought"]])
-    with pytest.raises(outroll.InputError, match="no column to learn from"):
+    with refused("no-features"):
         quick(customers()[["bought"]])
 
 
@@ -124,19 +124,19 @@ def test_codes_are_told_from_padded_amounts_and_from_few_answers():
 
 def test_keep_is_not_offered_again_for_text_that_never_repeats():
     [finding] = choice_for([f"K{n}" for n in range(ROWS)], keep=["c"]).findings
-    assert finding.code == "many-categories" and "--keep" not in finding.message
+    assert finding.code == "many-categories" and not finding.remedies
 
 
 def test_a_word_that_keeps_a_column_from_being_numbers_is_named():
     values = ["unknown" if n % 5 < 2 else str(n * 7 % 400) for n in range(ROWS)]
     finding = choice_for(values).findings[0]
-    assert finding.code == "not-numbers" and "'unknown'" in finding.message
+    assert finding.code == "not-numbers" and finding.remedies == [("missing", "unknown")]
 
 
 def test_the_columns_of_an_earlier_scoring_are_not_learnt_from(tmp_path):
     first = quick(customers(), scored=tmp_path / "scored.csv")
     again = quick(tmp_path / "scored.csv")
-    assert again.model.columns == first.model.columns and messages(again, "earlier-scores")
+    assert again.model.columns == first.model.columns and findings(again, "earlier-scores")
 
 
 @pytest.mark.filterwarnings("error")

@@ -1,8 +1,6 @@
 """Codes for missing, and numbers that are categories."""
 
 import json
-import re
-import shlex
 from decimal import Decimal
 
 import numpy as np
@@ -14,8 +12,9 @@ from numpy.testing import assert_array_equal
 import outroll
 from outroll.tables.options import ReadOptions
 from outroll.tables.read.reading import open_table
+from tests.messages.checks import refused
 from tests.training.commands import run_command
-from tests.training.samples import customers, messages, quick
+from tests.training.samples import customers, findings, quick
 
 TABLE = customers()
 GAPS = np.arange(400) % 10 == 3
@@ -46,10 +45,10 @@ def test_codes_make_the_cells_empty_by_themselves_or_by_the_flags_on_offer(
     if finding == "not-numbers":
         table.loc[::2, column] = code
     table.to_csv(path := tmp_path / "t.csv", index=False)
-    [message] = messages(quick(path), finding)
-    offer = re.search(r"with (--missing .*?): the", message)
-    assert bool(offer) == (finding == "not-numbers")
-    flags = shlex.split(offer[1]) if offer else []
+    [said] = findings(quick(path), finding)
+    offers = [value for option, value in said.remedies if option == "missing"]
+    assert bool(offers) == (finding == "not-numbers")
+    flags = [f"--missing={value}" for value in offers]
     train = ["train", path, "--label", "bought", "--learner", "logistic", "--save", tmp_path / "m"]
     status, out, err = run_command(capsys, *train, *flags)
     assert status == 0 and "not-numbers" not in out + err
@@ -72,7 +71,7 @@ def test_codes_make_the_cells_empty_by_themselves_or_by_the_flags_on_offer(
     ],
 )
 def test_nines_among_their_like_are_no_code(values):
-    assert not messages(quick(TABLE.assign(x=values)), "missing-code")
+    assert not findings(quick(TABLE.assign(x=values)), "missing-code")
 
 
 @pytest.mark.parametrize(
@@ -156,13 +155,13 @@ def test_an_id_that_equals_a_code_is_still_joined():
 
 @pytest.mark.parametrize("data", [None, {"other": [1, 2, 3]}])
 def test_missing_is_refused_for_arrays(data):
-    with pytest.raises(outroll.InputError, match=r"missing.*data="):
+    with refused("needs-data"):
         outroll.evaluate([1, 0, 1], [0.9, 0.1, -9999], data=data, missing=-9999)
     assert outroll.evaluate([1, 0, 1], [0.9, 0.1, None], data=data, drop_missing=True).rows == 2
 
 
 def test_missing_takes_values_only():
-    with pytest.raises(outroll.InputError, match="hold for every column"):
+    with refused("bad-value.missing"):
         quick(TABLE, missing={"age": -9999})
 
 
@@ -184,15 +183,15 @@ def test_a_declared_category_is_learnt_as_its_names_would_be(tmp_path, capsys, n
 
 
 @pytest.mark.parametrize(
-    ("options", "words"),
+    ("options", "code"),
     [
-        ({"category": "agee"}, "no column 'agee'"),
-        ({"category": "bought"}, "--category cannot take 'bought': it is the label"),
-        ({"category": "age", "ignore": "age"}, "--category cannot take 'age'"),
+        ({"category": "agee"}, "unknown-column"),
+        ({"category": "bought"}, "two-roles"),
+        ({"category": "age", "ignore": "age"}, "two-roles"),
     ],
 )
-def test_a_category_that_cannot_be_one_is_refused(options, words):
-    with pytest.raises(outroll.InputError, match=words):
+def test_a_category_that_cannot_be_one_is_refused(options, code):
+    with refused(code):
         quick(TABLE, **options)
 
 

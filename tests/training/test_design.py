@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import outroll
+from tests.messages.checks import refused
 from tests.samples import codes
 from tests.training.commands import run_command
 
@@ -207,7 +208,7 @@ def test_a_gap_leaves_out_the_days_before_the_held_out_rows(tmp_path):
     run, is_held = held_out(tmp_path, table, gap=30)
     last = table.date[is_held].min() - pd.Timedelta(days=30)
     assert run.evaluation.training.rows == (table.date <= last).sum()
-    with pytest.raises(outroll.InputError, match=r"--gap.*--split-by"):
+    with refused("gap-without-dates", "split_by"):
         trained(people(), gap=30)
 
 
@@ -239,7 +240,7 @@ def test_the_user_has_the_last_word(tmp_path, capsys):
 @pytest.mark.parametrize("column", ["index", "customer_id"])
 def test_a_table_of_ids_alone_is_refused(column):
     ids = np.arange(ROWS) // (3 if column == "customer_id" else 1)
-    with pytest.raises(outroll.InputError, match="no column to learn from"):
+    with refused("no-features"):
         trained(people()[["y"]].assign(**{column: ids}))
 
 

@@ -4,7 +4,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from outroll.training.diagnostics.diagnosis import have_twins
-from tests.training.samples import customers, held_out, messages, quick, trained
+from tests.training.samples import customers, fields, findings, held_out, quick, trained
 
 
 def test_a_sound_table_raises_no_alarm():
@@ -46,13 +46,12 @@ def test_twins_ignore_the_sign_of_zero_but_not_the_order_of_columns():
 def test_a_column_that_gives_the_label_away_is_named(leak):
     table = customers()
     table["refund"] = leak((table.bought == "yes").to_numpy(), np.random.default_rng(0))
-    [message] = messages(quick(table), "leaky-feature")
-    assert "'refund'" in message
+    assert fields(quick(table), "leaky-feature")["column"] == "refund"
 
 
 def test_memorised_noise_is_called_overfitting():
     run = quick(customers().assign(bought=np.arange(400) % 2), learners=["boosted-trees"])
-    assert messages(run, "overfitting") and run.evaluation.best.dice.verdict == "undecided"
+    assert findings(run, "overfitting") and run.evaluation.best.dice.verdict == "undecided"
 
 
 @pytest.mark.parametrize("learner", ["logistic", "boosted-trees"])
@@ -73,4 +72,4 @@ def test_importance_matches_shuffling_by_hand(tmp_path, learner):
 
 def test_a_repeated_code_is_not_reported_where_its_rows_differ_in_their_outcome():
     table = customers().assign(Customer=[f"C{n % 200}" for n in range(400)])
-    assert not messages(quick(table[:300], test=table[300:]), "shared-ids")
+    assert not findings(quick(table[:300], test=table[300:]), "shared-ids")

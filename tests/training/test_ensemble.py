@@ -6,19 +6,21 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 import outroll
+from outroll.messages.message import Message
 from outroll.stats.calibration.logistic import sigmoid
 from outroll.training.effort import HIGH, NORMAL
 from outroll.training.learners import boosting
 from outroll.training.learners.base import FitOptions, TrainingSet
 from outroll.training.learners.ensemble import bagging, perceptron
-from outroll.training.learners.ensemble.members import Ensemble
+from outroll.training.learners.ensemble.members import members_at
 from outroll.training.learners.ensemble.weights import cross_fitted, fit_weights
 from outroll.training.splits import Split
+from tests.messages.checks import refused
 from tests.training.samples import awkward, customers, quick, trained
 
 STAGED = {
     member.name: member
-    for member in Ensemble().members(NORMAL, None, 0)
+    for member in members_at(NORMAL, None, 0)
     if isinstance(member, bagging.StagedMember)
 }
 
@@ -66,14 +68,14 @@ def test_weights_reach_every_member(name):
 
 
 def test_the_networks_slopes_are_those_of_its_loss():
-    rng, widths = np.random.default_rng(0), (3, 5, 4, 1)
-    layers = [rng.normal(size=part.shape) for part in perceptron._layers(widths)[1]]
+    rng, shapes = np.random.default_rng(0), [(3, 5), 5, (5, 4), 4, (4, 1), 1]
+    layers = [rng.normal(size=shape) for shape in shapes]
     inputs, is_positive, weights = rng.normal(size=(9, 3)), rng.random(9) < 0.5, rng.random(9)
     slopes, kept = [np.zeros_like(layer) for layer in layers], [np.ones((9, 5)), np.ones((9, 4))]
-    perceptron._gradient(layers, inputs, is_positive, weights, kept, slopes)
+    perceptron.gradient(layers, inputs, is_positive, weights, kept, slopes)
 
     def loss():
-        log_odds = perceptron._forward(layers, inputs)
+        log_odds = perceptron.forward(layers, inputs)
         return weights @ np.logaddexp(0, np.where(is_positive, -log_odds, log_odds))
 
     for layer, slope in zip(layers, slopes, strict=True):
@@ -132,14 +134,14 @@ def test_more_effort_is_more_folds_and_members():
     assert (training.effort, training.validation) == ("quick", "3-fold cross-validation")
     assert (usual.effort, usual.validation) == ("normal", "5-fold cross-validation")
     assert len(training.members) <= 3 < len(usual.members)
-    with pytest.raises(outroll.InputError, match="quick, normal, high"):
+    with refused("bad-value", words=["quick", "normal", "high"]):
         quick(customers(), effort="best")
 
 
 @pytest.mark.simulation
 def test_high_effort_searches_settings_by_the_seed():
     def searched(seed):
-        return [m.parameters for m in Ensemble().members(HIGH, None, seed) if "searched" in m.name]
+        return [m.parameters for m in members_at(HIGH, None, seed) if "searched" in m.name]
 
     assert searched(0) == searched(0) != searched(1)
     run = quick(customers(150), learners="ensemble", effort="high", test=customers(seed=1))
@@ -148,7 +150,9 @@ def test_high_effort_searches_settings_by_the_seed():
 
 
 def test_it_does_without_lightgbm(monkeypatch):
-    monkeypatch.setattr(boosting.BoostedTrees, "obstacle", lambda _: "No OpenMP.")
+    monkeypatch.setattr(
+        boosting.BoostedTrees, "obstacle", lambda _: Message("no-openmp", name="it")
+    )
     run = quick(customers(), learners="ensemble", effort="quick")
     assert {member.name for member in run.evaluation.training.members} == {"splines", "forest"}
 

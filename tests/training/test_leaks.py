@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tests.training.samples import customers, messages, quick
+from tests.training.samples import customers, fields, findings, quick
 
 TABLE = customers(1000)
 YES = (TABLE.bought == "yes").to_numpy()
@@ -11,35 +11,35 @@ CODES = ("leaky-feature", "dominant-feature")
 
 
 def alarms(run):
-    return [(f.code, f.message.split("'")[1]) for f in run.evaluation.findings if f.code in CODES]
+    return [(f.code, f.fields["column"]) for f in run.evaluation.findings if f.code in CODES]
 
 
 @pytest.mark.parametrize(
-    ("values", "words"),
+    ("values", "holds", "value"),
     [
-        (np.where(YES & SOME, AMOUNTS, np.nan), "is filled in"),
-        (np.where(YES & SOME, "2024-05-01", None), "is filled in"),
-        (np.where(YES & SOME, [f"note {n}" for n in range(1000)], None), "is filled in"),
-        (np.where(~YES & SOME, np.nan, AMOUNTS), "is empty"),
-        (np.where(YES & SOME, AMOUNTS, 0), "is other than 0"),
-        (np.where(~YES & SOME, "lost", rng.choice(list("abc"), 1000)), "is 'lost'"),
-        (np.where(YES & SOME, rng.choice(list("abcdefghijklm"), 1000), "x"), "is other than 'x'"),
+        (np.where(YES & SOME, AMOUNTS, np.nan), False, None),
+        (np.where(YES & SOME, "2024-05-01", None), False, None),
+        (np.where(YES & SOME, [f"note {n}" for n in range(1000)], None), False, None),
+        (np.where(~YES & SOME, np.nan, AMOUNTS), True, None),
+        (np.where(YES & SOME, AMOUNTS, 0), False, "0"),
+        (np.where(~YES & SOME, "lost", rng.choice(list("abc"), 1000)), True, "lost"),
+        (np.where(YES & SOME, rng.choice(list("abcdefghijklm"), 1000), "x"), False, "x"),
     ],
 )
-def test_rows_that_settle_the_label_are_named_and_ignore_ends_it(values, words):
+def test_rows_that_settle_the_label_are_named_and_ignore_ends_it(values, holds, value):
     table = TABLE.assign(late=values)
     run = quick(table, keep="late")
     assert alarms(run) == [("leaky-feature", "late")] and "late" not in quick(table).model.columns
-    assert f"where it {words}: " in messages(run, "leaky-feature")[0]
+    evidence = fields(run, "leaky-feature")
+    assert (evidence["holds"], evidence.get("value")) == (holds, value)
     assert ("leaky-feature", "late") not in alarms(quick(table, ignore="late"))
 
 
 def test_the_counts_are_those_of_the_training_rows():
     table = TABLE.assign(late=np.where(YES & SOME, 1, np.nan))
-    [message] = messages(quick(table, folds=2), "leaky-feature")
-    filled = (YES & SOME).sum()
-    assert f"{filled} of those {filled} training rows are positive" in message
-    assert f"{filled / YES.sum():.0%} of all the positives" in message
+    evidence, filled = fields(quick(table, folds=2), "leaky-feature"), (YES & SOME).sum()
+    assert evidence["count"] == evidence["rows"] == filled and evidence["are_positive"]
+    assert evidence["share"] == filled / YES.sum()
 
 
 def test_a_rare_class_does_not_make_every_value_a_leak():
@@ -53,7 +53,7 @@ def test_one_column_that_carries_the_model_is_asked_about_unless_another_stands_
     run, without = quick(table), quick(table, ignore="minutes")
     assert alarms(run) == [("dominant-feature", "minutes")] and alarms(without) == []
     aucs = [one.evaluation.training.learners[0].validation_auc for one in (run, without)]
-    assert "from {:.3f} to {:.3f}".format(*aucs) in messages(run, "dominant-feature")[0]
+    assert aucs == [fields(run, "dominant-feature")[name] for name in ("auc", "auc_without")]
     assert alarms(quick(table.assign(hours=table.minutes / 60), learners=["tree"])) == []
 
 
@@ -73,4 +73,4 @@ def test_one_column_that_carries_the_model_is_asked_about_unless_another_stands_
 )
 def test_public_tables(shared, file, label, expected):
     run = quick(shared / file, label)
-    assert alarms(run) == expected and not messages(run, "missing-code")
+    assert alarms(run) == expected and not findings(run, "missing-code")

@@ -8,7 +8,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import outroll
-from tests.training.samples import customers, messages, quick
+from tests.messages.checks import refused
+from tests.training.samples import customers, findings, quick
 
 PLAIN = customers().drop(columns="joined")
 YES = (PLAIN.bought == "yes").to_numpy()
@@ -23,7 +24,10 @@ def leaks(run):
 def test_the_model_and_figures_are_those_of_the_table_without_its_leaks(options):
     run, plain = quick(LEAKY, **options), quick(PLAIN, **options)
     assert leaks(run) == ["refund", "status"]
-    assert ["--keep" in message for message in messages(run, "leaky-feature")] == [True, True]
+    assert [one.remedies for one in findings(run, "leaky-feature")] == [
+        [("keep", "refund")],
+        [("keep", "status")],
+    ]
     assert run.evaluation.best.auc == plain.evaluation.best.auc
     assert (run.model.predict_proba(PLAIN) == plain.model.predict_proba(PLAIN)).all()
     assert run.model.warnings == plain.model.warnings
@@ -34,13 +38,13 @@ def test_a_kept_leak_is_warned_of_and_its_verdict_stands():
     assert leaks(run) == ["status"] and "refund" in run.model.columns
     assert run.evaluation.passed and run.evaluation.best.auc.value == 1
     [warning] = (one for one in run.model.warnings if one.code == "leaky-feature")
-    assert "'refund'" in warning.message
+    assert warning.fields["column"] == "refund"
 
 
 def test_held_out_rows_have_no_say():
     test = customers(seed=1).assign(hint=lambda table: (table.bought == "yes") * 1.0)
     run = quick(PLAIN.assign(hint=test.noise), test=test)
-    assert "hint" in run.model.columns and not messages(run, "leaky-feature")
+    assert "hint" in run.model.columns and not findings(run, "leaky-feature")
 
 
 def test_a_customers_rows_do_not_make_a_leak_of_her_traits():
@@ -52,7 +56,7 @@ def test_a_customers_rows_do_not_make_a_leak_of_her_traits():
 
 def test_a_table_of_leaks_alone_is_refused_until_one_is_kept():
     table = LEAKY[["customer_id", "refund", "status", "bought"]]
-    with pytest.raises(outroll.InputError, match="--keep"):
+    with refused("only-leaks", ("keep", "status")):
         quick(table)
     assert list(quick(table, keep="status").model.columns) == ["status"]
 

@@ -14,7 +14,8 @@ from outroll.training.fitting import recipe as fitting
 from outroll.training.learners import boosting, matrix
 from outroll.training.learners.base import FitOptions, TrainingSet
 from outroll.training.learners.catalogue import BUILT_IN, choose_learners
-from tests.training.samples import LEARNERS, awkward, customers, held_out, messages, quick
+from tests.messages.checks import refused
+from tests.training.samples import LEARNERS, awkward, customers, fields, held_out, quick
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 OPTIONS = FitOptions(seed=0, normalize="zscore")
@@ -38,7 +39,7 @@ def test_the_stored_copy_scores_as_the_library_does_and_alike_in_any_batch(name)
 def test_both_tree_walkers_agree_exactly(name):
     trees = BUILT_IN[name].fit(awkward(600, seed=0), 30, OPTIONS).predictor
     values = awkward(5000, seed=1).values
-    values[3, :50] = trees.value[trees.slot == 3][0]  # exactly on a split
+    values[3, :50] = trees.value[trees.split_on == 3][0]  # exactly on a split
     assert (trees.leaf_totals(values, True) == trees.leaf_totals(values, False)).all()
 
 
@@ -57,7 +58,7 @@ def test_a_sparse_matrix_gives_the_fit_of_a_dense_one(monkeypatch):
     values = np.array([codes, np.where(codes == 3, np.nan, rng.normal(size=500))])
     examples = TrainingSet(values, [42, 0], codes + rng.normal(0, 10, 500) > 20, None)
     dense = BUILT_IN["logistic"].fit(examples, 0, OPTIONS).predictor.probabilities(values)
-    monkeypatch.setattr(matrix, "_MOST_DENSE_CELLS", 0)
+    monkeypatch.setattr(matrix, "MOST_DENSE_CELLS", 0)
     sparse = BUILT_IN["logistic"].fit(examples, 0, OPTIONS).predictor.probabilities(values)
     np.testing.assert_allclose(sparse, dense, atol=1e-9)
 
@@ -99,7 +100,7 @@ def test_the_number_of_threads_changes_nothing(monkeypatch):
     side_by_side = document()
     monkeypatch.setattr(threads, "usable_cores", lambda: 1)
     monkeypatch.setattr(fitting, "usable_cores", lambda: 3)
-    monkeypatch.setattr(fitting, "_THREADED_CELLS", 0)
+    monkeypatch.setattr(fitting, "THREADED_CELLS", 0)
     assert document() == side_by_side
 
 
@@ -115,7 +116,7 @@ def test_an_own_learner_is_compared_and_scores_but_cannot_be_saved(tmp_path):
     assert run.evaluation.best.name == "mine" and run.evaluation.best.auc.value > 0.7
     np.testing.assert_allclose(run.model.predict_proba(scored), scored["Scored Probabilities"])
     assert not hasattr(mine, "classes_")
-    with pytest.raises(outroll.InputError, match="cannot be saved: 'mine' is a learner of your"):
+    with refused("own-learner-not-saved", name="mine"):
         run.model.save(tmp_path / "mine.outroll")
     assert not (tmp_path / "mine.outroll").exists()
 
@@ -131,7 +132,7 @@ def test_an_own_learner_without_a_seed_gets_one():
 def test_an_own_learner_without_probabilities_is_calibrated():
     run = quick(customers(), learners=[{"svm": LinearSVC()}])
     assert run.evaluation.best.auc.value > 0.7 and run.evaluation.best.brier.value < 0.2
-    assert "'svm'" in messages(run, "learner-calibrated")[0]
+    assert fields(run, "learner-calibrated")["names"] == ["svm"]
 
 
 def test_weights_reach_a_pipeline_and_are_refused_where_they_cannot_be_used():
@@ -139,22 +140,23 @@ def test_weights_reach_a_pipeline_and_are_refused_where_they_cannot_be_used():
     pipeline = make_pipeline(StandardScaler(), LogisticRegression())
     model = quick(table, learners=[{"p": pipeline}], weight="w").model
     assert model.predict_proba(table).mean() > 0.65
-    with pytest.raises(outroll.InputError, match="'knn' takes no sample weights"):
+    with refused("learner-takes-no-weights", name="knn"):
         quick(table, learners=[{"knn": KNeighborsClassifier()}], weight="w")
 
 
 @pytest.mark.parametrize(
-    ("choice", "words"),
+    ("choice", "code"),
     [
-        (["boost"], "no learner 'boost'. Choose from: boosted-trees, forest"),
-        ({"forest": GaussianNB()}, "another name"),
-        ({"mine": StandardScaler()}, "not a scikit-learn classifier"),
-        ({"mine": GaussianNB}, "not a scikit-learn classifier"),
-        (GaussianNB(), "a name"),
+        (["boost"], "unknown-learner"),
+        ({"forest": GaussianNB()}, "learner-name-taken"),
+        ({"ensemble": GaussianNB()}, "learner-name-taken"),
+        ({"mine": StandardScaler()}, "not-a-classifier"),
+        ({"mine": GaussianNB}, "not-a-classifier"),
+        (GaussianNB(), "unnamed-learner"),
     ],
 )
-def test_bad_learners_are_refused(choice, words):
-    with pytest.raises(outroll.InputError, match=words):
+def test_bad_learners_are_refused(choice, code):
+    with refused(code):
         choose_learners(choice)
 
 
@@ -164,8 +166,8 @@ def test_a_missing_openmp_library_is_named(monkeypatch):
 
     monkeypatch.setattr(boosting, "import_module", fail)
     chosen, [finding] = choose_learners(None)
-    assert list(chosen) == [*LEARNERS[1:], "ensemble"] and "brew install libomp" in finding.message
-    with pytest.raises(outroll.InputError, match="libomp"):
+    assert list(chosen) == [*LEARNERS[1:], "ensemble"] and finding.code == "learner-skipped"
+    with refused("no-openmp"):
         choose_learners(["boosted-trees"])
 
 
@@ -174,7 +176,7 @@ def test_parameters_reach_the_learner_and_the_result_can_be_saved(tmp_path):
     model = quick(customers(), learners=[own], save=tmp_path / "m").model
     loaded = outroll.load(tmp_path / "m")
     trees = loaded.scorer.predictor
-    assert (len(trees.roots), (trees.slot < 0).sum()) == (7, 21)
+    assert (len(trees.roots), (trees.split_on < 0).sum()) == (7, 21)
     assert (loaded.predict_proba(customers()) == model.predict_proba(customers())).all()
     assert list(choose_learners(own)[0]) == [*LEARNERS, "ensemble"]
     assert BUILT_IN["boosted-trees"].parameters == {}
@@ -190,22 +192,22 @@ def test_scikit_learns_learners_take_parameters_too():
 
 
 @pytest.mark.parametrize(
-    ("name", "parameters", "words"),
+    ("name", "parameters", "fault"),
     [
-        ("boosted-trees", {"num_leafs": 9}, "no parameter 'num_leafs'.*num_leaves"),
-        ("boosted-trees", {"num_leaves": 1.5}, "whole number from 2"),
-        ("boosted-trees", {"lambda_l2": 1, "reg_lambda": 2}, "two names"),
-        ("forest", {"n_estimators": -1}, "cannot take these parameters"),
-        ("tree", {"max_depth": 500}, "from 1 to 64"),
-        ("ensemble", {"folds": 3}, "effort="),
+        ("boosted-trees", {"num_leafs": 9}, "unknown"),
+        ("boosted-trees", {"num_leaves": 1.5}, "range"),
+        ("boosted-trees", {"lambda_l2": 1, "reg_lambda": 2}, "twice"),
+        ("forest", {"n_estimators": -1}, "refused"),
+        ("tree", {"max_depth": 500}, "range"),
+        ("ensemble", {"folds": 3}, "none"),
     ],
 )
-def test_bad_parameters_are_refused(name, parameters, words):
-    with pytest.raises(outroll.InputError, match=words):
+def test_bad_parameters_are_refused(name, parameters, fault):
+    with refused(f"bad-parameter.{fault}", name=name):
         quick(customers(), learners=[{name: parameters}])
 
 
 def test_lightgbm_takes_every_parameter_that_we_let_through_at_its_least():
-    for name, (_, least, _) in boosting._RANGES.items():
+    for name, (_, least, _) in boosting.RANGES.items():
         learner = BUILT_IN["boosted-trees"].with_parameters({name: least})
         assert len(learner.fit(awkward(200, seed=0), 3, OPTIONS).predictor.roots)

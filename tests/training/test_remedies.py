@@ -1,7 +1,5 @@
 """Each test gets a message about training or scoring, and then does as it says."""
 
-import re
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,17 +9,14 @@ from sklearn.neighbors import KNeighborsClassifier
 import outroll
 from outroll.model.file import model_file
 from outroll.training.fitting import selection
-from tests.training.samples import customers, messages, quick, trained, unwarned
+from tests.messages.checks import refused
+from tests.training.samples import customers, findings, quick, trained, unwarned
 
 TABLE = customers()
 
 
-def refusal(words):
-    return pytest.raises(outroll.InputError, match=words)
-
-
-def to_keep(message):
-    return re.findall(r"'(.*?)'", message.partition("To learn from")[2])
+def to_keep(said):
+    return [value for option, value in said.remedies if option == "keep"]
 
 
 def test_keep_is_offered_for_just_the_columns_that_it_brings_in():
@@ -33,24 +28,24 @@ def test_keep_is_offered_for_just_the_columns_that_it_brings_in():
         "order_id": [*map(str, range(399)), "x"],
     }
     table = TABLE.assign(**ids)
-    [message] = messages(quick(table), "id-column")
-    assert all(repr(name) in message for name in ids)
-    assert to_keep(message) == ["customer_id", "serial", "store_id"]
-    assert set(to_keep(message)) < set(quick(table, keep=to_keep(message)).model.columns)
+    [finding] = findings(quick(table), "id-column")
+    assert set(ids) < set(finding.fields["columns"])
+    assert to_keep(finding) == ["customer_id", "serial", "store_id"]
+    assert set(to_keep(finding)) < set(quick(table, keep=to_keep(finding)).model.columns)
 
 
 def test_keep_or_more_columns_help_a_table_of_ids():
-    with refusal("Add columns .* --keep") as caught:
+    with refused("no-features", "keep") as caught:
         quick(TABLE[["customer_id", "bought"]])
-    assert quick(TABLE[["customer_id", "bought"]], keep=to_keep(str(caught.value))).model.columns
+    assert quick(TABLE[["customer_id", "bought"]], keep=to_keep(caught.value)).model.columns
     assert quick(TABLE[["customer_id", "age", "bought"]]).model.columns == ["age"]
-    with refusal(r"describe each row\.$"):
+    with refused("no-features", usable_columns=None):
         quick({"ref": [f"A-{n}" for n in range(400)], "bought": TABLE.bought})
 
 
 def test_keep_brings_in_earlier_scores(tmp_path):
     quick(TABLE, scored=tmp_path / "scored.csv")
-    kept = to_keep(messages(quick(tmp_path / "scored.csv"), "earlier-scores")[0])
+    kept = to_keep(findings(quick(tmp_path / "scored.csv"), "earlier-scores")[0])
     assert len(kept) == 3 and quick(tmp_path / "scored.csv", keep=kept).model.columns[-3:] == kept
 
 
@@ -63,8 +58,9 @@ def test_a_stray_word_can_be_corrected_emptied_declared_or_ignored(column, right
         table.loc[17, column] = cell
         return table
 
-    with refusal(r"Correct it, or empty the cell.* --missing.* --ignore"):
+    with refused("stray-cell", ("missing", "dunno")) as caught:
         quick(holding("dunno"))
+    assert ("ignore", column) in caught.value.remedies
     for run in quick(holding(right)), quick(holding("")), quick(holding("dunno"), missing="dunno"):
         assert column in run.model.columns
     assert column not in quick(holding("dunno"), ignore=column).model.columns
@@ -74,24 +70,24 @@ def test_a_stray_word_can_be_corrected_emptied_declared_or_ignored(column, right
 def test_cluster_or_removal_ends_twins_and_shared_ids(options):
     options |= {"learners": ["forest"], "effort": "quick"}
     again = TABLE.assign(noise=TABLE.noise + 1e-3)
-    assert "--cluster" in messages(quick(TABLE, test=again, **options), "shared-ids")[0]
-    assert messages(quick(TABLE, test=TABLE[:200], **options), "twin-rows")
-    clustered = quick(pd.concat([TABLE, again]), cluster="customer_id", **options)
+    [shared] = findings(quick(TABLE, test=again, **options), "shared-ids")
+    assert findings(quick(TABLE, test=TABLE[:200], **options), "twin-rows")
+    clustered = quick(pd.concat([TABLE, again]), **dict(shared.remedies), **options)
     for run in clustered, quick(TABLE[200:], test=TABLE[:200], **options):
-        assert not messages(run, "shared-ids") and not messages(run, "twin-rows")
+        assert not findings(run, "shared-ids") and not findings(run, "twin-rows")
 
 
 def test_learners_of_ones_own(tmp_path):
-    for wrong, words in [
-        ([GaussianNB()], "a name"),
-        ([{"tree": GaussianNB()}], "another name"),
-        ([{"mine": GaussianNB}], "Pass an instance"),
-        (["bayes"], "Choose from: .*logistic"),
+    for wrong, code in [
+        ([GaussianNB()], "unnamed-learner"),
+        ([{"tree": GaussianNB()}], "learner-name-taken"),
+        ([{"mine": GaussianNB}], "not-a-classifier"),
+        (["bayes"], "unknown-learner"),
     ]:
-        with refusal(words):
+        with refused(code):
             quick(TABLE, learners=wrong)
     model = quick(TABLE, learners=[{"mine": GaussianNB()}]).model
-    with refusal("Score with it in this process, or train again"):
+    with refused("own-learner-not-saved"):
         model.save(tmp_path / "m")
     assert len(model.predict_proba(TABLE)) == 400
     quick(TABLE, save=tmp_path / "m")
@@ -100,17 +96,19 @@ def test_learners_of_ones_own(tmp_path):
 
 def test_leaving_out_the_learner_or_the_weights():
     table, near = TABLE.assign(w=1 + np.arange(400) % 3), {"near": KNeighborsClassifier()}
-    with refusal("Leave it or the weights out"):
+    with refused("learner-takes-no-weights", ("weight", None)):
         quick(table, learners=["logistic", near], weight="w")
     assert quick(table, weight="w").model.learner == "logistic"
     assert quick(table, learners=[near]).model.learner == "near"
 
 
-@pytest.mark.parametrize("module", [selection, model_file])
-def test_another_learner_gets_round_a_faulty_copy(tmp_path, monkeypatch, module):
+@pytest.mark.parametrize(
+    ("module", "code"), [(selection, "wrong-copy"), (model_file, "partly-written")]
+)
+def test_another_learner_gets_round_a_faulty_copy(tmp_path, monkeypatch, module, code):
     # A single tree is known by its few different scores.
     monkeypatch.setattr(module, "agree", lambda ours, _: len(set(ours)) > 0.9 * len(ours))
-    with refusal("another with --learner"):
+    with refused(code, "learner"):
         quick(TABLE, learners=["tree"], save=tmp_path / "m")
     quick(TABLE, learners=["logistic"], save=tmp_path / "m")
     assert outroll.load(tmp_path / "m").learner == "logistic"
@@ -120,14 +118,14 @@ def test_a_damaged_model_is_copied_again(tmp_path):
     trained("logistic").model.save(path := tmp_path / "m")
     whole = path.read_bytes()
     path.write_bytes(whole[:-9])
-    with refusal("Copy it again"):
+    with refused("damaged-model"):
         outroll.load(path)
     path.write_bytes(whole)
     assert outroll.load(path).columns == trained("logistic").model.columns
 
 
 def test_a_threshold_rule_goes_to_train():
-    with refusal("such as 0.7.*give it to `train`"):
+    with refused("threshold-not-a-probability"):
         trained("logistic").model.predict(TABLE, threshold="f1")
     model = quick(TABLE, threshold="f1").model
     for given, cut in (None, model.threshold), (0.7, 0.7):
@@ -139,7 +137,7 @@ def test_inputs_of_different_types_are_ranked_one_at_a_time(tmp_path):
     model, paths = trained("logistic").model, [tmp_path / "a.parquet", tmp_path / "b.parquet"]
     TABLE.assign(note=1).to_parquet(paths[0])
     TABLE.assign(note="word").to_parquet(paths[1])
-    with refusal("one at a time"):
+    with refused("types-differ-in-list"):
         model.score(paths, tmp_path / "out.csv", top=5)
     for path in paths:
         model.score(path, tmp_path / "out.csv", top=5)
@@ -156,7 +154,7 @@ def test_the_unit_of_training_ends_the_shift(tmp_path):
 def test_a_model_from_a_file_without_a_header_asks_for_the_flag(tmp_path):
     TABLE[["plan", "bought"]].to_csv(path := tmp_path / "t.csv", header=False, index=False)
     model = quick(path, "column2", no_header=True).model
-    with refusal("lacks the column 'column1'.* --no-header"):
+    with refused("features-absent", "no_header"):
         model.predict_proba(path)
     assert len(model.predict_proba(path, no_header=True)) == 400
 
@@ -164,7 +162,7 @@ def test_a_model_from_a_file_without_a_header_asks_for_the_flag(tmp_path):
 def test_a_feature_beyond_a_detection_limit_keeps_its_extremes():
     table = customers()
     cells = table["age"].astype(str).where(table["age"] >= 30, "<30")
-    with pytest.raises(outroll.InputError, match="write the limit without its sign"):
+    with refused("stray-cell", cell="<30"):
         quick(table.assign(age=cells))
     followed, clipped = cells.str.removeprefix("<"), table["age"].clip(30)
     first, second = (quick(table.assign(age=age)).evaluation.best for age in (followed, clipped))

@@ -11,7 +11,8 @@ from numpy.testing import assert_array_equal
 
 import outroll
 from outroll.tables.read.reading import open_table
-from tests.training.samples import messages, quick
+from tests.messages.checks import refused
+from tests.training.samples import findings, quick
 
 ROWS = 600
 HOUR, DAY = 3600, 86_400
@@ -163,7 +164,7 @@ def test_minutes_beside_hours_are_refused_until_written_in_full():
     seconds = 3000 + STAYS % 1200
     full = DURATIONS["hours"](seconds)
     table = {"time": [text.removeprefix("0:") for text in full], "c": COIN, "y": seconds > 3500}
-    with pytest.raises(outroll.InputError, match=r"as in 0:59:30\. .* --ignore"):
+    with refused("ambiguous-cell", ("ignore", "time")):
         quick(table, "y")
     assert quick(table | {"time": full}, "y", keep="time").evaluation.best.auc.value > 0.99
     assert quick(table, "y", ignore="time").model.columns == ["c"]
@@ -172,10 +173,10 @@ def test_minutes_beside_hours_are_refused_until_written_in_full():
 
 def test_a_bare_number_is_no_duration_until_it_has_a_unit():
     model = quick({"stay": DURATIONS["hours"](STAYS), "y": STAYS > DAY}, "y", keep="stay").model
-    with pytest.raises(outroll.InputError, match=r"'90' in row 1 is not a time such as .* 90 min"):
+    with refused("stray-cell", cell="90", row=1):
         model.predict_proba({"stay": [90]})
     assert model.predict_proba({"stay": ["90 min"]}) == model.predict_proba({"stay": ["1:30:00"]})
-    with pytest.warns(UserWarning, match=r"training range, 0:\d\d:\d\d to 239:\d\d:\d\d"):
+    with pytest.warns(UserWarning, match=r"out-of-range.* 0:\d\d:\d\d to 239:\d\d:\d\d"):
         model.predict_proba({"stay": ["2 years"]})
 
 
@@ -215,7 +216,7 @@ def test_other_ways_to_join_date_and_time(text):
 @pytest.mark.parametrize("number", [45_000, 0, -1_600_000_000, 16_000_000_000])
 def test_a_number_of_no_known_unit_is_no_date(number):
     model = quick({"day": DATES["iso"](MOMENTS), "y": ON_A_WEEKEND}, "y", keep="day").model
-    with pytest.raises(outroll.InputError, match="is not a date"):
+    with refused("stray-cell", column="day"):
         model.predict_proba({"day": [number]})
 
 
@@ -251,7 +252,7 @@ def test_zero_in_unix_time_means_never(tmp_path):
     # A tenth is turned, since a leak would need `keep`, which ends the search for missing codes.
     table["y"] = table["y"] ^ (np.arange(ROWS) % 10 == 0)
     run = quick(table, "y", save=tmp_path / "m")
-    assert kinds(run) == {"closed_at": "date"} and not messages(run, "missing-code")
+    assert kinds(run) == {"closed_at": "date"} and not findings(run, "missing-code")
     scores = outroll.load(tmp_path / "m").predict_proba({"closed_at": [0, -1, None]})
     assert scores[0] == scores[1] == scores[2] > 0.5
 

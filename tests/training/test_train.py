@@ -12,7 +12,8 @@ from outroll.api.synthetic import bike_shop
 from outroll.stats.calibration.logistic import sigmoid
 from outroll.training import splits
 from outroll.training.fitting.platt_fit import fit_calibration
-from tests.training.samples import LEARNERS, customers, held_out, messages, quick, trained
+from tests.messages.checks import refused
+from tests.training.samples import LEARNERS, customers, fields, findings, held_out, quick, trained
 
 TWO = ["tree", "logistic"]
 
@@ -52,8 +53,8 @@ def test_the_held_out_rows_have_no_say_in_learner_calibration_or_threshold(tmp_p
     assert first.model.threshold == second.model.threshold == first.evaluation.best.threshold != 0.5
     assert (first.model.predict_proba(honest) == second.model.predict_proba(honest)).all()
     assert second.evaluation.best.dice.verdict == "worse"
-    assert messages(second, "hold-out-shift") and not messages(first, "hold-out-shift")
-    assert "'age'" in messages(second, "out-of-range")[0]
+    assert findings(second, "hold-out-shift") and not findings(first, "hold-out-shift")
+    assert findings(second, "out-of-range")[0].fields["column"] == "age"
 
 
 @pytest.mark.filterwarnings("ignore:out-of-range")
@@ -115,7 +116,7 @@ def test_clusters_stay_on_one_side_of_the_hold_out_and_of_validation(tmp_path):
     assert set(scored.patient_id.value_counts()) == {8}
     assert run.evaluation.training.learners[0].validation_auc < 0.7
     assert run.evaluation.best.dice.verdict == "undecided"
-    assert not messages(run, "shared-ids") and not messages(run, "twin-rows")
+    assert not findings(run, "shared-ids") and not findings(run, "twin-rows")
 
 
 def test_training_rows_of_a_cluster_in_the_test_file_are_dropped():
@@ -124,10 +125,7 @@ def test_training_rows_of_a_cluster_in_the_test_file_are_dropped():
         customers(100, 9).assign(family=range(370, 470)),
     )
     run = quick(table, test=test, cluster="family")
-    assert (
-        run.evaluation.training.rows == 370
-        and "30 training rows" in messages(run, "rows-dropped")[0]
-    )
+    assert run.evaluation.training.rows == 370 and fields(run, "rows-dropped")["rows"] == 30
 
 
 def test_weights_decide_the_choice_and_their_scale_does_not(tmp_path):
@@ -154,7 +152,7 @@ def test_zero_weights_and_missing_labels_are_absent_rows():
     assert run.evaluation.best.auc.value == pytest.approx(
         trained("logistic").evaluation.best.auc.value
     )
-    assert "30 rows" in messages(run, "rows-dropped")[0]
+    assert fields(run, "rows-dropped")["rows"] == 30
 
 
 def test_calibration_recovers_a_known_distortion_and_never_flips():
@@ -189,42 +187,45 @@ def test_twenty_rows_with_three_positives_train_with_every_learner(tmp_path):
     table = customers(20).assign(bought=[1] * 3 + [0] * 17, empty=np.nan)
     run = outroll.train(table, "bought", threshold="f1", calibrate=True, save=tmp_path / "m")
     assert [model.name for model in run.evaluation.models] == [*LEARNERS, "ensemble"]
-    assert run.evaluation.best.dice.verdict == "undecided" and messages(run, "few-cases")
+    assert run.evaluation.best.dice.verdict == "undecided" and findings(run, "few-cases")
     json.dumps(run.evaluation.to_dict(), allow_nan=False)
     assert "No single column clearly goes with the outcome" in str(run)
 
 
 @pytest.mark.parametrize(
-    ("options", "words"),
+    ("options", "code"),
     [
-        ({"ignore": "agee"}, "no column 'agee'. Its columns are"),
-        ({"test_size": 30}, "--test-size is 30"),
-        ({"test_size": 0.999}, "The training rows have only 1 row with 'yes'"),
-        ({"folds": 1}, "2 or more"),
-        ({"folds": 300}, "--folds 300 needs 300"),
-        ({"folds": 3, "test_size": 0.2}, "--folds and --test-size"),
-        ({"folds": 3, "test_size": 0.5}, "--folds and --test-size"),
-        ({"split_by": "plan"}, "needs dates or numbers"),
-        ({"split_by": "spend"}, "'spend' has no number in row"),
-        ({"normalize": "log"}, "zscore, minmax, none"),
-        ({"threshold": 50}, "from 0 to 1"),
-        ({"weight": "bought"}, "is the label"),
-        ({"keep": "age", "ignore": "age"}, "--keep cannot take 'age'"),
-        ({"test": customers().drop(columns=["age", "plan"])}, "lacks the columns 'age', 'plan'"),
-        ({"test": customers().assign(bought=[0, 1] * 200)}, "spelled as in training"),
-        ({"test": customers().assign(bought="no")}, "need both classes"),
-        ({"save": "x", "scored": "x"}, "--save and --scored both name"),
-        ({"save": "x.csv"}, "a name for a table"),
-        ({"weight": np.ones(400)}, "`weight` as a column's name"),
+        ({"ignore": "agee"}, "unknown-column"),
+        ({"test_size": 30}, "bad-value"),
+        ({"test_size": 0.999}, "small-class.shuffled"),
+        ({"folds": 1}, "bad-value"),
+        ({"folds": 300}, "small-class.folds"),
+        ({"folds": 3, "test_size": 0.2}, "two-hold-outs"),
+        ({"folds": 3, "test_size": 0.5}, "two-hold-outs"),
+        ({"random_split": True, "gap": 0}, "two-hold-outs"),
+        ({"split_by": "plan"}, "cannot-split-by.words"),
+        ({"split_by": "spend"}, "cannot-split-by.empty"),
+        ({"split_by": "joined", "test_size": 0.999}, "small-class.latest"),
+        ({"split_by": "joined", "gap": 5000}, "gap-too-long"),
+        ({"normalize": "log"}, "bad-value"),
+        ({"threshold": 50}, "threshold-for-training.range"),
+        ({"weight": "bought"}, "two-roles.label"),
+        ({"keep": "age", "ignore": "age"}, "two-roles"),
+        ({"test": customers().drop(columns=["age", "plan"])}, "features-absent"),
+        ({"test": customers().assign(bought=[0, 1] * 200)}, "test-lacks-class"),
+        ({"test": customers().assign(bought="no")}, "test-lacks-class"),
+        ({"save": "x", "scored": "x"}, "same-output"),
+        ({"save": "x.csv"}, "wrong-ending.model"),
+        ({"weight": np.ones(400)}, "not-a-column-name"),
     ],
 )
-def test_bad_options_are_refused(options, words):
-    with pytest.raises(outroll.InputError, match=words):
+def test_bad_options_are_refused(options, code):
+    with refused(code):
         quick(customers(), **options)
 
 
 def test_two_positives_are_too_few():
-    with pytest.raises(outroll.InputError, match=r"only 2 rows with '1'\. Training needs 3"):
+    with refused("small-class.table", name="1", count=2, needed=3):
         quick(customers(20).assign(bought=[1] * 2 + [0] * 18))
 
 

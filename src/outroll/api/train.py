@@ -33,7 +33,7 @@ from outroll.tables.options import Missing
 from outroll.tables.write.output_kinds import AnyPath, table_kind
 from outroll.tables.write.writing import guarding
 from outroll.training.design.wishes import Wishes
-from outroll.training.effort import effort_named
+from outroll.training.effort import EFFORTS
 from outroll.training.experiment import Experiment
 from outroll.training.features.columns import Candidates
 from outroll.training.fitting.recipe import Recipe
@@ -213,7 +213,7 @@ def _recipe(
 ) -> tuple[Recipe, list[Finding]]:
     frames = FrameSource(table.table, candidates.columns, given.data)
     learners, skipped = choose_learners(given.learners, frames)
-    missing, effort = table.reading.missing, effort_named(given.effort)
+    missing, effort = table.reading.missing, EFFORTS[given.effort]
     return Recipe(learners, given.normalize, given.calibrate, given.seed, missing, effort), skipped
 
 

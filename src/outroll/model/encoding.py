@@ -74,7 +74,7 @@ def match_columns(features: Sequence[Feature], table: Table) -> list[str]:
     absent = [feature.column for feature in features if not matching(feature.column, table.columns)]
     if absent:
         instead = in_its_place(absent[0], table.columns, table.findings)
-        raise InputError("features-absent", file=table.name, columns=absent, instead_text=instead)
+        raise InputError("features-absent", file=table.name, columns=absent, instead=instead)
     return [table.find(feature.column) for feature in features]
 
 

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-from outroll.messages.errors import InputError
-
 
 @dataclass(frozen=True)
 class Effort:
@@ -17,9 +15,3 @@ QUICK = Effort("quick", folds=3, forest_trees=50, network_updates=200)
 NORMAL = Effort("normal", folds=5, forest_trees=200, network_updates=800)
 HIGH = Effort("high", folds=8, forest_trees=300, network_updates=800)
 EFFORTS = {effort.name: effort for effort in (QUICK, NORMAL, HIGH)}
-
-
-def effort_named(name: object) -> Effort:
-    if not isinstance(name, str) or name not in EFFORTS:
-        raise InputError("bad-effort", name=str(name), words=list(EFFORTS))
-    return EFFORTS[name]

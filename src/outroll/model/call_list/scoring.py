@@ -39,7 +39,7 @@ from outroll.tables.table import Table
 from outroll.tables.write.sheet_cells import Spellings
 from outroll.tables.write.writing import check_table_output, is_workbook, write_table
 
-_CELLS_PER_BATCH = 4_000_000
+CELLS_PER_BATCH = 4_000_000
 _REASONS_AT_ONCE = 5000
 _OF_ITS_THRESHOLD = ("nothing-flagged", "everything-flagged", "unstable-threshold", "loses-money")
 
@@ -65,7 +65,7 @@ def score_in_memory(
 
 
 def batch_rows(model: TrainedModel) -> int:
-    return max(1, _CELLS_PER_BATCH // max(16, len(encoded_sizes(model.scorer.features))))
+    return max(1, CELLS_PER_BATCH // max(16, len(encoded_sizes(model.scorer.features))))
 
 
 class _Scoring:
@@ -238,13 +238,7 @@ def closing_findings(
     findings += options.values.doubts() if options.values else []
     counts_on_them = options.top or options.values or is_workbook
     if counts_on_them and model.held_out.get("miscalibrated"):
-        findings.append(
-            Finding(
-                "miscalibrated",
-                "On held-out rows this model's probabilities were off, so take the expected "
-                "counts and values as rough.",
-            )
-        )
+        findings.append(Finding("miscalibrated.list"))
     return findings
 
 

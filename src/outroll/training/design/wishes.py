@@ -1,6 +1,5 @@
 """What the user says of the hold-out. That is obeyed, and the table settles the rest."""
 
-import numbers
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -33,33 +32,24 @@ _CONTRADICTIONS = (
 
 @dataclass(frozen=True)
 class Wishes:
-    test_size: Any
+    test_size: float | None
     test: Any
     split_by: str | None
     cluster: str | None
-    folds: Any
+    folds: int | None
     random_split: bool
-    gap: Any
+    gap: float | None
 
     def __post_init__(self) -> None:
-        given = {
-            name for name, value in vars(self).items() if value is not None and value is not False
-        }
+        given = {name for name, one in vars(self).items() if one is not None and one is not False}
         for pair in _CONTRADICTIONS:
             if given.issuperset(pair):
                 first, second = (Message(f"hold-out-option.{name}") for name in pair)
                 raise InputError("two-hold-outs", first=first, second=second)
-        size, folds, gap = self.test_size, self.folds, self.gap
-        if size is not None and not (isinstance(size, numbers.Real) and 0 < float(size) < 1):
-            raise InputError("bad-test-size", name=size)
-        if folds is not None and not (isinstance(folds, numbers.Integral) and int(folds) >= 2):
-            raise InputError("bad-folds", name=folds)
-        if gap is not None and not (isinstance(gap, numbers.Real) and 0 <= float(gap) < 1e6):
-            raise InputError("bad-gap", name=gap)
 
     @property
     def share(self) -> float:
-        return float(self.test_size or DEFAULT_TEST_SIZE)
+        return self.test_size or DEFAULT_TEST_SIZE
 
     def design_for(
         self,
@@ -86,7 +76,7 @@ class Wishes:
             return choice
         if choice.timeline is None or not choice.timeline.are_dates:
             raise InputError("gap-without-dates")
-        timeline = replace(choice.timeline, gap=float(self.gap) * DAY)
+        timeline = replace(choice.timeline, gap=self.gap * DAY)
         if not len(timeline.latest(rows, self.share).fit):
             raise InputError("gap-too-long", days=self.gap)
         reason = f"{choice.design.reason} The {self.gap:g} days before them train nothing."
@@ -97,11 +87,11 @@ class Wishes:
         if test is not None:
             found = holdout.given(rows, test, classes, self.cluster)
         elif timeline is not None and self.folds is not None:
-            found = holdout.successive(rows, classes, int(self.folds), timeline)
+            found = holdout.successive(rows, classes, self.folds, timeline)
         elif timeline is not None:
             found = holdout.latest(rows, classes, self.share, timeline)
         elif self.folds is not None:
-            found = holdout.folded(rows, classes, int(self.folds), rng)
+            found = holdout.folded(rows, classes, self.folds, rng)
         else:
             found = holdout.shuffled(rows, classes, self.share, rng)
         return replace(found, design=choice.design)

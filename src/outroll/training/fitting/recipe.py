@@ -15,8 +15,8 @@ from outroll.training.learners.base import FitOptions, Learner
 
 # Fits run side by side on one thread each. Past these many cells they take turns and use all
 # threads: a lone fit as soon as that pays, several only to keep one copy of the data in memory.
-_THREADED_CELLS_ALONE = 500_000
-_THREADED_CELLS = 3_000_000
+THREADED_CELLS_ALONE = 500_000
+THREADED_CELLS = 3_000_000
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ def run(
     tasks: Sequence[Task], recipe: Recipe, cells: int, report: Callable[[float], None]
 ) -> list[Any]:
     """`report` is told the share of the work that each finished task was."""
-    large = cells > (_THREADED_CELLS if len(tasks) > 1 else _THREADED_CELLS_ALONE)
+    large = cells > (THREADED_CELLS if len(tasks) > 1 else THREADED_CELLS_ALONE)
     threads, lock = usable_cores() if large else 1, threading.Lock()
     options = FitOptions(recipe.learners_seed, recipe.normalize, threads, recipe.effort)
 

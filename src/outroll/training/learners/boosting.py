@@ -19,7 +19,7 @@ from outroll.training.learners.lightgbm_trees import Magnifier, copy_trees, grow
 _DEFAULTS = {"num_leaves": 20, "learning_rate": 0.2}
 _SHARE, _AMOUNT = (float, 1e-6, 1), (float, 0, math.inf)
 # What may be set, each with its kind and range. LightGBM passes over a misspelt name in silence.
-_RANGES: dict[str, tuple[type, float, float]] = {
+RANGES: dict[str, tuple[type, float, float]] = {
     "num_iterations": (int, 1, 100_000),
     "num_leaves": (int, 2, 131_072),
     "max_depth": (int, -1, MAX_DEPTH),
@@ -69,10 +69,10 @@ class BoostedTrees(Learner):
         return None
 
     def checked(self, parameters: Mapping[str, Any]) -> dict[str, Any]:
-        self.refuse_unknown(parameters, [*_RANGES, *_ALIASES])
+        self.refuse_unknown(parameters, [*RANGES, *_ALIASES])
         own: dict[str, Any] = {}
         for given, value in parameters.items():
-            kind, least, most = _RANGES[name := _ALIASES.get(given, given)]
+            kind, least, most = RANGES[name := _ALIASES.get(given, given)]
             if name in own:
                 raise InputError("bad-parameter.twice", name=self.name, parameter_name=name)
             own[name] = self.in_range(given, value, kind, least, most)

@@ -13,7 +13,7 @@ from outroll.model.predictors.network import MAX_LAYERS, Network, Scaling, input
 from outroll.training.learners.base import FitOptions, Fitted, ScikitLearner, TrainingSet
 
 NORMALIZATIONS = ("zscore", "minmax", "none")
-_MOST_DENSE_CELLS = 20_000_000
+MOST_DENSE_CELLS = 20_000_000
 # No solver copes with numbers beyond this or under its inverse, so even "none" rescales them.
 _MOST_UNSCALED = 1e20
 
@@ -59,7 +59,7 @@ class DesignMatrix:
             self.used[inputs] = True
         self.width = int(self.used.sum())
         mostly_zeros = self.width > 3 * len(self.sizes)
-        self.sparse = mostly_zeros and self.width * len(training) > _MOST_DENSE_CELLS
+        self.sparse = mostly_zeros and self.width * len(training) > MOST_DENSE_CELLS
 
     def _entries(self, values: Floats) -> Iterator[tuple[NDArray[np.intp], Any, Any]]:
         """Rows, inputs and values of the cells that may be other than zero."""

@@ -52,14 +52,14 @@ class Perceptron(StagedMember):
         for updates, layers in enumerate(course, 1):
             if updates == due:
                 kept = [layer.astype(np.float64) for layer in layers]
-                yield Stage(updates, _forward(layers, rows).astype(np.float64), (design, kept))
+                yield Stage(updates, forward(layers, rows).astype(np.float64), (design, kept))
                 if (due := due + max(10, due // 8)) > self.most_updates:
                     return
 
     def joined(self, states: Sequence[Any], sizes: list[int]) -> Fitted:
         def original(values: Floats) -> Floats:
             seen = through(self.curves, values)
-            return np.mean([_forward(kept, design.matrix(seen)) for design, kept in states], axis=0)
+            return np.mean([forward(kept, design.matrix(seen)) for design, kept in states], axis=0)
 
         networks = [design.network(kept[::2], kept[1::2]) for design, kept in states]
         return Fitted(CurvedNetworks(self.curves, networks), original)
@@ -93,7 +93,7 @@ class Perceptron(StagedMember):
             rows, order = order[:batch], order[batch:]
             start = int(rng.integers(_DROPOUT_PATTERNS))
             kept = [pattern[start : start + batch] for pattern in patterns]
-            _gradient(layers, matrix[rows], answers[rows], weights[rows], kept, slopes)
+            gradient(layers, matrix[rows], answers[rows], weights[rows], kept, slopes)
             # The tiny terms keep idle weights out of the subnormal numbers, which are slow.
             drift += 0.1 * (slope + 1e-20 - drift)
             spread += 0.01 * (slope * slope + 1e-20 - spread)
@@ -118,13 +118,13 @@ def _layers(widths: Sequence[int]) -> tuple[Singles, list[Singles]]:
     ]
 
 
-def _forward(layers: Sequence[NDArray[Any]], signal: Any) -> NDArray[Any]:
+def forward(layers: Sequence[NDArray[Any]], signal: Any) -> NDArray[Any]:
     for weights, bias in zip(layers[:-2:2], layers[1:-2:2], strict=True):
         signal = np.maximum(signal @ weights + bias, 0)
     return (signal @ layers[-2] + layers[-1])[:, 0]
 
 
-def _gradient(
+def gradient(
     layers: list[Singles],
     inputs: Any,
     answers: Singles,
