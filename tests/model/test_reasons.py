@@ -38,16 +38,16 @@ def planted(rows, seed):
     return pd.DataFrame(table | {"left": rng.random(rows) < sigmoid(log_odds)})
 
 
-def by_trying(predictor, values, columns, stand_ins):
+def by_trying(predictor, values, columns, baselines):
     """Each stand-in's rows are scored in full. A forest averages votes, the others log-odds."""
     if isinstance(predictor, Blend):
-        return sum(w * by_trying(one, values, columns, stand_ins) for w, one in predictor.members)
+        return sum(w * by_trying(one, values, columns, baselines) for w, one in predictor.members)
     shifts = []
-    for slots in columns:
+    for encoded in columns:
         tried = []
-        for stand_in in stand_ins:
+        for baseline in baselines:
             changed = values.copy()
-            changed[slots] = stand_in[slots]
+            changed[encoded] = baseline[encoded]
             tried.append(predictor.probabilities(changed))
         is_forest = getattr(predictor, "span", None) is not None
         mean = logit(np.mean(tried, axis=0)) if is_forest else np.mean(logit(tried), axis=0)
@@ -85,9 +85,9 @@ def test_the_first_reason_is_the_planted_cause(reasons, tmp_path, learner):
 
 def test_a_column_that_the_model_ignores_is_never_a_reason(reasons):
     model = quick(planted(2500, 0), "left", learners=[{"tree": {"max_depth": 1}}]).model
-    [slot] = set(model.scorer.predictor.split_on) - {-1}
+    [index] = set(model.scorer.predictor.split_on) - {-1}
     found = reasons(model, planted(500, 1), 4)
-    assert found["Reason 1"].str.contains(f"likely: {model.columns[slot]} is ").all()
+    assert found["Reason 1"].str.contains(f"likely: {model.columns[index]} is ").all()
     assert found.iloc[:, 1:].isna().all(axis=None)
     assert found["Reason 1"].str.startswith("Less").any()
 

@@ -75,12 +75,12 @@ def test_of_a_half_empty_column_of_notes_only_its_presence_is_used():
 def test_date_parts_match_the_calendar():
     seconds = np.random.default_rng(0).integers(-2e9, 4e9, 200)
     moments = [datetime.datetime(1970, 1, 1) + datetime.timedelta(seconds=int(s)) for s in seconds]
-    slots = DateFeature("d", 0, 0, None, tuple(DATE_PARTS)).encode(seconds.astype(float))
+    encoded = DateFeature("d", 0, 0, None, tuple(DATE_PARTS)).encode(seconds.astype(float))
     expected = [
         (s / 86400, m.month, m.day, m.weekday(), m.hour)
         for s, m in zip(seconds, moments, strict=True)
     ]
-    assert np.array_equal(np.transpose(slots), expected)
+    assert np.array_equal(np.transpose(encoded), expected)
 
 
 def test_a_weekend_effect_is_learnt_from_dates():

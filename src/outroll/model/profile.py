@@ -50,6 +50,10 @@ class Counts:
         places = (np.arange(count) + 0.5) / count * sum(self.rows)
         return np.searchsorted(np.cumsum(self.rows, dtype=np.float64), places)
 
+    def evenly_spaced_numbers(self, count: int) -> Floats:
+        """Among the filled cells."""
+        return np.array(self.tops)[Counts(self.tops, self.rows[:-1]).evenly_spaced_bands(count)]
+
     @staticmethod
     def load(entry: dict[str, Any], codes: int = 0) -> "Counts":
         tops = tuple(map(stored_number, typed(entry["tops"], list)))

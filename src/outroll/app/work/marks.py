@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from outroll.api.options import options_of
 from outroll.app.runs.commands import learning
 from outroll.app.runs.settings import Settings
 from outroll.app.work.preview import Preview
@@ -82,6 +83,8 @@ def marks_of(settings: Settings, table: Table, preview: Preview) -> Marks:
 def _design_of(settings: Settings, rows: Rows) -> Choice:
     """From the keywords that the run would be given, so that it chooses the same."""
     given = learning(settings)
+    for name in "test_size", "folds", "gap":
+        options_of("train")[name].checked(given.get(name))
     wishes = Wishes(
         test_size=given.get("test_size"),
         test=given.get("test_sheet"),

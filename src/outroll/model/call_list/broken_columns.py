@@ -67,7 +67,7 @@ def _is_shifted(novelty: Novelty, place: int, before: Counts) -> bool:
         return np.abs(apart).sum() / 2 - by_chance > _SHIFTED
     now = now[np.isfinite(now)]
     is_compared = getattr(feature, "has_position", True) and len(now) > _FEW_ROWS
-    return is_compared and distance(_filled(before), now) > _SHIFTED
+    return is_compared and distance(before.evenly_spaced_numbers(_TRIAL_ROWS), now) > _SHIFTED
 
 
 def _broken(scorer: Scorer, novelty: Novelty, fewest: int) -> list[Finding]:
@@ -163,7 +163,7 @@ def _rescaled(novelty: Novelty, place: int, before: Counts, is_a_group: bool) ->
     is_full_size = max(-lowest, highest) > max(-feature.low, feature.high) / 4
     if is_within and is_full_size and np.count_nonzero(now) > len(now) / 2:
         return None  # as nearly every column does, at a fraction of the cost
-    then, now = _filled(before), now[np.isfinite(now)]
+    then, now = before.evenly_spaced_numbers(_TRIAL_ROWS), now[np.isfinite(now)]
     fields = {"column": feature.column, **feature.range_shown}
     zeros, zeros_before = int(np.count_nonzero(now == 0)), float((then == 0).mean())
     if zeros_before < _RARE_ZEROS and zeros > 0.9 * len(now) > _FEW_ROWS:
@@ -175,11 +175,6 @@ def _rescaled(novelty: Novelty, place: int, before: Counts, is_a_group: bool) ->
     return Finding(
         "broken-column.scale", new_low_value=low, new_high_value=high, is_shrunk=is_shrunk, **fields
     )
-
-
-def _filled(counts: Counts) -> Floats:
-    bands = Counts(counts.tops, counts.rows[:-1]).evenly_spaced_bands(_TRIAL_ROWS)
-    return np.array(counts.tops)[bands]
 
 
 def _shares(codes: Floats, like: Counts) -> Floats:
@@ -197,7 +192,7 @@ class _Trial:
     """Scores some of the new rows as they are, and with columns as they were in training."""
 
     def __init__(self, scorer: Scorer, sample: Sequence[Floats], before: Sequence[Counts]) -> None:
-        self._scorer, self._before, self._slots = scorer, before, encoded_ranges(scorer.features)
+        self._scorer, self._before, self._ranges = scorer, before, encoded_ranges(scorer.features)
         rows = max(len(sample[0]), _TRIAL_ROWS)
         pairs = zip(scorer.features, sample, strict=True)
         self._values = np.vstack([encoded_from(one, np.resize(raw, rows)) for one, raw in pairs])
@@ -209,6 +204,6 @@ class _Trial:
             usual = typical_encoded(
                 self._scorer.features[place], self._before[place], len(mended.T)
             )
-            mended[self._slots[place]] = rng.permutation(usual, axis=1)
+            mended[self._ranges[place]] = rng.permutation(usual, axis=1)
         scores = self._scorer.probabilities(mended)
         return float(np.sqrt(np.mean((scores - self._scores) ** 2)) / max(scores.std(), 1e-9))

@@ -112,8 +112,7 @@ def _amounts(
 ) -> list[str]:
     low, high = -np.inf, np.inf
     if feature.kind in ("number", "duration") and len(counts.tops) >= _FEWEST_FOR_HIGH_AND_LOW:
-        filled = Counts(counts.tops, counts.rows[:-1])
-        low, high = np.array(counts.tops)[filled.evenly_spaced_bands(2)]
+        low, high = counts.evenly_spaced_numbers(2)
 
     def fact(value: float) -> str:
         if not np.isfinite(value):

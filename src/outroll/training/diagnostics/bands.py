@@ -58,7 +58,7 @@ class _Axis(NamedTuple):
 
 
 def ways_to_band(feature: Feature, training: Floats, judged: Floats) -> Iterator[Bands]:
-    """Given the feature's slots. A date can be cut by time, and by each part of the calendar."""
+    """Given its encoded rows. A date can be cut by time, and by each part of the calendar."""
     if isinstance(feature, CategoryFeature):
         yield _by_category(feature, training[0].astype(np.intp), judged[0].astype(np.intp))
     elif isinstance(feature, DateFeature):

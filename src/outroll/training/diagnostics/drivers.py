@@ -52,8 +52,8 @@ def find_drivers(
     for entry in importance[:_MOST_DRIVERS]:
         if entry.value <= 0 or (feature := by_column.get(entry.column)) is None:
             continue
-        slots = (encode_table([feature], rows.as_table()) for rows in (training, judged))
-        contrasts = [_contrast(bands, training) for bands in ways_to_band(feature, *slots)]
+        encoded = (encode_table([feature], rows.as_table()) for rows in (training, judged))
+        contrasts = [_contrast(bands, training) for bands in ways_to_band(feature, *encoded)]
         contrast = max(contrasts, key=lambda one: one.clarity)
         tried = sum(one.tried for one in contrasts) if training is judged else 1
         rates = _Rates(contrast.bands, judged, options)

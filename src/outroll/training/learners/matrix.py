@@ -12,7 +12,6 @@ from outroll.model.features import Floats
 from outroll.model.predictors.network import MAX_LAYERS, Network, Scaling, input_starts
 from outroll.training.learners.base import FitOptions, Fitted, ScikitLearner, TrainingSet
 
-NORMALIZATIONS = ("zscore", "minmax", "none")
 MOST_DENSE_CELLS = 20_000_000
 # No solver copes with numbers beyond this or under its inverse, so even "none" rescales them.
 _MOST_UNSCALED = 1e20
