@@ -5,8 +5,6 @@ import re
 from functools import cache
 from pathlib import Path
 
-import pytest
-
 import outroll
 from outroll.messages.catalogue import ENGLISH
 from outroll.messages.templates import parsed
@@ -15,7 +13,7 @@ from tests.released import surface
 SOURCE = Path(outroll.__file__).parent
 TREES = {path: ast.parse(path.read_text(encoding="utf-8")) for path in SOURCE.rglob("*.py")}
 TEMPLATES = {key: said for key, said in ENGLISH.entries.items() if not key.startswith("say-")}
-FLAG = re.compile(r"(?<![\w-])--[a-z]")
+FLAG = re.compile(r"(?<![\w-])(?<!var\()--[a-z]")  # CSS has var(--name)
 
 
 def texts_in(node):
@@ -46,8 +44,6 @@ def calls():
             maker, key = getattr(node.func, "id", getattr(node.func, "attr", None)), node.args[0]
             keys = [key.body, key.orelse] if isinstance(key, ast.IfExp) else [key]
             keys = [one.value for one in keys if isinstance(one, ast.Constant)]
-            if len(node.args) > 1 or " " in "".join(map(str, keys)):  # LEGACY
-                continue
             if maker in names:
                 fields = {one.arg for one in node.keywords} - {"severity", "flatters"}
                 place = f"{path.relative_to(SOURCE)}:{node.lineno}"
@@ -96,7 +92,6 @@ def test_templates_name_real_options():
                 assert f"--{option.replace('_', '-')}" in flags, key
 
 
-@pytest.mark.skip("LEGACY")
 def test_only_the_command_line_and_the_messages_name_a_flag():
     named = [
         f"{path.relative_to(SOURCE)}: {text}"

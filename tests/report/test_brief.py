@@ -50,8 +50,8 @@ def test_the_screen_has_the_verdicts_the_matrix_and_a_few_metrics():
 def test_many_models_groups_warnings_and_requirements_fit_and_none_goes_unnamed(length):
     labels, scores = scored(400)
     yes = "y" * length
-    models = {"upside down": 1 - scores, "hard": (scores > 0.5) * 1}
-    models |= {f"{n}{'m' * length}": blurred(scores, n) for n in range(9)}
+    models = {f"{n}{'m' * length}": blurred(scores, n) for n in range(9)}
+    models |= {"upside down": 1 - scores, "hard": (scores > 0.5) * 1}
     ev = outroll.evaluate(
         np.where(labels, yes, "n" * length),
         models,

@@ -6,7 +6,6 @@ from functools import wraps
 from types import SimpleNamespace
 from typing import Any, ParamSpec, TypeVar
 
-from outroll.api.declaring import OptionName
 from outroll.api.options import options_of
 from outroll.messages.errors import InputError
 
@@ -30,7 +29,7 @@ class Given(SimpleNamespace):
         """For a verb that takes a column by its name alone, and never as an array."""
         for role, name in self.columns(*roles).items():
             if not isinstance(name, kinds):
-                raise InputError("not-a-column-name", option=OptionName(option=role))
+                raise InputError("not-a-column-name", option=role)
 
 
 def done_by(

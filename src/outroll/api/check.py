@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from outroll.api.arguments import Given, done_by
-from outroll.api.declaring import OptionName
 from outroll.api.outputs.checks import check_outputs
 from outroll.evaluation.settings.options import Options
 from outroll.messages.errors import InputError
@@ -225,7 +224,7 @@ def _plan(given: Given, model: TrainedModel | None, tables: _Tables, options: Op
     if model is None:
         return _Plan(*_from_table(given, tables, first, unwatched, options), periods, id)
     for name in given.columns("score", "positive", "negative"):
-        raise InputError("not-beside-a-model", option=OptionName(option=name))
+        raise InputError("not-beside-a-model", option=name)
     past = of_model(model, threshold_for(model, given.threshold), options.cell_values, options)
     rule = rule_of_classes(Classes(model.positive, model.negative))
     left_out = unwatched.among(model.columns, first)

@@ -6,7 +6,6 @@ from numbers import Integral, Real
 from typing import Any, Literal, NamedTuple
 
 from outroll.messages.errors import InputError
-from outroll.messages.message import Message
 from outroll.messages.voices import Remedy, Voice
 
 
@@ -67,19 +66,4 @@ class Option:
         return self.type(given)
 
     def _refusal(self, wording: str, given: Any, **fields: Any) -> InputError:
-        option = OptionName(option=self.name)
-        return InputError(f"bad-value.{wording}", option=option, word=f"{given!r:.60}", **fields)
-
-
-class OptionName(Message):
-    """For a sentence that may be about any option. Each front spells the name in its own way."""
-
-    def __init__(self, *, option: str) -> None:
-        super().__init__("option-name", option=option)
-
-    @property
-    def remedies(self) -> list[Remedy]:
-        return []
-
-    def spoken(self, voice: Voice) -> str:
-        return voice.setting(Remedy(self.fields["option"]))
+        return InputError(f"bad-value.{wording}", option=self.name, word=f"{given!r:.60}", **fields)

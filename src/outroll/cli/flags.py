@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from outroll.api.declaring import Option, OptionName
+from outroll.api.declaring import Option
 from outroll.api.options import options_of
 from outroll.messages.errors import InputError
 
@@ -52,10 +52,10 @@ def _check(given: set[str]) -> None:
         raise InputError("idle-flag.refit")
     for pair in _CONTRADICTIONS:
         if given.issuperset(pair):
-            raise InputError("flags-contradict", options=[OptionName(option=one) for one in pair])
+            raise InputError("flags-contradict", options=pair)
     for name in _FOR_THE_PAGE:
         if name in given and "report" not in given:
-            raise InputError("idle-flag.page", option=OptionName(option=name))
+            raise InputError("idle-flag.page", option=name)
 
 
 class StrictCommand(TyperCommand):

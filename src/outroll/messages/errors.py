@@ -9,12 +9,6 @@ from outroll.messages.catalogue import Severity as Severity
 from outroll.messages.message import Message
 from outroll.messages.voices import TERMINAL, Remedy
 
-_ROUTINE = {  # LEGACY
-    *("constant-column", "earlier-scores", "free-text", "hidden-columns", "id-column"),
-    *("learner-calibrated", "many-categories", "missing-code", "overfitting"),
-    *("read-as-category", "renamed-column", "row-names"),
-}
-
 
 class InputError(ValueError):
     """The input cannot be used. Its text names the cause and the remedy.
@@ -28,8 +22,6 @@ class InputError(ValueError):
     """
 
     def __init__(self, reason: str | Message, /, **fields: Any) -> None:
-        if isinstance(reason, str) and " " in reason:  # LEGACY
-            reason = Message("legacy", text=reason)
         self.reason = Message(reason, **fields) if isinstance(reason, str) else reason
         super().__init__(self.reason)
 
@@ -65,20 +57,12 @@ class Finding(Message):
     def __init__(
         self,
         key: str,
-        legacy: str | None = None,  # LEGACY
-        legacy_severity: Severity | None = None,  # LEGACY
         /,
         *,
         severity: Severity | None = None,
         flatters: Iterable[str] = (),
         **fields: Any,
     ) -> None:
-        if legacy is not None:  # LEGACY
-            super().__init__("legacy", text=legacy)
-            usual = Severity.NOTE if key in _ROUTINE else Severity.WARNING
-            vars(self).update(code=key, severity=severity or legacy_severity or usual)
-            vars(self).update(flatters=tuple(flatters))
-            return
         super().__init__(key, **fields)
         severity = severity or ENGLISH.findings[self.code].severity
         vars(self).update(severity=severity, flatters=tuple(flatters))

@@ -12,7 +12,7 @@ from outroll.messages.text import quoted
 _QUOTED = {"column", "cell", "value", "name"}
 # What is shown as it is: a path, a library's words, one of outroll's, a spelled number, a row.
 _VERBATIM = {"file", "text", "word", "number", "row"}
-_PLURALS = {f"{kind}s": kind for kind in (_QUOTED | _VERBATIM) - {"row"}}
+_PLURALS = {f"{kind}s": kind for kind in {*_QUOTED, *_VERBATIM, "option"} - {"row"}}
 # The types that a model file withholds, and those that a page without rows does.
 PERSONAL = frozenset({"cell", "text"})
 FROM_ROWS = PERSONAL | {"value"}
@@ -40,7 +40,7 @@ def plain(value: Any) -> Any:
     """As a message keeps it: no NumPy scalar, and no list that can change or is long."""
     if isinstance(value, list | tuple) and not isinstance(value, Few):
         return few(value)
-    return value.item() if hasattr(value, "item") and hasattr(value, "dtype") else value
+    return plain(value.tolist()) if hasattr(value, "tolist") else value
 
 
 def spelled(field: str, value: Any, style: str) -> str:

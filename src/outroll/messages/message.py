@@ -142,6 +142,8 @@ def _filled(slot: Slot, value: Any, voice: Voice) -> str:
         return slot.style.split("|")[count != 1]
     if isinstance(value, Message):
         return value.spoken(voice)
+    if type_of(slot.field) == "option" and not isinstance(value, Few):
+        return voice.setting(Remedy(value))
     if not isinstance(value, Few):
         return value if "." in slot.field else spelled(slot.field, value, slot.style)
     joint = slot.style if slot.style in ("and", "or", "sentences", "lines") else ""

@@ -24,5 +24,12 @@ def line_of(number: int, file: str | None = None) -> Message:
     return Message("place.line-of", row=number, file=file)
 
 
+def within_file(place: Message, file: str | None) -> Message:
+    """Without the file's name, if it is that one."""
+    row = place.fields["row"]
+    is_there = place == Message(place.key, row=row, file=file)
+    return Message(place.key.removesuffix("-of"), row=row) if is_there else place
+
+
 def cell_in(cell: object, place: Message) -> Message:
     return Message("place.cell", cell=cell, place=place)

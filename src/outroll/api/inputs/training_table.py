@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Any
 
 from outroll.api.arguments import Given
-from outroll.api.declaring import OptionName
 from outroll.engines.passes.rows import Rows
 from outroll.engines.rows.reader import read_whole
 from outroll.engines.rows.request import Request
@@ -98,11 +97,11 @@ class TrainingTable:
         reasons = dict.fromkeys(ignore, "ignored on request")
         for role, column in self.roles.items():
             if role != "label" and column == label:
-                raise InputError("two-roles.label", column=column, option=OptionName(option=role))
+                raise InputError("two-roles.label", column=column, option=role)
             reasons[column] = ROLES[role]
         for role, named in ("keep", keep), ("category", category):
             for column in filter(reasons.__contains__, named):
-                option = OptionName(option=role)
+                option = role
                 raise InputError("two-roles", column=column, option=option, word=reasons[column])
         left_out = [LeftOut(name, reason) for name, reason in reasons.items() if name != label]
         ids = self._columns(given.id)

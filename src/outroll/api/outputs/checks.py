@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from outroll.api.declaring import OptionName
 from outroll.messages.errors import InputError
 from outroll.tables.read.reading import files_in
 from outroll.tables.write.output_kinds import MODEL, PAGE, AnyPath, table_kind
@@ -23,13 +22,12 @@ def check_outputs(
     """`paths` goes from each option to its file, if it was given. A model may go to `rejected`."""
     given = {name: path for name, path in paths.items() if path is not None}
     if overwrite and not given:
-        raise InputError("nothing-to-overwrite", options=[OptionName(option=one) for one in paths])
+        raise InputError("nothing-to-overwrite", options=list(paths))
     inputs = list(inputs) if given else []
-    taken: dict[str, OptionName] = {}
+    taken: dict[str, str] = {}
     for name, path in given.items():
-        option = OptionName(option=name)
-        if (other := taken.setdefault(os.path.realpath(path), option)) is not option:
-            raise InputError("same-output", option=option, other=other, file=str(path))
+        if (other := taken.setdefault(os.path.realpath(path), name)) != name:
+            raise InputError("same-output", option=name, other_option=other, file=str(path))
     if rejected is not None and (clash := taken.get(os.path.realpath(rejected))):
         raise InputError("same-output.rejected", option=clash, file=str(rejected))
     for name, path in given.items():

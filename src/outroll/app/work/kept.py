@@ -49,7 +49,7 @@ def save_model(run: Run, folder: Path) -> Path:
 
 
 def save_held_out(run: Run, folder: Path) -> Path:
-    """As `train --scored` writes them: a workbook, unless Excel could not hold them."""
+    """As `train` writes them to `scored`: a workbook, unless Excel could not hold them."""
     tempfile.tempdir = str(folder)
     try:
         model, table = replace(model_of(run), sources=()), open_table(run.results / HELD_OUT)

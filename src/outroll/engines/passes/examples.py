@@ -9,6 +9,7 @@ from outroll.engines.passes.rows import Rows
 from outroll.frozen import Word
 from outroll.machine.chunks import CHUNK_ROWS
 from outroll.machine.threads import in_threads
+from outroll.messages.message import Message
 from outroll.stats.tally.tally import Array
 
 MISTAKES_SHOWN = 10
@@ -38,7 +39,7 @@ class Example:
     is_positive: bool
     score: float
     id: str | None = None
-    place: str | None = None
+    place: Message | None = None
     features: dict[str, str | None] = field(default_factory=dict)
 
 
@@ -56,7 +57,7 @@ class ExampleRows:
         self._unlisted = {rows.id_column, *(table.hidden_columns if table else ())}
         self._ids = table.few_texts(rows.id_column) if table and rows.id_column else None
         self._places = (
-            [str(table.where(n)) for n in range(len(table))] if table and table.paths else None
+            [table.where(n) for n in range(len(table))] if table and table.paths else None
         )
         self._excerpt = table.excerpt() if table else dict
 

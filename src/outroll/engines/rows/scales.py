@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from outroll.messages.errors import InputError
-from outroll.messages.message import Message
 from outroll.stats.thresholds.cutoffs import Percentage
 from outroll.tables.names import matching
 from outroll.tables.scores.cells import divided
@@ -94,12 +93,8 @@ def negated(scores: Any) -> Any:
 def score_named(option: str, name: str, scores: Sequence[str]) -> str:
     found = matching(name, scores)
     if len(found) != 1:
-        raise InputError("not-a-score", option=_mentioned(option), name=name, names=list(scores))
+        raise InputError("not-a-score", option=option, name=name, names=list(scores))
     return found[0]
-
-
-def _mentioned(option: str) -> Message:
-    return Message(f"score-option.{option}")
 
 
 def _parsed(option: str, given: Any) -> tuple[str, ...] | bool:
@@ -107,7 +102,7 @@ def _parsed(option: str, given: Any) -> tuple[str, ...] | bool:
         return bool(given)
     names = tuple(given) if isinstance(given, list | tuple | set | frozenset) else (given,)
     if not all(isinstance(name, str) for name in names):
-        raise InputError("not-score-names", option=_mentioned(option), keyword_word=option)
+        raise InputError("not-score-names", option=option, keyword_word=option)
     return names
 
 
@@ -119,5 +114,5 @@ def _resolved(
     else:
         names = [score_named(option, name, scores) for name in stated]
     if models := [name for name in names if name in saved]:
-        raise InputError("not-for-saved-model", option=_mentioned(option), name=models[0])
+        raise InputError("not-for-saved-model", option=option, name=models[0])
     return frozenset(names)

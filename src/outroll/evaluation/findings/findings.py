@@ -29,6 +29,7 @@ NOTABLE_LOG_RATIO = 0.1
 NOTABLE_GAP = 0.05
 # Near 0 or 1, a gap of this part of the way there is notable too.
 NOTABLE_PART = 0.5
+_LONGEST_REPEATED = 24
 
 
 def examine(
@@ -120,7 +121,8 @@ def _odd_scores(model: ModelResult, is_trained: bool) -> Iterator[Finding]:
         found = Finding(
             "inverted-scores", name=name, is_lower=model.lower, reversed_auc=1 - float(model.auc)
         )
-        remedy = "lower" if model.lower else "ours" if is_ours else "theirs"
+        remedy = "theirs" if len(name) <= _LONGEST_REPEATED else "long-name"
+        remedy = "lower" if model.lower else "ours" if is_ours else remedy
         yield found.within(f"inverted-scores.{remedy}", name=name)
     hard = len(scores) == 2 and all(score.is_integer() for score in scores)
     if hard:

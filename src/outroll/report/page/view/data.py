@@ -10,7 +10,7 @@ from outroll.evaluation.comparisons.gaps import GROUP_RATES
 from outroll.evaluation.figures.point import OperatingPoint
 from outroll.evaluation.model_result import ModelResult
 from outroll.messages.message import Message
-from outroll.messages.places import row_at
+from outroll.messages.places import row_at, within_file
 from outroll.messages.text import printable, quoted
 from outroll.report.charts.data import Drawing, Drawings, importance_drawing
 from outroll.report.charts.kinds import COLOURS, KINDS, METRIC_LINES
@@ -234,8 +234,7 @@ def _rows(view: View, model: ModelResult) -> list[dict[str, Any]]:
 def _row_name(example: Example, source: str | None) -> str:
     if example.id is not None:
         return _clipped(example.id)
-    place = example.place or str(row_at(example.row))
-    return printable(place.removesuffix(f" of {source}"))
+    return printable(within_file(example.place or row_at(example.row), source))
 
 
 def _clipped(text: str) -> str:
