@@ -32,6 +32,8 @@ def made_up(key):
         is_text = type_of(field) in ("column", "cell", "value", "name", "file", "text", "word")
         if field == "terms":
             return Terms.PLAIN
+        if type_of(field) == "option":
+            return few(["gap"]) if field.endswith("s") else "gap"
         if field in lists:
             return few([field if is_text else 2])
         if field in numbers or not is_text:

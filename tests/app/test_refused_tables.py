@@ -2,6 +2,8 @@
 
 import io
 import json
+import re
+from urllib.parse import urlencode
 
 import pandas as pd
 import pytest
@@ -118,3 +120,12 @@ def test_a_refused_list_can_be_made_anyway(user, trained, tmp_path):
     assert "--anyway" in user.command()
     user.press("Change and run again")
     user.press("Make the list", then="[role=alert]:has-text('Age')")
+
+
+def test_remarks_on_one_customer_name_no_row(server, trained):
+    columns = re.findall(r'<label for="(\d+)">([^<]*)', server.get(f"{trained}/customer").text)
+    place = {name: number for number, name in columns}
+    typed = {place["Age"]: "5000", place["Cars"]: "", place["Region"]: "Moon"}
+    screen = server.get(f"{trained}/customer?{urlencode(typed)}").text
+    remarks = re.findall(r'<p class="notice undecided">([^<]*)', screen)
+    assert len(remarks) == 3 and not re.search(r"\brows?\b", " ".join(remarks))

@@ -91,7 +91,9 @@ def explained(error: Exception) -> Message:
     """What to tell the user of any error. A fault's details go to the terminal."""
     if isinstance(error, InputError):
         # The library would advise another place for the file, but the app has chosen that.
-        return Message("app-disk-full") if error.code == "disk-full" else error.reason
+        rescue = getattr(error, "rescue", None)  # of a training that wrote only some of its files
+        codes = [one.code for one in rescue.troubles] if rescue else [error.code]
+        return Message("app-disk-full") if "disk-full" in codes else error.reason
     if isinstance(error, OSError):
         key = "app-disk-full" if error.errno in _NO_ROOM else "app-file-failed"
         return Message(key, text=error.strerror or str(error))
