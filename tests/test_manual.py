@@ -169,9 +169,7 @@ def test_the_reference_has_every_released_name():
     released = json.loads(read(ROOT / "tests" / "released" / "surface.json"))
     keys = [path for part in ("document", "group", "check") for path in released["json_keys"][part]]
     names = {*released["names"], *(key for path in keys for key in path.split("/"))}
-    # The values' methods are arithmetic that the docs never showed.
-    for title, attributes in released["attributes"].items():
-        names |= set() if title in ("values", "curves") else set(attributes)
+    names.update(*released["attributes"].values())
     written = read(DOCS / "reference.md") + read(DOCS / "methods.md")
     assert names - set(re.findall(r"\w+", written)) == set()
 
