@@ -72,11 +72,11 @@ def write_models(folder: Path) -> None:
     training = table(50_000)
     model = outroll.train(training, "y", test=training[:2000], learners=["boosted-trees"]).model
     model.save(folder / "trees.outroll")
-    features = model.scorer.features
+    features = model._scorer.features
     values = encode_table(features, open_table(training))
     examples = TrainingSet(values, encoded_sizes(features), training["y"].to_numpy(), None)
     booster = new_booster(examples, Magnifier(examples), PARAMETERS, FitOptions(0, "none"))
-    grow(booster, len(model.scorer.predictor.roots), np.empty(0), threads=1)
+    grow(booster, len(model._scorer.predictor.roots), np.empty(0), threads=1)
     booster.save_model(folder / "trees.txt")
     known = {
         "columns": {feature.column: getattr(feature, "names", None) for feature in features},

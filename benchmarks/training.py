@@ -99,10 +99,10 @@ def scoring(rows: int, by_lightgbm: bool) -> Callable[[], Any]:
     model = outroll.train(training, "y", test=training[:2000], learners=["boosted-trees"]).model
     if not by_lightgbm:
         return lambda: model.predict_proba(frame)[::97]
-    features = model.scorer.features
+    features = model._scorer.features
     values = encode_table(features, open_table(training))
     examples = TrainingSet(values, encoded_sizes(features), training["y"].to_numpy(), None)
-    trees = len(model.scorer.predictor.roots)
+    trees = len(model._scorer.predictor.roots)
     booster = new_booster(examples, Magnifier(examples), PARAMETERS, FitOptions(0, "none"))
     grow(booster, trees, np.empty(0), threads=1)
     matrix = np.ascontiguousarray(encode_table(features, open_table(frame)).T)

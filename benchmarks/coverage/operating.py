@@ -37,7 +37,7 @@ def _at_bounds(truth):
 
 def at_a_bound(cell, sample):
     """One bootstrap serves all four bounds, which is several times as quick as four rules."""
-    asked, basis = _at_bounds(cell.truth), evaluate(cell, sample, value=None).best.basis
+    asked, basis = _at_bounds(cell.truth), evaluate(cell, sample, value=None).best._basis
     found = at_bounds(basis, [Bound(given, share, None) for given, share, _ in asked.values()])
     for (title, (_, _, true)), figure in zip(asked.items(), found, strict=True):
         yield title, against(true, figure)

@@ -159,7 +159,7 @@ def test_a_column_that_a_pipeline_leans_on_is_still_found():
 
 def test_a_pipeline_that_takes_a_matrix_still_gets_one():
     by_place = make_pipeline(make_column_transformer(("passthrough", [0])), LogisticRegression())
-    scaled = quick(TABLE, learners=[{"mine": by_place}]).model.scorer.predictor.estimator
+    scaled = quick(TABLE, learners=[{"mine": by_place}]).model._scorer.predictor.estimator
     assert not hasattr(scaled, "feature_names_in_")
 
 

@@ -174,4 +174,4 @@ def test_a_column_that_is_only_shown_may_hold_anything():
     for data in odd, objects, pd.DataFrame(given).assign(thing=[lambda: 0, {}, [1], 10**30]):
         evaluation = pickle.loads(pickle.dumps(outroll.evaluate("y", "s", data=data)))
         assert evaluation.best.auc.value == 0.75
-        assert all(evaluation.provenance.examples("s", True)[0].features.values())
+        assert all(evaluation._provenance.examples("s", True)[0].features.values())

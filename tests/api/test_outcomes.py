@@ -65,7 +65,7 @@ def test_unmatched_rows_are_counted_and_left_out():
     assert (evaluation.rows, evaluation.best.auc.value) == (150, auc(slice(30, 180)))
     said = finding(evaluation).message  # It counts each table's rows under the same fields.
     assert "30 of the 180" in said and "20 of the 170" in said
-    for example in evaluation.provenance.examples("p", True):
+    for example in evaluation._provenance.examples("p", True):
         expected = (str(IDS[example.row]), P[example.row], Y[example.row])
         assert (example.id, example.score, example.is_positive) == expected
 

@@ -54,7 +54,7 @@ def test_the_disk_engine_gives_the_same(folder, monkeypatch):
     whole = outroll.evaluate(**options)
     monkeypatch.setattr(sources.Workload, "in_memory", lambda *_: 10**15)
     streamed = outroll.evaluate(**options, memory="100GB")
-    assert streamed.provenance.engine == "temporary files"
+    assert streamed._provenance.engine == "temporary files"
     assert_same(whole.to_dict(), streamed.to_dict())
 
 

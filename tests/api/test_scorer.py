@@ -18,6 +18,7 @@ from sklearn.tree import DecisionTreeClassifier
 import outroll
 from outroll.stats.tally.metrics import METRICS
 from outroll.tables.labels.labels import _CONVENTIONS
+from tests.messages.checks import refused
 
 X, TRUTH = make_classification(300, 6, n_informative=4, weights=[0.7], flip_y=0.1, random_state=0)
 Y = np.where(TRUTH, "Ja", "Nein")
@@ -118,7 +119,7 @@ def test_a_margin_is_turned_to_the_positive_class():
     svm = LinearSVC().fit(X, Y)
     expected = metrics.average_precision_score(TRUTH, -svm.decision_function(X))
     assert outroll.scorer("average_precision")(svm, X, Y) == pytest.approx(expected)
-    with pytest.raises(outroll.InputError, match="CalibratedClassifierCV"):
+    with refused("estimator-no-scores"):
         outroll.scorer("brier")(svm, X, Y)
     assert -0.2 < outroll.scorer("brier")(CalibratedClassifierCV(svm).fit(X, Y), X, Y) < 0
 
@@ -126,29 +127,29 @@ def test_a_margin_is_turned_to_the_positive_class():
 def test_a_pair_that_is_not_conventional_needs_its_positive_class():
     y = np.where(TRUTH, "gone", "stayed")
     fitted = LogisticRegression().fit(X, y)
-    with pytest.raises(outroll.InputError, match="positive="):
+    with refused("positive-not-given", "positive"):
         outroll.scorer("recall")(fitted, X, y)
     named = outroll.scorer("recall", positive="gone")(fitted, X, y)
     assert named == pytest.approx(metrics.recall_score(TRUTH, FLAGGED))
 
 
 @pytest.mark.parametrize(
-    ("metric", "options", "words"),
+    ("metric", "options", "code"),
     [
-        ("roc_auc", {}, "Choose from: auc"),
-        ("profit", {}, "add value="),
-        ("auc", {"threshold": 0.3}, "threshold= has no bearing"),
-        ("f1", {"value": "tp=1"}, "value= has no bearing"),
-        ("profit", {"value": {"tp": WEIGHTS}}, "Put it in X"),
+        ("roc_auc", {}, "no-such-scorer"),
+        ("profit", {}, "scorer-value.none"),
+        ("auc", {"threshold": 0.3}, "idle-for-scorer"),
+        ("f1", {"value": "tp=1"}, "idle-for-scorer"),
+        ("profit", {"value": {"tp": WEIGHTS}}, "scorer-value.array"),
     ],
 )
-def test_bad_options_are_refused_before_the_search(metric, options, words):
-    with pytest.raises(outroll.InputError, match=words):
+def test_bad_options_are_refused_before_the_search(metric, options, code):
+    with refused(code):
         outroll.scorer(metric, **options)
 
 
 def test_a_fold_of_one_class_is_refused():
-    with pytest.raises(outroll.InputError, match="only one class"):
+    with refused("scorer-one-class"):
         outroll.scorer("auc")(FITTED, X[TRUTH == 1], Y[TRUTH == 1])
 
 
@@ -162,7 +163,7 @@ def test_a_classifier_s_own_positive_class_counts_in_any_wrapping():
 
 
 def test_a_threshold_that_no_probability_reaches_is_refused():
-    with pytest.raises(outroll.InputError, match="probabilities lie from 0 to 1"):
+    with refused("scorer-threshold"):
         outroll.scorer("f1", threshold=20)(FITTED, X, Y)
 
 

@@ -56,4 +56,4 @@ def assert_same(found, expected, path="result"):
 
 
 def engine_of(evaluation):
-    return evaluation.provenance.engine
+    return evaluation._provenance.engine

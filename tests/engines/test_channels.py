@@ -37,10 +37,10 @@ def test_a_new_channel_is_summed_and_moves_no_other_figure(engine, tmp_path, mon
     pq.write_table(table, tmp_path / "t.parquet")
     result = judged({"count": "copies", "spend": "margin"})
 
-    assert result.provenance.engine == engine
+    assert result._provenance.engine == engine
     assert result.to_dict()["models"] == judged({"count": "copies"}).to_dict()["models"]
     frame = table.to_pandas().query("copies > 0")
-    basis, flagged = result["smooth"].basis, frame[frame.smooth >= 0.5]
+    basis, flagged = result["smooth"]._basis, frame[frame.smooth >= 0.5]
     expected = [flagged.margin[flagged.bought == name].sum() for name in ("yes", "no")]
     in_outline = basis.outline.amounts.at(slice(basis.outline.cut(0.5))).total()
     for amounts in in_outline, basis.archive.split_at(0.5).at(0):

@@ -179,7 +179,7 @@ def test_a_relation_that_gives_other_rows_each_time(on_disk, tmp_path):
     evaluation = on_disk("y", "s", data=relation)
     assert evaluation.rows == 30_000
     # The outline has the counts at about one threshold in ten, and then no row is read.
-    unknown = next(x / 97 for x in range(97) if not evaluation.best.basis.is_exact(x / 97))
+    unknown = next(x / 97 for x in range(97) if not evaluation.best._basis.is_exact(x / 97))
     with refused("rows-changed") as refusal:
         evaluation.best.at(unknown)
     assert str(Message("rows-changed.query")) in str(refusal.value)

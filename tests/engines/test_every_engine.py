@@ -76,14 +76,14 @@ def test_later_questions_read_the_rows_again(stage):
     north = (ev.groups["North"]["smooth"].at(0.3141).confusion for ev in (large, in_memory))
     assert next(north) == next(north)
     for model in options["scores"]:
-        assert_same(*(ev.provenance.examples(model, True) for ev in (large, in_memory)))
+        assert_same(*(ev._provenance.examples(model, True) for ev in (large, in_memory)))
 
 
 @pytest.mark.parametrize("id", [None, "id"])
 @pytest.mark.smoke
 def test_rows_are_named_by_a_column_only_on_request(stage, id):
     both = [evaluate("bought", "lumpy", count="copies", id=id) for evaluate in stage(TABLE)]
-    large, in_memory = (evaluation.provenance.examples("lumpy", False) for evaluation in both)
+    large, in_memory = (evaluation._provenance.examples("lumpy", False) for evaluation in both)
     assert_same(large, in_memory)
     names = [id and str(TABLE["id"][one.row]) for one in large]
     assert [one.id for one in large] == names

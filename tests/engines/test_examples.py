@@ -11,7 +11,7 @@ from tests.stats.score_shapes import SHAPES, make_rows
 def test_the_mistakes_are_those_of_a_full_stable_sort(shape, share, monkeypatch):
     monkeypatch.setattr(examples, "GLANCED_ROWS", 200)
     scores, is_positive = make_rows(shape, 1500, share)
-    found = outroll.evaluate(is_positive, scores, threshold=0).provenance.examples("score", False)
+    found = outroll.evaluate(is_positive, scores, threshold=0)._provenance.examples("score", False)
     expected = [
         *sorted(np.flatnonzero(~is_positive), key=lambda row: -scores[row])[:10],
         *sorted(np.flatnonzero(is_positive), key=lambda row: scores[row])[:10],

@@ -40,7 +40,7 @@ def assert_sums(sample, ledger, room=np.inf):
         assert money.gain.value == close(profits[-1] - money.baseline_profit)
         assert money.best_profit == close(ledger.best_profit(scores))
     for pair in sample.comparisons:
-        optimism = sample[pair.a].optimism - sample[pair.b].optimism
+        optimism = sample[pair.a]._optimism - sample[pair.b]._optimism
         assert pair.profit.difference.value == close(profits[0] - profits[1] - optimism)
 
 

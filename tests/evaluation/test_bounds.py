@@ -53,7 +53,7 @@ def test_it_stays_exact_past_the_outline_and_in_groups(rule, decimals):
     labels, scores = scored(150_001, decimals=decimals)
     weights, half = 1 + np.arange(len(labels)) % 3, np.arange(len(labels)) % 2
     ev = outroll.evaluate(labels, scores, threshold=rule, weight=weights, by=half)
-    assert ev.best.basis.outline.distinct.max() > 1
+    assert ev.best._basis.outline.distinct.max() > 1
     for model, rows in (ev.best, slice(None)), (ev.groups["1"].best, half == 1):
         expected = best_on_the_curve(rule, labels[rows], scores[rows], weights[rows])
         assert model.at_bound.value == pytest.approx(expected, abs=1e-12)

@@ -149,15 +149,15 @@ def test_the_saved_ensemble_opens_whole(tmp_path):
     out = pd.read_csv(tmp_path / "out.csv")
     np.testing.assert_allclose(out["Scored Probabilities"], rows.ensemble, rtol=0, atol=1e-12)
     assert list(out["Reason 1"]) == list(rows["ensemble reason"])
-    assert str(model.values) == "tp=2*age,fp=-50"
-    assert sum(model.scorer.profile.positives.rows) == model.held_out["positives"]
+    assert str(model._values) == "tp=2*age,fp=-50"
+    assert sum(model._scorer.profile.positives.rows) == model.held_out["positives"]
 
 
 def test_the_profile_counts_the_training_rows(tmp_path):
     table = customers()
     quick(table, test=customers(seed=1), save=tmp_path / "m")
     model = outroll.load(tmp_path / "m")
-    counts = dict(zip(model.columns, model.scorer.profile.columns, strict=True))
+    counts = dict(zip(model.columns, model._scorer.profile.columns, strict=True))
     spend = counts["spend"]
     assert list(np.cumsum(spend.rows[:-1])) == [(table.spend <= top).sum() for top in spend.tops]
     assert spend.rows[-1] == table.spend.isna().sum()
@@ -189,8 +189,8 @@ def test_an_earlier_model_is_saved_whole_in_the_newest_format(tmp_path, name):
     assert (tmp_path / "m").read_bytes().startswith(b"outroll model 3\n")
     assert list(new.predict_proba(rows)) == list(old.predict_proba(rows))
     for part in "features", "checks", "missing", "profile", "calibration":
-        assert getattr(new.scorer, part) == getattr(old.scorer, part)
-    for part in "threshold", "held_out", "values", "stated_values":
+        assert getattr(new._scorer, part) == getattr(old._scorer, part)
+    for part in "threshold", "held_out", "_values", "_stated_values":
         assert str(getattr(new, part)) == str(getattr(old, part))
 
 

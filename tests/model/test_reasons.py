@@ -58,7 +58,7 @@ def by_trying(predictor, values, columns, baselines):
 @pytest.mark.parametrize("learner", EVERY)
 @pytest.mark.parametrize("one_each", [False, True])
 def test_shifts_equal_scoring_each_changed_row(learner, one_each):
-    scorer = trained(learner).model.scorer
+    scorer = trained(learner).model._scorer
     values, others = (
         encode_table(scorer.features, open_table(customers(TYPICAL_ROWS, seed))) for seed in (1, 2)
     )
@@ -85,7 +85,7 @@ def test_the_first_reason_is_the_planted_cause(reasons, tmp_path, learner):
 
 def test_a_column_that_the_model_ignores_is_never_a_reason(reasons):
     model = quick(planted(2500, 0), "left", learners=[{"tree": {"max_depth": 1}}]).model
-    [index] = set(model.scorer.predictor.split_on) - {-1}
+    [index] = set(model._scorer.predictor.split_on) - {-1}
     found = reasons(model, planted(500, 1), 4)
     assert found["Reason 1"].str.contains(f"likely: {model.columns[index]} is ").all()
     assert found.iloc[:, 1:].isna().all(axis=None)
@@ -94,7 +94,7 @@ def test_a_column_that_the_model_ignores_is_never_a_reason(reasons):
 
 @pytest.mark.parametrize("learner", EVERY)
 def test_a_row_has_the_same_effects_alone_as_in_a_batch(learner):
-    scorer = trained(learner).model.scorer
+    scorer = trained(learner).model._scorer
     values = encode_table(scorer.features, open_table(customers(600, 1)))
     effects = Reasons(scorer, 3).effects
     together = effects(values)

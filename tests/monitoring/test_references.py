@@ -97,7 +97,7 @@ def test_copies_of_one_customer_count_as_one():
     clustered = outroll.train(repeated(0), "bought", cluster="id", **options).model
     options |= {"random_split": True, "keep": clustered.columns}
     naive = outroll.train(repeated(0), "bought", **options).model
-    assert clustered.scorer.profile.clustering.columns == pytest.approx([40] * 3, rel=0.05)
+    assert clustered._scorer.profile.clustering.columns == pytest.approx([40] * 3, rel=0.05)
     assert shift_of(outroll.check(naive, repeated(1)), "age").verdict == "changed"
     assert outroll.check(clustered, repeated(1)).population.verdict == "undecided"
 
@@ -123,7 +123,7 @@ def test_twins_are_not_taken_for_training_rows():
 def test_an_old_file_knows_its_own_rows_by_an_auc_that_is_too_good():
     own = shoppers(3000, weight=0.2).assign(more=np.random.default_rng(5).normal(size=3000))
     forest = outroll.train(own, "bought", learners="forest", ignore="p").model
-    old = replace(forest, scorer=replace(forest.scorer, profile=None))
+    old = replace(forest, _scorer=replace(forest._scorer, profile=None))
     assert "training-rows.too-good" in keys(outroll.check(old, own))
     assert "training-rows" not in codes(
         outroll.check(old, shoppers(3000, 1, weight=0.2).assign(more=own.more))
@@ -131,7 +131,7 @@ def test_an_old_file_knows_its_own_rows_by_an_auc_that_is_too_good():
 
 
 def test_no_bucket_of_the_file_speaks_for_one_row():
-    profile = model().scorer.profile
+    profile = model()._scorer.profile
     assert sum(profile.buckets.rows) == sum(profile.columns[0].rows) == 8400
     assert np.mean(profile.buckets.rows) >= 8
 

@@ -9,6 +9,7 @@ import outroll
 from outroll.engines.disk import footprint
 from outroll.report.charts import kit as chart_kit
 from outroll.report.page.view.groups import GROUPS_SHOWN
+from tests.messages.checks import refused
 from tests.report.browsing import contents_of, payload_of
 from tests.samples import blurred, scored
 
@@ -35,7 +36,7 @@ def test_rows_and_features_are_in_the_file_only_as_asked(table, options, has_ids
 
 def test_it_never_overwrites_its_input_and_comes_out_the_same_twice(table):
     before = table.read_bytes()
-    with pytest.raises(outroll.InputError, match="it is an input"):
+    with refused("unwritable.input"):
         outroll.evaluate("bought", "score", data=table).to_html(table)
     assert table.read_bytes() == before
 
@@ -68,7 +69,7 @@ def test_the_page_is_the_same_when_the_rows_stay_on_disk(tmp_path, monkeypatch):
     for needed in (0, 2**60):
         monkeypatch.setattr(footprint.Workload, "in_memory", lambda *_, needed=needed: needed)
         evaluation = outroll.evaluate("y", "p", data=tmp_path / "scores.parquet")
-        assert (evaluation.provenance.engine == "memory") == (needed == 0)
+        assert (evaluation._provenance.engine == "memory") == (needed == 0)
         evaluation.to_html(tmp_path / "page.html")
         pages.append(payload_of(tmp_path / "page.html")["models"][0])
     for key in ("stops", "positives", "negatives", "intervals", "rows", "charts"):

@@ -121,7 +121,7 @@ def test_it_says_how_a_model_was_trained_and_judged():
     text = published(folded)
     assert named(text) == USUAL | {"trained"} and "was chosen" not in text["methods"]
     assert "cross-validation (3 folds, stratified)" in text["methods"]
-    assert f"multiplied by {folded.best.basis.options.inflation:.3g}." in text["methods"]
+    assert f"multiplied by {folded.best._basis.options.inflation:.3g}." in text["methods"]
 
 
 @pytest.mark.parametrize("reference", ["old", "new"])

@@ -22,10 +22,10 @@ def test_many_scores_have_exact_stops_that_never_rescan(monkeypatch, scale):
     labels, scores = scored(60_000)
     scores = np.log(scores) * scale if scale < 0 else scores
     model = outroll.evaluate(labels, scores, threshold=0.123456, value="tp=9,fp=-2").best
-    monkeypatch.delattr(type(model.basis.archive), "split_at")
+    monkeypatch.delattr(type(model._basis.archive), "split_at")
     thresholds = np.array(list(stops(model).values()))
     assert {0.123456} <= set(thresholds) and len(thresholds) < 200
-    assert model.basis.is_exact(thresholds).all()
+    assert model._basis.is_exact(thresholds).all()
     for shown, threshold in stops(model).items():
         assert model.at(threshold).confusion == confusion(labels, scores, shown)
 
@@ -48,7 +48,7 @@ def test_many_scores_have_exact_stops_that_never_rescan(monkeypatch, scale):
 def test_bars_hold_exactly_the_scores_between_their_edges(rows, reshape):
     labels, scores = scored(rows)
     scores = reshape(scores)
-    edges, heights, trimmed = histogram(outroll.evaluate(labels, scores).best.basis)
+    edges, heights, trimmed = histogram(outroll.evaluate(labels, scores).best._basis)
     assert not trimmed and edges[0] <= scores.min() and scores.max() <= edges[-1]
     for side, height in zip((labels, ~labels), heights, strict=True):
         density = np.histogram(scores[side], edges, density=True)[0]
@@ -58,6 +58,6 @@ def test_bars_hold_exactly_the_scores_between_their_edges(rows, reshape):
 def test_an_outlier_does_not_squeeze_the_bars():
     labels, scores = scored(1000)
     scores[0] = 1e9
-    edges, heights, trimmed = histogram(outroll.evaluate(labels, scores).best.basis)
+    edges, heights, trimmed = histogram(outroll.evaluate(labels, scores).best._basis)
     assert trimmed and edges[-1] < 2
     assert heights.sum(axis=1) == pytest.approx([1, 1])

@@ -63,7 +63,7 @@ def test_every_kind_of_model_and_column_scores_alike_alone_and_together(name):
     assert chances(read_csv(table.read_bytes(), ReadOptions())) == expected
     for row, chance in zip(rows, expected, strict=True):
         body = json.dumps(row).encode()
-        assert chances(read_json(body, model.scorer.features, ReadOptions())) == [chance]
+        assert chances(read_json(body, model._scorer.features, ReadOptions())) == [chance]
 
 
 @pytest.mark.parametrize(

@@ -249,7 +249,7 @@ def test_training_can_ignore_formulas_without_values(tmp_path):
     with refused("uncalculated-formula", "ignore", column="f"):
         outroll.train(path, "y", learners=["logistic"])
     model = outroll.train(path, "y", learners=["logistic"], ignore=["f"]).model
-    assert [feature.column for feature in model.scorer.features] == ["x"]
+    assert [feature.column for feature in model._scorer.features] == ["x"]
 
 
 def test_a_sheet_whose_rows_are_all_hidden(tmp_path):

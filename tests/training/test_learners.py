@@ -175,7 +175,7 @@ def test_parameters_reach_the_learner_and_the_result_can_be_saved(tmp_path):
     own = {"boosted-trees": {"num_leaves": 3, "n_estimators": 7}}
     model = quick(customers(), learners=[own], save=tmp_path / "m").model
     loaded = outroll.load(tmp_path / "m")
-    trees = loaded.scorer.predictor
+    trees = loaded._scorer.predictor
     assert (len(trees.roots), (trees.split_on < 0).sum()) == (7, 21)
     assert (loaded.predict_proba(customers()) == model.predict_proba(customers())).all()
     assert list(choose_learners(own)[0]) == [*LEARNERS, "ensemble"]
@@ -184,7 +184,7 @@ def test_parameters_reach_the_learner_and_the_result_can_be_saved(tmp_path):
 
 def test_scikit_learns_learners_take_parameters_too():
     def predictor(name, **parameters):
-        return quick(customers(), learners=[{name: parameters}]).model.scorer.predictor
+        return quick(customers(), learners=[{name: parameters}]).model._scorer.predictor
 
     assert len(predictor("forest", n_estimators=9).roots) == 9
     assert len(predictor("neural-net", hidden_layer_sizes=(5, 3)).weights) == 3

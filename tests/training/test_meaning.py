@@ -65,7 +65,7 @@ def test_the_code_is_named_and_keep_takes_it_as_a_value():
     assert "missing-code" in codes(logistic(table).evaluation)
     kept = logistic(table, keep="age")
     assert "missing-code" not in codes(kept.evaluation)
-    assert kept.model.scorer.features[0].high == 999
+    assert kept.model._scorer.features[0].high == 999
 
 
 def test_a_code_that_only_new_rows_have_does_not_top_the_list():
@@ -77,7 +77,7 @@ def test_a_code_that_only_new_rows_have_does_not_top_the_list():
 def test_an_amount_that_only_looks_like_a_code_stays():
     price = np.random.default_rng(0).choice([19, 29, 49, 79, 999], 600)
     model = logistic({"price": price, "y": drawn(price / 1100)}).model
-    assert model.scorer.features[0].high == 999
+    assert model._scorer.features[0].high == 999
 
 
 @pytest.mark.parametrize(
@@ -98,7 +98,7 @@ def test_the_zeros_of_a_code_count(tmp_path, others, options):
 def test_one_and_one_point_zero_are_still_one_category():
     ward = np.random.default_rng(0).choice(["1", "1.0", "2", "2.0"], 400)
     model = logistic({"ward": ward, "y": drawn(np.full(400, 0.5))}, category="ward").model
-    assert model.scorer.features[0].names == ("1", "2")
+    assert model._scorer.features[0].names == ("1", "2")
 
 
 def calls():

@@ -206,9 +206,9 @@ def _tables(given: Given, model: TrainedModel | None) -> _Tables:
         given.reference_sheet,
     )
     inputs = [path for one in (*new, outcomes, earlier) if one for path in one.paths]
-    inputs += model.sources if model else ()
+    inputs += model._sources if model else ()
     needs = model.columns if model else [] if given.score is None else [given.score]
-    width = len(encoded_sizes(model.scorer.features)) if model else None
+    width = len(encoded_sizes(model._scorer.features)) if model else None
     earlier = earlier and replace(earlier, needs=needs or [*filter(None, [given.label])])
     return _Tables(
         [replace(one, needs=needs, width=width) for one in new], outcomes, earlier, inputs

@@ -31,7 +31,7 @@ def _evaluate(given: Given) -> Evaluation:
     models, scores = saved_models.models_among(given.model, given.scores)
     options = replace(options, own_thresholds={name: m.threshold for name, m in models.items()})
     request = _request(given, scores, models, options)
-    files = [path for one in models.values() for path in one.sources]
+    files = [path for one in models.values() for path in one._sources]
     inputs = chain(files, files_named(given.data, given.outcomes))
     check_outputs({"report": given.report}, inputs, given.overwrite)
     if given.memory is not None and given.report is not None:

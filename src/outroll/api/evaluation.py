@@ -40,7 +40,7 @@ class Evaluation(Assessment):
             self._theme.title if title is None else title,
             self._theme.currency if currency is None else currency,
         )
-        with guarding(path, PAGE, self.provenance.inputs, overwrite):
+        with guarding(path, PAGE, self._provenance.inputs, overwrite):
             write_page(self, path, theme, rows, features)
 
     def to_dict(self) -> dict[str, Any]:

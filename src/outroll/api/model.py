@@ -108,7 +108,7 @@ class Model(TrainedModel):
         if out is not None and is_spark_frame(data):
             raise InputError("scoring-on-spark.out")
         if out is not None:
-            with guarding(out, table_kind(out), [*self.sources, *files_named(data)], overwrite):
+            with guarding(out, table_kind(out), [*self._sources, *files_named(data)], overwrite):
                 return score_file(self, data, Path(out), options, ReadOptions(**reading)).findings
         check_outputs({"out": out}, (), overwrite)
         frame, findings = self._scored_frame(data, options, ReadOptions(**reading))
@@ -147,15 +147,15 @@ class Model(TrainedModel):
             probabilities, findings = probabilities_on_spark(self, data, reading)
             _warn_of(findings, stacklevel=4)
             return probabilities
-        novelty = Novelty(self.scorer.features)
+        novelty = Novelty(self._scorer.features)
         table = open_table(data, reading, needs=self.columns)
-        probabilities = self.scorer.score_table(table, novelty)
-        _warn_of(findings_of(self.scorer, novelty), stacklevel=4)
+        probabilities = self._scorer.score_table(table, novelty)
+        _warn_of(findings_of(self._scorer, novelty), stacklevel=4)
         return probabilities
 
 
 def write_model(model: TrainedModel, path: Path, overwrite: bool) -> None:
-    with guarding(path, MODEL, model.sources, overwrite):
+    with guarding(path, MODEL, model._sources, overwrite):
         model_file.save(model, path)
 
 

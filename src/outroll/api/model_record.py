@@ -51,10 +51,10 @@ def model_of(
         negative=table.classes.negative,
         threshold=(refitted or evaluation[chosen]).threshold,
         held_out=_headline(evaluation, refitted),
-        scorer=scorer,
-        sources=table.inputs,
-        values=_row_values(values, evaluation),
-        stated_values=None if values is None or values.by_row else values,
+        _scorer=scorer,
+        _sources=table.inputs,
+        _values=_row_values(values, evaluation),
+        _stated_values=None if values is None or values.by_row else values,
         settings=_settings(given),
         warnings=_warnings(evaluation, table.table),
         _passed=evaluation.passed,
@@ -75,8 +75,8 @@ def _headline(evaluation: Evaluation, refitted: Refitted | None) -> dict[str, An
     }
     if refitted is not None:
         figures["flagged"] = refitted.flagged
-    if best.basis.options.drift is not None:  # A check asks whether one period differs.
-        figures["auc_of_rows"] = _plain(best.basis.varied(drift=None).auc_estimate())
+    if best._basis.options.drift is not None:  # A check asks whether one period differs.
+        figures["auc_of_rows"] = _plain(best._basis.varied(drift=None).auc_estimate())
     return figures
 
 

@@ -242,7 +242,7 @@ def _written(run: Run, experiment: Experiment, findings: list[Finding], given: G
 
     def write_rows(path: Path) -> None:
         threshold = evaluation.best.threshold
-        with guarding(path, table_kind(path), model.sources, overwrite):
+        with guarding(path, table_kind(path), model._sources, overwrite):
             write_held_out(path, model, experiment.scored, experiment.best, threshold)
 
     # The model comes first: it took the longest, and the others might fill the disk.

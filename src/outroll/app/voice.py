@@ -1,6 +1,5 @@
 """Messages for someone who has controls before her, and no flags."""
 
-import errno
 import traceback
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -13,8 +12,8 @@ from outroll.messages.fields import Few
 from outroll.messages.message import Message
 from outroll.messages.text import quoted
 from outroll.messages.voices import Remedy, Voice
+from outroll.tables.write.writing import NO_ROOM
 
-_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _OF_A_LIST_OR_CHECK = {"top", "anyway", "period"}
 
 
@@ -95,7 +94,7 @@ def explained(error: Exception) -> Message:
         codes = [one.code for one in rescue.troubles] if rescue else [error.code]
         return Message("app-disk-full") if "disk-full" in codes else error.reason
     if isinstance(error, OSError):
-        key = "app-disk-full" if error.errno in _NO_ROOM else "app-file-failed"
+        key = "app-disk-full" if error.errno in NO_ROOM else "app-file-failed"
         return Message(key, text=error.strerror or str(error))
     if isinstance(error, MemoryError):
         return Message("worker-stopped")

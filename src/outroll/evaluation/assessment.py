@@ -39,7 +39,7 @@ class Assessment(SampleResult):
     confidence: float
     training: TrainingSummary | None
     origin: dict[str, Any]
-    provenance: Provenance
+    _provenance: Provenance
     _earlier_findings: tuple[Finding, ...]
     # With groups by a column, for each model whose own columns are known.
     reliance: tuple[Reliance, ...] = field(default=(), kw_only=True)
@@ -47,12 +47,12 @@ class Assessment(SampleResult):
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
         classes = Classes(self.positive_label, self.negative_label)
-        found = examine(self, classes, self.training is not None, self.picked)
+        found = examine(self, classes, self.training is not None, self._picked)
         return (*self._earlier_findings, *found)
 
     @cached_property
-    def picked(self) -> ModelResult:
-        """`best`, with allowance for picking it on these rows. It is not public."""
+    def _picked(self) -> ModelResult:
+        """`best`, with allowance for picking it on these rows."""
         return as_picked(self.best, 1 if self.training else len(self.models))
 
     @cached_property
@@ -68,12 +68,12 @@ class Assessment(SampleResult):
     def requirements(self) -> tuple[Requirement, ...]:
         """The outcome of each condition in `require`, for the model named or else the best."""
         outcomes = []
-        for condition in self.best.basis.options.conditions:
+        for condition in self.best._basis.options.conditions:
             if condition.figure == NOT_WORSE:
                 outcomes.append(check_not_worse(condition, self, self.training is not None))
                 continue
             name = condition.model_among([model.name for model in self.models])
-            judged = (self.best, self.picked) if name is None else (self[name], self[name])
+            judged = (self.best, self._picked) if name is None else (self[name], self[name])
             outcomes.append(check(condition, *judged))
         return tuple(outcomes)
 
@@ -91,7 +91,7 @@ class Assessment(SampleResult):
             "negative_label": self.negative_label,
             "best": self.best.name,
             "confidence": self.confidence,
-            "prevalence": self.best.basis.options.prevalence,
+            "prevalence": self.best._basis.options.prevalence,
             **super().to_dict(),
             "groups": [{"name": name, **group.to_dict()} for name, group in self.groups.items()],
             **{key: to_json(getattr(self, key)) for key in last},

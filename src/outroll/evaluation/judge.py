@@ -46,9 +46,9 @@ def judge(
     missed = [(m.name, m.choice) for m in models if m.choice and m.choice.shortfall]
     if len(missed) == len(models):
         raise _rule_not_met(missed)
-    models = [replace(m, policy=Policy.settle(engine, m.basis, m.cutoff)) for m in models]
+    models = [replace(m, _policy=Policy.settle(engine, m._basis, m._cutoff)) for m in models]
     # Rounded, so that models that rank alike stay in their given order on any engine.
-    best = best or max(models, key=lambda model: round(model.basis.auc, 13)).name
+    best = best or max(models, key=lambda model: round(model._basis.auc, 13)).name
     origin = {**source.origin, "seed": options.seed, "version": __version__}
     return Assessment(
         **vars(_sample(engine, models, best)),
@@ -61,7 +61,7 @@ def judge(
         confidence=options.confidence,
         training=training,
         origin={key: value for key, value in origin.items() if value is not None},
-        provenance=Provenance(engine.name, engine.examples(), tuple(source.inputs)),
+        _provenance=Provenance(engine.name, engine.examples(), tuple(source.inputs)),
         _earlier_findings=tuple(source.findings),
     )
 
@@ -107,7 +107,7 @@ def _model(
     training: TrainingSummary | None,
 ) -> ModelResult:
     if training is not None:
-        options = replace(options, drift=training.drifts.get(name))
+        options = replace(options, drift=training._drifts.get(name))
     wanted = _wanted(engine, name, options, float(engine.census.totals.mass.sum()))
     if isinstance(wanted, Rule) and tuning is not None:
         choice = choose(Basis(tuning, name, options, wanted), wanted, ChosenOn.TRAINING_ROWS)
@@ -121,7 +121,7 @@ def _model(
 
 def _in_group(part: Engine, whole: ModelResult) -> ModelResult:
     """Groups share the whole's threshold and restatement, and its fixed cost by their size."""
-    basis, scales = whole.basis, whole.basis.plan.scales
+    basis, scales = whole._basis, whole._basis.plan.scales
     share = float(part.census.totals.mass @ scales / basis.masses.sum())
     options = replace(basis.options, fixed_cost=basis.options.fixed_cost * share)
     if options.prevalence is not None:
@@ -131,8 +131,10 @@ def _in_group(part: Engine, whole: ModelResult) -> ModelResult:
     choice = whole.choice
     if choice is not None and choice.chosen_on is ChosenOn.THESE_ROWS:
         choice = replace(choice, chosen_on=ChosenOn.ALL_GROUPS)
-    own = Basis(part, whole.name, options, whole.cutoff, basis.span)
-    return ModelResult(own, whole.cutoff, choice, _whole=whole, policy=whole.policy.on(part, own))
+    own = Basis(part, whole.name, options, whole._cutoff, basis.span)
+    return ModelResult(
+        own, whole._cutoff, choice, _whole=whole, _policy=whole._policy.on(part, own)
+    )
 
 
 def _rule_not_met(missed: Sequence[tuple[str, Choice]]) -> InputError:

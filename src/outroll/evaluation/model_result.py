@@ -86,36 +86,35 @@ class _CurveFigures:
 class ModelResult(Frozen):
     """One model's results. `confusion`, `metrics` and `money` are those at `threshold`."""
 
-    basis: Basis
-    # The threshold as the basis has its scores. It is not public.
-    cutoff: float
+    _basis: Basis
+    # The threshold as the basis has its scores.
+    _cutoff: float
     choice: Choice | None = None
     # The rule if it was settled on these rows, and the whole if they are one group.
     _rule: Rule | None = None
     _whole: "ModelResult | None" = None
-    # It is not public.
-    policy: Policy = field(default_factory=Policy)
+    _policy: Policy = field(default_factory=Policy)
     _grade_sums: GradeSums | None = None
     # The code of the finding for which no verdict is in its favour.
     undermined_by: str | None = None
 
     @property
     def name(self) -> str:
-        return self.basis.name
+        return self._basis.name
 
     @property
     def threshold(self) -> float:
-        return self.basis.as_given(self.cutoff)
+        return self._basis.as_given(self._cutoff)
 
     @property
     def lower(self) -> bool:
         """Whether a lower score means positive, so that those up to the threshold are flagged."""
-        return self.basis.is_lower
+        return self._basis.is_lower
 
     @property
-    def terms(self) -> Terms:
-        """The words in which to speak of it. It is not public."""
-        return self.basis.options.terms
+    def _terms(self) -> Terms:
+        """The words in which to speak of it."""
+        return self._basis.options.terms
 
     def at(self, threshold: float) -> OperatingPoint:
         """The confusion matrix and metrics when scores from `threshold` on are flagged."""
@@ -133,15 +132,15 @@ class ModelResult(Frozen):
 
         Past 10,000 distinct scores only some thousands are kept, unless `every_score` is set.
         """
-        tally = self.basis.outline
+        tally = self._basis.outline
         if every_score and tally.distinct.max() > 1:
-            tally = self.basis.archive.whole_tally()
-        return sweep.Curves.of(tally, self.basis)
+            tally = self._basis.archive.whole_tally()
+        return sweep.Curves.of(tally, self._basis)
 
     @cached_property
     def auc(self) -> Estimate:
         """The chance that a random positive outscores a random negative; ties count half."""
-        return self.basis.auc_estimate()
+        return self._basis.auc_estimate()
 
     @property
     def gini(self) -> Estimate:
@@ -173,12 +172,12 @@ class ModelResult(Frozen):
     @cached_property
     def at_bound(self) -> AtBound | None:
         """Under a rule with a bound, the other rate at exactly that bound."""
-        return at_bound(self.basis)
+        return at_bound(self._basis)
 
     @cached_property
     def calibration(self) -> Calibration | None:
         """None for scores that are not probabilities."""
-        basis = self.basis
+        basis = self._basis
         if not basis.is_probability:
             return None
         return Calibrator(
@@ -197,7 +196,7 @@ class ModelResult(Frozen):
 
     @cached_property
     def dice(self) -> Dice:
-        basis, confidence = self.basis, self.basis.options.confidence
+        basis, confidence = self._basis, self._basis.options.confidence
         table = sweep.dice_table(basis)
         if not basis.has_both_classes:
             return Dice(DiceVerdict.UNDEFINED, None, None, None, table)
@@ -217,22 +216,22 @@ class ModelResult(Frozen):
     @property
     def thresholds(self) -> list[dict[str, Any]]:
         """Counts and rates at 0, 0.1, … 1, or at the deciles of other scores."""
-        return sweep.threshold_table(self.basis)
+        return sweep.threshold_table(self._basis)
 
     @cached_property
     def deciles(self) -> tuple[Decile, ...]:
         """The cases in tenths, the likeliest first; fewer where scores are tied."""
-        return deciles_of(self.basis)
+        return deciles_of(self._basis)
 
     @cached_property
     def grades(self) -> tuple[Grade, ...] | None:
         """None unless grades were given."""
-        return None if self._grade_sums is None else grades_of(self.basis, self._grade_sums)
+        return None if self._grade_sums is None else grades_of(self._basis, self._grade_sums)
 
     @property
     def net_benefit(self) -> dict[str, list[Any]] | None:
         """The decision curve; None for scores that are not probabilities."""
-        return benefit.net_benefit_curve(self.basis)
+        return benefit.net_benefit_curve(self._basis)
 
     @property
     def net_benefit_band(self) -> dict[str, Any] | None:
@@ -246,7 +245,7 @@ class ModelResult(Frozen):
 
     @cached_property
     def _benefit_bands(self) -> benefit.Bands:
-        return benefit.bands_of(self.basis)
+        return benefit.bands_of(self._basis)
 
     @property
     def confusion(self) -> dict[str, float]:
@@ -263,37 +262,37 @@ class ModelResult(Frozen):
             return None
         cells = self._cross_fit.cells
         blind = not cells.mass.any(axis=0).all()
-        is_all_or_none = blind and not self.basis.cells_at(self.cutoff).mass.any(axis=0).all()
+        is_all_or_none = blind and not self._basis.cells_at(self._cutoff).mass.any(axis=0).all()
         flattered = None if is_all_or_none else self._point
-        return operating_point(None, cells, self.basis.options, False, blind, flattered)
+        return operating_point(None, cells, self._basis.options, False, blind, flattered)
 
     @cached_property
     def _cross_fit(self) -> CrossFit | None:
-        basis = self.basis
+        basis = self._basis
         return cross_fit(basis.cells, self._rule, basis.options.seed) if self._rule else None
 
     @property
-    def fold_cuts(self) -> list[int]:
-        """Where the rule cut the outline with each fold left out. It is not public."""
+    def _fold_cuts(self) -> list[int]:
+        """Where the rule cut the outline with each fold left out."""
         return self._cross_fit.cuts if self._cross_fit else []
 
     @cached_property
     def money(self) -> Money | None:
         """None unless cell values were given."""
-        if self.basis.options.values is None:
+        if self._basis.options.values is None:
             return None
         expected = None
         if self.cross_fitted is not None:
             expected = self.cross_fitted.gain
         elif self._whole is not None and self._whole.cross_fitted is not None:
-            expected = reaching_over(shifted(self._point.gain, -self.optimism), self._point.gain)
+            expected = reaching_over(shifted(self._point.gain, -self._optimism), self._point.gain)
         is_tuned = self.choice is not None and self.choice.rule == "profit"
-        money = appraise(self.basis, self._point, expected, is_tuned, self.policy, self.optimism)
+        money = appraise(self._basis, self._point, expected, is_tuned, self._policy, self._optimism)
         return doubted(money) if money and undermines(self.undermined_by, "money") else money
 
     def to_dict(self) -> dict[str, Any]:
-        basis = self.basis
-        kept = basis.outline.cut(np.append(sweep.table_thresholds(basis), self.cutoff))
+        basis = self._basis
+        kept = basis.outline.cut(np.append(sweep.table_thresholds(basis), self._cutoff))
         ends = as_ends(len(basis.outline), coarse_ends(basis.outline, JSON_CURVE_STEPS), kept)
         document = {
             "name": self.name,
@@ -322,15 +321,15 @@ class ModelResult(Frozen):
         return self.at(self.threshold)
 
     @property
-    def optimism(self) -> float:
+    def _optimism(self) -> float:
         """How much gain is owed to choosing the threshold here; a group bears its share."""
-        masses, values = self.basis.restated_masses, self.basis.options.values
+        masses, values = self._basis.restated_masses, self._basis.options.values
         if self._whole is not None:
-            return self._whole.optimism * masses.sum() / self._whole.basis.masses.sum()
+            return self._whole._optimism * masses.sum() / self._whole._basis.masses.sum()
         if values is None or self.cross_fitted is None:
             return 0.0
         owed = float(self._point.gain) - float(self.cross_fitted.gain)
-        cases = self.basis.matrices.at(0).restated(self.basis.options.prevalence)
+        cases = self._basis.matrices.at(0).restated(self._basis.options.prevalence)
         return float(values.without_rounding(owed, cases))
 
     @property
@@ -338,19 +337,19 @@ class ModelResult(Frozen):
         """Why there is no `calibration`."""
         if self.calibration is not None:
             return None
-        if self.basis.is_lower:
+        if self._basis.is_lower:
             return "A lower score means positive, so the scores are not its probabilities."
-        if self.basis.is_marker:
+        if self._basis.is_marker:
             return "The scores were given as a marker, so they are not probabilities."
-        low, high = self.basis.span
+        low, high = self._basis.span
         return f"The scores run from {low:g} to {high:g}, so they are not probabilities."
 
     @cached_property
     def _curve_figures(self) -> _CurveFigures:
-        basis, summary = self.basis, self.basis.summary
+        basis, summary = self._basis, self._basis.summary
         if not basis.has_both_classes:
             return _CurveFigures(Estimate(None), Estimate(None), Estimate(None), None)
-        bootstrap, (start, end) = basis.curve_bootstrap(), self.basis.options.fallout_range
+        bootstrap, (start, end) = basis.curve_bootstrap(), self._basis.options.fallout_range
         precision = min(float(ratio(summary.precisions, basis.masses[0])), 1.0)
         partial = min(basis.share_of_pairs(summary.partial_wins), end - start)
 

@@ -28,6 +28,6 @@ def _undermined(sample: Sample, codes: Mapping[str, str]) -> Sample:
         sample,
         models=tuple(models.values()),
         best=models[sample.best.name],
-        comparisons=tuple(one.doubting(compared) for one in sample.comparisons),
-        non_inferiority=tuple(one.doubting(compared) for one in sample.non_inferiority),
+        comparisons=tuple(one._doubting(compared) for one in sample.comparisons),
+        non_inferiority=tuple(one._doubting(compared) for one in sample.non_inferiority),
     )

@@ -64,13 +64,13 @@ class TrainedModel(Frozen):
     negative: str
     threshold: float
     held_out: dict[str, Any]  # rows, positives, auc and the verdict against dice
-    scorer: Scorer = field(repr=False)
+    _scorer: Scorer = field(repr=False)
     # The files that this model came from, which no output may replace.
-    sources: tuple[Path, ...] = field(default=(), repr=False)
+    _sources: tuple[Path, ...] = field(default=(), repr=False)
     # What each row is worth, if training was told so by naming columns.
-    values: CellValues | None = None
+    _values: CellValues | None = None
     # Values that are the same for every row. They price a check, and rank no list.
-    stated_values: CellValues | None = field(default=None, repr=False)
+    _stated_values: CellValues | None = field(default=None, repr=False)
     # The keywords of `train` that shaped it, as plain values.
     settings: dict[str, Any] = field(default_factory=dict, repr=False)
     # What training warned of, in words that quote no cell.
@@ -79,7 +79,7 @@ class TrainedModel(Frozen):
     @property
     def columns(self) -> list[str]:
         """The columns that a table needs in order to be scored."""
-        return [feature.column for feature in self.scorer.features]
+        return [feature.column for feature in self._scorer.features]
 
 
 def threshold_for(model: TrainedModel, given: float | str | None) -> float:

@@ -167,13 +167,13 @@ class Judge:
 
     def _moves(self) -> dict[str, float]:
         reference, model = self._reference, self._reference.model
-        if model is None or (profile := model.scorer.profile) is None:
+        if model is None or (profile := model._scorer.profile) is None:
             return {}
         is_weighted = profile.weighted is not None and reference.weighted is None
         counts = (profile.weighted if is_weighted and profile.weighted else profile).columns
         values, wanted = np.array(self._survey.sample.columns), reference.columns
         names = [banded.feature.column for banded in wanted]
-        return moves_of_model(model.scorer, counts, values, names, self._options.seed)
+        return moves_of_model(model._scorer, counts, values, names, self._options.seed)
 
     def _period(
         self, name: str, counted: Counted, level: float, moves: Mapping[str, float]
@@ -216,7 +216,7 @@ class Judge:
             auc = performance.auc if performance else None
             yield from own_rows(Message("checked-model"), reference.model, survey.buckets, auc)
             # Any large table has a few odd values. Where columns are compared, the verdict counts.
-            for one in findings_of(reference.model.scorer, survey.novelty):
+            for one in findings_of(reference.model._scorer, survey.novelty):
                 is_routine = reference.columns and one.code != BROKEN
                 yield one.changed(severity=Severity.NOTE) if is_routine else one
         if reference.is_inverted:

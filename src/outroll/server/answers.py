@@ -24,7 +24,7 @@ _CONVENTIONS = {"number": new_conventions(None).decimal, "date": new_conventions
 def answer(
     model: TrainedModel, rows: Rows, reasons: Reasons | None, states_decimal: bool
 ) -> dict[str, Any]:
-    scorer, novelty = model.scorer, Novelty(model.scorer.features)
+    scorer, novelty = model._scorer, Novelty(model._scorer.features)
     part = rows.part.without(scorer.missing) if scorer.missing else rows.part
     table = Table([part], NAME)
     try:

@@ -79,8 +79,8 @@ def _scored(
     explainer = None
     if reasons is not None:
         is_whole = reasons.isdecimal() and len(reasons) < 10
-        explainer = Reasons(model.scorer, int(reasons) if is_whole else reasons)
-    features = model.scorer.features
+        explainer = Reasons(model._scorer, int(reasons) if is_whole else reasons)
+    features = model._scorer.features
     rows = read_csv(body, reading) if kind == _CSV else read_json(body, features, reading)
     return json.dumps(answer(model, rows, explainer, decimal is not None), allow_nan=False)
 

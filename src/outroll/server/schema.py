@@ -76,7 +76,7 @@ def _schemas(model: TrainedModel) -> dict[str, Schema]:
     option = _TEXT | {"description": "A parameter; `encoding` is the charset in Content-Type"}
     value = {"description": "Null where only the client knows it"}
     remedies = _list_of(_object({"option": option, "value": value}))
-    features, profile = model.scorer.features, model.scorer.profile
+    features, profile = model._scorer.features, model._scorer.profile
     counts = [one.rows for one in profile.columns] if profile else [()] * len(features)
     columns = {one.column: _column(one, rows) for one, rows in zip(features, counts, strict=True)}
     return {

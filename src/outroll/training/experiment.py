@@ -203,7 +203,7 @@ class Experiment:
             effort=recipe.effort.name,
             refitted=self._refits,
             backtest=periods.periods,
-            drifts=periods.drifts,
+            _drifts=periods.drifts,
         )
         held_out_auc = auc_of(scores, rows)
         assert held_out_auc is not None

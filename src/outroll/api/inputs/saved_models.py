@@ -113,7 +113,7 @@ def with_models(request: Request, models: Models) -> Request:
         request = replace(
             request, positive=None if is_usual else first.positive, negative=rule.negative
         )
-    saved = {name: _ModelScores(name, scorer=model.scorer) for name, model in models.items()}
+    saved = {name: _ModelScores(name, scorer=model._scorer) for name, model in models.items()}
     return replace(request, saved=saved)
 
 
@@ -137,7 +137,7 @@ def check_classes(models: Models, classes: Classes) -> None:
 def _batches(models: Models, request: Request) -> Iterator[Table]:
     reading = request.reading if request.outcomes is None else readings(request)[0]
     needs = request.named_columns if request.outcomes is None else request.named_scores
-    rows = min(_rows_at_once(model.scorer) for model in models.values())
+    rows = min(_rows_at_once(model._scorer) for model in models.values())
     return read_batches(request.data, reading, rows=rows, needs=needs)
 
 
@@ -145,9 +145,9 @@ def reliance_of(models: Models, request: Request, judged: Assessment) -> Iterato
     if not isinstance(request.roles.get("by"), str):
         return
     for name, model in models.items():
-        values = even_sample(model.scorer, _batches(models, request))
+        values = even_sample(model._scorer, _batches(models, request))
         yield reliance_on(
-            judged.origin["by"], name, [(model.scorer, values)], judged[name].threshold
+            judged.origin["by"], name, [(model._scorer, values)], judged[name].threshold
         )
 
 
@@ -156,12 +156,12 @@ def findings_of(models: Models, request: Request, judged: Assessment) -> Iterato
     if not models:
         return
     novelties = {
-        name: Novelty(model.scorer.features, is_discreet=True) for name, model in models.items()
+        name: Novelty(model._scorer.features, is_discreet=True) for name, model in models.items()
     }
     counts: dict[str, Array] = {}
     for batch in _batches(models, request):
         for name, model in models.items():
-            scorer = model.scorer
+            scorer = model._scorer
             raws = novelties[name].read(batch.without(scorer.missing))
             values = encode(scorer.features, raws, len(batch))
             if scorer.profile and (fitted := scorer.profile.buckets):
@@ -174,5 +174,5 @@ def findings_of(models: Models, request: Request, judged: Assessment) -> Iterato
     yield from dict.fromkeys(
         one
         for name, model in models.items()
-        for one in broken_columns.findings_of(model.scorer, novelties[name])
+        for one in broken_columns.findings_of(model._scorer, novelties[name])
     )

@@ -189,8 +189,8 @@ def _without_rows(evaluation: Evaluation) -> Evaluation:
     # The findings that are not worked out from the figures are those that can quote cells.
     given = vars(evaluation)["_earlier_findings"]
     findings = tuple(one.without(FROM_ROWS) for one in given)
-    provenance = evaluation.provenance._replace(examples=None)
-    return replace(evaluation, provenance=provenance, _earlier_findings=findings)
+    provenance = evaluation._provenance._replace(examples=None)
+    return replace(evaluation, _provenance=provenance, _earlier_findings=findings)
 
 
 def _names(given: str | Iterable[str] | None) -> list[str]:

@@ -33,7 +33,7 @@ def scored_on_spark(
     if options.top is not None:
         key = EXPECTED_VALUE if options.values else PROBABILITIES
         raise InputError("scoring-on-spark.top", key_word=key)
-    reasons = None if options.reasons is None else Reasons(model.scorer, options.reasons)
+    reasons = None if options.reasons is None else Reasons(model._scorer, options.reasons)
     job = _Job(model, options, reasons, pa.array(classes))
     frame = plain_frame(data)
     scanner = SparkScanner(frame, reading, batch_rows(model))
@@ -41,8 +41,8 @@ def scored_on_spark(
     carried = options.carried(outline)
     needed, two_ways = job.needs(outline)
 
-    scanner.settle(needed, two_ways, partial(job.read, Novelty(model.scorer.features)))
-    novelty = Novelty(model.scorer.features)
+    scanner.settle(needed, two_ways, partial(job.read, Novelty(model._scorer.features)))
+    novelty = Novelty(model._scorer.features)
     for counted in scanner.scan(needed, job.check):
         novelty.add(counted)
     scanner.refuse_if_empty()
@@ -85,7 +85,7 @@ class _Job:
 
     def needs(self, outline: Table) -> tuple[list[str], Doubts]:
         """The columns to read, and those among them that could be written two ways."""
-        scorer, values = self.model.scorer, self.options.values
+        scorer, values = self.model._scorer, self.options.values
         columns = match_columns(scorer.features, outline)
         kinds = list(zip(columns, (feature.kind for feature in scorer.features), strict=True))
         amounts = [] if values is None else list(map(outline.find, value_columns(values, outline)))
@@ -95,19 +95,19 @@ class _Job:
 
     def read(self, novelty: Novelty, batch: Table) -> None:
         """Refuses whatever scoring would."""
-        batch = batch.without(self.model.scorer.missing)
+        batch = batch.without(self.model._scorer.missing)
         list(novelty.read(batch))
         if self.options.values is not None:
             value_columns(self.options.values, batch)
 
     def check(self, _: int, batches: Iterator[Table]) -> Novelty:
-        novelty = Novelty(self.model.scorer.features)
+        novelty = Novelty(self.model._scorer.features)
         for batch in batches:
             self.read(novelty, batch)
         return novelty
 
     def score(self, batch: Table) -> list[pa.Array]:
-        scorer, values = self.model.scorer, self.options.values
+        scorer, values = self.model._scorer, self.options.values
         as_read = batch.without(scorer.missing)
         probabilities = scorer.probabilities(encode_table(scorer.features, as_read))
         flagged = probabilities >= self.options.threshold

@@ -45,7 +45,7 @@ class Trial:
 def try_customer(run: Run, typed: Mapping[int, str]) -> Trial:
     """`typed` goes by the field's place. The others hold a typical training row's value."""
     model = model_of(run)
-    scorer, held_out = model.scorer, model.held_out
+    scorer, held_out = model._scorer, model.held_out
     assert scorer.profile is not None
     pairs = enumerate(zip(scorer.features, scorer.profile.columns, strict=True))
     fields = [_field(feature, counts, typed.get(place)) for place, (feature, counts) in pairs]

@@ -52,10 +52,10 @@ def save_held_out(run: Run, folder: Path) -> Path:
     """As `train` writes them to `scored`: a workbook, unless Excel could not hold them."""
     tempfile.tempdir = str(folder)
     try:
-        model, table = replace(model_of(run), sources=()), open_table(run.results / HELD_OUT)
+        model, table = replace(model_of(run), _sources=()), open_table(run.results / HELD_OUT)
         positive, negative = run.keywords["positive"], run.keywords.get("negative")
         request = Request(model.label, PROBABILITIES, positive, False, {}, negative=negative)
-        rows, _, _ = read_whole(request, table.without(model.scorer.missing))
+        rows, _, _ = read_whole(request, table.without(model._scorer.missing))
         assert rows.table is not None
         rows.table.columns = table.columns[:-_ADDED_COLUMNS]
         path = folder / ("held-out.xlsx" if len(rows) <= SHEET_ROWS else "held-out.csv")

@@ -42,7 +42,7 @@ def setup_of(run: Run, parent: Run | None) -> Setup:
         if parent is None:
             settings = proposed(settings, table, preview)
             return Setup(settings, sheets, preview, marks_of(settings, table, preview))
-        scorer = model_of(parent).scorer
+        scorer = model_of(parent)._scorer
         list(read_columns(scorer.features, table.without(scorer.missing)))
         return Setup(settings, sheets, preview)
     except InputError as error:

@@ -59,8 +59,8 @@ class Comparison(Frozen):
         rates = {key: getattr(found, key).doubting(self._flattered) for key in RATES}
         return replace(found, **rates)
 
-    def doubting(self, flattered: Collection[str]) -> "Comparison":
-        """With no verdict in favour of those models. It is not public."""
+    def _doubting(self, flattered: Collection[str]) -> "Comparison":
+        """With no verdict in favour of those models."""
         sides = tuple(s for s, name in ((Side.A, self.a), (Side.B, self.b)) if name in flattered)
         auc = Difference(self.auc_difference, None, None, self.verdict, self.rows_needed)
         auc, profit = auc.doubting(sides), self.profit and self.profit.doubting(sides)
@@ -94,7 +94,7 @@ def compare(pairs: Sequence[Pair]) -> tuple[Comparison, ...]:
             auc.p_adjusted,
             auc.verdict,
             auc.rows_needed,
-            *dominance(_roc(pair.a.basis), _roc(pair.b.basis)),
+            *dominance(_roc(pair.a._basis), _roc(pair.b._basis)),
             profit,
             later,
         )
@@ -109,7 +109,7 @@ def _profits(pair: Pair) -> Test:
     bootstrap = Bootstrap(cells, options.seed, options.level)
     seen, replicates = leads(bootstrap, MATRIX_REPLICATES, options, 0, 1)
     se = float(replicates.std()) if cells.can_be_resampled else math.nan
-    optimism = a.optimism - b.optimism if cells.mass[:, :2].any() else 0.0
+    optimism = a._optimism - b._optimism if cells.mass[:, :2].any() else 0.0
     method = f"paired {cells.resampling}, normal"
     (expected, p_value), (flattered, flattered_p) = (
         delong.difference_test(difference, se, cells.degrees, options.level, method, math.inf)

@@ -53,7 +53,7 @@ def widest_gaps(by_group: Mapping[str, ModelResult]) -> list[Gap]:
 def _widest(ascending: Mapping[str, ModelResult], key: str) -> Gap:
     names, pairs = list(ascending), math.comb(len(ascending), 2)
     lowest = ascending[names[0]]
-    confidence = 1 - (1 - lowest.basis.options.confidence) / pairs
+    confidence = 1 - (1 - lowest._basis.options.confidence) / pairs
     method = "MOVER" if pairs == 1 else "MOVER, Bonferroni"
 
     @cache
@@ -77,17 +77,17 @@ def _widest(ascending: Mapping[str, ModelResult], key: str) -> Gap:
 
 
 def _figure(model: ModelResult, key: str, confidence: float) -> Estimate:
-    basis = model.basis.varied(confidence=confidence, drift=None)
+    basis = model._basis.varied(confidence=confidence, drift=None)
     if key == "auc":
         return basis.auc_estimate()
     options = basis.options
-    bootstrap = MatrixBootstrap(basis.cells_at(model.cutoff), options.seed, options.level)
+    bootstrap = MatrixBootstrap(basis.cells_at(model._cutoff), options.seed, options.level)
     return estimate_metric(METRICS[key], bootstrap, options.prevalence)
 
 
 def _correlation(a: ModelResult, b: ModelResult, key: str) -> float:
     """Groups that share clusters are not independent."""
-    if a.basis.clustered is None:
+    if a._basis.clustered is None:
         return 0.0
     first, second = _pull(a, key), _pull(b, key)
     norms = math.sqrt(np.square(first).sum() * np.square(second).sum())
@@ -96,7 +96,7 @@ def _correlation(a: ModelResult, b: ModelResult, key: str) -> float:
 
 def _pull(model: ModelResult, key: str) -> Array:
     """What each cluster adds to a figure."""
-    basis, rows, cells = model.basis, model.basis.clustered, model.basis.cells_at(model.cutoff)
+    basis, rows, cells = model._basis, model._basis.clustered, model._basis.cells_at(model._cutoff)
     assert rows is not None and isinstance(cells, ClusteredCells)
     if key == "auc":
         return rows.clusters.influence(rows.placements - basis.auc).sum(axis=0)

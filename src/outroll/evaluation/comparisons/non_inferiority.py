@@ -34,8 +34,8 @@ class NonInferiority(Record):
     verdict: ReferenceVerdict
     rows_needed: int | None
 
-    def doubting(self, flattered: Collection[str]) -> "NonInferiority":
-        """With no verdict in favour of those models. It is not public."""
+    def _doubting(self, flattered: Collection[str]) -> "NonInferiority":
+        """With no verdict in favour of those models."""
         if self.model not in flattered and self.reference not in flattered:
             return self
         favoured = self.reference if self.verdict is ReferenceVerdict.WORSE else self.model
@@ -76,7 +76,7 @@ def non_inferiority(pairs: Sequence[Pair]) -> tuple[NonInferiority, ...]:
         if verdict is ReferenceVerdict.UNDECIDED or could_hold:
             bar = -margin if float(difference) > -margin else 0.0
             still_open = len(verdicts) - verdicts.count(ReferenceVerdict.NOT_WORSE)
-            rows = pair.a.basis.cases
+            rows = pair.a._basis.cases
             needed = rows_needed(difference, rows, options.confidence, bar, still_open)
         found.append(
             NonInferiority(
@@ -95,7 +95,7 @@ def _above(pair: Pair, bar: float) -> tuple[Estimate, float | None]:
     p_value = beyond if float(difference) > bar else 1 - beyond
     if difference.se == 0:
         # DeLong has no test here. A fall to the bar takes cases that the sample must have missed.
-        p_value = min(max(1 + bar / (pair.a.basis.auc or 1), 0) ** _fewest_cases(pair), 0.5)
+        p_value = min(max(1 + bar / (pair.a._basis.auc or 1), 0) ** _fewest_cases(pair), 0.5)
     elif pair.options.auc_interval is AucInterval.NORMAL:
         return difference, p_value
     return _allowing_for_failures(difference, pair), p_value
@@ -107,14 +107,14 @@ def _allowing_for_failures(difference: Estimate, pair: Pair) -> Estimate:
     So unless it is clearly ahead, the interval allows for the largest share that could be missed.
     """
     missed = 1 - ((1 - pair.options.confidence) / 2) ** (1 / _fewest_cases(pair))
-    low = float(difference) - missed * pair.a.basis.auc
+    low = float(difference) - missed * pair.a._basis.auc
     if difference.low is None or not low < difference.low <= 0:
         return difference
     return replace(difference, low=low, method=f"{difference.method}, with unseen failures")
 
 
 def _fewest_cases(pair: Pair) -> float:
-    return float(pair.a.basis.sampling.sizes.min()) / pair.options.inflation
+    return float(pair.a._basis.sampling.sizes.min()) / pair.options.inflation
 
 
 def _verdict(

@@ -58,27 +58,27 @@ class Pair:
 
     @cached_property
     def options(self) -> Options:
-        options = self.a.basis.options
+        options = self.a._basis.options
         # Between two learners the noise that each has learnt is much of the difference.
         return replace(options, inflation=FOR_NOISE) if options.inflation > 1 else options
 
     def cells(self) -> Cells:
         """What only a flags, what only b flags, and where they agree."""
-        basis = self.a.basis
+        basis = self.a._basis
         if self.apart is not None:
             return _with_the_rest(self.apart, basis)
-        first, second = basis.clustered, self.b.basis.clustered
+        first, second = basis.clustered, self.b._basis.clustered
         assert first is not None and second is not None
-        a, b = first.scores >= self.a.cutoff, second.scores >= self.b.cutoff
+        a, b = first.scores >= self.a._cutoff, second.scores >= self.b._cutoff
         return first.clusters.cells(np.where(a == b, 2, b), 3, basis.sampling)
 
     def aucs(self, against: float = 0.0) -> Test:
         """The p-value is for a true difference of `against`."""
-        a, b, first = self.a, self.b, self.a.basis
+        a, b, first = self.a, self.b, self.a._basis
         as_proc, level = self.options.auc_interval is AucInterval.NORMAL, self.options.level
         difference, p_value = delong.paired_test(
             first.auc,
-            b.basis.auc,
+            b._basis.auc,
             self.spread,
             first.cells,
             level,
@@ -92,17 +92,17 @@ class Pair:
 
 
 def paired(engine: Engine, models: Sequence[ModelResult]) -> list[Pair]:
-    first, aucs = models[0].basis, [model.basis.auc for model in models]
+    first, aucs = models[0]._basis, [model._basis.auc for model in models]
     if len(models) < 2 or not first.has_both_classes:
         return []
     if first.clustered is None:
-        sums = engine.pair_sums(aucs, [model.cutoff for model in models])
+        sums = engine.pair_sums(aucs, [model._cutoff for model in models])
         each = zip(combinations(models, 2), sums.deviations, sums.disagreements, strict=True)
         return [
             Pair(a, b, delong.independent_spread(deviations, first.totals), apart)
             for (a, b), deviations, apart in each
         ]
-    rows = [model.basis.clustered for model in models if model.basis.clustered]
+    rows = [model._basis.clustered for model in models if model._basis.clustered]
     centred = [own.placements - auc for own, auc in zip(rows, aucs, strict=True)]
     return [
         Pair(a, b, first.clustered.clusters.spread(of_a - of_b), None)
@@ -112,7 +112,7 @@ def paired(engine: Engine, models: Sequence[ModelResult]) -> list[Pair]:
 
 def decided(tests: Sequence[Test], pair: Pair) -> list[Difference]:
     """One figure's tests for all pairs, of which `pair` is any."""
-    options, rows = pair.options, pair.a.basis.cases
+    options, rows = pair.options, pair.a._basis.cases
     p_values = [p and widened_p(p, options.inflation) for _, p in tests]
     adjusted = holm(p_values)
     verdicts = [

@@ -65,7 +65,7 @@ def is_chosen_here(model: ModelResult) -> bool:
 
 
 def _swap(pair: Pair, cells: Cells, place: int) -> Swap:
-    basis = pair.a.basis
+    basis = pair.a._basis
     positives, negatives = map(float if basis.totals.is_weighted else int, cells.mass[:, place])
     flagged = np.outer(basis.plan.scales, np.arange(3) == place)
     share = proportion(cells, flagged * [[1], [0]], flagged, pair.options.level)
@@ -79,7 +79,7 @@ def _rates(pair: Pair, cells: Cells, key: str) -> Test:
     if not (is_chosen_here(pair.a) or is_chosen_here(pair.b)):
         return found, p_value
     # Part of the difference is owed to where the rule happened to cut in this sample.
-    together = _correlation(pair, cells) if pair.a.basis.bound else 0.0
+    together = _correlation(pair, cells) if pair.a._basis.bound else 0.0
     sway = mover(_sway(pair.a, key), _sway(pair.b, key), together, "")
     assert sway.low is not None and sway.high is not None
     value = float(found)
@@ -93,15 +93,15 @@ def _sway(model: ModelResult, key: str) -> Estimate:
     """How far a rate moves over the thresholds that another sample might have given."""
     if model.choice is None or not is_chosen_here(model):
         return Estimate(0.0, 0.0, 0.0)
-    basis, choice = model.basis, model.choice
-    thresholds = basis.as_given(np.array([choice.threshold, *choice.plausible]))
+    basis, choice = model._basis, model.choice
+    thresholds = basis.as_given(np.array([choice.threshold, *choice._plausible]))
     rates = METRICS[key].compute(basis.matrices.at(basis.outline.cut(thresholds)))
     return Estimate(0.0, float(rates.min() - rates[0]), float(rates.max() - rates[0]))
 
 
 def _correlation(pair: Pair, cells: Cells) -> float:
     """Of the two models' flags, in the class where it is lower. Two cuts at a bound share it."""
-    own = Matrix.of(pair.a.basis.cells_at(pair.a.cutoff).mass)
+    own = Matrix.of(pair.a._basis.cells_at(pair.a._cutoff).mass)
     only_a, only_b, _ = (cells.mass / cells.mass.sum(axis=1, keepdims=True)).T
     a = np.array([own.tp / own.positives, own.fp / own.negatives])
     b = a - only_a + only_b

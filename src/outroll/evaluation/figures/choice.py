@@ -29,11 +29,11 @@ class Choice(Record):
     high: float
     # What is attainable instead, if no threshold meets the rule.
     shortfall: str | None
-    # The range that another sample might have given, at least as wide. It is not public.
-    plausible: tuple[float, float]
+    # The range that another sample might have given, at least as wide.
+    _plausible: tuple[float, float]
 
     def to_dict(self) -> dict[str, Any]:
-        return {key: part for key, part in super().to_dict().items() if key != "plausible"}
+        return {key: part for key, part in super().to_dict().items() if key != "_plausible"}
 
 
 def choose(basis: Basis, rule: Rule, chosen_on: ChosenOn) -> Choice:

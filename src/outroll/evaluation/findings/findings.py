@@ -36,7 +36,7 @@ def examine(
     sample: SampleResult, classes: Classes, is_trained: bool, picked: ModelResult
 ) -> Iterator[Finding]:
     best = sample.best
-    if (values := best.basis.options.cell_values) is not None:
+    if (values := best._basis.options.cell_values) is not None:
         yield from values.doubts()
     yield from _few_cases(best, classes)
     yield from _thin_restatement(best, classes)
@@ -54,13 +54,13 @@ def examine(
         if pair.auc_difference.se == 0:
             yield Finding("same-ranking", a_name=pair.a, b_name=pair.b)
     if best.money is not None and loses_to_nobody(best.money):
-        yield Finding("loses-money", name=best.name, terms=best.terms)
+        yield Finding("loses-money", name=best.name, terms=best._terms)
     if not is_trained:
         yield from _best_of_many(sample, picked)
 
 
 def _few_cases(best: ModelResult, classes: Classes) -> Iterator[Finding]:
-    basis = best.basis
+    basis = best._basis
     size, name = min(zip(basis.cells.class_sizes, classes, strict=True))
     is_clustered = basis.clustered is not None
     if best.auc.low is None:
@@ -79,23 +79,23 @@ def _few_cases(best: ModelResult, classes: Classes) -> Iterator[Finding]:
 
 
 def _thin_restatement(best: ModelResult, classes: Classes) -> Iterator[Finding]:
-    share = best.basis.options.prevalence
+    share = best._basis.options.prevalence
     if not isinstance(share, float):
         return
     needed = (1 - share) / share / HEAVY_NEGATIVE
-    if (size := best.basis.sampling.sizes[1]) < needed:
+    if (size := best._basis.sampling.sizes[1]) < needed:
         yield Finding(
             "thin-restatement",
             prevalence=share,
             name=classes.negative,
             cases=size,
             needed=needed,
-            terms=best.terms,
+            terms=best._terms,
         )
 
 
 def _accuracy_trap(best: ModelResult, classes: Classes) -> Iterator[Finding]:
-    accuracy, (majority, free) = best.metrics["accuracy"], best.basis.majority(*classes)
+    accuracy, (majority, free) = best.metrics["accuracy"], best._basis.majority(*classes)
     if (float(accuracy) if accuracy.low is None else accuracy.low) <= free:
         # Where money set the threshold, accuracy was given up on purpose.
         is_meant = best.choice is not None and best.choice.rule == "profit"
@@ -106,7 +106,7 @@ def _accuracy_trap(best: ModelResult, classes: Classes) -> Iterator[Finding]:
             free_share=free,
             own_share=float(accuracy),
             is_behind=float(accuracy) <= free,
-            terms=best.terms,
+            terms=best._terms,
         )
 
 
@@ -115,8 +115,8 @@ def is_inverted(model: ModelResult) -> bool:
 
 
 def _odd_scores(model: ModelResult, is_trained: bool) -> Iterator[Finding]:
-    name, scores = model.name, sorted(model.basis.as_given(model.basis.outline.scores))
-    is_ours = is_trained or name in model.basis.options.own_thresholds
+    name, scores = model.name, sorted(model._basis.as_given(model._basis.outline.scores))
+    is_ours = is_trained or name in model._basis.options.own_thresholds
     if is_inverted(model):
         found = Finding(
             "inverted-scores", name=name, is_lower=model.lower, reversed_auc=1 - float(model.auc)
@@ -143,7 +143,7 @@ def _miscalibration(model: ModelResult) -> Message | None:
     calibration = model.calibration
     if calibration is None:
         return None
-    degrees = max(model.basis.cells.degrees, 1)
+    degrees = max(model._basis.cells.degrees, 1)
     limit = quantile(CALIBRATION_CONFIDENCE, degrees)
     intercept, slope = calibration.intercept, calibration.slope
     if intercept.se and abs(float(intercept)) > max(limit * intercept.se, NOTABLE_LOG_RATIO):
@@ -154,7 +154,7 @@ def _miscalibration(model: ModelResult) -> Message | None:
         return Message("miscalibrated.slope", is_extreme=float(slope) < 1, slope=float(slope))
 
     widen = quantile(1 - (1 - CALIBRATION_CONFIDENCE) / len(calibration.bins), degrees) / quantile(
-        model.basis.options.confidence, degrees
+        model._basis.options.confidence, degrees
     )
     for part in calibration.bins:
         seen, ends = float(part.observed), (part.observed.low, part.observed.high)
@@ -173,11 +173,13 @@ def _best_of_many(sample: SampleResult, picked: ModelResult) -> Iterator[Finding
     count, best = len(sample.models), sample.best
     if count == 1:
         return
-    leads = [Message("best-of-many.over-dice", terms=best.terms)] * beats_dice_by_luck(best, picked)
+    leads = [Message("best-of-many.over-dice", terms=best._terms)] * beats_dice_by_luck(
+        best, picked
+    )
     leads += [Message("best-of-many.gain")] * pays_by_luck(best, picked)
     if leads:
         yield Finding("best-of-many", name=best.name, models=count, leads=leads)
-    if unnamed := [one.text for one in best.basis.options.conditions if one.is_on_best]:
+    if unnamed := [one.text for one in best._basis.options.conditions if one.is_on_best]:
         other = next(model.name for model in sample.models if model is not best)
         named = f"{other}:{unnamed[0]}"
         yield Finding("gate-on-best", name=best.name, models=count, condition_name=named)

@@ -10,8 +10,8 @@ def as_picked(model: ModelResult, among: int) -> ModelResult:
     """The model with intervals and verdicts that hold for all of that many at once (Bonferroni)."""
     if among == 1:
         return model
-    confidence = 1 - (1 - model.basis.options.confidence) / among
-    return replace(model, basis=model.basis.varied(confidence=confidence))
+    confidence = 1 - (1 - model._basis.options.confidence) / among
+    return replace(model, _basis=model._basis.varied(confidence=confidence))
 
 
 def beats_dice_by_luck(model: ModelResult, picked: ModelResult) -> bool:

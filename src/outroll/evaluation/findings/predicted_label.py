@@ -25,7 +25,7 @@ def predicted_label(models: Sequence[ModelResult], earlier: Sequence[Finding]) -
                 "predicted-label.cut",
                 flatters=[one.name for one in models if is_sure],
                 name=model.name,
-                threshold=model.basis.as_given(cut),
+                threshold=model._basis.as_given(cut),
             )
             return [*others, found]
     return list(earlier)
@@ -33,17 +33,17 @@ def predicted_label(models: Sequence[ModelResult], earlier: Sequence[Finding]) -
 
 def _is_crowded(model: ModelResult, cut: float) -> bool:
     """Whether many cases lie close to a usual threshold, where a real outcome would surprise."""
-    outline, (low, high) = model.basis.outline, model.basis.span
+    outline, (low, high) = model._basis.outline, model._basis.span
     is_close = abs(outline.scores - cut) <= _CLOSE * (high - low)
     return cut in _usual_cuts(model) and outline.amounts.cases[:, is_close].sum(1).min() >= _MANY
 
 
 def _usual_cuts(model: ModelResult) -> list[float]:
-    return [0.5] * model.basis.is_probability + [model.cutoff] * (model.choice is None)
+    return [0.5] * model._basis.is_probability + [model._cutoff] * (model.choice is None)
 
 
 def _cut(model: ModelResult) -> float | None:
-    basis = model.basis
+    basis = model._basis
     if basis.auc < _LEAST_AUC:
         return None
     # The outline keeps the exact score of each class's first and last case.

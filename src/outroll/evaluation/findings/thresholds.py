@@ -16,7 +16,7 @@ NOTABLE_SWAY = 0.1
 
 def threshold_beside_scores(model: ModelResult, is_best: bool, among: bool) -> Iterator[Finding]:
     """A default threshold is remarked on only for the best model, and if it flags nobody."""
-    basis, options = model.basis, model.basis.options
+    basis, options = model._basis, model._basis.options
     is_given = options.threshold is not None or model.name in options.cutoffs
     if model.choice is not None or not (is_given or is_best):
         return
@@ -31,9 +31,9 @@ def threshold_beside_scores(model: ModelResult, is_best: bool, among: bool) -> I
         "threshold": model.threshold,
     }
     last, first = map(basis.as_given, basis.span)
-    if model.cutoff > basis.span[1]:
+    if model._cutoff > basis.span[1]:
         yield Finding("nothing-flagged", first=first, **fields)
-    elif is_given and model.cutoff <= basis.span[0]:
+    elif is_given and model._cutoff <= basis.span[0]:
         yield Finding("everything-flagged", last=last, **fields)
 
 
@@ -44,11 +44,11 @@ def rule_not_met(model: ModelResult) -> Iterator[Finding]:
 
 
 def unstable_threshold(model: ModelResult) -> Iterator[Finding]:
-    cuts, basis = model.fold_cuts, model.basis
+    cuts, basis = model._fold_cuts, model._basis
     if not cuts or model.choice is None:
         return
     rates = np.array([recall(basis.matrices), fallout(basis.matrices)])
-    chosen = basis.outline.cut(model.cutoff)
+    chosen = basis.outline.cut(model._cutoff)
     if np.abs(rates[:, cuts] - rates[:, [chosen]]).mean(axis=1).max() > NOTABLE_SWAY:
         thresholds = basis.as_given(basis.outline.thresholds[cuts])
         yield Finding(
@@ -63,5 +63,5 @@ def unstable_threshold(model: ModelResult) -> Iterator[Finding]:
 
 def no_better_threshold(model: ModelResult) -> Iterator[Finding]:
     money = model.money
-    if money is not None and money.gain.low is None and model.basis.cells.can_be_resampled:
+    if money is not None and money.gain.low is None and model._basis.cells.can_be_resampled:
         yield Finding("no-better-threshold", name=model.name, baseline_word=money.baseline)

@@ -182,8 +182,8 @@ class TrainingSummary(Record):
     effort: str = "normal"
     refitted: bool = False  # the model to keep was fitted again, to the held-out rows too
     backtest: tuple[PeriodResult, ...] = ()  # earliest first
-    # What the backtest adds to each model's intervals. It is not public.
-    drifts: dict[str, Drift] = field(default_factory=dict, repr=False, compare=False)
+    # What the backtest adds to each model's intervals.
+    _drifts: dict[str, Drift] = field(default_factory=dict, repr=False, compare=False)
 
     @property
     def has_shared_folds(self) -> bool:
@@ -191,4 +191,4 @@ class TrainingSummary(Record):
         return bool(self.folds) and self.design.kind not in (DesignKind.TIME, DesignKind.PANEL)
 
     def to_dict(self) -> dict[str, Any]:
-        return to_json({key: part for key, part in vars(self).items() if key != "drifts"})
+        return to_json({key: part for key, part in vars(self).items() if key != "_drifts"})

@@ -69,8 +69,8 @@ def _model(model: TrainedModel, outcome: ScoringOutcome) -> Iterator[Fact]:
     if outcome.is_given:
         yield Fact("The model's own threshold", f"about {model.threshold:.4g}")
     yield Fact("Model", model.learner)
-    if model.sources:
-        yield Fact("From", ", ".join(path.name for path in model.sources[:5]))
+    if model._sources:
+        yield Fact("From", ", ".join(path.name for path in model._sources[:5]))
     yield Fact("Predicts", f"{quoted(model.label)} is {quoted(model.positive)}")
     if judged := _judged(model):
         yield Fact("On held-out rows", judged)

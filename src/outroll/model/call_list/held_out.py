@@ -37,8 +37,8 @@ def write_held_out(
 
         spellings, outcome = Spellings(), ScoringOutcome(threshold)
         outcome.add(rows.scores[name], None)
-        codes = categories_among(model.scorer.features, shown)
-        spellings.learn(table.without(model.scorer.missing), shown, codes)
+        codes = categories_among(model._scorer.features, shown)
+        spellings.learn(table.without(model._scorer.missing), shown, codes)
         layout = Layout(
             "Held-out rows",
             spellings.renamed(dict(zip(shown, scored.column_names, strict=False))),
@@ -46,4 +46,4 @@ def write_held_out(
             shaded=[PROBABILITIES],
             facts=held_out_facts(model, outcome),
         )
-    write_table(path, [scored], model.sources, layout)
+    write_table(path, [scored], model._sources, layout)

@@ -39,7 +39,7 @@ class ListOptions:
             None if top is None else _top(top),
             None if columns is None else _columns(columns),
             reasons,
-            model.values if value is None else _values(value),
+            model._values if value is None else _values(value),
             anyway,
         )
 

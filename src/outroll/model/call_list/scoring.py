@@ -47,7 +47,7 @@ _OF_ITS_THRESHOLD = ("nothing-flagged", "everything-flagged", "unstable-threshol
 def score_file(
     model: TrainedModel, data: Any, out: Path, options: ListOptions, reading: ReadOptions
 ) -> ScoringOutcome:
-    check_table_output(out, model.sources)
+    check_table_output(out, model._sources)
     return _Scoring(model, data, out, options, reading).write(out)
 
 
@@ -65,7 +65,7 @@ def score_in_memory(
 
 
 def batch_rows(model: TrainedModel) -> int:
-    return max(1, CELLS_PER_BATCH // max(16, len(encoded_sizes(model.scorer.features))))
+    return max(1, CELLS_PER_BATCH // max(16, len(encoded_sizes(model._scorer.features))))
 
 
 class _Scoring:
@@ -79,9 +79,9 @@ class _Scoring:
         carries: bool = True,
     ) -> None:
         self.model, self.out, self.options, top = model, out, options, options.top
-        self.reasons = None if options.reasons is None else Reasons(model.scorer, options.reasons)
+        self.reasons = None if options.reasons is None else Reasons(model._scorer, options.reasons)
         self.outcome = ScoringOutcome(options.threshold, options.threshold != model.threshold)
-        self.novelty, self.sheet = Novelty(model.scorer.features), reading.sheet
+        self.novelty, self.sheet = Novelty(model._scorer.features), reading.sheet
         self.spellings = Spellings()
         self.carries, self.is_workbook = carries, out is not None and is_workbook(out)
         self.carried: list[str] = []
@@ -123,14 +123,14 @@ class _Scoring:
             for batch in self.batches:
                 if not outcome.scored.rows:
                     self._begin(batch)
-                probabilities = model.scorer.score_table(batch, self.novelty)
+                probabilities = model._scorer.score_table(batch, self.novelty)
                 columns = scored_columns(model, probabilities, probabilities >= options.threshold)
-                as_read, values = batch.without(model.scorer.missing), None
+                as_read, values = batch.without(model._scorer.missing), None
                 if options.values is not None:
                     values = expected_values(options.values, as_read, probabilities)
                     columns[EXPECTED_VALUE] = from_numpy(values)
                 if self.is_workbook:
-                    codes = categories_among(model.scorer.features, self.carried)
+                    codes = categories_among(model._scorer.features, self.carried)
                     self.spellings.learn(as_read, self.carried, codes)
                 if options.top is None and self.reasons is not None:
                     columns |= reasons_of(self.reasons, batch, advance)
@@ -172,7 +172,7 @@ class _Scoring:
 
     def _reasons_of_best(self, reasons: Reasons, best: Highest) -> dict[str, pa.Array]:
         """Reasons cost far more than reading the input again, so only these rows get them."""
-        scorer, order = self.model.scorer, np.argsort(best.places)
+        scorer, order = self.model._scorer, np.argsort(best.places)
         places, start = best.places[order], 0
         found, again = [], [np.empty(0)]
         with progress("Finding reasons", len(places)) as advance:
@@ -216,11 +216,11 @@ def doubts(
     model: TrainedModel, options: ListOptions, novelty: Novelty, source: str
 ) -> list[Finding]:
     """What is odd about the rows. A broken column is refused."""
-    findings = findings_of(model.scorer, novelty)
+    findings = findings_of(model._scorer, novelty)
     if not any(one.code == BROKEN for one in findings):
-        return [*findings, *other_customers(model.scorer, novelty)]
+        return [*findings, *other_customers(model._scorer, novelty)]
     if not options.anyway:
-        raise refusal(model.scorer, novelty, source)
+        raise refusal(model._scorer, novelty, source)
     return findings
 
 

@@ -59,7 +59,7 @@ def load(path: Path) -> TrainedModel:
     if version is not None and version > container.NEWEST_VERSION:
         raise InputError("newer-model.format", file=str(path), **versions)
     try:
-        return replace(_parse(rest), sources=(path,))
+        return replace(_parse(rest), _sources=(path,))
     except InputError as error:
         if error.code == "newer-model":
             raise error.within("newer-model.kind", file=str(path), **versions) from None
@@ -71,7 +71,7 @@ def load(path: Path) -> TrainedModel:
 
 def save(model: TrainedModel, path: Path) -> None:
     """The bytes are written once they have been read back and given the learner's own scores."""
-    scorer = model.scorer
+    scorer = model._scorer
     predictor, arrays = scorer.predictor.save()
     features = list(map(_describe_feature, scorer.features))
     header = {
@@ -88,8 +88,8 @@ def save(model: TrainedModel, path: Path) -> None:
         "checks": vars(scorer.checks),
         "missing": scorer.missing,
         "profile": scorer.profile and scorer.profile.save(),
-        "values": model.values and model.values.to_dict(),
-        "stated_values": model.stated_values and model.stated_values.to_dict(),
+        "values": model._values and model._values.to_dict(),
+        "stated_values": model._stated_values and model._stated_values.to_dict(),
         "settings": model.settings,
         "warnings": [{"code": one.code, "message": text_to_store(one)} for one in model.warnings],
     }
@@ -98,7 +98,7 @@ def save(model: TrainedModel, path: Path) -> None:
         _parse(data.partition(b"\n")[2])
     except InputError as error:
         raise InputError("model-not-saved", name=model.learner, cause=error.reason) from None
-    with whole_file(path, model.sources) as temporary:
+    with whole_file(path, model._sources) as temporary:
         temporary.write_bytes(data)
 
 
@@ -139,8 +139,8 @@ def _parse(after_first_line: bytes) -> TrainedModel:
     )
     return TrainedModel(
         *(learner, label, positive, negative, threshold, typed(header["held_out"], dict), scorer),
-        values=values,
-        stated_values=stated,
+        _values=values,
+        _stated_values=stated,
         settings=typed(header["settings"], dict),
         warnings=tuple(
             stored_warning(typed(one["code"], str), typed(one["message"], str))

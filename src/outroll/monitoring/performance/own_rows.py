@@ -47,7 +47,7 @@ def own_rows(
     name: str | Message, model: TrainedModel, counts: Array | None, auc: Estimate | None
 ) -> Iterator[Finding]:
     """`counts` are the table's rows in the model's buckets, and `auc` is the model's on them."""
-    profile, past = model.scorer.profile, held_out_auc(model)
+    profile, past = model._scorer.profile, held_out_auc(model)
     found = None
     if counts is not None and profile is not None and profile.buckets is not None:
         found = fitted_share(profile.buckets, counts)

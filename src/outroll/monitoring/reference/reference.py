@@ -123,8 +123,8 @@ def held_out_auc(model: TrainedModel) -> PastAuc:
 def of_model(
     model: TrainedModel, threshold: float, values: CellValues | None, options: Options
 ) -> Reference:
-    name = model.sources[0].name if _is_loaded(model) else f"the {model.learner} model"
-    past, profile = held_out_auc(model), model.scorer.profile
+    name = model._sources[0].name if _is_loaded(model) else f"the {model.learner} model"
+    past, profile = held_out_auc(model), model._scorer.profile
     flagged, left, share = _held_out_flags(model)
     reference = Reference(
         name,
@@ -133,7 +133,7 @@ def of_model(
         scale=Scale.of(profile.scores if profile else None, True, threshold),
         auc=past,
         flagged=share if threshold == model.threshold else None,
-        values=values or model.values or model.stated_values,
+        values=values or model._values or model._stated_values,
         model=model,
     )
     if profile is None:
@@ -158,7 +158,7 @@ def of_model(
 
 def _is_loaded(model: TrainedModel) -> bool:
     """A model fresh from training has its tables as sources."""
-    return len(model.sources) == 1 and is_model_file(model.sources[0])
+    return len(model._sources) == 1 and is_model_file(model._sources[0])
 
 
 def _held_out_flags(model: TrainedModel) -> tuple[float, float, float | None]:
@@ -178,16 +178,16 @@ def _held_out_flags(model: TrainedModel) -> tuple[float, float, float | None]:
 
 
 def _damaged(model: TrainedModel) -> InputError:
-    if not model.sources:
+    if not model._sources:
         return InputError("unusable-held-out.unsaved")
-    return InputError("unusable-held-out", file=str(model.sources[0]))
+    return InputError("unusable-held-out", file=str(model._sources[0]))
 
 
 def _with_counts(
     reference: Reference, model: TrainedModel, counted: Profile, whole: Profile
 ) -> Reference:
     """The bands are those of the `whole`, so that new rows need counting only once."""
-    features, clustering = model.scorer.features, whole.clustering
+    features, clustering = model._scorer.features, whole.clustering
     effects = clustering.columns if clustering else [1.0] * len(features)
 
     def banded(feature: Any, counts: Counts, cut_by: Counts, effect: float) -> Banded:

@@ -61,7 +61,7 @@ def survey_all(
             marks = outcomes.marks[start : start + len(batch)]
         elif outcomes is not None and matching(outcomes.column, batch.columns):
             model = survey.reference.model
-            marks = outcomes.marks(batch.without(model.scorer.missing if model else ()))
+            marks = outcomes.marks(batch.without(model._scorer.missing if model else ()))
         survey.add(batch, marks, periods.split(batch) if periods else [(place, None)])
         start += len(batch)
         advance(len(batch))

@@ -37,7 +37,7 @@ class Survey:
         self.sample = Sample(_SAMPLE_ROWS, seed)
         self.buckets: Array | None = None
         model = reference.model
-        self.novelty = Novelty(model.scorer.features if model else (), is_discreet=True)
+        self.novelty = Novelty(model._scorer.features if model else (), is_discreet=True)
 
     def add(
         self, batch: Table, marks: Array | None, periods: Iterable[tuple[Key, Array | None]]
@@ -63,13 +63,13 @@ class Survey:
         reference, scores = self.reference, None
         features = [banded.feature for banded in reference.columns]
         if (model := reference.model) is not None:
-            batch = batch.without(model.scorer.missing)
+            batch = batch.without(model._scorer.missing)
             raw_of = dict(zip(model.columns, self.novelty.read(batch), strict=True))
-            values = encode(model.scorer.features, raw_of.values(), len(batch))
-            scores, raws = model.scorer.probabilities(values), [raw_of[f.column] for f in features]
+            values = encode(model._scorer.features, raw_of.values(), len(batch))
+            scores, raws = model._scorer.probabilities(values), [raw_of[f.column] for f in features]
             self.sample.add(list(values[:, self.sample.offer(len(batch))]))
-            if model.scorer.profile and (fitted := model.scorer.profile.buckets):
-                counts = count_in_buckets(model.scorer.features, values, len(fitted.rows))
+            if model._scorer.profile and (fitted := model._scorer.profile.buckets):
+                counts = count_in_buckets(model._scorer.features, values, len(fitted.rows))
                 self.buckets = counts if self.buckets is None else self.buckets + counts
         else:
             raws = read_side_by_side(features, batch)

@@ -48,13 +48,13 @@ class Drawing:
 class Drawings:
     def __init__(self, model: ModelResult, series: str, line: int) -> None:
         """`series` picks the colour, and `line` is the model's place among those drawn."""
-        self.model, self.basis, self.whose = model, model.basis, {"series": series, "line": line}
-        outline, prevalence = self.basis.outline, model.basis.options.prevalence
-        tenths = outline.cut(np.append(sweep.table_thresholds(self.basis), model.cutoff))
+        self.model, self.basis, self.whose = model, model._basis, {"series": series, "line": line}
+        outline, prevalence = self.basis.outline, model._basis.options.prevalence
+        tenths = outline.cut(np.append(sweep.table_thresholds(self.basis), model._cutoff))
         self.cuts = np.append(0, as_ends(len(outline), coarse_ends(outline, CURVE_STEPS), tenths))
         self.restated = self.basis.matrices.restated(prevalence)
         self.along = self.restated.at(self.cuts)
-        self.now = self.restated.at(outline.cut(np.array([model.cutoff])))
+        self.now = self.restated.at(outline.cut(np.array([model._cutoff])))
         self._is_p = self.basis.is_probability
         self.base_rate = float(self.now.positives[0] / self.now.total[0])
 
@@ -119,7 +119,7 @@ class Drawings:
         return drawing
 
     def _profit(self) -> Drawing | None:
-        values, money = self.model.basis.options.values, self.model.money
+        values, money = self.model._basis.options.values, self.model.money
         if values is None or money is None:
             return None
         drawing = self._curve(metrics.flagged_share, values.profit)
@@ -215,7 +215,7 @@ class Drawings:
         return Drawing(sets, {"marker": marker}, (0, float(reach)), span)
 
     def _cut(self, span: Array) -> dict[str, list[Points]]:
-        return {"cut": [{"x": self.basis.as_given(np.clip([self.model.cutoff], *span))}]}
+        return {"cut": [{"x": self.basis.as_given(np.clip([self.model._cutoff], *span))}]}
 
 
 def importance_drawing(importance: Sequence[Importance], longest_name: int) -> Drawing:

@@ -58,7 +58,7 @@ def plot(evaluation: Assessment, kind: str = "roc", model: str | None = None) ->
     rows = {key: [row for part in parts for row in _rows(part)] for key, parts in sets.items()}
     width = SQUARE_WIDTH if KINDS[name].shape == 1 else WIDTH
     height = BAR_HEIGHT * len(rows["bars"]) if name == "importance" else width * KINDS[name].shape
-    filled = chart(name, Look(list(drawings), terms=evaluation.best.terms), Filling(rows, spans))
+    filled = chart(name, Look(list(drawings), terms=evaluation.best._terms), Filling(rows, spans))
     return filled.properties(width=width, height=round(height))
 
 

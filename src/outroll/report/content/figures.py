@@ -14,10 +14,10 @@ from outroll.stats.tally.metrics import Metric, metric_table
 
 def metrics(model: ModelResult) -> list[Metric]:
     """Every metric, titled and explained in the model's terms."""
-    say = model.terms.say
+    say = model._terms.say
     return [
         replace(one, title=say(one.title), meaning=say(one.meaning))
-        for one in metric_table(model.basis.options.beta)
+        for one in metric_table(model._basis.options.beta)
     ]
 
 
@@ -27,12 +27,12 @@ def leading_metrics(model: ModelResult) -> tuple[str, ...]:
         Terms.PLAIN: ("precision", "recall", "f1", "accuracy"),
         Terms.CLINICAL: ("recall", "specificity", "precision", "npv"),
         Terms.CREDIT: ("precision", "recall", "flagged"),
-    }[model.terms]
+    }[model._terms]
 
 
 def rates(model: ModelResult) -> tuple[str, ...]:
     """The keys of the rates in a table by threshold or by model."""
-    if model.terms is Terms.CLINICAL:
+    if model._terms is Terms.CLINICAL:
         return "recall", "specificity", "precision"
     return "recall", "fallout", "specificity", "precision"
 
@@ -66,4 +66,4 @@ def could_earn_more(money: Money) -> bool:
 def gaps(evaluation: Assessment, model: ModelResult) -> dict[str, Gap]:
     """By the figure's title."""
     own = (gap for gap in evaluation.gaps if gap.model == model.name)
-    return {"AUC" if gap.metric == "auc" else model.terms.word(gap.metric): gap for gap in own}
+    return {"AUC" if gap.metric == "auc" else model._terms.word(gap.metric): gap for gap in own}

@@ -26,7 +26,7 @@ def next_step(evaluation: Assessment, saved: Path | None = None) -> Message:
     if tone is not Tone.GOOD:
         return Message("next.more-columns" if is_trained else "next.more-rows")
     # Whoever gave a rule had a reason for it, such as a budget.
-    is_free = best.choice is None or best.basis.options.threshold is None
+    is_free = best.choice is None or best._basis.options.threshold is None
     if best.money is not None and is_free and figures.could_earn_more(best.money):
         return Message("next.tune")
     verdict = wording.money_verdict(evaluation, best)

@@ -23,7 +23,7 @@ class Report:
 
     @property
     def terms(self) -> Terms:
-        return self.evaluation.best.terms
+        return self.evaluation.best._terms
 
     @property
     def interval(self) -> str:

@@ -17,20 +17,20 @@ def plain_threshold(model: ModelResult, threshold: float | None = None) -> float
         threshold = model.threshold
         if model.choice is None:
             return threshold
-    cutoff = model.basis.as_given(threshold)
+    cutoff = model._basis.as_given(threshold)
     between = _neighbours(model, cutoff)
     if between is None:
         return threshold
     is_trained = model.choice is not None and model.choice.chosen_on is ChosenOn.TRAINING_ROWS
     least = LEAST_DIGITS_OF_TRAINED if is_trained else 1
-    return model.basis.as_given(fewest_digits(cutoff, *between, least))
+    return model._basis.as_given(fewest_digits(cutoff, *between, least))
 
 
 def threshold_label(model: ModelResult, threshold: float | None = None) -> str:
     """`plain_threshold` as text. Where that would be long for want of neighbours, a rounded one."""
     plain = plain_threshold(model, threshold)
     is_given = threshold is None and model.choice is None
-    if is_given or _is_isolated(model, model.basis.as_given(plain)):
+    if is_given or _is_isolated(model, model._basis.as_given(plain)):
         return threshold_text(plain)
     return short_threshold(plain)
 
@@ -42,8 +42,8 @@ def with_direction(model: ModelResult, label: str) -> str:
 
 def _neighbours(model: ModelResult, threshold: float) -> tuple[float, float] | None:
     """No score lies between these two. The outline may have merged the scores just below."""
-    outline = model.basis.outline
-    if not model.basis.is_exact(threshold):
+    outline = model._basis.outline
+    if not model._basis.is_exact(threshold):
         return None
     cut = int(outline.cut(threshold))
     lowest_flagged = float(outline.scores[cut - 1]) if cut else math.inf
@@ -56,6 +56,6 @@ def _neighbours(model: ModelResult, threshold: float) -> tuple[float, float] | N
 
 def _is_isolated(model: ModelResult, threshold: float) -> bool:
     """Whether the highest score below the threshold is known."""
-    outline = model.basis.outline
+    outline = model._basis.outline
     cut = int(outline.cut(threshold))
     return cut == len(outline) or bool(outline.distinct[cut] == 1)

@@ -78,12 +78,12 @@ def dice_verdict(evaluation: Assessment, model: ModelResult) -> Answer:
     name, auc = quoted(_model_names(evaluation)[model.name]), model.auc
     labels = evaluation.positive_label, evaluation.negative_label
     yes, no = map(quoted, short_names(labels, LONGEST_QUOTED).values())
-    verdict, terms = model.dice.verdict, model.terms
+    verdict, terms = model.dice.verdict, model._terms
     headline = f"{name} is {verdict} than {terms.dice}."
     if verdict is DiceVerdict.UNDECIDED:
         headline = f"Undecided: these rows cannot tell {name} from {terms.dice}."
         headline = undermined(evaluation, model) or headline
-    elif model is evaluation.best and beats_dice_by_luck(model, evaluation.picked):
+    elif model is evaluation.best and beats_dice_by_luck(model, evaluation._picked):
         verdict = DiceVerdict.UNDECIDED
         headline = f"Undecided: {name} beats {terms.dice}, but {_by_luck(evaluation)}."
     percent = partial(percentage, digits=digits_apart(auc, 1, "%"))
@@ -108,14 +108,14 @@ def _without_dominant(evaluation: Assessment, model: ModelResult) -> str:
 
 
 def _gini(model: ModelResult) -> str:
-    if model.terms is not Terms.CREDIT:
+    if model._terms is not Terms.CREDIT:
         return ""
     likely = "" if model.gini.low is None else f" (likely {ends(model.gini)})"
     return f" The Gini is {number(model.gini.value, 3)}{likely}."
 
 
 def _half_decided(model: ModelResult) -> str:
-    by_test = (model.dice.p_value or 1) < 1 - model.basis.options.confidence - 1e-12
+    by_test = (model.dice.p_value or 1) < 1 - model._basis.options.confidence - 1e-12
     by_interval = side_of_zero(model.gini) is not Side.UNDECIDED
     if model.dice.verdict is DiceVerdict.UNDECIDED and by_test != by_interval:
         return " The test and the interval disagree, and a verdict needs both."
@@ -206,8 +206,8 @@ def money_verdict(
     )
     if loses_to_nobody(money):
         tone = Tone.UNDECIDED
-        headline = f"{headline[:-1]} against {model.terms.dice}, but flagging nobody earns more."
-    elif model is evaluation.best and pays_by_luck(model, evaluation.picked):
+        headline = f"{headline[:-1]} against {model._terms.dice}, but flagging nobody earns more."
+    elif model is evaluation.best and pays_by_luck(model, evaluation._picked):
         tone, headline = Tone.UNDECIDED, f"Undecided: {name} pays, but {_by_luck(evaluation)}."
     elif money.verdict is MoneyVerdict.UNDECIDED:
         headline = undermined(evaluation, model, so="it may not pay") or headline
@@ -226,7 +226,7 @@ def rival(model: ModelResult) -> str:
     if model.money is None:
         return "no model"
     if model.money.baseline is Baseline.DICE:
-        return f"picking as many {model.terms.by_dice}"
+        return f"picking as many {model._terms.by_dice}"
     return f"flagging {model.money.baseline}"
 
 

@@ -37,12 +37,12 @@ NOTEBOOK_HEIGHT = 820
 def write_page(
     evaluation: Assessment, path: AnyPath, theme: Theme, rows: bool, features: bool
 ) -> None:
-    check_output(path, evaluation.provenance.inputs)
-    if evaluation.provenance.examples is None:
+    check_output(path, evaluation._provenance.inputs)
+    if evaluation._provenance.examples is None:
         if features:
             raise InputError("no-example-rows")
         rows = False
-    save(_page(View(evaluation, theme, rows, features)), path, evaluation.provenance.inputs)
+    save(_page(View(evaluation, theme, rows, features)), path, evaluation._provenance.inputs)
 
 
 def notebook_html(evaluation: Assessment, theme: Theme) -> str:
@@ -55,7 +55,7 @@ def notebook_html(evaluation: Assessment, theme: Theme) -> str:
 
 
 def _page(view: View) -> str:
-    options = view.evaluation.best.basis.options
+    options = view.evaluation.best._basis.options
     return document(
         "report.html",
         _SCRIPTS,
@@ -99,7 +99,7 @@ def _sections(view: View) -> Iterator[Section]:
 
 def _metric_methods(model: ModelResult) -> str:
     """The methods of the metrics' intervals, seen where half the cases are flagged."""
-    basis = model.basis
+    basis = model._basis
     middle = basis.matrices.flagged.searchsorted(basis.masses.sum() / 2)
     cutoff = basis.outline.thresholds[max(min(middle, len(basis.outline) - 1), 1)]
     there, own = model.at(basis.as_given(cutoff)).metrics, model.metrics

@@ -68,7 +68,7 @@ def spelled(cell: Estimate | str | None, is_money: bool = False, digits: int = 3
 
 def yardstick(evaluation: Assessment) -> ModelResult:
     """The model that the others are set against."""
-    reference = evaluation.best.basis.options.reference
+    reference = evaluation.best._basis.options.reference
     return evaluation.best if reference is None else evaluation[reference]
 
 
@@ -78,7 +78,7 @@ def shown_models(evaluation: Assessment) -> list[ModelResult]:
     Of too many, they are the best, the reference and those with the highest AUC.
     """
     kept = evaluation.best, yardstick(evaluation)
-    ranked = sorted(evaluation.models, key=lambda m: (m not in kept, -round(m.basis.auc, 13)))
+    ranked = sorted(evaluation.models, key=lambda m: (m not in kept, -round(m._basis.auc, 13)))
     shown = [model for model in evaluation.models if model in ranked[: len(LINES)]]
     return sorted(shown, key=lambda m: bool(evaluation.training) and m is not evaluation.best)
 
@@ -86,7 +86,7 @@ def shown_models(evaluation: Assessment) -> list[ModelResult]:
 def graded_models(evaluation: Assessment) -> list[ModelResult]:
     """Those whose grades can be tested. Without any, the rates are the same for all."""
     graded = [model for model in shown_models(evaluation) if model.grades]
-    return [model for model in graded if model.basis.is_probability] or graded[:1]
+    return [model for model in graded if model._basis.is_probability] or graded[:1]
 
 
 def sample_size(evaluation: Assessment) -> str:
@@ -95,8 +95,8 @@ def sample_size(evaluation: Assessment) -> str:
 
 
 def bound_subject(model: ModelResult, bound: AtBound) -> str:
-    given = "share flagged" if bound.given == "flagged" else model.terms.word(bound.given)
-    return f"{model.terms.word(bound.metric)} at a {given} of {bound.bound:.4g}"
+    given = "share flagged" if bound.given == "flagged" else model._terms.word(bound.given)
+    return f"{model._terms.word(bound.metric)} at a {given} of {bound.bound:.4g}"
 
 
 def lines(evaluation: Assessment) -> list[Line]:
@@ -119,7 +119,7 @@ def _ranking(models: Sequence[ModelResult]) -> Iterator[Line]:
 
 
 def _at_threshold(models: Sequence[ModelResult]) -> Iterator[Line]:
-    word = models[0].terms.word
+    word = models[0]._terms.word
     cuts = [f"{'≤' if m.lower else '≥'} {threshold_label(m)}" for m in models]
     yield Line("Threshold", cuts)
     for cell, title in _CELLS.items():
@@ -150,7 +150,7 @@ def _money(models: Sequence[ModelResult]) -> Iterator[Line]:
 
 
 def _differences(evaluation: Assessment, models: Sequence[ModelResult]) -> Iterator[Line]:
-    base, word = yardstick(evaluation).name, models[0].terms.word
+    base, word = yardstick(evaluation).name, models[0]._terms.word
     pairs = {frozenset((pair.a, pair.b)): pair for pair in evaluation.comparisons}
     own = [pairs.get(frozenset((model.name, base))) for model in models]
     p_title = "p, Holm-adjusted" if len(pairs) > 1 else "p"
@@ -166,7 +166,7 @@ def _differences(evaluation: Assessment, models: Sequence[ModelResult]) -> Itera
 
     yield from compared("AUC", "AUC", "auc_difference", "p_adjusted")
     by_model = {one.model: one for one in evaluation.non_inferiority}
-    tests, margin = [by_model.get(m.name) for m in models], models[0].basis.options.margin
+    tests, margin = [by_model.get(m.name) for m in models], models[0]._basis.options.margin
     # The verdict must stand beside the interval that it rests on, which may be wider.
     if any(
         test and pair and _width(test.difference) > _width(pair.auc_difference) + 1e-9

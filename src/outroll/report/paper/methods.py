@@ -53,7 +53,7 @@ def methods(evaluation: Assessment) -> tuple[str, tuple[str, ...]]:
 class _Writer:
     def __init__(self, evaluation: Assessment) -> None:
         self.evaluation, self.citations = evaluation, Citations()
-        self.models, self.options = evaluation.models, evaluation.best.basis.options
+        self.models, self.options = evaluation.models, evaluation.best._basis.options
         self._is_designed = bool({"weight", "cluster"} & set(evaluation.origin))
 
     def sentences(self) -> Iterator[str]:
@@ -134,7 +134,7 @@ class _Writer:
                 "scores of training rows that were left out of the fit.",
                 quoted(training.chosen),
             )
-        if training.drifts:
+        if training._drifts:
             yield (
                 f"In a backtest, {len(training.backtest)} successive periods were each judged by a "
                 "small model fitted to earlier rows. The variance between them, by the method of "
@@ -148,7 +148,7 @@ class _Writer:
             also = f", and by {FOR_NOISE:g} for differences" * (len(self.models) > 1)
             yield (
                 "As the folds share training rows, variances were multiplied by "
-                f"{_span([model.basis.options.inflation for model in self.models])}{also}."
+                f"{_span([model._basis.options.inflation for model in self.models])}{also}."
             )
         if training.refitted:
             yield "The final model was refitted to all rows; the figures are those of the hold-out."

@@ -30,7 +30,7 @@ LINES = (
 
 def roc_figure(models: Sequence[ModelResult]) -> dict[str, Any]:
     """Of at most as many models as there are `LINES`."""
-    terms, entries = models[0].terms, _entries(models)
+    terms, entries = models[0]._terms, _entries(models)
     dashes, shades = map(list, zip(*LINES[: len(models)], strict=True))
     legend: dict[str, Any] = {
         "title": None,
@@ -86,17 +86,17 @@ def roc_figure(models: Sequence[ModelResult]) -> dict[str, Any]:
 def _entries(models: Sequence[ModelResult]) -> list[str]:
     names, entries = short_names([model.name for model in models], LONGEST_NAME), []
     for model in models:
-        auc, level = model.auc, stated_percentage(model.basis.options.confidence)
+        auc, level = model.auc, stated_percentage(model._basis.options.confidence)
         entry = f"{printable(names[model.name])}: AUC {number(auc.value, 3)}"
         entry += f" ({level} CI {ends(auc)})" if auc.low is not None else ""
-        if model.terms is Terms.CREDIT:
+        if model._terms is Terms.CREDIT:
             entry += f", Gini {number(model.gini.value, 3)}"
         entries.append(entry)
     return entries
 
 
 def _curve(model: ModelResult) -> dict[str, list[float]]:
-    outline, matrices = model.basis.outline, model.basis.matrices
+    outline, matrices = model._basis.outline, model._basis.matrices
     if len(outline) > EVERY_SCORE_UP_TO:
         matrices = matrices.at(np.append(0, coarse_ends(outline, STEPS)))
     points = np.unique(np.round([fallout(matrices), recall(matrices)], 4), axis=1)

@@ -47,7 +47,7 @@ def _results(evaluation: Assessment) -> Table:
 
 
 def _notes(evaluation: Assessment) -> Iterator[str]:
-    models, basis, terms = shown_models(evaluation), evaluation.best.basis, evaluation.best.terms
+    models, basis, terms = shown_models(evaluation), evaluation.best._basis, evaluation.best._terms
     yield _intervals(evaluation)
     yield "AUC: area under the ROC curve. LR: likelihood ratio."
     if terms is Terms.CLINICAL:
@@ -76,7 +76,7 @@ def _notes(evaluation: Assessment) -> Iterator[str]:
 
 
 def _grades(evaluation: Assessment, model: ModelResult) -> Table:
-    terms, is_tested = model.terms, model.basis.is_probability
+    terms, is_tested = model._terms, model._basis.is_probability
     rows = tuple(
         (
             grade.grade,
@@ -95,7 +95,7 @@ def _grades(evaluation: Assessment, model: ModelResult) -> Table:
         notes.append(
             f"p: one-sided Jeffreys test; a small one says that the {terms.mean_score} is too low."
         )
-    if model.basis.totals.is_weighted or model.basis.options.prevalence is not None:
+    if model._basis.totals.is_weighted or model._basis.options.prevalence is not None:
         notes.append("The counts are the sample's, and the other figures the population's.")
     caption = f"{quoted(model.name)} by {quoted(evaluation.origin['grade'])}"
     return Table(caption, header, rows, " ".join(notes))

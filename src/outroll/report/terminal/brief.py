@@ -101,7 +101,7 @@ def _at_threshold(evaluation: Assessment) -> Forms:
 def _at_bound(model: ModelResult) -> RenderableType | None:
     """For those who speak a field's words: the interval above takes the threshold as given."""
     rule = model.choice.rule if model.choice else ""
-    is_wanted = model.terms is not Terms.PLAIN or rule.startswith(("sensitivity", "specificity"))
+    is_wanted = model._terms is not Terms.PLAIN or rule.startswith(("sensitivity", "specificity"))
     if not is_wanted or (figure := model.at_bound) is None or figure.low is None:
         return None
     return line(
@@ -112,13 +112,13 @@ def _at_bound(model: ModelResult) -> RenderableType | None:
 
 def _metrics(report: Report, model: ModelResult) -> RenderableType:
     every = {metric.key: metric for metric in figures.metrics(model)}
-    keys = *figures.leading_metrics(model), *["f_beta"] * (model.basis.options.beta != _USUAL_BETA)
+    keys = *figures.leading_metrics(model), *["f_beta"] * (model._basis.options.beta != _USUAL_BETA)
     table = one_model.metrics(report, [every[key] for key in keys])
     rows, overall = list(table.rows), [("AUC", model.auc, 0.5)]
-    if model.terms is Terms.CREDIT:
+    if model._terms is Terms.CREDIT:
         overall.append(("Gini", model.gini, 0))
     for title, figure, by_dice in overall:
-        hint = f"at any threshold; {model.terms.dice_get} {by_dice}"
+        hint = f"at any threshold; {model._terms.dice_get} {by_dice}"
         rows.append((title, *report.figure(figure), *(["", ""] if model.cross_fitted else [hint])))
     return grid(table._replace(rows=rows))
 
@@ -127,7 +127,7 @@ def _models(evaluation: Assessment) -> Forms:
     """After training the others are rejected candidates, and the verdict says enough of them."""
     if len(evaluation.models) == 1 or evaluation.training is not None:
         return []
-    ranked = sorted(evaluation.models, key=lambda model: -round(model.basis.auc, 13))
+    ranked = sorted(evaluation.models, key=lambda model: -round(model._basis.auc, 13))
     models = {model.name: model for model in ranked}
     forms = [
         section(_some(count, len(models), "models", "highest"), _overview(models, count))
@@ -178,7 +178,7 @@ def _overview(models: dict[str, ModelResult], count: int) -> RenderableType:
     names = list(models)[:count]
     first, rows = models[names[0]], []
     keys = figures.leading_metrics(first)[:2]
-    ranked_by = "Gini" if first.terms is Terms.CREDIT else "AUC"
+    ranked_by = "Gini" if first._terms is Terms.CREDIT else "AUC"
     for name, short in short_names(names, _LONGEST_NAME).items():
         model = models[name]
         figure = getattr(model, ranked_by.lower())
@@ -186,7 +186,7 @@ def _overview(models: dict[str, ModelResult], count: int) -> RenderableType:
         rates = (number(model.metrics[key].value, 3) for key in keys)
         gain = money_text(figures.expected_gain(model.money)) if model.money else ""
         rows.append((short, value, ends(figure), *rates, gain))
-    header = ["", ranked_by, "interval", *map(first.terms.word, keys), "gain"]
+    header = ["", ranked_by, "interval", *map(first._terms.word, keys), "gain"]
     return grid(Table("", header, rows, "tninnn"))
 
 

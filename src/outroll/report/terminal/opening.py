@@ -41,8 +41,8 @@ def verdict(answer: Answer) -> RenderableType:
 
 
 def sample(evaluation: Assessment) -> str:
-    origin, prevalence = evaluation.origin, evaluation.best.basis.options.prevalence
-    kind, terms = figures.row_word(evaluation), evaluation.best.terms
+    origin, prevalence = evaluation.origin, evaluation.best._basis.options.prevalence
+    kind, terms = figures.row_word(evaluation), evaluation.best._terms
     sentences = [
         f"{evaluation.rows:,} {kind}: {evaluation.positives:,} {quoted(evaluation.positive_label)} "
         f"(the {terms.positive_class}) and {evaluation.negatives:,} "

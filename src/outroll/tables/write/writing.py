@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 
     from outroll.tables.write.workbook_output import Layout
 
-_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _TRIAL_BYTES = 4096  # Less might fit into a full disk's directory.
 
 
@@ -186,7 +186,7 @@ def _refusing(path: AnyPath) -> Iterator[None]:
         yield
     except OSError as error:
         about = {"file": os.fspath(path), "text": str(error.strerror or error)}
-        if error.errno in _NO_ROOM:
+        if error.errno in NO_ROOM:
             folder = os.path.dirname(os.path.realpath(path))
             raise Unwritable("disk-full", folder_file=folder, **about) from None
         is_locked = isinstance(error, PermissionError)
@@ -226,7 +226,7 @@ def _write_workbook(
     try:
         content, findings = make_workbook(table, layout or Layout())
     except OSError as error:
-        key = "disk-full.temporary" if error.errno in _NO_ROOM else "unwritable.temporary"
+        key = "disk-full.temporary" if error.errno in NO_ROOM else "unwritable.temporary"
         text, folder = str(error.strerror or error), tempfile.gettempdir()
         raise InputError(key, file=os.fspath(path), text=text, folder_file=folder) from None
     temporary.write_bytes(content)

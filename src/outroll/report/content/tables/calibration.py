@@ -140,7 +140,7 @@ def grades(report: Report) -> Iterator[Table]:
 
 
 def _grades(report: Report, model: ModelResult) -> Table:
-    parts, terms, is_tested = model.grades or (), report.terms, model.basis.is_probability
+    parts, terms, is_tested = model.grades or (), report.terms, model._basis.is_probability
     means = [part.mean_score for part in parts if part.mean_score is not None]
     spell = _percent if is_tested else _speller(means, len(set(means)))
     rows = [
@@ -181,7 +181,7 @@ def _too_high(model: ModelResult) -> str:
     count = sum((part.p_value or 0) > _FAR_TOO_HIGH for part in model.grades or ())
     if not count:
         return ""
-    mean = model.terms.mean_score
+    mean = model._terms.mean_score
     return f" In {count} of them the {mean} is clearly too high, which p does not test for."
 
 
@@ -210,10 +210,10 @@ def _plain(score: float, digits: int) -> str:
 
 
 def _basis_of_rates(model: ModelResult) -> str:
-    if model.basis.options.prevalence is not None:
+    if model._basis.options.prevalence is not None:
         return "The counts are the sample's; the rest is restated for the prevalence."
-    return "The counts are unweighted; the rest is weighted." * model.basis.totals.is_weighted
+    return "The counts are unweighted; the rest is weighted." * model._basis.totals.is_weighted
 
 
 def _digits(model: ModelResult) -> int:
-    return 3 if model.basis.prevalence >= 0.05 else 4
+    return 3 if model._basis.prevalence >= 0.05 else 4

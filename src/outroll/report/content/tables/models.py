@@ -40,7 +40,7 @@ def overview(
     ranking, cutting = [], []
     for name, model in models.items():
         auc = "undefined" if model.auc.value is None else number(model.auc.value)
-        counts = [amount(int(count)) for count in model.basis.totals.cases]
+        counts = [amount(int(count)) for count in model._basis.totals.cases]
         last = counts if whole else [number(model.average_precision.value, 3)]
         ranking.append((name, auc, ends(model.auc), model.dice.verdict, *last))
         threshold, own = with_direction(model, threshold_label(whole or model)), model.money
@@ -164,7 +164,7 @@ def _curves(report: Report, pair: Comparison) -> str:
 
 
 def _mcnemar(report: Report) -> str:
-    basis, pairs = report.evaluation.best.basis, len(report.evaluation.comparisons)
+    basis, pairs = report.evaluation.best._basis, len(report.evaluation.comparisons)
     is_plain = basis.clustered is None and basis.totals.is_even
     text = "p is McNemar's exact test"
     text += "" if is_plain else " on the effective number of cases"

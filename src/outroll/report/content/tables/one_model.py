@@ -43,7 +43,7 @@ def at_threshold(report: Report) -> Iterator[Table]:
             f"Chosen by the rule {choice.rule} on {rows}. Thresholds from {low} to {high} do "
             "about as well."
         )
-    majority, free = model.basis.majority(*classes)
+    majority, free = model._basis.majority(*classes)
     note = f"Always answering {quoted(majority)} would have an accuracy of {percentage(free)}."
     yield matrix(model, *classes)._replace(lead=sentences(*lead), note=note)
 
@@ -76,14 +76,14 @@ def metrics(report: Report, shown: Sequence[Metric]) -> Table:
 
 
 def ranking(report: Report, model: ModelResult) -> Iterator[Table]:
-    terms, (start, end) = report.terms, model.basis.options.fallout_range
+    terms, (start, end) = report.terms, model._basis.options.fallout_range
     partial, ks = f"Partial AUC ({start:g} to {end:g})", "KS"
     if report.has_long_titles:
         partial, ks = f"Partial AUC, {terms.fallout} {start:g} to {end:g}", "Kolmogorov-Smirnov"
     shown = [
         ("AUC", model.auc, 0.5),
         ("Gini", model.gini, 0.0),
-        ("Average precision", model.average_precision, model.basis.prevalence),
+        ("Average precision", model.average_precision, model._basis.prevalence),
         (partial, model.partial_auc, (end**2 - start**2) / 2),
         (ks, model.ks, 0.0),
     ]
@@ -187,7 +187,7 @@ def money_remarks(report: Report, model: ModelResult) -> str:
         )
     if figures.could_earn_more(own):
         said.append(
-            f"With hindsight{' and no limit' * model.basis.options.limited} the best threshold is "
+            f"With hindsight{' and no limit' * model._basis.options.limited} the best threshold is "
             f"{threshold_label(model, own.best_threshold)}, for a profit of "
             f"{report.money(own.best_profit)}."
         )

@@ -41,7 +41,7 @@ def to_settle(report: Report) -> Iterator[Table]:
 def _open_questions(report: Report) -> Iterator[tuple[str, int | None]]:
     """Those with an interval to go by. The best model's allow for its having been picked."""
     evaluation, terms = report.evaluation, report.terms
-    best, picked = evaluation.best, evaluation.picked
+    best, picked = evaluation.best, evaluation._picked
     if any(model.undermined_by for model in evaluation.models):
         return  # It takes other rows, not more of these.
     name = quoted(report.name(best.name))

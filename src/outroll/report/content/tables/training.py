@@ -78,7 +78,7 @@ def backtest(report: Report) -> Iterator[Table]:
         for p in summary.backtest
     ]
     meaning = "One period cannot show how much periods differ, so no interval allows for that."
-    if summary.drifts:
+    if summary._drifts:
         meaning = (
             "The intervals of the held-out AUC and of any gain, and their verdicts, are for one "
             "more period: they allow for how much these differ."

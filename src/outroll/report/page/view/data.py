@@ -35,7 +35,7 @@ _DRAWN_DIGITS, _READ_DIGITS = 4, 8
 
 def page_data(view: View) -> dict[str, Any]:
     evaluation = view.evaluation
-    options, training = evaluation.best.basis.options, evaluation.training
+    options, training = evaluation.best._basis.options, evaluation.training
     outlined = _outlined(view.models)
     models = []
     for place, model in enumerate(view.models):
@@ -45,10 +45,10 @@ def page_data(view: View) -> dict[str, Any]:
             {
                 "name": model.name,
                 "quoted": quoted(view.model_names[model.name]),
-                "threshold": as_stop(model, model.cutoff),
+                "threshold": as_stop(model, model._cutoff),
                 "isLower": model.lower,
                 "thresholdLabel": threshold_label(model),
-                "isProbability": model.basis.is_probability,
+                "isProbability": model._basis.is_probability,
                 "bestThreshold": model.money and _stop_for(model, model.money.best_threshold),
                 "table": _table(model),
                 "wilson": _wilson(model),
@@ -63,7 +63,7 @@ def page_data(view: View) -> dict[str, Any]:
         "models": models,
         "classes": [evaluation.positive_label, evaluation.negative_label],
         "quotedPositive": view.yes,
-        "classSizes": evaluation.best.basis.sampling.sizes.round().clip(1).tolist(),
+        "classSizes": evaluation.best._basis.sampling.sizes.round().clip(1).tolist(),
         "prevalence": options.prevalence,
         "beta": options.beta,
         "values": options.values and options.values.to_dict(),
@@ -110,8 +110,8 @@ def _outlined(models: list[ModelResult]) -> set[str]:
     """Those whose outline fits into the page. The others have counts at the stops only."""
     names, room = set(), TALLY_CELLS
     for model in models:
-        outline = model.basis.outline
-        size = len(outline) * ((3 if model.basis.totals.is_weighted else 1) + _is_by_row(model))
+        outline = model._basis.outline
+        size = len(outline) * ((3 if model._basis.totals.is_weighted else 1) + _is_by_row(model))
         if size <= room:
             names.add(model.name)
             room -= size
@@ -119,7 +119,7 @@ def _outlined(models: list[ModelResult]) -> set[str]:
 
 
 def _stop_for(model: ModelResult, given: float) -> float:
-    return as_stop(model, model.basis.as_given(given))
+    return as_stop(model, model._basis.as_given(given))
 
 
 def _table(model: ModelResult) -> dict[str, list[dict[str, Any]]]:
@@ -131,7 +131,7 @@ def _table(model: ModelResult) -> dict[str, list[dict[str, Any]]]:
 
 def _wilson(model: ModelResult) -> dict[str, float] | None:
     """What Wilson's interval takes besides the counts. With weights or clusters it takes more."""
-    basis = model.basis
+    basis = model._basis
     if basis.totals.is_weighted or basis.clustered is not None:
         return None
     reach = quantile(basis.options.level)
@@ -139,12 +139,12 @@ def _wilson(model: ModelResult) -> dict[str, float] | None:
 
 
 def _counts(model: ModelResult, stops: dict[float, float], is_outlined: bool) -> dict[str, Any]:
-    tally, thresholds = model.basis.outline, np.array(list(stops.values()))
+    tally, thresholds = model._basis.outline, np.array(list(stops.values()))
     ends = np.arange(1, len(tally) + 1)
     if not is_outlined:
         ends = as_ends(len(tally), tally.cut(thresholds))
         tally = tally.merge(ends)
-    given = model.basis.as_given(thresholds).tolist()
+    given = model._basis.as_given(thresholds).tolist()
     by_cut = dict(zip(tally.cut(thresholds).tolist(), given, strict=True))
     limit = lowest_allowed(model)
     last_cut = len(tally) if limit is None else int(tally.cut(limit))
@@ -165,25 +165,25 @@ def _counts(model: ModelResult, stops: dict[float, float], is_outlined: bool) ->
 
 
 def _is_by_row(model: ModelResult) -> bool:
-    values = model.basis.options.values
+    values = model._basis.options.values
     return values is not None and values.by_row
 
 
 def _row_profits(model: ModelResult, cuts: Array, digits: int) -> list[float] | None:
     """Where values vary by row, the scripts cannot work the profit out from the counts."""
-    options = model.basis.options
+    options = model._basis.options
     if options.values is None or not options.values.by_row:
         return None
-    matrices = model.basis.matrices.restated(options.prevalence).at(cuts)
+    matrices = model._basis.matrices.restated(options.prevalence).at(cuts)
     profits: list[float] = _rounded(options.values.profit(matrices), digits)
     return profits
 
 
 def _row_bound(model: ModelResult) -> float | None:
-    options = model.basis.options
+    options = model._basis.options
     if options.values is None or not options.values.by_row:
         return None
-    return float(options.values.bound(model.basis.matrices.restated(options.prevalence)))
+    return float(options.values.bound(model._basis.matrices.restated(options.prevalence)))
 
 
 def _intervals(point: OperatingPoint) -> list[Any]:
@@ -195,11 +195,11 @@ def _intervals(point: OperatingPoint) -> list[Any]:
 def _groups(members: list[ModelResult], stops: dict[float, float]) -> dict[str, Any]:
     """Counts at the stops where every group has them, and intervals at the model's threshold."""
     thresholds = np.array(list(stops.values()))
-    is_known = np.all([member.basis.is_exact(thresholds) for member in members], axis=0)
+    is_known = np.all([member._basis.is_exact(thresholds) for member in members], axis=0)
     known = thresholds[is_known]
     counted = []
     for member in members:
-        basis = member.basis
+        basis = member._basis
         # The last entry flags everybody, and so gives the classes' totals.
         matrices = basis.matrices.at(np.append(basis.outline.cut(known), len(basis.outline)))
         digits = _READ_DIGITS if basis.totals.is_weighted else 17
@@ -217,8 +217,8 @@ def _groups(members: list[ModelResult], stops: dict[float, float]) -> dict[str, 
 
 
 def _rows(view: View, model: ModelResult) -> list[dict[str, Any]]:
-    assert view.evaluation.provenance.examples is not None
-    examples = view.evaluation.provenance.examples(model.name, view.features)
+    assert view.evaluation._provenance.examples is not None
+    examples = view.evaluation._provenance.examples(model.name, view.features)
     return [
         {
             "reason": example.reason,

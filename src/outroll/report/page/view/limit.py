@@ -9,13 +9,13 @@ from outroll.stats.thresholds.rules import Rule
 
 def lowest_allowed(model: ModelResult) -> float | None:
     """None without such a rule. The model's own threshold is allowed, wherever it was chosen."""
-    basis, rule = model.basis, model.basis.options.threshold
+    basis, rule = model._basis, model._basis.options.threshold
     if not (basis.options.limited and isinstance(rule, Rule)):
         return None
     cut = rule.among(float(basis.masses.sum())).best_cut(basis.matrices)
-    return min(float(basis.outline.thresholds[cut]), model.cutoff)
+    return min(float(basis.outline.thresholds[cut]), model._cutoff)
 
 
 def point_past_limit(model: ModelResult, threshold: float) -> OperatingPoint:
     """Who can flag more than the rule allows could also flag everybody, so dice are no baseline."""
-    return replace(model, basis=model.basis.varied(threshold=threshold)).at(threshold)
+    return replace(model, _basis=model._basis.varied(threshold=threshold)).at(threshold)

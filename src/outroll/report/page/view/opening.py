@@ -27,7 +27,7 @@ def story(model: ModelResult, yes: str) -> str:
     return (
         f"The model flags {amount(matrix.flagged)} of {amount(matrix.total)} cases as {yes}, and "
         f"so finds {amount(matrix.tp)} of the {real} real ones. "
-        f"{model.terms.Dice_flagging} as many would find "
+        f"{model._terms.Dice_flagging} as many would find "
         f"about {by_dice:{',.0f' if by_dice >= 10 else '.2g'}}."
     )
 

@@ -30,21 +30,21 @@ def stops(model: ModelResult) -> dict[float, float]:
     Each is written with the fewest digits, and leads to the threshold that it stands for: the one
     at which the groups too have their counts.
     """
-    basis, outline = model.basis, model.basis.outline
+    basis, outline = model._basis, model._basis.outline
     fixed = [*sweep.table_thresholds(basis), *(HUNDREDTHS if basis.is_probability else ())]
     if model.money and (best := basis.as_given(model.money.best_threshold)) <= outline.scores[0]:
         fixed.append(best)
-    if (limit := lowest_allowed(model)) is not None and limit != model.cutoff:
+    if (limit := lowest_allowed(model)) is not None and limit != model._cutoff:
         fixed.append(limit)
-    cuts = np.setdiff1d(_spread_cuts(basis), outline.cut(np.array([*fixed, model.cutoff])))
+    cuts = np.setdiff1d(_spread_cuts(basis), outline.cut(np.array([*fixed, model._cutoff])))
     thresholds = [*(_threshold_at(basis, cut) for cut in cuts.tolist()), *map(float, fixed)]
-    plain = {as_stop(model, threshold): threshold for threshold in [*thresholds, model.cutoff]}
+    plain = {as_stop(model, threshold): threshold for threshold in [*thresholds, model._cutoff]}
     return dict(sorted(plain.items()))
 
 
 def as_stop(model: ModelResult, threshold: float) -> float:
-    turned = model.basis.as_given
-    return turned(plain_threshold(model, None if threshold == model.cutoff else turned(threshold)))
+    turned = model._basis.as_given
+    return turned(plain_threshold(model, None if threshold == model._cutoff else turned(threshold)))
 
 
 def _spread_cuts(basis: Basis) -> Array:
