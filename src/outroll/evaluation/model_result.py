@@ -120,7 +120,7 @@ class ModelResult(Frozen):
         """The confusion matrix and metrics when scores from `threshold` on are flagged."""
         if not isinstance(threshold, numbers.Real) or math.isnan(threshold):
             raise InputError("threshold-no-number", name=threshold)
-        basis, threshold = self.basis, float(threshold)
+        basis, threshold = self._basis, float(threshold)
         cells = basis.cells_at(basis.as_given(threshold))
         blind = basis.is_probability and not 0 < threshold <= 1
         if self.choice and self.choice.rule == "profit" and threshold == self.threshold:
