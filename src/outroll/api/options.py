@@ -84,7 +84,8 @@ _ROWS = [
     Option(
         "order",
         "COL=WORDS",
-        'Scores that are words, lowest first: "risk=low,medium,high".',
+        'Scores that are words, lowest first: "risk=low,medium,high". '
+        "Put a word that holds a comma in double quotes.",
         _EVALUATE,
         repeats=True,
     ),
