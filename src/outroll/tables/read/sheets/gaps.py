@@ -30,6 +30,9 @@ _SHARED = re.compile(rb"""t=["']s["'][^>]*>\s*<v>(\d{1,18})""")
 _LONG_TEXT = 256
 _ODS_ROWS = re.compile(rb"(?<=number-rows-repeated=.)\d+")
 _ODS_COLUMNS = re.compile(rb"number-columns-repeated=.(\d+)")
+_ODS_SPACES = re.compile(rb"text:c=.(\d+)")
+_ODS_CELL = re.compile(rb"<table:(?:covered-)?table-cell")
+_ODS_TEXT = re.compile(rb"value-type=.string")
 _ODS_VALUE = b"office:value-type="
 
 
@@ -129,13 +132,26 @@ def ods_without_gaps(archive: zipfile.ZipFile, found: dict[str, Rectangle]) -> I
                 if cut:
                     sheet.rows.cuts[row + 1], cut = cut, 0
                 sheet.rows.length = row + times
-                sheet.text += (times - 1) * len(cells)
+                sheet.text += _ods_repeated_text(cells, times)
                 sheet.columns.length = max(sheet.columns.length, _ods_width(cells))
             elif times > _EMPTY_ROWS:
                 parts[place] = _ODS_ROWS.sub(b"%d" % _EMPTY_ROWS, tag)
                 cut, times = cut + times - _EMPTY_ROWS, _EMPTY_ROWS
             row += times
         yield b"".join(parts)
+
+
+def _ods_repeated_text(cells: bytes, times: int) -> int:
+    """What a row grows by when its copies, its cells' and its runs of spaces are written out."""
+    if times == 1 and b"-repeated=" not in cells and b"text:c=" not in cells:
+        return 0
+    grown = 0
+    for cell in _ODS_CELL.split(cells):
+        if _ODS_VALUE in cell:
+            copies = times * (int(repeated[1]) if (repeated := _ODS_COLUMNS.search(cell)) else 1)
+            text = len(cell) if _ODS_TEXT.search(cell) else 0
+            grown += (copies - 1) * text + copies * sum(map(int, _ODS_SPACES.findall(cell)))
+    return grown
 
 
 def _ods_width(cells: bytes) -> int:
