@@ -96,6 +96,23 @@ def test_a_broken_column_is_refused_by_name_until_anyway(tmp_path, case, learner
     assert broken.fields["column"] == column and len(pd.read_csv(out)) == len(rows)
 
 
+@pytest.mark.parametrize(
+    ("column", "times", "factor"),
+    [
+        ("share", 100, 100),
+        ("arrears", 100, 100),
+        ("usage", 0.01, 100),
+        ("income", 0.001, 1000),
+        ("income", 1 / 12, 12),
+        ("income", 40, None),
+        ("arrears", -1, None),
+    ],
+)
+def test_a_usual_change_of_unit_is_named(column, times, factor):
+    with refused("broken-table", factor=factor, is_larger=factor and times > 1):
+        model_of("logistic").score(new().assign(**{column: new()[column] * times}))
+
+
 DIFFERENT = {
     "the same": lambda t: t,
     "older": lambda t: t.assign(age=t.age + 35),

@@ -31,6 +31,8 @@ _MATTERS = 0.2
 _SHIFTED = 0.2
 # Where fewer training rows than this were 0, a column of zeros stands for an empty one.
 _RARE_ZEROS = 0.1
+# The usual changes of unit.
+_FACTORS = (10, 12, 100, 1000, 1_000_000)
 _TRIAL_ROWS = 500
 _SHOWN = 5
 
@@ -172,9 +174,27 @@ def _rescaled(novelty: Novelty, place: int, before: Counts, is_a_group: bool) ->
         return None
     low, high = map(feature.shown, (lowest, highest))
     is_shrunk = not feature.percent and 50 < feature.high / max(highest, 1e-9) < 200
-    return Finding(
-        "broken-column.scale", new_low_value=low, new_high_value=high, is_shrunk=is_shrunk, **fields
-    )
+    fields |= {"new_low_value": low, "new_high_value": high, "is_shrunk": is_shrunk}
+    # A length of time is not written as the number that it is read as.
+    factor, is_larger = _change_of_unit(then, now) if feature.kind == "number" else (None, None)
+    return Finding("broken-column.scale", factor=factor, is_larger=is_larger, **fields)
+
+
+@np.errstate(over="ignore")
+def _change_of_unit(then: Floats, now: Floats) -> tuple[int, bool] | tuple[None, None]:
+    """The one usual factor that explains the new values, and whether they have grown by it."""
+    then, now = then[then != 0], now[now != 0]
+    if not len(now):
+        return None, None
+    by_chance = len(then) ** -0.5
+    fitting = [
+        (factor, is_larger)
+        for factor in _FACTORS
+        for is_larger, undone in ((True, now / factor), (False, now * factor))
+        # In 32 bits, so that 0.07 * 100 is 7.
+        if distance(then.astype(np.float32), undone.astype(np.float32)) < by_chance
+    ]
+    return fitting[0] if len(fitting) == 1 else (None, None)
 
 
 def _shares(codes: Floats, like: Counts) -> Floats:
