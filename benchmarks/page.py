@@ -83,7 +83,7 @@ def browsing(chromium: str, path: Path, rows: int) -> Iterator[tuple[str, ...]]:
         page.goto(path.as_uri())
         page.wait_for_selector("body[data-ready]")
         yield "open the page", duration(time.perf_counter() - start), "–", "–"
-        page.click("#unfold")
+        page.click("#open-all")
         for place, (selector, charts, counts) in PLACES.items():
             in_view = page.locator(selector).evaluate(_SCROLL)
             page.wait_for_timeout(500)

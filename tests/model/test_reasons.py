@@ -16,6 +16,7 @@ from tests.training.samples import LEARNERS, customers, quick, trained
 
 SAVED = Path(__file__).parent / "saved"
 EVERY = (*LEARNERS, "ensemble")
+IN_FORMAT_1 = ("boosted-trees", "forest", "tree", "logistic", "neural-net")
 
 
 @pytest.fixture
@@ -102,7 +103,7 @@ def test_a_row_has_the_same_effects_alone_as_in_a_batch(learner):
         assert (effects(values[:, [row]])[:, 0] == together[:, row]).all()
 
 
-@pytest.mark.parametrize("learner", LEARNERS)
+@pytest.mark.parametrize("learner", IN_FORMAT_1)
 def test_a_file_of_format_1_gives_rough_reasons_and_says_so(reasons, tmp_path, learner):
     model, new = outroll.load(SAVED / f"{learner}.outroll"), customers(200, 1)
     findings = model.score(new, tmp_path / "list.csv", reasons=1)

@@ -186,7 +186,7 @@ def _differences(evaluation: Assessment, models: Sequence[ModelResult]) -> Itera
 
 
 def _standing(test: NonInferiority | None) -> str | None:
-    """To a referee, "worse" would word that the fall is beyond the margin."""
+    """To a referee, "worse" would say that the fall is beyond the margin."""
     if test is None:
         return None
     return ReferenceVerdict.UNDECIDED.value if may_be_within_margin(test) else test.verdict.value

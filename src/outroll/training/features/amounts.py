@@ -90,7 +90,7 @@ def number_feature(
 
 
 def _divisor(numbers: Floats) -> float:
-    """1, unless the limit on a encoded feature would make different values equal."""
+    """1, unless the limit on an encoded feature would make different values equal."""
     beyond = np.abs(numbers[(numbers > LARGEST) | (numbers < -LARGEST)])
     beyond = beyond[np.isfinite(beyond)]
     if not len(beyond) or not np.ptp(beyond):
