@@ -104,6 +104,11 @@ def test_refusals(folder, capsys, flags, cause):
     assert (folder / "live.outroll").read_bytes() == before
 
 
+def test_a_table_is_no_model(folder):
+    with refused("not-a-model", "save", file="now.csv"):
+        outroll.evaluate(data="now.csv", model="now.csv")
+
+
 def test_models_of_different_labels_need_one_named():
     new = shoppers(500, 1)
     other = outroll.train(shoppers(500).rename(columns={"bought": "won"}), "won", learners="tree")

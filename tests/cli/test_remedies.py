@@ -8,10 +8,10 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import outroll
-from tests.messages.checks import refused
+from tests.messages.checks import inside, refused
 from tests.samples import codes, scored
 from tests.training.commands import run_command
-from tests.training.samples import customers, quick
+from tests.training.samples import customers, quick, trained
 
 LABELS, SCORES = scored(1000)
 
@@ -76,8 +76,36 @@ def test_predicted_classes_for_scores():
 
 
 def test_a_tables_name_for_a_model(tmp_path):
-    with refused("wrong-ending.model", "scored"):
+    with refused("wrong-ending.model"):
         quick(customers(), save=tmp_path / "rows.csv")
     quick(customers(), save=tmp_path / "model.outroll", scored=tmp_path / "rows.csv")
     assert len(pd.read_csv(tmp_path / "rows.csv")) == 120
     assert outroll.load(tmp_path / "model.outroll").learner == "logistic"
+
+
+@pytest.mark.parametrize(("column", "flags"), [("p", []), ("y", ["--positive", ">=1"])])
+def test_a_cell_that_ends_in_a_full_stop(evaluate, column, flags):
+    table = pd.read_csv("s.csv", dtype=str)
+    table.loc[7, column] = "n.d."
+    table.to_csv("s.csv", index=False)
+    errors = evaluate(*flags)[2]
+    assert '--missing "n.d."' in errors and "--drop-missing" in errors
+    status, output, _ = evaluate(*flags, "--missing", "n.d.", "--drop-missing")
+    assert (status, json.loads(output)["rows"]) == (0, 999)
+
+
+def test_saving_a_model_offers_no_keyword_that_it_lacks(tmp_path):
+    with refused("wrong-ending.model") as caught:
+        trained("logistic").model.save(tmp_path / "x.csv")
+    assert not caught.value.remedies
+
+
+def test_a_renamed_column_is_told_from_one_that_is_gone():
+    model, rows = trained("logistic").model, customers(20)
+    for table, key in (
+        (rows.rename(columns={"age": "years"}), "columns-found.renamed"),
+        (rows[list(model.columns)].drop(columns="age"), "columns-found"),
+    ):
+        with refused("features-absent", columns=["age"]) as caught:
+            model.predict_proba(table)
+        assert inside(caught.value, "instead").key == key

@@ -22,7 +22,7 @@ from outroll.engines.budget import MB, parse_size
 from outroll.engines.disk import scanner
 from outroll.messages.message import Message
 from tests.engines.agreement import ROWS, assert_same, engine_of, synthetic, with_cell
-from tests.messages.checks import refused
+from tests.messages.checks import obstacle_in, refused
 
 TABLE = synthetic()
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
@@ -67,8 +67,9 @@ def start(file, memory, temporary, *flags, before=""):
 def test_the_engine_is_chosen_by_what_is_free(large_file, monkeypatch):
     monkeypatch.setattr(budget, "available_bytes", lambda: 600 * MB)
     assert engine_of(outroll.evaluate("y", "s", data=large_file)) == "temporary files"
-    with refused("memory-not-free"):
+    with refused("memory-not-free") as caught:
         outroll.evaluate("y", "s", data=large_file, cluster="w")
+    assert obstacle_in(caught.value) == "memory-for.cluster"
 
 
 def test_what_fits_the_bound_runs_in_memory_clusters_too(file):

@@ -11,7 +11,7 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 
 import outroll
 from tests.engines.agreement import ROWS, assert_same, engine_of, synthetic, with_cell
-from tests.messages.checks import refused
+from tests.messages.checks import obstacle_in, refused
 
 MONEY = {"tp": 50, "fp": -8}
 TABLE = synthetic()
@@ -134,10 +134,10 @@ def test_bad_rows_are_refused_in_the_same_words(stage, fault):
 
 def test_what_needs_the_rows_in_memory_is_refused_by_name(stage, is_spark):
     evaluate = stage(TABLE)[0]
-    with refused("not-on-spark.cluster" if is_spark else "memory-not-free"):
-        evaluate("bought", "smooth", cluster="id")
-    with refused("not-on-spark.arrays" if is_spark else "memory-not-free"):
-        evaluate("bought", "smooth", weight=np.ones(ROWS))
+    for obstacle, options in ("cluster", {"cluster": "id"}), ("arrays", {"weight": np.ones(ROWS)}):
+        with refused(f"not-on-spark.{obstacle}" if is_spark else "memory-not-free") as caught:
+            evaluate("bought", "smooth", **options)
+        assert is_spark or obstacle_in(caught.value) == f"memory-for.{obstacle}"
     with refused("rows-not-in-memory"):
         evaluate("bought", "smooth").best.curves(every_score=True)
 

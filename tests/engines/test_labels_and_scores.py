@@ -8,7 +8,7 @@ from sklearn.metrics import roc_auc_score
 
 import outroll
 from tests.engines.agreement import ROWS, assert_same, synthetic
-from tests.messages.checks import refused
+from tests.messages.checks import obstacle_in, refused
 
 TABLE = synthetic()
 BOUGHT, P = TABLE["bought"].to_numpy() == "yes", TABLE["smooth"].to_numpy()
@@ -104,8 +104,9 @@ def test_a_predicted_label(stage):
 
 
 def test_outcomes_are_refused_beyond_memory(stage, is_spark):
-    with refused("not-on-spark.outcomes" if is_spark else "memory-not-free"):
+    with refused("not-on-spark.outcomes" if is_spark else "memory-not-free") as caught:
         stage(TABLE)[0]("bought", "smooth", outcomes=TABLE.select(["bought"]))
+    assert is_spark or obstacle_in(caught.value) == "memory-for.outcomes"
 
 
 def test_outcomes_that_fit_run_under_a_bound():

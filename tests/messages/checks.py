@@ -18,3 +18,16 @@ def refused(code, remedy=None, **fields):
     offered = [*error.remedies, *(one.option for one in error.remedies)]
     assert remedy is None or remedy in offered, str(error)
     assert str(error)  # Its template can be filled.
+
+
+def inside(error, *fields):
+    """The message that stands in a field of a refusal, or in a field of that message, and so on."""
+    message = error.reason
+    for field in fields:
+        message = dict(message._given)[field]
+    return message
+
+
+def obstacle_in(error):
+    """Why all rows had to be in memory, in a refusal for the lack of it."""
+    return inside(error, "purpose", "obstacle").key

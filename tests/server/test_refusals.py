@@ -2,6 +2,7 @@
 
 import asyncio
 import gzip
+import io
 import json
 import socket
 from concurrent.futures import ThreadPoolExecutor
@@ -12,6 +13,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from outroll.messages.catalogue import ENGLISH
 from outroll.server import routes
 from outroll.server.access import token_for
 from tests.server.serving import CSV, JSON, serving
@@ -89,6 +91,7 @@ def test_a_bad_line_is_named_with_its_column(server):
 def test_a_bad_request_gets_its_status_and_cause(server, body, query, headers, status, code):
     found, refusal = server.post(body, query, headers)
     assert (found, refusal["code"]) == (status, code) and "--" not in refusal["error"]
+    assert not refusal["error"][0].islower()
 
 
 def test_the_remedies_for_a_csv_work(server):
@@ -103,6 +106,19 @@ def test_the_remedies_for_a_csv_work(server):
     stated = {"Content-Type": "text/csv; charset=cp850"}
     assert server.chances(text.encode("cp850"), "", stated) == expected
     assert server.chances(ROW, "", JSON | {"Host": "localhost:8000"}) == expected
+
+
+@pytest.mark.parametrize("headers", [CSV, JSON])
+def test_a_workbook_is_not_taken_for_text_in_another_encoding(server, headers):
+    workbook = io.BytesIO()
+    pd.DataFrame([ROW]).to_excel(workbook, engine="xlsxwriter")
+    refusal = server.post(workbook.getvalue(), "", headers)[1]
+    assert (refusal["code"], refusal["remedies"]) == ("not-text", [])
+
+
+def test_a_csv_without_a_header_is_told_to_have_one(server):
+    remedy = ENGLISH.entries["columns-found.numbered"][-1].removeprefix("{only server} ")
+    assert server.post(f"{LINE}\n{LINE}\n{LINE}", "", CSV)[1]["error"].endswith(remedy)
 
 
 @pytest.mark.parametrize("is_chunked", [False, True])

@@ -7,7 +7,7 @@ from outroll.messages.places import line_of
 from outroll.tables.limits import MAX_COLUMNS, MAX_FIELD_CHARACTERS
 from outroll.tables.options import ReadOptions
 from outroll.tables.read.reading import open_table, read_batches
-from tests.messages.checks import refused
+from tests.messages.checks import inside, refused
 
 PLAIN = "y,s\nyes,0.9\nno,0.6\nyes,0.5\nno,0.1\n"
 BODY = PLAIN.removeprefix("y,s\n")
@@ -104,7 +104,7 @@ def test_content_that_misleads_detectors(write, encoding, word):
 
 def test_text_in_an_unknown_encoding_is_refused_with_the_remedy(read):
     content = "c,s\nMeier,1\nMüller,2\n".encode("cp850")
-    with refused("not-text", "encoding"):
+    with refused("wrong-encoding", "encoding", row=3):
         read(content)
     assert read(content, encoding="cp850").texts("c") == ["Meier", "Müller"]
 
@@ -113,7 +113,7 @@ def test_a_windows_accent_past_the_sample_is_refused_with_the_remedy(write, monk
     monkeypatch.setattr("outroll.tables.read.text.lines.ENCODING_BYTES", 100)
     text = "c,s\n" + "north,0.5\n" * 20 + "Süd,0.5\n"
     assert open_table(write(text, encoding="utf-8")).texts("c")[-1] == "Süd"
-    with refused("wrong-encoding", "encoding"):
+    with refused("wrong-encoding", "encoding", row=22):
         open_table(path := write(text, encoding="cp1252"))
     assert open_table(path, ReadOptions(encoding="cp1252")).texts("c")[-1] == "Süd"
 
@@ -121,8 +121,14 @@ def test_a_windows_accent_past_the_sample_is_refused_with_the_remedy(write, monk
 def test_other_encodings_are_named(write):
     path = write("名前,s\n東京,1\n", encoding="shift-jis")
     assert open_table(path, ReadOptions(encoding="shift-jis")).texts("名前") == ["東京"]
-    with refused("wrong-encoding", "encoding"):
+    with refused("wrong-encoding", "encoding", row=1):
         open_table(path, ReadOptions(encoding="utf-8"))
+
+
+def test_half_a_character_of_utf_16_is_refused_by_its_line(read, short_runs):
+    content = (PLAIN + BODY * 50 + "\ud800a,1\n" + BODY).encode("utf-16", "surrogatepass")
+    with refused("wrong-encoding", "encoding", row=206):
+        read(content, encoding="utf-16")
 
 
 def test_lines_are_counted_past_titles_gaps_and_line_breaks(read):
@@ -152,7 +158,9 @@ def test_bad_row_far_down(read, row, code):
         ("y,s\n", "empty-table.header", None),
         ("y,s\n,\n\n", "empty-table.header", None),
         (random.Random(0).randbytes(3000), "not-text", None),
-        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + random.Random(0).randbytes(3000), "not-text", None),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not-text", None),
+        (b"%PDF-1.4\n%\xe2\xe3\xcf\xd3\n1 0 obj\n<< /Type /Catalog >>\nendobj\n", "not-text", None),
+        (b"outroll model 3\n{}\n", "unread-format.model", None),
         (PLAIN.encode("utf-16-le"), "not-text", None),
         (PLAIN + "\0" * 4096, "damaged-file.zeros", 6),
         (gzip.compress(PLAIN.encode())[:-12], "damaged-file", None),
@@ -295,6 +303,13 @@ def test_a_first_row_of_words_that_come_back_is_reported(read):
     with refused("unknown-column") as caught:
         read("colour,shape,y\n" + WORDS).find("class")
     assert caught.value.remedies == []
+
+
+def test_names_with_commas_between_them_get_a_hint(read):
+    for name, is_a_list in ("y, s", True), ("price, net", False):
+        with refused("unknown-column") as caught:
+            read(PLAIN).find(name)
+        assert (inside(caught.value, "found").key == "columns-found.several") == is_a_list
 
 
 def test_text_full_of_other_delimiters(read):

@@ -105,6 +105,8 @@ def test_every_offer_of_a_refusal_works(values, blanks, offers, tmp_path):
     # An offer ends with what counts as negative, or else with the comparison that it makes.
     found, offer = [], {}
     remedies = refusal.value.remedies
+    if remedies[0].option == "missing":  # The next test follows that offer.
+        remedies = remedies[2:]
     drops = ("drop_missing", True) in remedies
     for option, value in remedies[: -2 if drops else None]:
         offer[option] = value
@@ -116,6 +118,39 @@ def test_every_offer_of_a_refusal_works(values, blanks, offers, tmp_path):
         assert outroll.evaluate("y", "x", data=path, **offer, drop_missing=drops).positives
     if drops:
         assert outroll.evaluate("y", "x", data=path, **found[0], **dict(remedies[-1:])).rows == 300
+
+
+@pytest.mark.parametrize(
+    ("yes", "no", "odd", "stated", "positive"),
+    [
+        ("Yes", "No", ["Yse"], None, "Yes"),
+        ("Yes", "No", ["Yse"], "no", "No"),
+        ("Yes", "No", ["in progress"] * 150, None, "Yes"),
+        ("1", "0", ["n.d.", "tbd"], None, "1"),
+        ("lost", "kept", ["lsot"], None, "lost"),
+        ("lost", "kept", ["lsot"], "kept", "kept"),
+    ],
+)
+def test_odd_values_are_offered_as_missing_and_never_as_positive(yes, no, odd, stated, positive):
+    data = {"y": odd + [yes] * 50 + [no] * (250 - len(odd)), "x": X}
+    with refused("too-many-classes") as refusal:
+        outroll.evaluate("y", "x", data=data, positive=stated)
+    missing = sorted(set(odd))
+    assert refusal.value.remedies == [
+        *(("missing", one) for one in missing),
+        *{"drop_missing": True, "positive": positive, "negative": "rest"}.items(),
+    ]
+    left = outroll.evaluate("y", "x", data=data, positive=yes, missing=missing, drop_missing=True)
+    assert (left.rows, left.positives) == (300 - len(odd), 50)
+
+
+def test_missing_is_not_offered_for_a_number_or_an_array():
+    numbers, words = [9] + [0, 1] * 149 + [0], ["Yse"] + ["No", "Yes"] * 149 + ["No"]
+    with refused("too-many-classes", ("positive", "1")) as of_numbers:
+        outroll.evaluate("y", "x", data={"y": numbers, "x": X})
+    with refused("too-many-classes", ("positive", "Yes")) as of_array:
+        outroll.evaluate(words, X)
+    assert "missing" not in dict(of_numbers.value.remedies + of_array.value.remedies)
 
 
 @pytest.mark.parametrize(

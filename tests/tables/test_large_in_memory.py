@@ -99,7 +99,15 @@ def test_repeated_text_counts_towards_the_limit(tmp_path, monkeypatch):
         f'office:value-type="string"><text:p>{"a" * 5000}</text:p></table:table-cell>'
         "</table:table-row>",
     )
-    for name in "xlsx", "ods":
+    for name, repeats, text in (
+        ("columns", 'table:number-columns-repeated="1000"', "a" * 60_000),
+        ("spaces", "", 'a<text:s text:c="120000000"/>b'),
+    ):
+        cell = f'<table:table-cell {repeats} office:value-type="string"><text:p>{text}</text:p>'
+        inflating.ods(
+            tmp_path / name, f"<table:table-row>{cell}</table:table-cell></table:table-row>"
+        )
+    for name in "xlsx", "ods", "columns", "spaces":
         with refused("too-large-unpacked"):
             open_table(tmp_path / name)
 
@@ -191,3 +199,11 @@ def test_text_and_rows_that_a_statistical_file_does_not_state(tmp_path):
     )
     assert stata.text_bytes == 3000 * 20_000
     assert 3000 <= sas.rows <= 3400
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize(("indent", "between"), [(None, "\n"), (None, ","), (2, ",\n")])
+def test_json_rows_are_counted_however_they_lie_on_lines(tmp_path, encoding, indent, between):
+    objects = (json.dumps({"y": row % 2, "s": {"p": row}}, indent=indent) for row in range(500))
+    (path := tmp_path / "t").write_text(f"[{between.join(objects)}]\n", encoding)
+    assert File("t", path).text_size().rows == len(open_table(path)) == 500

@@ -68,7 +68,7 @@ REFUSALS = [
     ("damaged-file", workbook(PLAIN)[:-99], workbook(PLAIN)),
     ("damaged-file.workbook", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600), workbook(PLAIN)),
     ("not-text", PLAIN.encode("utf-16-le"), {"encoding": "utf-16-le"}),
-    ("not-text", NOTED.format("ü").encode("cp850"), {"encoding": "cp850"}),
+    ("wrong-encoding", NOTED.format("ü").encode("cp850"), {"encoding": "cp850"}),
     ("unknown-column", PLAIN.replace(",", ":"), {"delimiter": ":"}),
     ("broken-json", JSON.replace("0.6}", "0.6"), JSON),
     (

@@ -15,7 +15,7 @@ from numpy.testing import assert_array_equal
 import outroll
 from outroll.tables.options import ReadOptions
 from outroll.tables.read.reading import open_table, read_batches
-from tests.messages.checks import refused
+from tests.messages.checks import obstacle_in, refused
 
 WRITERS = {
     "sav": pyreadstat.write_sav,
@@ -166,8 +166,9 @@ def test_a_date_past_the_calendar(save):
 
 def test_too_large_for_memory_is_refused_by_name(save, monkeypatch):
     monkeypatch.setattr("outroll.engines.disk.footprint.Workload.in_memory", lambda *_: 2**60)
-    with refused("memory-bound-too-low", "memory"):
+    with refused("memory-bound-too-low", "memory") as caught:
         outroll.evaluate("y", "x", data=save("sav", SCORES), memory="2GB")
+    assert obstacle_in(caught.value) == "read-whole.statistical"
 
 
 @pytest.mark.process

@@ -18,7 +18,10 @@ _FLAGS_ALONE = {"json", "full", "no_rows", "show_features", "host", "port", "dir
 
 class Remedy(NamedTuple):
     """An option and the value to give it: True for a switch, None to leave the option out, and
-    `...` where only the user knows it. The option's name is that of its flag, with underscores."""
+    `...` where only the user knows it. The option's name is that of its flag, with underscores.
+
+    That is also its keyword, but for `labels` and `scores` in `evaluate`, and `learners`.
+    """
 
     option: str
     value: Any = ...
@@ -102,8 +105,11 @@ def _each(value: Any) -> list[Any]:
 
 
 def _for_a_shell(value: object) -> str:
-    """Double quotes where they will do, since Windows knows no others."""
+    """Double quotes where they will do, since Windows knows no others.
+
+    They also keep a last full stop or comma apart from that of the sentence.
+    """
     text = printable(value)
-    if re.fullmatch(r"[\w.,=+:/@%-]+", text):
+    if re.fullmatch(r"[\w.,=+:/@%-]+", text) and not text.endswith((".", ",")):
         return text
     return shlex.quote(text) if re.search(r'["$`\\!]', text) else f'"{text}"'

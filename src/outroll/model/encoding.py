@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from outroll.messages.errors import InputError
+from outroll.messages.message import Message
 from outroll.model.features import (
     DATE_PARTS,
     CategoryFeature,
@@ -74,6 +75,10 @@ def match_columns(features: Sequence[Feature], table: Table) -> list[str]:
     absent = [feature.column for feature in features if not matching(feature.column, table.columns)]
     if absent:
         instead = in_its_place(absent[0], table.columns, table.findings)
+        has_others = len(table.columns) > len(features) - len(absent)
+        if has_others and instead.key in ("columns-found", "columns-found.several"):
+            found = Message("columns-found", columns=table.columns)
+            instead = Message("columns-found.renamed", found=found, absent=len(absent))
         raise InputError("features-absent", file=table.name, columns=absent, instead=instead)
     return [table.find(feature.column) for feature in features]
 

@@ -44,8 +44,9 @@ SERVER = ServerVoice()
 
 def refusal(error: InputError) -> dict[str, Any]:
     """`row` counts from 1, and leaves out a CSV's header."""
+    said = error.reason.spoken(SERVER)  # It may begin with "the request" or "the charset".
     return {
-        "error": error.reason.spoken(SERVER),
+        "error": said[:1].upper() + said[1:],
         "code": error.code,
         "column": error.fields.get("column"),
         "row": error.fields.get("row"),

@@ -21,6 +21,7 @@ from outroll.tables.limits import MAX_FIELD_CHARACTERS
 from outroll.tables.names import find_column, matching
 from outroll.tables.options import ReadOptions
 from outroll.tables.part import Part
+from outroll.tables.read.files import is_packed_or_workbook
 from outroll.tables.read.grid.blocks import join_blocks
 from outroll.tables.read.text.delimited import RUN_CHARACTERS, Delimited
 from outroll.tables.read.text.lines import Lines
@@ -41,13 +42,17 @@ class Rows:
 
 
 def read_csv(body: bytes, options: ReadOptions) -> Rows:
+    _check_not_packed(body)
     try:
         lines = Lines(io.BytesIO(body), NAME, options.encoding)
         reader, blocks, count = Delimited(lines, lines.read(RUN_CHARACTERS), options), [], 0
         for block in reader.blocks():
             blocks.append(block)
             _check_most(count := count + len(block.places))
-    except InputError as error:  # It may name a line, but that has not become a row.
+    except InputError as error:
+        if error.code == "not-text":  # Its usual words list the formats of files.
+            raise InputError("not-text.body") from None
+        # It may name a line, but that has not become a row.
         raise error.within("in-request", row=None) from None
     if not count:
         raise InputError("empty-request.csv")
@@ -60,6 +65,7 @@ def read_csv(body: bytes, options: ReadOptions) -> Rows:
 def read_json(body: bytes, features: Sequence[Feature], options: ReadOptions) -> Rows:
     if options.delimiter is not None:
         raise InputError("bad-query.not-for-json")
+    _check_not_packed(body)
     rows = _objects(body, options.encoding)
     columns = [feature.column for feature in features]
     keys_for: dict[tuple[str, ...], list[str]] = {}
@@ -143,6 +149,11 @@ def _text(value: Any) -> str:
     if value is None or value != value:
         return ""
     return value if isinstance(value, str) else json.dumps(value)
+
+
+def _check_not_packed(body: bytes) -> None:
+    if is_packed_or_workbook(body):
+        raise InputError("not-text.packed-body")
 
 
 def _check_most(rows: int) -> None:

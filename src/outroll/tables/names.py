@@ -80,6 +80,9 @@ def in_its_place(name: object, columns: Sequence[str], findings: Sequence[Findin
         or any(finding.code == "header-like-data" for finding in findings)
     ):
         return Message("columns-found.like-data", columns=columns)
+    listed = str(name).split(",")
+    if len(listed) > 1 and any(matching(one, columns) for one in listed):
+        return Message("columns-found.several", columns=columns)
     return Message("columns-found.one" if len(columns) == 1 else "columns-found", columns=columns)
 
 

@@ -52,7 +52,7 @@ class Comparison:
         except InputError as error:
             if error.code != "stray-cell":
                 raise
-            raise error.within("not-comparable", name=self.classes.positive) from None
+            raise error.within("not-comparable", name=self.classes.positive, switch=True) from None
         # A 7.1 that is stored in 32 bits lies under the 7.1 that the user typed.
         if pa.types.is_float32(table.cells(column).type):
             limit = float(np.float32(limit))

@@ -20,7 +20,7 @@ from outroll.tables.cells.categories import (
     is_missing_word,
 )
 
-_CONVENTIONS = (
+CONVENTIONS = (
     ("1", "0"),
     ("1", "-1"),
     ("true", "false"),
@@ -31,8 +31,8 @@ _CONVENTIONS = (
     ("positive", "negative"),
 )
 _SAME_TRUTH = {"true": "1", "false": "0", "1": "true", "0": "false"}
-YES_WORDS = frozenset(yes for yes, _ in _CONVENTIONS)
-NO_WORDS = frozenset(no for _, no in _CONVENTIONS)
+YES_WORDS = frozenset(yes for yes, _ in CONVENTIONS)
+NO_WORDS = frozenset(no for _, no in CONVENTIONS)
 
 
 class Classes(NamedTuple):
@@ -84,7 +84,7 @@ def choose_classes(names: Iterable[str], positive: object, column: str) -> Class
     if len(found) == 1:
         raise _one_class(found[0], positive, column)
     if positive is None:
-        for yes, no in _CONVENTIONS:
+        for yes, no in CONVENTIONS:
             if by_key.keys() == {yes, no}:
                 return Classes(by_key[yes], by_key[no])
         raise InputError("positive-not-given", column=column, names=found)
@@ -149,7 +149,7 @@ def _class_names(names: Iterable[str], positive: object) -> list[str]:
     by_key.pop("", None)
     stated = None if positive is None else category_key(positive)
     real = [name for key, name in by_key.items() if key == stated or not is_missing_word(key)]
-    conventional = any(key in pair for key in by_key for pair in _CONVENTIONS)
+    conventional = any(key in pair for key in by_key for pair in CONVENTIONS)
     # "EU" against "NA", or "Severe" against "None", are two classes; "yes" against "NA" are not.
     return list(by_key.values()) if len(by_key) == 2 and not conventional else real
 

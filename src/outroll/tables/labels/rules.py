@@ -17,11 +17,13 @@ from outroll.tables.cells.categories import (
     Categories,
     category_key,
     category_name,
+    count_codes,
     is_missing_word,
     merge_spellings,
 )
 from outroll.tables.labels.comparisons import Comparison
 from outroll.tables.labels.labels import (
+    CONVENTIONS,
     NO_WORDS,
     Classes,
     Labels,
@@ -33,6 +35,8 @@ from outroll.tables.read.reading import open_table
 from outroll.tables.table import Table
 
 REST, BLANK = "rest", "blank"
+# More values beside the two classes than this are classes of their own.
+_MOST_ODD = 3
 
 
 @dataclass(frozen=True)
@@ -118,7 +122,7 @@ def label_array(values: Any, wanted: Wanted, where: Locator = row_at) -> tuple[L
             labels = read_labels(values, wanted.positive, where=where)
             return LabelRule(labels.classes), labels
     categories = as_categories(values, column)
-    rule = closed_rule(categories, wanted, column, where)
+    rule = closed_rule(categories, wanted, column, where, is_array=True)
     return rule, rule.mark_categories(categories, column, where)
 
 
@@ -152,6 +156,7 @@ def closed_rule(
     column: str,
     where: Locator,
     blanks: int | None = None,
+    is_array: bool = False,
 ) -> LabelRule:
     """For a label of two classes. `blanks` is their number, if `categories` is only a digest."""
     filled = categories
@@ -169,15 +174,16 @@ def closed_rule(
     except InputError as error:
         if error.code not in ("one-class", "too-many-classes"):
             raise
-        raise _with_offers(error, categories, blanks) from None
+        raise _with_offers(error, categories, wanted.positive, blanks, is_array) from None
     return LabelRule(classes, negative=wanted.negative)
 
 
-def offers_for_many(names: Sequence[str]) -> Message:
+def offers_for_many(names: Sequence[str], likeliest: str | None = None) -> Message:
     """The ways to make two classes of these values, which are sorted as categories are."""
     limit = f">={names[len(names) // 2]}" if _are_numbers(names) else None
-    last = names[-1] if len(names[-1]) <= LONGEST_QUOTED else None  # Free text is no class.
-    return Message("two-classes.from-many", limit_cell=limit, cell=last)
+    one = likeliest or names[-1]
+    cell = one if len(one) <= LONGEST_QUOTED else None  # Free text is no class.
+    return Message("two-classes.from-many", limit_cell=limit, cell=cell)
 
 
 def _against_blank(name: str, stated: str | None, column: str) -> Classes:
@@ -193,20 +199,57 @@ def _are_numbers(names: Sequence[str]) -> bool:
     return all(map(is_number, names))
 
 
-def _with_offers(error: InputError, categories: Categories, blanks: int | None) -> InputError:
+def _with_offers(
+    error: InputError, categories: Categories, positive: object, blanks: int | None, is_array: bool
+) -> InputError:
     names = [name for name in categories.names if not is_missing_word(name)]
     if blanks is None:  # Empty cells, and those with NA or the like.
         is_blank = np.array([*map(is_missing_word, categories.names), True])
         blanks = int(np.count_nonzero(is_blank[categories.codes]))
-    from_many = offers_for_many(names) if len(names) > 2 else None
+    from_odd = from_many = None
+    if len(names) > 2:
+        counts = count_codes(categories.codes, len(categories.names))
+        rows = dict(zip(categories.names, counts, strict=True))
+        classes = _likeliest_classes({name: rows[name] for name in names}, positive)
+        # `missing` holds only for the columns of a table.
+        from_odd = None if is_array else _offer_for_odd([n for n in names if n not in classes])
+        from_many = offers_for_many(names, classes.positive)
     from_blanks = _offer_for_blanks(names, blanks) if blanks and names else None
-    return error.within("two-classes", from_many=from_many, from_blanks=from_blanks)
+    return error.within(
+        "two-classes", from_odd=from_odd, from_many=from_many, from_blanks=from_blanks
+    )
+
+
+def _likeliest_classes(rows: dict[str, int], positive: object) -> Classes:
+    """Stated, conventional or common, and so no typo. Only the order of the counts matters."""
+    commonest = sorted(rows, key=lambda name: -rows[name])
+    spelled = {category_key(name): name for name in commonest}
+    stated = None if positive is None else spelled.get(category_key(positive))
+    pairs = [
+        Classes(spelled[yes], spelled[no])
+        for yes, no in CONVENTIONS
+        if {yes, no} <= spelled.keys()
+        # On a scale, 0 and 1 are steps like any other.
+        and (not yes.isdecimal() or {spelled[yes], spelled[no]} == set(commonest[:2]))
+    ]
+    usual = max(pairs, key=lambda pair: sum(rows[name] for name in pair), default=None)
+    usual = usual or Classes(commonest[1], commonest[0])
+    if stated is None or stated == usual.positive:
+        return usual
+    return Classes(stated, usual.positive if stated == usual.negative else usual.negative)
+
+
+def _offer_for_odd(odd: list[str]) -> Message | None:
+    """A number is not offered: `missing` would empty it in every other column too."""
+    if len(odd) > _MOST_ODD or any(len(one) > LONGEST_QUOTED or _are_numbers([one]) for one in odd):
+        return None
+    return Message("two-classes.from-odd", cells=odd, switch=True)
 
 
 def _offer_for_blanks(names: list[str], rows: int) -> Message:
     if len(names) > 1:
         blank = BLANK if _are_numbers(names) else None
-        return Message("two-classes.without-blanks", rows=rows, blank_word=blank)
+        return Message("two-classes.without-blanks", rows=rows, blank_word=blank, switch=True)
     if category_key(names[0]) in NO_WORDS:
         return Message("two-classes.with-blanks-and-no", rows=rows, name=names[0])
     return Message("two-classes.with-blanks", rows=rows)

@@ -19,7 +19,7 @@ from outroll.tables.read.folders import is_housekeeping
 
 Format = Literal["parquet", "workbook", "statistical", "text"]
 
-_ZIP, _GZIP = b"PK\x03\x04", b"\x1f\x8b"
+_ZIP, _GZIP, _OLD_WORKBOOK = b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
 # How the files of SPSS, Stata and SAS begin, under pyreadstat's name for each.
 _STATISTICAL = {
     "sav": rb"\$FL[23]@\(#\)",
@@ -31,6 +31,9 @@ _STATISTICAL = {
 _R_DATA = re.compile(rb"RD[ABX][23]\n[ABX]\n|X\n\0\0\0[\x02\x03]")
 _BZIP2_OR_XZ = (b"BZh", b"\xfd7zXZ")
 _DOCUMENT = re.compile(r"(?i)(read.?me|licen[cs]e).*|.*\.(pdf|md|html?|docx?|rtf|names)")
+_MODEL = re.compile(rb"outroll model \d+\r?\n")
+# Zero bytes are there in UTF-16.
+_BETWEEN_OBJECTS = re.compile(rb"\}[\s,\0]*\{")
 _PIECE_BYTES = 4 << 20
 
 
@@ -90,16 +93,23 @@ class File:
 
     def text_size(self, counted: int = _PIECE_BYTES) -> TextSize:
         """Past the first `counted` bytes, the text is taken to go on as it began."""
-        lines = marks = size = 0
-        mark = b""
+        from outroll.tables.read.text.json_lines import is_json
+
+        ends = marks = size = 0
+        mark, has_objects = b"", False
         with self.open() as stream:
             while size < counted and (piece := stream.read(_PIECE_BYTES)):
-                mark = mark or max((b",", b";", b"\t", b"|", b" "), key=piece.count)
-                lines += piece.count(b"\n") or piece.count(b"\r")
+                if not size:
+                    mark = max((b",", b";", b"\t", b"|", b" "), key=piece.count)
+                    has_objects = is_json(piece.replace(b"\0", b"").decode("ascii", "ignore"))
+                if has_objects:  # A line may hold many, or a part of one.
+                    ends += len(_BETWEEN_OBJECTS.findall(piece))
+                else:
+                    ends += piece.count(b"\n") or piece.count(b"\r")
                 marks, size = marks + piece.count(mark), size + len(piece)
             scale = self.size() / getattr(stream, "fileobj", stream).tell()
-        rows = max(1, round(lines * scale) - 1)
-        return TextSize(rows, round((lines + marks) * scale), round(size * scale))
+        rows = max(1, round(ends * scale) + (1 if has_objects else -1))
+        return TextSize(rows, round((ends + marks) * scale), round(size * scale))
 
     def is_packed(self) -> bool:
         with self.open() as stream:
@@ -117,9 +127,11 @@ class File:
         named_like_r = self.name.lower().endswith((".rds", ".rda", ".rdata"))
         if _R_DATA.match(start) or (named_like_r and start.startswith(_BZIP2_OR_XZ)):
             raise InputError("unread-format.r", file=self.name)
+        if _MODEL.match(start):
+            raise InputError("unread-format.model", file=self.name)
         if self.statistical_kind():
             return "statistical"
-        return "workbook" if start.startswith((_ZIP, b"\xd0\xcf\x11\xe0")) else "text"
+        return "workbook" if start.startswith((_ZIP, _OLD_WORKBOOK)) else "text"
 
     def statistical_kind(self) -> str | None:
         start = self._start()
@@ -142,6 +154,10 @@ class File:
                 is_zip = self.name.lower().endswith(".zip")
                 raise damaged(self.name, "zip" if is_zip else "Excel") from None
         return None if is_workbook(members) else _only_table(members, self.name)
+
+
+def is_packed_or_workbook(start: bytes) -> bool:
+    return start.startswith((_ZIP, _GZIP, _OLD_WORKBOOK, b"PAR1\x15"))
 
 
 def no_room_for(name: str, error: OSError) -> InputError:

@@ -95,6 +95,7 @@ def _read_marked(table: Table, column: str, divisor: int) -> ColumnScores | None
         raise InputError(
             "stray-cell.words" if are_words else "stray-cell.score",
             order=Message("state-order", column=column) if is_scale else None,
+            switch=True,
             **about_strays(column, reading, lambda row: texts[row].as_py(), table.where),
         )
     if not matches(texts, _MARKED).any():

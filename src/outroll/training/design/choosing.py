@@ -101,7 +101,7 @@ def _by_customer(identity: Identity, is_asked: bool) -> Design:
 
 
 def _at_random(time: Time | None) -> Design:
-    column, why = None, "no date or repeating customer calls for more"
+    column, why = None, "outroll found no date to split by and no repeating customer"
     if time and time.is_followed:
         why = f"a split by {quoted(time.timeline.column)} would leave a side too few of one class"
     elif time:
