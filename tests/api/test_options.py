@@ -15,7 +15,6 @@ from outroll.messages.voices import PYTHON, TERMINAL, Remedy
 from outroll.tables.options import ReadOptions
 from outroll.training.effort import EFFORTS
 from outroll.training.learners.catalogue import BUILT_IN
-from outroll.training.learners.matrix import NORMALIZATIONS
 from tests.messages.checks import refused
 from tests.training.commands import run_command
 
@@ -63,7 +62,7 @@ def test_python_s_voice_offers_just_the_real_keywords():
 
 
 def test_the_names_that_the_table_repeats_are_the_library_s():
-    known = {"effort": EFFORTS, "normalize": NORMALIZATIONS, "terms": Terms}
+    known = {"effort": EFFORTS, "normalize": ("zscore", "minmax", "none"), "terms": Terms}
     known |= {"auc_interval": AucInterval}
     choices = {name: one.choices for name, one in OPTIONS.items() if one.choices}
     assert choices == {name: tuple(words) for name, words in known.items()}

@@ -51,3 +51,25 @@ def test_a_list_or_a_switch_may_repeat_and_a_value_may_look_like_a_flag(capsys):
 def test_hidden_reaches_the_reading_of_every_command(capsys, command):
     status, _, errors = run_command(capsys, *command.split(), "--hidden", "perhaps")
     assert status == 2 and all(word in errors for word in ("skip", "include", "perhaps"))
+
+
+@pytest.mark.parametrize("command", [[], ["score"]])
+def test_help_has_none_of_typer_s_notation(capsys, command):
+    status, shown, _ = run_command(capsys, *command, "--help")
+    assert status == 0 and "<bool>" not in shown and "{" not in shown
+
+
+@pytest.mark.parametrize("command", ["score t.csv m.outroll --out a.csv", "check t.csv m.outroll"])
+def test_a_model_after_the_table_is_pointed_out(capsys, command):
+    status, _, errors = run_command(capsys, *command.split())
+    assert status == 2 and "m.outroll is" in errors and "model first" in errors
+
+
+def test_a_check_offers_no_flag_that_it_lacks(capsys):
+    table = customers().assign(y=["Yse"] + ["Yes", "No"] * (len(customers()) // 2 - 1) + ["No"])
+    for name in "old.csv", "new.csv":
+        table.to_csv(name, index=False)
+    command = ["check", "old.csv", "new.csv", "--label", "y", "--score", "age"]
+    errors = run_command(capsys, *command)[2]
+    assert "--missing Yse" in errors and "--drop-missing" not in errors
+    assert run_command(capsys, *command, "--missing", "Yse")[0] == 0

@@ -73,7 +73,7 @@ def test_kernels_work_where_no_cache_can_be_written(tmp_path):
     # Files stand where the folders would go, because permissions do not stop root.
     package = tmp_path / "outroll"
     shutil.copytree(Path(outroll.__file__).parent, package, ignore=lambda *_: ["__pycache__"])
-    blocked = package / "core" / "fast" / "__pycache__"
+    blocked = package / "stats" / "kernels" / "__pycache__"
     blocked.touch()
     printed = run(
         "print(outroll.auc(labels, scores) == expected, 'numba' in sys.modules, outroll.__file__)",

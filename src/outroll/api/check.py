@@ -78,9 +78,13 @@ def _check(given: Given) -> Check:
     model = _model_in(given.reference)
     tables = _tables(given, model)
     check_outputs({"report": given.report}, tables.inputs, given.overwrite)
-    plan = _plan(given, model, tables, options)
-    _check_outcomes(plan, tables, given.label, conditions)
-    result = Check(**vars(_verdicts(plan, tables, options, given.margin, conditions)), _theme=theme)
+    try:
+        plan = _plan(given, model, tables, options)
+        _check_outcomes(plan, tables, given.label, conditions)
+        verdicts = _verdicts(plan, tables, options, given.margin, conditions)
+    except InputError as error:  # A check has no `drop_missing`, and needs none.
+        raise type(error)(error.reason.mapped({"switch"}, lambda _: False)) from None
+    result = Check(**vars(verdicts), _theme=theme)
     if given.report is not None:
         result.to_html(given.report, overwrite=given.overwrite)
     return result

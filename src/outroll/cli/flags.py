@@ -1,12 +1,13 @@
 """Gives a command its flags from the table of options, and refuses those that would be ignored."""
 
+import re
 from collections import Counter
 from collections.abc import Callable
 from inspect import Parameter, signature
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperCommand
+from typer.core import TyperCommand, TyperGroup
 
 from outroll.api.declaring import Option
 from outroll.api.options import options_of
@@ -39,7 +40,7 @@ def _parameter(option: Option) -> Parameter:
         default = ",".join(f"{one:g}" for one in default)
     flag = typer.Option(
         option.flag,
-        metavar=option.metavar,
+        metavar=option.metavar or "",  # Typer would put <bool> beside a switch.
         help=option.help + " Repeatable." * option.repeats,
         rich_help_panel=None if option.everyday else option.group,
     )
@@ -58,7 +59,23 @@ def _check(given: set[str]) -> None:
             raise InputError("idle-flag.page", option=name)
 
 
-class StrictCommand(TyperCommand):
+class _PlainHelp:
+    """Without Typer's braces around an argument, and its <bool> beside the flag for help."""
+
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        return [re.sub("[{}]", "", piece) for piece in super().collect_usage_pieces(ctx)]  # type: ignore[misc]
+
+    def get_help_option(self, ctx: Any) -> Any:
+        if option := super().get_help_option(ctx):  # type: ignore[misc]
+            option.metavar = ""
+        return option
+
+
+class Commands(_PlainHelp, TyperGroup):
+    pass
+
+
+class StrictCommand(_PlainHelp, TyperCommand):
     """Refuses a flag of one value that is given twice. The parser would keep the last."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:

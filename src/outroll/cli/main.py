@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from outroll.cli.flags import StrictCommand, with_flags
+from outroll.cli.flags import Commands, StrictCommand, with_flags
 from outroll.cli.output import tell
 from outroll.cli.streams import guarded_streams
 from outroll.machine.threads import binding_quota
@@ -41,7 +41,11 @@ def _program(
     version: Annotated[
         bool,
         typer.Option(
-            "--version", callback=_print_version, is_eager=True, help="Print the version."
+            "--version",
+            metavar="",
+            callback=_print_version,
+            is_eager=True,
+            help="Print the version.",
         ),
     ] = False,
 ) -> None:
@@ -82,6 +86,7 @@ def main(arguments: list[str] | None = None) -> None:
 
 def program(arguments: list[str]) -> typer.Typer:
     app = typer.Typer(
+        cls=Commands,
         add_completion=False,
         no_args_is_help=True,
         pretty_exceptions_enable=False,

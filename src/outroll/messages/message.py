@@ -88,7 +88,8 @@ class Message:
 
     def _has_fields_of(self, sentence: Sentence) -> bool:
         given = dict(self._given)
-        return all(given[name] is not None for name in sentence.fields)
+        is_filled = all(given[name] is not None for name in sentence.fields)
+        return is_filled and all(mention.ways(given) for mention in sentence.mentions)
 
     def _is_said(self, sentence: Sentence, voice: Voice) -> bool:
         if sentence.fronts and voice.front not in sentence.fronts:

@@ -34,7 +34,9 @@ class Mention(NamedTuple):
             [Remedy(option, value) for value in self._values(written, fields, as_shown)]
             for option, written in self.settings
         ]
-        return list(map(list, product(*choices)))
+        # A switch whose field is False is not there to be set.
+        ways = ([one for one in way if one.value is not False] for way in product(*choices))
+        return [way for way in ways if way]
 
     def _values(self, written: str, fields: Mapping[str, Any], as_shown: bool) -> Iterator[Any]:
         if self.verb.lower() == "undo":

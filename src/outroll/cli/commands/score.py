@@ -10,6 +10,7 @@ import outroll
 from outroll.api.arguments import Given
 from outroll.api.outputs.checks import files_named
 from outroll.cli.output import tell
+from outroll.messages.errors import InputError
 from outroll.messages.numbers import amount, money_text, threshold_text
 from outroll.messages.text import printable, quoted
 from outroll.tables.options import ReadOptions
@@ -36,7 +37,10 @@ def command(
     """Score new rows with a saved model, and write them all or a list of the best."""
     from outroll.model.call_list.options import ListOptions
     from outroll.model.call_list.scoring import score_file
+    from outroll.model.container import is_model_file
 
+    if model_file.is_file() and not is_model_file(model_file) and is_model_file(Path(table)):
+        raise InputError("not-a-model.swapped", file=str(model_file), model_file=table)
     given = Given(**keywords)
     reading, model = given.to(ReadOptions), outroll.load(model_file)
     options = given.to(ListOptions.parse, model=model)
