@@ -87,8 +87,38 @@ def unchanged(cell, sample):
         table = {"y": new.labels, "s": new.weaker}
         judged = outroll.check(past, table, label="y", score="s", margin=fall).performance
         yield "Change in AUC, after a fall", against(-fall, judged.difference)
-        yield "A fall of just the margin holds", judged.verdict == "holds"
-        yield f"{POWER}a fifth of the lead over dice is lost", judged.verdict == "worse"
+        yield "A fall of just the margin holds", judged.parts.ranking == "holds"
+        yield f"{POWER}a fifth of the lead over dice is lost", judged.parts.ranking == "worse"
+
+
+def paying(cell, sample):
+    """The values are such that the model, at its threshold, in truth gains just nothing."""
+    if cell.design != "plain" or cell.auc <= 0.5:
+        return
+    truth, new = cell.truth, cell.draw(_rng(sample))
+    is_flagged = truth.scores >= cell.threshold
+    hits, misses = truth.share * truth.yes @ is_flagged, (1 - truth.share) * truth.no @ is_flagged
+    tables = ({"y": one.labels, "s": one.scores} for one in (sample, new))
+    given = {"threshold": cell.threshold, "value": {"tp": misses / hits, "fp": -1}}
+    found = outroll.check(*tables, label="y", score="s", **given).performance
+    yield "A gain of just 0 is decided", found.parts.money != "undecided"
+
+
+def trying(cell, sample):
+    """The sample's model is set against a quick one, after the odds of a positive have halved."""
+    if cell not in (FRIENDLY, NOISE):
+        return
+    rng = _rng(sample)
+
+    def table(one):
+        marker = special.logit(one.scores)
+        return {"y": one.labels, "marker": marker, "idle": rng.normal(size=len(marker))}
+
+    model = outroll.train(table(sample), "y", learners="logistic").model
+    new = table(cell._replace(positives=2 * cell.positives).draw(rng))
+    new["y"] = new["y"] & (rng.random(len(new["y"])) < 0.5)
+    is_ahead = outroll.check(model, new).advice.reason == "a new model does better"
+    yield "A new model does better, though only the rate changed", is_ahead
 
 
 def _index(before, now):
@@ -145,7 +175,9 @@ def is_alarmed(check):
         if is_worse or part.population.verdict == "changed":
             return True
     is_warned = any(finding.severity == "warning" for finding in check.findings)
-    return is_warned or check.advice.action in ("train again", "move the threshold")
+    # To give up a model that never beat dice is no alarm about a change.
+    is_calm = check.advice.action in ("nothing", "wait for outcomes")
+    return is_warned or not (is_calm or check.advice.reason == "no better than dice")
 
 
-TRIALS = expected, unchanged, stability, trained_with_design
+TRIALS = expected, unchanged, paying, trying, stability, trained_with_design

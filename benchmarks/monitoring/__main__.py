@@ -1,20 +1,22 @@
-"""`python -m benchmarks.monitoring [PART...]` measures the false alarms and speed of checks."""
+"""`python -m benchmarks.monitoring [PART...]` measures the alarms, advice and speed of checks."""
 
 import argparse
 from pathlib import Path
 
-from benchmarks.monitoring import alarms, peers
+from benchmarks.monitoring import advice, alarms, beside_score, peers
 
 
 def main():
     parser = argparse.ArgumentParser("python -m benchmarks.monitoring", description=__doc__)
-    parser.add_argument("parts", nargs="*", help="any of alarms, peers and speed; default: all")
+    parser.add_argument("parts", nargs="*", help="alarms, advice, score, peers or speed")
     parser.add_argument(
         "--work", type=Path, default=Path(".venv-monitors"), help="for the peers' environments"
     )
     asked = parser.parse_args()
     parts = {
         "alarms": alarms.false_alarms,
+        "advice": advice.following,
+        "score": beside_score.times,
         "peers": lambda: peers.alarms(asked.work),
         "speed": lambda: peers.speed(asked.work),
     }

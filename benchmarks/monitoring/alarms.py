@@ -42,8 +42,11 @@ CASES = (
     Case(1000, 10_000, training=("tree", "refit"), runs=60),
     Case(1000, 3000, training=("forest", "refit"), runs=40),
     Case(1000, 3000, training=("boosted-trees", "folds"), runs=40),
+    Case(1000, 3000, training=("boosted-trees", "values"), runs=100),
+    Case(3000, 600, periods=12, training=("logistic", "values"), runs=60),
 )
 _OPTIONS = {"refit": {"refit": True}, "folds": {"folds": 3}}
+_OPTIONS["values"] = {"value": "tp=20,fp=-5", "threshold": "profit"}
 
 
 def customers(rows, columns, base, rng):

@@ -28,6 +28,9 @@ def folder(tmp_path_factory):
         "words": new.assign(bought=new.bought.map({"yes": "won", "no": "lost"})),
         "stray": new.assign(idle=new.idle.astype(str).where(new.index != 5, "oops")),
         "waiting": new.assign(bought=new.bought.where(new.index > 9, "open")),
+        "turned": shoppers(3000, 1, weight=-1).rename(columns={"bought": "won"}),
+        "fewer": shoppers(3000, 1, keener=-1.2),
+        "months": new.assign(age=new.age * 12),
         "features": new.drop(columns="p"),
     }
     for name, table in tables.items():
@@ -54,7 +57,7 @@ def test_the_text_is_one_screen_of_plain_words(run):
     status, out, _ = run("m.outroll now.csv moved.csv open.csv")
     assert status == 0
     assert len(out.splitlines()) <= 50
-    assert "The model has become worse." in out
+    assert "ranks worse than it did" in out
     assert "PSI" not in out
     assert "PSI" in run("m.outroll now.csv moved.csv open.csv --full")[1]
     assert "cannot see a change in how people behave" in " ".join(
@@ -69,6 +72,8 @@ def test_the_text_is_one_screen_of_plain_words(run):
         ("m.outroll moved.csv --require same", 1),
         ("m.outroll moved.csv --require holds", 1),
         ("m.outroll now.csv --require holds --margin 0", 1),
+        ("m.outroll now.csv --require worth-it", 0),
+        ("m.outroll now.csv --require worth-it --value tp=20,fp=-1", 1),
     ],
 )
 def test_a_requirement_gates_and_the_page_is_still_written(run, tmp_path, words, status):
@@ -121,6 +126,12 @@ def test_a_requirement_gates_and_the_page_is_still_written(run, tmp_path, words,
             "check-needs.outcomes",
             "+ --label bought --score p --margin .1",
         ),
+        (
+            "before.csv now.csv --label bought --score p --require worth-it",
+            "worth-it-without-values",
+            "+ --value tp=10,fp=-8",
+        ),
+        ("m.outroll open.csv --require worth-it", "check-needs.column", None),
         ("before.csv now.csv --value tp=1", "check-needs.score", "+ --score p"),
         ("before.csv now.csv --positive yes", "check-needs.label", "+ --label bought"),
         ("open.csv now.csv --label bought --require holds", "check-needs.auc", None),
@@ -145,6 +156,32 @@ def test_a_refusal_names_the_cause_and_its_remedy_works(run, capsys, words, code
         assert flag[2:].replace("-", "_") in dict(refusal.value.remedies)
     if remedy:
         assert run(remedy.replace("+", words))[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("words", "flag"),
+    [("renamed.csv", "--label"), ("fewer.csv", "--threshold"), ("months.csv", "--ignore")],
+)
+def test_the_next_step_can_be_typed_and_settles_the_advice(run, words, flag):
+    def reason(more):
+        return json.loads(run(f"m.outroll {words} {more} --json")[1])["advice"]["reason"]
+
+    step = run(f"m.outroll {words}")[1].partition("Next: ")[2]
+    assert reason(f"{flag} {step.partition(flag)[2].split()[0].rstrip('.')}") != reason("")
+
+
+def test_the_next_step_trains_again_with_the_same_reading(run):
+    step = run("m.outroll turned.csv --label won")[1].partition("Next: ")[2]
+    assert step.split() == [
+        "outroll",
+        "retrain",
+        "m.outroll",
+        "turned.csv",
+        "--label",
+        "won",
+        "--save",
+        "m.outroll",
+    ]
 
 
 def test_two_sheets_of_one_workbook_are_compared(run):

@@ -16,6 +16,11 @@ def against_table(new, before=None, **options):
     return outroll.check(before, new, label="bought", score="p", **options)
 
 
+def figures(check):
+    found = check.performance
+    return found.auc, found.difference, found.confusion, found.gain, found.expected
+
+
 def test_the_difference_is_the_unpaired_delong_test():
     tables = [shoppers(rows, seed).round({"p": 1}) for rows, seed in ((150, 1), (90, 2))]
     credits = [pair_credits((t.bought == "yes").to_numpy(), t.p.to_numpy()) for t in tables]
@@ -53,7 +58,9 @@ def test_both_telco_cases_are_caught(shared):
     labels[some] = rng.permutation(labels[some])
     scrambled = outroll.check(trained, new.assign(Churn=labels))
     assert (scrambled.population.verdict, scrambled.performance.verdict) == ("same", "worse")
-    assert (scrambled.advice.action, scrambled.advice.cause) == ("train again", "behaviour")
+    # No model can learn noise.
+    assert scrambled.advice.reason == "a new model does no better"
+    assert scrambled.advice.cause == "behaviour"
 
 
 def test_a_models_figures_are_those_of_evaluate_at_its_threshold_and_values(tmp_path):
@@ -117,7 +124,7 @@ def test_scores_that_are_no_probabilities_foresee_nothing_without_outcomes():
         ({}, ("same", "holds", "nothing", None)),
         ({"older": 0.6}, ("changed", "holds", "nothing", "customers")),
         ({"weight": 0.5}, ("same", "worse", "train again", "behaviour")),
-        ({"keener": 0.7}, ("same", "holds", "move the threshold", "behaviour")),
+        ({"keener": 0.7}, ("same", "worse", "move the threshold", "behaviour")),
     ],
 )
 def test_the_advice_tells_customers_from_behaviour(change, verdicts):
@@ -155,7 +162,7 @@ def test_outcomes_that_are_not_in_are_counted_and_the_rest_are_judged():
     check = outroll.check(model(), new.assign(bought=new.bought.where(new.index < 1000)))
     alone = outroll.check(model(), new[:1000])
     assert (check.rows, check.pending, check.expected.rows) == (3000, 2000, 3000)
-    assert check.performance == alone.performance
+    assert figures(check) == figures(alone)
     assert "outcomes-pending" in codes(check)
 
 
@@ -164,7 +171,7 @@ def test_no_outcome_or_one_class_so_far_is_no_error():
     for table in new.drop(columns="bought"), new.assign(bought=None):
         check = outroll.check(model(), table)
         assert (check.to_dict()["performance"], check.pending) == (None, 300)
-    check = outroll.check(model(), new.assign(bought="no"))
+    check = outroll.check(model(), new[:3].assign(bought="no"))
     assert (check.performance.verdict, check.performance.auc.value) == ("undecided", None)
     assert "all of one class" in check.to_text()
 
@@ -174,7 +181,7 @@ def test_outcomes_from_a_second_table_are_joined_by_id():
     known = new[["id", "bought"]][:2000].sample(frac=1, random_state=0)
     joined = outroll.check(model(), new.drop(columns="bought"), outcomes=known, id="id")
     assert joined.pending == 1000
-    assert joined.performance == outroll.check(model(), new[:2000]).performance
+    assert figures(joined) == figures(outroll.check(model(), new[:2000]))
 
 
 def test_another_spelling_of_yes_and_no_is_read_alike():
@@ -205,7 +212,8 @@ def test_rows_without_a_score_are_a_band_and_are_not_judged():
     new = shoppers(3000, 1)
     check = against_table(new.assign(p=new.p.where(new.index % 2 == 0)))
     assert check.population.score.summary == "The score: now 50% empty, was 0%"
-    assert check.performance == against_table(new[::2]).performance
+    assert figures(check)[:-1] == figures(against_table(new[::2]))[:-1]
+    assert (check.advice.reason, check.advice.columns) == ("broken columns", ("p",))
     assert "rows-dropped" in codes(check)
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import outroll
-from tests.monitoring.samples import model, shift_of, shoppers
+from tests.monitoring.samples import model, shoppers
 from tests.samples import codes
 from tests.training.samples import customers
 
@@ -98,7 +98,7 @@ def test_copies_of_one_customer_count_as_one():
     options |= {"random_split": True, "keep": clustered.columns}
     naive = outroll.train(repeated(0), "bought", **options).model
     assert clustered._scorer.profile.clustering.columns == pytest.approx([40] * 3, rel=0.05)
-    assert shift_of(outroll.check(naive, repeated(1)), "age").verdict == "changed"
+    assert outroll.check(naive, repeated(1)).population.verdict == "changed"
     assert outroll.check(clustered, repeated(1)).population.verdict == "undecided"
 
 

@@ -3,11 +3,13 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from outroll.api.arguments import Given, done_by
 from outroll.api.outputs.checks import check_outputs
+from outroll.evaluation.settings.conditions import WORTH_IT
 from outroll.evaluation.settings.options import Options
 from outroll.messages.errors import InputError
 from outroll.messages.progress import progress
@@ -15,6 +17,8 @@ from outroll.model.container import is_model_file
 from outroll.model.encoding import encoded_sizes
 from outroll.model.file import model_file
 from outroll.model.trained import TrainedModel, threshold_for
+from outroll.monitoring.conditions import HOLDS, parse_conditions
+from outroll.monitoring.judging import Context, Judge
 from outroll.monitoring.reference.reference import Reference, of_model
 from outroll.monitoring.survey import arrivals
 from outroll.monitoring.survey.labelling import Labelling, rule_of_classes, settle_rule
@@ -22,7 +26,8 @@ from outroll.monitoring.survey.periods import Periods
 from outroll.monitoring.survey.sources import Source, new_sources, source_of, with_sheets
 from outroll.monitoring.survey.survey import Survey
 from outroll.monitoring.survey.table_reference import of_table
-from outroll.monitoring.verdicts import HOLDS, Judge, Verdicts, parse_conditions
+from outroll.monitoring.trial import Rehearsal, Trial
+from outroll.monitoring.verdicts import Verdicts
 from outroll.report.page.theme import Theme
 from outroll.tables.labels.labels import Classes
 from outroll.tables.labels.rules import Wanted
@@ -32,6 +37,9 @@ from outroll.tables.table import Table
 from outroll.tables.write.output_kinds import PAGE, AnyPath
 from outroll.tables.write.writing import guarding
 from outroll.version import __version__
+
+# Columns of a scored table that hold the classes.
+_NO_OUTCOMES = ("Scored Labels", "Correct")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -139,7 +147,7 @@ def check(  # type: ignore[empty-body]
         period: A column that parts the rows in time. Dates go by month, or by quarter if there
             are many; "Date:quarter" chooses.
         margin: How far the AUC may fall and still hold.
-        require: "holds", "same" or both; see `passed`.
+        require: Any of "holds", "worth-it" and "same"; see `passed`.
         ignore: Columns not to compare.
         threshold: A number, in place of the model's own, or of 0.5.
         value: What a case in each cell earns, in place of what the model was told.
@@ -163,6 +171,8 @@ class _Plan(NamedTuple):
     labelling: Labelling | None
     periods: Periods | None
     id: str | None
+    # Where the label is absent, other columns that hold its classes.
+    lookalikes: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -220,19 +230,33 @@ def _tables(given: Given, model: TrainedModel | None) -> _Tables:
 
 
 def _plan(given: Given, model: TrainedModel | None, tables: _Tables, options: Options) -> _Plan:
-    first = next(iter(tables.new[0]))
+    first = tables.new[0].first()
     periods = None if given.period is None else Periods(given.period, first)
     id = None if given.id is None else first.find(given.id)
     ignored = [given.ignore] if isinstance(given.ignore, str) else list(given.ignore or ())
     unwatched = _Unwatched(ignored, [*filter(None, [periods.column if periods else None, id])])
     if model is None:
-        return _Plan(*_from_table(given, tables, first, unwatched, options), periods, id)
+        past, labelling = _from_table(given, tables, first, unwatched, options)
+    else:
+        past, labelling = _from_model(given, model, first, unwatched, options)
+    lookalikes: tuple[str, ...] = ()
+    if labelling and tables.outcomes is None and not matching(labelling.column, first.columns):
+        known = model.columns if model else [one.feature.column for one in past.columns]
+        known += [*ignored, *unwatched.roles, *_NO_OUTCOMES]
+        others = [column for column in first.columns if not matching(column, known)]
+        lookalikes = labelling.lookalikes(first, others)
+    return _Plan(past, labelling, periods, id, lookalikes)
+
+
+def _from_model(
+    given: Given, model: TrainedModel, first: Table, unwatched: _Unwatched, options: Options
+) -> tuple[Reference, Labelling]:
     for name in given.columns("score", "positive", "negative"):
         raise InputError("not-beside-a-model", option=name)
     past = of_model(model, threshold_for(model, given.threshold), options.cell_values, options)
     rule = rule_of_classes(Classes(model.positive, model.negative))
     left_out = unwatched.among(model.columns, first)
-    return _Plan(past.without(left_out), Labelling(given.label or model.label, rule), periods, id)
+    return past.without(left_out), Labelling(given.label or model.label, rule)
 
 
 def _from_table(
@@ -242,7 +266,7 @@ def _from_table(
 
     earlier, label, wanted = tables.earlier, given.label, given.to(Wanted)
     assert earlier is not None
-    first, labelling = next(iter(earlier)), None
+    first, labelling = earlier.first(), None
     has_label = label is not None and bool(matching(label, first.columns))
     if label is not None:
         labelled = [tables.outcomes] if tables.outcomes else tables.new
@@ -268,7 +292,8 @@ def _from_table(
         marks = labelling if has_label else None
         past = of_table(earlier.name, earlier, watched.features, column, marks, options, advance)
     found = (*past.findings, *findings, *watched.findings)
-    return replace(past, findings=found, is_complete=watched.is_complete), labelling
+    lacking = watched.lacking
+    return replace(past, findings=found, is_complete=not lacking, lacking=lacking), labelling
 
 
 def _check_outcomes(
@@ -276,19 +301,23 @@ def _check_outcomes(
 ) -> None:
     """Refuses, before the slow work, what asks for outcomes that cannot be had."""
     past, labelling, has_outcomes = plan.past, plan.labelling, tables.outcomes is not None
+    asks_for_outcomes = HOLDS in conditions or WORTH_IT in conditions
     if labelling is None:
-        if has_outcomes or HOLDS in conditions:
+        if has_outcomes or asks_for_outcomes:
             raise InputError("check-needs.outcomes")
         return
     if HOLDS in conditions and past.auc is None:
         raise InputError("check-needs.auc", file=past.name, column=labelling.column)
+    if WORTH_IT in conditions and past.values is None:
+        raise InputError("worth-it-without-values")
     # A model's label may well be absent, and so may that of a reference table.
-    is_needed = HOLDS in conditions or (label is not None and past.model is not None)
+    is_needed = asks_for_outcomes or (label is not None and past.model is not None)
     if is_needed and not has_outcomes:
-        firsts = (next(iter(one)) for one in tables.new)
+        first = tables.new[0].first()
+        firsts = chain([first], (next(iter(one)) for one in tables.new[1:]))
         if not any(matching(labelling.column, batch.columns) for batch in firsts):
             try:
-                next(iter(tables.new[0])).find(labelling.column)
+                first.find(labelling.column)
             except InputError as error:
                 raise error.within("check-needs.column") from None
 
@@ -309,8 +338,21 @@ def _verdicts(
         "seed": options.seed,
         "version": __version__,
     }
-    classes = labelling.rule.classes if labelling else None
-    findings = joined.findings if joined else ()
+    context = Context(
+        classes=labelling.rule.classes if labelling else None,
+        findings=joined.findings if joined else (),
+        has_join_failed=joined is not None and joined.has_failed,
+        lookalikes=plan.lookalikes,
+        origin=origin,
+        inputs=tables.inputs,
+    )
     with progress("Comparing", len(named) + 1) as advance:
-        judge = Judge(survey, options, margin)
-        return judge.verdicts(named, conditions, classes, findings, origin, tables.inputs, advance)
+        judge = Judge(survey, options, margin, _rehearse)
+        return judge.verdicts(named, conditions, context, advance)
+
+
+def _rehearse(rehearsal: Rehearsal) -> Trial:
+    """The learners take a second to load, and most checks fit nothing."""
+    from outroll.training.rehearsal import rehearse
+
+    return rehearse(rehearsal)

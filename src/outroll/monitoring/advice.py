@@ -1,22 +1,15 @@
-"""Whether the customers changed or their behaviour did, and what to do about it."""
+"""What to do: one table from facts to an action. The first row whose fact holds is the advice."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
-
-import numpy as np
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 from outroll.frozen import Record, Word
 from outroll.monitoring.drift.population import Population, Stability
-from outroll.monitoring.performance.expected import Forecast
-from outroll.monitoring.performance.performance import Performance, Standing
-from outroll.monitoring.reference.chances import expit, logit
+from outroll.monitoring.facts import Outcomes
+from outroll.monitoring.performance.performance import Doubt, Standing
 from outroll.monitoring.reference.reference import Reference
-
-# Log-odds that are off by less than this are as good as right.
-_TOLERATED = 0.1
-# With a larger share of outcomes still to come, one class may just be learnt of sooner.
-_MAY_BE_PENDING = 0.05
+from outroll.monitoring.trial import Trial
 
 
 class Action(Word):
@@ -24,6 +17,34 @@ class Action(Word):
     MOVE_THRESHOLD = "move the threshold"
     TRAIN_AGAIN = "train again"
     WAIT = "wait for outcomes"
+    MEND = "mend the table"
+    GIVE_VALUES = "give the values"
+    STOP = "stop using the model"
+
+
+class Reason(Word):
+    INVERTED = "inverted scores"
+    FAILED_JOIN = "failed join"
+    BROKEN_COLUMNS = "broken columns"
+    OWN_ROWS = "own rows"
+    NO_OUTCOMES = "no outcomes"
+    LOST_CLASS = "a class has vanished"
+    SWAPPED = "swapped outcomes"
+    UNRELATED = "unrelated outcomes"
+    BETTER_MODEL = "a new model does better"
+    MAY_DO_BETTER = "a new model may do better"
+    PENDING = "pending outcomes"
+    CANNOT_PAY = "no threshold pays"
+    NO_SKILL = "no better than dice"
+    BETTER_THRESHOLD = "another threshold does better"
+    UNKNOWN_AIM = "the threshold's aim is unknown"
+    HARDER_CUSTOMERS = "harder customers"
+    NO_BETTER_MODEL = "a new model does no better"
+    NOT_COMPARED = "columns not compared"
+    THRESHOLD_FITS = "the threshold fits"
+    HOLDS = "all holds"
+    NO_SIGN = "no sign of trouble"
+    FEW_OUTCOMES = "too few outcomes"
 
 
 class Cause(Word):
@@ -33,91 +54,101 @@ class Cause(Word):
 
 @dataclass(frozen=True)
 class Advice(Record):
-    """`cause` is None where nothing changed, or the rows do not tell what did.
+    """An action, why, and the values that it takes.
 
-    Where they clearly differ, the odds of a positive are `odds` times those expected. A new
-    `threshold` stands for the chance that the old one stood for. `period` is the one that the
-    advice rests on, or None for all rows.
+    `cause` is None where nothing changed, or the rows do not tell what did. Where they clearly
+    differ, the odds of a positive are `odds` times those expected. `threshold` is the one to move
+    to, and `instead` is whom to flag without the model. `columns` are those to mend, or those that
+    may hold the outcomes. `period` is the one that the advice rests on, or None for all rows.
     """
 
     action: Action
+    reason: Reason
     cause: Cause | None = None
     odds: float | None = None
     threshold: float | None = None
+    instead: str | None = None
+    columns: tuple[str, ...] = ()
+    trial: Trial | None = None
     period: str | None = None
 
 
-def strict(confidence: float) -> float:
-    """The level for a surprise in the number of positives, which is one alarm among several."""
-    return 1 - (1 - confidence) / 5
+@dataclass(frozen=True, eq=False)
+class Facts:
+    """Those about the table. `outcomes` has the others, once any outcome is in."""
+
+    reference: Reference
+    population: Population
+    doubt: Doubt | None
+    broken_columns: tuple[str, ...]
+    # Where the label is absent, columns that hold its classes.
+    lookalikes: tuple[str, ...]
+    outcomes: Outcomes | None
+
+    @property
+    def has_fallen(self) -> bool:
+        return self.outcomes is not None and self.outcomes.has_fallen
 
 
-def advise(
-    reference: Reference,
-    population: Population,
-    performance: Performance | None,
-    forecast: Forecast | None,
-    confidence: float,
-    pending: int,
-) -> Advice:
-    """`forecast` is for the rows of `performance`. `pending` more have no outcome yet."""
-    has_moved = population.verdict is Stability.CHANGED
-    customers = Cause.CUSTOMERS if has_moved else None
-    if performance is None:
-        is_calm = population.verdict is Stability.SAME
-        return Advice(Action.NOTHING) if is_calm else Advice(Action.WAIT, customers)
-    if performance.auc.value is None or reference.is_inverted:
-        return Advice(Action.WAIT, customers)
-    # Without the reference's outcomes, a forecast may have been wrong from the start.
-    behaviour = Cause.BEHAVIOUR if reference.outcomes is not None else None
-    offset = forecast and _surprise(forecast, performance.positives, strict(confidence))
-
-    if performance.verdict is Standing.WORSE:
-        if forecast is None or behaviour is None:
-            return Advice(Action.TRAIN_AGAIN)
-        foreseen, auc = forecast.figure("auc", confidence), float(performance.auc)
-        if foreseen.low is not None and auc < foreseen.low:
-            return Advice(Action.TRAIN_AGAIN, behaviour)
-        # Only a fall that was foreseen, for the most part, is put down to the customers.
-        is_explained = population.changed if population.columns else has_moved
-        if not is_explained or float(foreseen) > (auc + float(performance.reference_auc)) / 2:
-            return Advice(Action.TRAIN_AGAIN)
-    if offset and pending > _MAY_BE_PENDING * (pending + performance.rows):
-        return Advice(Action.WAIT, customers, math.exp(offset))
-    if offset:
-        moved = _moved_threshold(reference, offset)
-        return Advice(Action.MOVE_THRESHOLD, behaviour, math.exp(offset), moved)
-    is_open = performance.verdict is Standing.UNDECIDED
-    return Advice(Action.WAIT if is_open else Action.NOTHING, customers)
+_BY_TABLE: tuple[tuple[Callable[[Facts], object], Reason, Action], ...] = (
+    (lambda f: f.reference.is_inverted, Reason.INVERTED, Action.MEND),
+    (lambda f: f.doubt is Doubt.FAILED_JOIN, Reason.FAILED_JOIN, Action.MEND),
+    (lambda f: f.broken_columns, Reason.BROKEN_COLUMNS, Action.MEND),
+    (lambda f: f.doubt is Doubt.OWN_ROWS and not f.has_fallen, Reason.OWN_ROWS, Action.WAIT),
+    (lambda f: f.outcomes is None, Reason.NO_OUTCOMES, Action.WAIT),
+)
+_BY_OUTCOMES: tuple[tuple[Callable[[Outcomes], object], Reason, Action], ...] = (
+    (lambda o: o.has_lost_a_class, Reason.LOST_CLASS, Action.MEND),
+    (lambda o: o.are_swapped, Reason.SWAPPED, Action.MEND),
+    (lambda o: o.are_unrelated, Reason.UNRELATED, Action.MEND),
+    (lambda o: o.training_helps, Reason.BETTER_MODEL, Action.TRAIN_AGAIN),
+    (lambda o: o.training_may_help, Reason.MAY_DO_BETTER, Action.TRAIN_AGAIN),
+    (lambda o: o.found.doubt is Doubt.PENDING, Reason.PENDING, Action.WAIT),
+    (lambda o: o.has_one_class, Reason.FEW_OUTCOMES, Action.WAIT),
+    (lambda o: o.cannot_pay, Reason.CANNOT_PAY, Action.STOP),
+    (lambda o: o.has_no_skill, Reason.NO_SKILL, Action.STOP),
+    (lambda o: o.better_threshold is not None, Reason.BETTER_THRESHOLD, Action.MOVE_THRESHOLD),
+    (lambda o: o.needs_values, Reason.UNKNOWN_AIM, Action.GIVE_VALUES),
+    (lambda o: o.has_fallen and not o.is_fall_foreseen, Reason.NO_BETTER_MODEL, Action.WAIT),
+    (lambda o: o.reference.lacking, Reason.NOT_COMPARED, Action.MEND),
+    (lambda o: not o.reference.is_complete, Reason.NOT_COMPARED, Action.WAIT),
+    (lambda o: o.has_fallen, Reason.HARDER_CUSTOMERS, Action.NOTHING),
+    (lambda o: o.found.verdict is Standing.WORSE, Reason.THRESHOLD_FITS, Action.NOTHING),
+    (lambda o: o.found.verdict is Standing.HOLDS, Reason.HOLDS, Action.NOTHING),
+    (lambda o: o.shows_no_trouble, Reason.NO_SIGN, Action.NOTHING),
+    (lambda o: True, Reason.FEW_OUTCOMES, Action.WAIT),
+)
 
 
-def over_time(whole: Advice, periods: Sequence[tuple[Performance | None, Advice]]) -> Advice:
-    """Many good months must not hide a bad one, unless a later one has clearly made up for it."""
-    judged = [(found.verdict, advice) for found, advice in periods if found is not None]
-    decided = [advice for verdict, advice in judged if verdict is not Standing.UNDECIDED]
-    if decided and decided[-1].action is Action.TRAIN_AGAIN:
-        return decided[-1]
-    if whole.action is Action.TRAIN_AGAIN:
-        return whole
-    if judged and judged[-1][1].action is Action.MOVE_THRESHOLD:
-        return judged[-1][1]
-    has_moved = periods and periods[-1][1].cause is Cause.CUSTOMERS
-    return periods[-1][1] if has_moved and whole.action is not Action.MOVE_THRESHOLD else whole
+def advise(facts: Facts) -> Advice:
+    customers = Cause.CUSTOMERS if facts.population.verdict is Stability.CHANGED else None
+    columns = {
+        Reason.BROKEN_COLUMNS: facts.broken_columns,
+        Reason.NO_OUTCOMES: facts.lookalikes,
+        Reason.NOT_COMPARED: facts.reference.lacking,
+    }
+    for holds, reason, action in _BY_TABLE:
+        if holds(facts):
+            return Advice(action, reason, customers, columns=columns.get(reason, ()))
+    outcomes = facts.outcomes
+    assert outcomes is not None
+    reason, action = next(row[1:] for row in _BY_OUTCOMES if row[0](outcomes))
+    advice = Advice(action, reason, customers, columns=columns.get(reason, ()))
+    return _with_values(advice, outcomes)
 
 
-def _surprise(forecast: Forecast, positives: int, level: float) -> float | None:
-    """How far the log-odds are off, if that is clearly more than is tolerated."""
-    foreseen = forecast.figure("positives", level)
-    assert foreseen.low is not None and foreseen.high is not None
-    if foreseen.low <= positives <= foreseen.high:
-        return None
-    offset, low, high = map(forecast.offset, (positives, foreseen.low, foreseen.high))
-    return None if low - _TOLERATED <= offset <= high + _TOLERATED else offset
-
-
-def _moved_threshold(reference: Reference, offset: float) -> float | None:
-    scale = reference.scale
-    if scale is None or not reference.is_probability or not 0 < scale.threshold < 1:
-        return None
-    moved = float(expit(logit(np.array(scale.threshold)) - offset))
-    return float(f"{moved:.2g}") if moved < 0.9 else 1 - float(f"{1 - moved:.2g}")
+def _with_values(advice: Advice, outcomes: Outcomes) -> Advice:
+    if outcomes.offset is not None:
+        advice = replace(advice, odds=math.exp(outcomes.offset))
+    if advice.reason in (Reason.LOST_CLASS, Reason.SWAPPED):
+        return advice
+    if outcomes.has_behaviour_changed:
+        advice = replace(advice, cause=Cause.BEHAVIOUR)
+    elif outcomes.found.verdict is Standing.WORSE and not outcomes.is_fall_foreseen:
+        advice = replace(advice, cause=None)
+    if advice.action is Action.MOVE_THRESHOLD:
+        advice = replace(advice, threshold=outcomes.better_threshold)
+    if advice.reason is Reason.CANNOT_PAY and outcomes.best is not None:
+        everybody = outcomes.best.is_everybody_better
+        advice = replace(advice, instead="everybody" if everybody else "nobody")
+    return replace(advice, trial=outcomes.trial)

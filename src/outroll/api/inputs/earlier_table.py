@@ -54,11 +54,11 @@ def score_of(
 class Watched:
     features: list[Feature]
     findings: list[Finding]
-    is_complete: bool
+    lacking: tuple[str, ...]  # in the new table
 
 
 def columns_of(first: Table, new: Table, roles: Sequence[str]) -> Watched:
-    """Those that `train` would learn from, less dates, and with the constant ones."""
+    """Those that `train` would learn from, less dates, and with those of one value or of many."""
     taken = {column for role in roles for column in matching(role, first.columns)}
     some = first.take(slice(None, None, 1 + len(first) // _ROWS_TO_CHOOSE_BY))
     features: list[Feature] = []
@@ -82,7 +82,7 @@ def columns_of(first: Table, new: Table, roles: Sequence[str]) -> Watched:
     ]
     if absent := [f.column for f in features if not matching(f.column, new.columns)]:
         findings.append(Finding("column-missing", file=new.name, columns=absent))
-    return Watched([f for f in features if f.column not in absent], findings, not absent)
+    return Watched([f for f in features if f.column not in absent], findings, tuple(absent))
 
 
 def _feature(table: Table, column: str) -> Feature | str:
@@ -94,6 +94,6 @@ def _feature(table: Table, column: str) -> Feature | str:
         return kind
     if found is Unfit.CONSTANT and kind == "number":
         return NumberFeature(column, 0, 0, None, table.notation(column, "number"))
-    if found in (Unfit.CONSTANT, Unfit.EMPTY):
+    if found in (Unfit.CONSTANT, Unfit.EMPTY, Unfit.TOO_MANY):
         return CategoryFeature(column, (), False, False)
     return str(found) if isinstance(found, Unfit) else found

@@ -30,7 +30,8 @@ def command(
         if json:
             print_json(result)
         else:
+            from outroll.report.content.advice import next_step
             from outroll.report.terminal.check import parts
 
-            show(parts(result, full))
+            show(parts(result, full, next_step(result, reference, tables, keywords)))
     finish(result, report)

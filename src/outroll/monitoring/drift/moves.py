@@ -1,44 +1,57 @@
 """How far each column's change moves the mean score."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from outroll.model.encoding import encoded_ranges, raw_values
+from outroll.model.encoding import encoded_from, encoded_ranges, raw_values
 from outroll.model.features import CategoryFeature
 from outroll.model.profile import Counts
 from outroll.model.trained import Scorer
 from outroll.stats.streams import Checking
 from outroll.stats.tally.tally import Array
 
-# Every other percentile. The ends are left out, where one outlier would stand for many rows.
-_PLACES = np.arange(1, 50) / 50
+# Many changed columns share so many scorings of a row.
+_SCORINGS, _FEWEST_ROWS = 5000, 50
+# A stored band is known by its top, which lies this far above its middle.
+_HALF_A_BAND = 0.005
 
 
-def moves_of_model(
-    scorer: Scorer, before: tuple[Counts, ...], values: Array, wanted: list[str], seed: int
-) -> dict[str, float]:
-    """In some new rows, a column takes the values that it has now, and then those that it had.
+class Rewinding:
+    """Gives a column the values that it had in training, rank for rank.
 
-    The two differ rank for rank, so a column that has not changed moves nothing.
+    So a column that has not changed stays as it is. `sample` has some of the new rows, encoded.
     """
-    features, rows = scorer.features, values.shape[1]
-    # Enough rows that each place has some, and all places equally many.
-    count = len(_PLACES) * max(rows // len(_PLACES), 4)
-    rng = Checking.MOVES.rng(seed)
-    base = values[:, np.resize(rng.permutation(rows), count)]
-    places, moves = np.resize(_PLACES, count), {}
-    for feature, slots, counts in zip(features, encoded_ranges(features), before, strict=True):
-        if feature.column not in wanted:
-            continue
-        now = np.sort(raw_values(feature, values[slots]))[(np.ceil(places * rows) - 1).astype(int)]
-        bands = np.searchsorted(np.cumsum(counts.rows), places * sum(counts.rows) - 1e-9)
-        both = np.hstack([base, base])
-        if isinstance(feature, CategoryFeature):
-            both[slots] = np.append(now, bands)
-        else:
-            both[slots] = feature.encode(np.append(now, np.array([*counts.tops, np.nan])[bands]))
-        scores = scorer.probabilities(both)
-        moves[feature.column] = float(scores[:count].mean() - scores[count:].mean())
-    return moves
+
+    def __init__(self, scorer: Scorer, before: Sequence[Counts], sample: Array, seed: int) -> None:
+        self._scorer, self._sample, self._seed = scorer, sample, seed
+        parts = zip(scorer.features, encoded_ranges(scorer.features), before, strict=True)
+        self._columns = {part[0].column: part for part in parts}
+        self._moves: dict[str, float] = {}
+
+    def scores(self, values: Array, columns: Sequence[str]) -> Array:
+        """Of these encoded rows, with those columns put back."""
+        rng, values = Checking.MOVES.rng(self._seed), values.copy()
+        for feature, encoded, counts in map(self._columns.__getitem__, columns):
+            now = np.sort(raw_values(feature, self._sample[encoded]))
+            own = raw_values(feature, values[encoded])
+            below, up_to = np.searchsorted(now, own, "left"), np.searchsorted(now, own, "right")
+            places = (below + rng.random(len(own)) * (up_to - below)) / len(now)
+            is_category = isinstance(feature, CategoryFeature)
+            places = (places - _HALF_A_BAND * (not is_category)).clip(1e-9, 1 - 1e-9)
+            bands = np.searchsorted(np.cumsum(counts.rows), places * sum(counts.rows))
+            raw = bands * 1.0 if is_category else np.array([*counts.tops, np.nan])[bands]
+            values[encoded] = encoded_from(feature, raw)
+        return self._scorer.probabilities(values)
+
+    def moves(self, columns: list[str]) -> dict[str, float]:
+        """How far each one's change alone has moved the mean score."""
+        if wanted := [column for column in columns if column not in self._moves]:
+            rows = Checking.MOVES.rng(self._seed).permutation(self._sample.shape[1])
+            some = self._sample.take(rows[: max(_SCORINGS // len(wanted), _FEWEST_ROWS)], axis=1)
+            now = self._scorer.probabilities(some).mean()
+            self._moves |= {one: float(now - self.scores(some, [one]).mean()) for one in wanted}
+        return {column: self._moves[column] for column in columns}
 
 
 def move_by_bands(before: Array, now: Array, mean_scores: Array) -> float:

@@ -1,7 +1,7 @@
 """Have the rows changed? The score and each column, against the reference."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,9 +14,13 @@ from outroll.monitoring.reference.banded import Banded
 from outroll.monitoring.reference.reference import Reference
 from outroll.stats.intervals.estimate import Estimate
 from outroll.stats.tally.tally import Array
+from outroll.tables.bands.cutting import DOMINANT, FEWEST_ROWS
 
 # The index from which a change matters, by the credit industry's rule of thumb.
 MATTERS = 0.1
+# Rows are strangers as far as a band holds over so many times its earlier share.
+_TIMES_FOR_STRANGERS, _STRANGERS_THAT_MATTER = 3, 0.1
+_MOST_BANDS = 250
 
 
 class Stability(Word):
@@ -36,7 +40,7 @@ class Band(Record):
 
 @dataclass(frozen=True)
 class Shift(Record):
-    """`moves_score` is what the change does to the mean score, where there is one."""
+    """`moves_score` is what the change does to the mean score. A model tells it of clear ones."""
 
     column: str
     psi: Estimate
@@ -45,6 +49,13 @@ class Shift(Record):
     summary: str
     moves_score: float | None
     bands: tuple[Band, ...]
+
+    @property
+    def has_strangers(self) -> bool:
+        """Whether many rows are of a kind that was rare or unknown."""
+        excess = (band.now - _TIMES_FOR_STRANGERS * band.before for band in self.bands)
+        share = sum(max(own, 0) for own in excess)
+        return self.verdict is Stability.CHANGED and share > _STRANGERS_THAT_MATTER
 
 
 @dataclass(frozen=True)
@@ -66,7 +77,7 @@ def compare(
     bands: Sequence[Array],
     confidence: float,
     new_values: Mapping[str, Counter[str]],
-    moves: Mapping[str, float],
+    moves_of: Callable[[list[str]], Mapping[str, float]],
 ) -> Population:
     """`bands` has the new rows' counts for each column, and then for each count of the score."""
     count = len(reference.columns)
@@ -74,11 +85,16 @@ def compare(
     columns = []
     for place, (banded, now) in enumerate(zip(reference.columns, bands, strict=False)):
         name = banded.feature.column
-        move = moves.get(name)
+        shift = _shift(banded, now, level, new_values.get(name, Counter()))
         if reference.band_scores is not None:
             move = move_by_bands(banded.before, now, reference.band_scores[place])
-        shift = _shift(banded, now, level, new_values.get(name, Counter()))
-        columns.append(replace(shift, moves_score=move))
+            shift = replace(shift, moves_score=move)
+        columns.append(shift)
+    moves = moves_of([one.column for one in columns if one.verdict is Stability.CHANGED])
+    columns = [
+        replace(one, moves_score=moves[one.column]) if one.column in moves else one
+        for one in columns
+    ]
     columns.sort(key=_prominence)
 
     pairs = zip(reference.scores, bands[count:], strict=True)
@@ -110,21 +126,40 @@ def _prominence(shift: Shift) -> tuple[bool, float, float]:
 
 
 def _shift(banded: Banded, now: Array, level: float, new_values: Counter[str]) -> Shift:
-    before, compared = banded.before, now
-    if banded.is_category:
-        pools = psi.pools(before, now, banded.effect)
-        before = np.bincount(pools, psi.allowing_for_unseen(before, now))
-        compared = np.bincount(pools, now)
-    index, plain = psi.stability_index(before, compared, level, banded.effect)
+    banded, now = banded.without_idle_ends(now)
+    index, plain = _index(banded, now, level)
     assert index.low is not None and index.high is not None
     verdict = Stability.UNDECIDED
     if index.low > MATTERS or index.high < MATTERS:
         verdict = Stability.CHANGED if index.low > MATTERS else Stability.SAME
     words = Words(banded, now, new_values)
-    shares = (counts / counts.sum() for counts in (banded.before, now))
-    bands = tuple(
-        Band(name, was, share)
-        for name, was, share in zip(words.names, *map(np.ndarray.tolist, shares), strict=True)
-        if was or share
-    )
+    bands = _bands(words.names, banded.before, now)
     return Shift(banded.feature.column, index, plain, verdict, words.summary(now), None, bands)
+
+
+def _index(banded: Banded, now: Array, level: float) -> tuple[Estimate, float]:
+    before, effect = banded.before, banded.effect
+    if banded.is_category:
+        pools = psi.pools(before, now, effect)
+        before = np.bincount(pools, psi.allowing_for_unseen(before, now))
+        return psi.stability_index(before, np.bincount(pools, now), level, effect)
+    found = psi.stability_index(before, now, level, effect)
+    # In a column that is mostly 0 or empty, all that it tells may lie in the few other rows.
+    others = before <= DOMINANT * before.sum()
+    if others.all() or min(before[others].sum(), now[others].sum()) < FEWEST_ROWS:
+        return found
+    among_others = psi.stability_index(before[others], now[others], level, effect)
+    is_hidden = (found[0].low or 0) <= MATTERS < (among_others[0].low or 0)
+    return among_others if is_hidden else found
+
+
+def _bands(names: Sequence[str], before: Array, now: Array) -> tuple[Band, ...]:
+    """Of very many categories, the commonest, and then the others as one."""
+    shares = np.array([before / before.sum(), now / now.sum()])
+    places = np.flatnonzero(shares.any(axis=0))
+    rest = places[np.argsort(-shares.max(axis=0)[places], kind="stable")][_MOST_BANDS:]
+    shown = np.setdiff1d(places, rest) if len(rest) else places
+    bands = [Band(names[place], *shares[:, place].tolist()) for place in shown]
+    if len(rest):
+        bands.append(Band(f"{len(rest):,} other values", *shares[:, rest].sum(axis=1).tolist()))
+    return tuple(bands)

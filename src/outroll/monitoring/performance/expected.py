@@ -12,7 +12,8 @@ import numpy as np
 from outroll.frozen import Record
 from outroll.monitoring.reference.chances import Scale, chances_at, expit
 from outroll.monitoring.reference.reference import Reference
-from outroll.stats.distributions import boundary
+from outroll.monitoring.widening import stretched
+from outroll.stats.distributions import boundary, quantile
 from outroll.stats.intervals.estimate import Estimate, estimate
 from outroll.stats.streams import Checking
 from outroll.stats.tally.metrics import ratio
@@ -20,11 +21,17 @@ from outroll.stats.tally.tally import Amounts, Array
 
 _LEAST_DRAWS = 1000
 _DRAWS_IN_TAILS = 10
+# Log-odds that are off by less than this are as good as right.
+_TOLERATED = 0.1
 
 
 @dataclass(frozen=True)
 class Expected(Record):
-    """`flagged` is a count, and certain. `profit` is undefined without values."""
+    """`flagged` is a count, and certain. `profit` is undefined without values.
+
+    `beyond` names the columns in which the rows are too unlike the reference's for the intervals
+    to be trusted.
+    """
 
     rows: int
     flagged: int | None
@@ -33,13 +40,15 @@ class Expected(Record):
     precision: Estimate
     recall: Estimate
     profit: Estimate
+    beyond: tuple[str, ...]
 
 
 class Forecast:
     """Outcomes drawn many times for the rows in some cells of the scale."""
 
     def __init__(self, reference: Reference, cells: Amounts, confidence: float, seed: int) -> None:
-        """`confidence` is the highest at which it will be asked."""
+        """Intervals at a level above `confidence` are stretched, and not drawn."""
+        self._highest = confidence
         scale, rng = reference.scale, Checking.EXPECTED.rng(seed)
         assert scale is not None
         occupied = np.flatnonzero(cells.cases)
@@ -97,11 +106,22 @@ class Forecast:
         low, high = widened.clip(-np.inf if key == "profit" else 0, most)
         return estimate(value, low, high, self.method)
 
-    def expected(self, confidence: float) -> Expected:
+    def expected(self, confidence: float, beyond: tuple[str, ...]) -> Expected:
         rows = self._cells.cases
         flagged = int(rows @ self._is_flagged) if self._has_threshold else None
         figures = {key: self.figure(key, confidence) for key in self._central}
-        return Expected(int(rows.sum()), flagged, **figures)
+        return Expected(int(rows.sum()), flagged, **figures, beyond=beyond)
+
+    def allows(self, positives: int, level: float) -> bool:
+        """Whether so many positives are within luck, or too near it to matter."""
+        drawn = min(level, self._highest)
+        times = quantile(level) / quantile(drawn)
+        foreseen = stretched(self.figure("positives", drawn), times, is_share=False)
+        assert foreseen.low is not None and foreseen.high is not None
+        if foreseen.low <= positives <= foreseen.high:
+            return True
+        nearest = foreseen.low if positives < foreseen.low else foreseen.high
+        return abs(self.offset(positives) - self.offset(nearest)) <= _TOLERATED
 
     def offset(self, positives: float) -> float:
         """What must be added to every log-odds for so many positives to be expected."""

@@ -9,16 +9,26 @@ from outroll.evaluation.figures.point import operating_point
 from outroll.evaluation.model_result import ModelResult
 from outroll.evaluation.settings.options import Options
 from outroll.frozen import Record, Word
-from outroll.monitoring.performance.expected import Expected
-from outroll.monitoring.reference.reference import PastAuc, Reference
+from outroll.monitoring.performance.expected import Expected, Forecast
+from outroll.monitoring.reference.reference import PastAuc, Reference, shows_skill
 from outroll.monitoring.reference.score_tally import NAME, ScoreTally
 from outroll.monitoring.widening import stretched
+from outroll.stats.distributions import quantile
 from outroll.stats.intervals.cells import Cells
 from outroll.stats.intervals.delong import difference_test
-from outroll.stats.intervals.estimate import Estimate, estimate, mover, reaching_over
+from outroll.stats.intervals.estimate import (
+    Estimate,
+    Side,
+    estimate,
+    mover,
+    reaching_over,
+    shifted,
+    side_of_zero,
+)
 from outroll.stats.intervals.sampling import Sampling
 from outroll.stats.money.money import pricing_of
 from outroll.stats.tally.tally import Amounts
+from outroll.stats.thresholds.rules import Rule
 
 _NOTHING = Estimate(None)
 
@@ -27,6 +37,31 @@ class Standing(Word):
     WORSE = "worse"
     HOLDS = "holds"
     UNDECIDED = "undecided"
+
+
+class Doubt(Word):
+    """What keeps the outcomes from speaking for the model."""
+
+    OWN_ROWS = "own rows"
+    FAILED_JOIN = "failed join"
+    BROKEN_COLUMNS = "broken columns"
+    PENDING = "pending outcomes"
+
+
+@dataclass(frozen=True)
+class Parts(Record):
+    """The three things that can fail. One that nothing tells of is None."""
+
+    ranking: Standing
+    positives: Standing | None
+    money: Standing | None
+
+    @property
+    def verdict(self) -> Standing:
+        known = set(filter(None, (self.ranking, self.positives, self.money)))
+        if Standing.WORSE in known:
+            return Standing.WORSE
+        return Standing.HOLDS if known == {Standing.HOLDS} else Standing.UNDECIDED
 
 
 @dataclass(frozen=True)
@@ -45,6 +80,8 @@ class Performance(Record):
     """
 
     verdict: Standing
+    parts: Parts
+    doubt: Doubt | None
     rows: int
     positives: int
     auc: Estimate
@@ -62,40 +99,41 @@ class Performance(Record):
     expected: Expected | None
 
 
+def strict(confidence: float) -> float:
+    """The level for a surprise in the number of positives, which is one alarm among several."""
+    return 1 - (1 - confidence) / 5
+
+
 def judge_outcomes(
     reference: Reference,
     tally: ScoreTally,
     matrix: Amounts,
-    expected: Expected | None,
+    forecast: Forecast | None,
+    beyond: tuple[str, ...],
     options: Options,
     margin: float,
     level: float,
 ) -> Performance:
-    """The difference, on which the verdict rests, holds at `level`."""
+    """`forecast` is for the rows with an outcome. The verdicts hold at `level`."""
     assert reference.scale is not None
     threshold, (positives, negatives) = reference.scale.threshold, matrix.cases.sum(axis=1).tolist()
     times, values = math.sqrt(reference.effect), reference.values
-    options = replace(options, values=pricing_of(values) if values else None)
+    rule = Rule(reference.rule, "top") if reference.is_limited else None
+    priced = replace(options, values=pricing_of(values) if values else None, threshold=rule)
     basis = Basis(MemoryEngine(tally.rows()), NAME, replace(options, values=None), 0.5)
     auc, past = basis.auc_estimate(), reference.auc
-    difference, statistic, p_value, verdict = _NOTHING, None, None, Standing.UNDECIDED
+    difference, statistic, p_value, ranking = _NOTHING, None, None, Standing.UNDECIDED
     if past is not None and auc.value is not None:
-        strict = (
-            auc if level == options.confidence else basis.varied(confidence=level).auc_estimate()
-        )
-        difference, p_value = _difference(
-            stretched(strict, times), times, positives + negatives, past, level
-        )
+        wide = auc if level == options.confidence else basis.varied(confidence=level).auc_estimate()
+        wide = stretched(wide, times)
+        difference, p_value = _difference(wide, times, positives + negatives, past, level)
         statistic = float(difference) / difference.se if difference.se else None
-        if difference.low is not None and difference.high is not None and not reference.is_inverted:
-            if difference.low > -margin:
-                verdict = Standing.HOLDS
-            elif difference.high < 0:
-                verdict = Standing.WORSE
+        if not reference.is_inverted:
+            ranking = _ranking(difference, margin, shows_skill(wide, past.auc))
 
     cells = Cells.of(matrix, Sampling.of_rows(matrix))
     is_blind = basis.is_probability and not 0 < threshold <= 1
-    point = operating_point(threshold, cells, options, True, is_blind)
+    point = operating_point(threshold, cells, priced, True, is_blind)
     cuts, line = math.isfinite(threshold), None
     if reference.is_probability and (found := ModelResult(basis, threshold).calibration):
         line = Line(stretched(found.slope, times, False), stretched(found.intercept, times, False))
@@ -103,24 +141,87 @@ def judge_outcomes(
         stretched(getattr(point, key), times, key in ("precision", "recall")) if cuts else _NOTHING
         for key in ("precision", "recall", "profit", "gain")
     )
+    money = None
+    if priced.values is not None and cuts and not reference.is_as_sampled:
+        leads = [gain]
+        if reference.is_limited:  # A model can beat the dice and still be a loss.
+            leads.append(shifted(profit, -float(priced.values.nobody(cells.matrix()))))
+        wider = quantile(level) / quantile(options.confidence)
+        leads = [stretched(lead, wider, False) for lead in leads]
+        money = _money(leads) if positives and negatives else Standing.UNDECIDED
+    count = _count(reference, forecast, positives, options.confidence, level) if forecast else None
+    parts = Parts(ranking, count, money)
     return Performance(
-        verdict,
-        positives + negatives,
-        positives,
-        stretched(auc, times),
-        past.at(options.confidence) if past else _NOTHING,
-        difference,
-        statistic,
-        p_value,
-        margin,
-        point.confusion if cuts else None,
-        precision,
-        recall,
-        profit,
-        gain,
-        line,
-        expected,
+        verdict=parts.verdict,
+        parts=parts,
+        doubt=None,
+        rows=positives + negatives,
+        positives=positives,
+        auc=stretched(auc, times),
+        reference_auc=past.at(options.confidence) if past else _NOTHING,
+        difference=difference,
+        statistic=statistic,
+        p_value=p_value,
+        margin=margin,
+        confusion=point.confusion if cuts else None,
+        precision=precision,
+        recall=recall,
+        profit=profit,
+        gain=gain,
+        calibration=line,
+        expected=forecast.expected(options.confidence, beyond) if forecast else None,
     )
+
+
+def is_below_forecast(found: Performance) -> bool:
+    """The model ranks these very rows worse than their scores promised."""
+    lowest = found.expected.auc.low if found.expected else None
+    return lowest is not None and found.auc < lowest
+
+
+def doubted(found: Performance, doubt: Doubt) -> Performance:
+    """Takes back what speaks for the model, and what the doubt could have turned against it."""
+
+    def left(standing: Standing, may_be_unfair: bool) -> Standing:
+        is_kept = standing is Standing.WORSE and not may_be_unfair
+        return standing if is_kept else Standing.UNDECIDED
+
+    are_others_unfair = doubt in (Doubt.FAILED_JOIN, Doubt.PENDING)
+    # A class that is learnt of sooner leaves the AUC alone. If only the flagged rows have an
+    # outcome, it falls, but as the forecast for those rows foresees.
+    is_real_fall = doubt is Doubt.PENDING and is_below_forecast(found)
+    parts = Parts(
+        left(found.parts.ranking, are_others_unfair and not is_real_fall),
+        found.parts.positives and left(found.parts.positives, are_others_unfair),
+        found.parts.money and left(found.parts.money, are_others_unfair),
+    )
+    return replace(found, verdict=parts.verdict, parts=parts, doubt=doubt)
+
+
+def _ranking(difference: Estimate, margin: float, has_skill: bool) -> Standing:
+    if difference.low is None or difference.high is None:
+        return Standing.UNDECIDED
+    if difference.low > -margin:  # A model that never worked has nothing to lose.
+        return Standing.HOLDS if has_skill else Standing.UNDECIDED
+    return Standing.WORSE if difference.high < 0 else Standing.UNDECIDED
+
+
+def _count(
+    reference: Reference, forecast: Forecast, positives: int, confidence: float, level: float
+) -> Standing:
+    if forecast.allows(positives, confidence):
+        return Standing.HOLDS
+    # Without the reference's outcomes, the scores may have been off from the start.
+    is_off = reference.outcomes is not None and not forecast.allows(positives, strict(level))
+    return Standing.WORSE if is_off else Standing.UNDECIDED
+
+
+def _money(leads: list[Estimate]) -> Standing:
+    """`leads` are the profit less that of each way to do without the model."""
+    sides = set(map(side_of_zero, leads))
+    if Side.B in sides:
+        return Standing.WORSE
+    return Standing.HOLDS if sides == {Side.A} else Standing.UNDECIDED
 
 
 def _difference(

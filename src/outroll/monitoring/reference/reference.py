@@ -21,12 +21,13 @@ from outroll.monitoring.reference.chances import Scale
 from outroll.monitoring.reference.score_tally import NAME
 from outroll.monitoring.widening import stretched
 from outroll.stats.distributions import quantile
-from outroll.stats.intervals.estimate import Estimate, estimate
+from outroll.stats.intervals.estimate import Estimate, estimate, shifted
 from outroll.stats.money.cell_values import CellValues
 from outroll.stats.tally.tally import Array
 from outroll.tables.scores.layout import ScoreColumn
 
 SCORE = NumberFeature("The score", -math.inf, math.inf, None)
+_CLEAR_LEAD = 0.02
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,11 @@ class Reference:
     auc: PastAuc | None = None
     flagged: float | None = None
     values: CellValues | None = None
+    # The threshold that holds unless another is given, and the rule that chose it, as "top=10%".
+    own_threshold: float | None = None
+    rule: str = ""
+    # Whether training found that the rows differ from period to period.
+    is_timed: bool = False
     # How many times clusters raise the variance of figures that rest on outcomes.
     effect: float = 1.0
     # One of these two gives the scores.
@@ -74,15 +80,25 @@ class Reference:
     band_scores: tuple[Array, ...] | None = None
     # False if some of what could change is not watched, so that nothing can be called the same.
     is_complete: bool = True
+    # Columns that the new rows lack, and those that are not compared on request.
+    lacking: tuple[str, ...] = ()
+    ignored: tuple[str, ...] = ()
     # False if the model to be checked is not the fit whose scores were counted.
     has_own_scores: bool = True
     # The same bands under training's weights.
     weighted: "Reference | None" = None
+    # The new rows were drawn like the unweighted ones, and so earn nothing like the population.
+    is_as_sampled: bool = False
     findings: tuple[Finding, ...] = ()
 
     @property
     def is_probability(self) -> bool:
         return self.scale is not None and self.scale.standard is None
+
+    @property
+    def is_limited(self) -> bool:
+        """Only so many rows can be flagged, with a model or without."""
+        return self.rule.startswith("top")
 
     @property
     def is_inverted(self) -> bool:
@@ -91,13 +107,21 @@ class Reference:
 
     def without(self, names: Collection[str]) -> "Reference":
         columns = tuple(one for one in self.columns if one.feature.column not in names)
-        return replace(
-            self, columns=columns, weighted=self.weighted and self.weighted.without(names)
-        )
+        weighted = self.weighted and self.weighted.without(names)
+        return replace(self, columns=columns, ignored=tuple(names), weighted=weighted)
 
 
 def is_below_dice(auc: Estimate) -> bool:
     return auc.high is not None and auc.high < 0.5
+
+
+def is_above_dice(auc: Estimate) -> bool:
+    return auc.low is not None and auc.low > 0.5
+
+
+def shows_skill(auc: Estimate, past: Estimate) -> bool:
+    """A model that has not beaten dice before gets a second chance, and so needs a clear lead."""
+    return is_above_dice(auc if is_above_dice(past) else shifted(auc, -_CLEAR_LEAD))
 
 
 def held_out_auc(model: TrainedModel) -> PastAuc:
@@ -134,6 +158,9 @@ def of_model(
         auc=past,
         flagged=share if threshold == model.threshold else None,
         values=values or model._values or model._stated_values,
+        own_threshold=model.threshold,
+        rule=str(model.settings.get("threshold") or "").strip().lower(),
+        is_timed="auc_of_rows" in model.held_out,
         model=model,
     )
     if profile is None:
@@ -186,13 +213,13 @@ def _damaged(model: TrainedModel) -> InputError:
 def _with_counts(
     reference: Reference, model: TrainedModel, counted: Profile, whole: Profile
 ) -> Reference:
-    """The bands are those of the `whole`, so that new rows need counting only once."""
+    """The bands are those of the `whole`."""
     features, clustering = model._scorer.features, whole.clustering
     effects = clustering.columns if clustering else [1.0] * len(features)
 
     def banded(feature: Any, counts: Counts, cut_by: Counts, effect: float) -> Banded:
-        plain = Banded.of(feature, cut_by)
-        return replace(Banded.of(feature, counts, effect, plain.edges), unweighted=plain.before)
+        plain = Banded.of(feature, cut_by, effect)
+        return plain if counts is cut_by else plain.under_weights(counts)
 
     on_score = clustering.score if clustering else 1.0
     scores = [banded(SCORE, counted.scores, whole.scores, on_score)]

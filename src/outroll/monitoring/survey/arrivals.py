@@ -22,6 +22,8 @@ class Joined:
 
     marks: Array
     findings: tuple[Finding, ...]
+    # Most rows of both tables found no partner, which outcomes that are yet to come cannot explain.
+    has_failed: bool
 
 
 def join(
@@ -40,8 +42,9 @@ def join(
     joined = join_outcomes(table, known, labelling.column, id_column)
     marks = np.full(len(table), PENDING, np.int8)
     marks[joined.rows] = labelling.marks(joined.outcomes)
-    severity = Severity.WARNING if id_column is None else Severity.NOTE
-    return Joined(marks, (*known.findings, joined.finding.changed(severity=severity)))
+    has_failed = len(joined.rows) < min(len(table), len(known)) / 2
+    severity = Severity.WARNING if id_column is None or has_failed else Severity.NOTE
+    return Joined(marks, (*known.findings, joined.finding.changed(severity=severity)), has_failed)
 
 
 def survey_all(

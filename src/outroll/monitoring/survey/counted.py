@@ -79,11 +79,15 @@ class Counted:
         marks = np.full(read.rows, PENDING) if read.marks is None else read.marks
         is_open, is_flagged = marks == PENDING, scores >= scale.threshold
 
-        sums = {"cases": None, "place": scale.place(scores)}
+        sums = {"cases": None, "place": scale.place(scores), "positives": marks == 1}
         if values := read.values:
             if_negative = np.where(is_flagged, values["fp"], values["tn"])
             stakes = np.where(is_flagged, values["tp"], values["fn"]) - if_negative
             sums |= {"if_negative": if_negative, "stakes": stakes, "stakes^2": stakes**2}
+            # What flagging earns over leaving, at any threshold.
+            sums["hits"] = (values["tp"] - values["fn"]) * (marks == 1)
+            sums["false_alarms"] = (values["fp"] - values["tn"]) * (marks == 0)
+            sums["scores"] = scores
         cells = np.searchsorted(scale.edges, scores) + size * is_open
         binned = {k: np.bincount(cells, own, 2 * size).reshape(2, size) for k, own in sums.items()}
         self.cells = _summed(self.cells, Amounts(binned))

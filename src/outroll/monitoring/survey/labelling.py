@@ -25,6 +25,7 @@ from outroll.tables.table import Table
 
 PENDING = -1
 _MOST_CLASSES = 1000
+_ROWS_TO_TELL_BY = 2000
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,19 @@ class Labelling:
         if labels.missing is not None:
             marks[labels.missing] = PENDING
         return marks
+
+    def lookalikes(self, table: Table, columns: Iterable[str]) -> tuple[str, ...]:
+        """Those of the columns that hold both classes and nothing else."""
+        some = table.take(slice(None, None, 1 + len(table) // _ROWS_TO_TELL_BY))
+
+        def could_be(column: str) -> bool:
+            try:
+                return {0, 1} <= set(Labelling(column, self.rule).marks(some).tolist())
+            except InputError:
+                return False
+
+        # Under a rule such as ">=7", almost any column would do.
+        return () if self.rule.is_open else tuple(filter(could_be, columns))
 
     def _as_spelled(self, table: Table, column: str) -> LabelRule:
         """Another export may write 1 and 0 for Yes and No."""

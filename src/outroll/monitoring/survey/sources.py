@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +28,7 @@ class Source:
     needs: Sequence[str] = ()
     # How many numbers the work on one row takes. Without it a frame is one batch.
     width: int | None = None
+    _begun: list[tuple[Table, Iterator[Table]]] = field(default_factory=list, init=False)
 
     @property
     def files(self) -> list[File]:
@@ -58,7 +59,20 @@ class Source:
             table.name = self.name
         return table
 
+    def first(self) -> Table:
+        """The first batch. The next pass goes on from it, since opening a file takes time."""
+        if not self._begun:
+            rest = self._batches()
+            self._begun.append((next(rest), rest))
+        return self._begun[0][0]
+
     def __iter__(self) -> Iterator[Table]:
+        if not self._begun:
+            return self._batches()
+        first, rest = self._begun.pop()
+        return chain(iter([first]), rest)
+
+    def _batches(self) -> Iterator[Table]:
         rows = max(1, CELLS_PER_BATCH // max(self.width or 0, 32))
         if self._whole is None:
             return read_batches(self.data, self.reading, rows=rows, needs=self.needs)

@@ -7,7 +7,7 @@ import numpy as np
 
 from outroll.messages.errors import Finding, InputError
 from outroll.model.call_list.expected_values import value_columns
-from outroll.model.encoding import encode
+from outroll.model.encoding import encode, encoded_sizes
 from outroll.model.features import CategoryFeature, Feature, RawColumn
 from outroll.model.novelty import Novelty
 from outroll.model.row_buckets import count_in_buckets
@@ -15,6 +15,7 @@ from outroll.model.sample import Sample
 from outroll.monitoring.reference import score_tally
 from outroll.monitoring.reference.reference import Reference
 from outroll.monitoring.survey.counted import Counted, Read
+from outroll.monitoring.survey.known_rows import KnownRows
 from outroll.monitoring.survey.periods import Key
 from outroll.monitoring.survey.side_by_side import read_side_by_side
 from outroll.stats.tally.tally import Array
@@ -37,13 +38,17 @@ class Survey:
         self.sample = Sample(_SAMPLE_ROWS, seed)
         self.buckets: Array | None = None
         model = reference.model
-        self.novelty = Novelty(model._scorer.features if model else (), is_discreet=True)
+        features = model._scorer.features if model else ()
+        self.novelty = Novelty(features, is_discreet=True)
+        self.known = KnownRows(len(encoded_sizes(features)), seed)
 
     def add(
         self, batch: Table, marks: Array | None, periods: Iterable[tuple[Key, Array | None]]
     ) -> None:
         """`periods` gives the rows of each, or None for all."""
-        read = self._read(batch, marks)
+        (read, values), periods = self._read(batch, marks), list(periods)
+        if values is not None and read.scores is not None and marks is not None:
+            self.known.add(values, read.scores, marks, periods)
         self.findings |= dict.fromkeys(batch.findings)
         for key, rows in periods:
             own = read if rows is None or len(rows) == read.rows else read.take(rows)
@@ -59,8 +64,15 @@ class Survey:
             whole.absorb(self.periods[key])
         return whole
 
-    def _read(self, batch: Table, marks: Array | None) -> Read:
-        reference, scores = self.reference, None
+    def awaited_share(self, keys: Iterable[Key] | None = None) -> float:
+        """Of the rows, those without an outcome. A period that has none yet skews no other."""
+        every = self.periods.values() if keys is None else map(self.periods.__getitem__, keys)
+        begun = [one for one in every if one.matrix is not None]
+        return sum(one.pending for one in begun) / max(sum(one.rows for one in begun), 1)
+
+    def _read(self, batch: Table, marks: Array | None) -> tuple[Read, Array | None]:
+        """With the encoded rows, where a model scores them."""
+        reference, scores, values = self.reference, None, None
         features = [banded.feature for banded in reference.columns]
         if (model := reference.model) is not None:
             batch = batch.without(model._scorer.missing)
@@ -82,7 +94,8 @@ class Survey:
                 cell: np.broadcast_to(term.of(amounts), len(batch))
                 for cell, term in reference.values.terms.items()
             }
-        return Read(len(batch), list(map(self._plain, features, raws)), scores, marks, earned)
+        columns = list(map(self._plain, features, raws))
+        return Read(len(batch), columns, scores, marks, earned), values
 
     def _plain(self, feature: Feature, raw: RawColumn) -> Array:
         if not isinstance(raw, Categories):

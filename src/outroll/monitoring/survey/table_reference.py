@@ -30,7 +30,6 @@ from outroll.tables.scores.layout import ScoreColumn
 from outroll.tables.table import Table
 
 SAMPLE_ROWS = 100_000
-_MOST_NAMES = 250
 # Enough to rank columns by how they go with the score.
 _ROWS_FOR_MEANS = 20_000
 
@@ -68,8 +67,8 @@ class _Sampled:
             return Banded.of(replace(feature, low=lowest), counts), values
         names, codes = [name for _, name in self.names[place].values()], values.astype(np.intp)
         rows = np.bincount(codes + 1, minlength=len(names) + 1)[1:]
-        commonest = sorted(np.flatnonzero(rows), key=lambda code: (-rows[code], names[code]))
-        kept = sorted(names[code] for code in commonest[:_MOST_NAMES])
+        # Every value, since those that are commonest by luck would all seem to have become rarer.
+        kept = sorted(names[code] for code in np.flatnonzero(rows))
         feature = replace(feature, names=tuple(kept))
         codes = np.append(feature.codes_of(names), len(kept) + 1).astype(np.intp)[codes]
         return Banded(feature, np.empty(0), np.zeros(len(kept) + 2, np.int64)), codes
@@ -153,6 +152,7 @@ def _with_scores(
         draft,
         scores=(Banded.of(replace(SCORE, low=sampled.span[0]), counts),),
         scale=Scale.of(counts, are_chances, threshold),
+        own_threshold=0.5 if are_chances else None,
         band_scores=means,
     )
 

@@ -1,21 +1,31 @@
 """A check's answers as plain sentences, for the terminal and the page alike. They name no flag."""
 
+import math
 from collections.abc import Sequence
 
 from outroll.messages.numbers import (
+    money_text,
     rough_percentage,
     short_threshold,
 )
 from outroll.messages.text import listed, quoted
-from outroll.monitoring.advice import Action, Cause
+from outroll.monitoring.advice import Reason
 from outroll.monitoring.drift.population import Population, Stability
-from outroll.monitoring.performance.own_rows import flatters
-from outroll.monitoring.performance.performance import Performance, Standing
-from outroll.monitoring.reference.reference import is_below_dice
+from outroll.monitoring.performance.performance import Doubt, Performance, Standing
+from outroll.monitoring.reference.reference import is_above_dice, is_below_dice, shows_skill
 from outroll.monitoring.survey.periods import NO_PERIOD
 from outroll.monitoring.verdicts import Verdicts
 from outroll.report.content.figures import counted
-from outroll.report.content.wording import Answer, Tone
+from outroll.report.content.wording import Answer, MoneySpeller, Tone, likely_money
+
+_DOUBTS = {
+    Doubt.OWN_ROWS: "these rows seem to be the model's own",
+    Doubt.FAILED_JOIN: "most outcomes could not be joined to their rows",
+    Doubt.BROKEN_COLUMNS: "a column looks broken",
+    Doubt.PENDING: "too many outcomes are not in yet",
+}
+# Where a larger fall in AUC cannot be ruled out, the outcomes tell next to nothing.
+_HUGE_FALL = 0.15
 
 
 def tone_of(verdict: Stability | Standing) -> Tone:
@@ -74,7 +84,9 @@ def population_answer(check: Verdicts) -> Answer:
         shifts = [*columns, *filter(None, [score])]
         unsure = [shift.column for shift in shifts if shift.verdict is Stability.UNDECIDED]
         detail = "Nothing that was compared has clearly changed, but not all could be compared."
-        if unsure:
+        if check.advice.reason is Reason.BROKEN_COLUMNS:
+            detail = "No shift is clear, but a column looks broken."
+        elif unsure:
             detail = (
                 "Nothing has clearly changed, but these rows cannot rule it out for "
                 f"{listed(unsure, 3)}."
@@ -90,7 +102,7 @@ def changes(check: Verdicts) -> list[str]:
     return [f"{s.summary}." for s in shifts if is_changed and s.verdict is Stability.CHANGED]
 
 
-def performance_answer(check: Verdicts) -> Answer | None:
+def performance_answer(check: Verdicts, money: MoneySpeller = money_text) -> Answer | None:
     """None where there is no score to judge."""
     found = check.performance
     if found is None:
@@ -105,21 +117,52 @@ def performance_answer(check: Verdicts) -> Answer | None:
         for one in check.periods
         if one.performance and one.performance.verdict is Standing.WORSE
     ]
-    tone = tone_of(found.verdict)
-    headline = {
-        Standing.HOLDS: "The model still works.",
-        Standing.WORSE: "The model has become worse.",
-        Standing.UNDECIDED: "Undecided: the model may or may not have become worse.",
-    }[found.verdict]
-    detail = _aucs(found)
+    tone, headline = tone_of(found.verdict), _headline(found)
+    detail = " ".join(filter(None, [_aucs(found), _positives(found), _gain(found, money)]))
     if worse and found.verdict is not Standing.WORSE:
         tone, headline = Tone.BAD, f"The model was worse in {_periods(worse)}."
         detail = f"For all rows together: {detail[0].lower()}{detail[1:]}"
-    elif found.verdict is Standing.UNDECIDED and flatters(check.findings):
-        headline = "Undecided: these rows seem to be the model's own."
-    if check.pending:
+    if check.pending and found.doubt is not Doubt.FAILED_JOIN:
         detail += f" The outcome of {counted(check.pending, 'more row')} is not in yet."
     return Answer(tone, headline, detail)
+
+
+def _headline(found: Performance) -> str:
+    if found.verdict is Standing.UNDECIDED:
+        return _undecided(found)
+    if found.verdict is Standing.HOLDS:
+        has_worked = is_above_dice(found.reference_auc)
+        return "The model still works." if has_worked else "The model works on these rows."
+    parts, expected = found.parts, found.expected
+    are_more = expected is not None and expected.positives < found.positives
+    failures = {
+        "loses money": parts.money,
+        "ranks worse than it did": parts.ranking,
+        f"expects too {'few' if are_more else 'many'} positives": parts.positives,
+    }
+    *others, last = (words for words, part in failures.items() if part is Standing.WORSE)
+    return f"The model {', '.join(others)}{' and ' * bool(others)}{last}."
+
+
+def _undecided(found: Performance) -> str:
+    """Says what is known."""
+    change, past = found.difference, found.reference_auc
+    if found.doubt is not None:
+        return f"Undecided: {_DOUBTS[found.doubt]}."
+    if found.auc.value is None or past.value is None or is_below_dice(past):
+        return "Undecided: the ranking cannot be compared with the earlier one."
+    if not is_above_dice(past) and not shows_skill(found.auc, past):
+        return "The model has not been shown to be much better than dice, then or now."
+    if found.parts.ranking is Standing.HOLDS:
+        is_money = found.parts.money is Standing.UNDECIDED
+        open_part = "it pays" if is_money else "it expects the right number of positives"
+        return f"The model ranks as well as it did. It is undecided whether {open_part}."
+    if change.low is None or change.low < -_HUGE_FALL or not is_above_dice(found.auc):
+        return "Undecided: these outcomes cannot tell whether the model still works."
+    fall = f"{math.ceil(-change.low * 100) / 100:g}"
+    if change < -found.margin:
+        return f"Undecided: the AUC may have fallen, by {fall} at most."
+    return f"No sign of a fall; one of more than {fall} is ruled out."
 
 
 def _aucs(found: Performance) -> str:
@@ -127,115 +170,31 @@ def _aucs(found: Performance) -> str:
         return f"The {counted(found.rows, 'outcome')} so far are all of one class."
     if found.reference_auc.value is None:
         return f"Its AUC is {found.auc:.3f}, and the reference has no outcomes to compare with."
-    change, margin = found.difference, f"{found.margin:g}"
-    likely = f" (likely {change.low:+.3f} to {change.high:+.3f})" if change.low is not None else ""
+    change, both = found.difference, f"Its AUC is {found.auc:.3f} and was {found.reference_auc:.3f}"
     if is_below_dice(found.reference_auc):
-        return f"Its AUC is {found.auc:.3f} and was {found.reference_auc:.3f}, below that of dice."
-    is_open = change.low is None or change.low <= -found.margin
-    meaning = {
-        Standing.HOLDS: f" It has clearly not fallen by more than {margin}.",
-        Standing.WORSE: "",
-        Standing.UNDECIDED: f" A fall of more than {margin} cannot be ruled out." * is_open,
-    }[found.verdict]
-    return (
-        f"Its AUC is {found.auc:.3f} and was {found.reference_auc:.3f}: a change of "
-        f"{change:+.3f}{likely}.{meaning}"
-    )
+        return f"{both}, below that of dice."
+    likely = f" (likely {change.low:+.3f} to {change.high:+.3f})" if change.low is not None else ""
+    return f"{both}: a change of {change:+.3f}{likely}."
 
 
-def advice_answer(check: Verdicts) -> Answer:
-    advice = check.advice
-    found = next(
-        (p.performance for p in check.periods if p.name == advice.period), check.performance
-    )
-    there = "" if advice.period is None else f" in {advice.period}"
-    if advice.action is Action.TRAIN_AGAIN:
-        detail = "These rows do not tell whether the customers changed or their behaviour did."
-        if advice.cause is Cause.BEHAVIOUR:
-            detail = (
-                "Behaviour has changed, or the way that outcomes are recorded: the model does "
-                f"worse{there} than was expected of these very customers."
-            )
-        return Answer(Tone.BAD, "Train again, on recent rows.", detail)
-    if advice.action is Action.MOVE_THRESHOLD:
-        detail = (
-            f"{'Behaviour has changed: positives' if advice.cause else 'Positives'} are clearly "
-            f"{'commoner' if (advice.odds or 1) > 1 else 'rarer'}{there} than the scores say."
-        )
-        if check.population.verdict is Stability.CHANGED:
-            detail += " The rows changed too, so first rule out a fault in the export."
-        if advice.threshold is None:
-            return Answer(Tone.BAD, "Choose the threshold again, on recent rows.", detail)
-        detail += (
-            f" A score of about {advice.threshold:g} now means what "
-            f"{short_threshold(check.threshold)} did."
-        )
-        return Answer(Tone.BAD, f"Move the threshold to about {advice.threshold:g}.", detail)
-    has_moved = advice.cause is Cause.CUSTOMERS
-    if advice.action is Action.NOTHING:
-        detail = "As far as these rows show, the model does what it did."
-        if found is None:
-            detail = "Check again when the outcomes are in."
-        elif found.verdict is Standing.WORSE:
-            detail = (
-                "The customers changed, not their behaviour. They are harder to tell apart, and "
-                "the model does as well as was expected of them. Make sure that the change is "
-                "real, and no fault in the export."
-            )
-            return Answer(Tone.UNDECIDED, "Training again is unlikely to help.", detail)
-        elif has_moved:
-            detail = "The customers changed, and the model copes with them."
-        return Answer(Tone.GOOD, "Nothing needs doing.", detail)
-    return _waiting(check, found)
+def _positives(found: Performance) -> str:
+    """Only where they are not as expected."""
+    expected = found.expected.positives if found.expected else None
+    if expected is None or found.parts.positives is Standing.HOLDS:
+        return ""
+    if expected.low is None or expected.high is None:
+        return ""
+    if expected.low <= found.positives <= expected.high:
+        return ""
+    return f"It expected {counted(round(expected), 'positive')}, and {found.positives:,} came."
 
 
-def _waiting(check: Verdicts, found: Performance | None) -> Answer:
-    advice = check.advice
-    has_moved = advice.cause is Cause.CUSTOMERS
-    if flatters(check.findings):
-        detail = "A model looks better on the rows that it was trained on than it is."
-        return Answer(Tone.UNDECIDED, "Check again with rows that the model has not seen.", detail)
-    if found is not None and is_below_dice(found.reference_auc):
-        detail = "A check needs higher scores to mean the positive class."
-        return Answer(Tone.UNDECIDED, "Check again with the other class as positive.", detail)
-    if advice.odds is not None:
-        detail = (
-            f"So far positives are clearly {'commoner' if advice.odds > 1 else 'rarer'} than the "
-            "scores say, but one outcome may just be learnt of sooner than the other."
-        )
-        return Answer(Tone.UNDECIDED, "Check again when all outcomes are in.", detail)
-    if check.population.score is None:
-        detail = "Without scores and outcomes, a check cannot tell whether a model still works."
-        first = "Find out why the columns changed." if has_moved else "Check again with more rows."
-        return Answer(Tone.UNDECIDED, first, detail)
-    if found is not None and not has_moved:
-        detail = "The outcomes show no clear fall, nor rule one out. Check again with more of them."
-        if _is_unsettled_for_good(found):
-            detail = (
-                "The outcomes show no clear fall. More of them will hardly rule one out, since "
-                "the reference's own AUC is too uncertain for so narrow a margin. A wider one "
-                "would, or a model that was judged on more rows, as by cross-validation."
-            )
-        return Answer(Tone.UNDECIDED, "No reason to act so far.", detail)
-    detail = (
-        "First make sure that the change is real, and no fault in the export. "
-        "A model may well cope with other customers."
-        if has_moved
-        else "So far there is no clear reason to act."
-    )
-    if found is not None and not check.pending:
-        return Answer(Tone.UNDECIDED, "Check again with later rows.", detail)
-    more = "more outcomes are" if found else "the outcomes are"
-    return Answer(Tone.UNDECIDED, f"Check again when {more} in.", detail)
-
-
-def _is_unsettled_for_good(found: Performance) -> bool:
-    """Even the reference's very AUC, known exactly, would not be seen to hold."""
-    past, now = found.reference_auc, found.auc
-    if past.high is None or now.low is None:
-        return False
-    # While the new AUC is the less certain by far, more outcomes can still show a fall.
-    return past.high - float(past) > max(found.margin, (float(now) - now.low) / 2)
+def _gain(found: Performance, money: MoneySpeller) -> str:
+    if found.parts.money is None or found.gain.low is None:
+        return ""
+    gain = f"Against the best way to do without it, it gains {likely_money(found.gain, money)}."
+    is_a_loss = found.parts.money is Standing.WORSE and found.gain.low > 0
+    return f"{gain} But flagging nobody earns more." if is_a_loss else gain
 
 
 def _periods(names: Sequence[str]) -> str:

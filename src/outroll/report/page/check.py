@@ -9,6 +9,7 @@ from outroll.monitoring.verdicts import Verdicts
 from outroll.report.charts.check import timelines
 from outroll.report.content import check as wording
 from outroll.report.content import figures
+from outroll.report.content.advice import advice_answer
 from outroll.report.content.tables import check as tables
 from outroll.report.page.document import save, still_document
 from outroll.report.page.theme import Theme
@@ -26,6 +27,7 @@ def write_page(check: Verdicts, path: AnyPath, theme: Theme, inputs: Iterable[Pa
         notes=[one.without(PERSONAL) for one in figures.notes(check.findings)],
         theme=theme,
         wording=wording,
+        advice=advice_answer(check),
         timelines=timelines(check),
         shown_bands=_shown_bands,
         tables=tables,

@@ -10,15 +10,20 @@ from outroll.messages.message import Message
 from outroll.monitoring.verdicts import Verdicts
 from outroll.report.content import check as wording
 from outroll.report.content import figures
+from outroll.report.content.advice import advice_answer
 from outroll.report.content.outputs import FULL
 from outroll.report.content.tables import check as tables
 from outroll.report.terminal import opening
 from outroll.report.terminal.screen import LINES, Block, fitted
-from outroll.report.terminal.shapes import laid_out, line, section
+from outroll.report.terminal.shapes import laid_out, line, paragraph, section
 
 
-def parts(check: Verdicts, full: bool = False) -> list[RenderableType]:
-    return list(_in_full(check)) if full else fitted(list(_blocks(check)), LINES)
+def parts(check: Verdicts, full: bool = False, step: Message | None = None) -> list[RenderableType]:
+    """Either ends in the next `step`."""
+    last = [] if step is None else [paragraph(f"Next: {step}")]
+    if full:
+        return [*_in_full(check), *last]
+    return fitted([*_blocks(check), Block(last)], LINES)
 
 
 def _blocks(check: Verdicts) -> Iterator[Block]:
@@ -27,7 +32,7 @@ def _blocks(check: Verdicts) -> Iterator[Block]:
         yield Block([_some(changes, most) for most in (6, 3, 1)], rank=1)
     if answer := wording.performance_answer(check):
         yield Block([opening.verdict(answer)])
-    yield Block([Group(opening.verdict(wording.advice_answer(check)), Text())])
+    yield Block([Group(opening.verdict(advice_answer(check)), Text())])
     yield Block([line(wording.sample(check))])
     if found := figures.warnings(check.findings):
         codes = list(dict.fromkeys(finding.code for finding in found))
@@ -42,7 +47,7 @@ def _blocks(check: Verdicts) -> Iterator[Block]:
 
 
 def _in_full(check: Verdicts) -> Iterator[RenderableType]:
-    answers = wording.population_answer, wording.performance_answer, wording.advice_answer
+    answers = wording.population_answer, wording.performance_answer, advice_answer
     yield from opening.in_full(
         [one(check) for one in answers], wording.sample(check), check.findings
     )

@@ -20,6 +20,12 @@ FEW_VALUES = 12
 _ROUND_SECONDS = (86_400, 21_600, 3600, 900, 60)
 # A value that this share of the rows have is a level, such as a rating, and no measurement.
 _LEVEL = 0.1
+# Where one value has this share of the rows, tenths of all rows tell next to nothing of the others.
+DOMINANT = 0.8
+# A percentile that this share of the rows reach up to has a tie at its top.
+_TIED = 0.015
+# How far, as a share of itself, a number moves in 32 bits, and when cut to two digits.
+_IN_32_BITS, _IN_TWO_DIGITS = 2e-7, 0.05
 _CHUNK_ROWS = 65_536
 
 
@@ -77,6 +83,9 @@ def tenths(values: Sequence[float], counts: Sequence[int], lowest: float | None 
         return np.empty(0)
     shares = rows / rows.sum()
     places = np.searchsorted(shares.cumsum(), np.arange(1, 10) / 10 - 1e-12)
+    if DOMINANT < shares.max() < 1:
+        others = np.where(shares > DOMINANT, 0, rows).cumsum()
+        places = np.append(places, np.searchsorted(others, others[-1] * np.arange(1, 5) / 5))
     is_level = (shares > _LEVEL) & (rows > 1)
     # A level stands alone, or 97% of ones and 3% of zeros would be one band.
     levels = np.flatnonzero(is_level)
@@ -86,6 +95,34 @@ def tenths(values: Sequence[float], counts: Sequence[int], lowest: float | None 
     if is_level[0] and tops[0] == lowest:
         edges = np.append(np.nextafter(tops[0], -np.inf), edges)
     return edges
+
+
+def closed(edges: Floats, lowest: float, highest: float) -> Floats:
+    """With a band at each open end for values far beyond all that were seen."""
+    width = highest - lowest
+    if not len(edges) or not 0 < width < 1e300:
+        return edges
+    below = [-roundest(width / 4 - lowest, width / 2 - lowest)] * bool(edges[0] >= lowest)
+    above = [roundest(highest + width / 4, highest + width / 2)] * bool(edges[-1] < highest)
+    return np.unique([*below, *edges, *above])
+
+
+def clear_of_ties(edges: Floats, values: Sequence[float], counts: Sequence[int]) -> Floats:
+    """The edges, moved off the values that many rows share.
+
+    Stored with more digits or fewer, those rows would otherwise all land in the next band.
+    """
+    tops, rows = np.array(values), np.array(counts[:-1])
+    if not len(edges):
+        return edges
+    gaps = np.diff(tops / 2, prepend=-np.inf, append=np.inf)
+    slack = np.abs(tops) * np.where(tops % 1, _IN_TWO_DIGITS, _IN_32_BITS)
+    slack *= rows > max(_TIED * rows.sum(), 1)
+    at = np.searchsorted(tops, edges).clip(max=len(tops) - 1)
+    bounds = edges + np.minimum(slack, gaps[1:])[at] * (tops[at] == edges)
+    if edges[0] == np.nextafter(tops[0], -np.inf):
+        bounds[0] -= slack[0]
+    return np.maximum.accumulate(bounds)
 
 
 def bands_of(

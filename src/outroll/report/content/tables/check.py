@@ -13,14 +13,14 @@ from outroll.messages.numbers import (
     span,
     stated_percentage,
 )
-from outroll.messages.text import quoted
+from outroll.messages.text import listed, quoted
 from outroll.monitoring.drift.population import Shift
 from outroll.monitoring.performance.performance import Performance
 from outroll.monitoring.verdicts import Period, Verdicts
 from outroll.report.content.check import tone_of
 from outroll.report.content.figures import counted
 from outroll.report.content.tables.table import Badge, Row, Table
-from outroll.report.content.wording import MoneySpeller, likely_money
+from outroll.report.content.wording import MoneySpeller
 from outroll.stats.intervals.estimate import Estimate
 
 _BLIND = (
@@ -63,19 +63,21 @@ def forecast(check: Verdicts, money: MoneySpeller = money_text, of_all: bool = F
         ("AUC", "auc", lambda value: number(value, 3), "how well the scores rank; dice get 0.5"),
         ("Profit", "profit", lambda value: money(value, False), ""),
     ]
-    rows = []
+    rows, beyond = [], expected.beyond if expected else ()
     for title, key, spell, meaning in lines:
         figure = getattr(expected, key, Estimate(None))
         if figure.value is not None:
             came = "" if found is None else _actual(found, key, spell)
-            rows.append((title, spell(figure.value), span(figure, spell), came, meaning))
+            likely = "" if beyond else span(figure, spell)
+            rows.append((title, spell(figure.value), likely, came, meaning))
     title, note = "What to expect" + " of all rows" * of_all, _BLIND
     if found is not None:
         whose = f", for the {counted(found.rows, 'row')} with an outcome"
         title, note = "Expected and actual" + whose * bool(check.pending), ""
-        if found.gain.low is not None:
-            gain = likely_money(found.gain, money)
-            note = f"Against the best that can be done without a model, it gains {gain}."
+    if beyond and found is None:
+        title, note = "A rough guess" + " for all rows" * of_all, f"It may be far off. {_BLIND}"
+    elif beyond:
+        note = f"No forecast can vouch for rows so unlike the earlier ones in {listed(beyond, 3)}."
     return Table(title, ["", "expected", "likely", "actual", ""], rows, "tninH", note)
 
 
