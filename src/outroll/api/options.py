@@ -329,8 +329,8 @@ _DECIDING = [
         _JUDGING,
         per_verb={
             "check": {
-                "help": "Exit 1 unless the AUC clearly holds (holds), or the rows are clearly the "
-                "same (same)."
+                "help": "Exit 1 unless the model clearly holds (holds), clearly pays (worth-it), "
+                "or the rows are clearly the same (same)."
             }
         },
     ),

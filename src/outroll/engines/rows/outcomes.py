@@ -48,7 +48,7 @@ def join_outcomes(table: Table, outcomes: Table, label: str, id_column: str | No
     ours, theirs = _ids(table, column), _ids(outcomes, column)
     for ids in (ours, theirs):
         _refuse_repeats(ids, column)
-    places = arrow.to_numpy(pc.index_in(ours.texts, theirs.texts, skip_nulls=True), -1)
+    places, lacks_zeros = _places(ours.texts, theirs.texts)
     rows = np.flatnonzero(places >= 0)
     if not len(rows):
         raise InputError(
@@ -70,7 +70,34 @@ def join_outcomes(table: Table, outcomes: Table, label: str, id_column: str | No
         of_scores=_unmatched(ours, places < 0, are_scores=True),
         of_outcomes=_unmatched(theirs, unused, are_scores=False),
     )
+    if lacks_zeros:
+        finding = finding.within("outcomes-joined.zeros")
     return Join(table, rows, outcomes.take(places[rows]), finding)
+
+
+def _places(ours: pa.Array, theirs: pa.Array) -> tuple[NDArray[np.intp], bool]:
+    """Where each ID is among `theirs`, or −1; and whether leading zeros had to be passed over.
+
+    A spreadsheet drops them from all IDs of a table. That does no harm if no two become alike.
+    """
+
+    def found(ours: pa.Array, theirs: pa.Array) -> NDArray[np.intp]:
+        return arrow.to_numpy(pc.index_in(ours, theirs, skip_nulls=True), -1)
+
+    places = found(ours, theirs)
+    if (places >= 0).all():
+        return places, False
+    bare = [_without_zeros(texts) for texts in (ours, theirs)]
+    if bare[0].equals(ours) == bare[1].equals(theirs):
+        return places, False
+    if any(pc.count_distinct(texts).as_py() < len(texts) - texts.null_count for texts in bare):
+        return places, False
+    more = found(*bare)
+    return more, not np.array_equal(more, places)
+
+
+def _without_zeros(texts: pa.Array) -> pa.Array:
+    return pc.replace_substring_regex(texts, r"^0+(\d+)$", r"\1")
 
 
 def _by_position(table: Table, outcomes: Table, label: str) -> Join:
@@ -123,10 +150,7 @@ def _refuse_repeats(ids: _Ids, column: str) -> None:
 
 def _refuse_another_order(ours: _Ids, theirs: _Ids, column: str, are_namesakes: bool) -> None:
     """A column that both tables have, under any name, shows whether their rows line up."""
-    ours, theirs = (
-        ids._replace(texts=pc.replace_substring_regex(ids.texts, r"^0+(\d+)$", r"\1"))
-        for ids in (ours, theirs)
-    )
+    ours, theirs = (ids._replace(texts=_without_zeros(ids.texts)) for ids in (ours, theirs))
     if ours.texts.equals(theirs.texts):
         return
     if (are_namesakes and looks_like_id(column)) or ours.texts.sort().equals(theirs.texts.sort()):
