@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from outroll.api.evaluation import Evaluation as Evaluation
     from outroll.api.model import Model as Model
     from outroll.api.model import load as load
+    from outroll.api.retrain import Retraining as Retraining
+    from outroll.api.retrain import retrain as retrain
     from outroll.api.scikit.classifier import Classifier as Classifier
     from outroll.api.scikit.scorer import scorer as scorer
     from outroll.api.train import Run as Run
@@ -38,6 +40,7 @@ if TYPE_CHECKING:
     from outroll.monitoring.performance.performance import Standing as Standing
     from outroll.stats.intervals.estimate import Estimate as Estimate
     from outroll.stats.intervals.estimate import Side as Side
+    from outroll.training.retraining.verdict import RetrainVerdict as RetrainVerdict
 
 # Each name loads on first use, so that a command pays only for the libraries it needs.
 _EXPORTS = {
@@ -46,6 +49,7 @@ _EXPORTS = {
     "api.evaluate": ["evaluate"],
     "api.evaluation": ["Evaluation"],
     "api.model": ["Model", "load"],
+    "api.retrain": ["Retraining", "retrain"],
     "api.scikit.classifier": ["Classifier"],
     "api.scikit.scorer": ["scorer"],
     "api.train": ["Run", "train"],
@@ -63,6 +67,7 @@ _EXPORTS = {
     "monitoring.drift.population": ["Stability"],
     "monitoring.performance.performance": ["Standing"],
     "stats.intervals.estimate": ["Estimate", "Side"],
+    "training.retraining.verdict": ["RetrainVerdict"],
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 

@@ -19,7 +19,7 @@ from outroll.messages.errors import InputError
 from outroll.messages.voices import TERMINAL, speaking
 from outroll.version import __version__
 
-COMMANDS = ("app", "demo", "train", "evaluate", "score", "check", "serve", "playground")
+COMMANDS = ("app", "demo", "train", "evaluate", "score", "check", "retrain", "serve", "playground")
 FAULT, PIPE_CLOSED = 70, 141
 
 
@@ -96,6 +96,7 @@ def program(arguments: list[str]) -> typer.Typer:
     # Setting up the other commands would slow every start.
     named = [name for name in COMMANDS if [name] == arguments[:1]]
     for name in named if named or arguments == ["--version"] else COMMANDS:
-        command = import_module(f"outroll.cli.commands.{name}").command
-        app.command(name, cls=StrictCommand)(with_flags(name, command))
+        module = import_module(f"outroll.cli.commands.{name}")
+        parser = getattr(module, "Parser", StrictCommand)
+        app.command(name, cls=parser)(with_flags(name, module.command))
     return app
