@@ -38,6 +38,7 @@ SIGNATURES = {
     "evaluate": defaults(outroll.evaluate, "data"),
     "train": defaults(outroll.train, "data"),
     "check": defaults(outroll.check, "reference", "table"),
+    "retrain": defaults(outroll.retrain, "model", "new"),
     "score": defaults(outroll.Model.score, "self", "data", "reading") | defaults(ReadOptions),
 }
 

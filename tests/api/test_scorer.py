@@ -17,7 +17,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import outroll
 from outroll.stats.tally.metrics import METRICS
-from outroll.tables.labels.labels import _CONVENTIONS
+from outroll.tables.labels.labels import CONVENTIONS
 from tests.messages.checks import refused
 
 X, TRUTH = make_classification(300, 6, n_informative=4, weights=[0.7], flip_y=0.1, random_state=0)
@@ -25,7 +25,7 @@ Y = np.where(TRUTH, "Ja", "Nein")
 WEIGHTS = np.random.default_rng(0).exponential(size=len(X))
 FITTED = LogisticRegression().fit(X, Y)
 CHANCES, FLAGGED = FITTED.predict_proba(X)[:, 0], FITTED.predict(X) == "Ja"
-PAIRS = [(yes.title(), no.title()) for yes, no in _CONVENTIONS]
+PAIRS = [(yes.title(), no.title()) for yes, no in CONVENTIONS]
 PAIRS += [(1, 0), (1, -1), (True, False), (1.0, 0.0)]
 
 

@@ -68,7 +68,14 @@ def objects():
         "band": evaluation.training.drivers[0].bands[0],
         "odds ratio": evaluation.training.odds_ratios[0],
         **check_objects(),
+        "Retraining": retrained(),
     }
+
+
+@cache
+def retrained():
+    model = outroll.train(customers(), "bought", learners="logistic", effort="quick").model
+    return outroll.retrain(model, customers(seed=1), value="tp=9,fp=-4", require="keep")
 
 
 @cache
@@ -160,6 +167,7 @@ def json_keys():
         "check": sorted(
             path[1:] for path in of_check if path.count("/") < 3 or "/periods/" not in path
         ),
+        "retraining": sorted({re.sub(r"/\d+", "", p)[1:] for p in leaves(retrained().to_dict())}),
         "held_out": sorted(path[1:] for path in paths if not path.startswith("/result")),
     }
 

@@ -32,6 +32,8 @@ _NOT_OF_THE_MODEL = {
     *("new-gaps", "out-of-range", "shifted-column", "unseen-category", "miscalibrated"),
     *("accuracy-trap", "learner-skipped", "rule-not-met", "same-ranking"),
 }
+# Such columns taught nothing, but in later rows they may.
+_IDLE = Unfit.CONSTANT, Unfit.EMPTY, Unfit.TOO_MANY
 
 
 def model_of(
@@ -73,6 +75,9 @@ def _headline(evaluation: Evaluation, refitted: Refitted | None) -> dict[str, An
         "miscalibrated": any(one.code == "miscalibrated" for one in evaluation.findings),
         "refitted": refitted is not None,
     }
+    left_out = evaluation.training.left_out if evaluation.training else ()
+    if idle := [one.column for one in left_out if one.reason in _IDLE]:
+        figures["idle_columns"] = idle
     if refitted is not None:
         figures["flagged"] = refitted.flagged
     if best._basis.options.drift is not None:  # A check asks whether one period differs.

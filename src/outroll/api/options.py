@@ -103,6 +103,14 @@ _ROWS = [
         per_verb={"train": {"help": "The column that names rows on the page."}},
     ),
     Option(
+        "earlier",
+        "FILE",
+        "The rows that the model was trained on. The challenger learns from them too.",
+        ("retrain",),
+        repeats=True,
+        everyday=True,
+    ),
+    Option(
         "period",
         "COL",
         'Check each period too. Dates go by month, or as in "Date:quarter".',
@@ -445,6 +453,7 @@ _FILES = [
         "sheet", "NAME", "The sheet of a workbook.", _READING, control=Control("choose", "Sheet")
     ),
     Option("reference_sheet", "NAME", "The reference's sheet, if it is another.", _CHECK),
+    Option("earlier_sheet", "NAME", "The earlier rows' sheet, if it is another.", ("retrain",)),
     Option(
         "delimiter",
         "C",
@@ -515,7 +524,37 @@ _GROUPS = {
     "Input files": _FILES,
     "Serving": _SERVING,
 }
-OPTIONS = {one.name: replace(one, group=name) for name, group in _GROUPS.items() for one in group}
+# What `retrain` takes of the other verbs' options, and how they differ there.
+_ITS_OWN = {"default": None}
+_RETRAINING: dict[str, dict[str, Any]] = {
+    "label": {"help": "The outcomes' column, if it has another heading now.", "everyday": False},
+    "save": {
+        "help": "Where the challenger goes if it wins. A model that is there stays beside it."
+    },
+    "require": {"help": "Exit 1 unless this is the verdict: replace or keep.", "everyday": True},
+    "anyway": {
+        "help": "Replace the model even where the new rows look broken.",
+        "group": "Deciding",
+    },
+    "keep": {"help": "A further column to learn from."},
+    "learner": {"help": "Try this learner, and not those that the model was chosen from."},
+    "threshold": {"help": "The challenger's, as in train. Default: the model's own rule."},
+    **dict.fromkeys(("effort", "confidence", "seed"), _ITS_OWN),
+    **{name: {} for name in ("id", "missing", "drop_missing", "weight", "cluster", "ignore")},
+    **{name: {} for name in ("category", "calibrate", "split_by", "random_split", "gap")},
+    **{name: {} for name in ("value", "prevalence", "json", "full", "overwrite")},
+    **{one.name: {} for one in _FILES if "train" in one.verbs},
+}
+
+
+def _declared(option: Option, group: str) -> Option:
+    if (changes := _RETRAINING.get(option.name)) is None:
+        return replace(option, group=group)
+    per_verb = {**option.per_verb, "retrain": changes}
+    return replace(option, group=group, verbs=(*option.verbs, "retrain"), per_verb=per_verb)
+
+
+OPTIONS = {one.name: _declared(one, name) for name, group in _GROUPS.items() for one in group}
 
 
 @cache

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
     from outroll.api.check import Check
     from outroll.api.evaluation import Evaluation
+    from outroll.api.retrain import Retraining
 
 
 def tell(message: str) -> None:
@@ -23,7 +24,7 @@ def tell(message: str) -> None:
     print(printable(message), file=sys.stderr)
 
 
-def print_json(result: "Evaluation | Check") -> None:
+def print_json(result: "Evaluation | Check | Retraining") -> None:
     print(json.dumps(result.to_dict(), allow_nan=False))
 
 
@@ -59,7 +60,7 @@ def show(shown: "Sequence[RenderableType]") -> None:
         print(plain_text(shown))
 
 
-def finish(evaluation: "Evaluation | Check", report: Path | None) -> None:
+def finish(evaluation: "Evaluation | Check | Retraining", report: Path | None) -> None:
     """Say where the page is, and exit with 1 if a requirement failed."""
     if report is not None:
         tell(f"The report is in {report}; open it in a browser.")

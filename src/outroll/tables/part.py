@@ -99,6 +99,19 @@ class Part:
         if load_rows:
             self._load_rows = lambda c, at: constant(c, len(at)) if c in added else load_rows(c, at)
 
+    def with_cells(self, column: str, cells: arrow.Column) -> "Part":
+        """The same rows, with other cells in one column."""
+        return Part(
+            self.columns,
+            lambda name: cells if name == column else self.cells(name),
+            self._places,
+            self._place,
+            self._conventions,
+            self.findings,
+            coded={name: own for name, own in self.coded.items() if name != column},
+            hidden_columns=self.hidden_columns,
+        )
+
     def first(self, rows: int) -> "Part":
         """For a rough look that loads no further row, and settles nothing for the others."""
         return Part(
