@@ -26,6 +26,7 @@ def test_so_is_one_whose_rows_all_have_twins():
         outroll.retrain(trained(coarse), coarse, earlier=coarse)
 
 
+@pytest.mark.simulation
 def test_but_strangers_who_are_alike_all_judge():
     coarse = shop().round(0)
     found = outroll.retrain(trained(coarse), changed().round(0), earlier=coarse)
@@ -48,6 +49,7 @@ def test_a_table_that_has_grown_is_judged_by_its_new_end_alone():
     assert 2000 <= found.rows.seen < 2500 and found.verdict == "replace"
 
 
+@pytest.mark.simulation
 def test_old_rows_among_the_new_cannot_confirm_the_model():
     mixed = pd.concat([shop(2000), shop(2500, seed=1)]).sample(frac=1, random_state=0)
     found = outroll.retrain(trained(shop(2000)), mixed)
@@ -70,6 +72,7 @@ def test_the_same_customers_with_the_same_outcomes_are_nothing_new():
         outroll.retrain(trained(old), old.assign(visits=old.visits + 1), earlier=old)
 
 
+@pytest.mark.simulation
 def test_their_next_campaign_can_replace_the_model_but_not_confirm_it():
     old = numbered(shop())
     model = trained(old)
@@ -85,6 +88,7 @@ def test_in_time_only_the_latest_rows_judge():
     assert "periods" in found.auc_difference.method
 
 
+@pytest.mark.simulation
 def test_a_panel_s_one_new_quarter_is_split_by_customer():
     def quarter(number, table):
         return numbered(table).assign(as_of=f"2023-{3 * number + 1:02}-01")
@@ -94,6 +98,22 @@ def test_a_panel_s_one_new_quarter_is_split_by_customer():
     for earlier in old, None:
         found = outroll.retrain(model, new, earlier=earlier)
         assert (found.verdict, found.rows.judged) == ("replace", 300)
+
+
+@pytest.mark.simulation
+def test_new_rows_that_span_less_than_the_gap_are_still_learnt_from():
+    old = dated(shop(), "2023-01-01", 300)
+    model, new = trained(old, gap=20), dated(changed(), "2024-01-01", 15)
+    for earlier in old, None:
+        assert outroll.retrain(model, new, earlier=earlier).verdict == "replace"
+
+
+@pytest.mark.simulation
+def test_a_few_rows_at_the_end_of_the_training_table_are_not_taken_for_new():
+    model = trained(shop(3000))
+    for seed in range(10):
+        with refused("nothing-new.unnamed"):
+            outroll.retrain(model, shop(3000).sample(frac=1, random_state=seed))
 
 
 def test_earlier_rows_are_learnt_from_unless_they_mislead():
@@ -110,6 +130,7 @@ def test_too_few_new_outcomes_are_refused():
         outroll.retrain(live(), few.assign(bought="no"), earlier=shop())
 
 
+@pytest.mark.simulation
 def test_an_outcome_that_is_not_in_is_refused_by_its_line_or_dropped(tmp_path):
     new = changed()
     new.loc[7, "bought"] = None

@@ -34,11 +34,13 @@ def test_the_model_s_settings_pass_on_and_given_ones_take_their_place():
     assert new.predict_proba(empty) == new.predict_proba(coded)
 
 
+@pytest.mark.simulation
 def test_a_number_to_call_stays_the_same_share():
     found = outroll.retrain(trained(shop(), threshold="top=36"), changed(1500))
     assert found.challenger.flagged == pytest.approx(36 / 180, abs=0.03)
 
 
+@pytest.mark.simulation
 def test_a_column_that_came_with_the_outcomes_is_learnt_only_on_request():
     old = trained(shop().assign(plan="basic"))
     new = changed().assign(called=lambda table: table.age * 2, plan=["basic", "plus"] * 300)
@@ -83,6 +85,7 @@ def test_a_file_of_format_1_or_2_gives_what_it_knows(name):
     assert (found.run.model.learner, found.run.model.columns) == (old.learner, old.columns)
 
 
+@pytest.mark.simulation
 def test_the_money_in_a_file_of_format_2_prices_the_two():
     found = outroll.retrain(SAVED / "ensemble.outroll", customers(seed=7), learners="logistic")
     old, new = outroll.load(SAVED / "ensemble.outroll"), customers(seed=7)
@@ -90,6 +93,7 @@ def test_the_money_in_a_file_of_format_2_prices_the_two():
     assert found.live.profit.value == pytest.approx(earned)
 
 
+@pytest.mark.simulation
 def test_both_tables_may_be_sheets_of_one_workbook(tmp_path):
     with pd.ExcelWriter(tmp_path / "shop.xlsx") as book:
         shop(200).to_excel(book, sheet_name="old", index=False)
@@ -103,6 +107,8 @@ def test_bad_input_is_refused_before_any_training():
         outroll.retrain(live(), changed().rename(columns={"income": "salary"}))
     with refused("features-absent", columns=["age"]):
         outroll.retrain(live(), changed(), earlier=shop().drop(columns="age"))
+    with refused("retrain-setting", column="w", option="weight"):
+        outroll.retrain(trained(shop(100).assign(w=2), weight="w"), changed())
     with refused("other-outcomes"):
         outroll.retrain(live(), changed().assign(bought=["won", "lost"] * 300))
     with refused("empty-table"):

@@ -16,7 +16,7 @@ from tests.retraining.samples import changed, codes, dated, live, shop, trained
 
 UP, DOWN, OPEN = Estimate(0.1, 0.05, 0.2), Estimate(-0.1, -0.2, -0.05), Estimate(0.0, -0.1, 0.1)
 TIGHT = Estimate(0.0, -0.005, 0.005)
-LIVE = Contender("logistic", 0.5, Estimate(0.8), 0.2, Estimate(1.0))
+LIVE = Contender("logistic", 0.5, Estimate(0.8, 0.7, 0.9), 0.2, Estimate(1.0))
 
 
 @pytest.mark.parametrize(
@@ -42,6 +42,11 @@ LIVE = Contender("logistic", 0.5, Estimate(0.8), 0.2, Estimate(1.0))
 )
 def test_the_verdict_follows_from_both_leads_and_the_doubts(auc, profit, doubt, verdict):
     assert verdict_for(reason_for(auc, profit, LIVE, [doubt])) == verdict
+
+
+def test_a_model_is_not_confirmed_where_neither_is_better_than_dice():
+    lost = replace(LIVE, auc=Estimate(0.51, 0.48, 0.54))
+    assert verdict_for(reason_for(TIGHT, None, lost, [Reason.NOT_BETTER_THAN_DICE])) == "undecided"
 
 
 def test_the_figures_are_those_of_brute_force_at_each_model_s_own_threshold():
@@ -95,6 +100,7 @@ def test_a_better_ranking_that_earns_less_is_undecided_and_the_remedy_settles_it
     assert outroll.retrain(old, new, threshold="profit").verdict == "replace"
 
 
+@pytest.mark.simulation
 def test_the_challenger_must_meet_what_the_model_had_to():
     old = replace(live(), settings=live().settings | {"require": ["auc.low>=0.97"]})
     found = outroll.retrain(old, changed())

@@ -32,6 +32,7 @@ from outroll.training.retraining.verdict import (
     Reason,
     RetrainVerdict,
     RowCounts,
+    beats_dice,
     reason_for,
     verdict_for,
 )
@@ -247,11 +248,11 @@ def _contest(
 ) -> Contest:
     old, new = paired.contender(LIVE, live), paired.contender(CHALLENGER, run.model)
     flattery, faults, trained = field.flattery(old.auc), field.faults(old.auc), run.evaluation
-    beats_dice = (new.auc.low or 0) > 0.5 and trained.best.dice.verdict is DiceVerdict.BETTER
+    works = beats_dice(new) and trained.best.dice.verdict is DiceVerdict.BETTER
     doubts = {
         Reason.BROKEN_ROWS: faults and not anyway,
         Reason.CHALLENGER_FLATTERED: trained.best.undermined_by,
-        Reason.NOT_BETTER_THAN_DICE: not beats_dice,
+        Reason.NOT_BETTER_THAN_DICE: not works,
         Reason.REQUIREMENT: not trained.passed,
         Reason.LIVE_FLATTERED: flattery,
     }

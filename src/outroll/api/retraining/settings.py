@@ -1,7 +1,7 @@
 """The keywords of `train` for a challenger: the model's own, unless others are given."""
 
 import inspect
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Mapping
 from typing import Any, TypeVar
 
 from outroll.api.train import train
@@ -27,7 +27,12 @@ _RIVALS = (
     (("value",), ("earns", "costs")),
     (("earns", "costs"), ("value",)),
 )
-_WITHOUT_A_TIMELINE = ("cannot-split-by.constant", "gap-without-dates")
+_UNMET_WISHES = {
+    "cannot-split-by.constant": "split_by",
+    "gap-without-dates": "gap",
+    "gap-too-long": "gap",
+    "small-class.gap": "gap",
+}
 
 
 def settings_for(model: TrainedModel, asked: Mapping[str, Any], table: Table) -> Settings:
@@ -46,6 +51,9 @@ def settings_for(model: TrainedModel, asked: Mapping[str, Any], table: Table) ->
     for name in "id", "by":  # They only shape a report.
         if own.get(name) is not None and not matching(own[name], table.columns):
             del own[name]
+    for role in (role for role in _ROLES if role not in asked):
+        if own.get(role) is not None and not matching(own[role], table.columns):
+            raise InputError("retrain-setting", file=table.name, column=own[role], option=role)
 
     settings = own | dict(asked) | _classes(model)
     named = {name: list(map(table.find, _listed(asked.get(name)))) for name in _LISTS}
@@ -69,15 +77,16 @@ def other_columns(model: TrainedModel, settings: Settings, table: Table) -> list
 
 
 def tolerating(
-    step: Callable[[Settings], Result], settings: Settings, asked: Iterable[str]
+    step: Callable[[Settings], Result], settings: Settings, asked: Container[str]
 ) -> Result:
-    """A stored wish to split by time cannot hold for rows that all have one date."""
+    """A stored wish to split by time cannot hold for rows of one date, or of a few days."""
     try:
         return step(settings)
     except InputError as error:
-        if error.reason.key not in _WITHOUT_A_TIMELINE or {"split_by", "gap"} & set(asked):
+        name = _UNMET_WISHES.get(error.reason.key)
+        if name is None or name in asked:
             raise
-    return step(settings | {"split_by": None, "gap": None})
+    return tolerating(step, settings | {name: None}, asked)
 
 
 def findings_of(model: TrainedModel, settings: Settings) -> list[Finding]:

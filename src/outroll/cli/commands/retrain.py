@@ -45,11 +45,18 @@ def command(
     **keywords: Any,
 ) -> None:
     """Train a challenger on newer rows, and say whether it should replace the model."""
-    result = outroll.retrain(model, new, **keywords)
+    from outroll.api.retrain import NotSaved
+
+    try:
+        result, failure = outroll.retrain(model, new, **keywords), None
+    except NotSaved as error:  # She still learns the verdict.
+        result, failure = error.result, error
     if json:
         print_json(result)
     else:
         from outroll.report.terminal.retraining import parts
 
         show(parts(result, result.saved, result.previous, full))
+    if failure is not None:
+        raise failure
     finish(result, None)

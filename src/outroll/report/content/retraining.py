@@ -62,7 +62,7 @@ def sample(contest: Contest) -> Message:
     return Message(
         "retraining.rows",
         judged=rows.judged,
-        new=rows.new,
+        seen=rows.seen or None,
         positives=rows.positives,
         name=contest.positive_label,
         design_word=contest.design.reason,

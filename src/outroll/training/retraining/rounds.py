@@ -71,7 +71,11 @@ def rounds_for(choice: Choice, eligible: Mask, seed: int) -> Rounds:
         turns = 1 if is_plenty else _TURNS_IN_TIME
         periods = timeline.take(places).successive(fresh, turns, turns * DEFAULT_TEST_SIZE)
         later = [timeline.judging(rows, _marked(rows, places[one.judge])) for one in periods]
-        usable = [one for one in later if splits.enough_of_each_class(rows, one, FEWEST // 2)]
+        usable = [
+            one
+            for one in later
+            if splits.enough_of_each_class(rows, one, FEWEST // 2) and eligible[one.fit].any()
+        ]
         if usable and usable[-1] is later[-1]:
             return Rounds(choice.design, usable, timeline)
 
@@ -115,11 +119,11 @@ def earlier_rows_mislead(
     """Whether, among the rows in `fit`, a quick model ranks the new ones clearly better if it
     learns from no earlier one."""
     rows, new, earlier = choice.rows, fit[is_new[fit]], fit[~is_new[fit]]
-    if not len(earlier):
+    if not len(earlier) or not len(new):
         return False
     fresh = rows.take(new)
     if choice.timeline is not None and np.ptp(choice.timeline.times[new]) > 0:
-        inner = [choice.timeline.take(new).latest(fresh, 0.5)]
+        inner = [replace(choice.timeline.take(new), gap=0).latest(fresh, 0.5)]
     else:
         inner = splits.stratified_folds(fresh, 2, Training.VALIDATION.rng(seed))
     if not all(splits.enough_of_each_class(fresh, split, FEWEST) for split in inner):

@@ -22,7 +22,7 @@ Keys = NDArray[np.uint64]
 _MOST_TWINS = 0.02
 # However coarse the columns, so many rows in a row are not alike by chance.
 _RUN = 32
-_BLOCKS, _STANDARD_ERRORS = 50, 4.5
+_BLOCKS, _STANDARD_ERRORS, _CLEARLY = 50, 4.5, 4
 # A model is fitted to 70% of its table, or to all of it.
 _OF_ITS_TABLE = 0.45
 
@@ -101,14 +101,20 @@ def fitted_stretch(scorer: Scorer, values: Floats, order: Index) -> Index:
         return order[:0]
     blocks = np.array_split(order, min(_BLOCKS, len(order)))
     counts = [count_in_buckets(scorer.features, values[:, b], len(buckets.rows)) for b in blocks]
+    total = np.sum(counts, axis=0)
     clearest, stretch = _STANDARD_ERRORS, order[:0]
     for way in 1, -1:
         for counted in np.cumsum(counts[::way], axis=0):
             if (found := fitted_share(buckets, counted)) is None:
                 return order[:0]
             (share, error), rows = found, int(counted.sum())
-            if share > _OF_ITS_TABLE and share > clearest * error:
-                # Where the stretch ends is known only to within about so many rows.
-                doubt = round(12 * rows * (error / share) ** 2)
-                clearest, stretch = share / max(error, 1e-9), order[::way][: rows + doubt]
+            if share <= max(_OF_ITS_TABLE, clearest * error):
+                continue
+            # The rest counts as new only if it clearly holds fewer of the model's rows.
+            rest = fitted_share(buckets, total - counted) if rows < len(order) else None
+            is_apart = rest is not None and rest[0] + _CLEARLY * rest[1] < share
+            # Where the stretch ends is known only to within about so many rows.
+            doubt = round(12 * rows * (error / share) ** 2)
+            clearest = share / max(error, 1e-9)
+            stretch = order[::way][: rows + doubt] if is_apart else order
     return stretch

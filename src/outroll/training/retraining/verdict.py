@@ -110,8 +110,14 @@ def reason_for(
         return next((one for one in _AGAINST_REPLACING if one in doubts), found)
     if Reason.LIVE_FLATTERED in doubts:
         return Reason.LIVE_FLATTERED
-    is_open = verdict is RetrainVerdict.UNDECIDED and Reason.NOT_BETTER_THAN_DICE in doubts
+    # Where neither model works, "keep" would be false comfort.
+    stands = verdict is RetrainVerdict.KEEP and beats_dice(live)
+    is_open = Reason.NOT_BETTER_THAN_DICE in doubts and not stands
     return Reason.NOT_BETTER_THAN_DICE if is_open else found
+
+
+def beats_dice(model: Contender) -> bool:
+    return model.auc.low is not None and model.auc.low > 0.5
 
 
 def _by_figures(auc: Estimate, profit: Estimate | None, live: Contender) -> Reason:
