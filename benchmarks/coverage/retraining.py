@@ -46,6 +46,9 @@ WORLDS = {
     "a small loss, and few new rows": World(2000, 400, loss=0.015, has_money=True),
     "2% positive": World(5000, 2000, intercept=-4.6, has_money=True),
     "months waver": World(5000, 2000, is_dated=True, wavering=0.4, has_money=True),
+    "five rows a customer": World(
+        1000, 1000, intercept=-1, rows_per_customer=5, learner="boosted-trees"
+    ),
     "five rows a customer, and the table has grown": World(
         1000, 1000, intercept=-1, gives_earlier=True, has_grown=True, rows_per_customer=5,
         learner="boosted-trees",

@@ -127,7 +127,7 @@ def test_a_lead_that_differs_between_periods_has_a_wider_interval():
         each = [Estimate(lead, lead - 0.04, lead + 0.04) for lead in leads]
         return over_periods(whole, each, [100] * 4, 0.95)
 
-    assert widened(0.03, 0.02, 0.04, 0.03).low == pytest.approx(whole.low)
+    assert 0 < widened(0.03, 0.02, 0.04, 0.03).low < whole.low
     assert widened(0.15, -0.01, -0.01, -0.01).low < 0
 
 

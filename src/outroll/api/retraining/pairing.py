@@ -81,8 +81,8 @@ class Pairing:
         figure_of: Callable[[SampleResult], Estimate],
         is_a_sum: bool = False,
     ) -> Estimate:
-        if self._rounds.are_folds:
-            return over_folds(figure_of(whole))
+        if self._rounds.timeline is None:
+            return over_folds(figure_of(whole)) if self._rounds.are_folds else figure_of(whole)
         periods = [one for one in whole.groups.values() if one.comparisons]
         each = [_times(figure_of(one), whole.rows / one.rows if is_a_sum else 1) for one in periods]
         return over_periods(figure_of(whole), each, [one.rows for one in periods], whole.confidence)

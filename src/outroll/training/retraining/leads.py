@@ -7,15 +7,18 @@ from dataclasses import replace
 import numpy as np
 
 from outroll.evaluation.figures.cross_validated import FOR_NOISE
-from outroll.evaluation.trained.drift import variance_between
+from outroll.evaluation.trained.drift import Allowance, variance_between
 from outroll.stats.distributions import quantile
 from outroll.stats.intervals.estimate import Estimate
-from outroll.stats.intervals.sampling import FEWEST_DEGREES
 
 
 def over_folds(figure: Estimate) -> Estimate:
     """Each row helped to fit the challengers that the other rows judge."""
-    return _reaching(figure, math.sqrt(FOR_NOISE), 0.0, "allowing for folds")
+    if figure.value is None or figure.low is None or figure.high is None:
+        return figure
+    value, times = figure.value, math.sqrt(FOR_NOISE)
+    low, high = (value + times * (end - value) for end in (figure.low, figure.high))
+    return Estimate(value, low, high, f"{figure.method}, allowing for folds")
 
 
 def over_periods(
@@ -23,23 +26,19 @@ def over_periods(
 ) -> Estimate:
     """A lead that comes and goes from period to period says less about those to come.
 
-    `each` is every period's figure, on the scale of the whole.
+    A model is used for many of them, so the interval is for their mean. `each` is every period's
+    figure, on the scale of the whole.
     """
-    known = [(one, size) for one, size in zip(each, sizes, strict=True) if one.low is not None]
-    if len(known) < 2:
+    if figure.low is None:
         return figure
-    values, lows, highs = np.array([(one.value, one.low, one.high) for one, _ in known], float).T
-    weights = np.array([size for _, size in known], float)
+    known = [
+        (one.value, one.low, one.high, size)
+        for one, size in zip(each, sizes, strict=True)
+        if one.low is not None
+    ]
+    values, lows, highs, weights = np.array(known, float).reshape(-1, 4).T
     variances = np.square((highs - lows) / (2 * quantile(confidence)))
     between = variance_between(values, variances, weights)
     error = math.sqrt(between * np.square(weights / weights.sum()).sum())
-    reach = error * quantile(confidence, max(len(known) - 1, FEWEST_DEGREES))
-    return _reaching(figure, 1.0, reach, "allowing for periods")
-
-
-def _reaching(figure: Estimate, times: float, besides: float, words: str) -> Estimate:
-    if figure.value is None or figure.low is None or figure.high is None:
-        return figure
-    low = figure.value - math.hypot(times * (figure.value - figure.low), besides)
-    high = figure.value + math.hypot(times * (figure.high - figure.value), besides)
-    return replace(figure, low=low, high=high, method=f"{figure.method}, {words}", se=None)
+    widened = Allowance(error, len(known)).widened(figure, confidence)
+    return replace(widened, method=f"{figure.method}, allowing for periods", se=None)
