@@ -87,7 +87,7 @@ def test_results_are_plain_values_and_do_not_follow_later_changes():
         ({"fallout_range": (0.2, 0.1)}, "bad-value", None, {"option": "fallout_range"}),
         ({"auc_interval": "delong"}, "bad-value", None, {"option": "auc_interval"}),
         ({"require": "auc.lo>=0.7"}, "bad-condition", None, {"name": "auc.lo>=0.7"}),
-        ({"require": "worth-it"}, "needs-value", "value", {}),
+        ({"require": "worth-it"}, "needs-value", "earns", {}),
         ({"sheet": "Data"}, "needs-data", None, {}),
     ],
 )

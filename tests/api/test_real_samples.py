@@ -113,10 +113,11 @@ def test_clusters_follow_obuchowskis_formula():
 def test_a_group_is_judged_like_its_rows_alone():
     labels, models = two_models(400)
     group = np.array(["north", "south", None, "north"] * 100)
-    ev = outroll.evaluate(labels, models, by=group, value="tp=5,fp=-2", fixed_cost=40)
+    options = {"value": "tp=5,fp=-2", "threshold": 0.5}
+    ev = outroll.evaluate(labels, models, by=group, fixed_cost=40, **options)
     assert list(ev.groups) == ["north", "south", "(missing)"]
     rows = group == "south"
-    alone = outroll.evaluate(labels[rows], pick(models, rows), value="tp=5,fp=-2", fixed_cost=10)
+    alone = outroll.evaluate(labels[rows], pick(models, rows), fixed_cost=10, **options)
     inside = ev.groups["south"].to_dict()
     assert_same(inside, {key: alone.to_dict()[key] for key in inside})
 

@@ -112,7 +112,7 @@ def test_hanley_and_mcneil_from_their_counts():
 
 
 def test_the_published_bike_shop_matrix():
-    ev = outroll.evaluate(*bike_shop(), value="tp=120,fp=-8")
+    ev = outroll.evaluate(*bike_shop(), value="tp=120,fp=-8", threshold=0.5)
     model = ev.to_dict()["models"][0]
     assert model["confusion"] == {"tp": 119, "fp": 112, "fn": 181, "tn": 2588}
     published = {"accuracy": 0.9023, "precision": 0.5152, "recall": 0.3967, "f1": 0.4482}

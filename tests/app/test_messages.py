@@ -101,7 +101,7 @@ def test_every_control_that_an_entry_spells_out_is_on_a_form(forms):
         ("positive", "--ignore {0}", "set “Counts as yes” to '--ignore {0}'"),
         ("positive", ..., "choose one under “Counts as yes”"),
         ("missing", -9999, "type -9999 under “Also means empty”"),
-        ("value", "tp=120,fp=-8", "fill in “A hit earns”"),
+        ("earns", ..., "fill in “A hit earns”"),
         ("threshold", 0.37, "type 0.37 as the report's threshold"),
         ("gap", None, "empty “Gap in days”"),
         ("folds", None, "change “Hold out”"),

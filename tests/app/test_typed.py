@@ -10,12 +10,15 @@ from outroll.app.runs.commands import call_for
 from outroll.app.runs.run import Command, Run
 from outroll.app.runs.settings import Settings
 from outroll.app.typed import as_typed, typed_number
+from outroll.stats.money.cell_values import CellValues
 from tests.messages.checks import refused
 
 
 def value_for(earning, cost):
     settings = Settings(label="y", positive="1", earning=earning, cost=cost)
-    return call_for(Run(Path(), "", "", "", Command.TRAIN, settings=settings), None)[1].get("value")
+    _, keywords = call_for(Run(Path(), "", "", "", Command.TRAIN, settings=settings), None)
+    values = CellValues.stated(None, keywords.get("earns"), keywords.get("costs"))
+    return values and str(values)
 
 
 @pytest.mark.parametrize(

@@ -52,8 +52,6 @@ def test_a_refusal(evaluate, flags, advice, followed):
         ("everything-flagged", {"threshold": 0}, None, {"threshold": 0.5}),
         ("inverted-scores", {"positive": False}, "positive", {"positive": True}),
         ("inverted-scores", {"positive": False}, "lower", None),
-        ("mistake-earns", {"value": "tp=120,fp=8"}, None, {"value": "tp=120,fp=-8"}),
-        ("mistake-earns", {"value": "fn=50,fp=-1"}, None, {"value": "tp=60,fn=50,fp=-1"}),
         ("loses-money", {"threshold": "top=60%", "value": "tp=1,fp=-2"}, "threshold", None),
     ],
 )

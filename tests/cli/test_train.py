@@ -37,7 +37,7 @@ def test_json_is_what_python_gives(run):
 
 def test_the_text_leads_with_the_verdict_and_fits_80_columns(run):
     status, out, _ = run("--folds", "3", "--threshold", "f1", "--full")
-    assert status == 0 and out.startswith("'logistic' is better than dice.")
+    assert status == 0 and out.startswith("The model is better than dice.")
     assert all(words in out for words in ("Folds", "Which columns matter", "customer_id (an ID)"))
     assert max(map(len, out.splitlines())) <= 80
     assert "[red]\\x1b[2J" in out and "\x1b" not in out

@@ -13,7 +13,8 @@ from tests.messages.checks import refused
     ("text", "term"),
     [
         ("120", Term(120)),
-        ("−8.5", Term(-8.5)),
+        ("9−8.5", Term(0.5)),
+        ("0.3*Charges-Postage-1", Term(-1, 0.3, "Charges", more=((-1, "Postage"),))),
         ("120 - 8", Term(112)),
         ("0.3*Charges-10", Term(-10, 0.3, "Charges")),
         (" -10 + Charges * .3 ", Term(-10, 0.3, "Charges")),
@@ -29,14 +30,14 @@ from tests.messages.checks import refused
 def test_a_cell_is_read_written_and_saved(text, term):
     values = CellValues.parse(f"tp={text},fp=-1")
     assert values == CellValues(tp=term, fp=Term(-1)) == CellValues.parse({"TP": text, "fp": -1})
-    assert values.columns == ((term.column,) if term.column else ())
+    assert values.columns == tuple(term.factors)
     assert CellValues.parse(str(values)) == values
     assert CellValues.from_dict(json.loads(json.dumps(values.to_dict()))) == values
 
 
 @pytest.mark.parametrize(
     "text",
-    ["", "a*b", "a-b", "2a", "2 3", "a/2", "(a-1)*2", "a**2", "1e40*a", "nan", "[a", "print(1)"],
+    ["", "a*b", "2a", "2 3", "a/2", "(a-1)*2", "a**2", "1e40*a", "nan", "[a", "print(1)"],
 )
 def test_anything_else_is_refused(text):
     with refused("bad-earnings.term", cell_word="tp"):

@@ -7,7 +7,7 @@ from tests.samples import bike_shop, blurred, codes, confusion, scored
 
 def test_gain_break_even_and_verdict():
     labels, scores = bike_shop()
-    options = {"value": {"tp": 120, "fp": -30, "fn": -5}}
+    options = {"value": {"tp": 120, "fp": -30, "fn": -5}, "threshold": 0.5}
     profit, nobody = 119 * 120 - 112 * 30 - 181 * 5, -1500
     money = outroll.evaluate(labels, scores, fixed_cost=2000, **options).best.money
     assert (money.profit.value, money.baseline, money.nobody) == (profit, "nobody", nobody)
@@ -16,7 +16,9 @@ def test_gain_break_even_and_verdict():
     assert outroll.evaluate(labels, scores, fixed_cost=2e4, **options).best.money.verdict == (
         "not worth it"
     )
-    losing = outroll.evaluate(labels, scores, fixed_cost=1, value="tp=120,fp=-8").best.money
+    losing = outroll.evaluate(
+        labels, scores, fixed_cost=1, value="tp=120,fp=-8", threshold=0.5
+    ).best.money
     assert losing.break_even is None
 
 
@@ -141,5 +143,7 @@ def test_beating_dice_at_a_loss_is_pointed_out():
 
 def test_the_verdict_names_a_rival_that_earns_more():
     labels, scores = scored(2000)
-    ev = outroll.evaluate(labels, {"a": scores / 10, "b": blurred(scores)}, value="tp=10,fp=-1")
+    ev = outroll.evaluate(
+        labels, {"a": scores / 10, "b": blurred(scores)}, value="tp=10,fp=-1", threshold=0.5
+    )
     assert "'a' ranks best, but earns less." in str(ev)

@@ -174,6 +174,7 @@ def test_a_value_may_come_with_the_outcomes():
         data=table[["id", "chance"]],
         id="id",
         value="tp=spend,fp=-8",
+        threshold=0.5,
         outcomes=table[["id", "bought", "spend"]][::-1],
     )
     expected = Ledger(BOUGHT, {"tp": SPEND, "fp": -8}).profit(CHANCE >= 0.5)
@@ -198,7 +199,7 @@ def test_a_bad_cell_is_refused_by_column_and_line(tmp_path, cell, code):
     [
         ("tp=spent,fp=-1", "value-column-unknown", "tp=spend,fp=-1"),
         ("tp=spend-2024,fp=-1", "ambiguous-value", "tp=[spend-2024],fp=-1"),
-        ("tp=net-spend,fp=-1", "bad-earnings", "tp=[net-spend],fp=-1"),
+        ("tp=net-spend,fp=-1", "ambiguous-value", "tp=[net-spend],fp=-1"),
         (SPEND, "bad-earnings.array", {"tp": SPEND, "fp": -1}),
         ({"tp": SPEND[1:]}, "unequal-lengths", {"tp": SPEND, "fp": -1}),
         ({"tp": [None, *SPEND[1:]]}, "bad-row-value.missing", {"tp": list(SPEND), "fp": -1}),

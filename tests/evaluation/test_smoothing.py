@@ -100,7 +100,7 @@ def test_scores_of_exactly_0_and_1_count():
     assert ici.value == pytest.approx(0.05, abs=0.015)
 
 
-@pytest.mark.parametrize("scores", [[0.1, 0.2, 0.7, 0.8], [0.4] * 4, [0.0] * 4, [0, 0, 1, 1]])
+@pytest.mark.parametrize("scores", [[0.1, 0.2, 0.7, 0.8], [0.4] * 4, [0.0] * 4, [0, 0, 0.5, 1]])
 def test_no_curve_without_overlap(scores):
     evaluation = outroll.evaluate([0, 0, 1, 1], scores)
     found = evaluation.best.calibration

@@ -105,7 +105,7 @@ def test_values_for_each_row_come_with_the_model_and_constant_ones_do_not(new):
 
 def test_a_row_without_an_amount_is_refused_by_its_line(model, new):
     new.assign(charges=new.charges.mask(new.index == 40)).to_csv("gap.csv", index=False)
-    with refused("no-expected-value", "value", column="charges", row=42, file="gap.csv"):
+    with refused("no-expected-value", "earns", column="charges", row=42, file="gap.csv"):
         listed(model, "gap.csv", value="tp=charges")
     assert len(listed(model, "gap.csv", value="tp=60")) == 60
 

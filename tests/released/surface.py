@@ -1,8 +1,13 @@
-"""Describes the public surface of the installed outroll, in the form of surface.json."""
+"""Describes the public surface of the installed outroll, in the form of surface.json.
+
+Run as a module, it writes that file anew, but for the attributes that must stay.
+"""
 
 import inspect
+import json
 import re
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import typer
@@ -196,3 +201,11 @@ def endpoint():
 
 def finding_codes():
     return sorted(ENGLISH.findings)
+
+
+if __name__ == "__main__":
+    parts = signatures, flags, json_keys, endpoint, finding_codes
+    path = Path(__file__).with_name("surface.json")
+    released = json.loads(path.read_text(encoding="utf-8"))
+    released |= {"names": outroll.__all__} | {part.__name__: part() for part in parts}
+    path.write_text(json.dumps(released, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")

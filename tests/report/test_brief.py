@@ -37,7 +37,7 @@ def scores_file(tmp_path):
 
 def test_the_screen_has_the_verdicts_the_matrix_and_a_few_metrics():
     labels, scores = scored(900)
-    text = str(outroll.evaluate(labels, scores, value="tp=120,fp=-80"))
+    text = str(outroll.evaluate(labels, scores, value="tp=120,fp=-80", threshold=0.5))
     assert_one_screen(text)
     assert "is better than dice" in text and "is worth it" in text
     cells = confusion(labels, scores, 0.5)
@@ -104,10 +104,10 @@ def test_full_prints_the_rest_and_is_refused_with_json(scores_file, capsys):
 def test_following_the_next_steps_leads_to_a_page(scores_file, capsys, monkeypatch):
     monkeypatch.chdir(scores_file.parent)
     command, advised = ["evaluate", scores_file, "--label", "y", "--score", "s"], []
-    for _ in range(3):
+    for _ in range(2):
         step = next_step(run_command(capsys, *command, *advised)[1])
         advised += step[step.index("--") : -1].split()
-    assert advised[::2] == ["--value", "--threshold", "--report"]
+    assert advised[::2] == ["--earns", "--costs", "--report"]
     assert run_command(capsys, *command, *advised)[0] == 0
     assert (scores_file.parent / "FILE.html").exists()
 
@@ -123,9 +123,9 @@ def test_a_model_that_is_no_good_is_not_to_be_acted_on():
 def test_python_is_told_of_keywords_and_methods_and_the_terminal_of_flags():
     evaluation = outroll.evaluate(*scored(900))
     assert "--" not in str(evaluation) + evaluation.to_text(full=True)
-    assert "value='tp=120,fp=-8'" in str(evaluation) and "to_text(full=True)" in str(evaluation)
+    assert "earns=120, costs=8" in str(evaluation) and "to_text(full=True)" in str(evaluation)
     with speaking(TERMINAL):
-        assert "--value tp=120,fp=-8" in str(evaluation) and "--full" in str(evaluation)
+        assert "--earns 120 --costs 8" in str(evaluation) and "--full" in str(evaluation)
 
 
 def test_values_for_each_row_add_a_verdict_on_flagging_by_them():

@@ -59,7 +59,11 @@ def named(text):
             {"cluster": np.arange(300) // 3},
             USUAL - {"Mann", "DeLong"} | {"cluster", "Obuchowski"},
         ),
-        (SCORES, {"prevalence": 0.05, "value": "tp=9,fp=-1"}, USUAL | {"restated", "Profit"}),
+        (
+            SCORES,
+            {"prevalence": 0.05, "value": "tp=9,fp=-1", "threshold": 0.5},
+            USUAL | {"restated", "Profit"},
+        ),
         (SCORES, {"by": np.arange(300) % 2}, USUAL | {"Zou"}),
         (np.append(SCORES[1:], np.nan), {"drop_missing": True}, USUAL | {"dropped"}),
         ({"s": -SCORES}, {"lower": "s", "threshold": -0.5}, USUAL - OF_CHANCES | {"at or below"}),

@@ -6,6 +6,7 @@ import pytest
 import outroll
 from outroll.report.content.thresholds import plain_threshold, threshold_label
 from tests.samples import scored
+from tests.training.commands import run_command
 from tests.training.samples import customers
 
 
@@ -50,9 +51,13 @@ def test_among_merged_scores_no_rounding_passes_for_exact():
         assert np.sum(scores >= plain) == np.sum(scores >= threshold)
 
 
-def test_a_trained_threshold_is_shown_near_the_one_that_the_model_keeps():
-    table = customers()
-    run = outroll.train(table, "bought", learners=["tree"], threshold="f1")
-    shown = float(threshold_label(run.evaluation.best))
-    assert shown == pytest.approx(run.model.threshold, rel=0.01) and digits(shown) <= 4
-    assert run.evaluation.best.at(shown).confusion == run.evaluation.best.confusion
+def test_a_trained_threshold_is_spelled_alike_by_every_command(tmp_path, capsys):
+    table, model = tmp_path / "t.csv", tmp_path / "m.outroll"
+    customers().to_csv(table, index=False)
+    options = "--learner", "logistic", "--threshold", "f1", "--save", model
+    commands = [("train", table, "--label", "bought", *options), ("check", model, table, "--full")]
+    commands += [("score", model, table, "--out", tmp_path / "o.csv")]
+    commands += [("evaluate", table, "--model", model)]
+    printed = [run_command(capsys, *command)[1] for command in commands]
+    shown = f"≈{outroll.load(model).threshold:.4g}"
+    assert [shown in text for text in printed] == [True] * 4

@@ -38,7 +38,7 @@ def test_groups_keep_their_differences_under_a_stated_prevalence():
     )
     by = np.repeat(["a", "b"], 2000)
     weights = np.where(labels, 0.02 / labels.mean(), 0.98 / (1 - labels.mean()))
-    ev = outroll.evaluate(labels, scores, by=by, prevalence=0.02, value="tp=9,fp=-1")
+    ev = outroll.evaluate(labels, scores, by=by, prevalence=0.02, value="tp=9,fp=-1", threshold=0.5)
     for name, group in ev.groups.items():
         rows = by == name
         tp, fp, _, _ = confusion(labels[rows], scores[rows], 0.5, weights[rows]).values()

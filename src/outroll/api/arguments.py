@@ -1,11 +1,12 @@
 """The way from a public function's keywords to the steps that need them."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import wraps
 from types import SimpleNamespace
 from typing import Any, ParamSpec, TypeVar
 
+from outroll.api.declaring import Option
 from outroll.api.options import options_of
 from outroll.messages.errors import InputError
 
@@ -25,11 +26,27 @@ class Given(SimpleNamespace):
         """Those of these options that were given."""
         return {role: one for role in roles if (one := getattr(self, role)) is not None}
 
+    def other_than(self, verb: str, names: Collection[str]) -> list[str]:
+        """The verb's options that were given, but for those."""
+        return [
+            option.name
+            for keyword, option in options_of(verb).items()
+            if option.name not in names and not _is_default(vars(self).get(keyword), option)
+        ]
+
     def check_names(self, kinds: Any, *roles: str) -> None:
         """For a verb that takes a column by its name alone, and never as an array."""
         for role, name in self.columns(*roles).items():
             if not isinstance(name, kinds):
                 raise InputError("not-a-column-name", option=role)
+
+
+def _is_default(given: Any, option: Option) -> bool:
+    """The command line gives None for no repeats, and a pair as text."""
+    default = option.default
+    if given is None or not isinstance(given, str | float | int | tuple | list):
+        return given is None
+    return given in (default, [], ()) or (isinstance(default, tuple) and given == option.as_typed)
 
 
 def done_by(

@@ -47,6 +47,13 @@ class Option:
     def flag(self) -> str:
         return Voice().setting(Remedy(self.name))
 
+    @property
+    def as_typed(self) -> Any:
+        """Its default on the command line."""
+        if isinstance(self.default, tuple):
+            return ",".join(f"{one:g}" for one in self.default)
+        return self.default
+
     def for_verb(self, verb: str) -> "Option":
         fields = {"keyword": self.keyword or self.name, **self.per_verb.get(verb, {})}
         return replace(self, **fields)

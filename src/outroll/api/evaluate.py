@@ -8,16 +8,19 @@ from typing import Any
 
 from outroll.api.arguments import Given, done_by
 from outroll.api.evaluation import Evaluation
-from outroll.api.inputs import saved_models
+from outroll.api.inputs import saved_models, trials
 from outroll.api.inputs.estimators import with_estimators
+from outroll.api.inputs.four_counts import judge_counts
 from outroll.api.outputs.checks import check_outputs, files_named
 from outroll.engines.choosing import open_source
 from outroll.engines.rows.request import Request, score_names
 from outroll.engines.rows.scales import StatedScales, Which
+from outroll.evaluation.assessment import Assessment
 from outroll.evaluation.findings.predicted_label import predicted_label
 from outroll.evaluation.judge import judge
 from outroll.evaluation.settings.options import Options
 from outroll.evaluation.undermining import with_findings
+from outroll.messages.errors import InputError
 from outroll.report.page.preparing import prepare_charts
 from outroll.report.page.theme import Theme
 from outroll.tables.backends import backend_of
@@ -28,7 +31,20 @@ from outroll.tables.scores.levels import Order, parse_order
 
 def _evaluate(given: Given) -> Evaluation:
     options, theme = given.to(Options.parse), given.to(Theme)
+    judged = (_judge_rows if given.matrix is None else judge_counts)(given, options)
+    backend = backend_of(given.data, given.labels)
+    evaluation = Evaluation(**vars(judged), _theme=theme, _backend=backend)
+    if given.report is not None:
+        evaluation.to_html(given.report, overwrite=given.overwrite)
+    return evaluation
+
+
+def _judge_rows(given: Given, options: Options) -> Assessment:
     models, scores = saved_models.models_among(given.model, given.scores)
+    trials.take_from_models(given, models)
+    trials.check_options(given, options, "evaluate")
+    if given.ignore and given.treatment is None:
+        raise InputError("idle-ignore")
     options = replace(options, own_thresholds={name: m.threshold for name, m in models.items()})
     request = _request(given, scores, models, options)
     files = [path for one in models.values() for path in one._sources]
@@ -40,16 +56,12 @@ def _evaluate(given: Given) -> Evaluation:
     with open_source(request) as source:
         saved_models.check_classes(models, source.classes)
         judged = judge(replace(source, inputs=[*source.inputs, *files]), options)
+        about_rows = predicted_label(judged.models, source.findings)
+        if given.treatment is not None:
+            about_rows = [*source.findings, *trials.unfair(source, judged, request, given)]
     judged = replace(judged, reliance=tuple(saved_models.reliance_of(models, request, judged)))
-    findings = (
-        *predicted_label(judged.models, source.findings),
-        *saved_models.findings_of(models, request, judged),
-    )
-    judged, backend = with_findings(judged, findings), backend_of(given.data, given.labels)
-    evaluation = Evaluation(**vars(judged), _theme=theme, _backend=backend)
-    if given.report is not None:
-        evaluation.to_html(given.report, overwrite=given.overwrite)
-    return evaluation
+    findings = (*about_rows, *saved_models.findings_of(models, request, judged))
+    return with_findings(judged, findings)
 
 
 @done_by(_evaluate)
@@ -59,6 +71,7 @@ def evaluate(  # type: ignore[empty-body]
     *,
     data: Any = None,
     model: Any = None,
+    matrix: str | Mapping[str, int] | None = None,
     outcomes: Any = None,
     positive: Any = None,
     negative: str | None = None,
@@ -70,9 +83,14 @@ def evaluate(  # type: ignore[empty-body]
     seed: int = 0,
     missing: Missing = (),
     drop_missing: bool = False,
+    earns: float | str | None = None,
+    costs: float | str | None = None,
     value: str | Mapping[str, Any] | None = None,
+    customers: int | None = None,
     fixed_cost: float = 0.0,
     prevalence: float | None = None,
+    treatment: Any = None,
+    ignore: str | Iterable[str] | None = (),
     by: Any = None,
     weight: Any = None,
     cluster: Any = None,
@@ -117,6 +135,7 @@ def evaluate(  # type: ignore[empty-body]
         data: A file, glob or list of files, or a pandas, Polars, Arrow, DuckDB or Spark table.
         model: A saved model or its file, or a list or dict of them. Each scores `data`, and is
             judged at its own threshold unless one is given. They know their label.
+        matrix: Four counts in place of any rows: "tp=119,fn=181,fp=112,tn=2588", or a dict.
         outcomes: A second table, from which the label is taken. It is joined to `data` by `id`,
             or without one by position.
         positive: The positive class, unless it is conventional, like 1, true or yes; or a
@@ -129,17 +148,23 @@ def evaluate(  # type: ignore[empty-body]
         marker: Likewise, those that lie from 0 to 1 but are no probabilities.
         threshold: A number, or a rule: "f1", "youden", "profit", "precision>=0.8",
             "recall>=0.9" or "sensitivity>=0.9", "specificity>=0.9",
-            "fallout<=0.05", "top=500" or "top=10%". The default is 0.5 for
-            probabilities and "youden" for other scores. A number for each score:
+            "fallout<=0.05", "top=500" or "top=10%". The default is "profit" if there is money,
+            else 0.5 for probabilities and "youden" for other scores. A number for each score:
             "a=0.22,b=4" or {"a": 0.22, "b": 4}.
         confidence: The level of every interval and test.
         seed: Fixes the bootstrap, the permutations and the cross-fitting.
         missing: Values in `data` that mean an empty cell, such as -9999.
         drop_missing: Leave out rows with a missing label or score instead of refusing.
-        value: What one case in each cell earns, such as {"tp": 120, "fp": -8}. A cell may be
-            an array, or use a column of `data`: "tp=0.3*Charges-10,fp=-10".
+        earns, costs: What a hit earns, and what acting on any row costs. Each is a number, or
+            uses columns of `data`: "0.3*Charges".
+        value: In their place, what one case in each cell earns, such as {"tp": 112, "fp": -8}.
+            A cell may be an array, or use columns: "tp=0.3*Charges-10,fp=-10".
+        customers: Restate the money, and a rule such as "top=500", for so many customers.
         fixed_cost: What the model itself costs.
         prevalence: Restate the figures for a population with this share of positives.
+        treatment: Which rows of a trial were contacted: a column, "COL=VALUE" or an array. The
+            scores are then judged as saying whom a contact changes; see `ModelResult.effect`.
+        ignore: Columns not to look at for signs that the trial was unfair.
         by: Groups to report separately; amounts are cut into bands. This and the next four are
             arrays or column names.
         weight: Sampling weights.
@@ -179,7 +204,8 @@ def _request(given: Given, scores: Any, models: saved_models.Models, options: Op
         scales=scales,
         threshold=options.threshold if isinstance(options.threshold, float) else None,
     ).with_values(options.cell_values, given.value)
-    return with_estimators(saved_models.with_models(request, models))
+    request = trials.with_trial(saved_models.with_models(request, models), given.treatment)
+    return with_estimators(request)
 
 
 def _with_mentioned(

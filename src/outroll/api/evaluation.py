@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from outroll.evaluation.assessment import Assessment
+from outroll.evaluation.unranked import Unranked
 from outroll.report.page.theme import Theme
 from outroll.tables.write.output_kinds import PAGE
 from outroll.tables.write.writing import guarding
@@ -47,7 +48,8 @@ class Evaluation(Assessment):
         """Plain values only: the JSON document that the command line prints."""
         from outroll.report.paper.contents import publication
 
-        return super().to_dict() | {"publication": publication(self).to_dict()}
+        text = None if isinstance(self.best, Unranked) else publication(self).to_dict()
+        return super().to_dict() | {"publication": text}
 
     def to_frame(self, kind: str = "figures", *, backend: str | None = None) -> Any:
         """A frame of "figures", "curves", "thresholds", "deciles", "grades" or "comparisons".
@@ -76,7 +78,8 @@ class Evaluation(Assessment):
         return self.to_text()
 
     def __repr__(self) -> str:
-        return f"<Evaluation of {self.rows:,} rows; best {self.best.name!r}, AUC {self.best.auc}>"
+        auc = "" if self.best.auc.value is None else f", AUC {self.best.auc}"
+        return f"<Evaluation of {self.rows:,} rows; best {self.best.name!r}{auc}>"
 
     def _repr_html_(self) -> str:
         from outroll.report.page.report import notebook_html

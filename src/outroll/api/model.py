@@ -10,10 +10,12 @@ from typing import TYPE_CHECKING, Any, overload
 import numpy as np
 from numpy.typing import NDArray
 
+from outroll.api.options import OPTIONS
 from outroll.api.outputs.checks import check_outputs, files_named
 from outroll.api.outputs.rejection import place_for
 from outroll.messages.errors import Finding, InputError
 from outroll.model.call_list.broken_columns import findings_of
+from outroll.model.call_list.scored_columns import PROBABILITIES, score_column
 from outroll.model.file import model_file
 from outroll.model.novelty import Novelty
 from outroll.model.trained import TrainedModel, threshold_for
@@ -53,17 +55,24 @@ class Model(TrainedModel):
 
         `reading` takes `sheet`, `delimiter`, `decimal`, `dates`, `encoding`, `no_header` and
         `hidden`, and `missing` for values that mean an empty cell, besides those of training.
+        For a model of a trial, it is the probability if the row is contacted.
         """
-        return self._probabilities(data, ReadOptions(**reading))
+        return self._scores(data, ReadOptions(**reading), as_chances=True)
+
+    def predict_uplift(self, data: Any, **reading: Any) -> NDArray[np.float64]:
+        """How much a contact raises each row's probability. It takes a model of a trial."""
+        if not self._scorer.is_uplift:
+            raise InputError("not-an-uplift-model")
+        return self._scores(data, ReadOptions(**reading))
 
     def predict(self, data: Any, *, threshold: float | None = None, **reading: Any) -> NDArray[Any]:
-        """Each row's class: the positive one where the probability reaches the threshold.
+        """Each row's class: the positive one where the score reaches the threshold.
 
         Classes such as 1 and 0 come as integers, and True and False as booleans, so that they
         compare equal to a frame's label column.
         """
         cut = threshold_for(self, threshold)
-        flagged = self._probabilities(data, ReadOptions(**reading)) >= cut
+        flagged = self._scores(data, ReadOptions(**reading)) >= cut
         return np.where(flagged, *_as_values(self.positive, self.negative))
 
     @overload
@@ -80,8 +89,12 @@ class Model(TrainedModel):
         threshold: float | None = None,
         top: int | str | None = None,
         reasons: int | None = None,
+        earns: float | str | None = None,
+        costs: float | str | None = None,
         value: str | Mapping[str, float | str] | None = None,
         columns: str | Iterable[str] | None = None,
+        control: str | float | None = None,
+        seed: int = 0,
         anyway: bool = False,
         overwrite: bool = False,
         **reading: Any,
@@ -95,21 +108,27 @@ class Model(TrainedModel):
         Args:
             top: write only the best rows, in order: a number of them, or a share such as "10%".
             reasons: how many columns of reasons to add.
-            value: what a row earns in each cell, as in `evaluate`. It adds `Expected Value`,
-                which then ranks the rows. Values for each row that `train` was given are kept.
+            earns, costs, value: the money, as in `evaluate`. It adds `Expected Value`, which
+                then ranks the rows. Values for each row that `train` was given are kept.
             columns: the columns of `data` to write; all if not given.
+            control: a share such as "10%" to keep off the list, drawn at random by `seed`. It goes
+                to a sheet of its own, or to NAME.control.csv. In a frame, `Group` marks it.
             anyway: score even where a column that matters looks broken.
             overwrite: replace whatever file is at `out`, and not only an earlier table of its kind.
         """
         from outroll.model.call_list.options import ListOptions
         from outroll.model.call_list.scoring import score_file
 
-        options = ListOptions.parse(self, threshold, top, columns, reasons, value, anyway=anyway)
+        seed, money = OPTIONS["seed"].checked(seed), (value, earns, costs)
+        options = ListOptions.parse(
+            self, threshold, top, columns, reasons, *money, anyway, control, seed
+        )
         if out is not None and is_spark_frame(data):
             raise InputError("scoring-on-spark.out")
         if out is not None:
             with guarding(out, table_kind(out), [*self._sources, *files_named(data)], overwrite):
-                return score_file(self, data, Path(out), options, ReadOptions(**reading)).findings
+                read = ReadOptions(**reading)
+                return score_file(self, data, Path(out), options, read, overwrite).findings
         check_outputs({"out": out}, (), overwrite)
         frame, findings = self._scored_frame(data, options, ReadOptions(**reading))
         _warn_of(findings, stacklevel=3)
@@ -140,18 +159,22 @@ class Model(TrainedModel):
 
         return scored_frame(self, data, options, reading, classes)
 
-    def _probabilities(self, data: Any, reading: ReadOptions) -> NDArray[np.float64]:
+    def _scores(
+        self, data: Any, reading: ReadOptions, as_chances: bool = False
+    ) -> NDArray[np.float64]:
         if is_spark_frame(data):
             from outroll.api.scoring.spark import probabilities_on_spark
 
-            probabilities, findings = probabilities_on_spark(self, data, reading)
+            column = PROBABILITIES if as_chances else score_column(self)
+            probabilities, findings = probabilities_on_spark(self, data, reading, column)
             _warn_of(findings, stacklevel=4)
             return probabilities
         novelty = Novelty(self._scorer.features)
         table = open_table(data, reading, needs=self.columns)
-        probabilities = self._scorer.score_table(table, novelty)
+        values = self._scorer.encoded(table, novelty)
+        scores = self._scorer.probabilities(values)
         _warn_of(findings_of(self._scorer, novelty), stacklevel=4)
-        return probabilities
+        return self._scorer.chances(values, scores) if as_chances else scores
 
 
 def write_model(model: TrainedModel, path: Path, overwrite: bool) -> None:

@@ -21,10 +21,10 @@ from outroll.training.refit import Refitted
 
 # The keywords of `train` that would shape a model of other rows too.
 _SETTINGS = (
-    *("positive", "negative", "drop_missing", "id", "weight", "cluster", "by"),
+    *("positive", "negative", "drop_missing", "id", "weight", "cluster", "by", "treatment"),
     *("ignore", "keep", "category", "learners", "effort", "refit", "normalize", "calibrate"),
     *("test_size", "split_by", "folds", "random_split", "gap", "seed", "confidence"),
-    *("threshold", "value", "fixed_cost", "prevalence", "require"),
+    *("threshold", "earns", "costs", "value", "customers", "fixed_cost", "prevalence", "require"),
 )
 # These speak of the test rows or of figures that a list does not show. `miscalibrated` is told
 # where a list counts on the probabilities.
@@ -55,7 +55,7 @@ def model_of(
         held_out=_headline(evaluation, refitted),
         _scorer=scorer,
         _sources=table.inputs,
-        _values=_row_values(values, evaluation),
+        _values=_list_values(values, evaluation, table),
         _stated_values=None if values is None or values.by_row else values,
         settings=_settings(given),
         warnings=_warnings(evaluation, table.table),
@@ -78,6 +78,10 @@ def _headline(evaluation: Evaluation, refitted: Refitted | None) -> dict[str, An
     left_out = evaluation.training.left_out if evaluation.training else ()
     if idle := [one.column for one in left_out if one.reason in _IDLE]:
         figures["idle_columns"] = idle
+    if best.effect is not None:
+        figures["effect"] = {
+            key: _plain(getattr(best.effect, key)) for key in ("average", "flagged", "qini")
+        }
     if refitted is not None:
         figures["flagged"] = refitted.flagged
     if best._basis.options.drift is not None:  # A check asks whether one period differs.
@@ -89,12 +93,19 @@ def _plain(auc: Estimate) -> dict[str, float | None]:
     return {key: getattr(auc, key) for key in ("value", "low", "high", "se")}
 
 
-def _row_values(values: CellValues | None, evaluation: Evaluation) -> CellValues | None:
-    """Only values by row that a new table can give, and that are known before the outcome."""
+def _list_values(
+    values: CellValues | None, evaluation: Evaluation, table: TrainingTable
+) -> CellValues | None:
+    """Only values that a new table can give, and that are known before the outcome.
+
+    Those that are the same for all rows would tell an ordinary list nothing.
+    """
     money = evaluation.best.money
-    if values is None or values.has_arrays or money is None or money.expected_value is None:
+    if values is None or values.has_arrays or money is None:
         return None
-    return values
+    if evaluation.best.effect is not None:
+        return None if table.has_values_in_hindsight() else values
+    return None if money.expected_value is None else values
 
 
 def _settings(given: Given) -> dict[str, Any]:

@@ -63,6 +63,13 @@ _ROWS = [
         everyday=True,
     ),
     Option(
+        "matrix",
+        "CELLS",
+        "Judge four counts, and no file: tp=119,fn=181,fp=112,tn=2588.",
+        _EVALUATE,
+        everyday=True,
+    ),
+    Option(
         "positive",
         "VALUE",
         'The positive class, unless it is 1, true, yes or the like; or a comparison like ">=7".',
@@ -148,6 +155,13 @@ _ROWS = [
         _FULL_REPORT,
         control=Control("choose", "Same customer"),
     ),
+    Option(
+        "treatment",
+        "COL[=VALUE]",
+        "Who was contacted in a trial with a control group, to see whom a contact changes.",
+        _FULL_REPORT,
+        control=Control("choose", "Control group"),
+    ),
     Option("count", "COL", "How many cases a row stands for.", _EVALUATE),
     Option("grade", "COL", "Rating grades, to back-test each one.", _EVALUATE),
 ]
@@ -157,10 +171,16 @@ _LEARNING = [
         "ignore",
         "COL",
         "Do not learn from it.",
-        ("train", "check"),
+        _JUDGING,
         everyday=True,
         control=_COLUMNS,
-        per_verb={"check": {"help": "A column not to compare."}},
+        per_verb={
+            "check": {"help": "A column not to compare."},
+            "evaluate": {
+                "help": "In a trial, it was filled in after the contact.",
+                "everyday": False,
+            },
+        },
     ),
     _list(
         "keep",
@@ -262,6 +282,13 @@ _LISTING = [
         type=int,
         everyday=True,
     ),
+    Option(
+        "control",
+        "SHARE",
+        "Keep a random share like 10% off the list, so that this campaign is a trial.",
+        _SCORE,
+        control=Control("type", "Keep as a control group"),
+    ),
     Option("columns", "A,B", "The input's columns to write. Default: all.", _SCORE, repeats=True),
     _switch(
         "anyway",
@@ -276,8 +303,9 @@ _DECIDING = [
         "threshold",
         "P|RULE",
         'A number, or f1, youden, profit, "precision>=0.8", "recall>=0.9" (or sensitivity), '
-        '"specificity>=0.9", "fallout<=0.05", top=500 or top=10%. Default: 0.5 for probabilities, '
-        'else youden. In evaluate, for each score its own: "a=0.22,b=4".',
+        '"specificity>=0.9", "fallout<=0.05", top=500 or top=10%. Default: profit if there is '
+        "money, else 0.5 for probabilities, else youden. In evaluate, for each score its own: "
+        '"a=0.22,b=4".',
         _READING,
         everyday=True,
         control=Control("choose", "Threshold"),
@@ -287,19 +315,37 @@ _DECIDING = [
         },
     ),
     Option(
-        "value",
-        "CELLS",
-        "What a case in each cell earns, like tp=120,fp=-8. A cell may use a column: "
-        '"tp=0.3*Charges-10,fp=-10".',
-        _READING,
+        "earns",
+        "X",
+        'What a hit earns: a number, or from a column as in "0.3*Charges".',
+        (*_FULL_REPORT, "score"),
         everyday=True,
         control=Control("type", "A hit earns"),
-        per_verb={
-            "score": {
-                "help": "Add Expected Value and rank by it, given what a row earns: "
-                '"tp=0.3*Charges-10,fp=-10".'
-            }
-        },
+        per_verb={"score": {"help": "What a hit earns. It adds Expected Value, and ranks by it."}},
+    ),
+    Option(
+        "costs",
+        "X",
+        "What acting on a row costs, hit or not: a number, or from a column.",
+        (*_FULL_REPORT, "score"),
+        everyday=True,
+        control=Control("type", "A contact costs"),
+    ),
+    Option(
+        "value",
+        "CELLS",
+        "In place of those two, what a case in each of the four cells earns, like "
+        '"tp=0.3*Charges-10,fp=-10,fn=-50".',
+        _READING,
+    ),
+    Option(
+        "customers",
+        "N",
+        "Restate the money, and a threshold like top=500, for so many customers.",
+        _FULL_REPORT,
+        type=int,
+        range=Range(1, 10**12, "whole"),
+        control=Control("type", "Customers in all"),
     ),
     Option(
         "fixed_cost",
@@ -332,8 +378,8 @@ _DECIDING = [
     _list(
         "require",
         "CONDITION",
-        'Exit 1 unless it holds: better-than-dice, worth-it, not-worse or "auc.low>=0.75". '
-        'For the best model, unless one is named: "NAME:auc.low>=0.75".',
+        "Exit 1 unless it holds: better-than-dice, better-than-rule, worth-it, not-worse or "
+        '"auc.low>=0.75". For the best model, unless one is named: "NAME:auc.low>=0.75".',
         _JUDGING,
         per_verb={
             "check": {
@@ -358,7 +404,7 @@ _METHODS = [
         "seed",
         "N",
         "Fixes everything random.",
-        (*_JUDGING, "demo"),
+        (*_READING, "demo"),
         type=int,
         default=0,
         range=Range(0, 2**32 - 1, "whole"),

@@ -9,6 +9,7 @@ from typing import Any
 from outroll.api import model_record
 from outroll.api.arguments import Given, done_by
 from outroll.api.evaluation import Evaluation
+from outroll.api.inputs import trials
 from outroll.api.inputs.training_table import ROLES, TrainingTable
 from outroll.api.model import Model, write_model
 from outroll.api.outputs.checks import check_training_outputs
@@ -17,16 +18,19 @@ from outroll.api.outputs.rescue import Rescue
 from outroll.engines.memory import MemoryEngine
 from outroll.engines.rows.request import Source
 from outroll.evaluation.assessment import Assessment
+from outroll.evaluation.comparisons.against_rule import against_rule
 from outroll.evaluation.judge import judge
 from outroll.evaluation.settings.conditions import check_none_named
 from outroll.evaluation.settings.options import Options
 from outroll.evaluation.trained.summary import TrainingSummary
 from outroll.evaluation.undermining import with_findings
+from outroll.evaluation.uplift.settling import unfair_scores
 from outroll.messages.errors import Finding, InputError
 from outroll.messages.message import Message
 from outroll.messages.progress import progress
 from outroll.model.call_list.held_out import check_held_out, write_held_out
 from outroll.report.page.theme import Theme
+from outroll.stats.tally.arms import TREATMENT
 from outroll.tables.backends import backend_of
 from outroll.tables.names import matching
 from outroll.tables.options import Missing
@@ -39,6 +43,10 @@ from outroll.training.features.columns import Candidates
 from outroll.training.fitting.recipe import Recipe
 from outroll.training.learners.catalogue import LearnerChoice, choose_learners
 from outroll.training.learners.frames import FrameSource
+from outroll.training.uplift.experiment import UpliftExperiment
+from outroll.training.uplift.learners import base_learners
+
+AnyExperiment = Experiment | UpliftExperiment
 
 
 @dataclass(frozen=True)
@@ -73,14 +81,19 @@ def _train(given: Given) -> Run:
     design = table.design(wishes)
     candidates = table.candidates(design)
     recipe, skipped = _recipe(given, table, candidates)
-    options = _for_learners(options, list(recipe.learners), is_saved=given.save is not None)
+    names = list(recipe.learners) if given.treatment is None else [UpliftExperiment.best]
+    options = _for_learners(options, names, is_saved=given.save is not None)
     test_rows, of_test_rows = table.test_rows()
     hold_out = wishes.hold_out(design, table.classes, test_rows, options.seed)
     if given.scored is not None:
         check_held_out(given.scored, hold_out.judged)
 
     with progress("Training", 1.0) as advance:
-        experiment = Experiment(hold_out, candidates, recipe, options, advance, given.refit)
+        experiment: AnyExperiment
+        if column := table.roles.get(TREATMENT):
+            experiment = UpliftExperiment(hold_out, candidates, recipe, options, advance, column)
+        else:
+            experiment = Experiment(hold_out, candidates, recipe, options, advance, given.refit)
         advance(0, "Weighing the columns")
         summary, noticed = experiment.conclude(table.classes.positive)
         scorer = experiment.scorer_to_keep()
@@ -91,7 +104,7 @@ def _train(given: Given) -> Run:
     judged = _judged(source, experiment, summary, options)
     evaluation = Evaluation(**vars(judged), _theme=theme, _backend=backend_of(given.data))
     model = model_record.model_of(evaluation, scorer, experiment.refitted, table, options, given)
-    return _written(Run(evaluation, model), experiment, findings, given)
+    return _written(Run(evaluation, model), experiment, given)
 
 
 @done_by(_train)
@@ -128,11 +141,15 @@ def train(  # type: ignore[empty-body]
     drop_missing: bool = False,
     weight: str | None = None,
     cluster: str | None = None,
+    treatment: str | None = None,
     by: str | None = None,
     threshold: float | str | None = None,
     confidence: float = 0.95,
     seed: int = 0,
+    earns: float | str | None = None,
+    costs: float | str | None = None,
     value: str | Mapping[str, Any] | None = None,
+    customers: int | None = None,
     fixed_cost: float = 0.0,
     prevalence: float | None = None,
     reference: str | None = None,
@@ -184,6 +201,8 @@ def train(  # type: ignore[empty-body]
         normalize: "zscore", "minmax" or "none", for the learners that are not trees.
         calibrate: make the probabilities match observed rates, by a fit out of fold.
         id: the column that names rows on the page. It is not learnt from.
+        treatment: the column of a trial that says who was contacted, or "COL=VALUE". The model
+            then learns whom a contact changes, and is always refitted.
         save, scored, report: where to write the model, the held-out rows and the HTML page.
             `Model.save` says when a model goes beside `save` instead. If one of them fails after
             the training, the others are written, and the error has the result as its `run`.
@@ -196,13 +215,15 @@ def train(  # type: ignore[empty-body]
 
 def _options(given: Given) -> Options:
     options = given.to(Options.parse)
+    trials.check_options(given, options, "train")
+    lowest = 0 if given.treatment is None else -1
     if options.cutoffs:
         raise InputError("threshold-for-training.by-score", name=str(given.threshold))
-    if isinstance(options.threshold, float) and not 0 <= options.threshold <= 1:
+    if isinstance(options.threshold, float) and not lowest <= options.threshold <= 1:
         raise InputError("threshold-for-training.range", number=given.threshold)
     if given.label is None:
         raise InputError("no-label")
-    given.check_names(str | int, *ROLES, "by")
+    given.check_names(str | int, *ROLES, "by", TREATMENT)
     if given.test is not None and options.cell_values and options.cell_values.has_arrays:
         raise InputError("array-in-value.test")
     return options
@@ -213,6 +234,8 @@ def _recipe(
 ) -> tuple[Recipe, list[Finding]]:
     frames = FrameSource(table.table, candidates.columns, given.data)
     learners, skipped = choose_learners(given.learners, frames)
+    if given.treatment is not None:
+        learners = base_learners(learners)
     missing, effort = table.reading.missing, EFFORTS[given.effort]
     return Recipe(learners, given.normalize, given.calibrate, given.seed, missing, effort), skipped
 
@@ -227,17 +250,23 @@ def _for_learners(options: Options, learners: list[str], is_saved: bool) -> Opti
 
 
 def _judged(
-    source: Source, experiment: Experiment, summary: TrainingSummary, options: Options
+    source: Source, experiment: AnyExperiment, summary: TrainingSummary, options: Options
 ) -> Assessment:
-    tuning = None if experiment.is_folded else MemoryEngine(experiment.final.selection.tuning)
+    tuning = None if experiment.tuning is None else MemoryEngine(experiment.tuning)
+    options = experiment.options_to_judge(options)
     judged = judge(source, options, best=experiment.best, tuning=tuning, training=summary)
-    judged = with_findings(judged, source.findings)
+    findings, column = list(source.findings), source.origin[TREATMENT]
+    if column and not any(one.flatters for one in findings):
+        findings += unfair_scores(judged.models, column)
+    judged = with_findings(judged, findings)
+    rule = against_rule(judged.best, experiment.scored, experiment.rule)
+    judged = replace(judged, training=replace(summary, rule=rule))
     if audited := source.origin["by"]:
         return replace(judged, reliance=(experiment.reliance_on(audited, judged.best.threshold),))
     return judged
 
 
-def _written(run: Run, experiment: Experiment, findings: list[Finding], given: Given) -> Run:
+def _written(run: Run, experiment: AnyExperiment, given: Given) -> Run:
     evaluation, model, overwrite = run.evaluation, run.model, given.overwrite
 
     def write_rows(path: Path) -> None:
@@ -252,7 +281,9 @@ def _written(run: Run, experiment: Experiment, findings: list[Finding], given: G
         write = partial(write_model, model, overwrite=overwrite)
         saved = rescue.write("model", place.path, write, anywhere=True)
         if rejection := place.findings(saved):
-            evaluation = replace(evaluation, _earlier_findings=(*findings, *rejection))
+            evaluation = replace(
+                evaluation, _earlier_findings=(*evaluation._earlier_findings, *rejection)
+            )
     if given.scored is not None:
         rescue.write("rows", given.scored, write_rows)
     if given.report is not None:

@@ -52,13 +52,13 @@ class AppVoice(Voice):
         return self.phrase(key, LABELS.get(option, option.replace("_", " ")), value)
 
     def _value(self, remedy: Remedy) -> str:
-        """Empty where there is none to show. The form has amounts in place of a `value`."""
+        """Empty where there is none to show."""
         option, value = remedy
         if option == "random_split" and value is ...:  # A switch has but one value.
             value = True
         if value in CHOICES.get(option, ()):
             return self.phrase("say-choice", CHOICES[option][value])
-        if value is ... or value is None or value is True or option == "value":
+        if value is ... or value is None or value is True:
             return ""
         values = value.shown if isinstance(value, Few) else [value]
         return self.together([quoted(one) if isinstance(one, str) else str(one) for one in values])

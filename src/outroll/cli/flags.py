@@ -33,11 +33,9 @@ def with_flags(verb: str, command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _parameter(option: Option) -> Parameter:
-    kind, default = option.type, Parameter.empty if option.required else option.default
+    kind, default = option.type, Parameter.empty if option.required else option.as_typed
     if option.repeats:
         kind, default = list[kind], None  # type: ignore[valid-type]
-    elif isinstance(default, tuple):
-        default = ",".join(f"{one:g}" for one in default)
     flag = typer.Option(
         option.flag,
         metavar=option.metavar or "",  # Typer would put <bool> beside a switch.

@@ -13,6 +13,7 @@ from outroll.engines.rows.request import Request, Source
 from outroll.engines.sizing import size_of
 from outroll.messages.errors import InputError
 from outroll.messages.message import Message
+from outroll.stats.tally.arms import TREATMENT
 from outroll.stats.tally.earnings import channel_count
 from outroll.tables.options import ReadOptions
 from outroll.tables.read.files import File, is_relation, is_spark_frame
@@ -101,11 +102,12 @@ def _on_disk_if_needed(request: Request) -> AbstractContextManager[Source] | Non
     elif request.outcomes is not None:
         obstacle = Message("memory-for.outcomes")
     size = size_of(request, files, obstacle is not None or not request.names_every_column)
+    money = channel_count(len(request.valued_cells))
     workload = Workload(
         size.rows,
         request.model_count,
         quantities=len(request.quantities),
-        money_channels=channel_count(len(request.valued_cells)),
+        money_channels=2 * money + 3 if TREATMENT in roles else money,
         has_clusters="cluster" in roles,
         groups=min(MOST_GROUPS + 1, size.rows) if "by" in roles else 0,
         reader_bytes=size.reader_bytes,

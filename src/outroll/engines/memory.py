@@ -51,6 +51,10 @@ class MemoryEngine(Engine):
         rankings = spread(lambda scores: build(scores, rows.entries), rows.scores.values())
         self._rankings: dict[str, Ranking] = dict(zip(rows.scores, rankings, strict=True))
 
+    @property
+    def rows(self) -> Rows:
+        return self._rows
+
     def summarise(self, model: str, plan: Plan) -> Summary:
         return self._rankings[model].summarise(plan)
 

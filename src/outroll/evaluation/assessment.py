@@ -10,15 +10,23 @@ from outroll.engines.passes.examples import Example
 from outroll.evaluation.comparisons.gaps import Gap, widest_gaps
 from outroll.evaluation.findings.findings import examine
 from outroll.evaluation.findings.picking import as_picked
-from outroll.evaluation.findings.requirements import Requirement, check, check_not_worse
+from outroll.evaluation.findings.requirements import Requirement, check, check_not_worse, check_rule
 from outroll.evaluation.model_result import ModelResult
 from outroll.evaluation.sample_result import SampleResult
-from outroll.evaluation.settings.conditions import NOT_WORSE
+from outroll.evaluation.settings.conditions import BETTER_THAN_RULE, NOT_WORSE
 from outroll.evaluation.trained.reliance import Reliance
 from outroll.evaluation.trained.summary import TrainingSummary
-from outroll.frozen import to_json
+from outroll.frozen import Word, to_json
 from outroll.messages.errors import Finding
 from outroll.tables.labels.labels import Classes
+
+
+class Kind(Word):
+    """What was judged, which settles the figures that a report has."""
+
+    SCORES = "scores"
+    CLASSES = "predicted classes"
+    UPLIFT = "uplift"
 
 
 class Provenance(NamedTuple):
@@ -44,6 +52,14 @@ class Assessment(SampleResult):
     # With groups by a column, for each model whose own columns are known.
     reliance: tuple[Reliance, ...] = field(default=(), kw_only=True)
 
+    @property
+    def _kind(self) -> Kind:
+        if self.best._basis.has_arms:
+            return Kind.UPLIFT
+        asks_for_ranks = self.training or self.non_inferiority or self.best.grades
+        are_hard = all(model._is_hard for model in self.models) and not asks_for_ranks
+        return Kind.CLASSES if are_hard else Kind.SCORES
+
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
         classes = Classes(self.positive_label, self.negative_label)
@@ -61,6 +77,7 @@ class Assessment(SampleResult):
         return tuple(
             gap
             for model in self.models
+            if self._kind is not Kind.UPLIFT
             for gap in widest_gaps({name: group[model.name] for name, group in self.groups.items()})
         )
 
@@ -71,6 +88,9 @@ class Assessment(SampleResult):
         for condition in self.best._basis.options.conditions:
             if condition.figure == NOT_WORSE:
                 outcomes.append(check_not_worse(condition, self, self.training is not None))
+                continue
+            if condition.figure == BETTER_THAN_RULE and self.training is not None:
+                outcomes.append(check_rule(self.training.rule, self.best))
                 continue
             name = condition.model_among([model.name for model in self.models])
             judged = (self.best, self._picked) if name is None else (self[name], self[name])

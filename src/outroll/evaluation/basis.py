@@ -15,6 +15,7 @@ from outroll.stats.intervals.cells import Cells
 from outroll.stats.intervals.curve_bootstrap import CurveBootstrap
 from outroll.stats.intervals.estimate import Estimate
 from outroll.stats.intervals.sampling import Sampling
+from outroll.stats.tally.arms import has_arms
 from outroll.stats.tally.metrics import Matrix, ratio
 from outroll.stats.tally.outline import as_ends, coarse_ends
 from outroll.stats.tally.probability_sums import LogitGrid
@@ -53,7 +54,8 @@ class Basis:
         self.bound = Bound.of(options.threshold, float(self.masses.sum()), options.prevalence)
         self.has_both_classes = bool(self.masses.all())
         self.is_lower, self.is_marker = name in options.scales.lower, name in options.scales.markers
-        self.is_probability = options.scales.has_probabilities(name, span)
+        self.has_arms = has_arms(self.totals)
+        self.is_probability = options.scales.has_probabilities(name, span) and not self.has_arms
         rules = [threshold] if isinstance(threshold, Rule) else []
         fixed = [] if isinstance(threshold, Rule) else [threshold]
         if options.values is not None:
@@ -84,6 +86,11 @@ class Basis:
         other = copy(self)
         other.options = replace(self.options, **options)  # type: ignore[arg-type]
         return other
+
+    @property
+    def is_hard(self) -> bool:
+        """Whether the scores look like predicted classes: two whole numbers."""
+        return len(self.outline) == 2 and all(float(end).is_integer() for end in self.span)
 
     @property
     def prevalence(self) -> float:

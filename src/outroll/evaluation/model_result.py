@@ -11,6 +11,7 @@ import numpy as np
 from outroll.engines.passes.grade_sums import GradeSums
 from outroll.evaluation.basis import Basis
 from outroll.evaluation.causes import undermines
+from outroll.evaluation.effects.effect import Effect
 from outroll.evaluation.figures import benefit, sweep
 from outroll.evaluation.figures.at_bound import AtBound, at_bound
 from outroll.evaluation.figures.choice import Choice
@@ -116,10 +117,15 @@ class ModelResult(Frozen):
         """The words in which to speak of it."""
         return self._basis.options.terms
 
+    @property
+    def effect(self) -> Effect | None:
+        """What a contact changes. None without a control group."""
+        return None
+
     def at(self, threshold: float) -> OperatingPoint:
         """The confusion matrix and metrics when scores from `threshold` on are flagged."""
         if not isinstance(threshold, numbers.Real) or math.isnan(threshold):
-            raise InputError("threshold-no-number", name=threshold)
+            raise InputError("threshold-no-number", name=str(threshold))
         basis, threshold = self._basis, float(threshold)
         cells = basis.cells_at(basis.as_given(threshold))
         blind = basis.is_probability and not 0 < threshold <= 1
@@ -137,17 +143,29 @@ class ModelResult(Frozen):
             tally = self._basis.archive.whole_tally()
         return sweep.Curves.of(tally, self._basis)
 
-    @cached_property
+    @property
     def auc(self) -> Estimate:
         """The chance that a random positive outscores a random negative; ties count half."""
+        return self._auc
+
+    @cached_property
+    def _auc(self) -> Estimate:
+        """Of predicted classes it is the balanced accuracy, and still tests them against dice."""
         return self._basis.auc_estimate()
 
     @property
     def gini(self) -> Estimate:
         """2 × AUC − 1, also called Somers' D or the accuracy ratio."""
-        auc = self.auc
-        value, low, high = (x if x is None else 2 * x - 1 for x in (auc.value, auc.low, auc.high))
-        return Estimate(value, low, high, auc.method, auc.se and 2 * auc.se)
+        return _gini(self._auc)
+
+    @property
+    def _rank(self) -> float:
+        """The best of several has the highest."""
+        return self._basis.auc
+
+    @property
+    def _is_hard(self) -> bool:
+        return self._basis.is_hard
 
     @property
     def average_precision(self) -> Estimate:
@@ -200,8 +218,8 @@ class ModelResult(Frozen):
         table = sweep.dice_table(basis)
         if not basis.has_both_classes:
             return Dice(DiceVerdict.UNDEFINED, None, None, None, table)
-        p_value, method = basis.dice_test()
-        p_value, side = widened_p(p_value, basis.options.inflation), side_of_zero(self.gini)
+        (p_value, method), lead = basis.dice_test(), _gini(self._auc)
+        p_value, side = widened_p(p_value, basis.options.inflation), side_of_zero(lead)
         verdict = DiceVerdict.UNDECIDED
         if p_value < 1 - confidence - 1e-12 and side is not Side.UNDECIDED:
             verdict = DiceVerdict.BETTER if side is Side.A else DiceVerdict.WORSE
@@ -210,7 +228,7 @@ class ModelResult(Frozen):
         if undermines(self.undermined_by, "dice") and verdict is not DiceVerdict.WORSE:
             verdict = DiceVerdict.UNDECIDED
         elif verdict is DiceVerdict.UNDECIDED and not (drift and drift.auc.error):
-            needed = rows_needed(self.gini, basis.cases, confidence)
+            needed = rows_needed(lead, basis.cases, confidence)
         return Dice(verdict, p_value, method, basis.dice_band, table, needed)
 
     @property
@@ -369,3 +387,8 @@ class ModelResult(Frozen):
             bootstrap.largest_gap(min(summary.largest_gap, 1.0), basis.dice_band),
             band,
         )
+
+
+def _gini(auc: Estimate) -> Estimate:
+    value, low, high = (x if x is None else 2 * x - 1 for x in (auc.value, auc.low, auc.high))
+    return Estimate(value, low, high, auc.method, auc.se and 2 * auc.se)

@@ -34,7 +34,9 @@ class SampleResult(Frozen):
         for model in self.models:
             if model.name == name:
                 return model
-        raise UnknownModel("unknown-model", name=name, all_names=[one.name for one in self.models])
+        raise UnknownModel(
+            "unknown-model", name=str(name), all_names=[one.name for one in self.models]
+        )
 
     def __contains__(self, name: object) -> bool:
         return any(model.name == name for model in self.models)

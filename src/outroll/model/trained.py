@@ -51,9 +51,21 @@ class Scorer:
     def probabilities(self, values: Floats) -> Floats:
         return self.calibrated(self.predictor.probabilities(values))
 
+    @property
+    def is_uplift(self) -> bool:
+        """Whether its scores are what a contact adds to the probability."""
+        return hasattr(self.predictor, "if_contacted")
+
+    def chances(self, values: Floats, scores: Floats) -> Floats:
+        """The probabilities that go with those scores: for an uplift, if the row is contacted."""
+        predictor: Any = self.predictor
+        return predictor.if_contacted(values, scores) if self.is_uplift else scores
+
+    def encoded(self, table: Table, novelty: Novelty) -> Floats:
+        return encode(self.features, novelty.read(table.without(self.missing)), len(table))
+
     def score_table(self, table: Table, novelty: Novelty) -> Floats:
-        columns = novelty.read(table.without(self.missing))
-        return self.probabilities(encode(self.features, columns, len(table)))
+        return self.probabilities(self.encoded(table, novelty))
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +99,8 @@ def threshold_for(model: TrainedModel, given: float | str | None) -> float:
         threshold = model.threshold if given is None else float(given)
     except (TypeError, ValueError):
         threshold = np.nan
-    if given is not None and not 0 <= threshold <= 1:
-        raise InputError("threshold-not-a-probability", name=given)
+    if isinstance(given, str) and given.strip().lower().startswith("top"):
+        raise InputError("threshold-is-top", name=given, top_name=given.partition("=")[2] or None)
+    if given is not None and not -model._scorer.is_uplift <= threshold <= 1:
+        raise InputError("threshold-not-a-probability", name=str(given))
     return threshold

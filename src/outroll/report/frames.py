@@ -43,7 +43,7 @@ Row = dict[str, Any]
 def as_table(assessment: Assessment, kind: str) -> pa.Table:
     """`group` is null in the rows that are about the whole sample."""
     if kind not in _COLUMNS:
-        raise InputError("unknown-frame", name=kind, kind_words=list(_COLUMNS))
+        raise InputError("unknown-frame", name=str(kind), kind_words=list(_COLUMNS))
     schema = pa.schema((n, pa.string() if n in _TEXTS else pa.float64()) for n in _COLUMNS[kind])
     samples = [(None, assessment), *assessment.groups.items()]
     if kind == "curves":

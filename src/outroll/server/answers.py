@@ -41,12 +41,14 @@ def answer(
         except InputError as error:
             number = rows.number_of(error.fields.get("row"))
             raise error.within("in-request", column=feature.column, row=number) from None
-    probabilities = scorer.probabilities(encode(scorer.features, columns, len(table))).tolist()
-
+    values = encode(scorer.features, columns, len(table))
+    scores = scorer.probabilities(values)
     scored: list[dict[str, Any]] = [
-        {"probability": p, "label": model.positive if p >= model.threshold else model.negative}
-        for p in probabilities
+        {"probability": p, "label": model.positive if score >= model.threshold else model.negative}
+        for p, score in zip(scorer.chances(values, scores).tolist(), scores.tolist(), strict=True)
     ]
+    for row, uplift in zip(scored, scores.tolist() if scorer.is_uplift else (), strict=False):
+        row["uplift"] = uplift
     for row, line in zip(scored, rows.lines or (), strict=False):
         row["line"] = line
     findings = [*rows.part.findings, *findings_of(scorer, novelty)]

@@ -65,8 +65,11 @@ def openapi(model: TrainedModel, has_token: bool) -> Schema:
 
 def _schemas(model: TrainedModel) -> dict[str, Schema]:
     share = {"type": "number", "minimum": 0, "maximum": 1}
+    scores = {"probability": share, "label": _TEXT | {"enum": [model.positive, model.negative]}}
+    if model._scorer.is_uplift:
+        scores["uplift"] = share | {"minimum": -1, "description": "What a contact adds to it"}
     row = _object(
-        {"probability": share, "label": _TEXT | {"enum": [model.positive, model.negative]}},
+        scores,
         reasons=_list_of(_TEXT),
         line={"type": "integer", "description": "Where the row begins in a CSV"},
     )

@@ -32,6 +32,9 @@ class Training(_Stream):
     LEARNERS = 4
     LEAK_SAMPLE = 5
     IMPORTANCE = 6
+    RULE_OF_THUMB = 7
+    LEARNING_CURVE = 8
+    FAIRNESS = 9
     BACKTEST = 20
     DESIGN = 10
 
@@ -40,3 +43,7 @@ class Checking(_Stream):
     SAMPLE = 1
     EXPECTED = 2
     MOVES = 3
+
+
+class Listing(_Stream):
+    CONTROL_GROUP = 1

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from outroll.engines.passes.rows import Rows
+from outroll.evaluation.comparisons.against_rule import Applied
 from outroll.evaluation.settings.options import Options
 from outroll.evaluation.trained.reliance import Reliance
 from outroll.evaluation.trained.summary import (
@@ -33,7 +34,9 @@ from outroll.training.diagnostics.backtest import backtest
 from outroll.training.diagnostics.dominance import dominant_column
 from outroll.training.diagnostics.drivers import find_drivers
 from outroll.training.diagnostics.importance import permutation_importance
+from outroll.training.diagnostics.learning_curve import learning_curve
 from outroll.training.diagnostics.odds_ratios import odds_ratios
+from outroll.training.diagnostics.rule_of_thumb import find_rule, pooled_rule
 from outroll.training.features import leaks
 from outroll.training.features.columns import Candidates
 from outroll.training.fitting.recipe import Recipe, quiet_and_repeatable
@@ -89,6 +92,8 @@ class Experiment:
         features, table = fit.columns.features, division.judged.as_table()
         novelty = Novelty(features, is_discreet=True)
         values = encode(features, novelty.read(table), len(table))
+        mass = self._hold_out.judged.mass
+        rule = find_rule(features, training_values, division.training, mass, self._options)
         return Trial(
             fit,
             division,
@@ -97,6 +102,7 @@ class Experiment:
             {name: scorer.probabilities(values) for name, scorer in fit.selection.scorers.items()},
             diagnosis.have_twins(values, training_values),
             novelty.findings(),
+            rule.applied(values),
         )
 
     def _repeats(self, twins: Twins) -> Iterable[Finding]:
@@ -139,12 +145,25 @@ class Experiment:
         declared = self.final.columns.features, wanted.keep, wanted.categories
         return refit(self._hold_out, *declared, recipe, self._options, self._report)
 
+    @property
+    def tuning(self) -> Rows | None:
+        """The rows that a rule is settled on, unless those are the judged ones."""
+        return None if self.is_folded else self.final.selection.tuning
+
+    def options_to_judge(self, options: Options) -> Options:
+        return options
+
     def scorer_to_keep(self) -> Scorer:
         if self.refitted is not None:
             return self.refitted.scorer
         scores = self.scored.scores[self.final.chosen]
         profile = profile_of(self._counts, self.scored, scores, self._options.prevalence)
         return replace(self.final.scorer, profile=profile)
+
+    @cached_property
+    def rule(self) -> Applied:
+        """With folds, each has a rule of its own. The commonest one is named."""
+        return pooled_rule([one.places for one in self._trials], [one.rule for one in self._trials])
 
     def reliance_on(self, column: str, threshold: float) -> Reliance:
         parts = [(t.fit.scorer, t.values) for t in self._trials]
@@ -177,8 +196,15 @@ class Experiment:
         dominant, leaning = dominant_column(importance, final, self._training, trials, rows, recipe)
         features, judged = final.columns.features, self._hold_out.judged
         periods = backtest(
-            self._hold_out, rows, self.best, self.refitted, importance, self._options
+            self._hold_out,
+            rows,
+            self.best,
+            self.refitted,
+            importance,
+            self.rule.column,
+            self._options,
         )
+        curve, more_rows = learning_curve(trials, rows, self._options)
         summary = TrainingSummary(
             split=self._hold_out.words,
             design=self._hold_out.design,
@@ -203,6 +229,8 @@ class Experiment:
             effort=recipe.effort.name,
             refitted=self._refits,
             backtest=periods.periods,
+            learning_curve=curve,
+            more_rows=more_rows,
             _drifts=periods.drifts,
         )
         held_out_auc = auc_of(scores, rows)

@@ -71,7 +71,7 @@ def refit(
     splits = _among_the_latest(rows, hold_out.timeline, rng, folds) if hold_out.timeline else []
     levels = bool(splits)
     if not splits:
-        splits, _ = validation_splits(rows, None, recipe.may_sample(options.threshold), rng, folds)
+        splits, _ = validation_splits(rows, None, recipe.may_sample(options.rule), rng, folds)
     selection = select(rows, features, values, splits, recipe, report, levels)
 
     scorer, unseen = selection.scorers[name], selection.tuning
@@ -84,8 +84,7 @@ def refit(
 
 def threshold_for_rows(selection: Selection, judged: Rows, options: Options) -> float:
     """The chosen learner's. A rule such as top=500 speaks of as many rows as are `judged`."""
-    mass = len(judged) if judged.weights is None else float(judged.weights.sum())
-    return settle_threshold(selection.tuning, selection.chosen, options, mass)
+    return settle_threshold(selection.tuning, selection.chosen, options, judged.mass)
 
 
 def _among_the_latest(

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from outroll.engines.passes.rows import Rows
+from outroll.evaluation.comparisons.against_rule import Applied
 from outroll.evaluation.settings.options import Options
 from outroll.evaluation.trained.summary import (
     LeftOut,
@@ -53,6 +54,7 @@ class Trial:
     scores: dict[str, Floats]
     is_twin: Mask
     novelties: list[Finding]
+    rule: Applied
 
 
 def pooled(trials: Sequence[Trial], by_trial: Sequence[np.ndarray]) -> np.ndarray:
@@ -72,17 +74,17 @@ def fit_division(
 ) -> tuple[Fit, Floats]:
     """The fit, and its encoded training rows."""
     rows = division.training
-    columns, values, leaky = _columns(rows, candidates, recipe)
+    columns, values, leaky = columns_for(rows, candidates, recipe)
     if division.judged.table is not rows.table:
         # A test file that cannot be read should say so before the slow part, not after.
         encode_table(columns.features, division.judged.as_table().take(slice(1)))
-    rng, may_sample = Training.VALIDATION.rng(recipe.seed), recipe.may_sample(options.threshold)
+    rng, may_sample = Training.VALIDATION.rng(recipe.seed), recipe.may_sample(options.rule)
     splits, words = validation_splits(rows, division.timeline, may_sample, rng, recipe.effort.folds)
     selection = select(rows, columns.features, values, splits, recipe, report)
     return Fit(columns, selection, splits, words, leaky), values
 
 
-def _columns(
+def columns_for(
     rows: Rows, wanted: Candidates, recipe: Recipe
 ) -> tuple[ColumnChoice, Floats, dict[str, Message]]:
     """What is learnt from these rows, its encoded features, and the evidence of any leaks."""

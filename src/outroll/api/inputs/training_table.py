@@ -10,12 +10,18 @@ from outroll.engines.rows.request import Request
 from outroll.evaluation.settings.options import Options
 from outroll.evaluation.trained.summary import LeftOut, Unfit
 from outroll.messages.errors import Finding, InputError
+from outroll.stats.money.expected_value import known_in_hindsight, spreads_of_values
+from outroll.stats.tally.arms import TREATMENT
+from outroll.tables.cells.categories import category_key
+from outroll.tables.labels.treatment import MOST_ARMS, marks_control_group, named_treatment
 from outroll.tables.names import looks_like_id
 from outroll.tables.options import ReadOptions
 from outroll.tables.read.reading import open_table
+from outroll.tables.table import Table
 from outroll.training.design import holdout
 from outroll.training.design.choosing import Choice
 from outroll.training.design.wishes import Wishes
+from outroll.training.features.categories import sampled_texts
 from outroll.training.features.columns import Candidates
 from outroll.training.features.leaks import AndLeaks
 
@@ -27,6 +33,7 @@ ROLES = {
     "cluster": "the cluster",
     "split_by": "what the split goes by",
 }
+_SAMPLED_FOR_ARMS = 2_000
 
 
 class TrainingTable:
@@ -39,7 +46,11 @@ class TrainingTable:
             self._test = open_table(given.test, reading, needs=[given.label])
             self.inputs += tuple(self._test.paths)
         self.roles = {role: self.table.find(name) for role, name in given.columns(*ROLES).items()}
+        if given.treatment is not None:
+            column, _ = named_treatment(str(given.treatment), self.table.columns)
+            self.roles[TREATMENT] = self.table.find(column)
         self._candidates = self._candidates_as_given()
+        about_arms = self._set_aside_control_groups(options)
         self._request = Request(
             labels=str(given.label),
             scores=None,
@@ -52,12 +63,15 @@ class TrainingTable:
             is_scored=False,
             categories=list(self._candidates.categories),
         ).with_values(options.cell_values, given.value)
+        if given.treatment is not None:
+            self._request = self._request.with_treatment(str(given.treatment), self.table.columns)
         self._rows, self._reader, self.findings = read_whole(self._request, self.table)
+        self.findings += about_arms
         self.classes = self._reader.classes
 
     def design(self, wishes: Wishes) -> Choice:
         given, candidates = self._given, self._candidates
-        taken = [self.roles.get(role) for role in ("label", "weight", "split_by")]
+        taken = [self.roles.get(role) for role in ("label", "weight", "split_by", TREATMENT)]
         telling = [column for column in self.table.columns if column not in taken]
         traits = [*candidates.keep, *candidates.categories, *self._columns(given.by)]
         return wishes.design_for(self._rows, telling, traits, self._columns(given.id), given.seed)
@@ -82,10 +96,36 @@ class TrainingTable:
         rows, _, findings = read_whole(self._request, self._test, rule=self._reader.rule)
         return rows, [one.within("in-test-rows") for one in findings]
 
+    def has_values_in_hindsight(self) -> bool:
+        entries = self._rows.entries
+        spreads = spreads_of_values(entries, entries.is_positive)
+        return known_in_hindsight(spreads, entries.totals().cases) is not None
+
     def origin(self, design: Choice, split: Any) -> dict[str, Any]:
-        titles = {one: self._reader.titles.get(one) for one in ("by", "label", "weight", "cluster")}
+        roles = "by", "label", "weight", "cluster", TREATMENT
+        titles = {role: self._reader.titles.get(role) for role in roles}
         titles["cluster"] = titles["cluster"] or design.design.cluster
         return {"file": self.table.name, "split": split, **titles}
+
+    def _set_aside_control_groups(self, options: Options) -> list[Finding]:
+        wanted, has_trial = self._candidates, TREATMENT in self.roles
+        marking = [
+            column
+            for column in wanted.columns
+            if column not in (*wanted.keep, *wanted.categories)
+            and marks_control_group(column, _few_values(self.table, column))
+        ]
+        if marking and options.values is not None and not has_trial:
+            raise InputError("control-group.unsettled", column=marking[0])
+        if isinstance(self._given.keep, AndLeaks):
+            return [Finding("control-group.kept", column=column) for column in marking]
+        self._candidates = replace(
+            wanted,
+            columns=[column for column in wanted.columns if column not in marking],
+            left_out=[*wanted.left_out, *(LeftOut(one, Unfit.THE_CONTACT) for one in marking)],
+        )
+        key = "control-group.second" if has_trial else "control-group"
+        return [Finding(key, column=column) for column in marking]
 
     def _columns(self, names: Any) -> list[str]:
         given: Any = [names] if isinstance(names, str | int) else names or ()
@@ -98,7 +138,7 @@ class TrainingTable:
         for role, column in self.roles.items():
             if role != "label" and column == label:
                 raise InputError("two-roles.label", column=column, option=role)
-            reasons[column] = ROLES[role]
+            reasons[column] = ROLES.get(role, Unfit.THE_CONTACT)
         for role, named in ("keep", keep), ("category", category):
             for column in filter(reasons.__contains__, named):
                 option = role
@@ -108,3 +148,21 @@ class TrainingTable:
         ids += [name for name in ignore if looks_like_id(name) and name not in ids]
         columns = [column for column in self.table.columns if column not in reasons]
         return Candidates(columns, keep, left_out, ids, category, self.roles.get("id"))
+
+
+def _few_values(table: Table, column: str) -> list[str]:
+    """A few rows show that most columns have too many."""
+    values: list[str] = []
+    for rows in 20, _SAMPLED_FOR_ARMS:
+        try:
+            texts = sampled_texts(table, column, rows)
+        except InputError:  # It is refused with its remedies when the features are chosen.
+            break
+        values = list(
+            {
+                category_key(text): text for text in sampled_texts(table, column, rows) if text
+            }.values()
+        )
+        if len(values) > MOST_ARMS + 1:
+            break
+    return values

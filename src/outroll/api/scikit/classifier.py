@@ -36,7 +36,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     X is a frame, which may have text, dates and gaps, or a matrix of numbers. `predict` gives the
     positive class from `threshold` up. Of a pair that is not conventional it is `classes_[1]`,
-    and must be named with `positive` if there is a `threshold` or a `value`. Inside
+    and must be named with `positive` if there is a `threshold` or money. Inside
     scikit-learn's ensembles too, `positive` is one of your own classes. A column of X that
     looks like a leak is warned of, and kept.
 
@@ -58,6 +58,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
         effort: str = "normal",
         positive: Any = None,
         threshold: float | str | None = None,
+        earns: float | str | None = None,
+        costs: float | str | None = None,
         value: str | Mapping[str, float | str] | None = None,
         ignore: str | Iterable[str] | None = (),
         keep: str | Iterable[str] | None = (),
@@ -71,6 +73,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
         self.effort = effort
         self.positive = positive
         self.threshold = threshold
+        self.earns = earns
+        self.costs = costs
         self.value = value
         self.ignore = ignore
         self.keep = keep
@@ -166,7 +170,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         return y
 
     def _positive(self, classes: NDArray[Any]) -> Any:
-        has_rule = self.threshold is not None or self.value is not None
+        has_rule = any(one is not None for one in (self.threshold, self.earns, self.value))
         is_free = self.positive is None and not has_rule
         try:
             own = classes_behind(classes)

@@ -30,6 +30,8 @@ def scorer(
     *,
     positive: Any = None,
     threshold: float | str | None = None,
+    earns: float | str | None = None,
+    costs: float | str | None = None,
     value: str | Mapping[str, float | str] | None = None,
     prevalence: float | None = None,
     beta: float | None = None,
@@ -45,24 +47,25 @@ def scorer(
         positive: The positive class, unless it is conventional.
         threshold: A number, or a rule, which is cross-fitted on each fold's judged rows. Left
             out, the estimator's own `predict` decides.
-        value: What one case in each cell earns. It may name a column of X.
+        earns, costs, value: The money, as in `evaluate`. It may name a column of X.
         prevalence, beta, fallout_range: As in `evaluate`.
     """
     if metric not in _FIGURES:
         raise InputError("no-such-scorer", name=str(metric), metric_words=_FIGURES)
-    named = {"threshold": threshold, "value": value, "prevalence": prevalence, "beta": beta}
-    given: dict[str, Any] = {**named, "fallout_range": fallout_range}
+    given: dict[str, Any] = {"threshold": threshold, "earns": earns, "costs": costs, "value": value}
+    given |= {"prevalence": prevalence, "beta": beta, "fallout_range": fallout_range}
     given = {name: option for name, option in given.items() if option is not None}
     options = Options.parse(**given)
+    is_priced = metric in _OF_MONEY or (metric in METRICS and isinstance(threshold, str))
     reaches = {
         "threshold": metric in _AT_A_THRESHOLD,
-        "value": metric in _OF_MONEY or (metric in METRICS and isinstance(threshold, str)),
+        **dict.fromkeys(("earns", "costs", "value"), is_priced),
         "beta": metric == "f_beta",
         "fallout_range": metric == "partial_auc",
     }
     if idle := [name for name in given if not reaches.get(name, True)]:
         raise InputError("idle-for-scorer", keyword_word=idle[0], metric_word=metric)
-    if metric in _OF_MONEY and value is None:
+    if metric in _OF_MONEY and options.values is None:
         raise InputError("scorer-value.none", metric_word=metric)
     if options.cell_values and options.cell_values.has_arrays:
         raise InputError("scorer-value.array")
@@ -125,7 +128,10 @@ class Scorer:
         if metric == "auc":
             return auc(is_positive, scores, weight=weights)
         data = X if self._reads_columns else None
-        model = evaluate(is_positive, scores, data=data, weight=weights, **self._options).best
+        # Without a threshold the scores are the estimator's own decisions, and money moves none.
+        options: dict[str, Any] = {"threshold": 0.5} if metric in _AT_A_THRESHOLD else {}
+        options |= self._options
+        model = evaluate(is_positive, scores, data=data, weight=weights, **options).best
         if metric in _AT_A_THRESHOLD:
             return float(getattr(model.cross_fitted or model.at(model.threshold), metric))
         if metric in OF_RANKING:

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from outroll.messages.errors import Finding
 from outroll.model.call_list.options import ListOptions
-from outroll.model.call_list.scored_columns import LABELS, PROBABILITIES, appended
+from outroll.model.call_list.scored_columns import LABELS, appended, score_column
 from outroll.model.call_list.scoring import score_in_memory
 from outroll.model.trained import TrainedModel
 from outroll.tables.backends import backend_of, columns_at, eager_frame, headings, native_frame
@@ -26,7 +26,7 @@ def scored_frame(
     scored, places, findings = score_in_memory(
         model, data if frame is None else frame, options, reading, carries=frame is None
     )
-    labels = np.where(to_numpy(scored[PROBABILITIES]) >= options.threshold, *classes)
+    labels = np.where(to_numpy(scored[score_column(model)]) >= options.threshold, *classes)
     scored = scored.set_column(scored.column_names.index(LABELS), LABELS, pa.array(labels))
     if frame is None:
         return native_frame(scored, None), findings

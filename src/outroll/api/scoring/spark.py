@@ -14,7 +14,13 @@ from outroll.engines.spark.scanner import SparkScanner, plain_frame
 from outroll.messages.errors import Finding, InputError
 from outroll.model.call_list.expected_values import expected_values, value_columns
 from outroll.model.call_list.options import ListOptions
-from outroll.model.call_list.scored_columns import EXPECTED_VALUE, LABELS, PROBABILITIES
+from outroll.model.call_list.scored_columns import (
+    EXPECTED_VALUE,
+    LABELS,
+    PROBABILITIES,
+    score_column,
+    scored_columns,
+)
 from outroll.model.call_list.scoring import batch_rows, closing_findings, doubts, reasons_of
 from outroll.model.encoding import encode_table, match_columns
 from outroll.model.explain.reasons import Reasons
@@ -31,8 +37,10 @@ def scored_on_spark(
 ) -> tuple[Any, list[Finding]]:
     """`classes` are the positive and the negative one, as they are to stand in the frame."""
     if options.top is not None:
-        key = EXPECTED_VALUE if options.values else PROBABILITIES
+        key = EXPECTED_VALUE if options.values else score_column(model)
         raise InputError("scoring-on-spark.top", key_word=key)
+    if options.control is not None:
+        raise InputError("scoring-on-spark.control")
     reasons = None if options.reasons is None else Reasons(model._scorer, options.reasons)
     job = _Job(model, options, reasons, pa.array(classes))
     frame = plain_frame(data)
@@ -57,7 +65,7 @@ def scored_on_spark(
 
 
 def probabilities_on_spark(
-    model: TrainedModel, data: Any, reading: ReadOptions
+    model: TrainedModel, data: Any, reading: ReadOptions, column: str
 ) -> tuple[Floats, list[Finding]]:
     """Only the scores come to the driver, in the order of the frame collected whole."""
     # All columns pass through the workers: if Spark may drop some, it shuffles the rows otherwise.
@@ -65,7 +73,7 @@ def probabilities_on_spark(
     bare = replace(model, warnings=(), held_out={})  # What training said is for lists.
     scored, findings = scored_on_spark(bare, data, options, reading, [True, False])
     findings = [one for one in findings if one.code != "other-customers"]
-    return to_numpy(scored.select(PROBABILITIES).toArrow().column(0)).copy(), findings
+    return to_numpy(scored.select(column).toArrow().column(0)).copy(), findings
 
 
 @dataclass(frozen=True)
@@ -78,6 +86,7 @@ class _Job:
     @property
     def schema(self) -> pa.Schema:
         types = {LABELS: self.classes.type, PROBABILITIES: pa.float64()}
+        types[score_column(self.model)] = pa.float64()
         if self.options.values is not None:
             types[EXPECTED_VALUE] = pa.float64()
         reasons = self.reasons.names if self.reasons else []
@@ -109,14 +118,13 @@ class _Job:
     def score(self, batch: Table) -> list[pa.Array]:
         scorer, values = self.model._scorer, self.options.values
         as_read = batch.without(scorer.missing)
-        probabilities = scorer.probabilities(encode_table(scorer.features, as_read))
-        flagged = probabilities >= self.options.threshold
-        columns = [
-            self.classes.take(from_numpy(np.where(flagged, 0, 1))),
-            from_numpy(probabilities),
-        ]
+        encoded = encode_table(scorer.features, as_read)
+        scores = scorer.probabilities(encoded)
+        flagged = scores >= self.options.threshold
+        _, *columns = scored_columns(self.model, scores, flagged, encoded).values()
+        columns.insert(0, self.classes.take(from_numpy(np.where(flagged, 0, 1))))
         if values is not None:
-            columns.append(from_numpy(expected_values(values, as_read, probabilities)))
+            columns.append(from_numpy(expected_values(values, as_read, scores)))
         if self.reasons is not None:
             columns += reasons_of(self.reasons, batch, lambda _: None).values()
         return columns

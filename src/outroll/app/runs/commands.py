@@ -3,7 +3,6 @@
 import os
 import shlex
 import subprocess
-from decimal import Decimal
 from typing import Any
 
 from outroll.app.controls import LABELS
@@ -57,17 +56,17 @@ def _judging(settings: Settings) -> dict[str, Any]:
         raise InputError("not-chosen.label")
     if not settings.positive:
         raise InputError("not-chosen.positive", column=settings.label)
-    value = _value(settings)
+    money = _money(settings)
     fixed_cost = _amount(settings.fixed_cost, LABELS["fixed_cost"])
     return {
         "label": settings.label,
         "positive": settings.positive,
         "negative": settings.negative,
         "drop_missing": settings.drop_missing,
-        "value": value,
-        "fixed_cost": float(fixed_cost) or None,
+        **money,
+        "fixed_cost": fixed_cost or None,
         "currency": settings.currency.strip(),
-        "threshold": settings.threshold or ("profit" if value else None),
+        "threshold": settings.threshold,
         "by": settings.by,
         "weight": settings.weight,
         "cluster": settings.cluster,
@@ -81,7 +80,7 @@ def _scores(settings: Settings) -> dict[str, Any]:
 
 
 def learning(settings: Settings) -> dict[str, Any]:
-    days = float(_amount(settings.gap, LABELS["gap"]))
+    days = _amount(settings.gap, LABELS["gap"])
     gap = int(days) if days.is_integer() else days
     keywords: dict[str, Any] = {"effort": settings.effort, "gap": gap or None}
     match settings.hold_out.partition(":")[::2]:
@@ -94,7 +93,7 @@ def learning(settings: Settings) -> dict[str, Any]:
         case "sheet", sheet:
             keywords["test_sheet"] = sheet
         case share, _ if share:
-            keywords["test_size"] = float(_amount(share, LABELS["test_size"]))
+            keywords["test_size"] = _amount(share, LABELS["test_size"])
     # A column with a part to play is not learnt from in any case.
     taken = {settings.label, settings.weight, settings.cluster, keywords.get("split_by")}
     ignore = [column for column in settings.ignore if column not in taken]
@@ -104,14 +103,15 @@ def learning(settings: Settings) -> dict[str, Any]:
 
 
 def _listing(settings: Settings, parent: Run) -> dict[str, Any]:
-    value = parent.keywords.get("value")
+    money = {name: parent.keywords.get(name) for name in ("value", "earns", "costs")}
+    values = CellValues.stated(**money)
     return {
         "top": settings.top.strip() or "100%",
         "reasons": REASONS,
         "anyway": settings.anyway,
         "threshold": parent.kept_threshold,
         # The model itself remembers values that vary by row.
-        "value": None if value is None or CellValues.parse(value).by_row else value,
+        **({} if values is None or values.by_row else money),
     }
 
 
@@ -120,25 +120,21 @@ def _checking(settings: Settings, parent: Run) -> dict[str, Any]:
     return {"period": settings.period, "threshold": parent.kept_threshold, "currency": currency}
 
 
-def _value(settings: Settings) -> str | None:
-    """A hit was contacted too, so it bears the cost as well."""
-    earning = _amount(settings.earning, LABELS["value"])
-    cost = _amount(settings.cost, "A contact costs")
+def _money(settings: Settings) -> dict[str, str]:
+    earning = _amount(settings.earning, LABELS["earns"])
+    cost = _amount(settings.cost, LABELS["costs"])
     if not earning and not cost and not settings.earning_column:
-        return None
+        return {}
     if not earning:
         raise InputError("not-chosen.earning")
-    if earning <= cost and not settings.earning_column:
-        raise InputError("cannot-pay")
-    hit = Term(float(earning - cost))
-    if settings.earning_column:
-        hit = Term(float(-cost), float(earning), settings.earning_column)
-    return str(CellValues(tp=hit, fp=Term(float(-cost))))
+    hit = Term(0.0, earning, settings.earning_column) if settings.earning_column else Term(earning)
+    money = {"earns": str(hit), "costs": str(Term(cost))}
+    CellValues.stated(**money)  # It refuses on the form what could never pay.
+    return money
 
 
-def _amount(text: str, control: str) -> Decimal:
-    """Decimal, so that 0.3 less 0.1 reads 0.2 in the command."""
+def _amount(text: str, control: str) -> float:
     amount = typed_number(text, control) or 0.0
     if amount < 0:
         raise InputError("bad-amount.negative", control_name=control, name=text)
-    return Decimal(repr(amount))
+    return float(amount)

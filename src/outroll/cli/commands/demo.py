@@ -7,10 +7,9 @@ from pathlib import Path
 import outroll
 from outroll.cli.output import finish, print_result, tell
 
-_VALUE = "tp=120,fp=-8"
 _INTRODUCTION = """\
 A bike shop has 10,000 customers, and one in ten buys a bike. Whom should it
-write to, if a buyer earns 120 and a wasted letter costs 8?
+write to, if a buyer earns 120 and a letter costs 8?
 The data is synthetic: generated just now, and describing no real people.
 """
 
@@ -29,7 +28,7 @@ def command(
     print(_INTRODUCTION, file=sys.stderr if json else sys.stdout, flush=True)
     table = open_table(bike_shop())
     table.name = "synthetic bike-shop customers"
-    run = outroll.train(table, LABEL, threshold="profit", value=_VALUE, seed=seed)
+    run = outroll.train(table, LABEL, earns=120, costs=8, seed=seed)
     name, label = (str(out), LABEL) if out else ("YOUR-TABLE.csv", "COLUMN")
     step = f"outroll train {shlex.quote(name)} --label {label}"
     printed = _INTRODUCTION.count("\n") + 1

@@ -14,9 +14,9 @@ from outroll.tables.write.writing import together
 
 def command(
     files: Annotated[
-        list[str],
+        list[str] | None,
         typer.Argument(metavar="FILE...", help="Files of scores, a glob, or - for stdin."),
-    ],
+    ] = None,
     *,
     json: bool,
     full: bool,
@@ -27,12 +27,15 @@ def command(
     **keywords: Any,
 ) -> None:
     """Judge a file of scores: better than dice, which threshold, worth its cost?"""
+    if not files and keywords["matrix"] is None:
+        raise outroll.InputError("nothing-to-evaluate")
     # The page is written here, since the library's `report` has no choice of rows.
     inputs = files_named(files, keywords["outcomes"], keywords["model"])
     check_outputs({"report": report}, inputs, overwrite)
     if keywords["memory"] is not None and report is not None:
         prepare_charts()
-    evaluation = outroll.evaluate(data=files[0] if len(files) == 1 else files, **keywords)
+    data = files[0] if files and len(files) == 1 else files or None
+    evaluation = outroll.evaluate(data=data, **keywords)
     with together():
         if report is not None:
             evaluation.to_html(

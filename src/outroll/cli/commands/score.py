@@ -8,10 +8,11 @@ import typer
 
 import outroll
 from outroll.api.arguments import Given
+from outroll.api.options import options_of
 from outroll.api.outputs.checks import files_named
 from outroll.cli.output import tell
 from outroll.messages.errors import InputError
-from outroll.messages.numbers import amount, money_text, threshold_text
+from outroll.messages.numbers import amount, money_text
 from outroll.messages.text import printable, quoted
 from outroll.tables.options import ReadOptions
 from outroll.tables.write.output_kinds import table_kind
@@ -42,35 +43,46 @@ def command(
     if model_file.is_file() and not is_model_file(model_file) and is_model_file(Path(table)):
         raise InputError("not-a-model.swapped", file=str(model_file), model_file=table)
     given = Given(**keywords)
+    options_of("score")["seed"].checked(given.seed)
     reading, model = given.to(ReadOptions), outroll.load(model_file)
     options = given.to(ListOptions.parse, model=model)
     inputs = [model_file, *files_named(table)]
     with guarding(out, table_kind(out), inputs, overwrite), together():
-        outcome = score_file(model, table, out, options, reading)
+        outcome = score_file(model, table, out, options, reading, overwrite)
         rows = f"{outcome.scored.rows:,} row{'s' * (outcome.scored.rows != 1)}"
+        flagged = f"{quoted(model.positive)} (the positive class)"
+        if model._scorer.is_uplift:
+            flagged = f"to contact, marked {quoted(model.positive)},"
         print(
             printable(
                 f"Scored {rows} with {model.learner}: {outcome.flagged.rows:,} "
-                f"{quoted(model.positive)} (the positive class) at the threshold "
-                f"{threshold_text(outcome.plain_threshold)}."
+                f"{flagged} at the threshold "
+                f"{outcome.threshold_label}."
             )
         )
-    for sentence in _written(out, options, outcome, model.positive):
+    for sentence in _written(out, options, outcome, model):
         print(printable(sentence))
     for finding in outcome.findings:
         tell(f"{finding.code}: {finding.message}")
 
 
 def _written(
-    out: Path, options: "ListOptions", outcome: "ScoringOutcome", positive: str
+    out: Path, options: "ListOptions", outcome: "ScoringOutcome", model: "outroll.Model"
 ) -> Iterator[str]:
-    written = outcome.written
+    written, yes = outcome.written, "extra " * model._scorer.is_uplift + quoted(model.positive)
+    if outcome.control_rows:
+        yield (
+            f"Kept {outcome.control_rows:,} random rows off the list as a control group, in "
+            f"{outcome.control_place}."
+        )
     if options.top is None:
         yield f"Wrote the scores to {out}."
         return
-    yield f"Wrote the top {written.rows:,}{' by expected value' * bool(options.values)} to {out}."
+    which = f"the top {written.rows + outcome.control_rows:,}"
+    which = f"the other {written.rows:,} of {which}" if outcome.control_rows else which
+    yield f"Wrote {which}{' by expected value' * bool(options.values)} to {out}."
     yield (
-        f"The model expects about {amount(written.positives)} {quoted(positive)} among them; "
+        f"The model expects about {amount(written.positives)} {yes} among them; "
         f"dice would find {amount(outcome.by_dice)}."
     )
     if options.values is not None:

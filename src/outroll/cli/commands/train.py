@@ -29,7 +29,6 @@ def command(
     from outroll.api.train import PartlyWritten
     from outroll.messages.numbers import short_threshold
     from outroll.report.content.next_step import next_step
-    from outroll.report.content.thresholds import threshold_label
 
     save, scored, test, require = map(keywords.get, ("save", "scored", "test", "require"))
     check_training_outputs(table, test, save, scored, report, require, overwrite)
@@ -50,8 +49,7 @@ def command(
     if rejected := [one for one in run.evaluation.findings if one.code == "model-rejected"]:
         tell(rejected[0].message)
     elif run.saved is not None:
-        judged, own = run.evaluation[run.model.learner], run.model.threshold
-        cut = threshold_label(judged) if own == judged.threshold else short_threshold(own)
+        cut = short_threshold(run.model.threshold)
         tell(f"The {run.model.learner} model is in {run.saved}, with the threshold {cut}.")
     if are_rows_in_place:
         tell(f"The held-out rows and their scores are in {scored}.")

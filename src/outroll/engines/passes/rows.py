@@ -38,6 +38,10 @@ class Rows:
         return self.quantities.get("weight")
 
     @property
+    def mass(self) -> float:
+        return len(self) if self.weights is None else float(self.weights.sum())
+
+    @property
     def places(self) -> Array:
         """Each row's position in the input."""
         return np.arange(len(self)) if self.taken is None else self.taken

@@ -9,11 +9,13 @@ import numpy as np
 from outroll.engines.passes.rows import Rows
 from outroll.messages.errors import Finding, InputError
 from outroll.messages.places import Locator
-from outroll.stats.money.cell_values import LARGEST, CellValues
+from outroll.stats.money.cell_values import LARGEST, CellValues, value_role
+from outroll.stats.tally.arms import TREATMENT
 from outroll.stats.tally.entries import QUANTITIES
 from outroll.stats.tally.tally import Array
 from outroll.tables.cells.categories import Categories
 from outroll.tables.labels.labels import Classes, Labels
+from outroll.tables.labels.treatment import OTHER_ARM
 
 MOST_GROUPS, MOST_GRADES = 200, 100
 NO_GROUP = "(missing)"
@@ -48,6 +50,9 @@ def check_rows(columns: Unchecked, drop_missing: bool) -> tuple[Rows, int]:
     """The rows that count, and how many were dropped as missing."""
     absent, dropped = _absent(columns), _NO_ROW
     missing = []
+    if (arms := columns.roles.get(TREATMENT)) is not None:
+        absent = absent | (arms == OTHER_ARM)
+        missing.append((np.isnan(arms), "missing-arm", columns.title(TREATMENT)))
     if columns.labels.missing is not None:
         title = columns.titles.get("label", "labels")
         missing.append((columns.labels.missing, "missing-label", title))
@@ -69,6 +74,8 @@ def check_rows(columns: Unchecked, drop_missing: bool) -> tuple[Rows, int]:
     if cluster is not None:
         columns.refuse((cluster.codes < 0) & ~gone, "missing-cluster", columns.title("cluster"))
     given = {role: values for role, values in columns.roles.items() if role in QUANTITIES}
+    if arms is not None:
+        given[TREATMENT] = arms == 1
     if columns.values is not None:
         given |= _cell_values(columns, columns.values, gone)
     rows = Rows(
@@ -125,16 +132,16 @@ def _cell_values(columns: Unchecked, stated: CellValues, gone: Array) -> dict[st
     values = {}
     for cell in stated.carried:
         term = stated.terms[cell]
-        if not term.factor:
-            values[cell] = np.full(len(columns.labels.is_positive), term.constant)
-            continue
-        numbers = columns.roles[cell].astype(np.float64, copy=False)
-        title = columns.titles.get(cell, f"value {cell}")
-        columns.refuse(np.isnan(numbers) & ~gone, "bad-row-value.missing", title, word=cell)
-        with np.errstate(over="ignore"):
-            values[cell] = term.constant + term.factor * numbers
-        is_vast = ~(np.abs(values[cell]) < LARGEST) & ~gone
-        columns.refuse(is_vast, "bad-row-value.vast", title, word=cell, most=LARGEST)
+        values[cell] = np.full(len(columns.labels.is_positive), term.constant)
+        factors = [term.factor, *(factor for factor, _ in term.more)] if term.factor else []
+        for place, factor in enumerate(factors):
+            numbers = columns.roles[value_role(cell, place)].astype(np.float64, copy=False)
+            title = columns.titles.get(value_role(cell, place), f"value {cell}")
+            columns.refuse(np.isnan(numbers) & ~gone, "bad-row-value.missing", title)
+            with np.errstate(over="ignore", invalid="ignore"):
+                values[cell] += factor * numbers
+            is_vast = ~(np.abs(values[cell]) < LARGEST) & ~gone
+            columns.refuse(is_vast, "bad-row-value.vast", title, word=cell, most=LARGEST)
     return values
 
 

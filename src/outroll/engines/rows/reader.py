@@ -15,18 +15,19 @@ import numpy as np
 from outroll.engines.passes.rows import Rows
 from outroll.engines.rows.checks import Unchecked, check_remainder, check_rows
 from outroll.engines.rows.group_bands import GroupBands, SpreadOf, groups_of_array
-from outroll.engines.rows.request import Request
+from outroll.engines.rows.request import Request, holds_numbers
 from outroll.engines.rows.scales import Scales, negated
 from outroll.engines.rows.scores import choose_models
 from outroll.engines.rows.units import as_probabilities
 from outroll.messages.errors import Finding, InputError
 from outroll.messages.places import Locator, row_at
-from outroll.stats.money.cell_values import CellValues
-from outroll.stats.tally.entries import QUANTITIES, VALUES
+from outroll.stats.money.cell_values import CellValues, is_value_role
+from outroll.stats.tally.arms import TREATMENT
 from outroll.stats.tally.tally import Array
 from outroll.tables.cells.arrays import as_categories, as_numbers
 from outroll.tables.labels.labels import Classes, Labels
 from outroll.tables.labels.rules import LabelRule, label_array, label_column
+from outroll.tables.labels.treatment import Treatment
 from outroll.tables.names import matching
 from outroll.tables.scores.cells import Limit, limit_finding
 from outroll.tables.scores.layout import Layout, Question, ScoreColumn
@@ -68,6 +69,7 @@ class RowReader:
     scales: Scales
     # Where the column of groups holds amounts. It takes all rows to tell.
     bands: GroupBands | None = None
+    treatment: Treatment | None = None
 
     @staticmethod
     def settle(
@@ -102,9 +104,17 @@ class RowReader:
         classes = layout.truth if layout else lambda: _given_truth(request)
         scores, scales, about_units = as_probabilities(scores, scales, request, layout, classes)
         findings += about_units
-        return RowReader(
+        reader = RowReader(
             rule, titles, roles, scores, drops, id_column, findings, rows, request.values, scales
         )
+        if TREATMENT not in roles:
+            return reader
+        title = titles.get(TREATMENT, TREATMENT)
+        arms: Any = roles[TREATMENT]
+        if head is not None and arms is None:
+            arms = _holder(TREATMENT, title, head, join).categories(title)
+        treatment = Treatment.settle(title, arms.names, request.treated)
+        return replace(reader, findings=[*findings, *treatment.findings], treatment=treatment)
 
     @property
     def classes(self) -> Classes:
@@ -116,7 +126,9 @@ class RowReader:
         return list(dict.fromkeys([*self.titles.values(), *scores]))
 
     def origin(self, file: str | None) -> dict[str, str | None]:
-        roles = {role: self.titles.get(role, role) for role in self.roles if role not in VALUES}
+        roles = {
+            role: self.titles.get(role, role) for role in self.roles if not is_value_role(role)
+        }
         return {"file": file, "label": self.titles.get("label"), **roles}
 
     def rows(self, batch: Table) -> Rows:
@@ -141,7 +153,7 @@ class RowReader:
                     limits.update({(name, limit): count for limit, count in beyond.items()})
             for role in filter(self.titles.__contains__, self.roles):
                 holder = _holder(role, self.titles[role], table, join)
-                is_numbers = role in QUANTITIES or (role == "by" and self.bands is not None)
+                is_numbers = holds_numbers(role) or (role == "by" and self.bands is not None)
                 fetch = holder.numbers if is_numbers else holder.categories
                 del roles[role]
                 (roles if holder is table else joined)[role] = fetch(self.titles[role])
@@ -159,6 +171,8 @@ class RowReader:
         roles = {role: roles[role] for role in self.roles}
         if self.bands is not None:
             roles["by"] = self.bands.groups(roles["by"])
+        if self.treatment is not None:
+            roles[TREATMENT] = self.treatment.mark(roles[TREATMENT], where)
         scores |= {name: negated(scores[name]) for name in self.scales.lower}
         unchecked = Unchecked(labels, scores, roles, self.titles, where, self.values)
         rows, dropped = check_rows(unchecked, self.drop_missing)
@@ -219,13 +233,13 @@ def limit_findings(
 
 
 def _given(role: str, values: Any) -> Any:
-    if role in QUANTITIES:
+    if holds_numbers(role):
         return as_numbers(values, _called(role))
     return (groups_of_array if role == "by" else as_categories)(values, role)
 
 
 def _called(role: str) -> str:
-    return f"value {role}" if role in VALUES else role
+    return f"value {role}" if is_value_role(role) else role
 
 
 def _check_value_columns(values: CellValues, table: Table | None, join: Join | None) -> None:

@@ -8,10 +8,12 @@ from typing import Any
 from outroll.engines.base import Engine
 from outroll.engines.rows.scales import Scales, StatedScales
 from outroll.messages.errors import Finding
-from outroll.stats.money.cell_values import CellValues, arrays_in
+from outroll.stats.money.cell_values import CellValues, arrays_in, is_value_role
+from outroll.stats.tally.arms import TREATMENT
 from outroll.stats.tally.entries import QUANTITIES, VALUES
 from outroll.tables.labels.labels import Classes
 from outroll.tables.labels.rules import Wanted
+from outroll.tables.labels.treatment import named_treatment
 from outroll.tables.options import ReadOptions
 from outroll.tables.scores.layout import ScoreColumn
 from outroll.tables.scores.levels import Levels
@@ -46,13 +48,23 @@ class Request:
     saved: Mapping[str, ScoreColumn] = field(default_factory=dict)
     # The columns whose numbers are declared to be names.
     categories: Sequence[str] = ()
+    # The value that marks the treated rows, where the role `treatment` has no conventional one.
+    treated: str | None = None
+
+    def with_treatment(self, given: Any, columns: Sequence[str]) -> "Request":
+        """`given` is COL or COL=VALUE, or an array."""
+        if given is None:
+            return self
+        role, value = named_treatment(given, columns) if isinstance(given, str) else (given, None)
+        return replace(self, roles={**self.roles, TREATMENT: role}, treated=value)
 
     def with_values(self, stated: CellValues | None, given: Any) -> "Request":
         """`given` is the argument that was parsed into `stated`, and has any arrays."""
         if stated is None or not stated.by_row:
             return self
-        named = {cell: term.column for cell, term in stated.terms.items() if term.column}
-        return replace(self, roles={**self.roles, **named, **arrays_in(given)}, values=stated)
+        return replace(
+            self, roles={**self.roles, **stated.roles, **arrays_in(given)}, values=stated
+        )
 
     @property
     def wanted(self) -> Wanted:
@@ -108,6 +120,10 @@ class Source:
     findings: Sequence[Finding]
     inputs: Sequence[Path]
     scales: Scales = field(default_factory=Scales)
+
+
+def holds_numbers(role: str) -> bool:
+    return (role in QUANTITIES and role != TREATMENT) or is_value_role(role)
 
 
 def score_names(given: Any) -> list[str] | None:

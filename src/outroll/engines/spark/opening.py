@@ -14,7 +14,7 @@ from pyspark.sql import DataFrame
 from outroll.engines.rows.batches import Checked, Inspection, odd_labels_named
 from outroll.engines.rows.first_rows import numbered_groups, settle_reader, with_bands
 from outroll.engines.rows.reader import RowReader
-from outroll.engines.rows.request import Request, Source, score_names
+from outroll.engines.rows.request import Request, Source, holds_numbers, score_names
 from outroll.engines.spark import engine as spark
 from outroll.engines.spark.evidence import Doubts
 from outroll.engines.spark.pieces import CHECKSUM_KEY, Parcel
@@ -23,7 +23,6 @@ from outroll.engines.spark.scanner import OUTCOME_KEY, SparkScanner, plain_frame
 from outroll.engines.spark.tasks import store
 from outroll.engines.survey import split_by_group
 from outroll.messages.errors import InputError
-from outroll.stats.tally.entries import QUANTITIES
 from outroll.stats.tally.tally import Array
 from outroll.tables.names import find_column, matching
 from outroll.tables.scores.layout import ScoreColumn
@@ -95,7 +94,7 @@ def _frame(request: Request) -> DataFrame:
 
 def _number_columns(reader: RowReader) -> list[str]:
     scores = (score for score in reader.scores.values() if isinstance(score, ScoreColumn))
-    quantities = [title for role, title in reader.titles.items() if role in QUANTITIES]
+    quantities = [title for role, title in reader.titles.items() if holds_numbers(role)]
     banded = [reader.titles["by"]] if reader.bands else []
     return [*(column for score in scores for column in score.columns), *quantities, *banded]
 

@@ -19,9 +19,9 @@ def leads(
     cells, values = bootstrap.cells, options.values
     every_cell = np.arange(cells.mass.shape[1])
     # Where rows have values of their own, their stakes are summed in place of their masses.
-    hit = alarm = 1.0
+    hit = alarm = values.scale if values else 1.0
     if isinstance(values, Values):
-        hit, alarm = values.tp - values.fn, values.fp - values.tn
+        hit, alarm = hit * (values.tp - values.fn), alarm * (values.fp - values.tn)
 
     def lead(masses: Array, amounts: Array) -> Any:
         positives, negatives = np.moveaxis(masses.sum(axis=-1), -1, 0)

@@ -18,6 +18,7 @@ from outroll.stats.tally.metrics import (
     Metric,
     Prevalence,
     class_scales,
+    flagged_share,
     metric_table,
 )
 
@@ -95,7 +96,8 @@ class OperatingPoint(Frozen, _Metrics):
         if options.drift is not None:
             matrix, drawn = self._priced.cells.matrix(), self._priced.matrices
             each = list(map(self._priced.percentile, leads(matrix), leads(drawn)))
-            lead = options.drift.of_gain(lead, each, matrix, options.limited, options.level)
+            flagged, mass = float(flagged_share(matrix)), values.scale * float(matrix.total)
+            lead = options.drift.of_gain(lead, each, flagged, mass, options.limited, options.level)
         return self._over_both("gain", shifted(lead, -options.fixed_cost))
 
     @cached_property

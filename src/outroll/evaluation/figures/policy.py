@@ -17,6 +17,7 @@ from outroll.stats.money.expected_value import (
     NEITHER,
     PLACES,
     THRESHOLD_ONLY,
+    Outlay,
     Overlap,
     bar_for,
     known_in_hindsight,
@@ -51,6 +52,8 @@ class Policy:
     overlap: Overlap | None = None
     cells: Cells | None = None
     left_out: str | None = None
+    # What acting on the threshold's flags costs, where that varies by row.
+    outlay: float | None = None
 
     @staticmethod
     def settle(engine: Engine, basis: Basis, threshold: float) -> "Policy":
@@ -69,19 +72,23 @@ class Policy:
         if options.limited:
             flagged = Matrix.of(basis.cells_at(threshold).mass).restated(options.prevalence).flagged
             above = bar_for(total, basis.plan.scales, float(flagged))
-        return Policy(Overlap(threshold, above)).on(engine, basis)
+        return Policy(Overlap(threshold, above))
 
-    def on(self, engine: Engine, basis: Basis) -> "Policy":
+    def on(self, engine: Engine, basis: Basis, threshold: float) -> "Policy":
         """The same policy on these rows, which may be one group."""
+        stated, outlay = basis.options.cell_values, None
+        if stated is not None and stated.is_of_contact and stated.fp.factor:
+            outlays = engine.total(basis.name, Outlay(threshold)).mass
+            outlay = float(outlays @ basis.plan.flagged_scales)
         if self.overlap is None:
-            return self
+            return replace(self, outlay=outlay)
         cells = Cells.of(engine.total(basis.name, self.overlap), basis.sampling)
         if (rows := basis.clustered) is not None:
             assert rows.gains is not None
             places = self.overlap.places(rows.scores, rows.gains)
             clustered = rows.clusters.cells(places, len(PLACES), basis.sampling)
             cells = replace(clustered, earnings=cells.earnings)
-        return Policy(self.overlap, cells)
+        return Policy(self.overlap, cells, outlay=outlay)
 
     def judged(self, basis: Basis, optimism: float) -> ExpectedValue | None:
         """`optimism` is how much of the threshold's gain is owed to choosing it on these rows."""

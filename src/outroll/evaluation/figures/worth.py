@@ -28,7 +28,7 @@ class Baseline(Word):
 
 @dataclass(frozen=True)
 class Money(Record):
-    """Sums for as many cases as were judged.
+    """Sums for as many cases as were judged, or for all `customers`.
 
     `cross_fitted_gain` is there when the threshold was chosen on these rows. The verdict and
     `break_even`, the number of cases at which the fixed cost is earned back, then rest on it.
@@ -48,12 +48,15 @@ class Money(Record):
     values: Values | RowValues
     fixed_cost: float
     # The most profitable threshold on these very rows, so seen with hindsight.
-    best_threshold: float
+    best_threshold: float | None
     best_profit: float
     # Where values vary by row: how they were stated, and the policy that uses them or why not.
     row_values: str | None
     expected_value: ExpectedValue | None
     expected_value_left_out: str | None
+    customers: int | None
+    # The money credits acting with all that a hit earns. It pays if this share is owed to it.
+    least_share_caused: float | None
 
 
 def loses_to_nobody(money: Money) -> bool:
@@ -87,7 +90,7 @@ def appraise(
     everybody, nobody = float(values.everybody(matrix)), float(values.nobody(matrix))
     expected = cross_fitted or point.gain
     earned = values.without_rounding(float(expected) + options.fixed_cost, matrix)
-    lead = float(earned / matrix.total)
+    lead = float(earned / matrix.total) / values.scale
     side = Side.B if expected.low == expected.high == 0 else side_of_zero(expected)
     if not basis.has_both_classes:
         side = Side.UNDECIDED
@@ -124,4 +127,21 @@ def appraise(
         row_values=str(options.cell_values) if values.by_row else None,
         expected_value=policy.judged(basis, optimism),
         expected_value_left_out=policy.left_out,
+        customers=options.customers,
+        least_share_caused=_least_share_caused(
+            basis, point, float(matrix.flagged), policy, optimism
+        ),
     )
+
+
+def _least_share_caused(
+    basis: Basis, point: OperatingPoint, flagged: float, policy: Policy, optimism: float
+) -> float | None:
+    """None where the four cells say what happens without acting, or where nothing would pay."""
+    options = basis.options
+    if options.values is None or not options.cell_values or not options.cell_values.is_of_contact:
+        return None
+    outlay = -options.cell_values.fp.constant * flagged if policy.outlay is None else policy.outlay
+    outlay *= options.values.scale
+    earnings, needed = float(point.profit) - optimism + outlay, outlay + options.fixed_cost
+    return needed / earnings if 0 < needed < earnings else None

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 
+from outroll.evaluation.effects.effect import Effect
 from outroll.evaluation.figures.worth import loses_to_nobody
 from outroll.evaluation.findings.picking import beats_dice_by_luck, pays_by_luck
 from outroll.evaluation.findings.thresholds import (
@@ -13,10 +14,12 @@ from outroll.evaluation.findings.thresholds import (
 )
 from outroll.evaluation.model_result import DiceVerdict, ModelResult
 from outroll.evaluation.sample_result import SampleResult
+from outroll.evaluation.unranked import MatrixResult
 from outroll.messages.errors import Finding, Severity
 from outroll.messages.message import Message
 from outroll.stats.distributions import quantile
 from outroll.stats.intervals.cells import FEWEST_RESAMPLED_CLUSTERS
+from outroll.stats.intervals.estimate import Side, side_of_zero
 from outroll.tables.labels.labels import Classes
 from outroll.tables.scores.exports import is_named_like_probabilities
 
@@ -36,11 +39,15 @@ def examine(
     sample: SampleResult, classes: Classes, is_trained: bool, picked: ModelResult
 ) -> Iterator[Finding]:
     best = sample.best
-    if (values := best._basis.options.cell_values) is not None:
-        yield from values.doubts()
     yield from _few_cases(best, classes)
+    if best.effect is not None:
+        yield from _of_a_trial(best, best.effect, classes)
+        yield from () if is_trained else _best_of_many(sample, picked)
+        return
     yield from _thin_restatement(best, classes)
     yield from _accuracy_trap(best, classes)
+    if isinstance(best, MatrixResult):
+        return
     for model in [best] if is_trained else sample.models:
         yield from threshold_beside_scores(model, model is best, len(sample.models) > 1)
     # After training the others are rejected candidates, and their faults are nobody's worry.
@@ -63,7 +70,7 @@ def _few_cases(best: ModelResult, classes: Classes) -> Iterator[Finding]:
     basis = best._basis
     size, name = min(zip(basis.cells.class_sizes, classes, strict=True))
     is_clustered = basis.clustered is not None
-    if best.auc.low is None:
+    if best._auc.low is None:
         yield Finding("few-cases.one", name=name, is_clustered=is_clustered)
     elif size < FEW_CASES - 1e-6:
         intervals = Message("few-cases.wide")
@@ -76,6 +83,14 @@ def _few_cases(best: ModelResult, classes: Classes) -> Iterator[Finding]:
         yield Finding(
             "few-cases", name=name, is_simple=is_simple, amount=amount, intervals=intervals
         )
+
+
+def _of_a_trial(best: ModelResult, effect: Effect, classes: Classes) -> Iterator[Finding]:
+    if side_of_zero(effect.average) is Side.B and not best.undermined_by:
+        yield Finding("contact-lowers", name=classes.positive, other_name=classes.negative)
+    if best.money is not None and loses_to_nobody(best.money):
+        yield Finding("loses-money", name=best.name, terms=best._terms)
+    yield from rule_not_met(best)
 
 
 def _thin_restatement(best: ModelResult, classes: Classes) -> Iterator[Finding]:
@@ -124,8 +139,7 @@ def _odd_scores(model: ModelResult, is_trained: bool) -> Iterator[Finding]:
         remedy = "theirs" if len(name) <= _LONGEST_REPEATED else "long-name"
         remedy = "lower" if model.lower else "ours" if is_ours else remedy
         yield found.within(f"inverted-scores.{remedy}", name=name)
-    hard = len(scores) == 2 and all(score.is_integer() for score in scores)
-    if hard:
+    if hard := model._is_hard:
         yield Finding("hard-labels", name=name, low=scores[0], high=scores[1])
     if model.auc.se == 0:
         reason = "equal" if len(scores) == 1 else "clusters"

@@ -10,6 +10,7 @@ from outroll.evaluation.model_result import DiceVerdict, ModelResult
 from outroll.evaluation.sample_result import SampleResult
 from outroll.evaluation.settings import conditions
 from outroll.evaluation.settings.conditions import BETTER_THAN_DICE, NOT_WORSE, WORTH_IT, Condition
+from outroll.evaluation.trained.summary import RuleOfThumb, RuleVerdict
 from outroll.messages.text import quoted
 from outroll.stats.intervals.estimate import Estimate
 
@@ -58,6 +59,13 @@ def check_not_worse(condition: Condition, sample: SampleResult, is_trained: bool
     return Requirement(text, *_unless_undermined(met, found, sample[name]), name)
 
 
+def check_rule(rule: RuleOfThumb | None, model: ModelResult) -> Requirement:
+    assert rule is not None
+    found = f'against the rule of thumb, the verdict is "{rule.verdict}"'
+    met, found = _unless_undermined(rule.verdict is RuleVerdict.MODEL, found, model)
+    return Requirement(conditions.BETTER_THAN_RULE, met, found, model.name)
+
+
 def _unless_undermined(met: bool, found: str, model: ModelResult) -> tuple[bool, str]:
     if model.undermined_by is None:
         return met, found
@@ -98,6 +106,12 @@ def _compared(condition: Condition, figure: Estimate) -> tuple[bool, str]:
 
 
 def _estimate(condition: Condition, model: ModelResult) -> Estimate:
+    if (effect := model.effect) is not None:
+        if condition.figure == conditions.QINI or (money := model.money) is None:
+            return effect.qini
+        return (
+            (money.cross_fitted_gain or money.gain) if condition.figure == "gain" else money.profit
+        )
     if condition.figure in _OF_THE_MODEL:
         return getattr(model, condition.figure)
     if condition.figure in conditions.OF_CALIBRATION:

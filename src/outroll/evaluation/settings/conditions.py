@@ -12,7 +12,7 @@ from outroll.stats.tally.metrics import METRICS
 
 COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 BETTER_THAN_DICE, WORTH_IT, NOT_WORSE = "better-than-dice", "worth-it", "not-worse"
-AT_BOUND = "at_bound"
+BETTER_THAN_RULE, AT_BOUND, QINI = "better-than-rule", "at_bound", "qini"
 OF_RANKING = ("auc", "gini", "average_precision", "partial_auc", "ks")
 OF_CALIBRATION = (
     "brier",
@@ -27,7 +27,8 @@ OF_CALIBRATION = (
 )
 _OF_MONEY = ("profit", "gain")
 _SYNONYMS = {"sensitivity": "recall", "ppv": "precision"}
-_FIGURES = (*OF_RANKING, AT_BOUND, *METRICS, *_SYNONYMS, *OF_CALIBRATION, *_OF_MONEY)
+_FIGURES = (*OF_RANKING, AT_BOUND, *METRICS, *_SYNONYMS, *OF_CALIBRATION, *_OF_MONEY, QINI)
+_OF_A_TRIAL = (BETTER_THAN_DICE, BETTER_THAN_RULE, WORTH_IT, *_OF_MONEY, QINI)
 
 
 @dataclass(frozen=True)
@@ -60,11 +61,12 @@ def parse_condition(given: str, has_values: bool) -> Condition:
     name, colon, rest = str(given).rpartition(":")
     text = re.sub(r"\s+", "", rest).lower()
     parts = re.fullmatch(
-        r"(cross_fitted\.)?(?:metrics\.|money\.|calibration\.)?(\w+)(?:\.(value|low|high))?"
+        r"(cross_fitted\.)?(?:metrics\.|money\.|calibration\.|effect\.)?(\w+)"
+        r"(?:\.(value|low|high))?"
         r"([<>]=?)([^%]+)(%?)",
         text,
     )
-    if text in (BETTER_THAN_DICE, WORTH_IT, NOT_WORSE):
+    if text in (BETTER_THAN_DICE, BETTER_THAN_RULE, WORTH_IT, NOT_WORSE):
         condition = Condition(text, text)
     elif parts and parts[2] in _FIGURES and math.isfinite(bound := _number(parts[5])):
         bound = bound / 100 if parts[6] else bound
@@ -74,6 +76,8 @@ def parse_condition(given: str, has_values: bool) -> Condition:
         raise InputError(
             "bad-condition", name=str(given), figure_words=few(_FIGURES, len(_FIGURES))
         )
+    if condition.figure == BETTER_THAN_RULE and colon:
+        raise InputError("bad-condition.rule-for-one", name=name)
     if condition.figure == "ece" and condition.end != "value":
         raise InputError("bad-condition.ece", name=text)
     if condition.figure in (WORTH_IT, *_OF_MONEY) and not has_values:
@@ -87,6 +91,16 @@ def check_needs(conditions: Iterable[Condition], has_reference: bool, has_bound:
             raise InputError("needs-reference.condition")
         if condition.figure == AT_BOUND and not has_bound:
             raise InputError("needs-bound", name=condition.text)
+
+
+def check_known(conditions: Iterable[Condition], is_trained: bool, is_trial: bool) -> None:
+    for condition in conditions:
+        if condition.figure == BETTER_THAN_RULE and not is_trained:
+            raise InputError("bad-condition.rule")
+        if is_trial and condition.figure not in _OF_A_TRIAL:
+            raise InputError("bad-condition.trial", name=condition.text, words=_OF_A_TRIAL)
+        if condition.figure == QINI and not is_trial:
+            raise InputError("bad-condition.qini")
 
 
 def check_models(

@@ -35,7 +35,7 @@ class AucInterval(Word):
 
 @dataclass(frozen=True)
 class Options:
-    # None leaves it to the scores: 0.5 for probabilities, else Youden's rule.
+    # None leaves it to the money, or else to the scores: 0.5 for probabilities, or Youden's rule.
     threshold: float | Rule | None
     confidence: float
     seed: int
@@ -61,6 +61,8 @@ class Options:
     # The model that the others must not fall short of, and by how much AUC they may.
     reference: str | None = None
     margin: float = USUAL_MARGIN
+    # How many the money and a `top` rule are for, if not the judged cases.
+    customers: int | None = None
 
     def for_models(self, names: Sequence[str]) -> "Options":
         """With the reference spelled as it is there. Refuses names that are not."""
@@ -69,6 +71,19 @@ class Options:
             raise InputError("lone-reference", name=reference)
         check_models(self.conditions, names, reference)
         return replace(self, reference=reference)
+
+    def for_mass(self, judged: float) -> "Options":
+        """With the money restated for all `customers`, from judged cases of that total weight."""
+        if self.values is None or self.customers is None:
+            return self
+        return replace(self, values=replace(self.values, scale=self.customers / judged))
+
+    @property
+    def rule(self) -> Rule | None:
+        """What chooses the threshold of a model that is given none."""
+        if self.threshold is None and self.values is not None:
+            return Rule("profit", "profit", prevalence=self.prevalence, values=self.values)
+        return self.threshold if isinstance(self.threshold, Rule) else None
 
     @property
     def level(self) -> float:
@@ -87,6 +102,9 @@ class Options:
         confidence: float = 0.95,
         seed: int = 0,
         value: str | Mapping[str, Any] | None = None,
+        earns: float | str | None = None,
+        costs: float | str | None = None,
+        customers: int | None = None,
         fixed_cost: float = 0.0,
         prevalence: float | None = None,
         require: str | Iterable[str] | None = (),
@@ -99,13 +117,16 @@ class Options:
         margin: float | None = None,
     ) -> "Options":
         """Parses texts, and checks what depends on two options. Ranges and choices are api's."""
-        stated = None if value is None else CellValues.parse(value)
+        stated = CellValues.stated(value, earns, costs)
         values = None if stated is None else pricing_of(stated)
-        if fixed_cost and values is None:
-            raise InputError("needs-value.fixed-cost")
+        for option, is_given in ("fixed_cost", fixed_cost), ("customers", customers):
+            if is_given and values is None:
+                raise InputError("needs-value.option", option=option)
         cutoffs = parse_cutoffs(threshold) or {}
         is_for_all = threshold is not None and not cutoffs
         rule = parse_threshold(threshold, prevalence, values) if is_for_all else None
+        if isinstance(rule, Rule) and rule.count and customers:
+            rule = replace(rule.among(customers), count=None)
         texts = [require] if isinstance(require, str) else require or ()
         conditions = tuple(parse_condition(text, values is not None) for text in texts)
         _check_reference(reference, margin)
@@ -117,6 +138,7 @@ class Options:
             seed=seed,
             cell_values=stated,
             values=values,
+            customers=customers,
             fixed_cost=fixed_cost,
             prevalence=prevalence,
             conditions=conditions,

@@ -14,7 +14,6 @@ import numpy as np
 from outroll.stats.distributions import quantile, two_sided_p
 from outroll.stats.intervals.estimate import Estimate, estimate
 from outroll.stats.intervals.sampling import FEWEST_DEGREES
-from outroll.stats.tally.metrics import Matrix, flagged_share
 from outroll.stats.tally.tally import Array
 
 METHOD = "for one more period"
@@ -95,6 +94,9 @@ class Drift:
     auc: Allowance
     over_dice: Sequence[LeadDrift] = ()
     over_all_or_none: Sequence[LeadDrift] = ()
+    # Of the lead in AUC over the rule of thumb, and the error of that in profit for a unit of mass.
+    over_rule: Allowance = Allowance(0.0, 0)
+    profit_over_rule: float = 0.0
 
     @property
     def has_steady_gain(self) -> bool:
@@ -107,14 +109,20 @@ class Drift:
         return replace(found, low=max(found.low, 0.0), high=min(found.high, 1.0))
 
     def of_gain(
-        self, gain: Estimate, leads: Sequence[Estimate], m: Matrix, limited: bool, confidence: float
+        self,
+        gain: Estimate,
+        leads: Sequence[Estimate],
+        flagged: float,
+        mass: float,
+        limited: bool,
+        confidence: float,
     ) -> Estimate:
         """The `gain` is the least of the `leads`, and so is each end of its interval."""
         drifts = self.over_dice if limited else self.over_all_or_none
         if not drifts or gain.low is None:
             return gain
         each = [
-            drift.at(float(flagged_share(m)), float(m.total)).widened(lead, confidence)
+            drift.at(flagged, mass).widened(lead, confidence)
             for lead, drift in zip(leads, drifts, strict=True)
         ]
         low, high = np.array([(one.low, one.high) for one in each], float).min(axis=0)

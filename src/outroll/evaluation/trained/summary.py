@@ -114,6 +114,7 @@ class Unfit(Word):
     THE_TIME = "what the split goes by"
     EARLIER_SCORES = "written by an earlier scoring"
     A_LEAK = "a suspected leak"
+    THE_CONTACT = "who was contacted"
 
 
 @dataclass(frozen=True)
@@ -136,6 +137,65 @@ class Dominant:
 
     column: str
     auc_without: float
+
+
+class RuleVerdict(Word):
+    MODEL = "model"
+    RULE = "rule"
+    UNDECIDED = "undecided"
+
+
+@dataclass(frozen=True)
+class RuleOfThumb:
+    """The best rule on one column of the training rows, judged on the held-out ones.
+
+    `auc` and `qini` rank the rows by that column alone. Each difference is the model's figure
+    less the rule's. The verdict goes by the profit, or without money by the other difference.
+    """
+
+    column: str
+    words: str  # for people: "'orders' is 3 or more"; or "everybody", or "nobody"
+    flagged: float  # the share of held-out rows
+    auc: Estimate
+    profit: Estimate | None
+    verdict: RuleVerdict
+    auc_difference: Estimate
+    profit_difference: Estimate | None
+    # With a control group. The difference is in the extra positives beyond those of dice.
+    qini: Estimate | None = None
+    effect_difference: Estimate | None = None
+
+
+@dataclass(frozen=True)
+class CurvePoint:
+    """The held-out AUC of a quick learner that was given so many of the training rows."""
+
+    rows: int
+    auc: Estimate
+
+
+class Rise(Word):
+    RISING = "rising"
+    LEVEL = "level"
+    UNDECIDED = "undecided"
+
+
+@dataclass(frozen=True)
+class MoreRows:
+    """What the last doubling of the rows added to the quick learner's AUC."""
+
+    verdict: Rise
+    rise: Estimate
+
+
+@dataclass(frozen=True)
+class WayResult:
+    """One way to learn the uplift, its Qini in validation, and its weight in the model."""
+
+    name: str
+    learner: str
+    validation_qini: float | None
+    weight: float
 
 
 class DesignKind(Word):
@@ -182,6 +242,10 @@ class TrainingSummary(Record):
     effort: str = "normal"
     refitted: bool = False  # the model to keep was fitted again, to the held-out rows too
     backtest: tuple[PeriodResult, ...] = ()  # earliest first
+    rule: RuleOfThumb | None = None
+    learning_curve: tuple[CurvePoint, ...] = ()
+    more_rows: MoreRows | None = None
+    ways: tuple[WayResult, ...] = ()  # with a control group, in place of `learners`
     # What the backtest adds to each model's intervals.
     _drifts: dict[str, Drift] = field(default_factory=dict, repr=False, compare=False)
 

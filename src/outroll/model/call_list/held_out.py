@@ -2,7 +2,7 @@
 
 from outroll.engines.passes.rows import Rows
 from outroll.model.call_list.outcome import ScoringOutcome
-from outroll.model.call_list.scored_columns import CORRECT, PROBABILITIES, appended, scored_columns
+from outroll.model.call_list.scored_columns import CORRECT, appended, score_column, scored_columns
 from outroll.model.encoding import categories_among
 from outroll.model.trained import TrainedModel
 from outroll.tables.cells.arrow import from_numpy
@@ -24,9 +24,10 @@ def write_held_out(
 ) -> None:
     flagged, table = rows.scores[name] >= threshold, rows.as_table()
     columns = scored_columns(model, rows.scores[name], flagged)
-    columns[CORRECT] = from_numpy(flagged == rows.is_positive)
+    if not model._scorer.is_uplift:  # Nobody knows what a contact changed for one row.
+        columns[CORRECT] = from_numpy(flagged == rows.is_positive)
     # Judging these rows again takes the columns that have a role, hidden or not.
-    roles = [model.label, *map(model.settings.get, ("id", "weight", "cluster", "by"))]
+    roles = [model.label, *map(model.settings.get, ("id", "weight", "cluster", "by", "treatment"))]
     hidden = set(table.hidden_columns).difference(*(matching(r, table.columns) for r in roles if r))
     shown = [column for column in table.columns if column not in hidden]
     scored, _ = appended(table.to_arrow(shown), columns)
@@ -42,8 +43,8 @@ def write_held_out(
         layout = Layout(
             "Held-out rows",
             spellings.renamed(dict(zip(shown, scored.column_names, strict=False))),
-            {PROBABILITIES: "0.0%"},
-            shaded=[PROBABILITIES],
+            {score_column(model): "0.0%"},
+            shaded=[score_column(model)],
             facts=held_out_facts(model, outcome),
         )
     write_table(path, [scored], model._sources, layout)

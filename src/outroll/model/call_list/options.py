@@ -23,6 +23,8 @@ class ListOptions:
     reasons: int | None
     values: CellValues | None
     anyway: bool = False
+    control: Fraction | None = None
+    seed: int = 0
 
     @staticmethod
     def parse(
@@ -32,15 +34,24 @@ class ListOptions:
         columns: str | Iterable[str] | None = None,
         reasons: int | None = None,
         value: str | Mapping[str, Any] | None = None,
+        earns: float | str | None = None,
+        costs: float | str | None = None,
         anyway: bool = False,
+        control: str | float | None = None,
+        seed: int = 0,
     ) -> "ListOptions":
+        stated = CellValues.stated(value, earns, costs)
+        if stated is not None and stated.has_arrays:
+            raise InputError("array-in-list-value")
         return ListOptions(
             threshold_for(model, threshold),
             None if top is None else _top(top),
             None if columns is None else _columns(columns),
             reasons,
-            model._values if value is None else _values(value),
+            stated or model._values,
             anyway,
+            None if control is None else _control(control),
+            seed,
         )
 
     def length(self, rows: int) -> int:
@@ -69,11 +80,21 @@ def _top(given: Any) -> int | Fraction:
     text = str(given).strip() if isinstance(given, str | numbers.Integral) else ""
     if re.fullmatch(r"\+?[0-9]{1,30}", text) and int(text) >= 1:
         return int(text)
-    if percent := re.fullmatch(r"([0-9]*[.,]?[0-9]{1,30})\s*%", text):
-        share = Fraction(percent[1].replace(",", ".")) / 100
-        if 0 < share <= 1:
-            return share
-    raise InputError("bad-top", name=given)
+    if text.endswith("%") and 0 < (share := _share(text)) <= 1:
+        return share
+    raise InputError("bad-top", name=str(given))
+
+
+def _control(given: Any) -> Fraction:
+    if not 0 < (share := _share(str(given).strip())) < 1:
+        raise InputError("bad-control", name=str(given))
+    return share
+
+
+def _share(text: str) -> Fraction:
+    """Of 10% or 0.1; and 0 for anything else."""
+    parts = re.fullmatch(r"([0-9]*[.,]?[0-9]{1,30})\s*(%?)", text)
+    return Fraction(parts[1].replace(",", ".")) / (100 if parts[2] else 1) if parts else Fraction()
 
 
 def _columns(given: Any) -> tuple[str, ...]:
@@ -82,10 +103,3 @@ def _columns(given: Any) -> tuple[str, ...]:
     if not names or not all(name.strip(" ,") for name in names):
         raise InputError("no-columns-named")
     return names
-
-
-def _values(given: str | Mapping[str, Any]) -> CellValues:
-    values = CellValues.parse(given)
-    if values.has_arrays:
-        raise InputError("array-in-list-value")
-    return values

@@ -1,10 +1,9 @@
 """What a run of scoring came to."""
 
-import math
 from dataclasses import dataclass, field
 
-from outroll.evaluation.figures.digits import LEAST_DIGITS_OF_TRAINED, fewest_digits
 from outroll.messages.errors import Finding
+from outroll.messages.numbers import short_threshold, threshold_text
 from outroll.model.features import Floats
 
 
@@ -13,7 +12,7 @@ class Expectation:
     """Some rows, and what the model expects of them."""
 
     rows: int = 0
-    positives: float = 0.0
+    positives: float = 0.0  # under an uplift model, those that a contact adds
     # Of acting on them, and how many of them are not expected to pay. Both need values.
     value: float = 0.0
     unprofitable: int = 0
@@ -34,25 +33,20 @@ class ScoringOutcome:
     scored: Expectation = field(default_factory=Expectation)
     flagged: Expectation = field(default_factory=Expectation)
     written: Expectation = field(default_factory=Expectation)
-    # The scores on either side of the threshold.
-    highest_left: float = -math.inf
-    lowest_flagged: float = math.inf
+    # How many rows were kept off the list, and where they went.
+    control_rows: int = 0
+    control_place: str | None = None
     findings: list[Finding] = field(default_factory=list)
 
     def add(self, probabilities: Floats, values: Floats | None) -> None:
         flagged = probabilities >= self.threshold
         self.scored.add(probabilities, values)
         self.flagged.add(probabilities[flagged], None if values is None else values[flagged])
-        self.highest_left = float(probabilities[~flagged].max(initial=self.highest_left))
-        self.lowest_flagged = float(probabilities[flagged].min(initial=self.lowest_flagged))
 
     @property
-    def plain_threshold(self) -> float:
-        """As the user gave it, or with the fewest digits that flag the same of these rows."""
-        if self.is_given:
-            return self.threshold
-        between = self.highest_left, self.lowest_flagged
-        return fewest_digits(self.threshold, *between, LEAST_DIGITS_OF_TRAINED)
+    def threshold_label(self) -> str:
+        """As the user gave it, or as a model's own is shown everywhere."""
+        return (threshold_text if self.is_given else short_threshold)(self.threshold)
 
     @property
     def by_dice(self) -> float:

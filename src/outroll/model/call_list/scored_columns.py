@@ -13,16 +13,23 @@ from outroll.tables.names import matching
 
 LABELS, PROBABILITIES = "Scored Labels", "Scored Probabilities"
 EXPECTED_VALUE, RANK, CORRECT = "Expected Value", "Rank", "Correct"
+UPLIFT = "Uplift"
 
 
 def scored_columns(
-    model: TrainedModel, probabilities: Floats, flagged: np.ndarray
+    model: TrainedModel, scores: Floats, flagged: np.ndarray, values: Floats | None = None
 ) -> dict[str, pa.Array]:
+    """An uplift model's probabilities take the rows' encoded `values`."""
     names = from_texts([model.negative, model.positive])
-    return {
-        LABELS: names.take(from_numpy(flagged.view(np.int8))),
-        PROBABILITIES: from_numpy(probabilities),
-    }
+    columns = {LABELS: names.take(from_numpy(flagged.view(np.int8)))}
+    if values is not None:
+        columns[PROBABILITIES] = from_numpy(model._scorer.chances(values, scores))
+    return columns | {score_column(model): from_numpy(scores)}
+
+
+def score_column(model: TrainedModel) -> str:
+    """The one that the threshold cuts."""
+    return UPLIFT if model._scorer.is_uplift else PROBABILITIES
 
 
 def appended(table: pa.Table, columns: Mapping[str, pa.Array]) -> tuple[pa.Table, list[Finding]]:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from outroll.messages.errors import Finding, InputError
 from outroll.messages.progress import progress
 from outroll.messages.text import quoted
+from outroll.model.call_list import control_group
 from outroll.model.call_list.broken_columns import BROKEN, findings_of, other_customers, refusal
 from outroll.model.call_list.expected_values import expected_values
 from outroll.model.call_list.highest import Highest, highest
@@ -19,10 +20,10 @@ from outroll.model.call_list.options import ListOptions
 from outroll.model.call_list.outcome import ScoringOutcome
 from outroll.model.call_list.scored_columns import (
     EXPECTED_VALUE,
-    PROBABILITIES,
     RANK,
     appended,
     joined,
+    score_column,
     scored_columns,
 )
 from outroll.model.encoding import categories_among, encoded_sizes, read_columns
@@ -36,8 +37,16 @@ from outroll.tables.limits import SHEET_ROWS, check_sheet_columns, check_sheet_r
 from outroll.tables.options import ReadOptions
 from outroll.tables.read.rereading import Batches
 from outroll.tables.table import Table
+from outroll.tables.write.output_kinds import table_kind
 from outroll.tables.write.sheet_cells import Spellings
-from outroll.tables.write.writing import check_table_output, is_workbook, write_table
+from outroll.tables.write.writing import (
+    check_table_output,
+    guarding,
+    is_workbook,
+    together,
+    try_output,
+    write_table,
+)
 
 CELLS_PER_BATCH = 4_000_000
 _REASONS_AT_ONCE = 5000
@@ -45,10 +54,16 @@ _OF_ITS_THRESHOLD = ("nothing-flagged", "everything-flagged", "unstable-threshol
 
 
 def score_file(
-    model: TrainedModel, data: Any, out: Path, options: ListOptions, reading: ReadOptions
+    model: TrainedModel,
+    data: Any,
+    out: Path,
+    options: ListOptions,
+    reading: ReadOptions,
+    overwrite: bool = False,
 ) -> ScoringOutcome:
+    """`overwrite` is for the file of a control group, beside `out`."""
     check_table_output(out, model._sources)
-    return _Scoring(model, data, out, options, reading).write(out)
+    return _Scoring(model, data, out, options, reading).write(out, overwrite)
 
 
 def score_in_memory(
@@ -81,6 +96,7 @@ class _Scoring:
         self.model, self.out, self.options, top = model, out, options, options.top
         self.reasons = None if options.reasons is None else Reasons(model._scorer, options.reasons)
         self.outcome = ScoringOutcome(options.threshold, options.threshold != model.threshold)
+        self.inputs, self.score_column = list(model._sources), score_column(model)
         self.novelty, self.sheet = Novelty(model._scorer.features), reading.sheet
         self.spellings = Spellings()
         self.carries, self.is_workbook = carries, out is not None and is_workbook(out)
@@ -88,7 +104,7 @@ class _Scoring:
         self.places: NDArray[np.intp] | None = None
         # Excel's limit is checked before any row is scored.
         may_overflow = self.is_workbook and (top is None or top > SHEET_ROWS)
-        self.is_counted = isinstance(top, Fraction) or may_overflow
+        self.is_counted = isinstance(top, Fraction) or may_overflow or bool(options.control)
         self.batches = Batches(
             data,
             reading,
@@ -97,24 +113,62 @@ class _Scoring:
             repeats=self.is_counted or bool(top and self.reasons),
         )
 
-    def write(self, out: Path) -> ScoringOutcome:
+    def write(self, out: Path, overwrite: bool) -> ScoringOutcome:
         if self.is_workbook:
             self._write_workbook(joined(list(self.tables())), out)
-        else:
+            return self.outcome
+        if self.options.control is None:
             write_table(out, self.tables())
-            self.conclude()
+        else:
+            self._write_both_groups(out, overwrite)
+        self.conclude()
         return self.outcome
 
+    def _write_both_groups(self, out: Path, overwrite: bool) -> None:
+        beside, kept_off = control_group.control_path(out), list[pa.Table]()
+
+        def to_contact() -> Iterator[pa.Table]:
+            for treated, control in map(control_group.apart, self.tables()):
+                kept_off.append(control)
+                yield treated
+
+        try_output(beside, table_kind(beside), self.inputs, overwrite)
+        with together():
+            write_table(out, to_contact())
+            with guarding(beside, table_kind(beside), self.inputs, overwrite):
+                write_table(beside, kept_off)
+        self.outcome.control_place = str(beside)
+
     def tables(self) -> Iterable[pa.Table]:
-        outcome, top = self.outcome, self.options.top
+        top, share = self.options.top, self.options.control
         rows = self.batches.count() if self.is_counted else None
         if rows is not None and self.out and self.is_workbook:
             check_sheet_rows(self.options.length(rows), self.out, is_list=True)
         batches = self._scored(rows or self.batches.estimate())
+        is_control = None
+        if share is not None and rows is not None:
+            is_control = control_group.drawn(self.options.length(rows), share, self.options.seed)
         if top is None:
-            outcome.written = outcome.scored
-            return (table for table, _ in batches)
-        return [self._best(batches, int(top) if rows is None else self.options.length(rows))]
+            return self._listed((table for table, _ in batches), is_control)
+        best = self._best(batches, int(top) if rows is None else self.options.length(rows))
+        return self._listed([best], is_control)
+
+    def _listed(
+        self, tables: Iterable[pa.Table], is_control: NDArray[np.bool_] | None
+    ) -> Iterator[pa.Table]:
+        """Counts what is to be expected of them, and marks the control group."""
+        outcome = self.outcome
+        for table in tables:
+            listed: Any = slice(None)
+            if is_control is not None:
+                start = outcome.written.rows + outcome.control_rows
+                if len(own := is_control[start : start + len(table)]) < len(table):
+                    raise InputError("changed-while-scored", file=outcome.source)
+                table, listed = self._appended(table, control_group.group_column(own)), ~own
+                outcome.control_rows += int(own.sum())
+            values = to_numpy(table[EXPECTED_VALUE])[listed] if self.options.values else None
+            outcome.written.add(to_numpy(table[self.score_column])[listed], values)
+            yield table
 
     def _scored(self, rows: int | None) -> Iterator[tuple[pa.Table, Floats]]:
         """Each batch with its scores, and the numbers that rank it."""
@@ -123,11 +177,13 @@ class _Scoring:
             for batch in self.batches:
                 if not outcome.scored.rows:
                     self._begin(batch)
-                probabilities = model._scorer.score_table(batch, self.novelty)
-                columns = scored_columns(model, probabilities, probabilities >= options.threshold)
+                encoded = model._scorer.encoded(batch, self.novelty)
+                scores = model._scorer.probabilities(encoded)
+                columns = scored_columns(model, scores, scores >= options.threshold, encoded)
+                del encoded
                 as_read, values = batch.without(model._scorer.missing), None
                 if options.values is not None:
-                    values = expected_values(options.values, as_read, probabilities)
+                    values = expected_values(options.values, as_read, scores)
                     columns[EXPECTED_VALUE] = from_numpy(values)
                 if self.is_workbook:
                     codes = categories_among(model._scorer.features, self.carried)
@@ -136,17 +192,18 @@ class _Scoring:
                     columns |= reasons_of(self.reasons, batch, advance)
                 else:
                     advance(len(batch))
-                outcome.add(probabilities, values)
+                outcome.add(scores, values)
                 outcome.findings += batch.findings
                 own = batch.to_arrow(self.carried) if self.carries else pa.table({})
                 table = self._appended(own, columns)
-                yield table, probabilities if values is None else values
+                yield table, scores if values is None else values
         # Before any file takes its name, and before the slow search for reasons.
         outcome.findings += doubts(model, options, self.novelty, outcome.source)
 
     def _begin(self, first: Table) -> None:
         if self.out:
             check_table_output(self.out, first.paths)
+            self.inputs += first.paths
         self.outcome.source = first.name + (f", sheet {quoted(self.sheet)}" if self.sheet else "")
         self.carried = self.options.carried(first)
         if hidden := [name for name in first.hidden_columns if name not in self.carried]:
@@ -155,16 +212,15 @@ class _Scoring:
             if self.reasons is not None:
                 self.reasons.withheld = hidden
         if self.out and self.is_workbook:
-            added = 3 + bool(self.options.values) + (self.options.reasons or 0)
+            optional = self.options.values, self.options.control, self.model._scorer.is_uplift
+            added = 3 + sum(map(bool, optional)) + (self.options.reasons or 0)
             check_sheet_columns(len(self.carried) + added, self.out, is_list=True)
 
     def _best(self, batches: Iterator[tuple[pa.Table, Floats]], top: int) -> pa.Table:
         best = highest(batches, top)
         self.places = best.places
-        values = to_numpy(best.rows[EXPECTED_VALUE]) if self.options.values else None
-        self.outcome.written.add(to_numpy(best.rows[PROBABILITIES]), values)
         if best.tied_out:
-            tie = Finding("tie-at-top", is_priced=values is not None, rows=best.tied_out)
+            tie = Finding("tie-at-top", is_priced=bool(self.options.values), rows=best.tied_out)
             self.outcome.findings.append(tie)
         if self.reasons is None:
             return best.rows
@@ -185,7 +241,7 @@ class _Scoring:
                     again.append(scorer.score_table(own, Novelty(scorer.features)))
                     found.append(pa.table(reasons_of(reasons, own, advance)))
                 start += len(batch)
-        if not np.array_equal(np.concatenate(again), to_numpy(best.rows[PROBABILITIES])[order]):
+        if not np.array_equal(np.concatenate(again), to_numpy(best.rows[self.score_column])[order]):
             raise InputError("changed-while-scored", file=self.outcome.source)
         ranked = joined(found).take(from_numpy(np.argsort(order)))
         return dict(zip(ranked.column_names, ranked.columns, strict=True))
@@ -198,10 +254,12 @@ class _Scoring:
     def _write_workbook(self, table: pa.Table, out: Path) -> None:
         from outroll.model.call_list.sheet import list_sheet
 
-        keys = to_numpy(table[EXPECTED_VALUE if self.options.values else PROBABILITIES])
+        keys = to_numpy(table[EXPECTED_VALUE if self.options.values else self.score_column])
         ranks = np.argsort(np.argsort(-keys, kind="stable")) + 1
         table = self._appended(table, {RANK: from_numpy(ranks)})
         self.conclude()
+        if self.options.control is not None:
+            self.outcome.control_place = f"the sheet {quoted(control_group.SHEET)}"
         table, layout = list_sheet(
             table, self.carried, self.spellings, self.model, self.options, self.outcome
         )

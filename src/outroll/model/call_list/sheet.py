@@ -4,10 +4,17 @@ import itertools
 
 import pyarrow as pa
 
+from outroll.model.call_list import control_group
 from outroll.model.call_list.facts import list_facts
 from outroll.model.call_list.options import ListOptions
 from outroll.model.call_list.outcome import ScoringOutcome
-from outroll.model.call_list.scored_columns import EXPECTED_VALUE, LABELS, PROBABILITIES, RANK
+from outroll.model.call_list.scored_columns import (
+    EXPECTED_VALUE,
+    LABELS,
+    PROBABILITIES,
+    RANK,
+    UPLIFT,
+)
 from outroll.model.trained import TrainedModel
 from outroll.tables.names import matching
 from outroll.tables.write.sheet_cells import Spellings
@@ -30,13 +37,18 @@ def list_sheet(
     scores = [name for name in added if name not in (RANK, LABELS)]
     order = [RANK, *inputs[:leading], *scores, LABELS, *inputs[leading:]]
     formats = {PROBABILITIES: "0.0%"} | ({EXPECTED_VALUE: "#,##0.00"} if options.values else {})
-    return table.select(order), Layout(
+    formats |= {UPLIFT: "+0.0%;-0.0%"} if model._scorer.is_uplift else {}
+    table, others = table.select(order), {}
+    if options.control is not None:
+        table, others[control_group.SHEET] = control_group.apart(table)
+    return table, Layout(
         "List",
         spellings.renamed(dict(zip(carried, inputs, strict=True))),
         formats,
-        shaded=[PROBABILITIES],
+        shaded=[] if model._scorer.is_uplift else [PROBABILITIES],
         frozen_columns=1 + min(leading, _MOST_NAMING_COLUMNS),
         facts=list_facts(model, options, outcome),
+        other_sheets=others,
     )
 
 

@@ -31,13 +31,14 @@ from outroll.model.platt import PlattScaling
 from outroll.model.predictors.blend import Blend, load_predictor
 from outroll.model.predictors.network import Network
 from outroll.model.predictors.trees import Trees
+from outroll.model.predictors.uplift import Uplift
 from outroll.model.profile import Profile
 from outroll.model.trained import Scorer, TrainedModel
 from outroll.stats.money.cell_values import CellValues
 from outroll.tables.write.writing import whole_file
 from outroll.version import __version__
 
-_PREDICTORS = (Trees, Network, Blend)
+_PREDICTORS = (Trees, Network, Blend, Uplift)
 _TIMES = {kind.kind: kind for kind in (DurationFeature, ClockFeature)}
 _LARGEST_SECONDS = 1e15
 _MOST_CHECK_ROWS = 64

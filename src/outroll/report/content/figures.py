@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from outroll.evaluation.assessment import Assessment
+from outroll.evaluation.assessment import Assessment, Kind
 from outroll.evaluation.comparisons.gaps import Gap
 from outroll.evaluation.figures.worth import Money
 from outroll.evaluation.model_result import ModelResult
@@ -60,10 +60,13 @@ def expected_gain(money: Money) -> float | None:
 
 
 def could_earn_more(money: Money) -> bool:
+    if money.best_threshold is None:
+        return False
     return money.best_profit > float(money.profit) + 1e-9 * abs(money.best_profit)
 
 
 def gaps(evaluation: Assessment, model: ModelResult) -> dict[str, Gap]:
     """By the figure's title."""
     own = (gap for gap in evaluation.gaps if gap.model == model.name)
-    return {"AUC" if gap.metric == "auc" else model._terms.word(gap.metric): gap for gap in own}
+    ranked_by = "balanced accuracy" if evaluation._kind is Kind.CLASSES else "AUC"
+    return {ranked_by if gap.metric == "auc" else model._terms.word(gap.metric): gap for gap in own}

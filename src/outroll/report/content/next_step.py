@@ -5,11 +5,14 @@ import shlex
 from contextlib import suppress
 from pathlib import Path
 
-from outroll.evaluation.assessment import Assessment
+from outroll.evaluation.assessment import Assessment, Kind
+from outroll.evaluation.trained.summary import RuleVerdict
 from outroll.messages.message import Message
 from outroll.report.content import figures, wording
+from outroll.report.content.answers import WORTH, answers, dice_question
 from outroll.report.content.wording import Tone
-from outroll.tables.write.output_kinds import MODEL, WORKBOOK, Kind, names_like
+from outroll.tables.write import output_kinds
+from outroll.tables.write.output_kinds import MODEL, WORKBOOK, names_like
 
 
 def next_step(evaluation: Assessment, saved: Path | None = None) -> Message:
@@ -20,31 +23,38 @@ def next_step(evaluation: Assessment, saved: Path | None = None) -> Message:
     if not evaluation.passed:
         failed = next(one.model for one in evaluation.requirements if not one.met)
         return Message("next.failed" if failed == best.name else "next.other-failed", name=failed)
-    tone = wording.dice_verdict(evaluation, best).tone
+    said, rule = answers(evaluation), evaluation.training.rule if evaluation.training else None
+    tone, verdict = said[dice_question(evaluation)].tone, said.get(WORTH)
     if tone is Tone.BAD and not is_trained:
         return Message("next.inverted")
     if tone is not Tone.GOOD:
         return Message("next.more-columns" if is_trained else "next.more-rows")
     # Whoever gave a rule had a reason for it, such as a budget.
-    is_free = best.choice is None or best._basis.options.threshold is None
-    if best.money is not None and is_free and figures.could_earn_more(best.money):
+    is_free = best.choice is None
+    if (
+        best.money is not None
+        and is_free
+        and not best._is_hard
+        and figures.could_earn_more(best.money)
+    ):
         return Message("next.tune")
-    verdict = wording.money_verdict(evaluation, best)
     by_value = wording.expected_value_verdict(best)
     may_pay = by_value is not None and by_value.tone is Tone.GOOD
     if verdict is not None and verdict.tone is Tone.BAD and not may_pay:
         return Message("next.loses")
+    if rule is not None and rule.verdict is RuleVerdict.RULE:
+        return Message("next.rule")
     if saved is not None:
         model, out = shlex.quote(str(saved)), _usable("calls.xlsx", WORKBOOK)
         return Message("next.score", model_file=model, file=out)
     if verdict is None:
-        return Message("next.price")
+        return Message("next.price-and-save" if is_trained else "next.price")
     if is_trained:
         return Message("next.save", file=_usable("model.outroll", MODEL))
-    return Message("next.page")
+    return Message("next.page" if evaluation._kind is Kind.SCORES else "next.still-page")
 
 
-def _usable(name: str, kind: Kind) -> str:
+def _usable(name: str, kind: output_kinds.Kind) -> str:
     """A name like this one, under which nothing is kept that may not be replaced."""
     for path in names_like(Path(name)):
         with suppress(OSError):

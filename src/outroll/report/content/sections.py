@@ -3,11 +3,20 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from outroll.evaluation.assessment import Kind
 from outroll.evaluation.model_result import ModelResult
 from outroll.messages.text import quoted
 from outroll.report.content.names import short_names
 from outroll.report.content.report import Report
-from outroll.report.content.tables import calibration, groups, models, one_model, settling, training
+from outroll.report.content.tables import (
+    calibration,
+    groups,
+    models,
+    one_model,
+    settling,
+    training,
+    trial,
+)
 from outroll.report.content.tables.table import Table
 
 # So many drivers are in the page's opening, and not in their section.
@@ -30,6 +39,37 @@ class Section(NamedTuple):
 
 
 def sections(report: Report) -> Iterator[Section]:
+    by_kind = {Kind.SCORES: _of_scores, Kind.CLASSES: _of_classes, Kind.UPLIFT: _of_a_trial}
+    return by_kind[report.evaluation._kind](report)
+
+
+def _of_classes(report: Report) -> Iterator[Section]:
+    every = [one_model.at_threshold, one_model.money, settling.to_settle]
+    yield Section(
+        "figures", "Every figure", "all metrics, with intervals and methods", of_all=every
+    )
+    if len(report.evaluation.models) > 1:
+        every = [models.every_model, models.at_thresholds, models.profits]
+        yield Section("models", "Which model", "the differences between them", of_all=every)
+    if report.evaluation.groups:
+        yield Section(
+            "groups", "By group", "each group's figures", [groups.gaps], [groups.every_group]
+        )
+
+
+def _of_a_trial(report: Report) -> Iterator[Section]:
+    every = [trial.effects, trial.money, trial.qini_curve, settling.to_settle]
+    yield Section("figures", "Every figure", "effects and money, with their methods", of_all=every)
+    if len(report.evaluation.models) > 1:
+        yield Section("models", "Which model", "each one's figures", of_all=[trial.every_model])
+    if report.evaluation.groups:
+        yield Section("groups", "By group", "each group's figures", of_all=[trial.every_group])
+    if report.evaluation.training:
+        every = [training.rule_of_thumb, trial.ways, training.columns]
+        yield Section("training", "Training", "the rule of thumb, and the ways", of_all=every)
+
+
+def _of_scores(report: Report) -> Iterator[Section]:
     evaluation, terms = report.evaluation, report.terms
     yield Section(
         "figures",
@@ -75,9 +115,20 @@ def sections(report: Report) -> Iterator[Section]:
             "training",
             "Training",
             "the features and the learners",
-            of_all=[training.backtest, training.learners, training.folds, training.importance],
+            of_all=[
+                training.rule_of_thumb,
+                training.backtest,
+                training.learners,
+                training.folds,
+                training.importance,
+            ],
             stand_ins=[training.columns],
         )
+        if trained.learning_curve:
+            hint = "a quick model's learning curve"
+            yield Section(
+                "more-rows", "Would more rows help?", hint, of_all=[training.learning_curve]
+            )
         if trained.drivers[DRIVERS_FIRST:] or trained.odds_ratios:
             classes = evaluation.positive_label, evaluation.negative_label
             title = f"What goes with {quoted(short_names(classes, LONGEST_CLASS_NAME)[classes[0]])}"

@@ -1,10 +1,11 @@
 """The verdicts as plain sentences, for the terminal and the page alike."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from outroll.evaluation.assessment import Assessment
+from outroll.evaluation.assessment import Assessment, Kind
 from outroll.evaluation.causes import cause
 from outroll.evaluation.comparisons.non_inferiority import ReferenceVerdict, may_be_within_margin
 from outroll.evaluation.figures.policy import PolicyVerdict
@@ -14,6 +15,7 @@ from outroll.evaluation.findings.picking import beats_dice_by_luck, pays_by_luck
 from outroll.evaluation.findings.requirements import best_candidate
 from outroll.evaluation.model_result import DiceVerdict, ModelResult
 from outroll.evaluation.trained.summary import DesignKind, TrainingSummary
+from outroll.evaluation.unranked import MatrixResult
 from outroll.frozen import Word
 from outroll.messages.numbers import (
     digits_apart,
@@ -27,7 +29,7 @@ from outroll.messages.numbers import (
 from outroll.messages.terms import Terms
 from outroll.messages.text import LONGEST_QUOTED, listed, quoted
 from outroll.report.content.names import short_names
-from outroll.stats.intervals.estimate import Estimate, Side, side_of_zero
+from outroll.stats.intervals.estimate import Estimate, Side, shifted, side_of_zero
 
 REFITTED = "The model to keep was then fitted again to all rows; the figures are the hold-out's."
 
@@ -60,6 +62,8 @@ def hold_out(training: TrainingSummary) -> str:
     reason, periods = training.design.reason, len(training.backtest)
     if training.design.kind not in (DesignKind.TIME, DesignKind.PANEL):
         return reason
+    if training.ways:
+        return f"{reason} The verdicts hold for that period, and the next may differ."
     if periods < 2:
         return f"{reason} These are too few periods to show how much they differ."
     return f"{reason} The verdicts allow for how much {periods} periods differ."
@@ -69,32 +73,77 @@ def undermined(evaluation: Assessment, *models: ModelResult, so: str = "") -> st
     """The headline of an undecided verdict, if a finding undermines one of its models."""
     for model in models:
         if model.undermined_by is not None:
-            name = quoted(_model_names(evaluation)[model.name])
+            name = subject(evaluation, model)
             return f"Undecided: {cause(model.undermined_by, name)}{so and ', so '}{so}."
     return None
 
 
-def dice_verdict(evaluation: Assessment, model: ModelResult) -> Answer:
-    name, auc = quoted(_model_names(evaluation)[model.name]), model.auc
+def subject(evaluation: Assessment, model: ModelResult) -> str:
+    """To its reader, a trained model is the model, whichever learner made it."""
+    is_the_one = evaluation.training is not None or isinstance(model, MatrixResult)
+    if is_the_one and model.name == evaluation.best.name:
+        return "the model"
+    return quoted(_model_names(evaluation)[model.name])
+
+
+def opening(words: str) -> str:
+    """At the start of a sentence."""
+    return words[0].upper() + words[1:]
+
+
+def class_names(evaluation: Assessment) -> list[str]:
+    if isinstance(evaluation.best, MatrixResult):
+        return [evaluation.best._terms.positives, evaluation.best._terms.negatives]
     labels = evaluation.positive_label, evaluation.negative_label
-    yes, no = map(quoted, short_names(labels, LONGEST_QUOTED).values())
-    verdict, terms = model.dice.verdict, model._terms
-    headline = f"{name} is {verdict} than {terms.dice}."
+    return list(map(quoted, short_names(labels, LONGEST_QUOTED).values()))
+
+
+def dice_verdict(evaluation: Assessment, model: ModelResult) -> Answer:
+    name, verdict, terms = subject(evaluation, model), model.dice.verdict, model._terms
+    headline = f"{opening(name)} is {verdict} than {terms.dice}."
     if verdict is DiceVerdict.UNDECIDED:
         headline = f"Undecided: these rows cannot tell {name} from {terms.dice}."
-        headline = undermined(evaluation, model) or headline
-    elif model is evaluation.best and beats_dice_by_luck(model, evaluation._picked):
-        verdict = DiceVerdict.UNDECIDED
-        headline = f"Undecided: {name} beats {terms.dice}, but {_by_luck(evaluation)}."
-    percent = partial(percentage, digits=digits_apart(auc, 1, "%"))
-    likely = "" if auc.low is None else f" (likely {span(auc, percent)})"
-    return Answer(
-        tone_of(verdict),
-        headline,
-        f"Given one {yes} and one {no}, it puts them in the right order {percent(auc.value)} "
-        f"of the time{likely}. {terms.Dice_manage} 50%; {p_text(model.dice.p_value)}."
-        f"{_half_decided(model)}{_gini(model)}{_without_dominant(evaluation, model)}",
+    is_hard = model._is_hard and evaluation.training is None
+    detail = (_of_classes if is_hard else _of_scores)(evaluation, model)
+    return Answer(*with_doubts_of_dice(evaluation, model, headline), detail)
+
+
+def with_doubts_of_dice(
+    evaluation: Assessment, model: ModelResult, headline: str
+) -> tuple[Tone, str]:
+    if model.dice.verdict is DiceVerdict.UNDECIDED:
+        return Tone.UNDECIDED, undermined(evaluation, model) or headline
+    if model is evaluation.best and beats_dice_by_luck(model, evaluation._picked):
+        name, dice = subject(evaluation, model), model._terms.dice
+        return Tone.UNDECIDED, f"Undecided: {name} beats {dice}, but {_by_luck(evaluation)}."
+    return tone_of(model.dice.verdict), headline
+
+
+def _of_scores(evaluation: Assessment, model: ModelResult) -> str:
+    yes, no = class_names(evaluation)
+    return (
+        f"Given one {yes} and one {no}, it puts them in the right order "
+        f"{_likely_share(model.auc, ' of the time')}. {model._terms.Dice_manage} 50%; "
+        f"{p_text(model.dice.p_value)}."
+        f"{_half_decided(model)}{_gini(model)}{_without_dominant(evaluation, model)}"
     )
+
+
+def _of_classes(evaluation: Assessment, model: ModelResult) -> str:
+    yes, no = class_names(evaluation)
+    found, alarms = (model.metrics[key] for key in ("recall", "fallout"))
+    return (
+        f"It flags {_likely_share(found, f' of the {yes}')}, "
+        f"and {_likely_share(alarms, f' of the {no}')}. "
+        f"{model._terms.Dice_flagging} as many would flag the same share of both; "
+        f"{p_text(model.dice.p_value)}.{_half_decided(model)}"
+    )
+
+
+def _likely_share(figure: Estimate, of_what: str) -> str:
+    percent = partial(percentage, digits=digits_apart(figure, 1, "%"))
+    likely = "" if figure.low is None else f" (likely {span(figure, percent)})"
+    return f"{percent(figure.value)}{of_what}{likely}"
 
 
 def _without_dominant(evaluation: Assessment, model: ModelResult) -> str:
@@ -116,10 +165,15 @@ def _gini(model: ModelResult) -> str:
 
 def _half_decided(model: ModelResult) -> str:
     by_test = (model.dice.p_value or 1) < 1 - model._basis.options.confidence - 1e-12
-    by_interval = side_of_zero(model.gini) is not Side.UNDECIDED
+    by_interval = side_of_zero(shifted(model._auc, -0.5)) is not Side.UNDECIDED
     if model.dice.verdict is DiceVerdict.UNDECIDED and by_test != by_interval:
         return " The test and the interval disagree, and a verdict needs both."
     return ""
+
+
+def ranking_word(evaluation: Assessment) -> str:
+    """The figure by which models are ranked. Of predicted classes, the AUC is that."""
+    return {Kind.CLASSES: "balanced accuracy", Kind.UPLIFT: "Qini"}.get(evaluation._kind, "AUC")
 
 
 def best_model_verdict(evaluation: Assessment) -> Answer | None:
@@ -135,7 +189,8 @@ def best_model_verdict(evaluation: Assessment) -> Answer | None:
         return None
 
     name, trained = quoted(names[best]), evaluation.training is not None
-    detail = "It was chosen on the training rows." if trained else "It has the highest AUC."
+    detail = f"It has the highest {ranking_word(evaluation)}."
+    detail = "It was chosen on the training rows." if trained else detail
     tied = (model for model in evaluation.models if names[model.name] in level)
     doubt = undermined(evaluation, evaluation.best, *tied, so="no model is clearly best")
     for rivals, sentence in (
@@ -187,38 +242,51 @@ def reference_verdict(evaluation: Assessment) -> Answer | None:
     )
 
 
+def money_headline(evaluation: Assessment, model: ModelResult) -> tuple[Tone, str]:
+    money, name = model.money, subject(evaluation, model)
+    assert money is not None
+    if loses_to_nobody(money):
+        against = f"against {model._terms.dice}, but flagging nobody earns more"
+        return Tone.UNDECIDED, f"{opening(name)} is worth it {against}."
+    if model is evaluation.best and pays_by_luck(model, evaluation._picked):
+        return Tone.UNDECIDED, f"Undecided: {name} pays, but {_by_luck(evaluation)}."
+    # Where no other threshold could do better, this one is beside the point.
+    is_moot = model._is_hard or (
+        model.choice.rule == "profit" if model.choice else bool(model.effect)
+    )
+    where = " at this threshold" * (not is_moot)
+    undecided = f"Undecided: {name} may or may not pay{where}."
+    return tone_of(money.verdict), {
+        MoneyVerdict.WORTH_IT: f"{opening(name)} is worth it.",
+        MoneyVerdict.NOT_WORTH_IT: f"{opening(name)} is not worth it{where}.",
+        MoneyVerdict.UNDECIDED: undermined(evaluation, model, so="it may not pay") or undecided,
+    }[money.verdict]
+
+
 def money_verdict(
     evaluation: Assessment, model: ModelResult, spell: MoneySpeller = money_text
 ) -> Answer | None:
     money = model.money
     if money is None:
         return None
-    name, tone = quoted(_model_names(evaluation)[model.name]), tone_of(money.verdict)
-    headline = {
-        MoneyVerdict.WORTH_IT: f"{name} is worth it.",
-        MoneyVerdict.NOT_WORTH_IT: f"{name} is not worth it at this threshold.",
-        MoneyVerdict.UNDECIDED: f"Undecided: {name} may or may not pay at this threshold.",
-    }[money.verdict]
+    tone, headline = money_headline(evaluation, model)
     cost = f" and costs {spell(money.fixed_cost, False)}" if money.fixed_cost else ""
+    base = f"For {money.customers:,} customers it" if money.customers else "It"
     detail = (
-        f"It earns {spell(money.profit.value, False)}{cost}, where {rival(model)} earns "
+        f"{base} earns {spell(money.profit.value, False)}{cost}, where {rival(model)} earns "
         f"{spell(money.baseline_profit, False)}: a gain of "
     )
-    if loses_to_nobody(money):
-        tone = Tone.UNDECIDED
-        headline = f"{headline[:-1]} against {model._terms.dice}, but flagging nobody earns more."
-    elif model is evaluation.best and pays_by_luck(model, evaluation._picked):
-        tone, headline = Tone.UNDECIDED, f"Undecided: {name} pays, but {_by_luck(evaluation)}."
-    elif money.verdict is MoneyVerdict.UNDECIDED:
-        headline = undermined(evaluation, model, so="it may not pay") or headline
     if money.cross_fitted_gain is None or model.undermined_by:
-        return Answer(tone, headline, f"{detail}{likely_money(money.gain, spell)}.")
-    return Answer(
-        tone,
-        headline,
-        f"{detail}{spell(money.gain.value, True)}. The threshold was chosen on these rows, "
-        f"so on as many new ones expect {likely_money(money.cross_fitted_gain, spell)}.",
-    )
+        detail += f"{likely_money(money.gain, spell)}."
+    else:
+        detail += (
+            f"{spell(money.gain.value, True)}. The threshold was chosen on these rows, "
+            f"so on as many new ones expect {likely_money(money.cross_fitted_gain, spell)}."
+        )
+    if money.least_share_caused is not None and tone is not Tone.BAD:
+        yes, share = class_names(evaluation)[0], math.ceil(100 * money.least_share_caused - 1e-9)
+        detail += f" This pays if at least {share}% of what those {yes} earn would not come anyway."
+    return Answer(tone, headline, detail)
 
 
 def rival(model: ModelResult) -> str:

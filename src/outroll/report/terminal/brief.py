@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from outroll.evaluation.assessment import Assessment
+from outroll.evaluation.assessment import Assessment, Kind
 from outroll.evaluation.figures.choice import ChosenOn
 from outroll.evaluation.model_result import ModelResult
 from outroll.messages.errors import Finding
@@ -15,17 +15,19 @@ from outroll.messages.numbers import ends, money_text, number
 from outroll.messages.terms import Terms
 from outroll.messages.text import listed, quoted
 from outroll.report.content import figures
+from outroll.report.content.answers import answers
 from outroll.report.content.names import short_names
 from outroll.report.content.outputs import FULL
 from outroll.report.content.report import Report
-from outroll.report.content.tables import one_model
+from outroll.report.content.tables import one_model, trial
 from outroll.report.content.tables.calibration import grades_in_short
 from outroll.report.content.tables.groups import reliance
 from outroll.report.content.tables.table import Table
+from outroll.report.content.wording import ranking_word
 from outroll.report.paper.lines import bound_subject
 from outroll.report.terminal import opening
 from outroll.report.terminal.screen import Block
-from outroll.report.terminal.shapes import grid, line, paragraph, section
+from outroll.report.terminal.shapes import grid, laid_out, line, paragraph, section
 from outroll.stats.intervals.estimate import Side
 
 Forms = list[RenderableType]
@@ -38,18 +40,40 @@ _LONGEST_NAME, _LONGEST_CLASS = 24, 19
 
 
 def blocks(evaluation: Assessment, step: Message | str) -> list[Block]:
-    verdicts = [[opening.verdict(a), opening.headline(a)] for a in opening.answers(evaluation)]
+    verdicts = [[opening.verdict(a), opening.headline(a)] for a in answers(evaluation).values()]
+    details = _of_a_trial if evaluation._kind is Kind.UPLIFT else _of_outcomes
     return [
         *(Block(forms, rank=0) for forms in verdicts),
         Block([paragraph(opening.sample(evaluation))]),
         _warnings(figures.warnings(evaluation.findings), rank=1),
+        *details(evaluation),
+        Block(_requirements(evaluation), rank=3),
+        Block([Group(paragraph(f"Next: {step}"), _rest(figures.notes(evaluation.findings)))]),
+    ]
+
+
+def _of_outcomes(evaluation: Assessment) -> list[Block]:
+    return [
         Block(_at_threshold(evaluation), rank=2),
         Block(_models(evaluation), rank=5),
         Block(_groups(evaluation), rank=4),
         Block(_grades(evaluation), rank=4),
         Block(_drivers(evaluation), rank=5),
-        Block(_requirements(evaluation), rank=3),
-        Block([Group(paragraph(f"Next: {step}"), _rest(figures.notes(evaluation.findings)))]),
+    ]
+
+
+def _of_a_trial(evaluation: Assessment) -> list[Block]:
+    report = Report(evaluation)
+    tables = *trial.effects(report), *trial.every_model(report), *trial.every_group(report)
+    return [
+        Block(
+            [
+                laid_out(one._replace(note="", most=_MOST_ROWS)),
+                paragraph(Message("in-full.table", title_word=one.title, full=FULL)),
+            ],
+            rank,
+        )
+        for rank, one in enumerate(tables, 2)
     ]
 
 
@@ -89,9 +113,9 @@ def _codes(found: Sequence[Finding]) -> list[str]:
 def _at_threshold(evaluation: Assessment) -> Forms:
     model, choice = evaluation.best, evaluation.best.choice
     classes = short_names([evaluation.positive_label, evaluation.negative_label], _LONGEST_CLASS)
-    table = one_model.matrix(model, *classes.values())
+    table = one_model.matrix(evaluation, *classes.values())
     title, matrix = table.title, grid(table)
-    if choice is not None:
+    if choice is not None and evaluation._kind is Kind.SCORES:
         rows = "these rows" if choice.chosen_on is ChosenOn.THESE_ROWS else "the training rows"
         title += f", chosen by {choice.rule} on {rows}"
     metrics = _metrics(Report(evaluation), model)
@@ -117,7 +141,7 @@ def _metrics(report: Report, model: ModelResult) -> RenderableType:
     rows, overall = list(table.rows), [("AUC", model.auc, 0.5)]
     if model._terms is Terms.CREDIT:
         overall.append(("Gini", model.gini, 0))
-    for title, figure, by_dice in overall:
+    for title, figure, by_dice in overall * (report.evaluation._kind is Kind.SCORES):
         hint = f"at any threshold; {model._terms.dice_get} {by_dice}"
         rows.append((title, *report.figure(figure), *(["", ""] if model.cross_fitted else [hint])))
     return grid(table._replace(rows=rows))
@@ -128,9 +152,11 @@ def _models(evaluation: Assessment) -> Forms:
     if len(evaluation.models) == 1 or evaluation.training is not None:
         return []
     ranked = sorted(evaluation.models, key=lambda model: -round(model._basis.auc, 13))
-    models = {model.name: model for model in ranked}
+    models, word = {model.name: model for model in ranked}, ranking_word(evaluation)
     forms = [
-        section(_some(count, len(models), "models", "highest"), _overview(models, count))
+        section(
+            _some(count, len(models), "models", f"highest {word}"), _overview(models, count, word)
+        )
         for count in range(min(len(models), _MOST_ROWS), 1, -1)
     ]
     return [*forms, paragraph(Message("in-full.models", models=len(models), full=FULL))]
@@ -159,9 +185,11 @@ def _groups(evaluation: Assessment) -> Forms:
     weakest = {name: members[name] for name in sorted(members, key=weakness)}
     forms = []
     for count in range(min(len(members), _MOST_ROWS), 1, -1):
-        title = _some(count, len(members), f"groups by {by}", "lowest")
+        title = _some(count, len(members), f"groups by {by}", f"lowest {ranking_word(evaluation)}")
         shown = members if count == len(members) else weakest
-        forms.append(section(title, _overview(shown, count), line(summary)))
+        forms.append(
+            section(title, _overview(shown, count, ranking_word(evaluation)), line(summary))
+        )
     return [*forms, paragraph(f"{len(members):,} groups by {by}. {summary}")]
 
 
@@ -171,17 +199,17 @@ def _grades(evaluation: Assessment) -> Forms:
 
 
 def _some(count: int, of: int, things: str, end: str) -> str:
-    return f"All {things}" if count == of else f"Of {of:,} {things}, {count} with the {end} AUC"
+    return f"All {things}" if count == of else f"Of {of:,} {things}, {count} with the {end}"
 
 
-def _overview(models: dict[str, ModelResult], count: int) -> RenderableType:
+def _overview(models: dict[str, ModelResult], count: int, word: str) -> RenderableType:
     names = list(models)[:count]
     first, rows = models[names[0]], []
     keys = figures.leading_metrics(first)[:2]
-    ranked_by = "Gini" if first._terms is Terms.CREDIT else "AUC"
+    ranked_by = "Gini" if first._terms is Terms.CREDIT and word == "AUC" else word
     for name, short in short_names(names, _LONGEST_NAME).items():
         model = models[name]
-        figure = getattr(model, ranked_by.lower())
+        figure = model.gini if ranked_by == "Gini" else model.auc
         value = "undefined" if figure.value is None else number(figure.value, 3)
         rates = (number(model.metrics[key].value, 3) for key in keys)
         gain = money_text(figures.expected_gain(model.money)) if model.money else ""

@@ -12,24 +12,12 @@ from outroll.messages.errors import Finding
 from outroll.messages.message import Message
 from outroll.messages.numbers import stated_percentage
 from outroll.messages.text import quoted
-from outroll.report.content import figures, wording
+from outroll.report.content import figures, uplift, wording
 from outroll.report.content.tables.table import Table
 from outroll.report.content.wording import Answer, Tone
 from outroll.report.terminal.shapes import grid, line, paragraph, section
 
 _COLOURS = {Tone.GOOD: "green", Tone.BAD: "red", Tone.UNDECIDED: "yellow"}
-
-
-def answers(evaluation: Assessment) -> list[Answer]:
-    best = evaluation.best
-    every = (
-        wording.dice_verdict(evaluation, best),
-        wording.best_model_verdict(evaluation),
-        wording.reference_verdict(evaluation),
-        wording.money_verdict(evaluation, best),
-        wording.expected_value_verdict(best),
-    )
-    return [answer for answer in every if answer is not None]
 
 
 def headline(answer: Answer) -> RenderableType:
@@ -48,6 +36,8 @@ def sample(evaluation: Assessment) -> str:
         f"(the {terms.positive_class}) and {evaluation.negatives:,} "
         f"{quoted(evaluation.negative_label)}."
     ]
+    if evaluation.best.effect is not None:
+        sentences.append(uplift.arms(evaluation))
     design = evaluation.training.design if evaluation.training else None
     if evaluation.training is not None and design is not None:
         sentences.append(wording.hold_out(evaluation.training))

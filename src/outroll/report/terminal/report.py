@@ -6,12 +6,14 @@ from itertools import chain
 from rich.console import RenderableType
 from rich.text import Text
 
-from outroll.evaluation.assessment import Assessment
+from outroll.evaluation.assessment import Assessment, Kind
 from outroll.messages.message import Message
+from outroll.report.content.answers import answers
 from outroll.report.content.next_step import next_step
 from outroll.report.content.report import Report
 from outroll.report.content.sections import sections
 from outroll.report.content.tables.table import Table
+from outroll.report.content.wording import Answer, best_model_verdict
 from outroll.report.paper.contents import publication
 from outroll.report.terminal import brief, opening
 from outroll.report.terminal.screen import LINES, fitted, plain_text
@@ -37,15 +39,17 @@ def as_text(evaluation: Assessment, full: bool = False) -> str:
 
 
 def _in_full(evaluation: Assessment) -> Iterator[RenderableType]:
-    answers, sample = opening.answers(evaluation), opening.sample(evaluation)
-    yield from opening.in_full(answers, sample, evaluation.findings)
+    said = list[Answer | None](answers(evaluation).values())
+    said += [best_model_verdict(evaluation)] if evaluation.training else []
+    yield from opening.in_full(said, opening.sample(evaluation), evaluation.findings)
     report = Report(evaluation)
     for one in sections(report):
         tables = [describe(report) for describe in one.stand_ins]
         tables += [describe(report, evaluation.best) for describe in one.of_model]
         tables += [describe(report) for describe in one.of_all]
         yield from map(laid_out, chain(*tables))
-    yield from _to_publish(evaluation)
+    if evaluation._kind is Kind.SCORES:
+        yield from _to_publish(evaluation)
     if evaluation.requirements:
         yield opening.requirements(evaluation.requirements)
 

@@ -49,6 +49,19 @@ class Overlap:
         return Amounts(seen.channels | combined(np.stack, sides).channels)
 
 
+@dataclass(frozen=True)
+class Outlay:
+    """What acting on the flagged rows of each class costs, as their `mass`."""
+
+    threshold: float
+
+    def __call__(self, entries: Entries, scores: Array) -> Amounts:
+        flagged = entries.take(scores.astype(np.float64, copy=False) >= self.threshold)
+        amounts = flagged.without_values().by_class()
+        outlays = -(amounts.mass * flagged.quantities["fp"]).sum(axis=1)
+        return Amounts({"cases": amounts.total().cases, "mass": outlays})
+
+
 def _if_all_were(is_positive: bool, entries: Entries, chances: Array) -> Amounts:
     """The moments of each row's money in one class, times its chance to be of it.
 

@@ -1,7 +1,7 @@
 """What a confusion matrix is worth, and how much of that is owed to the model."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 import numpy as np
@@ -12,10 +12,16 @@ from outroll.stats.tally.earnings import ValuedMatrix
 from outroll.stats.tally.metrics import Matrix, flagged_share
 
 
+@dataclass(frozen=True)
 class Pricing(Record, ABC):
     """Turns a matrix into money."""
 
     by_row: ClassVar[bool]
+    # How many customers each judged case stands for.
+    scale: float = field(default=1.0, kw_only=True, repr=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {cell: getattr(self, cell) for cell in Matrix._fields}
 
     @property
     @abstractmethod
@@ -69,16 +75,16 @@ class Values(Pricing):
         return (self.tp - self.fn) * (self.fp - self.tn) < 0
 
     def bound(self, m: Matrix) -> float:
-        return max(map(abs, self.to_dict().values()))
+        return self.scale * max(map(abs, self.to_dict().values()))
 
     def profit(self, m: Matrix) -> Any:
-        return self.tp * m.tp + self.fp * m.fp + self.fn * m.fn + self.tn * m.tn
+        return self.scale * (self.tp * m.tp + self.fp * m.fp + self.fn * m.fn + self.tn * m.tn)
 
     def everybody(self, m: Matrix) -> Any:
-        return self.tp * m.positives + self.fp * m.negatives
+        return self.scale * (self.tp * m.positives + self.fp * m.negatives)
 
     def nobody(self, m: Matrix) -> Any:
-        return self.fn * m.positives + self.tn * m.negatives
+        return self.scale * (self.fn * m.positives + self.tn * m.negatives)
 
     def leads(self, m: Matrix, limited: bool) -> list[Any]:
         rivals = [self.baseline(m, True)] if limited else [self.everybody(m), self.nobody(m)]
@@ -100,25 +106,26 @@ class RowValues(Pricing):
         return True
 
     def bound(self, m: Matrix) -> float:
-        return _valued(m).bound
+        return self.scale * _valued(m).bound
 
     def profit(self, m: Matrix) -> Any:
-        return _valued(m).earned.total
+        return self.scale * _valued(m).earned.total
 
     def everybody(self, m: Matrix) -> Any:
         earned, stakes = _valued(m).earned, _valued(m).stakes
-        return earned.flagged + (earned.fn + stakes.fn) + (earned.tn + stakes.tn)
+        return self.scale * (earned.flagged + (earned.fn + stakes.fn) + (earned.tn + stakes.tn))
 
     def nobody(self, m: Matrix) -> Any:
         earned, stakes = _valued(m).earned, _valued(m).stakes
-        return (earned.tp - stakes.tp) + (earned.fp - stakes.fp) + earned.fn + earned.tn
+        unflagged = (earned.tp - stakes.tp) + (earned.fp - stakes.fp) + earned.fn + earned.tn
+        return self.scale * unflagged
 
     def leads(self, m: Matrix, limited: bool) -> list[Any]:
         # From the stakes alone: the bootstrap does not draw them jointly with what is earned.
         stakes = _valued(m).stakes
         if limited:
-            return [stakes.flagged - flagged_share(m) * stakes.total]
-        return [-(stakes.fn + stakes.tn), stakes.flagged]
+            return [self.scale * (stakes.flagged - flagged_share(m) * stakes.total)]
+        return [-self.scale * (stakes.fn + stakes.tn), self.scale * stakes.flagged]
 
 
 def pricing_of(stated: CellValues) -> Values | RowValues:

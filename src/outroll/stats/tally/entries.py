@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from outroll.stats.tally.arms import TREATMENT, treated_channels
 from outroll.stats.tally.earnings import earning_channels
 from outroll.stats.tally.metrics import Matrix
 from outroll.stats.tally.tally import Amounts, Array, combined
@@ -14,6 +15,8 @@ QUANTITIES: dict[str, type[np.number]] = {"weight": np.float64, "count": np.int6
 # What the row would earn in each cell of the matrix.
 VALUES = Matrix._fields
 QUANTITIES |= dict.fromkeys(VALUES, np.float64)
+# 1 for a row that was contacted, and 0 for one of the control group.
+QUANTITIES[TREATMENT] = np.int64
 
 
 @dataclass(frozen=True)
@@ -43,8 +46,18 @@ class Entries:
             channels["mass"] = np.multiply(given["weight"], channels["cases"], dtype=np.float64)
             channels["squares"] = channels["mass"] * given["weight"]
         if self.has_values:
-            channels |= earning_channels(self.is_positive, given, Amounts(channels))
+            channels |= earning_channels(self.is_positive, self._values(), Amounts(channels))
+        if TREATMENT in given:
+            channels |= treated_channels(Amounts(channels), given[TREATMENT])
         return Amounts(channels)
+
+    def _values(self) -> Mapping[str, Array]:
+        """The control group bore no cost."""
+        given = self.quantities
+        if TREATMENT not in given:
+            return given
+        spared = given["fp"] * (1 - given[TREATMENT])
+        return {"tp": given["tp"] - spared, "fp": given["fp"] - spared}
 
     def binned(self, places: Array, size: int) -> Amounts:
         """The amounts at each of `size` places, as (class, place), given each row's."""

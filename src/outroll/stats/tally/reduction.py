@@ -11,6 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
+from outroll.stats.tally.arms import has_arms, qini_area_of
 from outroll.stats.tally.classes import Classes, Side, cubes
 from outroll.stats.tally.corners import Corners
 from outroll.stats.tally.earnings import sums_of, value_bound, valued_along
@@ -77,6 +78,7 @@ class Summary:
     partial_wins: float
     largest_gap: float
     probabilities: tuple[ClassSums, ...] | None
+    qini_area: float = 0.0
 
 
 def summarise(tally: Tally, above: Amounts, plan: Plan) -> Summary:
@@ -92,6 +94,8 @@ def summarise(tally: Tally, above: Amounts, plan: Plan) -> Summary:
     tie_cubes = cubes(np.add(*tally.amounts.cases)) if is_tied else 0.0
     outline = _outline(tally, above, plan, sums)
     summary = _summary(Corners.of(tally, sums), outline, tie_cubes, members, above, plan)
+    if has_arms(tally.amounts):
+        summary = replace(summary, qini_area=qini_area_of(tally.amounts, above))
     if not tally.amounts.is_weighted:
         return summary
     ranks = centred_ranks(sums, plan.totals.mass)
@@ -159,6 +163,7 @@ def join(parts: Sequence[Summary], plan: Plan) -> Summary:
         partial_wins=math.fsum(p.partial_wins for p in parts),
         largest_gap=max(p.largest_gap for p in parts),
         probabilities=tuple(map(ClassSums.join, zip(*sums, strict=True))) if sums else None,
+        qini_area=math.fsum(p.qini_area for p in parts),
     )
 
 

@@ -7,7 +7,7 @@ import tempfile
 import traceback
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -59,6 +59,7 @@ class Layout:
     shaded: Sequence[str] = ()  # columns of shares, the darker the nearer to 1
     frozen_columns: int = 0
     facts: Sequence[Fact] = ()
+    other_sheets: Mapping[str, pa.Table] = field(default_factory=dict)  # with the same columns
 
 
 class _Exact(float):
@@ -75,8 +76,10 @@ def make_workbook(table: pa.Table, layout: Layout) -> tuple[bytes, list[Finding]
         options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
         book = xlsxwriter.Workbook(content, options)
         book.set_properties({"created": _CREATED})
-        with progress("Writing the workbook", len(table)) as advance:
-            findings = _write_table(book, table, layout, advance)
+        sheets, findings = {layout.name: table, **layout.other_sheets}, list[Finding]()
+        with progress("Writing the workbook", sum(map(len, sheets.values()))) as advance:
+            for name, rows in sheets.items():
+                findings += _write_table(book, rows, replace(layout, name=name), advance)
             if layout.facts:
                 _write_facts(book, [*layout.facts, *(Fact(f.code, f.message) for f in findings)])
             try:

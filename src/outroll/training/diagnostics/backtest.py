@@ -10,11 +10,12 @@ from outroll.engines.passes.rows import Rows
 from outroll.evaluation.settings.options import Options
 from outroll.evaluation.trained.drift import Drift
 from outroll.evaluation.trained.summary import Importance, PeriodResult
-from outroll.model.encoding import encode_table
+from outroll.model.encoding import encode_table, encoded_ranges
 from outroll.model.features import DateFeature, Feature, Floats
 from outroll.stats.streams import Training
 from outroll.training.design.holdout import HoldOut
 from outroll.training.diagnostics.between_periods import QUICK_MODEL, Periods
+from outroll.training.diagnostics.rule_over_time import with_rule
 from outroll.training.fitting.quick import quick_scores
 from outroll.training.fitting.validation import auc_of
 from outroll.training.learners.base import TrainingSet
@@ -39,6 +40,7 @@ def backtest(
     best: str,
     refitted: Refitted | None,
     importance: Sequence[Importance],
+    rule_column: str,
     options: Options,
 ) -> Backtest:
     """`scored` are the held-out rows, with the scores of every model that is judged."""
@@ -81,6 +83,13 @@ def backtest(
     [kept[refitted.unseen.places]] = refitted.unseen.scores.values()
     season = _owed_to_the_season(whole.column, features, importance)
     drifts = periods.drifts(scored, best, kept[places], whole.take(places), covered, season)
+    quick = [(split, own.scores[QUICK_MODEL]) for split, own in zip(splits, judged, strict=True)]
+    for feature, encoded in zip(features, encoded_ranges(features), strict=True):
+        if feature.column == rule_column:
+            times = 1 + 1 / max(covered, 1)
+            drifts[best] = with_rule(
+                drifts[best], feature, values[encoded], rows, quick, times, options
+            )
     if whole.is_panel:
         # The kept model will meet the customers whose latest rows it has learnt, which no fold
         # can show. Half of its lead on known rows is taken to last, for the share that is new.

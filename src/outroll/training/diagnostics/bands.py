@@ -51,22 +51,31 @@ class Bands:
         return " or ".join(self.names[band] for band in members)
 
 
-class _Axis(NamedTuple):
+class Axis(NamedTuple):
+    subject: str
     shown: Speller
     roundest: Callable[[float, float], float] = roundest
     sides: Sides | None = AMOUNTS
+    read: Callable[[Floats], Floats] = np.asarray
 
 
 def ways_to_band(feature: Feature, training: Floats, judged: Floats) -> Iterator[Bands]:
     """Given its encoded rows. A date can be cut by time, and by each part of the calendar."""
     if isinstance(feature, CategoryFeature):
         yield _by_category(feature, training[0].astype(np.intp), judged[0].astype(np.intp))
-    elif isinstance(feature, DateFeature):
-        for part, *days in zip(feature.parts, training, judged, strict=True):
-            subject = feature.column + f" ({part})" * (part != "time")
-            yield _by_number(subject, _date_axis(part), *map(np.floor, days))
-    else:
-        yield _by_number(feature.column, _number_axis(feature), training[0], judged[0])
+        return
+    for axis, *lines in zip(axes_of(feature), training, judged, strict=False):
+        yield _by_number(axis, *map(axis.read, lines))
+
+
+def axes_of(feature: NumberFeature | DateFeature) -> list[Axis]:
+    """One for each of its first encoded features."""
+    if isinstance(feature, DateFeature):
+        return [_date_axis(feature.column, part) for part in feature.parts]
+    if feature.kind == "number":
+        return [Axis(feature.column, feature.shown_in_full)]
+    sides = TIMES if feature.kind == "clock" else AMOUNTS
+    return [Axis(feature.column, feature.shown, roundest_time, sides)]
 
 
 def _by_category(feature: CategoryFeature, training: Index, judged: Index) -> Bands:
@@ -82,24 +91,20 @@ def _by_category(feature: CategoryFeature, training: Index, judged: Index) -> Ba
     return Bands(feature.column, len(names), band_of[training], band_of[judged], None, names)
 
 
-def _by_number(subject: str, axis: _Axis, training: Floats, judged: Floats) -> Bands:
+def _by_number(axis: Axis, training: Floats, judged: Floats) -> Bands:
     sample = training[:: 1 + len(training) // _ROWS_FOR_CUTS]
     values, rows = np.unique(sample[~np.isnan(sample)], return_counts=True)
     cuts = round_cuts(values, rows, _MOST_BANDS, axis.roundest)
     seen = np.concatenate([training, judged])
     stretch = between_cuts(cuts, np.unique(seen[~np.isnan(seen)]), axis.shown, axis.sides)
     of_training, of_judged = (bands_of(own, cuts, "cuts") for own in (training, judged))
-    return Bands(subject, len(cuts) + 1, of_training, of_judged, stretch)
+    return Bands(axis.subject, len(cuts) + 1, of_training, of_judged, stretch)
 
 
-def _number_axis(feature: NumberFeature) -> _Axis:
-    if feature.kind == "number":
-        return _Axis(feature.shown_in_full)
-    return _Axis(feature.shown, roundest_time, TIMES if feature.kind == "clock" else AMOUNTS)
-
-
-def _date_axis(part: str) -> _Axis:
+def _date_axis(column: str, part: str) -> Axis:
     if part == "time":
-        return _Axis(lambda day: str(np.datetime64(int(day), "D")), roundest_day, TIMES)
-    names = _NAMED_PARTS.get(part)
-    return _Axis(lambda value: names[int(value)] if names else f"{value:.0f}", sides=None)
+        return Axis(
+            column, lambda day: str(np.datetime64(int(day), "D")), roundest_day, TIMES, np.floor
+        )
+    names, subject = _NAMED_PARTS.get(part), f"{column} ({part})"
+    return Axis(subject, lambda value: names[int(value)] if names else f"{value:.0f}", sides=None)

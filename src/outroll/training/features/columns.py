@@ -38,7 +38,8 @@ _KEY_OF_REASON = {
 }
 
 _SCORED = re.compile(
-    r"(Scored Labels|Scored Probabilities|Correct|Rank|Expected Value|Reason \d+)( \(earlier\))*"
+    r"(Scored Labels|Scored Probabilities|Correct|Rank|Expected Value|Uplift|Reason \d+)"
+    r"( \(earlier\))*"
 )
 
 # How long the rows must reach to tell a part of the calendar from a few good and bad spells.

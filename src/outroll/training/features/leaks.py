@@ -44,7 +44,7 @@ def leaky_features(
     found = {}
     for feature, encoded in zip(features, encoded_ranges(features), strict=True):
         auc = max(
-            _auc_alone(column[sample], size, rows.is_positive[sample], half)
+            auc_alone(column[sample], size, rows.is_positive[sample], half)
             for column, size in zip(values[encoded], feature.sizes, strict=True)
         )
         if auc >= _LEAKY_AUC:
@@ -131,7 +131,7 @@ def _spans_many(units: Index, members: Mask) -> bool:
     return bool(len(np.unique(units[members])) >= min(_FEWEST_ROWS, (units.max() + 1) / 2))
 
 
-def _auc_alone(column: Floats, size: int, is_positive: Mask, half: Index) -> float:
+def auc_alone(column: Floats, size: int, is_positive: Mask, half: Index) -> float:
     """The better of ranking by the value itself and by the positive rate of its group."""
     scores = []
     if size:

@@ -10,10 +10,10 @@ from outroll.training.splits import Split
 
 
 def quick_scores(
-    training: TrainingSet, split: Split, seed: int = 0, most: int | None = None
+    training: TrainingSet, split: Split, seed: int = 0, most: int | None = None, leaves: int = 8
 ) -> Floats:
     """The probabilities of the rows that `split` judges, from a fit to at `most` so many others."""
-    learner: Learner = BoostedTrees().with_parameters({"num_leaves": 8, "num_iterations": 25})
+    learner: Learner = BoostedTrees().with_parameters({"num_leaves": leaves, "num_iterations": 25})
     if learner.obstacle():
         learner = Logistic()
     seen, unseen = training.take(split.fit), training.values.take(split.judge, axis=1)

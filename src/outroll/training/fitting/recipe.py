@@ -31,9 +31,9 @@ class Recipe:
     def calibrates(self, name: str) -> bool:
         return self.calibrate or not self.learners[name].gives_probabilities
 
-    def may_sample(self, threshold: object) -> bool:
+    def may_sample(self, rule: Rule | None) -> bool:
         """A threshold or calibration must come from fits about as large as the final one."""
-        return not isinstance(threshold, Rule) and not any(map(self.calibrates, self.learners))
+        return rule is None and not any(map(self.calibrates, self.learners))
 
     def alone(self, name: str) -> "Recipe":
         return replace(self, learners={name: self.learners[name]})

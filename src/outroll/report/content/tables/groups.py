@@ -12,7 +12,7 @@ from outroll.report.content.report import Report
 from outroll.report.content.tables.models import overview
 from outroll.report.content.tables.table import Badge, Row, Table, methods, sentences
 from outroll.report.content.thresholds import threshold_label
-from outroll.report.content.wording import Tone
+from outroll.report.content.wording import Tone, opening, subject
 from outroll.stats.intervals.estimate import Side
 
 _CLEAREST_GAP = "Where the widest gap is undecided and another is clear, that one is shown."
@@ -20,7 +20,9 @@ _CLEAREST_GAP = "Where the widest gap is undecided and another is clear, that on
 
 def every_group(report: Report) -> Iterator[Table]:
     evaluation, best = report.evaluation, report.evaluation.best
-    title = f"{quoted(best.name)} by {quoted(evaluation.origin.get('by', 'group'))}"
+    title = (
+        f"{opening(subject(evaluation, best))} by {quoted(evaluation.origin.get('by', 'group'))}"
+    )
     members = {name: group.best for name, group in evaluation.groups.items()}
     ranking, cutting = overview(report, title, members, best)
     yield ranking

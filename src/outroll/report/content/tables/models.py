@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from outroll.evaluation.assessment import Kind
 from outroll.evaluation.comparisons.comparisons import Comparison
 from outroll.evaluation.comparisons.pairs import Difference
 from outroll.evaluation.comparisons.swaps import RATES, is_chosen_here
@@ -14,7 +15,7 @@ from outroll.report.content.outputs import JSON
 from outroll.report.content.report import FEW_PAIRS, Report
 from outroll.report.content.tables.table import Badge, Row, Table, methods, sentences
 from outroll.report.content.thresholds import threshold_label, with_direction
-from outroll.report.content.wording import Tone, tone_of
+from outroll.report.content.wording import Tone, ranking_word, tone_of
 from outroll.stats.intervals.estimate import Side
 from outroll.stats.tally.curves import Dominance
 
@@ -37,18 +38,18 @@ def overview(
 ) -> tuple[Table, Table]:
     """`whole` is given where these are its groups."""
     terms, keys = report.terms, figures.rates(report.evaluation.best)
-    ranking, cutting = [], []
+    ranking, cutting, is_ranked = [], [], report.evaluation._kind is Kind.SCORES
     for name, model in models.items():
         auc = "undefined" if model.auc.value is None else number(model.auc.value)
         counts = [amount(int(count)) for count in model._basis.totals.cases]
-        last = counts if whole else [number(model.average_precision.value, 3)]
+        last = counts if whole else [number(model.average_precision.value, 3) * is_ranked]
         ranking.append((name, auc, ends(model.auc), model.dice.verdict, *last))
         threshold, own = with_direction(model, threshold_label(whole or model)), model.money
         rates = (number(model.metrics[key].value, 3) for key in keys)
         worth = (report.money(figures.expected_gain(own)), own.verdict) if own else ("", "")
         cutting.append((name, threshold, *rates, *worth))
     last = [terms.positives, terms.negatives] if whole else ["avg. precision"]
-    first = ["", "AUC", "interval", f"vs {terms.dice}", *last]
+    first = ["", ranking_word(report.evaluation), "interval", f"vs {terms.dice}", *last]
     second = ["", "threshold", *map(terms.word, keys), "gain", ""]
     return (
         Table(title, first, ranking, "tnit" + "n" * len(last)),

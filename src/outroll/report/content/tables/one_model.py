@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from outroll.evaluation.assessment import Assessment, Kind
 from outroll.evaluation.figures.choice import ChosenOn
-from outroll.evaluation.figures.worth import Baseline
+from outroll.evaluation.figures.worth import Baseline, Money
 from outroll.evaluation.model_result import ModelResult
+from outroll.evaluation.unranked import MatrixResult
 from outroll.messages.message import Message
 from outroll.messages.numbers import (
     amount,
@@ -19,6 +21,7 @@ from outroll.report.content import figures
 from outroll.report.content.report import Report
 from outroll.report.content.tables.table import Table, methods, methods_by_title, sentences
 from outroll.report.content.thresholds import plain_threshold, threshold_label, with_direction
+from outroll.report.content.wording import opening, subject
 from outroll.stats.intervals.estimate import Estimate
 from outroll.stats.tally.metrics import Metric
 
@@ -33,7 +36,7 @@ def at_threshold(report: Report) -> Iterator[Table]:
     model = report.evaluation.best
     classes = report.evaluation.positive_label, report.evaluation.negative_label
     exact, lead = threshold_text(plain_threshold(model)), []
-    if exact != threshold_label(model):
+    if exact != threshold_label(model) and report.evaluation._kind is Kind.SCORES:
         lead.append(f"It is exactly {exact}.")
     if choice := model.choice:
         is_here = choice.chosen_on is ChosenOn.THESE_ROWS
@@ -45,7 +48,7 @@ def at_threshold(report: Report) -> Iterator[Table]:
         )
     majority, free = model._basis.majority(*classes)
     note = f"Always answering {quoted(majority)} would have an accuracy of {percentage(free)}."
-    yield matrix(model, *classes)._replace(lead=sentences(*lead), note=note)
+    yield matrix(report.evaluation, *classes)._replace(lead=sentences(*lead), note=note)
 
     every = figures.metrics(model)
     note = methods_by_title({metric.title: model.metrics[metric.key] for metric in every})
@@ -54,14 +57,23 @@ def at_threshold(report: Report) -> Iterator[Table]:
     yield metrics(report, every)._replace(note=note)
 
 
-def matrix(model: ModelResult, yes: str, no: str) -> Table:
+def matrix(evaluation: Assessment, yes: str, no: str) -> Table:
+    model = evaluation.best
     tp, fp, fn, tn = (f"{cell.upper()} {amount(model.confusion[cell])}" for cell in _CELLS)
     return Table(
-        f"{quoted(model.name)} at threshold {with_direction(model, threshold_label(model))}",
+        title_at_threshold(evaluation),
         ["", f"predicted {yes}", f"predicted {no}"],
         [(f"truly {yes}", tp, fn), (f"truly {no}", fp, tn)],
         "tnn",
     )
+
+
+def title_at_threshold(evaluation: Assessment) -> str:
+    model = evaluation.best
+    name = opening(subject(evaluation, model))
+    if isinstance(model, MatrixResult):
+        return "The confusion matrix"
+    return f"{name} at threshold {with_direction(model, threshold_label(model))}"
 
 
 def metrics(report: Report, shown: Sequence[Metric]) -> Table:
@@ -165,15 +177,23 @@ def money(report: Report) -> Iterator[Table]:
         sums["What that adds"] = own.expected_value.adds
 
     is_tuned = model.choice is not None and model.choice.rule == "profit"
-    hint = Message("hint.tune") if figures.could_earn_more(own) and not is_tuned else None
+    hint = (
+        Message("hint.tune")
+        if figures.could_earn_more(own) and not (is_tuned or model._is_hard)
+        else None
+    )
     worth = ", ".join(f"{cell} {v:g}" for cell, v in own.values.to_dict().items() if v)
     yield Table(
-        f"Money ({own.row_values or worth})",
+        f"Money ({own.row_values or worth}){for_customers(own)}",
         ["", "", report.interval],
         [(title, *report.money_figure(figure)) for title, figure in sums.items()],
         "tni",
         sentences(money_remarks(report, model), hint, methods_by_title(sums)),
     )
+
+
+def for_customers(money: Money) -> str:
+    return f", for {money.customers:,} customers" if money.customers else ""
 
 
 def money_remarks(report: Report, model: ModelResult) -> str:
@@ -185,7 +205,7 @@ def money_remarks(report: Report, model: ModelResult) -> str:
             if own.break_even is None
             else f"The fixed cost is earned back after {amount(own.break_even)} cases."
         )
-    if figures.could_earn_more(own):
+    if figures.could_earn_more(own) and not model._is_hard:
         said.append(
             f"With hindsight{' and no limit' * model._basis.options.limited} the best threshold is "
             f"{threshold_label(model, own.best_threshold)}, for a profit of "

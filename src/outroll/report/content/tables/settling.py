@@ -11,6 +11,7 @@ from outroll.messages.text import quoted
 from outroll.report.content import figures
 from outroll.report.content.report import FEW_PAIRS, Report
 from outroll.report.content.tables.table import Table
+from outroll.report.content.wording import ranking_word, subject
 from outroll.stats.intervals.estimate import Side
 from outroll.stats.intervals.sample_size import MOST_TIMES, POWER
 
@@ -44,9 +45,12 @@ def _open_questions(report: Report) -> Iterator[tuple[str, int | None]]:
     best, picked = evaluation.best, evaluation._picked
     if any(model.undermined_by for model in evaluation.models):
         return  # It takes other rows, not more of these.
-    name = quoted(report.name(best.name))
+    name = subject(evaluation, best)
     dice = (best if best.dice.verdict is DiceVerdict.WORSE else picked).dice
-    if dice.verdict is DiceVerdict.UNDECIDED and best.auc.low is not None:
+    if (
+        dice.verdict is DiceVerdict.UNDECIDED
+        and (best.effect.qini if best.effect else best._auc).low is not None
+    ):
         yield f"Does {name} differ from {terms.dice}?", dice.rows_needed
     money = best.money
     if money and money.verdict is not MoneyVerdict.NOT_WORTH_IT:
@@ -62,7 +66,7 @@ def _open_questions(report: Report) -> Iterator[tuple[str, int | None]]:
     for pair in report.pairs(FEW_PAIRS):
         both = f"{quoted(report.name(pair.a))} and {quoted(report.name(pair.b))}"
         if pair.verdict is Side.UNDECIDED and pair.auc_difference.low is not None:
-            yield f"Do {both} differ in AUC?", pair.rows_needed
+            yield f"Do {both} differ in {ranking_word(evaluation)}?", pair.rows_needed
         tests = {"profit": pair.profit}
         if not any(is_chosen_here(evaluation[model]) for model in (pair.a, pair.b)):
             tests |= {key: getattr(pair.at_thresholds, key) for key in RATES}

@@ -6,6 +6,7 @@ from outroll.evaluation.trained.summary import TrainingSummary
 from outroll.messages.numbers import amount, ends, number, percentage, short_threshold, span
 from outroll.messages.text import quoted
 from outroll.report.content.report import Report
+from outroll.report.content.rule import following, more_rows
 from outroll.report.content.tables.table import Badge, Row, Table, methods
 
 _MOST_COLUMNS = 15
@@ -47,6 +48,47 @@ def learners(report: Report) -> Iterator[Table]:
         f"them positive. Chosen by {summary.validation}: {summary.chosen}"
         f"{', calibrated out of fold' * summary.calibrated}.",
     )
+
+
+def rule_of_thumb(report: Report) -> Iterator[Table]:
+    if (rule := _summary(report).rule) is None:
+        return
+    best, rows = report.evaluation.best, list[Row]()
+    if rule.auc.value is not None:
+        rows.append(
+            (
+                "AUC",
+                number(best.auc.value, 3),
+                number(rule.auc.value, 3),
+                *report.figure(rule.auc_difference),
+            )
+        )
+    if rule.qini is not None and best.effect is not None:
+        rows.append(("Qini", number(best.effect.qini.value, 3), number(rule.qini.value, 3), "", ""))
+    if rule.profit and rule.profit_difference and best.money:
+        profits = map(report.money, (best.money.profit.value, rule.profit.value))
+        rows.append(("Profit", *profits, *report.money_figure(rule.profit_difference)))
+    differences = rule.auc_difference, rule.profit_difference, rule.effect_difference
+    yield Table(
+        "The rule of thumb",
+        ["", "model", "rule", "model's lead", report.interval],
+        rows,
+        "tnnni",
+        methods(filter(None, differences)),
+        lead=f"{following(rule)} was the best rule on one column of the training rows. It flags "
+        f"{percentage(rule.flagged)} of the held-out ones. To rank them, it goes by "
+        f"{quoted(rule.column)} alone.",
+    )
+
+
+def learning_curve(report: Report) -> Iterator[Table]:
+    summary = _summary(report)
+    if rows := [
+        (amount(p.rows), number(p.auc.value, 3), ends(p.auc)) for p in summary.learning_curve
+    ]:
+        header = ["training rows", "held-out AUC", report.interval]
+        lead = f"This is the learning curve of a quick model. {more_rows(summary)}"
+        yield Table("Would more rows help?", header, rows, "nni", lead=lead)
 
 
 def folds(report: Report) -> Iterator[Table]:

@@ -18,7 +18,7 @@ function profitCeiling(model, last) {
   for (let cut = 1; cut <= last; cut += 1) {
     const [before, after] = [populationAt(model, cut - 1), populationAt(model, cut)];
     const paying = Math.max(tp - fn, 0) * (after.tp - before.tp) + Math.max(fp - tn, 0) * (after.fp - before.fp);
-    ceiling = Math.max(ceiling, profitOf(before) + paying);
+    ceiling = Math.max(ceiling, profitOf(before) + payload.moneyScale * paying);
   }
   return ceiling;
 }

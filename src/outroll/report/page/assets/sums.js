@@ -3,11 +3,11 @@
 // Such values cannot be edited, and Python has summed them at every cut.
 const IS_BY_ROW = payload.rowValueBound !== null;
 
-const profitOf = (m) => CELLS.reduce((sum, cell) => sum + state.values[cell] * m[cell], 0);
+const profitOf = (m) => payload.moneyScale * CELLS.reduce((sum, cell) => sum + state.values[cell] * m[cell], 0);
 const populationAt = (model, cut) => restated(matrixAt(model, cut), payload.prevalence);
 const profitAt = (model, cut) => (IS_BY_ROW ? model.profits[cut] : profitOf(populationAt(model, cut)));
 const largestValue = () =>
-  payload.rowValueBound ?? Math.max(...CELLS.map((cell) => Math.abs(state.values[cell])));
+  payload.rowValueBound ?? payload.moneyScale * Math.max(...CELLS.map((cell) => Math.abs(state.values[cell])));
 const hasValues = () => state.values !== null && (IS_BY_ROW || largestValue() > 0);
 const hasOwnCells = () => hasValues() && CELLS.every((cell) => state.values[cell] === payload.values?.[cell]);
 const hasOwnValues = () => hasOwnCells() && state.fixedCost === payload.fixedCost;

@@ -39,7 +39,7 @@ def page_data(view: View) -> dict[str, Any]:
     outlined = _outlined(view.models)
     models = []
     for place, model in enumerate(view.models):
-        thresholds = stops(model)
+        thresholds, best = stops(model), model.money.best_threshold if model.money else None
         members = [evaluation.groups[name][model.name] for name in view.groups]
         models.append(
             {
@@ -49,7 +49,7 @@ def page_data(view: View) -> dict[str, Any]:
                 "isLower": model.lower,
                 "thresholdLabel": threshold_label(model),
                 "isProbability": model._basis.is_probability,
-                "bestThreshold": model.money and _stop_for(model, model.money.best_threshold),
+                "bestThreshold": None if best is None else _stop_for(model, best),
                 "table": _table(model),
                 "wilson": _wilson(model),
                 **_counts(model, thresholds, model.name in outlined),
@@ -68,6 +68,7 @@ def page_data(view: View) -> dict[str, Any]:
         "beta": options.beta,
         "values": options.values and options.values.to_dict(),
         "rowValueBound": _row_bound(evaluation.best),
+        "moneyScale": options.values.scale if options.values else 1,
         "fixedCost": options.fixed_cost,
         "currency": view.theme.prefix,
         "rule": evaluation.best.choice and evaluation.best.choice.rule,

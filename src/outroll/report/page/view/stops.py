@@ -32,8 +32,9 @@ def stops(model: ModelResult) -> dict[float, float]:
     """
     basis, outline = model._basis, model._basis.outline
     fixed = [*sweep.table_thresholds(basis), *(HUNDREDTHS if basis.is_probability else ())]
-    if model.money and (best := basis.as_given(model.money.best_threshold)) <= outline.scores[0]:
-        fixed.append(best)
+    best = model.money.best_threshold if model.money else None
+    if best is not None and basis.as_given(best) <= outline.scores[0]:
+        fixed.append(basis.as_given(best))
     if (limit := lowest_allowed(model)) is not None and limit != model._cutoff:
         fixed.append(limit)
     cuts = np.setdiff1d(_spread_cuts(basis), outline.cut(np.array([*fixed, model._cutoff])))

@@ -1,0 +1,1 @@
+"""What a contact changes, as figures of the tally."""

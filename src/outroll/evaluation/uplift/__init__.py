@@ -1,0 +1,1 @@
+"""Whom a contact changes, judged against a control group."""

@@ -1,0 +1,1 @@
+"""Learns whom a contact changes, from a trial with a control group."""
