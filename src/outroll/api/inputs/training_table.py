@@ -158,11 +158,7 @@ def _few_values(table: Table, column: str) -> list[str]:
             texts = sampled_texts(table, column, rows)
         except InputError:  # It is refused with its remedies when the features are chosen.
             break
-        values = list(
-            {
-                category_key(text): text for text in sampled_texts(table, column, rows) if text
-            }.values()
-        )
+        values = list({category_key(text): text for text in texts if text}.values())
         if len(values) > MOST_ARMS + 1:
             break
     return values
