@@ -65,6 +65,7 @@ class Reader:
         page.wait_for_selector(ready)
         if not closed:
             page.evaluate("document.querySelector('#open-all')?.click()")
+            page.evaluate("for (const one of document.querySelectorAll('.aside')) one.open = true")
             self.settle()
 
     def settle(self):

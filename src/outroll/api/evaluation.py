@@ -55,7 +55,8 @@ class Evaluation(Assessment):
         """A frame of "figures", "curves", "thresholds", "deciles", "grades" or "comparisons".
 
         `backend` is "pandas", "polars" or "pyarrow". Left out, it is the library of the data that
-        was judged, or else the first of those that is installed.
+        was judged, or else the first of those that is installed. Four counts, and a result with a
+        control group, have "figures" alone.
         """
         from outroll.report.frames import as_table
         from outroll.tables.backends import native_frame
@@ -63,7 +64,10 @@ class Evaluation(Assessment):
         return native_frame(as_table(self, kind), backend or self._backend)
 
     def plot(self, kind: str = "roc", model: str | None = None) -> Any:
-        """An Altair chart, of all models or of one. Its `save` writes PNG, SVG or PDF."""
+        """An Altair chart, of all models or of one. Its `save` writes PNG, SVG or PDF.
+
+        A result with a control group has the kind "qini" alone, and four counts have no chart.
+        """
         from outroll.report.charts.plot import plot
 
         return plot(self, kind, model)

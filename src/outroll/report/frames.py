@@ -9,16 +9,19 @@ import numpy as np
 import pyarrow as pa
 
 from outroll.evaluation.assessment import Assessment
+from outroll.evaluation.effects.effect import Effect
 from outroll.evaluation.figures.point import OperatingPoint
 from outroll.evaluation.figures.sweep import Curves
 from outroll.evaluation.model_result import ModelResult
 from outroll.evaluation.sample_result import SampleResult
 from outroll.evaluation.settings.conditions import OF_CALIBRATION, OF_RANKING
+from outroll.evaluation.unranked import MatrixResult, Unranked
 from outroll.messages.errors import InputError
 from outroll.stats.intervals.estimate import Estimate
 
 _TEXTS = {"model", "group", "figure", "method", "a", "b", "verdict", "grade"}
 _ESTIMATE = ("value", "low", "high", "method")
+_OF_EFFECT = ("average", "flagged", "others", "over_nobody", "over_everybody", "everybody")
 _COLUMNS = {
     "figures": ("model", "group", "figure", *_ESTIMATE),
     "curves": ("model", "group", *(field.name for field in fields(Curves))),
@@ -44,6 +47,8 @@ def as_table(assessment: Assessment, kind: str) -> pa.Table:
     """`group` is null in the rows that are about the whole sample."""
     if kind not in _COLUMNS:
         raise InputError("unknown-frame", name=str(kind), kind_words=list(_COLUMNS))
+    if kind != "figures" and isinstance(assessment.best, Unranked):
+        raise InputError("frame-lacks", name=kind)
     schema = pa.schema((n, pa.string() if n in _TEXTS else pa.float64()) for n in _COLUMNS[kind])
     samples = [(None, assessment), *assessment.groups.items()]
     if kind == "curves":
@@ -57,17 +62,41 @@ def as_table(assessment: Assessment, kind: str) -> pa.Table:
 def _figures(sample: SampleResult) -> Iterator[Row]:
     """Under the names that `require` knows them by."""
     for model in sample.models:
-        figures = {key: getattr(model, key) for key in OF_RANKING}
-        figures |= {key: getattr(model.calibration, key, Estimate(None)) for key in OF_CALIBRATION}
-        if model.at_bound is not None:
-            figures["at_bound"] = model.at_bound
-        figures["threshold"] = Estimate(model.threshold)
-        has_money = model.money is not None
-        figures |= _of_point(model.at(model.threshold), "", has_money)
-        if model.cross_fitted is not None:
-            figures |= _of_point(model.cross_fitted, "cross_fitted.", has_money)
+        if (effect := model.effect) is not None:
+            figures = _of_a_trial(model, effect)
+        elif isinstance(model, MatrixResult):
+            figures = _of_point(model.at(model.threshold), "", model.money is not None)
+        else:
+            figures = _of_scores(model)
         for key, figure in figures.items():
             yield {"model": model.name, "figure": key, **figure.to_dict()}
+
+
+def _of_scores(model: ModelResult) -> dict[str, Estimate]:
+    figures = {key: getattr(model, key) for key in OF_RANKING}
+    figures |= {key: getattr(model.calibration, key, Estimate(None)) for key in OF_CALIBRATION}
+    if model.at_bound is not None:
+        figures["at_bound"] = model.at_bound
+    figures["threshold"] = Estimate(model.threshold)
+    has_money = model.money is not None
+    figures |= _of_point(model.at(model.threshold), "", has_money)
+    if model.cross_fitted is not None:
+        figures |= _of_point(model.cross_fitted, "cross_fitted.", has_money)
+    return figures
+
+
+def _of_a_trial(model: ModelResult, effect: Effect) -> dict[str, Estimate]:
+    """Those that `require` does not know are named as in the JSON."""
+    figures: dict[str, Estimate | None] = {
+        "qini": effect.qini,
+        "threshold": Estimate(model.threshold),
+        "flagged": Estimate(effect.flagged_share),
+    }
+    figures |= {f"effect.{key}": getattr(effect, key) for key in _OF_EFFECT}
+    if (money := model.money) is not None:
+        figures |= {"profit": money.profit, "gain": money.gain}
+        figures["cross_fitted.gain"] = money.cross_fitted_gain
+    return {key: figure for key, figure in figures.items() if figure is not None}
 
 
 def _of_point(point: OperatingPoint, prefix: str, has_money: bool) -> dict[str, Estimate]:

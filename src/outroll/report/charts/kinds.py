@@ -102,5 +102,8 @@ KINDS = {
     ),
 }
 
+# The one chart of a trial. Its page runs no script, and draws it as plain SVG.
+QINI = ChartKind("Qini curve", _FLAGGED, Axis("Extra {positives} among the contacted", ",~r"))
+
 # The playground's picture of the scores, in cases so that the prevalence shows.
 OVERLAP = ChartKind("Scores of both classes", Axis("Score", ",~r"), Axis("Cases", ",~r"), (), False)

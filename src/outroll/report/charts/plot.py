@@ -9,11 +9,13 @@ import numpy as np
 
 from outroll.evaluation.assessment import Assessment
 from outroll.evaluation.model_result import ModelResult
+from outroll.evaluation.unranked import MatrixResult
 from outroll.messages.errors import InputError
 from outroll.messages.numbers import amount
 from outroll.messages.text import printable, quoted
 from outroll.report.charts.data import Drawing, Drawings, Points, importance_drawing
-from outroll.report.charts.kinds import KINDS
+from outroll.report.charts.kinds import KINDS, QINI
+from outroll.report.charts.qini import QiniChart
 from outroll.report.charts.specs import Filling, Look, chart
 from outroll.report.content.names import short_names
 from outroll.report.paper.lines import shown_models
@@ -30,11 +32,10 @@ _DETAILS = ("band", "crosses", "ranges", "cut")
 def plot(evaluation: Assessment, kind: str = "roc", model: str | None = None) -> Any:
     """All models, or the named one. A kind that shows only one model shows the best by default."""
     name = str(kind).strip().lower().replace("_", "-")
+    _check_has(evaluation, name, kind)
     if name == FOR_PRINT:
         shown = shown_models(evaluation) if model is None else [evaluation[model]]
         return alt.LayerChart.from_dict(roc_figure(shown))
-    if name not in KINDS:
-        raise InputError("unknown-chart", name=kind, kind_words=[*KINDS, FOR_PRINT])
     models: Sequence[ModelResult] = evaluation.models
     if model is not None or name in _OF_ONE_MODEL:
         models = [evaluation.best if model is None else evaluation[model]]
@@ -56,10 +57,23 @@ def plot(evaluation: Assessment, kind: str = "roc", model: str | None = None) ->
         ends = [float(end) for drawing in drawings.values() for end in drawing.x_span]
         spans["x"] = [min(ends), max(ends)]
     rows = {key: [row for part in parts for row in _rows(part)] for key, parts in sets.items()}
-    width = SQUARE_WIDTH if KINDS[name].shape == 1 else WIDTH
-    height = BAR_HEIGHT * len(rows["bars"]) if name == "importance" else width * KINDS[name].shape
+    shape = KINDS.get(name, QINI).shape
+    width = SQUARE_WIDTH if shape == 1 else WIDTH
+    height = BAR_HEIGHT * len(rows["bars"]) if name == "importance" else width * shape
     filled = chart(name, Look(list(drawings), terms=evaluation.best._terms), Filling(rows, spans))
     return filled.properties(width=width, height=round(height))
+
+
+def _check_has(evaluation: Assessment, name: str, as_given: str) -> None:
+    if name not in (known := [*KINDS, FOR_PRINT, "qini"]):
+        raise InputError("unknown-chart", name=as_given, kind_words=known)
+    is_trial = evaluation.best.effect is not None
+    if isinstance(evaluation.best, MatrixResult):
+        raise InputError("chart-lacks.counts", kind_word=name)
+    if is_trial and name != "qini":
+        raise InputError("chart-lacks.outcomes", kind_word=name)
+    if name == "qini" and not is_trial:
+        raise InputError("chart-lacks.control-group")
 
 
 def _drawn(name: str, models: Sequence[ModelResult]) -> dict[str, Drawing]:
@@ -68,7 +82,9 @@ def _drawn(name: str, models: Sequence[ModelResult]) -> dict[str, Drawing]:
     names = short_names([model.name for model in models], LONGEST_NAME)
     for model in models:
         entry = printable(names[model.name]) + (f" (AUC {model.auc:.3f})" if name == "roc" else "")
-        if drawing := Drawings(model, entry, len(drawings)).of(name):
+        if (effect := model.effect) is not None:
+            drawings[entry] = QiniChart(effect).drawing({"series": entry, "line": len(drawings)})
+        elif drawing := Drawings(model, entry, len(drawings)).of(name):
             drawings[entry] = drawing
     if drawings:
         return drawings

@@ -19,6 +19,7 @@ from outroll.report.charts.kinds import (
     METRIC_LINES,
     MOVING_SETS,
     OVERLAP,
+    QINI,
     ROOT_SCALE_UP_TO,
     Axis,
     ChartKind,
@@ -69,14 +70,15 @@ class Filling:
 
 
 def chart(name: str, look: Look, filling: Filling | None = None) -> Any:
-    parts = _Parts(OVERLAP if name == "overlap" else KINDS[name], look, filling)
+    parts = _Parts((KINDS | {"overlap": OVERLAP, "qini": QINI})[name], look, filling)
     layers = {
         "roc": parts.roc,
         "scores": parts.scores,
         "overlap": parts.scores,
         "metrics": parts.metrics,
         "calibration": parts.calibration,
-        "net-benefit": parts.net_benefit,
+        "net-benefit": parts.banded,
+        "qini": parts.banded,
         "importance": parts.importance,
     }.get(name, parts.curves)()
     if filling is None:
@@ -137,7 +139,7 @@ class _Parts:
             bins.mark_circle(size=45, opacity=1),
         ]
 
-    def net_benefit(self) -> list[Any]:
+    def banded(self) -> list[Any]:
         return [self._band(), *self.curves()]
 
     def scores(self) -> list[Any]:

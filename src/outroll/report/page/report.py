@@ -2,21 +2,24 @@
 
 import html
 from collections.abc import Iterator
+from typing import Any
 
-from outroll.evaluation.assessment import Assessment
+from outroll.evaluation.assessment import Assessment, Kind
 from outroll.evaluation.comparisons.gaps import GROUP_RATES
 from outroll.evaluation.model_result import ModelResult
 from outroll.messages.errors import InputError
 from outroll.messages.message import Message
 from outroll.report.charts.kinds import METRIC_LINES
+from outroll.report.charts.qini import QiniChart
 from outroll.report.charts.timeline import backtest_chart
-from outroll.report.content import figures, wording
+from outroll.report.content import figures, uplift, wording
+from outroll.report.content.answers import WORTH, answers, dice_question
 from outroll.report.content.outputs import JSON
 from outroll.report.content.sections import DRIVERS_FIRST, Section, sections
-from outroll.report.content.tables import one_model
+from outroll.report.content.tables import one_model, trial
 from outroll.report.content.tables.groups import reliance
 from outroll.report.content.tables.table import methods, methods_by_title
-from outroll.report.page.document import document, save
+from outroll.report.page.document import document, save, still_document
 from outroll.report.page.theme import Theme
 from outroll.report.page.view import groups, opening
 from outroll.report.page.view.data import page_data
@@ -38,7 +41,10 @@ def write_page(
     evaluation: Assessment, path: AnyPath, theme: Theme, rows: bool, features: bool
 ) -> None:
     check_output(path, evaluation._provenance.inputs)
-    if evaluation._provenance.examples is None:
+    if evaluation._kind is not Kind.SCORES:
+        if features:
+            raise InputError("no-rows-on-page")
+    elif evaluation._provenance.examples is None:
         if features:
             raise InputError("no-example-rows")
         rows = False
@@ -55,23 +61,15 @@ def notebook_html(evaluation: Assessment, theme: Theme) -> str:
 
 
 def _page(view: View) -> str:
-    options = view.evaluation.best._basis.options
+    if view.evaluation._kind is not Kind.SCORES:
+        return _still_page(view)
     return document(
         "report.html",
         _SCRIPTS,
         page_data(view),
-        options.terms,
-        view=view,
-        evaluation=view.evaluation,
-        models=view.models,
-        theme=view.theme,
-        options=options,
+        **_context(view),
         publication=publication(view.evaluation),
         sections=list(_sections(view)),
-        wording=wording,
-        figures=figures,
-        one_model=one_model,
-        opening=opening,
         reliance=reliance,
         backtest_chart=backtest_chart,
         methods=methods,
@@ -84,6 +82,37 @@ def _page(view: View) -> str:
     )
 
 
+def _still_page(view: View) -> str:
+    evaluation = view.evaluation
+    return still_document(
+        "still.html",
+        **_context(view),
+        verdict_ids={dice_question(evaluation): "dice-verdict", WORTH: "money-verdict"},
+        sections=[*sections(view), _origin(view)],
+        money_tables=trial.money if evaluation._kind is Kind.UPLIFT else one_model.money,
+        qini_chart=QiniChart,
+        trial=trial,
+    )
+
+
+def _context(view: View) -> dict[str, Any]:
+    """What the templates of both pages read."""
+    return {
+        "view": view,
+        "evaluation": view.evaluation,
+        "models": view.models,
+        "theme": view.theme,
+        "terms": view.terms,
+        "options": view.evaluation.best._basis.options,
+        "answers": answers(view.evaluation, view.money),
+        "wording": wording,
+        "uplift": uplift,
+        "figures": figures,
+        "one_model": one_model,
+        "opening": opening,
+    }
+
+
 def _sections(view: View) -> Iterator[Section]:
     """Those of every report, between those that only the page has."""
     yield Section("curves", "Curves", "ROC, scores, gains, lift and calibration")
@@ -93,8 +122,12 @@ def _sections(view: View) -> Iterator[Section]:
     if view.rows:
         yield Section("rows", "Scored rows", "the worst mistakes, and a sample")
     yield Section("publish", "To publish", "a results table, a methods paragraph and an ROC figure")
+    yield _origin(view)
+
+
+def _origin(view: View) -> Section:
     hint = "the data and the settings" + ", and routine notes" * bool(view.notes)
-    yield Section("origin", "How this was made", hint)
+    return Section("origin", "How this was made", hint)
 
 
 def _metric_methods(model: ModelResult) -> str:
