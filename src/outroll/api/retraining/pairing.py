@@ -9,19 +9,20 @@ from outroll.api.evaluation import Evaluation
 from outroll.api.options import options_of
 from outroll.api.retraining.field import Field
 from outroll.api.retraining.settings import Settings
+from outroll.evaluation.figures.cross_validated import FOR_NOISE
 from outroll.evaluation.sample_result import SampleResult
 from outroll.model.encoding import encode_table
 from outroll.model.features import Floats
 from outroll.model.trained import TrainedModel
 from outroll.stats.intervals.estimate import Estimate, estimate
-from outroll.training.retraining.leads import over_folds, over_periods
+from outroll.training.retraining.leads import FOR_A_LEAD, over_folds, over_periods
 from outroll.training.retraining.verdict import Contender
 from outroll.training.splits import Index
 
 CHALLENGER, LIVE = "challenger", "live"
 # These settings chose the rows, the classes or the thresholds, or they are for one model alone.
 _NOT_FOR_THE_PAIR = {
-    *("positive", "negative", "missing", "drop_missing", "id", "cluster", "by"),
+    *("positive", "negative", "missing", "drop_missing", "id", "cluster", "by", "ignore"),
     *("threshold", "require", "fixed_cost"),
 }
 
@@ -68,9 +69,8 @@ class Pairing:
 
     def contender(self, name: str, model: TrainedModel) -> Contender:
         cells, money = self.deciding[name].confusion, self.deciding[name].money
-        auc = _within(self._widened(self.ranking, lambda part: part[name].auc), 0, 1)
-        if name == LIVE and self._rounds.are_folds:  # No row helped to fit it.
-            auc = self.ranking[name].auc
+        inflation = FOR_NOISE if name == CHALLENGER else 1.0
+        auc = _within(self._widened(self.ranking, lambda part: part[name].auc, inflation), 0, 1)
         flagged = (cells["tp"] + cells["fp"]) / sum(cells.values())
         profit = None if money is None else money.profit
         return Contender(model.learner, model.threshold, auc, flagged, profit)
@@ -79,13 +79,16 @@ class Pairing:
         self,
         whole: Evaluation,
         figure_of: Callable[[SampleResult], Estimate],
+        inflation: float = FOR_A_LEAD,
         is_a_sum: bool = False,
     ) -> Estimate:
+        figure = figure_of(whole)
         if self._rounds.timeline is None:
-            return over_folds(figure_of(whole)) if self._rounds.are_folds else figure_of(whole)
+            is_widened = self._rounds.are_folds and inflation > 1
+            return over_folds(figure, inflation) if is_widened else figure
         periods = [one for one in whole.groups.values() if one.comparisons]
         each = [_times(figure_of(one), whole.rows / one.rows if is_a_sum else 1) for one in periods]
-        return over_periods(figure_of(whole), each, [one.rows for one in periods], whole.confidence)
+        return over_periods(figure, each, [one.rows for one in periods], whole.confidence)
 
 
 def _scores(model: TrainedModel, field: Field, places: Index) -> Floats:

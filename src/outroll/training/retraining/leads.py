@@ -11,12 +11,15 @@ from outroll.evaluation.trained.drift import Allowance, variance_between
 from outroll.stats.distributions import quantile
 from outroll.stats.intervals.estimate import Estimate
 
+# Where the models tie, half of a lead's variance is the live model's, which no row helped to fit.
+FOR_A_LEAD = (1 + FOR_NOISE) / 2
 
-def over_folds(figure: Estimate) -> Estimate:
+
+def over_folds(figure: Estimate, inflation: float) -> Estimate:
     """Each row helped to fit the challengers that the other rows judge."""
     if figure.value is None or figure.low is None or figure.high is None:
         return figure
-    value, times = figure.value, math.sqrt(FOR_NOISE)
+    value, times = figure.value, math.sqrt(inflation)
     low, high = (value + times * (end - value) for end in (figure.low, figure.high))
     return Estimate(value, low, high, f"{figure.method}, allowing for folds")
 
