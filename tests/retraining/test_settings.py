@@ -49,6 +49,23 @@ def test_a_column_that_came_with_the_outcomes_is_learnt_only_on_request():
     assert "called" in outroll.retrain(old, new, earlier=shop(), keep="called").run.model.columns
 
 
+def test_money_in_her_words_is_kept_and_restated_for_all_customers():
+    old, new = trained(shop(), earns=10, costs=3, customers=6000), changed()
+    earned = np.where(new.bought == "yes", 7, -3)[old.predict(new) == "yes"].sum()
+    found = outroll.retrain(old, new)
+    assert (found.customers, found.live.profit.value) == (6000, pytest.approx(10 * earned))
+    gain = found.challenger.profit.value - found.live.profit.value
+    assert found.profit_difference.value == pytest.approx(gain)
+    assert outroll.retrain(old, new, costs=6).challenger.flagged < found.challenger.flagged
+
+
+@pytest.mark.simulation
+def test_a_model_of_a_trial_is_refused():
+    trial = shop().assign(group=["treatment", "control"] * 300)
+    with refused("retrain-uplift"):
+        outroll.retrain(outroll.train(trial, "bought", treatment="group").model, trial)
+
+
 def test_other_headings_and_classes_leave_the_successor_s_as_they_were():
     new = changed().rename(columns={"age": "AGE ", "bought": "result"})
     new["result"] = new.result == "yes"

@@ -155,7 +155,10 @@ def retrain(  # type: ignore[empty-body]
     cluster: str | None = None,
     drop_missing: bool = False,
     threshold: float | str | None = None,
+    earns: float | str | None = None,
+    costs: float | str | None = None,
     value: str | Mapping[str, Any] | None = None,
+    customers: int | None = None,
     prevalence: float | None = None,
     confidence: float | None = None,
     seed: int | None = None,
@@ -219,7 +222,8 @@ def _asked(given: Given) -> dict[str, Any]:
         if name in own.TRAIN_DEFAULTS and name not in _OF_THE_RETRAINING
         if one is not None and one is not False
     }
-    if isinstance(value := asked.get("value"), Mapping) and any(map(np.ndim, value.values())):
+    cells = given.value.values() if isinstance(given.value, Mapping) else ()
+    if any(map(np.ndim, (*cells, given.earns, given.costs))):
         raise InputError("retrain-values")
     return asked
 
@@ -269,6 +273,7 @@ def _contest(
         rounds=len(field.rounds.splits),
         rows=RowCounts(field.new, field.earlier, field.seen, judged.rows, judged.positives, fitted),
         positive_label=live.positive,
+        customers=paired.customers,
         confidence=judged.confidence,
         findings=(*faults, *flattery, *notes),
         requirements=tuple(

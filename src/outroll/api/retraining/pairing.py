@@ -67,6 +67,11 @@ class Pairing:
             return None
         return self._widened(self.deciding, _profit_lead, is_a_sum=True)
 
+    @property
+    def customers(self) -> int | None:
+        money = self.deciding[LIVE].money
+        return None if money is None else money.customers
+
     def contender(self, name: str, model: TrainedModel) -> Contender:
         cells, money = self.deciding[name].confusion, self.deciding[name].money
         inflation = FOR_NOISE if name == CHALLENGER else 1.0

@@ -19,6 +19,7 @@ Result = TypeVar("Result")
 
 TRAIN_DEFAULTS = {name: one.default for name, one in inspect.signature(train).parameters.items()}
 _LISTS = ("ignore", "keep", "category")
+_MONEY = {"earns", "costs", "value"}
 _ROLES = ("id", "weight", "cluster", "split_by")
 # What is given of the first takes the place of the model's own of the second.
 _RIVALS = (
@@ -37,7 +38,9 @@ _UNMET_WISHES = {
 
 def settings_for(model: TrainedModel, asked: Mapping[str, Any], table: Table) -> Settings:
     """Columns that are `asked` for join the model's lists, and other settings replace its own."""
-    own = {k: v for k, v in (model.settings or _inferred(model)).items() if k in TRAIN_DEFAULTS}
+    own = {
+        k: v for k, v in (model.settings or _inferred(model, asked)).items() if k in TRAIN_DEFAULTS
+    }
     own.setdefault("learners", model.learner)
     if own.get("treatment"):
         raise InputError("retrain-uplift")
@@ -106,10 +109,10 @@ def findings_of(model: TrainedModel, settings: Settings) -> list[Finding]:
     ]
 
 
-def _inferred(model: TrainedModel) -> Settings:
+def _inferred(model: TrainedModel, asked: Mapping[str, Any]) -> Settings:
     """What a file of format 1 or 2 shows of how it was trained."""
     scorer, values = model._scorer, model._values or model._stated_values
-    is_chosen = values is not None and model.threshold != 0.5
+    is_chosen = asked.keys() & _MONEY or (values is not None and model.threshold != 0.5)
     return {
         "category": [one.column for one in scorer.features if one.kind == "category"],
         "calibrate": scorer.calibration is not None,

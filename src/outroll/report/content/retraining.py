@@ -66,6 +66,7 @@ def sample(contest: Contest) -> Message:
         positives=rows.positives,
         name=contest.positive_label,
         design_word=contest.design.reason,
+        customers=contest.customers,
         rounds=contest.rounds if contest.rounds > 1 else None,
         fitted=rows.fitted,
     )

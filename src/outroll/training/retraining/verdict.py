@@ -71,7 +71,10 @@ class RowCounts(Record):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Contest(Frozen):
-    """Differences are the challenger's figure less the live model's. Money is for `rows.judged`."""
+    """Differences are the challenger's figure less the live model's.
+
+    Money is for the judged rows, or for all `customers`.
+    """
 
     live: Contender
     challenger: Contender
@@ -82,6 +85,7 @@ class Contest(Frozen):
     rounds: int
     rows: RowCounts
     positive_label: str
+    customers: int | None
     confidence: float
     findings: tuple[Finding, ...]
     requirements: tuple[Requirement, ...]
