@@ -588,7 +588,8 @@ _RETRAINING: dict[str, dict[str, Any]] = {
     **dict.fromkeys(("effort", "confidence", "seed"), _ITS_OWN),
     **{name: {} for name in ("id", "missing", "drop_missing", "weight", "cluster", "ignore")},
     **{name: {} for name in ("category", "calibrate", "split_by", "random_split", "gap")},
-    **{name: {} for name in ("value", "prevalence", "json", "full", "overwrite")},
+    **{name: {} for name in ("earns", "costs", "value", "customers", "prevalence")},
+    **{name: {} for name in ("json", "full", "overwrite")},
     **{one.name: {} for one in _FILES if "train" in one.verbs},
 }
 
