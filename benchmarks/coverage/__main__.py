@@ -7,6 +7,7 @@ from benchmarks.coverage import (
     calibrating,
     checking,
     operating,
+    rivals,
     row_values,
     tables,
     training,
@@ -20,7 +21,7 @@ from outroll.training.learners.catalogue import BUILT_IN
 
 TRIALS = {
     trial.__name__: trial
-    for module in (trials, calibrating, operating, row_values, training, checking)
+    for module in (trials, calibrating, operating, row_values, training, rivals, checking)
     for trial in module.TRIALS
 }
 

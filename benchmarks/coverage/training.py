@@ -14,11 +14,11 @@ _PLAIN = [cell._replace(positives=n) for cell in (NOISE, FRIENDLY, HIDDEN) for n
 _DESIGNED = [cell._replace(design=design) for cell in (NOISE, FRIENDLY) for design in DESIGNS]
 
 
-def _rng(sample):
+def rng_of(sample):
     return np.random.default_rng(sample.scores.argsort())
 
 
-def _table(sample, marker, rng):
+def table_of(sample, marker, rng):
     idle = rng.normal(size=(4, len(marker)))
     if (cluster := sample.columns.get("cluster")) is not None:
         idle += rng.normal(size=(4, cluster.max() + 1))[:, cluster]
@@ -26,7 +26,7 @@ def _table(sample, marker, rng):
     return {"label": sample.labels, "marker": marker, **columns, **sample.columns}
 
 
-def _logistic(table, sample, **options):
+def logistic_run(table, sample, **options):
     roles = {role: role for role in sample.columns}
     return outroll.train(table, "label", learners="logistic", **roles, **options)
 
@@ -35,11 +35,11 @@ def trained(cell, sample):
     """The truth is how the model that is kept does on many new rows."""
     if cell not in _PLAIN:
         return
-    rng = _rng(sample)
+    rng = rng_of(sample)
     many = cell._replace(positives=4000).draw(rng)
-    table, new = (_table(one, logit(one.scores), rng) for one in (sample, many))
+    table, new = (table_of(one, logit(one.scores), rng) for one in (sample, many))
     for split, options in _SPLITS.items():
-        run = _logistic(table, sample, **options)
+        run = logistic_run(table, sample, **options)
         model = run.evaluation.best
         with warnings.catch_warnings(action="ignore"):  # of values outside the training range
             true = outroll.auc(new["label"], run.model.predict_proba(new))
@@ -54,7 +54,7 @@ def every_learner(cell, sample):
     """`train` as it comes, which mostly chooses the ensemble."""
     if cell not in _PLAIN or cell.auc > 0.5:
         return
-    table = _table(sample, logit(sample.scores), _rng(sample))
+    table = table_of(sample, logit(sample.scores), rng_of(sample))
     verdict = outroll.train(table, "label").evaluation.best.dice.verdict
     yield "With every learner, noise is better than dice", verdict == "better"
     if cell.positives == 20:
@@ -67,12 +67,12 @@ def explained(cell, sample):
     """Who is positive, where the marker comes as three grades, and odds ratios."""
     if cell not in (*_PLAIN, *_DESIGNED):
         return
-    rng, edges = _rng(sample), [0, cell.share / 2, cell.share * 2, np.inf]
+    rng, edges = rng_of(sample), [0, cell.share / 2, cell.share * 2, np.inf]
     grades = np.array(["low", "middle", "high"])[np.searchsorted(edges[1:], sample.scores, "right")]
     true = {"low": cell.truth.observed(*edges[:2]), "high": cell.truth.observed(*edges[2:])}
     for split, options in _SPLITS.items():
-        drivers = _logistic(
-            _table(sample, grades, rng), sample, **options
+        drivers = logistic_run(
+            table_of(sample, grades, rng), sample, **options
         ).evaluation.training.drivers
         clear = {one.column for one in drivers if one.verdict == "differs"}
         is_noise = cell.auc == 0.5
@@ -88,7 +88,7 @@ def explained(cell, sample):
             if band.name in true:
                 yield f"Rate in a band, {split}", against(true[band.name], band.rate)
 
-    run = _logistic(_table(sample, logit(sample.scores), rng), sample)
+    run = logistic_run(table_of(sample, logit(sample.scores), rng), sample)
     ratios = {one.column: one for one in run.evaluation.training.odds_ratios}
     for column, title in ("marker", "Odds ratio"), ("idle 0", "Odds ratio of an idle column"):
         if column not in ratios:

@@ -1,6 +1,6 @@
 """What contacting some rows adds, and where to cut so that it adds the most."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -36,7 +36,13 @@ class Contact:
         return self.arms(cells.mass, cells.earnings.sums if cells.earnings else None)
 
     def drawn(self, bootstrap: Bootstrap) -> Arms:
-        """The replicates. A set that is empty in both arms stays so."""
+        """The replicates. A set that is empty in both arms stays so.
+
+        Each class's unseen case must serve two arms, so it counts twice.
+        """
+        cells = bootstrap.cells
+        sampling = replace(cells.sampling, unseen_mass=2 * cells.sampling.unseen_mass)
+        bootstrap = replace(bootstrap, cells=replace(cells, sampling=sampling))
         is_filled = self.seen(bootstrap.cells).size > 0
         open_cells = np.flatnonzero(np.tile(is_filled, 2))
         if bootstrap.cells.earnings is None:

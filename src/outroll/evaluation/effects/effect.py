@@ -9,10 +9,11 @@ import numpy as np
 from outroll.evaluation.basis import Basis
 from outroll.evaluation.effects.contact import Contact, merged
 from outroll.frozen import Record, to_json
-from outroll.stats.distributions import two_sided_p
+from outroll.stats.distributions import quantile, two_sided_p
 from outroll.stats.intervals.bootstrap import Bootstrap
 from outroll.stats.intervals.cells import Cells
 from outroll.stats.intervals.estimate import Estimate, estimate, reaching_over
+from outroll.stats.intervals.sampling import FEWEST_DEGREES
 from outroll.stats.tally.arms import CONTROL, TREATED, Arms, side_by_side
 from outroll.stats.tally.metrics import ratio
 from outroll.stats.tally.outline import as_ends, crossings
@@ -92,9 +93,18 @@ class Ranking:
         return self._contact.drawn(self._bootstrap).running()
 
     @property
+    def degrees(self) -> float:
+        """The Qini's spread is known only as well as the rarest class of an arm shows it."""
+        arms = merged(self.cells, [len(self.cutoffs) - 1])
+        return min(max(float(arms.sizes.min()), FEWEST_DEGREES), max(self.cells.degrees, 1))
+
+    @property
     def qini(self) -> Estimate:
         se = float(self.drawn.qini(self.drawn.qini_area).std()) if len(self.cutoffs) > 2 else 0.0
-        value, reach = self.qini_value, self._bootstrap.reach * se
+        value, reach = (
+            self.qini_value,
+            max(self._bootstrap.reach, quantile(self._basis.options.level, self.degrees)) * se,
+        )
         method = f"{self.cells.resampling}, normal"
         return estimate(value, max(value - reach, -1), min(value + reach, 1), method, se)
 

@@ -54,7 +54,7 @@ class UpliftResult(Unranked):
 
     @cached_property
     def effect(self) -> Effect:
-        seen, expected, ranking = self._seen, self._expected, Ranking(self._basis)
+        seen, expected, ranking = self._seen, self._expected, self._ranking
 
         def allowing(figure: Any) -> Estimate:
             return reaching_over(seen.interval(figure), expected.interval(figure))
@@ -86,7 +86,7 @@ class UpliftResult(Unranked):
         p_value = None
         if qini.se:
             z = qini.value / qini.se / math.sqrt(options.inflation)
-            p_value = two_sided_p(z, max(self._basis.sampling.degrees, 1))
+            p_value = two_sided_p(z, self._ranking.degrees)
         verdicts = {Side.A: DiceVerdict.BETTER, Side.B: DiceVerdict.WORSE}
         verdict, needed = verdicts.get(side_of_zero(qini), DiceVerdict.UNDECIDED), None
         if self.undermined_by:
@@ -146,11 +146,16 @@ class UpliftResult(Unranked):
 
     @property
     def _rank(self) -> float:
-        return Ranking(self._basis).qini_value
+        return self._ranking.qini_value
 
     @property
     def _is_hard(self) -> bool:
         return False
+
+    @property
+    def _ranking(self) -> Ranking:
+        """Not kept, since its replicates take megabytes."""
+        return Ranking(self._basis)
 
     @cached_property
     def _seen(self) -> Cut:
@@ -162,7 +167,7 @@ class UpliftResult(Unranked):
         if not self._is_tuned or self._whole is not None:
             return self._seen
         contact = self._seen.contact
-        return Cut(contact.cross_fitted(Ranking(self._basis).cells), contact, self._seen)
+        return Cut(contact.cross_fitted(self._ranking.cells), contact, self._seen)
 
     @property
     def _optimism(self) -> float:
