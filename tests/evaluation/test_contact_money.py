@@ -70,13 +70,13 @@ def test_with_money_profit_chooses_the_threshold():
 @pytest.mark.parametrize("earns", [30, "0.5*Charges"])
 def test_the_money_is_restated_for_all_customers_but_the_fixed_cost_is_not(earns):
     options = {"earns": earns, "costs": 9, "threshold": 0.4}
-    judged, restated = money(**options), money(**options, customers=15_000, fixed_cost=20_000)
+    judged, restated = money(**options), money(**options, customers=15_000, fixed_cost=8000)
     for end in "value", "low", "high":
         assert getattr(restated.profit, end) == pytest.approx(10 * getattr(judged.profit, end))
-        assert getattr(restated.gain, end) == pytest.approx(10 * getattr(judged.gain, end) - 20_000)
+        assert getattr(restated.gain, end) == pytest.approx(10 * getattr(judged.gain, end) - 8000)
     assert restated.everybody == pytest.approx(10 * judged.everybody)
-    assert restated.break_even == money(**options, fixed_cost=20_000).break_even
-    assert (restated.verdict, money(**options, fixed_cost=20_000).verdict) == (
+    assert restated.break_even == money(**options, fixed_cost=8000).break_even
+    assert (restated.verdict, money(**options, fixed_cost=8000).verdict) == (
         "worth it",
         "not worth it",
     )

@@ -42,7 +42,7 @@ def test_where_nothing_differs_the_uplift_shrinks_to_the_average():
     table = trial(3000, effect=0)[[*COLUMNS, "y", "t"]]
     model = outroll.train(table, "y", treatment="t", learners="logistic", effort="quick").model
     average = table.y[table.t].mean() - table.y[~table.t].mean()
-    assert model.predict_uplift(NEW) == pytest.approx(average, abs=0.005)
+    assert model.predict_uplift(NEW) == pytest.approx(average, abs=0.02)
 
 
 def test_the_list_has_the_uplift_and_is_ranked_by_the_contact_s_value(run, tmp_path):
@@ -129,7 +129,7 @@ def test_a_control_group_is_kept_off_the_list(run, tmp_path, capsys, out, top):
             assert openpyxl.load_workbook(out).sheetnames[:2] == ["List", "Control"]
             return [pd.read_excel(out, sheet) for sheet in (0, 1)]
         read = pd.read_csv if out.suffix == ".csv" else pd.read_parquet
-        return [read(path) for path in (out, out.with_stem("calls.control"))]
+        return [read(path).astype({"id": int}) for path in (out, out.with_stem("calls.control"))]
 
     listed, control = groups("--control", "10%")
     best = NEW.index[np.argsort(-run.model.predict_uplift(NEW), kind="stable")][

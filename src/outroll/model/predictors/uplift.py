@@ -1,6 +1,6 @@
 """What a contact changes, as data: a weighted sum of classifiers' probabilities."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 import numpy as np
@@ -34,10 +34,13 @@ class Part:
         return self.predictor.probabilities(with_arm(values, self.arm))
 
     def shifts(self, values: Floats, baselines: Baselines) -> Floats:
+        count = len(baselines.columns)
+        if self.arm is not None:
+            columns = [*baselines.columns, slice(len(values), len(values) + 1)]
+            baselines = Baselines(columns, with_arm(baselines.values, self.arm), baselines.one_each)
         values = with_arm(values, self.arm)
-        baselines = replace(baselines, values=with_arm(baselines.values, self.arm))
         own = self.predictor.log_odds(values)
-        return sigmoid(own + self.predictor.shifts(values, baselines)) - sigmoid(own)
+        return sigmoid(own + self.predictor.shifts(values, baselines)[:count]) - sigmoid(own)
 
 
 @dataclass(frozen=True, eq=False)

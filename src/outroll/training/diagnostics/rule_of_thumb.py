@@ -77,8 +77,11 @@ class _Judge:
 
     def _best(self, tally: Tally) -> _Best:
         # A cut with a few rows on one side would tell of single customers.
-        rows = running(tally.amounts.cases.sum(axis=0))
-        ends = as_ends(len(tally), np.flatnonzero(np.minimum(rows, rows[-1] - rows) >= FEWEST_ROWS))
+        cases = tally.amounts.cases.sum(axis=0)
+        sums = running(np.array([cases, cases * np.isfinite(tally.scores)]))
+        rows, filled = np.minimum(sums, sums[:, -1:] - sums)
+        is_allowed = (rows >= FEWEST_ROWS) & ((filled >= FEWEST_ROWS) | (filled == 0))
+        ends = as_ends(len(tally), np.flatnonzero(is_allowed))
         amounts = tally.merge(ends).amounts
         cut, merit, ranking = (self._in_a_trial if self._is_trial else self._by_outcomes)(amounts)
         end = int(np.append(0, ends)[cut])
@@ -191,12 +194,11 @@ def _tried(
     for line, (axis, own) in enumerate(zip(axes_of(feature), encoded, strict=False), first):
         numbers = axis.read(own)
         is_empty = np.isnan(numbers)
-        usual = (
-            float(np.quantile(numbers[~is_empty], 0.5, method="lower"))
-            if not is_empty.all()
-            else 0.0
-        )
-        for fill in [usual, np.inf, -np.inf] if is_empty.any() else [usual]:
+        # An empty cell counts as the median, or comes first or last.
+        fills = [np.inf, -np.inf] if is_empty.any() else []
+        if not is_empty.any() or np.count_nonzero(~is_empty) >= 2 * FEWEST_ROWS:
+            fills.insert(0, float(np.quantile(numbers[~is_empty], 0.5, method="lower")))
+        for fill in fills:
             for sign, best in judge.both_ways(np.where(is_empty, fill, numbers)):
                 yield Thumb(feature.column, line, axis, sign, fill), best
 
