@@ -36,7 +36,10 @@ def test_it_gives_nothing_that_takes_scores(capsys):
 
 @pytest.mark.parametrize(
     "given",
-    [{"matrix": COUNTS}, {"labels": LABELS, "scores": {"a": CLASSES, "b": 1 + np.roll(CLASSES, 20)}}],
+    [
+        {"matrix": COUNTS},
+        {"labels": LABELS, "scores": {"a": CLASSES, "b": 1 + np.roll(CLASSES, 20)}},
+    ],
 )
 def test_no_text_speaks_of_a_ranking(given):
     evaluation = outroll.evaluate(**given, **MONEY)

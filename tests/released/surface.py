@@ -26,11 +26,17 @@ def runs():
     options = {"learners": ["logistic", "tree"], "by": "postcode", "weight": "w", "cluster": "shop"}
     options |= {"value": "tp=9,fp=-4", "threshold": "profit", "require": "auc>0.5"}
     options |= {"reference": "logistic"}
+    trial = {"learners": "logistic", "effort": "quick", "earns": 9, "costs": 0.1}
     scores = {"y": [0, 1] * 20, "s": np.arange(40) / 40, "n": [2] * 40}
     return (
         outroll.train(table, "bought", folds=2, **options),
         outroll.evaluate("y", "s", data=scores, count="n", grade="n", threshold="specificity>=0.9"),
-        outroll.evaluate("y", "s", data=scores, value={"tp": np.arange(40), "fp": -4}),
+        outroll.evaluate(
+            "y", "s", data=scores, value={"tp": np.arange(40), "fp": -4}, threshold=0.5
+        ),
+        outroll.train(
+            table.assign(t=np.arange(400) % 2), "bought", treatment="t", **trial
+        ).evaluation,
         outroll.train(customers(), "bought", learners="ensemble", effort="quick").evaluation,
         outroll.train(
             table, "bought", learners="logistic", split_by="joined", by="plan"
