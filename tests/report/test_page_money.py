@@ -10,7 +10,9 @@ from tests.samples import bike_shop, blurred, confusion, scored
 
 def test_a_verdict_shows_only_for_its_own_threshold_and_values(show):
     labels, scores = bike_shop()
-    evaluation = outroll.evaluate(labels, scores, value="tp=120,fp=-8", fixed_cost=9000)
+    evaluation = outroll.evaluate(
+        labels, scores, value="tp=120,fp=-8", threshold=0.5, fixed_cost=9000
+    )
     reader = show(evaluation)
     judged = reader.text("#money-verdict")
     assert "is not worth it" in judged
@@ -71,7 +73,7 @@ def test_typed_values_give_the_profit_and_the_best_threshold_of_a_full_search(sh
 
 
 def test_the_jump_among_many_scores_reaches_pythons_best_threshold(show):
-    evaluation = outroll.evaluate(*scored(30_000), value="tp=120,fp=-80")
+    evaluation = outroll.evaluate(*scored(30_000), value="tp=120,fp=-80", threshold=0.5)
     reader = show(evaluation)
     reader.page.click("#jump")
     assert reader.counts() == evaluation.best.at(evaluation.best.money.best_threshold).confusion
@@ -81,7 +83,9 @@ def test_the_jump_among_many_scores_reaches_pythons_best_threshold(show):
 
 @pytest.mark.smoke
 def test_values_are_read_as_people_write_them_or_refused(show):
-    reader = show(outroll.evaluate(*bike_shop(), value="tp=1.125,fp=-8"), currency="€")
+    reader = show(
+        outroll.evaluate(*bike_shop(), value="tp=1.125,fp=-8", threshold=0.5), currency="€"
+    )
 
     def profit():
         return reader.text("[data-money=profit] [data-part=value]")
@@ -125,7 +129,7 @@ def test_the_mouse_wheel_changes_no_number(show):
 
 
 def test_a_cost_typed_without_its_minus_is_questioned(show):
-    reader = show(outroll.evaluate(*bike_shop(), value="tp=120,fn=5"))
+    reader = show(outroll.evaluate(*bike_shop(), value="tp=120,fn=5", threshold=0.5))
     assert "really earn" not in reader.text("#money")
     for cell, mistake in (("fp", "a false alarm"), ("fn", "a miss")):
         reader.type_into(f"#value-{cell}", "8,5")
@@ -204,3 +208,55 @@ def test_values_by_row_are_summed_at_every_stop_and_their_policy_is_shown(show, 
     assert reader.sums()["profit"] == round(best)
     assert reader.sums()["gain"] == round(best - max(profit(True), profit(False)) - 100)
     assert reader.marker("profit")[1] == pytest.approx(1.06 / 1.12, abs=0.02)
+
+
+def test_her_two_amounts_and_the_four_cells_follow_each_other(read, tmp_path):
+    outroll.evaluate(*bike_shop(), earns=120, costs=8, threshold=0.5, report=tmp_path / "a.html")
+    reader = read(tmp_path / "a.html", closed=True)
+    page, judged = reader.page, reader.text("#money-verdict")
+    assert [page.input_value(field) for field in ("#earns", "#costs")] == ["120", "8"]
+    assert not page.is_visible("#value-tp")
+
+    reader.type_into("#earns", "100,3")
+    reader.type_into("#costs", "0.1")
+    assert reader.sums()["profit"] == round(119 * 100.3 - 231 * 0.1)
+    # The threshold that was given would stay in a new run, unless it is replaced.
+    assert "earns=100.3, costs=0.1, threshold='profit'" in reader.text("#money-note")
+    page.click("#cells summary")
+    assert [page.input_value(f"#value-{cell}") for cell in ("tp", "fp")] == ["100.2", "-0.1"]
+
+    reader.type_into("#value-fp", "-3")
+    assert [page.input_value(field) for field in ("#earns", "#costs")] == ["103.2", "3"]
+    reader.type_into("#value-fn", "-1")
+    assert page.is_disabled("#earns") and "value='tp=100.2,fp=-3,fn=-1'" in reader.text("#money")
+    page.click("#money [data-restore]")
+    assert reader.text("#money-verdict") == judged and page.input_value("#earns") == "120"
+
+    reader.type_into("#costs", "-8")
+    assert (
+        reader.sums()["profit"] is None and page.get_attribute("#costs", "aria-invalid") == "true"
+    )
+
+
+@pytest.mark.parametrize("threshold", [None, "top=500"])
+def test_sums_are_for_all_customers_and_so_is_a_limit(show, threshold):
+    labels, scores = scored(1000)
+    money = {"earns": 120, "costs": 30, "fixed_cost": 700, "customers": 4000}
+    reader = show(outroll.evaluate(labels, scores, threshold=threshold, **money))
+    order, last = np.argsort(-scores), 125 if threshold else 1000
+
+    def earned(earns):
+        return 4 * np.append(0, np.cumsum(earns * labels[order] - 30))
+
+    for stop in reader.at_stops(5):
+        flagged = int((scores >= float(stop["threshold"])).sum())
+        profit, everybody = earned(120)[[flagged, -1]]
+        is_limited = threshold and flagged <= last
+        rival = everybody * flagged / 1000 if is_limited else max(everybody, 0)
+        assert spells(stop["values"]["profit"], profit)
+        assert spells(stop["values"]["gain"], profit - rival - 700)
+
+    reader.page.fill("#earns", "90")
+    reader.page.click("#jump")
+    assert reader.sums()["profit"] == earned(90)[: last + 1].max()
+    assert reader.text("#money-note").endswith("earns=90, costs=30, fixed_cost=700.")

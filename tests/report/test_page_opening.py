@@ -135,7 +135,8 @@ def test_the_flags_set_the_theme_and_are_refused_without_one(command, tmp_path, 
 
 
 def test_the_page_can_be_given_another_theme(tmp_path):
-    evaluation = outroll.evaluate(*bike_shop(), value="tp=120,fp=-8", title="May", currency="$")
+    theme = {"title": "May", "currency": "$"}
+    evaluation = outroll.evaluate(*bike_shop(), value="tp=120,fp=-8", threshold=0.5, **theme)
     assert "$13,384" in evaluation._repr_html_()
     evaluation.to_html(page := tmp_path / "page.html", currency="£")
     assert "<h1>May</h1>" in page.read_text("utf-8") and "£13,384" in page.read_text("utf-8")

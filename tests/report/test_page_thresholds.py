@@ -88,7 +88,7 @@ def test_another_model_keeps_the_readers_threshold(show):
 
 def test_a_pin_keeps_the_rates_and_the_money_beside_the_new_ones(show):
     labels, scores = bike_shop()
-    reader = show(outroll.evaluate(labels, scores, value="tp=120,fp=-8"))
+    reader = show(outroll.evaluate(labels, scores, value="tp=120,fp=-8", threshold=0.5))
     interval = reader.text(".tiles [data-metric=recall] [data-part=interval]")
     reader.page.click("#pin")
     reader.type_threshold(0.9)

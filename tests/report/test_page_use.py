@@ -167,7 +167,7 @@ def test_two_displays_in_one_notebook_keep_to_themselves(read, tmp_path):
 
 @pytest.mark.parametrize(
     "scores",
-    [[0.3] * 4, [0, 1, 0, 1], [-1e300, 1e300, 0, 5], [1e15, 1e15 + 2, 1e15 + 1, 1e15 + 1], [7] * 4],
+    [[0.3] * 4, [0, 1, 0, 2], [-1e300, 1e300, 0, 5], [1e15, 1e15 + 2, 1e15 + 1, 1e15 + 1], [7] * 4],
 )
 def test_degenerate_scores_make_a_page_without_nonsense(show, scores):
     reader = show(outroll.evaluate([0, 1, 0, 1], scores, value="tp=1,fp=-1"))

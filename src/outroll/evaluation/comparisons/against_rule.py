@@ -13,14 +13,17 @@ from outroll.evaluation.comparisons.pairs import paired
 from outroll.evaluation.effects.contact import Contact
 from outroll.evaluation.effects.effect import arm_cells
 from outroll.evaluation.model_result import ModelResult
-from outroll.evaluation.trained.summary import RuleOfThumb, RuleVerdict
+from outroll.evaluation.trained.summary import RuleCurve, RuleOfThumb, RuleVerdict
 from outroll.evaluation.uplift.result import UpliftResult
 from outroll.stats.intervals.bootstrap import Bootstrap
 from outroll.stats.intervals.estimate import Estimate, Side, side_of_zero
 from outroll.stats.tally.arms import Arms
+from outroll.stats.tally.metrics import Matrix
+from outroll.stats.tally.outline import as_ends, coarse_ends
 from outroll.stats.tally.tally import Array
 
 _NAME, _CUTOFF = "the rule of thumb", 3.0
+_CURVE_STEPS = 64
 
 
 class Applied(NamedTuple):
@@ -78,8 +81,19 @@ def _by_outcomes(
             moving = replace(drift.over_rule, error=mass * drift.profit_over_rule)
             richer = moving.widened(richer, options.level)
     profit = rule.money.profit if rule.money else None
-    return replace(
-        found, auc=rule.auc, profit=profit, auc_difference=lead, profit_difference=richer
+    found = replace(found, auc=rule.auc, profit=profit, curve=_curve(rule._basis))
+    return replace(found, auc_difference=lead, profit_difference=richer)
+
+
+def _curve(basis: Basis) -> RuleCurve:
+    outline, options = basis.outline, basis.options
+    own = outline.cut(np.array([_CUTOFF]))
+    cuts = np.append(0, as_ends(len(outline), coarse_ends(outline, _CURVE_STEPS), own))
+    along = basis.matrices.restated(options.prevalence).at(cuts)
+    return RuleCurve(
+        {cell: getattr(along, cell).tolist() for cell in Matrix._fields},
+        options.values.profit(along).tolist() if options.values else None,
+        int(np.searchsorted(cuts, own[0])),
     )
 
 

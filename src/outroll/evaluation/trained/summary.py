@@ -146,6 +146,15 @@ class RuleVerdict(Word):
 
 
 @dataclass(frozen=True)
+class RuleCurve:
+    """For the profit chart: the rule's column, cut from flagging nobody to flagging everybody."""
+
+    cells: dict[str, list[float]]  # tp, fp, fn and tn at each cut, restated for any prevalence
+    profits: list[float] | None
+    place: int  # the rule's own cut
+
+
+@dataclass(frozen=True)
 class RuleOfThumb:
     """The best rule on one column of the training rows, judged on the held-out ones.
 
@@ -164,6 +173,11 @@ class RuleOfThumb:
     # With a control group. The difference is in the extra positives beyond those of dice.
     qini: Estimate | None = None
     effect_difference: Estimate | None = None
+    # For the charts, and not in the JSON.
+    curve: RuleCurve | None = field(default=None, repr=False, compare=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        return to_json({key: part for key, part in vars(self).items() if key != "curve"})
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import numpy as np
 from outroll.evaluation.basis import HUNDREDTHS
 from outroll.evaluation.figures import sweep
 from outroll.evaluation.model_result import ModelResult
-from outroll.evaluation.trained.summary import Importance
+from outroll.evaluation.trained.summary import Importance, RuleCurve
 from outroll.messages.text import printable
 from outroll.report.charts import kinds
 from outroll.report.charts.histogram import Histogram, histogram
@@ -226,6 +226,14 @@ def importance_drawing(importance: Sequence[Importance], longest_name: int) -> D
     high = [one.value if one.high is None else one.high for one in shown]
     bars = {"text": list(map(printable, names.values())), "x": x, "low": low, "high": high}
     return Drawing({"bars": [bars]}, x_span=_padded(np.array([0, *low, *high])))
+
+
+def rule_drawing(curve: RuleCurve, whose: Points) -> Drawing:
+    """The rule of thumb in the profit chart."""
+    along = Matrix(**{cell: np.array(counts) for cell, counts in curve.cells.items()})
+    x, y = metrics.flagged_share(along), np.array(curve.profits)
+    marker = whose | {"x": x[[curve.place]], "y": y[[curve.place]]}
+    return Drawing({"lines": [whose | {"x": x, "y": y}]}, {"marker": [marker]}, y_span=_padded(y))
 
 
 def _guide(name: str, x: Any, y: Any) -> Points:

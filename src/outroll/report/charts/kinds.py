@@ -23,6 +23,8 @@ GUIDES = {
 }
 # Okabe and Ito's colours, which stay apart for colour-blind readers. theme.css has dark twins.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#3d3d3d")
+# The colour of the rule of thumb: the last, which no learner has.
+RULE_SERIES = len(COLOURS) - 1
 # A calibration chart that ends here or sooner is of rare outcomes, and has root scales.
 ROOT_SCALE_UP_TO = 0.999
 MOVING_SETS = ("marker", "cut", "corners")

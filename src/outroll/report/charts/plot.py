@@ -13,7 +13,7 @@ from outroll.evaluation.unranked import MatrixResult
 from outroll.messages.errors import InputError
 from outroll.messages.numbers import amount
 from outroll.messages.text import printable, quoted
-from outroll.report.charts.data import Drawing, Drawings, Points, importance_drawing
+from outroll.report.charts.data import Drawing, Drawings, Points, importance_drawing, rule_drawing
 from outroll.report.charts.kinds import KINDS, QINI
 from outroll.report.charts.qini import QiniChart
 from outroll.report.charts.specs import Filling, Look, chart
@@ -24,13 +24,17 @@ from outroll.report.paper.roc import roc_figure
 WIDTH, SQUARE_WIDTH, BAR_HEIGHT = 420, 340, 24
 LONGEST_NAME = 40
 FOR_PRINT = "roc-print"
+_RULE = "Rule of thumb"
 _OF_ONE_MODEL = ("scores", "metrics", "importance")
 # These would hide each other if every model had them.
 _DETAILS = ("band", "crosses", "ranges", "cut")
 
 
 def plot(evaluation: Assessment, kind: str = "roc", model: str | None = None) -> Any:
-    """All models, or the named one. A kind that shows only one model shows the best by default."""
+    """All models, or the named one. A kind that shows only one model shows the best by default.
+
+    After training, the profit chart has the chosen model and the rule of thumb.
+    """
     name = str(kind).strip().lower().replace("_", "-")
     _check_has(evaluation, name, kind)
     if name == FOR_PRINT:
@@ -39,7 +43,14 @@ def plot(evaluation: Assessment, kind: str = "roc", model: str | None = None) ->
     models: Sequence[ModelResult] = evaluation.models
     if model is not None or name in _OF_ONE_MODEL:
         models = [evaluation.best if model is None else evaluation[model]]
-    drawings = _importance(evaluation, models[0]) if name == "importance" else _drawn(name, models)
+    rule = evaluation.training.rule if evaluation.training else None
+    if name == "importance":
+        drawings = _importance(evaluation, models[0])
+    elif name == "profit" and model is None and rule and rule.curve:
+        drawings = _drawn(name, [evaluation.best])
+        drawings[_RULE] = rule_drawing(rule.curve, {"series": _RULE, "line": 1})
+    else:
+        drawings = _drawn(name, models)
 
     first, *others = drawings.values()
     sets = first.sets | first.moving

@@ -9,12 +9,14 @@ from outroll.evaluation.comparisons.gaps import GROUP_RATES
 from outroll.evaluation.model_result import ModelResult
 from outroll.messages.errors import InputError
 from outroll.messages.message import Message
-from outroll.report.charts.kinds import METRIC_LINES
+from outroll.report.charts.kinds import METRIC_LINES, RULE_SERIES
+from outroll.report.charts.learning_curve import learning_chart
 from outroll.report.charts.qini import QiniChart
 from outroll.report.charts.timeline import backtest_chart
 from outroll.report.content import figures, uplift, wording
 from outroll.report.content.answers import WORTH, answers, dice_question
 from outroll.report.content.outputs import JSON
+from outroll.report.content.rule import rule_verdict
 from outroll.report.content.sections import DRIVERS_FIRST, Section, sections
 from outroll.report.content.tables import one_model, trial
 from outroll.report.content.tables.groups import reliance
@@ -23,6 +25,7 @@ from outroll.report.page.document import document, save, still_document
 from outroll.report.page.theme import Theme
 from outroll.report.page.view import groups, opening
 from outroll.report.page.view.data import page_data
+from outroll.report.page.view.sheet import sheet_zoom
 from outroll.report.page.view.view import View
 from outroll.report.paper.contents import publication
 from outroll.tables.write.writing import AnyPath, check_output
@@ -33,7 +36,7 @@ _SCRIPTS = (
     *("publish", "report"),
 )
 # On the page these sections come before the others.
-_FIRST = ("models", "groups", "drivers", "training")
+_FIRST = ("models", "groups", "drivers", "training", "more-rows")
 NOTEBOOK_HEIGHT = 820
 
 
@@ -70,8 +73,11 @@ def _page(view: View) -> str:
         **_context(view),
         publication=publication(view.evaluation),
         sections=list(_sections(view)),
+        rule_verdict=rule_verdict(view.evaluation, view.money),
         reliance=reliance,
         backtest_chart=backtest_chart,
+        learning_chart=learning_chart,
+        RULE_SERIES=RULE_SERIES,
         methods=methods,
         metric_methods=_metric_methods,
         metric_lines=METRIC_LINES.values(),
@@ -87,6 +93,7 @@ def _still_page(view: View) -> str:
     return still_document(
         "still.html",
         **_context(view),
+        answers=answers(evaluation, view.money),
         verdict_ids={dice_question(evaluation): "dice-verdict", WORTH: "money-verdict"},
         sections=[*sections(view), _origin(view)],
         money_tables=trial.money if evaluation._kind is Kind.UPLIFT else one_model.money,
@@ -104,7 +111,7 @@ def _context(view: View) -> dict[str, Any]:
         "theme": view.theme,
         "terms": view.terms,
         "options": view.evaluation.best._basis.options,
-        "answers": answers(view.evaluation, view.money),
+        "zoom": sheet_zoom(view),
         "wording": wording,
         "uplift": uplift,
         "figures": figures,
@@ -115,7 +122,7 @@ def _context(view: View) -> dict[str, Any]:
 
 def _sections(view: View) -> Iterator[Section]:
     """Those of every report, between those that only the page has."""
-    yield Section("curves", "Curves", "ROC, scores, gains, lift and calibration")
+    yield Section("curves", "Curves", "scores, gains, lift and calibration")
     shared = {one.id: one for one in sections(view)}
     yield from [shared.pop(name) for name in _FIRST if name in shared]
     yield from shared.values()

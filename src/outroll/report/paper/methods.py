@@ -64,6 +64,7 @@ class _Writer:
         yield from self._thresholds()
         yield from self._discrimination()
         yield from self._comparisons()
+        yield from self._rule_of_thumb()
         yield from self._calibration()
         yield from self._grades()
         yield from self._money()
@@ -248,6 +249,17 @@ class _Writer:
                 against,
             )
 
+    def _rule_of_thumb(self) -> Iterator[str]:
+        training = self.evaluation.training
+        if training is None or training.rule is None:
+            return
+        where = "each fold's training rows" if training.folds else "the training rows"
+        by = "by the AUC of its column" + " and by profit" * (training.rule.profit is not None)
+        yield (
+            f"The best rule on one column was found in {where}, and compared with "
+            f"{quoted(self.evaluation.best.name)} on the same evaluated rows, {by}."
+        )
+
     def _calibration(self) -> Iterator[str]:
         found = {model: model.calibration for model in self.models if model.calibration}
         if not found:
@@ -290,6 +302,11 @@ class _Writer:
             f"Profit sums what each observation earns ({money.row_values or stated}), and gain is "
             f"its lead over {rival}{cost}."
         )
+        if money.customers:
+            yield (
+                f"Sums of money were scaled from the evaluated rows to {money.customers:,} "
+                f"customers{', but the fixed cost was not' * bool(money.fixed_cost)}."
+            )
 
     def _groups(self) -> Iterator[str]:
         if groups := self.evaluation.groups:

@@ -1,6 +1,6 @@
 // One chart on the page: a Vega view that fits its box, and whose data sets can be swapped.
 
-const TALLEST_CHART = { roc: 350, scores: 350, profit: 200, overlap: 215, other: 250 };
+const TALLEST_CHART = { roc: 350, profit: 200, overlap: 215, other: 250 };
 const BAR_HEIGHT = 25;
 // `ast` has Vega interpret its expressions, since the page's security policy forbids eval.
 const EMBEDDING = { renderer: "svg", ast: true, actions: false, defaultStyle: false, hover: false, tooltip: false };

@@ -7,13 +7,13 @@ const MARKER_AXES = {
   lift: ["flagged", "lift"],
 };
 
-/** One model's drawing, with the lines of the others faint behind it. */
-function withOthers(drawing, others) {
-  const faint = others.flatMap(({ sets }) => sets.lines.map((line) => ({ ...line, faint: true })));
+/** One model's drawing, with the lines of the others behind it. */
+function withOthers(drawing, others, areFaint = true) {
+  const behind = others.flatMap(({ sets }) => sets.lines.map((line) => ({ ...line, faint: areFaint })));
   const ends = [drawing, ...others].flatMap(({ ySpan }) => ySpan);
   return {
     ...drawing,
-    sets: { ...drawing.sets, lines: [...faint, ...drawing.sets.lines] },
+    sets: { ...drawing.sets, lines: [...behind, ...drawing.sets.lines] },
     ySpan: [Math.min(...ends), Math.max(...ends)],
   };
 }
@@ -28,7 +28,7 @@ onModel((model) => {
   for (const [kind, drawing] of Object.entries(model.charts)) {
     const others = payload.models.filter((other) => other !== model && kind in other.charts);
     const behind = others.map((other) => other.charts[kind]);
-    const isOverlaid = payload.overlaid.includes(kind);
+    const isOverlaid = payload.overlaid.includes(kind) && !(kind === "roc" && payload.isTrained);
     charts[kind].show(isOverlaid ? withOthers(drawing, behind) : drawing, ["rolls"]);
   }
 });

@@ -27,18 +27,40 @@ function showProfitCurve(model) {
   setShown(find("#profit"), hasValues());
   setShown(find("#no-profit"), !hasValues());
   if (!hasValues()) return;
-  const others = payload.models.filter((other) => other !== model).map(profitDrawing);
-  charts.profit.show(withOthers(profitDrawing(model), others));
+  const others = payload.isTrained ? [payload.ruleOfThumb].filter(Boolean) : payload.models.filter((other) => other !== model);
+  charts.profit.show(withOthers(profitDrawing(model), others.map(profitDrawing), !payload.isTrained));
+}
+
+function ruleMarkers() {
+  if (!payload.ruleOfThumb) return [];
+  const { curve, curveProfits, whose, place } = payload.ruleOfThumb;
+  const matrix = Object.fromEntries(CELLS.map((cell) => [cell, curve[cell][place]]));
+  return [{ ...whose, x: flaggedShare(matrix), y: curveProfits?.[place] ?? profitOf(matrix) }];
+}
+
+/** How to have the money judged, unless it just was, or a run would refuse the values. */
+function fairRun() {
+  const { tp, fp, fn, tn } = state.values;
+  if (hasOwnValues() && payload.rule === "profit") return "";
+  if (!IS_BY_ROW && (fp > tn || fn > tp)) return "";
+  if (host) return payload.hints.inApp;
+  const amounts = IS_BY_ROW ? {} : amountsOf(state.values);
+  const cells = CELLS.filter((cell) => state.values[cell]).map((cell) => `${cell}=${state.values[cell]}`);
+  const fields = { ...amounts, values: cells.join(","), fixed: state.fixedCost };
+  const canPay = IS_BY_ROW || (amounts && tp > 0);
+  const hint = payload.hints[`${canPay ? "amounts" : "cells"}${state.fixedCost ? "AndFixed" : ""}`];
+  return hint.replace(/@(earns|costs|values|fixed)/g, (blank, name) => fields[name] ?? blank);
 }
 
 function moneyWords({ model, intervals }, sums) {
   if (!hasValues()) {
     return {
-      headline: "That depends on what a find is worth.",
+      headline: "That depends on what a hit earns.",
       detail: state.values
-        ? "Say what a find earns and a false alarm costs, and see if the model pays."
+        ? "Say what a hit earns and acting costs, and see if the model pays."
         : "One of the values typed below cannot be read.",
       note: "",
+      remedy: "",
     };
   }
   const { gain, baseline } = sums;
@@ -46,16 +68,14 @@ function moneyWords({ model, intervals }, sums) {
   const limit = isPastLimit ? `This flags more than ${payload.rule} allows. ` : "";
   const lead = gain === 0 ? "the same as" : `${money(Math.abs(gain))} ${gain > 0 ? "more" : "less"} than`;
   const likely = hasOwnValues() ? intervalText(intervals.gain, (end) => money(end, true)) : "";
-  const given = CELLS.filter((cell) => state.values[cell]).map((cell) => `${cell}=${state.values[cell]}`);
-  const hint = payload.hints[host ? "fairInApp" : state.fixedCost ? "fairWithCost" : "fair"];
-  const remedy = hint.replace("@values", given.join(",")).replace("@cost", state.fixedCost);
   const why = hasOwnValues()
     ? `No verdict: that was for threshold ${thresholdText(model, model.threshold)}, and one picked by eye flatters.`
     : "No verdict for values typed here: this could be luck.";
   return {
     headline: `Here it earns ${lead} ${rivalText(baseline)}.`,
     detail: `${likely ? `Likely ${likely}. ` : ""}${limit}${why}`,
-    note: `${limit}${why} ${remedy}`,
+    note: `${limit}${why}`,
+    remedy: fairRun(),
   };
 }
 
@@ -66,6 +86,10 @@ function showVerdicts(point) {
   showAll("[data-as-judged]", isAsJudged(point));
   showAll("[data-restore]", payload.values !== null && !isAsJudged(point));
   setShown(find("#money-now"), !isAsJudged(point));
+  // Without money the rule is judged by the AUC, which no threshold changes.
+  const holdsForRule = point.model === payload.models[0] && (payload.values === null || isAsJudged(point));
+  showAll("#rule-as-judged", holdsForRule);
+  showAll("#rule-now", !holdsForRule);
 }
 
 function showOutlook(point) {
@@ -89,10 +113,11 @@ function showSums(point) {
   }
   setText(find("#rival"), sums.baseline ? rivalText(sums.baseline) : "no model");
   setShown(find("#less-cost"), hasValues() && state.fixedCost > 0);
-  setText(find("#money-note"), isAsJudged(point) ? "" : moneyWords(point, sums).note);
+  const words = moneyWords(point, sums);
+  for (const part of ["note", "remedy"]) setPart(find("#money-note"), part, isAsJudged(point) ? "" : words[part]);
   find("#jump").disabled = !hasValues();
   if (hasValues()) {
-    charts.profit.move({ marker: [{ ...model.whose, x: metrics.flagged, y: sums.profit }] });
+    charts.profit.move({ marker: [...ruleMarkers(), { ...model.whose, x: metrics.flagged, y: sums.profit }] });
   }
 }
 

@@ -9,12 +9,13 @@ from outroll.engines.passes.examples import Example
 from outroll.evaluation.comparisons.gaps import GROUP_RATES
 from outroll.evaluation.figures.point import OperatingPoint
 from outroll.evaluation.model_result import ModelResult
-from outroll.messages.message import Message
+from outroll.evaluation.trained.summary import RuleOfThumb
 from outroll.messages.places import row_at, within_file
-from outroll.messages.text import printable, quoted
+from outroll.messages.text import printable
 from outroll.report.charts.data import Drawing, Drawings, importance_drawing
-from outroll.report.charts.kinds import COLOURS, KINDS, METRIC_LINES
+from outroll.report.charts.kinds import COLOURS, KINDS, METRIC_LINES, RULE_SERIES
 from outroll.report.content.thresholds import threshold_label
+from outroll.report.page.view.hints import hints
 from outroll.report.page.view.limit import lowest_allowed, point_past_limit
 from outroll.report.page.view.stops import as_stop, stops
 from outroll.report.page.view.view import View
@@ -44,7 +45,7 @@ def page_data(view: View) -> dict[str, Any]:
         models.append(
             {
                 "name": model.name,
-                "quoted": quoted(view.model_names[model.name]),
+                "quoted": view.called(model.name),
                 "threshold": as_stop(model, model._cutoff),
                 "isLower": model.lower,
                 "thresholdLabel": threshold_label(model),
@@ -72,7 +73,9 @@ def page_data(view: View) -> dict[str, Any]:
         "fixedCost": options.fixed_cost,
         "currency": view.theme.prefix,
         "rule": evaluation.best.choice and evaluation.best.choice.rule,
-        "hints": _hints(evaluation.best),
+        "isTrained": training is not None,
+        "ruleOfThumb": _rule_of_thumb(training.rule if training else None, evaluation.best),
+        "hints": hints(view),
         "intervalKeys": [*METRICS, "profit", "gain"],
         "proportions": {
             key: metric.proportion
@@ -88,22 +91,15 @@ def page_data(view: View) -> dict[str, Any]:
     }
 
 
-class _Blank(str):
-    """Stands for a number that the scripts fill in, so Python's voice must not quote it."""
-
-    __repr__ = str.__str__
-
-
-def _hints(model: ModelResult) -> dict[str, str]:
-    """The scripts' sentences that name an option. They fill in @values and @cost."""
-    values = (model.money and model.money.row_values) or "@values"
-    plain = Message("hint.values", value_word=values)
-    with_cost = Message("hint.values-and-cost", value_word=values, cost_word=_Blank("@cost"))
+def _rule_of_thumb(rule: RuleOfThumb | None, best: ModelResult) -> dict[str, Any] | None:
+    """With the keys by which a model's profit is drawn."""
+    if rule is None or (curve := rule.curve) is None:
+        return None
     return {
-        "search": str(Message("hint.search")),
-        "fair": str(Message("hint.fair", settings=plain)),
-        "fairWithCost": str(Message("hint.fair", settings=with_cost)),
-        "fairInApp": str(Message("hint.fair-in-app")),
+        "whose": {"series": str(RULE_SERIES), "line": RULE_SERIES},
+        "curve": {cell: _rounded(counts, 6) for cell, counts in curve.cells.items()},
+        "curveProfits": _rounded(curve.profits, 6) if _is_by_row(best) else None,
+        "place": curve.place,
     }
 
 

@@ -6,11 +6,7 @@ from typing import Any
 from outroll.evaluation.model_result import ModelResult
 from outroll.messages.numbers import amount
 from outroll.report.content.thresholds import threshold_label
-from outroll.report.page.view.view import View
 from outroll.stats.tally.metrics import Matrix
-
-# What the printed sheet has room for, besides the verdicts, the matrix and the money in full.
-_SPARE_LINES, _LINE_LENGTH, _LINES_AROUND_BANDS, _LINES_OF_POLICY = 26, 90, 7, 5
 
 
 def story(model: ModelResult, yes: str) -> str:
@@ -37,16 +33,6 @@ def dice_profit(model: ModelResult) -> float:
     money = model.money
     assert money is not None
     return money.nobody + float(model.metrics["flagged"]) * (money.everybody - money.nobody)
-
-
-def is_crowded(view: View, drivers: Sequence[Any]) -> bool:
-    """Whether the sheet has to do without the profit curve and the lesser metrics."""
-    lines = sum(2 + len(one.message) // _LINE_LENGTH for one in view.warnings)
-    lines += 2 * len(view.evaluation.requirements)
-    money = view.evaluation.best.money
-    lines += _LINES_OF_POLICY if money and money.row_values else 0
-    lines += max((_LINES_AROUND_BANDS + len(one.bands) for one in drivers), default=0)
-    return lines > _SPARE_LINES
 
 
 def highest_share(drivers: Sequence[Any]) -> float:
