@@ -21,9 +21,8 @@ LARGEST_BYTES = 2_000_000
 SLOWEST_STEP = 0.016
 # What is scrolled to below the bar, how many charts are then wholly in view, and a count in view.
 PLACES = {
-    "matrix and money in view": ("#outcome", 1, "#matrix"),
-    "five charts in view, with the wide one": ("[data-chart=roc]", 5, "#bar-counts"),
-    "six charts in view": ("[data-chart=metrics]", 6, "#bar-counts"),
+    "matrix, ROC curve and money in view": ("[data-chart=roc]", 2, "#matrix"),
+    "five charts in view": ("[data-chart=scores]", 5, "#bar-counts"),
 }
 
 _SCROLL = """(element) => {
@@ -93,7 +92,7 @@ def browsing(chromium: str, path: Path, rows: int) -> Iterator[tuple[str, ...]]:
             result = verdict(slow < SLOWEST_STEP)
             if list(shown) != [f"{count:,}" for count in found]:
                 result = "COUNTS DIFFER"
-            elif charts > 1 and not np.allclose(dots, found / len(positives), 0, 1e-4):
+            elif charts > 2 and not np.allclose(dots, found / len(positives), 0, 1e-4):
                 result = "THE MARKER LAGS"
             elif in_view != charts:
                 result = f"{in_view} CHARTS IN VIEW"

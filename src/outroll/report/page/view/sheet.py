@@ -12,8 +12,8 @@ from outroll.report.content.answers import answers
 from outroll.report.content.sections import DRIVERS_FIRST
 from outroll.report.page.view.view import View
 
-# Inside the margins, the height of US Letter, which is shorter than A4.
-_SHEET_HEIGHT = 960
+# Inside the margins, the height of US Letter, which is shorter than A4, less a little to spare.
+_SHEET_HEIGHT = 930
 # Any smaller could not be read, and so takes a second sheet.
 _LARGEST, _SMALLEST = 0.66, 0.45
 
