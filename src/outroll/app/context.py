@@ -8,7 +8,7 @@ from fastapi import Depends, Request
 from starlette.requests import ClientDisconnect
 
 from outroll.app.jobs import Jobs
-from outroll.app.runs.run import Command, Run
+from outroll.app.runs.run import Run
 from outroll.app.runs.settings import Form
 from outroll.app.runs.store import Store
 from outroll.app.workers import QuickWorker
@@ -24,7 +24,7 @@ class App:
     worker: QuickWorker
 
     def parent_of(self, run: Run) -> Run | None:
-        """Only a list or a check that is done can do without the run of its model."""
+        """Only a run that is done can do without the run of its model."""
         try:
             return self.store.open(run.parent) if run.parent else None
         except InputError:
@@ -49,7 +49,7 @@ TheRun = Annotated[Run, Depends(_run)]
 
 
 def _trained(run: TheRun) -> Run:
-    if run.command is not Command.TRAIN or run.summary is None:
+    if not run.has_model:
         raise InputError("run-lacks.model")
     return run
 

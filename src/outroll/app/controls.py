@@ -6,6 +6,8 @@ from outroll.api.options import OPTIONS
 
 CONTROLS = {name: option.control for name, option in OPTIONS.items() if option.control}
 LABELS = {name: control.label for name, control in CONTROLS.items()}
+# The four counts of a matrix.
+COUNTS = {"tp": "Found", "fn": "Missed", "fp": "False alarms", "tn": "Rightly left"}
 
 # The drop-down lists that are the same for every table: each value, and the words for it.
 CHOICES: dict[str, dict[Any, str]] = {

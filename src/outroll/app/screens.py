@@ -9,12 +9,13 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from outroll import report
-from outroll.app.controls import CHOICES, LABELS
+from outroll.app.controls import CHOICES, COUNTS, LABELS
 from outroll.app.runs.run import Run
 from outroll.app.voice import voice_of
 from outroll.messages.message import Message
 from outroll.messages.text import printable
 from outroll.messages.voices import speaking
+from outroll.report.content.uplift import points
 from outroll.report.page.filters import FILTERS
 from outroll.report.page.theme import Theme
 from outroll.version import __version__
@@ -47,14 +48,15 @@ _TEMPLATES = Environment(
     finalize=_shown,
 )
 _TEMPLATES.globals |= {"version": __version__, "largest_upload": LARGEST_UPLOAD, "Theme": Theme}
-_TEMPLATES.filters |= FILTERS | {"when": _when}
-_TEMPLATES.globals |= {"LABELS": LABELS, "CHOICES": CHOICES}
+_TEMPLATES.filters |= FILTERS | {"when": _when, "points": points}
+_TEMPLATES.globals |= {"LABELS": LABELS, "CHOICES": CHOICES, "COUNTS": COUNTS}
 _TEMPLATES.globals["pieces"] = _TEMPLATES.get_template("pieces.html").module
 
 
 def screen(name: str, status: int = 200, /, **context: Any) -> HTMLResponse:
-    with speaking(voice_of(context.get("run"))):
-        return HTMLResponse(_TEMPLATES.get_template(f"{name}.html").render(**context), status)
+    voice, template = voice_of(context.get("run")), _TEMPLATES.get_template(f"{name}.html")
+    with speaking(voice):
+        return HTMLResponse(template.render(LABELS=voice.labels, **context), status)
 
 
 def wants_screen(request: Request) -> bool:

@@ -12,7 +12,7 @@ from fastapi.responses import PlainTextResponse
 from outroll.app.context import App
 from outroll.app.gate import HOST, Gate
 from outroll.app.jobs import Jobs
-from outroll.app.routes import downloads, drafts, home, managing, results, uploads
+from outroll.app.routes import advice, downloads, drafts, home, managing, results, uploads
 from outroll.app.runs.store import Store
 from outroll.app.screens import screen, wants_screen
 from outroll.app.voice import WITHOUT_FORM, explained
@@ -50,7 +50,7 @@ def serve(
 def _routes(parts: App) -> FastAPI:
     app = listening.bare_app()
     app.state.parts = parts
-    for module in home, uploads, drafts, results, downloads, managing:
+    for module in home, uploads, drafts, results, advice, downloads, managing:
         app.include_router(module.router)
     for kind in InputError, OSError, 404, 405, Exception:
         app.add_exception_handler(kind, _trouble)

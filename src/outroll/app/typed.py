@@ -1,6 +1,7 @@
 """Numbers as people type them. A browser's own number field may read 8,50 as 850."""
 
 import math
+import re
 
 from outroll.messages.errors import InputError
 from outroll.tables.cells.arrow import from_texts
@@ -20,6 +21,15 @@ def typed_number(text: str, control: str) -> float | None:
         ways = {"large": large, "small_number": as_typed(small)}
         raise InputError("bad-amount.ambiguous", control_name=control, name=text, **ways)
     return float(number)
+
+
+def typed_count(text: str, control: str) -> int | None:
+    """A count has no fraction, so any mark in 2,588 parts the thousands."""
+    if not text.strip():
+        return None
+    if not re.fullmatch(r"[0-9]{1,13}|[1-9][0-9]{0,2}([,.'’\s][0-9]{3}){1,4}", text.strip()):
+        raise InputError("bad-amount.count", control_name=control, name=text)
+    return int(re.sub("[^0-9]", "", text))
 
 
 def as_typed(number: float) -> str:

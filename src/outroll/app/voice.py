@@ -1,11 +1,11 @@
 """Messages for someone who has controls before her, and no flags."""
 
 import traceback
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from outroll.app.controls import CHOICES, CONTROLS, LABELS
-from outroll.app.runs.run import Run
+from outroll.app.runs.run import Command, Run
 from outroll.app.runs.settings import OF_READING
 from outroll.messages.errors import InputError
 from outroll.messages.fields import Few
@@ -14,7 +14,8 @@ from outroll.messages.text import quoted
 from outroll.messages.voices import Remedy, Voice
 from outroll.tables.write.writing import NO_ROOM
 
-_OF_A_LIST_OR_CHECK = {"top", "anyway", "period"}
+_OF_A_LIST_OR_CHECK = {"top", "control", "anyway", "period"}
+_OF_LATER_ROWS = {*OF_READING, "label", "earns", "costs"}
 
 
 class AppVoice(Voice):
@@ -22,9 +23,9 @@ class AppVoice(Voice):
 
     front = "app"
 
-    def __init__(self, options: Iterable[str]) -> None:
+    def __init__(self, options: Iterable[str], labels: Mapping[str, str] = LABELS) -> None:
         super().__init__()
-        self.options = frozenset(options)
+        self.options, self.labels = frozenset(options), labels
 
     def offers(self, remedy: Remedy) -> bool:
         option, value = remedy
@@ -49,7 +50,7 @@ class AppVoice(Voice):
         names = ["slider"] * _is_slid_to(remedy) + names + ["any"]
         keys = (f"{table}.{name}{'-with' * bool(value)}" for name in names)
         key = next(key for key in keys if key in self.catalogue.entries)
-        return self.phrase(key, LABELS.get(option, option.replace("_", " ")), value)
+        return self.phrase(key, self.labels.get(option, option.replace("_", " ")), value)
 
     def _value(self, remedy: Remedy) -> str:
         """Empty where there is none to show."""
@@ -70,12 +71,24 @@ def _is_slid_to(remedy: Remedy) -> bool:
 
 
 FOR_A_TABLE = AppVoice(CONTROLS.keys() - _OF_A_LIST_OR_CHECK)
-FOR_A_MODEL = AppVoice({*OF_READING, *_OF_A_LIST_OR_CHECK})
+FOR_A_LIST = AppVoice({*OF_READING, "top", "control", "anyway"})
+FOR_A_CHECK = AppVoice({*_OF_LATER_ROWS, "period"}, LABELS | {"label": "Outcome column"})
+FOR_A_RETRAINING = AppVoice(
+    {*_OF_LATER_ROWS, "anyway"}, {**FOR_A_CHECK.labels, "anyway": "Replace the model anyway"}
+)
+FOR_FOUR_COUNTS = AppVoice({"earns", "costs", "customers", "fixed_cost", "currency"})
 WITHOUT_FORM = AppVoice(())
+_OF_A_MODEL = {
+    Command.SCORE: FOR_A_LIST,
+    Command.CHECK: FOR_A_CHECK,
+    Command.RETRAIN: FOR_A_RETRAINING,
+}
 
 
 def voice_of(run: Run | None) -> AppVoice:
-    return WITHOUT_FORM if run is None else FOR_A_MODEL if run.parent else FOR_A_TABLE
+    if run is None:
+        return WITHOUT_FORM
+    return FOR_FOUR_COUNTS if run.settings.is_matrix else _OF_A_MODEL.get(run.command, FOR_A_TABLE)
 
 
 def as_stored(problem: Message | None, run: Run) -> dict[str, Any]:

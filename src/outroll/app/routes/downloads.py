@@ -12,7 +12,7 @@ from fastapi.responses import FileResponse, StreamingResponse
 
 from outroll.app.context import App, TheApp, TheRun, TrainedRun
 from outroll.app.routes.results import page_of
-from outroll.app.runs.run import CALLS, DOCUMENT, MODEL, Run
+from outroll.app.runs.run import CALLS, DOCUMENT, HELD_OUT, LIVE, MODEL, Run
 from outroll.app.work.kept import save_held_out, save_model
 from outroll.messages.errors import InputError
 from outroll.report.page.amending import without_rows
@@ -43,8 +43,18 @@ def model_as_trained(run: TrainedRun) -> Response:
     return _stored(run.results / MODEL, MODEL)
 
 
+@router.get("/retraining/{name}")
+def file_of_a_retraining(run: TheRun, name: str) -> Response:
+    """The challenger, and the files that its command names."""
+    if name not in (MODEL, LIVE, *run.keywords.get("earlier", ())):
+        raise InputError("no-such-page.file")
+    return _stored(run.results / name, "challenger.outroll" if name == MODEL else name)
+
+
 @router.get("/rows")
 def rows(app: TheApp, run: TrainedRun) -> Response:
+    if not (run.results / HELD_OUT).exists():
+        raise InputError("no-such-page.file")
     return _made(app, run, save_held_out, f"{run.name} scored rows")
 
 

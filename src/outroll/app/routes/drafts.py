@@ -24,6 +24,9 @@ _STALE = {"refresh": "0"}
 
 def form_screen(app: App, run: Run, was_cancelled: bool) -> Response:
     parent = app.parent_of(run)
+    if run.settings.is_matrix:
+        facts = {"settings": run.settings, "problem": app.jobs.problem_of(run)}
+        return screen("counts", run=run, parent=None, **facts)
     try:
         setup = app.worker.ask(setup_of, run, parent)
     except InputError as error:
@@ -34,9 +37,19 @@ def form_screen(app: App, run: Run, was_cancelled: bool) -> Response:
         parent=parent,
         **vars(setup) | {"problem": app.jobs.problem_of(run)},
         questions=questions_of(setup),
-        options=setup.preview and options_for(setup.settings, setup.preview, setup.sheets),
+        options=setup.preview and options_for(setup, setup.preview, parent),
         was_cancelled=was_cancelled,
     )
+
+
+def start(app: App, run: Run) -> None:
+    """Or leaves on its form why it cannot start."""
+    try:
+        command, keywords = call_for(run, app.parent_of(run))
+    except InputError as error:
+        app.store.change(run.id, keywords={}, **as_stored(error.reason, run))
+    else:
+        app.jobs.start(replace(run, command=command, keywords=keywords))
 
 
 @router.post("/settings")
@@ -53,12 +66,7 @@ def save(request: Request, app: TheApp, run: TheRun, form: TheForm) -> Response:
         run = app.store.change(run.id, settings=settings, owner=None, **as_stored(None, run))
         app.jobs.forget_problem(run)
         if "start" in form:
-            try:
-                command, keywords = call_for(run, app.parent_of(run))
-            except InputError as error:
-                app.store.change(run.id, keywords={}, **as_stored(error.reason, run))
-            else:
-                app.jobs.start(replace(run, command=command, keywords=keywords))
+            start(app, run)
     return go_to(run) if wants_screen(request) else Response(None, 204)
 
 

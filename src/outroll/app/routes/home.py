@@ -23,8 +23,9 @@ def home(app: TheApp) -> Response:
     present = {run.id for run in runs}
     return screen(
         "home",
-        runs=[run for run in runs if run.parent not in present],
+        runs=[run for run in runs if run.stands_alone or run.parent not in present],
         uses=Counter((run.parent, run.command) for run in runs if run.summary),
+        replaced={run.parent for run in runs if run.has_model},
         unreadable=unreadable,
         jobs=app.jobs,
         folder=str(app.store.folder),
@@ -34,7 +35,7 @@ def home(app: TheApp) -> Response:
 @router.get("/compare")
 def compare(app: TheApp, run: Annotated[list[str] | None, Query()] = None) -> Response:
     opened = [app.store.open(run_id) for run_id in dict.fromkeys(run or ())]
-    runs = sorted((r for r in opened if r.summary and not r.parent), key=lambda r: r.created)
+    runs = sorted((r for r in opened if r.summary and r.stands_alone), key=lambda r: r.created)
     if len(runs) < 2:
         raise InputError("too-few-runs")
     figures, differences = side_by_side.figures(runs), side_by_side.differences(runs)

@@ -43,14 +43,14 @@ def repeat(app: TheApp, run: TheRun, form: TheForm) -> Response:
 
 @router.get("/delete")
 def ask_before_deleting(app: TheApp, run_id: str) -> Response:
-    run, children = _if_readable(app, run_id), app.store.children(run_id)
+    run, children = _if_readable(app, run_id), _going_with(app, run_id)
     return screen("delete", run_id=run_id, run=run, children=children)
 
 
 @router.post("/delete")
 def delete(app: TheApp, run_id: str) -> Response:
     run = _if_readable(app, run_id)
-    for each in [*app.store.children(run_id), *filter(None, [run])]:
+    for each in [*_going_with(app, run_id), *filter(None, [run])]:
         app.jobs.cancel(each)
         app.store.delete(each.id)
     app.store.delete(run_id)
@@ -58,6 +58,10 @@ def delete(app: TheApp, run_id: str) -> Response:
         if run and run.parent:
             return go_to(app.parent_of(run), "/lists" if run.command == "score" else "/checks")
     return go_to(None)
+
+
+def _going_with(app: App, run_id: str) -> list[Run]:
+    return [child for child in app.store.children(run_id) if not child.stands_alone]
 
 
 def _if_readable(app: App, run_id: str) -> Run | None:

@@ -1,13 +1,15 @@
 """What a draft's drop-down lists offer: pairs of a value and the words for it."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from outroll.app.controls import CHOICES
 from outroll.app.runs.commands import FOLDS
-from outroll.app.runs.settings import Settings
+from outroll.app.runs.run import Run
 from outroll.app.work.preview import Preview
+from outroll.app.work.setup import Setup
 from outroll.messages.numbers import amount
+from outroll.tables.labels.treatment import MOST_ARMS
+from outroll.tables.names import matching
 
 Pairs = list[tuple[str, str]]
 
@@ -21,18 +23,27 @@ class Options(NamedTuple):
     hold_outs: Pairs
     columns: Pairs
     numbers: Pairs
+    treatments: Pairs
+    arms: Pairs
+    outcomes: Pairs
 
 
-def options_for(settings: Settings, preview: Preview, sheets: Iterable[str]) -> Options:
+def options_for(setup: Setup, preview: Preview, parent: Run | None) -> Options:
+    settings, sheets = setup.settings, setup.sheets
+
     def names(*kinds: str) -> Pairs:
         return [
             (n, n) for n, column in preview.columns.items() if column.kind in kinds or not kinds
         ]
 
-    answers = preview.columns[settings.label].answers if settings.label else {}
-    counted = {answer: f"{answer} ({amount(rows)})" for answer, rows in answers.items()}
-    others = [words for answer, words in counted.items() if answer != settings.positive]
+    def counted(name: str | None) -> Pairs:
+        answers = preview.columns[name].answers if name else {}
+        return [(answer, f"{answer} ({amount(rows)})") for answer, rows in answers.items()]
+
+    answers = counted(settings.label)
+    others = [words for answer, words in answers if answer != settings.positive]
     is_one = len(others) == 1 and len(answers) == 2
+    few = [(n, n) for n, column in preview.columns.items() if 0 < column.distinct <= MOST_ARMS]
     hold_outs = [
         ("", "Let outroll choose"),
         ("random", CHOICES["random_split"][True]),
@@ -44,7 +55,7 @@ def options_for(settings: Settings, preview: Preview, sheets: Iterable[str]) -> 
     ]
     return Options(
         labels=[_CHOOSE] * (not settings.label) + names(),
-        positives=[_CHOOSE] * (not settings.positive) + list(counted.items()),
+        positives=[_CHOOSE] * (not settings.positive) + answers,
         negatives=[
             ("", others[0] if is_one else "The other answer"),
             ("rest", CHOICES["negative"]["rest"]),
@@ -53,4 +64,16 @@ def options_for(settings: Settings, preview: Preview, sheets: Iterable[str]) -> 
         hold_outs=hold_outs,
         columns=[_NONE, *names()],
         numbers=[_NONE, *names("number")],
+        treatments=[_NONE, *(pair for pair in few if pair[0] != settings.label)],
+        arms=[_CHOOSE] * (not settings.treated) + counted(settings.treatment),
+        outcomes=_outcomes(list(preview.columns), parent) if parent else [],
     )
+
+
+def _outcomes(columns: list[str], model: Run) -> Pairs:
+    """The first is the model's own label, whether the table has it or not."""
+    assert model.summary is not None
+    label = model.judged_with["label"]
+    own = label if matching(label, columns) else "None: the outcomes are not in yet"
+    known = [label, *model.summary["columns"]]
+    return [("", own), *((name, name) for name in columns if not matching(name, known))]

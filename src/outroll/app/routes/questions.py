@@ -41,6 +41,13 @@ def _questions(setup: Setup) -> Iterator[Question]:
             choices |= {f"ignore={name}": "Leave the column out"} if trains else {}
             if choices:
                 yield Question(column.problem, choices, True)
+    for name in marks.control_groups:
+        if name not in (*settings.keep, *settings.ignore) and not settings.treatment:
+            choices = {
+                f"treatment={name}": "Yes, judge by what the contact changed",
+                f"keep={name}": "No, it describes the customer",
+            }
+            yield Question(Message("question.control-group", column=name), choices)
     if marks.design_problem:
         yield Question(marks.design_problem, {}, True)
     if (design := marks.design) and design.in_doubt and design.column:

@@ -6,7 +6,9 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse
 
 from outroll.app.context import App, TheApp, TheForm, TheRun, TrainedRun
+from outroll.app.routes.advice import steps_of
 from outroll.app.routes.drafts import form_screen
+from outroll.app.routes.line import line_of
 from outroll.app.runs.run import PAGE, Command, Run
 from outroll.app.screens import screen
 from outroll.app.work.customer import try_customer
@@ -18,6 +20,7 @@ router = APIRouter(prefix="/runs/{run_id}")
 
 # The page brings a policy of its own, which admits its scripts by their hashes.
 _PAGE_POLICY = {"content-security-policy": "frame-ancestors 'self'"}
+_SCREENS = {Command.SCORE: "list", Command.CHECK: "check", Command.RETRAIN: "retraining"}
 
 
 @router.get("")
@@ -27,11 +30,21 @@ def show(app: TheApp, run_id: str, cancelled: str = "") -> Response:
         job = app.jobs.job_of(app.store.open(run_id))
         run = app.store.open(run_id)
     if run.summary:
-        name = "list" if run.command is Command.SCORE else "report"
-        return screen(name, run=run, parent=app.parent_of(run))
+        return _finished(app, run, _SCREENS.get(run.command, "report"))
     if job:
         return screen("running", run=run, parent=app.parent_of(run), job=job)
     return form_screen(app, run, bool(cancelled))
+
+
+@router.get("/report")
+def report(app: TheApp, run: TrainedRun) -> Response:
+    """A successor's own address shows the verdict that made it one."""
+    return _finished(app, run, "report")
+
+
+def _finished(app: App, run: Run, name: str) -> Response:
+    parent = app.parent_of(run)
+    return screen(name, run=run, parent=parent, line=line_of(app, run), steps=steps_of(run, parent))
 
 
 def page_of(run: Run) -> str:
@@ -55,16 +68,15 @@ def page(run: TheRun) -> Response:
 @router.post("/threshold")
 def keep_threshold(app: TheApp, run: TheRun, form: TheForm) -> Response:
     """An empty one goes back to the threshold that was judged."""
-    if run.summary is None or run.parent:
+    if not run.has_slider:
         raise InputError("run-lacks.threshold")
     text = "".join(form.get("threshold", ()))
     try:
         threshold = float(text) if text else None
     except ValueError:
         threshold = math.nan
-    is_trained = run.command is Command.TRAIN
     if threshold is not None and not (
-        0 <= threshold <= 1 if is_trained else math.isfinite(threshold)
+        0 <= threshold <= 1 if run.has_model else math.isfinite(threshold)
     ):
         raise InputError("bad-kept-threshold")
     app.store.change(run.id, kept_threshold=threshold)
@@ -73,21 +85,19 @@ def keep_threshold(app: TheApp, run: TheRun, form: TheForm) -> Response:
 
 @router.get("/lists")
 def lists(app: TheApp, run: TrainedRun) -> Response:
-    return _uses(app, run, Command.SCORE)
+    earlier = [child for child in app.store.children(run.id) if child.command is Command.SCORE]
+    return screen("lists", run=run, line=line_of(app, run), earlier=earlier, jobs=app.jobs)
 
 
 @router.get("/checks")
 def checks(app: TheApp, run: TrainedRun) -> Response:
-    return _uses(app, run, Command.CHECK)
-
-
-def _uses(app: App, run: Run, command: Command) -> Response:
-    earlier = [child for child in app.store.children(run.id) if child.command is command]
-    return screen("uses", run=run, parent=None, command=command, earlier=earlier, jobs=app.jobs)
+    line = line_of(app, run)
+    steps = {one.id: steps_of(one, run) for one in line.events}
+    return screen("checks", run=run, line=line, steps=steps, jobs=app.jobs)
 
 
 @router.get("/customer")
 def customer(request: Request, app: TheApp, run: TrainedRun) -> Response:
     fields = request.query_params.items()
     typed = {int(name): text for name, text in fields if name.isdecimal() and len(name) < 9}
-    return screen("customer", run=run, parent=None, trial=app.worker.ask(try_customer, run, typed))
+    return screen("customer", run=run, trial=app.worker.ask(try_customer, run, typed))

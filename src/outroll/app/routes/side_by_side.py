@@ -3,9 +3,11 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from outroll.app.controls import LABELS
+from outroll.app.controls import COUNTS, LABELS
 from outroll.app.runs.run import Run
+from outroll.evaluation.assessment import Kind
 from outroll.messages.numbers import UNDEFINED, amount, percentage
+from outroll.report.content.uplift import points
 from outroll.report.page.filters import decimal
 from outroll.report.page.theme import Theme
 
@@ -47,13 +49,15 @@ def differences(runs: Sequence[Run]) -> Rows:
 
 def choices_of(run: Run) -> dict[str, Cell]:
     settings, said = run.settings, {"File": run.file_name}
-    for keyword, value in run.keywords.items():
-        if keyword in _TITLES and keyword != "value":
+    if settings.is_matrix:
+        said = {title: getattr(settings, cell) for cell, title in COUNTS.items()}
+    for keyword, value in run.judged_with.items():
+        if keyword in _TITLES:
             spelled = ", ".join(value) if isinstance(value, list) else str(value)
             said[_TITLES[keyword]] = "yes" if value is True else spelled
-    if "value" in run.keywords and run.parent is None:
+    if "value" in run.keywords and settings.earning:
         times = f" × {settings.earning_column}" if settings.earning_column else ""
-        said |= {LABELS["value"]: settings.earning + times, "A contact costs": settings.cost or "0"}
+        said |= {LABELS["earns"]: settings.earning + times, LABELS["costs"]: settings.cost or "0"}
     return {title: Cell(text) for title, text in said.items()}
 
 
@@ -69,17 +73,36 @@ def _figures_of(run: Run) -> dict[str, Cell]:
     cells = {
         "Model": Cell(best["name"]),
         "Judged on": Cell(rows, document["origin"].get("split", "")),
-        "AUC: how often it ranks a yes above a no": _cell(best["auc"], decimal),
-        "Threshold": Cell(run.summary["threshold"]),
     }
-    # A threshold that was chosen on the judged rows flatters them.
-    fair = best.get("cross_fitted") or best
-    cells |= {title: _cell(fair["metrics"][key], percentage) for key, title in _METRICS.items()}
+    if run.kind is Kind.SCORES:
+        cells["AUC: how often it ranks a yes above a no"] = _cell(best["auc"], decimal)
+    if run.kind is not Kind.CLASSES:
+        cells["Threshold"] = Cell(run.summary["threshold"])
+    cells |= _of_a_trial(best["effect"]) if run.kind is Kind.UPLIFT else _of_the_matrix(best)
     if money := best["money"]:
-        theme = Theme(currency=run.keywords.get("currency"))
+        theme = Theme(currency=run.judged_with.get("currency"))
         gain = money.get("cross_fitted_gain") or money["gain"]
-        cells["Gain over no model, on those rows"] = _cell(gain, lambda x: theme.money(x, True))
+        # Sums of another meaning, or for another number of customers, get a row of their own.
+        what = "Gain in the trial" if run.kind is Kind.UPLIFT else "Gain"
+        customers = money.get("customers")
+        whom = f"for {amount(customers)} customers" if customers else "on those rows"
+        cells[f"{what} over no model, {whom}"] = _cell(gain, lambda x: theme.money(x, True))
     return cells
+
+
+def _of_the_matrix(model: dict[str, Any]) -> dict[str, Cell]:
+    # A threshold that was chosen on the judged rows flatters them.
+    fair = model.get("cross_fitted") or model
+    return {title: _cell(fair["metrics"][key], percentage) for key, title in _METRICS.items()}
+
+
+def _of_a_trial(effect: dict[str, Any]) -> dict[str, Cell]:
+    return {
+        "Qini: how well it finds whom a contact changes": _cell(effect["qini"], decimal),
+        "Effect of a contact on all, in points": _cell(effect["average"], points),
+        "Effect of a contact on the flagged, in points": _cell(effect["flagged"], points),
+        _METRICS["flagged"]: Cell(percentage(effect["flagged_share"])),
+    }
 
 
 def _cell(figure: dict[str, Any], spell: Callable[[float | None], str]) -> Cell:

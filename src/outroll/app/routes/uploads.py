@@ -10,7 +10,9 @@ from fastapi.responses import PlainTextResponse
 from starlette.requests import ClientDisconnect
 
 from outroll.app.context import App, TheApp, TrainedRun
+from outroll.app.routes.line import line_of
 from outroll.app.runs.run import LONGEST_NAME, TABLE, Command, Run
+from outroll.app.runs.settings import Settings
 from outroll.app.runs.store import share_table
 from outroll.app.screens import LARGEST_UPLOAD, go_to
 from outroll.app.voice import voice_of
@@ -40,6 +42,13 @@ async def upload_for_model(
 @router.post("/sample")
 def sample(app: TheApp) -> Response:
     return _sample(app, Command.TRAIN, None)
+
+
+@router.post("/counts")
+def four_counts(app: TheApp) -> Response:
+    with app.store.scratch() as scratch:
+        name, settings = "Four counts", Settings(is_matrix=True)
+        return go_to(app.store.add(scratch, name, name, Command.EVALUATE, settings=settings))
 
 
 @router.post("/runs/{run_id}/sample/{use}")
@@ -101,7 +110,15 @@ def _add(
 ) -> Run:
     file_name = printable(re.split(r"[/\\]", name)[-1].strip())[-LONGEST_NAME:] or "table"
     title = re.sub(r"(?<=.)\.\w{1,8}(\.gz)?$", "", file_name)
+    if parent and command is Command.CHECK:
+        facts["settings"] = _as_last_checked(app, parent)
     return app.store.add(scratch, title, file_name, command, parent=parent and parent.id, **facts)
+
+
+def _as_last_checked(app: App, model: Run) -> Settings:
+    """A check that asked for the money does not ask again."""
+    last = line_of(app, model).last_check
+    return Settings(earning=last.settings.earning, cost=last.settings.cost) if last else Settings()
 
 
 def _refuse_hopeless(app: App, run: Run, parent: Run | None) -> None:

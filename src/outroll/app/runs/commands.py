@@ -5,35 +5,41 @@ import shlex
 import subprocess
 from typing import Any
 
-from outroll.app.controls import LABELS
-from outroll.app.runs.run import CALLS, MODEL, PAGE, Command, Run
+from outroll.app.controls import COUNTS, LABELS
+from outroll.app.runs.run import CALLS, LIVE, MODEL, PAGE, Command, Run
 from outroll.app.runs.settings import Settings
-from outroll.app.typed import typed_number
+from outroll.app.typed import typed_count, typed_number
 from outroll.messages.errors import InputError
 from outroll.messages.voices import TERMINAL, Remedy
 from outroll.stats.money.cell_values import CellValues, Term
 
 REASONS, FOLDS = 3, 5
+OF_MONEY = ("value", "earns", "costs")
 
 _OUTPUTS = {
     Command.TRAIN: {"save": MODEL, "report": PAGE},
     Command.EVALUATE: {"report": PAGE},
     Command.SCORE: {"out": CALLS},
     Command.CHECK: {"report": PAGE},
+    Command.RETRAIN: {"save": MODEL},
 }
 
 
 def call_for(run: Run, parent: Run | None) -> tuple[Command, dict[str, Any]]:
     """The command, and those of its keywords that differ from the defaults."""
     settings = run.settings
-    if parent is None:
+    if settings.is_matrix:
+        command, keywords = Command.EVALUATE, _counts(settings) | _pricing(settings)
+    elif parent is None:
         command = Command.EVALUATE if settings.has_scores else Command.TRAIN
         own = _scores(settings) if settings.has_scores else learning(settings)
         keywords = _judging(settings) | own
     elif run.command is Command.SCORE:
         command, keywords = run.command, _listing(settings, parent)
-    else:
+    elif run.command is Command.CHECK:
         command, keywords = run.command, _checking(settings, parent)
+    else:
+        command, keywords = run.command, _retraining(settings, parent)
     keywords = settings.reading_keywords | keywords
     return command, {
         k: v for k, v in keywords.items() if v is not False and v not in (None, "", [])
@@ -43,7 +49,9 @@ def call_for(run: Run, parent: Run | None) -> tuple[Command, dict[str, Any]]:
 def command_line(run: Run) -> str:
     # A name that starts with a dash would pass for a flag.
     table = "./" * run.file_name.startswith("-") + run.file_name
-    words = ["outroll", run.command.value, *[MODEL] * bool(run.parent), table]
+    model = LIVE if run.command is Command.RETRAIN else MODEL
+    inputs = [] if run.settings.is_matrix else [*[model] * bool(run.parent), table]
+    words = ["outroll", run.command.value, *inputs]
     for name, value in (run.keywords | _OUTPUTS[run.command]).items():
         flag = TERMINAL.setting(Remedy(name))
         for each in value if isinstance(value, list) else [value]:
@@ -56,16 +64,13 @@ def _judging(settings: Settings) -> dict[str, Any]:
         raise InputError("not-chosen.label")
     if not settings.positive:
         raise InputError("not-chosen.positive", column=settings.label)
-    money = _money(settings)
-    fixed_cost = _amount(settings.fixed_cost, LABELS["fixed_cost"])
     return {
         "label": settings.label,
         "positive": settings.positive,
         "negative": settings.negative,
         "drop_missing": settings.drop_missing,
-        **money,
-        "fixed_cost": fixed_cost or None,
-        "currency": settings.currency.strip(),
+        "treatment": settings.arms,
+        **_pricing(settings),
         "threshold": settings.threshold,
         "by": settings.by,
         "weight": settings.weight,
@@ -73,10 +78,29 @@ def _judging(settings: Settings) -> dict[str, Any]:
     }
 
 
+def _pricing(settings: Settings) -> dict[str, Any]:
+    return {
+        **_money(settings),
+        "customers": typed_count(settings.customers, LABELS["customers"]),
+        "fixed_cost": _amount(settings.fixed_cost, LABELS["fixed_cost"]) or None,
+        "currency": settings.currency.strip(),
+    }
+
+
+def _counts(settings: Settings) -> dict[str, Any]:
+    cells = []
+    for cell, control in COUNTS.items():
+        if (count := typed_count(getattr(settings, cell), control)) is None:
+            raise InputError("not-chosen.count", control_name=control)
+        cells.append(f"{cell}={count}")
+    return {"matrix": ",".join(cells)}
+
+
 def _scores(settings: Settings) -> dict[str, Any]:
     if not settings.scores:
         raise InputError("not-chosen.scores")
-    return {"score": settings.scores}
+    # In a trial, the other columns are asked whether it was fair.
+    return {"score": settings.scores, "ignore": settings.ignore if settings.treatment else []}
 
 
 def learning(settings: Settings) -> dict[str, Any]:
@@ -95,7 +119,8 @@ def learning(settings: Settings) -> dict[str, Any]:
         case share, _ if share:
             keywords["test_size"] = _amount(share, LABELS["test_size"])
     # A column with a part to play is not learnt from in any case.
-    taken = {settings.label, settings.weight, settings.cluster, keywords.get("split_by")}
+    taken = {settings.label, settings.weight, settings.cluster, settings.treatment}
+    taken.add(keywords.get("split_by"))
     ignore = [column for column in settings.ignore if column not in taken]
     for name in "keep", "category":
         keywords[name] = [c for c in getattr(settings, name) if c not in taken and c not in ignore]
@@ -103,11 +128,12 @@ def learning(settings: Settings) -> dict[str, Any]:
 
 
 def _listing(settings: Settings, parent: Run) -> dict[str, Any]:
-    money = {name: parent.keywords.get(name) for name in ("value", "earns", "costs")}
+    money = {name: parent.judged_with.get(name) for name in OF_MONEY}
     values = CellValues.stated(**money)
     return {
         "top": settings.top.strip() or "100%",
         "reasons": REASONS,
+        "control": settings.control.strip(),
         "anyway": settings.anyway,
         "threshold": parent.kept_threshold,
         # The model itself remembers values that vary by row.
@@ -116,21 +142,44 @@ def _listing(settings: Settings, parent: Run) -> dict[str, Any]:
 
 
 def _checking(settings: Settings, parent: Run) -> dict[str, Any]:
-    currency = parent.keywords.get("currency")
-    return {"period": settings.period, "threshold": parent.kept_threshold, "currency": currency}
+    return {
+        **_of_later_rows(settings),
+        "period": settings.period,
+        "ignore": settings.ignore,
+        "threshold": parent.kept_threshold,
+        "currency": parent.judged_with.get("currency"),
+    }
+
+
+def _retraining(settings: Settings, parent: Run) -> dict[str, Any]:
+    """The job writes the files of the earlier rows, one for each table in the model's line."""
+    tables = len(parent.keywords.get("earlier", ())) + 1
+    earlier = [f"earlier-{number}.parquet" for number in range(1, tables + 1)]
+    return {"earlier": earlier, **_of_later_rows(settings), "anyway": settings.anyway}
+
+
+def _of_later_rows(settings: Settings) -> dict[str, Any]:
+    values = CellValues.stated(**_money(settings))
+    return {"label": settings.label, "value": values and str(values)}
 
 
 def _money(settings: Settings) -> dict[str, str]:
-    earning = _amount(settings.earning, LABELS["earns"])
-    cost = _amount(settings.cost, LABELS["costs"])
-    if not earning and not cost and not settings.earning_column:
+    earning = _term(settings.earning, settings.earning_column, LABELS["earns"])
+    cost = _term(settings.cost, settings.cost_column, LABELS["costs"])
+    if earning == cost == Term():
         return {}
-    if not earning:
+    if earning == Term():
         raise InputError("not-chosen.earning")
-    hit = Term(0.0, earning, settings.earning_column) if settings.earning_column else Term(earning)
-    money = {"earns": str(hit), "costs": str(Term(cost))}
+    money = {"earns": str(earning), "costs": str(cost)}
     CellValues.stated(**money)  # It refuses on the form what could never pay.
     return money
+
+
+def _term(text: str, column: str, control: str) -> Term:
+    """A column without an amount is taken as it is."""
+    if not column:
+        return Term(_amount(text, control))
+    return Term.of_parts(0.0, {column: _amount(text, control) if text.strip() else 1.0})
 
 
 def _amount(text: str, control: str) -> float:

@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from outroll.app.runs.settings import Settings
+from outroll.evaluation.assessment import Kind
 from outroll.frozen import Word
 from outroll.messages.errors import InputError, Severity
 from outroll.messages.numbers import threshold_text
+from outroll.messages.text import quoted
 from outroll.tables.read.files import File
 
 FORMAT = 1
@@ -18,6 +20,8 @@ MANIFEST, TABLE, RESULTS = "run.json", "table", "results"
 # Inside RESULTS.
 SUMMARY, DOCUMENT, PAGE = "summary.json", "result.json", "report.html"
 MODEL, HELD_OUT, CALLS = "model.outroll", "held-out.parquet", "calls.xlsx"
+# Of a retraining: the model that was challenged, and the document of the challenger's training.
+LIVE, TRAINING = "live.outroll", "training.json"
 
 
 class Command(Word):
@@ -25,6 +29,7 @@ class Command(Word):
     EVALUATE = "evaluate"
     SCORE = "score"
     CHECK = "check"
+    RETRAIN = "retrain"
 
 
 @dataclass(frozen=True)
@@ -37,7 +42,7 @@ class Run:
     # As the user's file was called. It is shown, and never part of a path.
     file_name: str
     command: Command
-    # For a list or a check, the run whose model it uses.
+    # For a list, a check or a retraining, the run whose model it uses.
     parent: str | None = None
     is_sample: bool = False
     settings: Settings = field(default_factory=Settings)
@@ -71,8 +76,41 @@ class Run:
 
     @cached_property
     def document(self) -> dict[str, Any]:
-        """The result's `to_dict()`. A list has none."""
-        return dict(json.loads((self.results / DOCUMENT).read_bytes()))
+        """The `to_dict()` of what its page shows. A list has none."""
+        name = TRAINING if self.command is Command.RETRAIN else DOCUMENT
+        return dict(json.loads((self.results / name).read_bytes()))
+
+    @property
+    def has_model(self) -> bool:
+        """One to make lists with. A challenger that did not win is none."""
+        if self.summary and self.command is Command.RETRAIN:
+            return bool(self.summary["retraining"]["verdict"] == "replace")
+        return bool(self.summary) and self.command is Command.TRAIN
+
+    @property
+    def stands_alone(self) -> bool:
+        """Whether it is listed by itself, and outlives the run that it came from."""
+        return self.parent is None or self.has_model
+
+    @property
+    def judged_with(self) -> dict[str, Any]:
+        """The keywords behind its report. A challenger has most of them from its predecessor."""
+        return dict((self.summary or {}).get("judged_with", self.keywords))
+
+    @property
+    def kind(self) -> Kind:
+        """What was judged. Early releases judged only scores."""
+        return Kind((self.summary or {}).get("kind", Kind.SCORES))
+
+    @property
+    def has_slider(self) -> bool:
+        return bool(self.summary) and self.stands_alone and self.kind is Kind.SCORES
+
+    @property
+    def source(self) -> str:
+        """Its table, and the sheet."""
+        sheet = self.keywords.get("sheet")
+        return f"{self.file_name}, sheet {quoted(sheet)}" if sheet else self.file_name
 
     @property
     def best(self) -> dict[str, Any]:

@@ -10,6 +10,7 @@ Form = Mapping[str, list[str]]
 
 _OF_THE_FILE = ("delimiter", "decimal", "dates", "encoding", "no_header", "missing")
 OF_READING = ("sheet", *_OF_THE_FILE, "hidden")
+_AMOUNTS = ("earning", "cost", "fixed_cost", "customers", "currency")
 
 
 @dataclass(frozen=True)
@@ -34,11 +35,22 @@ class Settings:
     ignore: list[str] = field(default_factory=list)
     keep: list[str] = field(default_factory=list)
     category: list[str] = field(default_factory=list)
+    treatment: str = ""
+    treated: str | None = None
+
+    # Four counts take the place of a table.
+    is_matrix: bool = False
+    tp: str = ""
+    fn: str = ""
+    fp: str = ""
+    tn: str = ""
 
     earning: str = ""
     earning_column: str = ""
     cost: str = ""
+    cost_column: str = ""
     fixed_cost: str = ""
+    customers: str = ""
     currency: str = ""
 
     hold_out: str = ""  # a share, "random", "folds", "latest:COLUMN" or "sheet:NAME"
@@ -50,6 +62,7 @@ class Settings:
     threshold: str = ""
 
     top: str = ""
+    control: str = ""
     anyway: bool = False
     period: str = ""
 
@@ -71,6 +84,12 @@ class Settings:
     def split_by(self) -> str:
         way, _, column = self.hold_out.partition(":")
         return column if way == "latest" else ""
+
+    @property
+    def arms(self) -> str:
+        """As `treatment` takes it."""
+        has_value = self.treatment and self.treated
+        return f"{self.treatment}={self.treated}" if has_value else self.treatment
 
     def from_form(self, form: Form) -> "Settings":
         """A form says what it `shows`, since a box that is not ticked sends nothing."""
@@ -96,12 +115,14 @@ class Settings:
             settings = replace(settings, positive=None, negative=None, drop_missing=None)
         elif form.get("drawn_for_positive", [""])[0] not in ("", settings.positive):
             settings = replace(settings, scores=None)
+        if form.get("drawn_for_treatment", [settings.treatment]) != [settings.treatment]:
+            settings = replace(settings, treated=None)
         if form.get("start") == ["anyway"]:
             settings = replace(settings, anyway=True)
         return settings.answered(form["answer"][0]) if "answer" in form else settings
 
     def for_sheet(self, sheet: str) -> "Settings":
-        kept = (*_OF_THE_FILE, "earning", "cost", "fixed_cost", "currency", "effort", "top")
+        kept = (*_OF_THE_FILE, *_AMOUNTS, "effort", "top", "control")
         return replace(Settings(**{name: getattr(self, name) for name in kept}), sheet=sheet)
 
     def answered(self, answer: str) -> "Settings":
@@ -113,6 +134,8 @@ class Settings:
                 return self.for_sheet(value)
             case "decimal" | "dates" | "encoding" | "hidden" | "hold_out" | "cluster":
                 changes[name] = value
+            case "treatment":
+                changes = {name: value, "treated": None, "scores": None}
             case "no_header" | "has_scores":
                 changes[name] = value == "yes"
             case "missing":

@@ -93,10 +93,11 @@ class Store:
         return run
 
     def repeat(self, run: Run) -> Run:
-        """A draft with the same table and settings."""
+        """A draft with the same table and settings, and the first free name like its own."""
         taken = {other.name for other in self.all()[0]}
         stem = re.sub(r" \(\d+\)$", "", run.name)
-        name = next(n for i in range(2, len(taken) + 3) if (n := f"{stem} ({i})") not in taken)
+        names = [run.name, *(f"{stem} ({number})" for number in range(2, len(taken) + 3))]
+        name = next(name for name in names if name not in taken)
         with self.scratch() as scratch:
             share_table(run, scratch)
             facts = {"parent": run.parent, "is_sample": run.is_sample, "settings": run.settings}
@@ -119,6 +120,8 @@ class Store:
 
 
 def share_table(run: Run, scratch: Path) -> None:
+    if run.settings.is_matrix:
+        return
     try:
         (scratch / TABLE).hardlink_to(run.table.path)
     except OSError:  # Not every file system has links.

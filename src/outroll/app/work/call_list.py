@@ -10,8 +10,15 @@ import outroll
 from outroll.app.runs.run import CALLS, MODEL, Run
 from outroll.messages.errors import InputError, Severity
 from outroll.messages.message import Message
+from outroll.model.call_list.control_group import GROUP
 from outroll.model.call_list.options import ListOptions
-from outroll.model.call_list.scored_columns import EXPECTED_VALUE, LABELS, PROBABILITIES, RANK
+from outroll.model.call_list.scored_columns import (
+    EXPECTED_VALUE,
+    LABELS,
+    PROBABILITIES,
+    RANK,
+    UPLIFT,
+)
 from outroll.model.call_list.scoring import score_file
 from outroll.tables.cells.arrow import as_text
 from outroll.tables.names import matching
@@ -21,6 +28,7 @@ if TYPE_CHECKING:
     from outroll.api.model import Model
 
 _SHOWN_ROWS, _SHOWN_COLUMNS = 200, 40
+_UNLIKE = "other-customers"
 
 
 def call_list(run: Run, parent: Run, folder: Path) -> dict[str, Any]:
@@ -28,10 +36,14 @@ def call_list(run: Run, parent: Run, folder: Path) -> dict[str, Any]:
     wanted = {name: value for name, value in run.keywords.items() if name not in reading}
     options = ListOptions.parse(model, **wanted)
     outcome = score_file(model, [run.table], folder / CALLS, options, ReadOptions(**reading))
-    written = outcome.written
+    written, strangers = outcome.written, _strangers(model, run)
+    # The check says the same, and how they differ.
+    findings = [one for one in outcome.findings if not (strangers and one.code == _UNLIKE)]
     return {
         "scored": outcome.scored.rows,
         "listed": written.rows,
+        "kept_off": outcome.control_rows,
+        "kind": parent.kind,
         "positive": model.positive,
         "expected": written.positives,
         "by_dice": outcome.by_dice,
@@ -40,8 +52,8 @@ def call_list(run: Run, parent: Run, folder: Path) -> dict[str, Any]:
         "flagged": outcome.flagged.rows,
         "threshold": parent.threshold_text,
         "findings": [
-            *([Severity.WARNING, message] for message in _strangers(model, run)),
-            *([one.severity, one.message] for one in outcome.findings),
+            *([Severity.WARNING, message] for message in strangers),
+            *([one.severity, one.message] for one in findings),
         ],
         **_first_rows(folder / CALLS, model.columns),
     }
@@ -65,7 +77,9 @@ def _first_rows(workbook: Path, features: list[str]) -> dict[str, Any]:
     table = sheet.take(ranks.argsort()[:_SHOWN_ROWS])
     names = table.column_names
     first, last = names.index(PROBABILITIES), names.index(LABELS)
-    reasons = [name for name in names[first + 1 : last] if name != EXPECTED_VALUE]
+    reasons = [
+        name for name in names[first + 1 : last] if name not in (UPLIFT, EXPECTED_VALUE, GROUP)
+    ]
     # What the model does not learn from is likely to be a name or a number to ring.
     rest = sorted(names[last + 1 :], key=lambda name: bool(matching(name, features)))
     naming, others = names[1:first], rest[:_SHOWN_COLUMNS]
@@ -74,16 +88,18 @@ def _first_rows(workbook: Path, features: list[str]) -> dict[str, Any]:
         cells = [_texts(table[name]) for name in columns]
         return [[column[row] for column in cells] for row in range(len(table))]
 
-    has_values = EXPECTED_VALUE in names[first:last]
+    def numbers(column: str) -> list[float | None]:
+        is_added = column in (RANK, *names[first:last])
+        return list(table[column].to_pylist()) if is_added else [None] * len(table)
+
     rows = zip(
         texts(naming),
-        table[PROBABILITIES].to_pylist(),
-        table[EXPECTED_VALUE].to_pylist() if has_values else [None] * len(table),
+        *map(numbers, (RANK, PROBABILITIES, UPLIFT, EXPECTED_VALUE)),
         texts(reasons),
         texts(others),
         strict=True,
     )
-    keys = "naming", "probability", "value", "reasons", "others"
+    keys = "naming", "rank", "probability", "uplift", "value", "reasons", "others"
     shown = [dict(zip(keys, row, strict=True)) for row in rows]
     return {"naming": naming, "others": others, "rows": shown}
 

@@ -40,6 +40,8 @@ class Trial:
     probability: float | None = None
     reasons: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
+    # Of an uplift model, whose `probability` is that after a contact.
+    uplift: float | None = None
 
 
 def try_customer(run: Run, typed: Mapping[int, str]) -> Trial:
@@ -55,12 +57,15 @@ def try_customer(run: Run, typed: Mapping[int, str]) -> Trial:
         cells = map(_cell, scorer.features, fields)
         table = open_table(dict(zip(model.columns, cells, strict=True)))
         novelty = Novelty(scorer.features)
-        [probability] = scorer.score_table(table, novelty)
+        encoded = scorer.encoded(table, novelty)
+        scores = scorer.probabilities(encoded)
+        [probability] = scorer.chances(encoded, scores)
         reasons = [text for [text] in Reasons(scorer, REASONS).of(table).values() if text]
     except InputError as error:
         return Trial(*form, remarks=[_remark(error.reason)])
     remarks = list(map(_remark, novelty.findings()))
-    return Trial(*form, float(probability), reasons, remarks)
+    uplift = float(scores[0]) if scorer.is_uplift else None
+    return Trial(*form, float(probability), reasons, remarks, uplift)
 
 
 def _field(feature: Feature, counts: Counts, typed: str | None) -> Field:

@@ -12,15 +12,15 @@ from outroll.app.runs.run import HELD_OUT, MODEL, Run
 from outroll.engines.rows.reader import read_whole
 from outroll.engines.rows.request import Request
 from outroll.model.call_list.held_out import write_held_out
-from outroll.model.call_list.scored_columns import PROBABILITIES
+from outroll.model.call_list.scored_columns import PROBABILITIES, score_column
 from outroll.tables.limits import SHEET_ROWS
 from outroll.tables.read.reading import open_table
 
 if TYPE_CHECKING:
     from outroll.api.model import Model
 
-# Scored Labels, Scored Probabilities and Correct.
-_ADDED_COLUMNS = 3
+# Scored Labels, Scored Probabilities and Correct; or, of an uplift model, the first and Uplift.
+_ADDED_COLUMNS, _ADDED_TO_A_TRIAL = 3, 2
 
 
 def model_of(run: Run) -> "Model":
@@ -35,12 +35,14 @@ def _loaded(path: Path) -> "Model":
 def save_model(run: Run, folder: Path) -> Path:
     model = model_of(run)
     if (threshold := run.kept_threshold) is not None:
-        names = "positive", "negative", "weight", "missing"
-        given = {name: run.keywords[name] for name in names if name in run.keywords}
-        judged = outroll.evaluate(
-            model.label, PROBABILITIES, data=run.results / HELD_OUT, threshold=threshold, **given
-        )
-        held_out = model.held_out | {"confusion": judged.best.confusion}
+        held_out, rows = dict(model.held_out), run.results / HELD_OUT
+        if rows.exists() and not model._scorer.is_uplift:
+            names = "positive", "negative", "weight", "missing"
+            given = {name: run.keywords[name] for name in names if name in run.keywords}
+            judged = outroll.evaluate(
+                model.label, PROBABILITIES, data=rows, threshold=threshold, **given
+            )
+            held_out["confusion"] = judged.best.confusion
         if "flagged" in held_out:  # It was fitted again, and those rows have another fit's scores.
             held_out["flagged"] = None
         model = replace(model, threshold=threshold, held_out=held_out)
@@ -54,16 +56,16 @@ def save_held_out(run: Run, folder: Path) -> Path:
     try:
         model, table = replace(model_of(run), _sources=()), open_table(run.results / HELD_OUT)
         positive, negative = run.keywords["positive"], run.keywords.get("negative")
-        request = Request(model.label, PROBABILITIES, positive, False, {}, negative=negative)
+        scores = score_column(model)
+        request = Request(model.label, scores, positive, False, {}, negative=negative)
         rows, _, _ = read_whole(request, table.without(model._scorer.missing))
         assert rows.table is not None
-        rows.table.columns = table.columns[:-_ADDED_COLUMNS]
+        added = _ADDED_TO_A_TRIAL if model._scorer.is_uplift else _ADDED_COLUMNS
+        rows.table.columns = table.columns[:-added]
         path = folder / ("held-out.xlsx" if len(rows) <= SHEET_ROWS else "held-out.csv")
         # Not the model's own, since these scores may be those of an earlier fit.
         threshold = run.best["threshold"] if run.kept_threshold is None else run.kept_threshold
-        write_held_out(
-            path, model, rows, PROBABILITIES, math.inf if threshold is None else threshold
-        )
+        write_held_out(path, model, rows, scores, math.inf if threshold is None else threshold)
         return path
     finally:
         tempfile.tempdir = None

@@ -16,6 +16,7 @@ from outroll.messages.errors import Finding, InputError
 from outroll.messages.message import Message
 from outroll.model.encoding import encode_table
 from outroll.stats.streams import Training
+from outroll.tables.labels.treatment import MOST_ARMS, marks_control_group
 from outroll.tables.table import Table
 from outroll.training.design.choosing import Choice
 from outroll.training.design.wishes import Wishes
@@ -24,7 +25,7 @@ from outroll.training.features.leaks import leaky_features
 
 _MOST_ROWS = 50_000
 _THE_CUSTOMER = "says who a row is"
-_UNLESS_KEPT = (Unfit.AN_ID, Unfit.EARLIER_SCORES, Unfit.THE_TIME, _THE_CUSTOMER)
+_UNLESS_KEPT = (Unfit.AN_ID, Unfit.EARLIER_SCORES, Unfit.THE_TIME, Unfit.THE_CONTACT, _THE_CUSTOMER)
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,8 @@ class Marks:
     missing_codes: dict[str, Finding] = field(default_factory=dict)
     # Such as a word that keeps a column from being read as numbers.
     findings: list[Finding] = field(default_factory=list)
+    # The columns that plainly mark one, other than the treatment that was chosen.
+    control_groups: list[str] = field(default_factory=list)
     # None where there is nothing to say of it.
     design: Design | None = None
     label_problem: Message | None = None
@@ -55,7 +58,7 @@ def marks_of(settings: Settings, table: Table, preview: Preview) -> Marks:
             roles={role: column for role, column in roles.items() if column},
             is_scored=False,
             negative=settings.negative or None,
-        )
+        ).with_treatment(settings.arms if settings.treated else None, table.columns)
         try:
             rows, is_labelled = read_whole(request, table)[0], True
         except InputError as error:
@@ -63,7 +66,7 @@ def marks_of(settings: Settings, table: Table, preview: Preview) -> Marks:
     elif settings.label and preview.is_whole and preview.columns[settings.label].distinct == 1:
         label_problem = Message("one-answer")
     if settings.has_scores:
-        return Marks(label_problem=label_problem)
+        return Marks(control_groups=_control_groups(settings, preview), label_problem=label_problem)
 
     choice, design_problem = Choice(Design(DesignKind.RANDOM), rows), None
     try:
@@ -80,6 +83,16 @@ def marks_of(settings: Settings, table: Table, preview: Preview) -> Marks:
     )
 
 
+def _control_groups(settings: Settings, preview: Preview) -> list[str]:
+    roles = settings.label, settings.treatment, settings.weight, settings.cluster, settings.split_by
+    return [
+        name
+        for name, column in preview.columns.items()
+        if name not in (*roles, *settings.category) and column.distinct <= MOST_ARMS
+        if marks_control_group(name, list(column.answers))
+    ]
+
+
 def _design_of(settings: Settings, rows: Rows) -> Choice:
     """From the keywords that the run would be given, so that it chooses the same."""
     given = learning(settings)
@@ -94,7 +107,7 @@ def _design_of(settings: Settings, rows: Rows) -> Choice:
         random_split=given.get("random_split", False),
         gap=given["gap"],
     )
-    taken = settings.label, settings.weight, wishes.split_by
+    taken = settings.label, settings.weight, wishes.split_by, settings.treatment
     columns = [column for column in rows.as_table().columns if column not in taken]
     traits = [*given["keep"], *given["category"], settings.by]
     return wishes.design_for(rows, columns, traits, ids=(), seed=0)
@@ -105,15 +118,18 @@ def _of_columns(settings: Settings, design: Choice, preview: Preview, is_labelle
     if len(rows) > _MOST_ROWS:
         rows = rows.take(np.sort(rng.choice(len(rows), _MOST_ROWS, replace=False)))
     given: dict[str, str] = {settings.cluster: _THE_CUSTOMER, settings.split_by: Unfit.THE_TIME}
+    given[settings.treatment] = Unfit.THE_CONTACT
     given.pop("", None)
-    left_out = dict.fromkeys(design.naming, _THE_CUSTOMER) | given
+    groups = _control_groups(settings, preview)
+    left_out: dict[str, str] = dict.fromkeys(design.naming, _THE_CUSTOMER)
+    left_out |= dict.fromkeys(groups, Unfit.THE_CONTACT) | given
     taken = {settings.label, *left_out}
     names = [c.name for c in preview.columns.values() if c.name not in taken and not c.problem]
     table = rows.as_table()
     try:
         choice = choose_features(table, rows.is_positive, names, (), settings.category, design.time)
     except InputError:  # Nothing can be learnt from, and the run will say why.
-        return Marks()
+        return Marks(control_groups=groups)
     leaks = {}
     if is_labelled:
         leaks = leaky_features(choice.features, encode_table(choice.features, table), rows, rng)
@@ -133,4 +149,5 @@ def _of_columns(settings: Settings, design: Choice, preview: Preview, is_labelle
         leaks,
         {one.fields["column"]: one for one in choice.findings if one.code == "missing-code"},
         [one for one in choice.findings if one.code == "not-numbers"],
+        groups,
     )

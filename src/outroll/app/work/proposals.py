@@ -8,10 +8,12 @@ from outroll.app.work.preview import Column, Preview
 from outroll.engines.rows.reader import read_whole
 from outroll.engines.rows.request import Request
 from outroll.messages.errors import InputError
+from outroll.model.call_list.scored_columns import UPLIFT
 from outroll.tables.cells.categories import category_key
 from outroll.tables.labels.labels import NO_WORDS, YES_WORDS, choose_classes
 from outroll.tables.labels.rules import BLANK, REST
-from outroll.tables.names import looks_like_id, name_key
+from outroll.tables.labels.treatment import Treatment, marks_control_group
+from outroll.tables.names import looks_like_id, matching, name_key
 from outroll.tables.scores.exports import (
     BY_ELIMINATION,
     is_predicted_label,
@@ -32,6 +34,7 @@ def proposed(settings: Settings, table: Table, preview: Preview) -> Settings:
         settings = replace(settings, label=label, positive=None, negative=None, drop_missing=None)
     if settings.label is not None:
         settings = _with_classes(settings, columns[settings.label], preview)
+    settings = _with_arms(settings, preview)
     scores = [name for name in settings.scores or () if name in columns and name != settings.label]
     has_scores = settings.has_scores
     if not scores and has_scores is not False:
@@ -51,6 +54,7 @@ def _likely_label(preview: Preview) -> str | None:
             + 2 * (column.distinct == 2)
             + (_conventional_yes(column) is not None)
             - 8 * is_predicted_label(column.name)
+            - 8 * marks_control_group(column.name, list(column.answers))
         )
 
     # A sorted table may show one answer alone in its first rows, and a blank may be the other.
@@ -85,10 +89,25 @@ def _with_classes(settings: Settings, label: Column, preview: Preview) -> Settin
     return settings
 
 
+def _with_arms(settings: Settings, preview: Preview) -> Settings:
+    column = preview.columns.get(settings.treatment)
+    if column is None or column.name == settings.label:
+        return replace(settings, treatment="", treated=None)
+    if settings.treated is not None:
+        return settings
+    try:
+        treated = Treatment.settle(column.name, list(column.answers), None).treated
+    except InputError:  # Which of "A" and "B" was contacted is never guessed.
+        treated = None
+    return replace(settings, treated=treated or "")
+
+
 def _likely_scores(settings: Settings, table: Table, preview: Preview) -> list[str]:
     """What `evaluate` would take by itself, or else all columns that are named like scores."""
     if (label := settings.label) is None:
         return []
+    if settings.treatment and (uplift := matching(UPLIFT, table.columns)):
+        return uplift[:1]
     # Whether there are scores does not hang on which answer is yes.
     positive = settings.positive or next(iter(preview.columns[label].answers), None)
     request = Request(label, None, positive, True, {}, negative=settings.negative or None)

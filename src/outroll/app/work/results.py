@@ -7,9 +7,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import outroll
-from outroll.app.runs.run import DOCUMENT, HELD_OUT, MODEL, PAGE, SUMMARY, Command, Run
+from outroll.app.runs.commands import OF_MONEY
+from outroll.app.runs.run import DOCUMENT, HELD_OUT, MODEL, PAGE, SUMMARY, TRAINING, Command, Run
+from outroll.app.runs.settings import OF_READING
 from outroll.app.voice import voice_of
 from outroll.app.work.call_list import call_list
+from outroll.app.work.succession import write_inputs
+from outroll.evaluation.assessment import Kind
 from outroll.messages.numbers import short_threshold
 from outroll.messages.progress import progress
 from outroll.messages.voices import speaking
@@ -17,6 +21,7 @@ from outroll.messages.voices import speaking
 if TYPE_CHECKING:
     from outroll.api.check import Check
     from outroll.api.evaluation import Evaluation
+    from outroll.api.train import Run as Trained
     from outroll.report.content.wording import Answer
 
 
@@ -42,7 +47,8 @@ def make(run: Run, parent: Run | None, scratch: Path) -> Path:
         if parent is None:
             summary = (_train if run.command is Command.TRAIN else _evaluate)(run, folder)
         else:
-            summary = (call_list if run.command is Command.SCORE else _check)(run, parent, folder)
+            work = {Command.SCORE: call_list, Command.CHECK: _check, Command.RETRAIN: _retrain}
+            summary = work[run.command](run, parent, folder)
         _write(folder / SUMMARY, summary)
     return folder
 
@@ -51,53 +57,102 @@ def _train(run: Run, folder: Path) -> dict[str, Any]:
     trained = outroll.train(
         [run.table], save=folder / MODEL, scored=folder / HELD_OUT, **run.keywords
     )
-    model, summary = trained.model, _judged(run, trained.evaluation, folder)
-    # A model that has since learnt from the held-out rows has a threshold of its own.
-    if model.threshold != trained.evaluation.best.threshold:
-        summary["model_threshold"] = short_threshold(model.threshold)
-    return summary | {"columns": model.columns}
+    return _trained(trained, run.keywords, folder, DOCUMENT)
 
 
 def _evaluate(run: Run, folder: Path) -> dict[str, Any]:
     keywords = dict(run.keywords)
-    label, scores = keywords.pop("label"), keywords.pop("score")
-    return _judged(run, outroll.evaluate(label, scores, data=[run.table], **keywords), folder)
+    label, scores = keywords.pop("label", None), keywords.pop("score", None)
+    data = None if run.settings.is_matrix else [run.table]
+    evaluation = outroll.evaluate(label, scores, data=data, **keywords)
+    return _judged(evaluation, run.keywords.get("currency"), folder, DOCUMENT)
 
 
 def _check(run: Run, parent: Run, folder: Path) -> dict[str, Any]:
     from outroll.report.content import check as wording
+    from outroll.report.content.advice import advice_answer
 
     check = outroll.check(parent.results / MODEL, [run.table], **run.keywords)
     verdicts = {
         "population": wording.population_answer(check),
         "performance": wording.performance_answer(check) if check.performance else None,
     }
-    return _reported(check, verdicts, folder, "Writing the report")
+    with progress("Writing the report", None):
+        check.to_html(folder / PAGE, title=f"Does it still work on {run.source}?")
+        _write(folder / DOCUMENT, check.to_dict())
+    return _summary(check, verdicts) | {"advice": advice_answer(check)._asdict()}
 
 
-def _judged(run: Run, evaluation: "Evaluation", folder: Path) -> dict[str, Any]:
-    from outroll.report.content import wording
+def _retrain(run: Run, parent: Run, folder: Path) -> dict[str, Any]:
+    """The challenger stays in this run, whatever the verdict. The live model's run is only read."""
+    from outroll.api.model import write_model
+    from outroll.report.content import retraining as wording
+
+    live, earlier = write_inputs(run, parent, folder)
+    contest = outroll.retrain(live, [run.table], **run.keywords | {"earlier": earlier})
+    write_model(contest.run.model, folder / MODEL, overwrite=False)
+    _write(folder / DOCUMENT, contest.to_dict())
+    # The challenger predicts the model's own label, and has its money unless other was given.
+    keywords = {k: v for k, v in parent.judged_with.items() if k not in OF_READING}
+    if "value" in run.keywords:
+        keywords = {k: v for k, v in keywords.items() if k not in OF_MONEY}
+        keywords["value"] = run.keywords["value"]
+    verdict = {
+        "verdict": contest.verdict,
+        "reason": contest.reason,
+        "answer": wording.answer(contest)._asdict(),
+        "figures": wording.figures(contest)._asdict(),
+        "sample": str(wording.sample(contest)),
+        "findings": [[one.severity, one.message] for one in contest.findings],
+    }
+    return _trained(contest.run, keywords, folder, TRAINING) | {
+        "retraining": verdict,
+        "judged_with": keywords,
+        "live_threshold": parent.kept_threshold,
+    }
+
+
+def _trained(
+    trained: "Trained", keywords: dict[str, Any], folder: Path, document: str
+) -> dict[str, Any]:
+    model, evaluation = trained.model, trained.evaluation
+    summary = _judged(evaluation, keywords.get("currency"), folder, document)
+    # A model that has since learnt from the held-out rows has a threshold of its own.
+    if model.threshold != evaluation.best.threshold:
+        summary["model_threshold"] = short_threshold(model.threshold)
+    return summary | {"columns": model.columns}
+
+
+def _judged(
+    evaluation: "Evaluation", currency: str | None, folder: Path, document: str
+) -> dict[str, Any]:
+    from outroll.report.content import uplift, wording
+    from outroll.report.content.rule import rule_verdict
     from outroll.report.content.thresholds import threshold_label
     from outroll.report.page.theme import Theme
 
-    best, spell = evaluation.best, Theme(currency=run.keywords.get("currency")).money
+    best, kind, spell = evaluation.best, evaluation._kind, Theme(currency=currency).money
+    words = uplift if kind is Kind.UPLIFT else wording
     verdicts = {
-        "dice": wording.dice_verdict(evaluation, best),
-        "money": wording.money_verdict(evaluation, best, spell),
+        "dice": words.dice_verdict(evaluation, best),
+        "money": words.money_verdict(evaluation, best, spell),
     }
-    # The page takes seconds more, and the verdicts need not wait for it.
-    headlines = " ".join(answer.headline for answer in verdicts.values() if answer)
-    summary = _reported(evaluation, verdicts, folder, f"{headlines} Writing the report…")
-    return summary | {"auc": best.auc.value, "threshold": threshold_label(best)}
+    # The page takes seconds more, and the verdicts need not wait for it. But a challenger's own
+    # verdicts would pass for that of the retraining.
+    headlines = [one.headline for one in verdicts.values() if one and document == DOCUMENT]
+    with progress(" ".join([*headlines, "Writing the report…"]), None):
+        evaluation.to_html(folder / PAGE, currency=currency)
+        _write(folder / document, evaluation.to_dict())
+    summary = _summary(evaluation, verdicts | {"rule": rule_verdict(evaluation, spell)})
+    return summary | {
+        "kind": kind,
+        "auc": best.auc.value if kind is Kind.SCORES else None,
+        "threshold": None if kind is Kind.CLASSES else threshold_label(best),
+    }
 
 
-def _reported(
-    result: "Evaluation | Check", verdicts: dict[str, "Answer | None"], folder: Path, step: str
-) -> dict[str, Any]:
-    """Writes its page and its document, and returns what every summary has."""
-    with progress(step, None):
-        result.to_html(folder / PAGE)
-        _write(folder / DOCUMENT, result.to_dict())
+def _summary(result: "Evaluation | Check", verdicts: dict[str, "Answer | None"]) -> dict[str, Any]:
+    """What every run with a page has."""
     return {
         "verdicts": {name: answer._asdict() for name, answer in verdicts.items() if answer},
         "findings": [[one.severity, one.message] for one in result.findings],

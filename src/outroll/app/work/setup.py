@@ -11,6 +11,7 @@ from outroll.app.work.proposals import proposed
 from outroll.messages.errors import InputError
 from outroll.messages.message import Message
 from outroll.model.encoding import read_columns
+from outroll.tables.names import matching
 from outroll.tables.read.reading import open_table
 from outroll.tables.read.sheets.workbook import Sheet
 
@@ -24,19 +25,25 @@ class Setup:
     preview: Preview | None = None
     marks: Marks = field(default_factory=Marks)
     problem: Message | None = None
+    # For each sheet that lacks some of the model's columns, those.
+    lacking: dict[str, list[str]] = field(default_factory=dict)
 
 
 def setup_of(run: Run, parent: Run | None) -> Setup:
-    settings, sheets, file = run.settings, {}, (run.file_name, run.table.path)
+    settings, file = run.settings, (run.file_name, run.table.path)
     needs = parent.summary["columns"] if parent and parent.summary else []
+    sheets, lacking = dict[str, Sheet](), dict[str, list[str]]()
     try:
-        every = sheets_of(*file, replace(settings.reading, sheet=None))
-        fitting = {name: sheet for name, sheet in every.items() if sheet.has(needs)}
-        sheets = fitting or every
-        if len(sheets) == 1:
-            settings = replace(settings, sheet=next(iter(sheets)))
+        sheets = sheets_of(*file, replace(settings.reading, sheet=None))
+        for name, sheet in sheets.items():
+            if not sheet.has(needs):
+                lacking[name] = [column for column in needs if not matching(column, sheet.columns)]
+        # A sheet that has any of the columns may be the one that she means.
+        likely = [name for name in sheets if name not in lacking or lacking[name] != needs]
+        if settings.sheet not in sheets and len(likely) == 1 and likely[0] not in lacking:
+            settings = replace(settings, sheet=likely[0])
         if sheets and settings.sheet not in sheets:
-            return Setup(replace(settings, sheet=""), sheets)
+            return Setup(replace(settings, sheet=""), sheets, lacking=lacking)
         table, _ = head_of(*file, settings.reading)
         preview = preview_of(*file, settings.reading)
         if parent is None:
@@ -44,9 +51,11 @@ def setup_of(run: Run, parent: Run | None) -> Setup:
             return Setup(settings, sheets, preview, marks_of(settings, table, preview))
         scorer = model_of(parent)._scorer
         list(read_columns(scorer.features, table.without(scorer.missing)))
-        return Setup(settings, sheets, preview)
+        if settings.label not in preview.columns:
+            settings = replace(settings, label=None)
+        return Setup(settings, sheets, preview, lacking=lacking)
     except InputError as error:
-        return Setup(settings, sheets, problem=error.reason)
+        return Setup(settings, sheets, problem=error.reason, lacking=lacking)
 
 
 def warm_up() -> None:
