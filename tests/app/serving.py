@@ -99,7 +99,7 @@ class User:
     def __init__(self, context, server):
         self.context, self.server, self.complaints, self.clicks = context, server, [], 0
         self.page = page = context.new_page()
-        page.set_default_timeout(180_000)
+        page.set_default_timeout(90_000)
         page.on("pageerror", lambda error: self.complaints.append(str(error)))
         page.on("console", self._note_policy)
         page.on("request", self._note_outside)
@@ -166,6 +166,12 @@ class User:
         frame = self.page.frame_locator("iframe")
         frame.locator("body[data-ready]").wait_for()
         return frame
+
+    def page_text(self):
+        """Of the page in the frame, whether it has scripts or not."""
+        frame = self.page.frame_locator("iframe")
+        frame.locator("footer").wait_for(state="attached")
+        return frame.locator("body").text_content()
 
     def fetch(self, words):
         """What the link with those words downloads."""

@@ -8,8 +8,15 @@ import pytest
 
 import outroll
 from outroll.api.synthetic import bike_shop
-from outroll.app.controls import CHOICES, CONTROLS, LABELS
-from outroll.app.voice import FOR_A_MODEL, FOR_A_TABLE, WITHOUT_FORM
+from outroll.app.controls import CHOICES, CONTROLS
+from outroll.app.voice import (
+    FOR_A_CHECK,
+    FOR_A_LIST,
+    FOR_A_RETRAINING,
+    FOR_A_TABLE,
+    FOR_FOUR_COUNTS,
+    WITHOUT_FORM,
+)
 from outroll.messages.catalogue import ENGLISH
 from outroll.messages.fields import few, type_of
 from outroll.messages.message import Message
@@ -43,7 +50,7 @@ def made_up(key):
     return Message(key, **{field: value(field) for one in sentences for field in one.fields})
 
 
-@pytest.mark.parametrize("voice", [FOR_A_TABLE, FOR_A_MODEL, WITHOUT_FORM, SERVER])
+@pytest.mark.parametrize("voice", [FOR_A_TABLE, FOR_A_LIST, FOR_A_RETRAINING, WITHOUT_FORM, SERVER])
 def test_no_entry_names_a_flag(voice):
     said = [made_up(key).spoken(voice) for key in KEYS]
     assert [text for text in said if re.search(r"--[a-z]|Ellipsis", text)] == []
@@ -69,18 +76,22 @@ def forms(server, tmp_path_factory):
     check = screen(server.upload(table, f"{run}/tables/check"), sheet="S0")
     calls = server.run(server.upload(table, f"{run}/tables/score"), sheet="S1")
     refused_list = html.unescape(server.get(calls).text)
-    # A message on the screen is no control.
-    return {
-        voice: re.sub("“[^”]*”", "", text)
-        for voice, text in ((FOR_A_TABLE, scores + training), (FOR_A_MODEL, check + refused_list))
+    counts = screen(server.post("/counts").headers["location"])
+    texts = {
+        FOR_A_TABLE: scores + training,
+        FOR_A_CHECK: check,
+        FOR_A_LIST: refused_list,
+        FOR_FOUR_COUNTS: counts,
     }
+    # A message on the screen is no control.
+    return {voice: re.sub("“[^”]*”", "", text) for voice, text in texts.items()}
 
 
 def test_every_remedy_that_is_offered_has_its_control(forms):
-    assert FOR_A_TABLE.options | FOR_A_MODEL.options == CONTROLS.keys()
+    assert {option for voice in forms for option in voice.options} == CONTROLS.keys()
     for voice, text in forms.items():
         for option in voice.options:
-            for words in LABELS[option], *CHOICES.get(option, {}).values():
+            for words in voice.labels[option], *CHOICES.get(option, {}).values():
                 assert re.search(rf">\s*{re.escape(words)}", text), words
 
 
@@ -117,7 +128,7 @@ def test_a_remedy_is_said_as_its_control(option, value, words):
     [
         (FOR_A_TABLE, Remedy("learner")),
         (FOR_A_TABLE, Remedy("threshold", "specificity>=0.9")),
-        (FOR_A_MODEL, Remedy("drop_missing", True)),
+        (FOR_A_LIST, Remedy("drop_missing", True)),
         (WITHOUT_FORM, Remedy("encoding")),
         (SERVER, Remedy("dates", "day-first")),
     ],

@@ -52,6 +52,10 @@ def test_runs_of_format_1_open_whole(saved, start, visit, tmp_path):
     assert "AUC" in server.get(f"/compare?run={run[6:]}&run={scores[6:]}").text
     for screen in f"{run}/lists", f"{run}/checks", f"{run}/customer", f"{calls}/details":
         server.get(screen)
+    assert "Wait for outcomes" in server.get(f"{run}/checks").text
+    assert "Check a later table" in server.get(check).text
+    user.page.goto(f"{server.address}{run}/details")
+    assert "A hit earns 120 A contact costs 8" in user.text(".facts")
     user.page.goto(server.address + draft)
     assert user.control("A hit earns").input_value() == "99"
     assert contents(tmp_path / "app") == before
@@ -69,6 +73,16 @@ def test_a_trained_run_of_format_1_runs_again(saved, start):
         json.loads(server.get(f"{run}/download/figures").text) for run in (old, server.run(again))
     )
     assert (second["rows"], second["training"]["design"]["kind"]) == (first["rows"], "random")
+
+
+def test_the_model_of_a_run_of_format_1_is_trained_again(saved, start):
+    server, before = start(), contents(saved["Trained"])
+    again = server.post(f"/runs/{saved['Check'].name}/advice/retrain").headers["location"]
+    wait_until(lambda: json.loads(server.get(f"{again}/progress").text)["is_over"])
+    figures = json.loads(server.get(f"{again}/download/figures").text)
+    assert (figures["rows"]["earlier"], figures["live"]["threshold"]) == (600, 0.25)
+    assert figures["profit_difference"] is not None
+    assert contents(saved["Trained"]) == before
 
 
 def test_a_damaged_or_newer_run_hides_no_other(saved, start):

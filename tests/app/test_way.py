@@ -31,6 +31,13 @@ def same_as_its_command(user, folder):
     return stored
 
 
+def verdicts_of(user, path):
+    with user.context.new_page() as page:
+        page.goto(path.as_uri())
+        page.wait_for_selector("body[data-ready]")
+        return page.locator(".verdict").all_text_contents()
+
+
 def test_from_a_workbook_to_a_call_list_and_a_check(user, workbook, tmp_path):
     user.check_screen()
     user.drop(workbook)
@@ -53,12 +60,14 @@ def test_from_a_workbook_to_a_call_list_and_a_check(user, workbook, tmp_path):
     user.check_screen()
 
     figures = same_as_its_command(user, tmp_path)
-    assert "--value tp=112,fp=-8" in user.command()
+    assert "--earns 120 --costs 8" in user.command()
     assert "Gender" not in [one["column"] for one in figures["training"]["features"]]
     # The two pages differ only in how they word a remedy.
     (tmp_path / "app.html").write_bytes(user.server.get(f"{trained}/download/page").body)
     ours, theirs = (payload_of(tmp_path / name) for name in ("app.html", "report.html"))
-    assert ours["models"] == theirs["models"]
+    assert ours | {"hints": None} == theirs | {"hints": None}
+    ours, theirs = (verdicts_of(user, tmp_path / name) for name in ("app.html", "report.html"))
+    assert len(ours) >= 3 and ours == theirs
 
     keep_a_threshold(user, tmp_path)
     model = outroll.load(tmp_path / "model.outroll")
@@ -217,7 +226,7 @@ def test_runs_are_repeated_renamed_compared_and_deleted(start, visit, customers,
     figures = same_as_its_command(user, tmp_path)
     assert (figures["rows"], len(figures["groups"])) == (500, 3)
     assert {"column": "Cars", "kind": "category"} in figures["training"]["features"]
-    assert "'tp=0.002*Yearly Income-8,fp=-8'" in user.command()
+    assert "--earns '0.002*Yearly Income' --costs 8" in user.command()
     user.control("Name").fill("Without age")
     user.press("Rename", then="h1:has-text('Without age')")
 

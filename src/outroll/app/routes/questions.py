@@ -42,7 +42,8 @@ def _questions(setup: Setup) -> Iterator[Question]:
             if choices:
                 yield Question(column.problem, choices, True)
     for name in marks.control_groups:
-        if name not in (*settings.keep, *settings.ignore) and not settings.treatment:
+        is_settled = name in settings.keep or (trains and name in settings.ignore)
+        if not (is_settled or settings.treatment):
             choices = {
                 f"treatment={name}": "Yes, judge by what the contact changed",
                 f"keep={name}": "No, it describes the customer",

@@ -66,7 +66,9 @@ def marks_of(settings: Settings, table: Table, preview: Preview) -> Marks:
     elif settings.label and preview.is_whole and preview.columns[settings.label].distinct == 1:
         label_problem = Message("one-answer")
     if settings.has_scores:
-        return Marks(control_groups=_control_groups(settings, preview), label_problem=label_problem)
+        return Marks(
+            control_groups=control_groups_in(settings, preview), label_problem=label_problem
+        )
 
     choice, design_problem = Choice(Design(DesignKind.RANDOM), rows), None
     try:
@@ -83,7 +85,7 @@ def marks_of(settings: Settings, table: Table, preview: Preview) -> Marks:
     )
 
 
-def _control_groups(settings: Settings, preview: Preview) -> list[str]:
+def control_groups_in(settings: Settings, preview: Preview) -> list[str]:
     roles = settings.label, settings.treatment, settings.weight, settings.cluster, settings.split_by
     return [
         name
@@ -120,7 +122,7 @@ def _of_columns(settings: Settings, design: Choice, preview: Preview, is_labelle
     given: dict[str, str] = {settings.cluster: _THE_CUSTOMER, settings.split_by: Unfit.THE_TIME}
     given[settings.treatment] = Unfit.THE_CONTACT
     given.pop("", None)
-    groups = _control_groups(settings, preview)
+    groups = control_groups_in(settings, preview)
     left_out: dict[str, str] = dict.fromkeys(design.naming, _THE_CUSTOMER)
     left_out |= dict.fromkeys(groups, Unfit.THE_CONTACT) | given
     taken = {settings.label, *left_out}
