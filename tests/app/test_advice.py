@@ -78,7 +78,7 @@ def test_a_sheet_that_lacks_a_column_is_named(user, trained, tmp_path):
     assert user.control("Outcome column").input_value() == "Sale"
 
 
-def test_a_broken_column_can_be_mended_or_passed_over(user, trained, tmp_path):
+def test_a_broken_column_can_be_mended_passed_over_or_learnt(user, trained, tmp_path):
     frame = shop(1500, 3)
     run = check(user, trained, written(frame.assign(Age=frame.Age * 12), tmp_path / "months.csv"))
     assert figures(user.server, run)["advice"]["columns"] == ["Age"]
@@ -88,15 +88,25 @@ def test_a_broken_column_can_be_mended_or_passed_over(user, trained, tmp_path):
     compared = figures(user.server, user.run)["population"]["columns"]
     assert sorted(one["column"] for one in compared) == ["Income", "Visits"]
 
+    user.page.goto(user.server.address + run)
+    user.press("See whether a new model does better", then="#verdict[data-verdict=undecided]")
+    user.check_screen()
+    assert "press “Replace the model anyway”" in user.text("#verdict")
+    user.press("Replace the model anyway", then="#verdict[data-verdict=replace]")
+
 
 def test_the_money_is_asked_for_once_and_the_threshold_moves_once(user, tmp_path):
     server = user.server
-    model = server.run(server.upload(written(shop(3000, 0), tmp_path / "spring.csv")), **LEARNT)
+    draft = server.upload(written(shop(3000, 0), tmp_path / "spring.csv"))
+    model = server.run(draft, **LEARNT, threshold="f1")
     table = written(shop(4000, 4, odds=1.5), tmp_path / "boom.csv")
     run = check(user, model, table)
-    assert figures(server, run)["advice"]["action"] == "move the threshold"
-    run = check(user, model, table, earning="100", cost="30")
-    threshold = figures(server, run)["advice"]["threshold"]
+    assert figures(server, run)["advice"]["action"] == "give the values"
+    user.press("Say what a hit earns")
+    user.control("A hit earns").fill("100")
+    user.control("A contact costs").fill("30")
+    user.press("Check the model", then="#advice")
+    threshold = figures(server, user.run)["advice"]["threshold"]
     user.press("Move the threshold to", then="#advice [role=status]")
     user.check_screen()
     (tmp_path / "moved.outroll").write_bytes(server.get(f"{model}/download/model").body)
@@ -107,7 +117,7 @@ def test_the_money_is_asked_for_once_and_the_threshold_moves_once(user, tmp_path
     assert "--value tp=70,fp=-30" in user.command()
     user.page.goto(f"{server.address}{model}/checks")
     user.check_screen()
-    assert user.page.locator(".advised", has_text="Move the threshold").count() == 2
+    assert user.page.locator(".advised", has_text="Move the threshold").count() == 1
 
 
 def test_a_line_of_successors_never_loses_a_model(start, visit, tmp_path):

@@ -196,15 +196,15 @@ def test_four_counts_are_judged(user, tmp_path):
     assert "AUC" not in user.text()
 
 
-@pytest.mark.parametrize("names", [(1, 0), ("Yes", "No")])
+@pytest.mark.parametrize("names", [(1, 0), ("Yes", "No"), ("good", "poor")])
 def test_hard_labels_give_a_page_without_a_slider(user, tmp_path, names):
     cells = [(0, 0)] * 40 + [(0, 1)] * 20 + [(1, 0)] * 30 + [(1, 1)] * 210
     frame = pd.DataFrame(np.array(names)[np.array(cells)], columns=["Actual", "Predicted"])
     frame.to_csv(tmp_path / "predicted.csv", index=False)
     user.drop(tmp_path / "predicted.csv")
-    user.sees("2 columns")
+    user.sees("This file holds scores")
+    user.choose("Counts as yes", str(names[0]))
     user.check_screen()
-    assert "This file holds scores" in user.text()
     user.press("Judge the scores")
     assert "better than dice" in user.page_text()
     assert user.page.frame_locator("iframe").locator("[type=range]").count() == 0

@@ -99,8 +99,12 @@ def _counts(settings: Settings) -> dict[str, Any]:
 def _scores(settings: Settings) -> dict[str, Any]:
     if not settings.scores:
         raise InputError("not-chosen.scores")
-    # In a trial, the other columns are asked whether it was fair.
-    return {"score": settings.scores, "ignore": settings.ignore if settings.treatment else []}
+    return {
+        "score": settings.scores,
+        "order": [one for one in settings.order if one.partition("=")[0] in settings.scores],
+        # In a trial, the other columns are asked whether it was fair.
+        "ignore": settings.ignore if settings.treatment else [],
+    }
 
 
 def learning(settings: Settings) -> dict[str, Any]:

@@ -38,10 +38,35 @@ def proposed(settings: Settings, table: Table, preview: Preview) -> Settings:
     scores = [name for name in settings.scores or () if name in columns and name != settings.label]
     has_scores = settings.has_scores
     if not scores and has_scores is not False:
-        likely = _likely_scores(settings, table, preview)
+        likely = _likely_scores(settings, table, preview) or [
+            column.name
+            for column in _like_the_label(settings, preview)
+            if is_predicted_label(column.name)
+        ]
         # Each class may have a column of its own.
         scores, has_scores = likely * bool(settings.positive), has_scores or bool(likely)
-    return replace(settings, scores=scores, has_scores=bool(has_scores))
+    order = [_order(one, settings.positive or "") for one in _like_the_label(settings, preview)]
+    return replace(
+        settings, scores=scores, order=[*filter(None, order)], has_scores=bool(has_scores)
+    )
+
+
+def _like_the_label(settings: Settings, preview: Preview) -> list[Column]:
+    """The other columns that hold just its two answers, as another tool's predicted classes do."""
+    if settings.label is None or len(answers := preview.columns[settings.label].answers) != 2:
+        return []
+    keys = set(map(category_key, answers))
+    others = (column for column in preview.columns.values() if column.name != settings.label)
+    return [column for column in others if set(map(category_key, column.answers)) == keys]
+
+
+def _order(column: Column, positive: str) -> str | None:
+    """As `order` takes it, with yes last. Where yes is 1 and no is 0, they need none."""
+    no, yes = sorted(column.answers, key=lambda name: category_key(name) == category_key(positive))
+    if not positive or (column.kind == "number" and (no, yes) == ("0", "1")):
+        return None
+    words = ('"' + name.replace('"', '""') + '"' if "," in name else name for name in (no, yes))
+    return f"{column.name}={','.join(words)}"
 
 
 def _likely_label(preview: Preview) -> str | None:
