@@ -98,7 +98,8 @@ def test_a_broken_column_can_be_mended_passed_over_or_learnt(user, trained, tmp_
 def test_the_money_is_asked_for_once_and_the_threshold_moves_once(user, tmp_path):
     server = user.server
     draft = server.upload(written(shop(3000, 0), tmp_path / "spring.csv"))
-    model = server.run(draft, **LEARNT, threshold="f1")
+    model = server.run(draft, **LEARNT)
+    server.post(f"{model}/threshold", threshold="0.8")  # Nothing tells what that is meant for.
     table = written(shop(4000, 4, odds=1.5), tmp_path / "boom.csv")
     run = check(user, model, table)
     assert figures(server, run)["advice"]["action"] == "give the values"

@@ -97,7 +97,8 @@ def _retrain(run: Run, parent: Run, folder: Path) -> dict[str, Any]:
     from outroll.report.content import retraining as wording
 
     live, earlier = write_inputs(run, parent, folder)
-    contest = outroll.retrain(live, [run.table], **run.keywords | {"earlier": earlier})
+    given: dict[str, Any] = run.keywords | {"earlier": earlier}
+    contest = outroll.retrain(live, [run.table], **given)
     write_model(contest.run.model, folder / MODEL, overwrite=False)
     _write(folder / DOCUMENT, contest.to_dict())
     # The challenger predicts the model's own label, and has its money unless other was given.
