@@ -28,8 +28,8 @@ from outroll.monitoring.trial import LEAST_LEAD, Signs, Trial
 from outroll.stats.intervals.estimate import Estimate
 from outroll.stats.tally.tally import Amounts
 
-# The lead in AUC that makes a new model worth the trouble, though nothing has failed.
-_WORTH_TRAINING = 0.02
+# Over the training cases of the rarer class, about how much AUC a fit may fall short by.
+_LUCK_OF_ONE_CASE = 6
 # In standard errors: a fall that is worth a trial, and an AUC that may be that of dice.
 _POSSIBLE_FALL, _LIKE_DICE = 1.3, 3.5
 # A class has all but vanished if it has under this share of the fewest that were expected.
@@ -148,8 +148,15 @@ class Outcomes:
     def training_helps(self) -> bool:
         if (trial := self.trial) is None or not trial.is_ahead:
             return False
-        is_far_ahead = (trial.lead.low or 0) > LEAST_LEAD and trial.lead > _WORTH_TRAINING
-        return is_far_ahead or self.found.verdict is Standing.WORSE
+        return self.found.verdict is Standing.WORSE or (trial.lead.low or 0) > self._lead_by_luck
+
+    @property
+    def _lead_by_luck(self) -> float:
+        """What a new fit may gain though nothing has changed."""
+        past = self.reference.auc
+        assert past is not None
+        rarer = min(past.positives, past.negatives) / (past.positives + past.negatives)
+        return LEAST_LEAD + _LUCK_OF_ONE_CASE / (rarer * self.reference.rows)
 
     @property
     def training_may_help(self) -> bool:

@@ -40,7 +40,7 @@ class Rewinding:
             is_category = isinstance(feature, CategoryFeature)
             places = (places - _HALF_A_BAND * (not is_category)).clip(1e-9, 1 - 1e-9)
             bands = np.searchsorted(np.cumsum(counts.rows), places * sum(counts.rows))
-            raw = bands * 1.0 if is_category else np.array([*counts.tops, np.nan])[bands]
+            raw = bands.astype(float) if is_category else np.array([*counts.tops, np.nan])[bands]
             values[encoded] = encoded_from(feature, raw)
         return self._scorer.probabilities(values)
 
