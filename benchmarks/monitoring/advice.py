@@ -93,8 +93,9 @@ class Run(NamedTuple):
 
     action: str
     gain: float
+    # The same, but a new model is used only if `retrain` says "replace".
+    gain_by_retrain: float
     best_gain: float
-    baseline: float
     acts_again: bool
 
 
@@ -137,32 +138,24 @@ def run(world, rows, seed):
         new = _trained(table) if advice.action == "train again" else None
     if advice.action == "stop using the model":
         earned = stakes.sum() * (advice.instead == "everybody") - baseline
-        return Run(first.action, earned, best, baseline, acts_again=False)
+        return Run(first.action, earned, earned, best, acts_again=False)
     model = new if advice.action == "train again" and new else old
     again = outroll.check(model, table, threshold=advice.threshold).advice.action
     earned = gain(model, exported, advice.threshold)
-    return Run(first.action, earned, best, baseline, again not in _PASSIVE)
+    by_retrain = earned if model is old else gain(outroll.retrain(old, table).model, exported)
+    return Run(first.action, earned, by_retrain, best, again not in _PASSIVE)
 
 
 def following(runs=10):
-    yield [
-        "world",
-        "",
-        "new rows",
-        "advice",
-        "of the best profit",
-        "of the best gain",
-        "acts again",
-    ]
+    yield ["kind", "world", "new rows", "advice", "of the best gain", "by `retrain`", "acts again"]
     for world in WORLDS:
         for rows in 2000, 8000:
             done = [run(world, rows, seed) for seed in range(runs)]
-            _, gain, best, baseline, again = zip(*done, strict=True)
+            _, *gains, best, again = zip(*done, strict=True)
             actions = Counter(one.action.split()[0] for one in done).most_common()
             yield [
                 *(world.kind, world.name, f"{rows:,}"),
                 ", ".join(f"{action} {count}" for action, count in actions),
-                f"{(sum(gain) + sum(baseline)) / (sum(best) + sum(baseline)):.0%}",
-                f"{sum(gain) / sum(best):.0%}",
-                f"{sum(again)} of {runs}",
+                *(f"{sum(own) / sum(best):.0%}" for own in gains),
+                str(sum(again)),
             ]

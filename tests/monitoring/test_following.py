@@ -10,7 +10,5 @@ pytestmark = pytest.mark.simulation
 @pytest.mark.parametrize("world", WORLDS, ids=lambda world: world.name)
 def test_following_the_advice_earns_nearly_the_most_and_settles_it(world):
     done = [run(world, 4000, seed) for seed in range(2)]
-    assert sum(one.gain + one.baseline for one in done) > 0.85 * sum(
-        one.best_gain + one.baseline for one in done
-    )
+    assert sum(one.gain for one in done) > 0.85 * sum(one.best_gain for one in done)
     assert not any(one.acts_again for one in done)
