@@ -205,8 +205,8 @@ def test_runs_are_repeated_renamed_compared_and_deleted(start, visit, customers,
     user.drop(customers)
     user.train_quickly()
     money = user.report().locator("#money")
-    money.get_by_label("Found").fill("90")
-    money.get_by_label("False alarm").fill("-30")
+    money.get_by_label("A hit earns").fill("120")
+    money.get_by_label("Acting costs").fill("30")
     user.sees("Amounts typed in the report are not saved")
     user.press("Change and run again", then="#draft")
     assert [user.control(c).input_value() for c in ("A hit earns", "A contact costs")] == [
