@@ -23,7 +23,8 @@ from outroll.tables.table import Table
 
 _NAMED_LIKE_OUTCOME = re.compile(
     r"^(y|class|bad)$|label|target|outcome|truth|actual|churn|buyer|bought|purchas|respon|"
-    r"surviv|attrition|fraud|convert|clicked|^won$|^default|cancel|disease|diagnos|cancer|death"
+    r"surviv|attrition|fraud|convert|clicked|^won$|^default|cancel|disease|diagnos|cancer|death|"
+    r"^buys?$|^deposit$|subscribed"
 )
 
 
