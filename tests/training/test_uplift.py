@@ -67,6 +67,19 @@ def test_a_saved_model_and_its_scored_file_are_judged_against_the_control_group(
     assert "training-rows" in codes(own) and own.best.money.verdict == "undecided"
 
 
+def test_a_check_judges_its_rows_and_never_its_outcomes(run, tmp_path):
+    later = trial(2000, seed=2)[list(TABLE)]
+    same = outroll.check(run.model, later, report=tmp_path / "check.html")
+    assert (same.population.verdict, same.performance, same.expected) == ("same", None, None)
+    assert same.advice.reason == "only a trial can judge an uplift"
+    moved = outroll.check(run.model, later.assign(sure=later.sure**4))
+    assert [one.column for one in moved.population.changed] == ["sure"]
+    for asked in ({"require": "holds"}, {"require": "worth-it"}, {"label": "y"}, MONEY):
+        with pytest.raises(outroll.InputError) as refusal:
+            outroll.check(run.model, later, **asked)
+        assert refusal.value.code == "check-of-uplift"
+
+
 def test_an_unfair_trial_has_no_verdict():
     table = trial(3000, effect=0)[[*COLUMNS, "y"]]
     table["t"] = np.random.default_rng(1).random(3000) < np.where(table.sure > 0.5, 0.7, 0.45)

@@ -84,6 +84,8 @@ def _check(given: Given) -> Check:
     conditions = parse_conditions(given.require)
     given.check_names(str, "label", "score", "id", "period")
     model = _model_in(given.reference)
+    if model is not None and model._scorer.is_uplift:
+        _check_only_rows_are_asked_of(given, conditions)
     tables = _tables(given, model)
     check_outputs({"report": given.report}, tables.inputs, given.overwrite)
     try:
@@ -114,6 +116,8 @@ def check(  # type: ignore[empty-body]
     positive: Any = None,
     negative: str | None = None,
     threshold: float | str | None = None,
+    earns: float | str | None = None,
+    costs: float | str | None = None,
     value: str | Mapping[str, Any] | None = None,
     confidence: float = 0.95,
     seed: int = 0,
@@ -150,7 +154,7 @@ def check(  # type: ignore[empty-body]
         require: Any of "holds", "worth-it" and "same"; see `passed`.
         ignore: Columns not to compare.
         threshold: A number, in place of the model's own, or of 0.5.
-        value: What a case in each cell earns, in place of what the model was told.
+        earns, costs, value: The money, in place of what the model was told.
         sheet, reference_sheet: For workbooks. The second is needed where the sheets differ.
 
     The other keywords mean what they do in `outroll.evaluate`.
@@ -210,6 +214,14 @@ def _model_in(reference: Any) -> TrainedModel | None:
     return model if isinstance(model, TrainedModel) else None
 
 
+def _check_only_rows_are_asked_of(given: Given, conditions: Sequence[str]) -> None:
+    """Outcomes and money say nothing of an uplift, unless a control group stands beside them."""
+    for name in given.columns("label", "outcomes", "earns", "costs", "value"):
+        raise InputError("check-of-uplift.option", option=name)
+    for name in {HOLDS, WORTH_IT} & {*conditions}:
+        raise InputError("check-of-uplift.condition", condition_word=name)
+
+
 def _tables(given: Given, model: TrainedModel | None) -> _Tables:
     reading = given.to(ReadOptions, sheet=None)
     new, outcomes, earlier = with_sheets(
@@ -250,13 +262,14 @@ def _plan(given: Given, model: TrainedModel | None, tables: _Tables, options: Op
 
 def _from_model(
     given: Given, model: TrainedModel, first: Table, unwatched: _Unwatched, options: Options
-) -> tuple[Reference, Labelling]:
+) -> tuple[Reference, Labelling | None]:
     for name in given.columns("score", "positive", "negative"):
         raise InputError("not-beside-a-model", option=name)
     past = of_model(model, threshold_for(model, given.threshold), options.cell_values, options)
     rule = rule_of_classes(Classes(model.positive, model.negative))
     left_out = unwatched.among(model.columns, first)
-    return past.without(left_out), Labelling(given.label or model.label, rule)
+    labelling = None if past.is_uplift else Labelling(given.label or model.label, rule)
+    return past.without(left_out), labelling
 
 
 def _from_table(

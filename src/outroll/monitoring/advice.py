@@ -28,6 +28,7 @@ class Reason(Word):
     BROKEN_COLUMNS = "broken columns"
     OWN_ROWS = "own rows"
     NO_OUTCOMES = "no outcomes"
+    NEEDS_TRIAL = "only a trial can judge an uplift"
     LOST_CLASS = "a class has vanished"
     SWAPPED = "swapped outcomes"
     UNRELATED = "unrelated outcomes"
@@ -94,6 +95,7 @@ _BY_TABLE: tuple[tuple[Callable[[Facts], object], Reason, Action], ...] = (
     (lambda f: f.reference.is_inverted, Reason.INVERTED, Action.MEND),
     (lambda f: f.doubt is Doubt.FAILED_JOIN, Reason.FAILED_JOIN, Action.MEND),
     (lambda f: f.broken_columns, Reason.BROKEN_COLUMNS, Action.MEND),
+    (lambda f: f.reference.is_uplift, Reason.NEEDS_TRIAL, Action.WAIT),
     (lambda f: f.doubt is Doubt.OWN_ROWS and not f.has_fallen, Reason.OWN_ROWS, Action.WAIT),
     (lambda f: f.outcomes is None, Reason.NO_OUTCOMES, Action.WAIT),
 )

@@ -149,6 +149,7 @@ class Judge:
                 "kind": "model" if reference.model else "table",
                 "rows": reference.rows,
                 "flagged_share": reference.flagged,
+                "is_uplift": reference.is_uplift,
             },
             population=whole.population,
             expected=whole.expected,

@@ -47,11 +47,13 @@ def own_rows(
     name: str | Message, model: TrainedModel, counts: Array | None, auc: Estimate | None
 ) -> Iterator[Finding]:
     """`counts` are the table's rows in the model's buckets, and `auc` is the model's on them."""
-    profile, past = model._scorer.profile, held_out_auc(model)
-    found = None
+    profile, found = model._scorer.profile, None
+    past = None if model._scorer.is_uplift else held_out_auc(model)
     if counts is not None and profile is not None and profile.buckets is not None:
         found = fitted_share(profile.buckets, counts)
-    advice = Message("on-held-out-rows", auc=float(past.auc))
+    advice = Message("on-own-rows.uplift")
+    if past is not None:
+        advice = Message("on-own-rows.auc", auc=float(past.auc))
     if found is not None:
         share, reach = found[0], _STANDARD_ERRORS * found[1]
         if share > max(reach, _SHARE_THAT_MATTERS):
@@ -59,7 +61,7 @@ def own_rows(
             return
         if share + reach / 2 < _SHARE_THAT_FLATTERS:
             return
-    if auc is not None and auc.value is not None:
+    if past is not None and auc is not None and auc.value is not None:
         lead = mover(auc, past.at(_LEVEL), 0.0, "")
         if lead.low is not None and lead.low > _LEAD_THAT_MATTERS:
             yield Finding("training-rows.too-good", name=name, auc=auc.value, advice=advice)

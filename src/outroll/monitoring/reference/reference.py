@@ -96,6 +96,10 @@ class Reference:
         return self.scale is not None and self.scale.standard is None
 
     @property
+    def is_uplift(self) -> bool:
+        return self.model is not None and self.model._scorer.is_uplift
+
+    @property
     def is_limited(self) -> bool:
         """Only so many rows can be flagged, with a model or without."""
         return self.rule.startswith("top")
@@ -148,6 +152,8 @@ def of_model(
     model: TrainedModel, threshold: float, values: CellValues | None, options: Options
 ) -> Reference:
     name = model._sources[0].name if _is_loaded(model) else f"the {model.learner} model"
+    if model._scorer.is_uplift:
+        return _of_uplift_model(name, model, threshold)
     past, profile = held_out_auc(model), model._scorer.profile
     flagged, left, share = _held_out_flags(model)
     reference = Reference(
@@ -181,6 +187,18 @@ def of_model(
     if profile.buckets is None:
         return _from_earlier_profile(plain, model, is_weighted)
     return plain
+
+
+def _of_uplift_model(name: str, model: TrainedModel, threshold: float) -> Reference:
+    """Its columns and its scores. These are no chances of the outcome, so nothing is foreseen."""
+    if (profile := model._scorer.profile) is None:
+        raise _damaged(model)
+    bare = Reference(name, 0, (), scale=Scale.of(profile.scores, False, threshold), model=model)
+
+    def counted(counts: Profile) -> Reference:
+        return replace(_with_counts(bare, model, counts, profile), outcomes=None)
+
+    return replace(counted(profile), weighted=profile.weighted and counted(profile.weighted))
 
 
 def _is_loaded(model: TrainedModel) -> bool:

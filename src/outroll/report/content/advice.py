@@ -20,7 +20,7 @@ _TRAIN = "Train again, on recent rows."
 _OUTCOMES = "See whether the outcomes are right."
 # How the new rows are read and priced.
 _ALSO_FOR_RETRAIN = (
-    *("label", "value", "missing", "sheet", "hidden"),
+    *("label", "earns", "costs", "value", "missing", "sheet", "hidden"),
     *("delimiter", "decimal", "dates", "encoding", "no_header"),
 )
 
@@ -47,6 +47,11 @@ _WORDS = {
         "A model looks better on the rows that it was trained on than it is.",
     ),
     Reason.NO_OUTCOMES: (Tone.UNDECIDED, "Check again when the outcomes are in.", ""),
+    Reason.NEEDS_TRIAL: (
+        Tone.UNDECIDED,
+        "Keep a control group in the next campaign, and evaluate the model on its results.",
+        "So far only the customers are judged, and not the model.",
+    ),
     Reason.LOST_CLASS: (
         Tone.BAD,
         _OUTCOMES,
@@ -85,7 +90,7 @@ _WORDS = {
     Reason.BETTER_THRESHOLD: (Tone.BAD, "Move the threshold to {threshold}.", ""),
     Reason.UNKNOWN_AIM: (
         Tone.UNDECIDED,
-        "Say what a hit earns and a false alarm costs.",
+        "Say what a hit earns and what acting costs.",
         "Only then can a check tell whether the threshold still fits, and where it belongs.",
     ),
     Reason.NO_BETTER_MODEL: (
@@ -234,6 +239,8 @@ def next_step(
         return Message("after-check.threshold", threshold_number=f"{advice.threshold:.15g}")
     if advice.action is Action.GIVE_VALUES:
         return Message("after-check.values")
+    if advice.reason is Reason.NEEDS_TRIAL:
+        return Message("after-check.trial", file=reference)
     if advice.reason is Reason.NO_OUTCOMES and advice.columns:
         return Message("after-check.label", column=advice.columns[0])
     if advice.reason is Reason.BROKEN_COLUMNS and is_model:

@@ -108,6 +108,9 @@ def performance_answer(check: Verdicts, money: MoneySpeller = money_text) -> Ans
     if found is None:
         if check.population.score is None:
             return None
+        if check.reference["is_uplift"]:
+            detail = "The model tells what a contact changes, and only a control group shows that."
+            return Answer(Tone.UNDECIDED, "A check cannot tell whether this model works.", detail)
         detail = "Whether the model still works shows only once some are."
         if label := check.origin["label"]:
             detail = f"The new rows have none in a column {quoted(label)}. {detail}"
