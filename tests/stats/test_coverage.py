@@ -2,7 +2,15 @@
 
 import pytest
 
-from benchmarks.coverage import calibrating, checking, operating, row_values, training, trials
+from benchmarks.coverage import (
+    calibrating,
+    checking,
+    operating,
+    rivals,
+    row_values,
+    training,
+    trials,
+)
 from benchmarks.coverage.grid import FRIENDLY, HIDDEN, MAILING, NEAR_PERFECT, NOISE
 from benchmarks.coverage.measuring import run_trial, shortfall, summed_up
 
@@ -25,6 +33,9 @@ SLICE = [
     (trials.groups, FRIENDLY, 100),
     (row_values.row_values, FRIENDLY._replace(positives=20), 150),
     (training.explained, FRIENDLY._replace(design="small clusters"), 60),
+    (rivals.control_group, FRIENDLY._replace(positives=20), 60),
+    (rivals.idle_contact, FRIENDLY._replace(design="small clusters"), 60),
+    (rivals.rule_of_thumb, NOISE._replace(positives=20), 40),
     (checking.expected, FRIENDLY._replace(positives=20), 100),
     (checking.unchanged, FRIENDLY._replace(positives=20), 60),
     (checking.stability, FRIENDLY._replace(positives=20), 100),

@@ -9,6 +9,9 @@ import pytest
 
 import outroll
 from benchmarks import uplift as synthetic
+from outroll.server.answers import answer
+from outroll.server.rows import read_csv
+from outroll.tables.options import ReadOptions
 from tests.evaluation.test_effects import trial
 from tests.messages.checks import refused
 from tests.samples import codes
@@ -65,6 +68,14 @@ def test_a_saved_model_and_its_scored_file_are_judged_against_the_control_group(
     assert by_model.effect == by_file.effect and by_model.money.verdict == "worth it"
     own = outroll.evaluate(data=TABLE, model=run.model, **MONEY)
     assert "training-rows" in codes(own) and own.best.money.verdict == "undecided"
+
+
+def test_the_endpoint_gives_the_uplift_and_labels_by_it(run):
+    rows = read_csv(NEW.to_csv(index=False).encode(), ReadOptions())
+    found = pd.DataFrame(answer(run.model, rows, None, False)["rows"])
+    assert list(found.uplift) == list(run.model.predict_uplift(NEW))
+    assert list(found.probability) == list(run.model.predict_proba(NEW))
+    assert list(found.label == run.model.positive) == list(found.uplift >= 0.15)
 
 
 def test_a_check_judges_its_rows_and_never_its_outcomes(run, tmp_path):

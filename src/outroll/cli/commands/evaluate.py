@@ -8,6 +8,7 @@ import typer
 import outroll
 from outroll.api.outputs.checks import check_outputs, files_named
 from outroll.cli.output import finish, print_result
+from outroll.report.content.next_step import next_step
 from outroll.report.page.preparing import prepare_charts
 from outroll.tables.write.writing import together
 
@@ -41,5 +42,7 @@ def command(
             evaluation.to_html(
                 report, rows=not no_rows, features=show_features, overwrite=overwrite
             )
-        print_result(evaluation, json, full=full)
+        print_result(
+            evaluation, json, full=full, step=report and next_step(evaluation, page=report)
+        )
     finish(evaluation, report)

@@ -198,7 +198,8 @@ def _of_uplift_model(name: str, model: TrainedModel, threshold: float) -> Refere
     def counted(counts: Profile) -> Reference:
         return replace(_with_counts(bare, model, counts, profile), outcomes=None)
 
-    return replace(counted(profile), weighted=profile.weighted and counted(profile.weighted))
+    weighted = counted(profile.weighted) if profile.weighted else None
+    return replace(counted(profile), weighted=weighted)
 
 
 def _is_loaded(model: TrainedModel) -> bool:

@@ -15,8 +15,10 @@ from outroll.tables.write import output_kinds
 from outroll.tables.write.output_kinds import MODEL, WORKBOOK, names_like
 
 
-def next_step(evaluation: Assessment, saved: Path | None = None) -> Message:
-    """`saved` is the file that the model went to."""
+def next_step(
+    evaluation: Assessment, saved: Path | None = None, page: Path | None = None
+) -> Message:
+    """`saved` and `page` are the files that the model and the report went to."""
     best, is_trained = evaluation.best, evaluation.training is not None
     if code := best.undermined_by:
         return Message("next.mend", code_word=code)
@@ -51,6 +53,8 @@ def next_step(evaluation: Assessment, saved: Path | None = None) -> Message:
         return Message("next.price-and-save" if is_trained else "next.price")
     if is_trained:
         return Message("next.save", file=_usable("model.outroll", MODEL))
+    if page is not None:
+        return Message("next.open-page", file=str(page))
     return Message("next.page" if evaluation._kind is Kind.SCORES else "next.still-page")
 
 
