@@ -285,7 +285,9 @@ def money_verdict(
         )
     if money.least_share_caused is not None and tone is not Tone.BAD:
         yes, share = class_names(evaluation)[0], math.ceil(100 * money.least_share_caused - 1e-9)
-        detail += f" This pays if at least {share}% of what those {yes} earn would not come anyway."
+        detail += (
+            f" This pays if at least {share}% of the flagged {yes} would not have come anyway."
+        )
     return Answer(tone, headline, detail)
 
 
