@@ -7,9 +7,11 @@ import pandas as pd
 import pytest
 
 import outroll
+from outroll.app.routes.advice import steps_of
 from outroll.app.runs.run import Command, Run
 from outroll.app.runs.settings import Settings
 from outroll.app.work.succession import write_inputs
+from outroll.monitoring.advice import Action
 from tests.app.serving import run_command, wait_until
 from tests.app.test_store import contents
 
@@ -47,6 +49,20 @@ def check(user, model, table, **fields):
     user.page.goto(user.server.address + run)
     user.check_screen()
     return run
+
+
+def test_every_action_has_a_button_of_its_own(tmp_path):
+    (tmp_path / "results").mkdir()
+    (tmp_path / "results/summary.json").write_text('{"verdicts": {}}')
+    model, words = Run(tmp_path, "", "", "", Command.TRAIN), set()
+    for action in Action:
+        advice = {"action": action, "reason": "", "threshold": 0.3}
+        document = {"advice": advice, "performance": None}
+        (tmp_path / "results/result.json").write_text(json.dumps(document))
+        [step] = steps_of(Run(tmp_path, "", "", "", Command.CHECK), model)
+        assert step.address
+        words.add(step.words)
+    assert len(words) == len(Action)
 
 
 def test_a_sheet_that_lacks_a_column_is_named(user, trained, tmp_path):
@@ -178,6 +194,15 @@ def test_a_line_of_successors_never_loses_a_model(start, visit, tmp_path):
     user.press("Check", then=".runs")
     user.check_screen()
     assert "Replaced" not in server.get("/").text
+
+
+def test_a_challenger_that_gains_nothing_is_no_model_to_use(user, trained, tmp_path):
+    check(user, trained, written(shop(6000, 8), tmp_path / "same.csv"))
+    user.press("See whether a new model does better", then="#verdict[data-verdict=keep]")
+    user.check_screen()
+    assert user.server.request("GET", f"{user.run}/lists").status == 422
+    user.press("Go on with the live model", then=".drop")
+    assert user.run == trained
 
 
 def test_earlier_rows_mean_the_same_however_the_later_table_is_read(tmp_path):
