@@ -131,7 +131,7 @@ def test_the_money_is_asked_for_once_and_the_threshold_moves_once(user, tmp_path
 
     again = figures(server, check(user, model, table))
     assert again["threshold"] == threshold and again["advice"]["action"] == "nothing"
-    assert "--value tp=70,fp=-30" in user.command()
+    assert "--earns 100 --costs 30" in user.command()
     user.page.goto(f"{server.address}{model}/checks")
     user.check_screen()
     assert user.page.locator(".advised", has_text="Move the threshold").count() == 1

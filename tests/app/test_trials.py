@@ -114,6 +114,8 @@ def test_an_uplift_model_works_in_every_screen(start, visit, tmp_path):
     assert user.text("#uplift") == f"{100 * scored['Uplift']:+.1f} points"
     assert user.text("#probability") == f"{scored['Scored Probabilities']:.1%}"
 
+    judge_by_the_next_campaign(user, tmp_path)
+
     plain = user.server.upload(tmp_path / "campaign.csv")
     user.server.run(plain, label="Bought", positive="Yes", effort="quick")
     user.page.goto(f"{user.server.address}/compare?run={trained[6:]}&run={plain[6:]}")
@@ -148,6 +150,30 @@ def list_with_a_control_group(user, folder):
     assert "treatment" not in user.text(".calls")
     run_command(user.command(), folder)
     pd.testing.assert_frame_equal(control, pd.read_excel(folder / "calls.xlsx", "Control"))
+
+
+def judge_by_the_next_campaign(user, folder):
+    later = campaign(2000, 2).rename(columns={"Group": "Arm", "Bought": "Sale"})
+    later.to_csv(folder / "later.csv", index=False)
+    user.press("Check")
+    user.drop(folder / "later.csv")
+    user.press("Check the model", then="#advice")
+    user.check_screen()
+    user.press("These rows are such results", then="#treated")
+    assert user.control("Control group").input_value() == "Arm"
+    user.choose("Outcome column", "Sale")
+    user.check_screen()
+    user.press("Judge the model")
+    assert "Qini" in user.page_text()
+    user.check_screen()
+    [judged] = same_as_its_command(user, folder)["models"]
+    rates = (later.Sale == "Yes").groupby(later.Arm).mean()
+    assert judged["effect"]["average"]["value"] == pytest.approx(rates.treatment - rates.control)
+    assert judged["money"]["customers"] == 50_000
+    user.press("Report", then=".line")
+    assert "Judged on later.csv Better than dice Worth it" in user.text(".line")
+    user.press("Check", then=".runs")
+    user.check_screen()
 
 
 def test_scores_are_judged_against_a_control_group(user, tmp_path):

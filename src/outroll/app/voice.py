@@ -76,11 +76,13 @@ FOR_A_CHECK = AppVoice({*_OF_LATER_ROWS, "period"}, LABELS | {"label": "Outcome 
 FOR_A_RETRAINING = AppVoice(
     {*_OF_LATER_ROWS, "anyway"}, {**FOR_A_CHECK.labels, "anyway": "Replace the model anyway"}
 )
+FOR_A_LATER_TRIAL = AppVoice({*OF_READING, "label", "treatment", "ignore"}, FOR_A_CHECK.labels)
 FOR_FOUR_COUNTS = AppVoice({"earns", "costs", "customers", "fixed_cost", "currency"})
 WITHOUT_FORM = AppVoice(())
 _OF_A_MODEL = {
     Command.SCORE: FOR_A_LIST,
     Command.CHECK: FOR_A_CHECK,
+    Command.EVALUATE: FOR_A_LATER_TRIAL,
     Command.RETRAIN: FOR_A_RETRAINING,
 }
 
@@ -88,7 +90,9 @@ _OF_A_MODEL = {
 def voice_of(run: Run | None) -> AppVoice:
     if run is None:
         return WITHOUT_FORM
-    return FOR_FOUR_COUNTS if run.settings.is_matrix else _OF_A_MODEL.get(run.command, FOR_A_TABLE)
+    if run.parent:
+        return _OF_A_MODEL[run.command]
+    return FOR_FOUR_COUNTS if run.settings.is_matrix else FOR_A_TABLE
 
 
 def as_stored(problem: Message | None, run: Run) -> dict[str, Any]:

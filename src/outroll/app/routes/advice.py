@@ -67,6 +67,9 @@ def _advised(advice: dict[str, Any], check: Run, model: Run) -> Iterator[Step]:
                 yield Step("Choose another outcome column", f"/runs/{check.id}/repeat", {})
         case Action.STOP:
             yield Step("Start again with other columns", "/")
+        case Action.WAIT if advice.get("reason") == Reason.NEEDS_TRIAL:
+            yield Step("These rows are such results: judge the model", _to(check, "trial"), {})
+            yield Step("Make a list with a control group", f"{home}/lists")
         case Action.WAIT:
             for name in (
                 columns[:_MOST_COLUMNS] if advice.get("reason") == Reason.NO_OUTCOMES else ()
@@ -94,6 +97,14 @@ def retrain(app: TheApp, check: TheRun) -> Response:
             if is_same and _share_table(one, check) and not _is_outdated(one, model):
                 return go_to(one)
         return _started(app, wanted)
+
+
+@router.post("/trial")
+def judge_by_a_trial(app: TheApp, check: TheRun) -> Response:
+    """It leads to a form, since only she knows who was contacted."""
+    _model_of(app, check)
+    settings = replace(check.settings, ignore=[], period="")
+    return go_to(app.store.repeat(replace(check, command=Command.EVALUATE, settings=settings)))
 
 
 @router.post("/threshold")

@@ -10,7 +10,7 @@ class Line(NamedTuple):
     """Each has the oldest first."""
 
     predecessors: list[Run]
-    # Its checks and retrainings, finished or not.
+    # Its checks, later trials and retrainings, finished or not.
     events: list[Run]
     # Its latest successor, that one's latest, and so on.
     successors: list[Run]
@@ -22,7 +22,7 @@ class Line(NamedTuple):
 
     @property
     def latest(self) -> Run | None:
-        """The finished check or retraining that has the last word."""
+        """The finished event that has the last word."""
         return next((one for one in reversed(self.events) if one.summary), None)
 
 

@@ -15,7 +15,9 @@ from outroll.stats.money.cell_values import CellValues, Term
 
 REASONS, FOLDS = 3, 5
 OF_MONEY = ("value", "earns", "costs")
+_OF_PRICING = (*OF_MONEY, "customers", "fixed_cost", "currency")
 
+_MODELS = {Command.SCORE: [MODEL], Command.CHECK: [MODEL], Command.RETRAIN: [LIVE]}
 _OUTPUTS = {
     Command.TRAIN: {"save": MODEL, "report": PAGE},
     Command.EVALUATE: {"report": PAGE},
@@ -38,6 +40,8 @@ def call_for(run: Run, parent: Run | None) -> tuple[Command, dict[str, Any]]:
         command, keywords = run.command, _listing(settings, parent)
     elif run.command is Command.CHECK:
         command, keywords = run.command, _checking(settings, parent)
+    elif run.command is Command.EVALUATE:
+        command, keywords = run.command, _on_a_later_trial(settings, parent)
     else:
         command, keywords = run.command, _retraining(settings, parent)
     keywords = settings.reading_keywords | keywords
@@ -49,8 +53,7 @@ def call_for(run: Run, parent: Run | None) -> tuple[Command, dict[str, Any]]:
 def command_line(run: Run) -> str:
     # A name that starts with a dash would pass for a flag.
     table = "./" * run.file_name.startswith("-") + run.file_name
-    model = LIVE if run.command is Command.RETRAIN else MODEL
-    inputs = [] if run.settings.is_matrix else [*[model] * bool(run.parent), table]
+    inputs = [] if run.settings.is_matrix else [*_MODELS.get(run.command, ()), table]
     words = ["outroll", run.command.value, *inputs]
     for name, value in (run.keywords | _OUTPUTS[run.command]).items():
         flag = TERMINAL.setting(Remedy(name))
@@ -163,8 +166,19 @@ def _retraining(settings: Settings, parent: Run) -> dict[str, Any]:
 
 
 def _of_later_rows(settings: Settings) -> dict[str, Any]:
-    values = CellValues.stated(**_money(settings))
-    return {"label": settings.label, "value": values and str(values)}
+    return {"label": settings.label, **_money(settings)}
+
+
+def _on_a_later_trial(settings: Settings, parent: Run) -> dict[str, Any]:
+    if not settings.treatment:
+        raise InputError("not-chosen.treatment")
+    return {
+        "model": MODEL,
+        "label": settings.label,
+        "treatment": settings.arms,
+        "ignore": settings.ignore,
+        **{name: parent.judged_with.get(name) for name in _OF_PRICING},
+    }
 
 
 def _money(settings: Settings) -> dict[str, str]:

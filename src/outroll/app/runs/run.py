@@ -42,7 +42,7 @@ class Run:
     # As the user's file was called. It is shown, and never part of a path.
     file_name: str
     command: Command
-    # For a list, a check or a retraining, the run whose model it uses.
+    # For a list, a check, a later trial or a retraining, the run whose model it uses.
     parent: str | None = None
     is_sample: bool = False
     settings: Settings = field(default_factory=Settings)

@@ -35,7 +35,7 @@ def proposed(settings: Settings, table: Table, preview: Preview) -> Settings:
         settings = replace(settings, label=label, positive=None, negative=None, drop_missing=None)
     if settings.label is not None:
         settings = _with_classes(settings, columns[settings.label], preview)
-    settings = _with_arms(settings, preview)
+    settings = with_arms(settings, preview)
     scores = [name for name in settings.scores or () if name in columns and name != settings.label]
     has_scores = settings.has_scores
     if not scores and has_scores is not False:
@@ -115,7 +115,7 @@ def _with_classes(settings: Settings, label: Column, preview: Preview) -> Settin
     return settings
 
 
-def _with_arms(settings: Settings, preview: Preview) -> Settings:
+def with_arms(settings: Settings, preview: Preview) -> Settings:
     column = preview.columns.get(settings.treatment)
     if column is None or column.name == settings.label:
         return replace(settings, treatment="", treated=None)

@@ -50,7 +50,12 @@ def make(run: Run, parent: Run | None, scratch: Path) -> Path:
         if parent is None:
             summary = (_train if run.command is Command.TRAIN else _evaluate)(run, folder)
         else:
-            work = {Command.SCORE: call_list, Command.CHECK: _check, Command.RETRAIN: _retrain}
+            work = {
+                Command.SCORE: call_list,
+                Command.CHECK: _check,
+                Command.EVALUATE: _judge_model,
+                Command.RETRAIN: _retrain,
+            }
             summary = work[run.command](run, parent, folder)
         _write(folder / SUMMARY, summary)
     return folder
@@ -74,6 +79,12 @@ def _evaluate(run: Run, folder: Path) -> dict[str, Any]:
     data = None if settings.is_matrix else [run.table]
     evaluation = outroll.evaluate(label, scores, data=data, **keywords)
     return _judged(evaluation, run.keywords.get("currency"), folder, DOCUMENT)
+
+
+def _judge_model(run: Run, parent: Run, folder: Path) -> dict[str, Any]:
+    given: dict[str, Any] = run.keywords | {"model": parent.results / MODEL}
+    evaluation = outroll.evaluate(given.pop("label", None), data=[run.table], **given)
+    return _judged(evaluation, given.get("currency"), folder, DOCUMENT)
 
 
 def _check(run: Run, parent: Run, folder: Path) -> dict[str, Any]:
@@ -104,9 +115,8 @@ def _retrain(run: Run, parent: Run, folder: Path) -> dict[str, Any]:
     # The challenger predicts the model's own label, and has its money unless other was given.
     of_its_file = (*OF_READING, "test_sheet")
     keywords = {k: v for k, v in parent.judged_with.items() if k not in of_its_file}
-    if "value" in run.keywords:
-        keywords = {k: v for k, v in keywords.items() if k not in OF_MONEY}
-        keywords["value"] = run.keywords["value"]
+    if money := {k: v for k, v in run.keywords.items() if k in OF_MONEY}:
+        keywords = {k: v for k, v in keywords.items() if k not in OF_MONEY} | money
     verdict = {
         "verdict": contest.verdict,
         "reason": contest.reason,

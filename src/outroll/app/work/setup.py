@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, field, replace
 
-from outroll.app.runs.run import Run
+from outroll.app.runs.run import Command, Run
 from outroll.app.runs.settings import Settings
 from outroll.app.work.kept import model_of
-from outroll.app.work.marks import Marks, marks_of
+from outroll.app.work.marks import Marks, control_groups_in, marks_of
 from outroll.app.work.preview import Preview, head_of, preview_of, sheets_of
-from outroll.app.work.proposals import proposed
+from outroll.app.work.proposals import proposed, with_arms
 from outroll.messages.errors import InputError
 from outroll.messages.message import Message
 from outroll.model.encoding import read_columns
@@ -53,6 +53,9 @@ def setup_of(run: Run, parent: Run | None) -> Setup:
         list(read_columns(scorer.features, table.without(scorer.missing)))
         if settings.label not in preview.columns:
             settings = replace(settings, label=None)
+        if run.command is Command.EVALUATE:
+            treatment = settings.treatment or next(iter(control_groups_in(settings, preview)), "")
+            settings = with_arms(replace(settings, treatment=treatment), preview)
         return Setup(settings, sheets, preview, lacking=lacking)
     except InputError as error:
         return Setup(settings, sheets, problem=error.reason, lacking=lacking)
