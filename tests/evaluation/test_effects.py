@@ -140,6 +140,17 @@ def test_an_unfair_trial_has_no_verdict(scores):
     )
 
 
+@pytest.mark.parametrize("memory", [None, "1GB"])
+def test_money_does_not_pass_over_a_control_group(tmp_path, memory):
+    trial(600)[["y", "sure", "group"]].to_csv(path := tmp_path / "trial.csv", index=False)
+    given = {"data": path, "memory": memory, "earns": 10, "costs": 1}
+    with refused("control-group", column="group") as refusal:
+        outroll.evaluate("y", "sure", **given)
+    assert refusal.value.remedies == [("treatment", "group"), ("ignore", "group")]
+    assert outroll.evaluate("y", "sure", ignore="group", **given).best.money is not None
+    assert outroll.evaluate("y", "sure", data=path, memory=memory).best.money is None
+
+
 def test_a_column_from_after_the_contact_can_be_ignored():
     data = TABLE[["y", "t", "open"]].assign(opened=TABLE.t & (TABLE.noise > 0))
     [finding] = outroll.evaluate("y", "open", data=data, treatment="t").findings

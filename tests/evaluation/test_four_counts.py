@@ -3,6 +3,7 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn import metrics
 
@@ -73,3 +74,14 @@ def test_an_empty_cell_is_no_trouble(counts):
 def test_what_four_counts_cannot_serve_is_refused(options, code):
     with refused(code):
         outroll.evaluate(**{"matrix": COUNTS} | options)
+
+
+@pytest.mark.parametrize(
+    ("named", "memory"), [("Predicted", None), (None, None), ("Predicted", "1GB")]
+)
+def test_predicted_classes_may_be_the_label_s_own_words(tmp_path, named, memory):
+    words, path = np.array(["Stays", "Leaves"]), tmp_path / "classes.csv"
+    pd.DataFrame({"Truth": words[LABELS], "Predicted": words[CLASSES]}).to_csv(path, index=False)
+    for positive, counts in ("Leaves", [119, 112, 181, 2588]), ("Stays", [2588, 181, 112, 119]):
+        found = outroll.evaluate("Truth", named, data=path, positive=positive, memory=memory)
+        assert found.best.confusion == dict(zip(COUNTS, counts, strict=True))

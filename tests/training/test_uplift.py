@@ -53,7 +53,7 @@ def test_the_list_has_the_uplift_and_is_ranked_by_the_contact_s_value(run, tmp_p
     listed = model.score(NEW, top=100, reasons=1)
     assert np.array_equal(listed.Uplift, np.sort(run.model.predict_uplift(NEW))[::-1][:100])
     assert np.allclose(listed["Expected Value"], 10 * listed.Uplift - 1.5)
-    assert listed["Reason 1"].str.startswith("More likely: open").mean() > 0.9
+    assert listed["Reason 1"].str.startswith("More effect: open").mean() > 0.9
     every = model.score(NEW.assign(margin=np.arange(500.0)), earns="margin", costs=1)
     assert np.allclose(every["Expected Value"], every.margin * every.Uplift - 1)
     assert np.array_equal(every["Scored Labels"], every.Uplift >= 0.15)

@@ -20,7 +20,6 @@ from outroll.evaluation.findings.predicted_label import predicted_label
 from outroll.evaluation.judge import judge
 from outroll.evaluation.settings.options import Options
 from outroll.evaluation.undermining import with_findings
-from outroll.messages.errors import InputError
 from outroll.report.page.preparing import prepare_charts
 from outroll.report.page.theme import Theme
 from outroll.tables.backends import backend_of
@@ -43,8 +42,6 @@ def _judge_rows(given: Given, options: Options) -> Assessment:
     models, scores = saved_models.models_among(given.model, given.scores)
     trials.take_from_models(given, models)
     trials.check_options(given, options, "evaluate")
-    if given.ignore and given.treatment is None:
-        raise InputError("idle-ignore")
     options = replace(options, own_thresholds={name: m.threshold for name, m in models.items()})
     request = _request(given, scores, models, options)
     files = [path for one in models.values() for path in one._sources]
@@ -55,6 +52,8 @@ def _judge_rows(given: Given, options: Options) -> Assessment:
 
     with open_source(request) as source:
         saved_models.check_classes(models, source.classes)
+        if given.treatment is None and options.cell_values and options.cell_values.is_of_contact:
+            trials.check_for_control_group(source, request, given)
         judged = judge(replace(source, inputs=[*source.inputs, *files]), options)
         about_rows = predicted_label(judged.models, source.findings)
         if given.treatment is not None:
@@ -164,7 +163,7 @@ def evaluate(  # type: ignore[empty-body]
         prevalence: Restate the figures for a population with this share of positives.
         treatment: Which rows of a trial were contacted: a column, "COL=VALUE" or an array. The
             scores are then judged as saying whom a contact changes; see `ModelResult.effect`.
-        ignore: Columns not to look at for signs that the trial was unfair.
+        ignore: Columns not to take for a control group, or for signs of an unfair trial.
         by: Groups to report separately; amounts are cut into bands. This and the next four are
             arrays or column names.
         weight: Sampling weights.

@@ -177,7 +177,7 @@ _LEARNING = [
         per_verb={
             "check": {"help": "A column not to compare."},
             "evaluate": {
-                "help": "In a trial, it was filled in after the contact.",
+                "help": "It marks no control group, and shows no unfair trial.",
                 "everyday": False,
             },
         },

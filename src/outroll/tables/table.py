@@ -152,6 +152,9 @@ class Table:
 
         return as_text(self.cells(column)).to_pylist()
 
+    def sampled_texts(self, column: str, rows: int) -> list[str | None]:
+        return self.take(slice(None, None, 1 + len(self) // rows)).texts(column)
+
     def matches(self, column: str, pattern: str) -> NDArray[np.bool_]:
         """Which cells have the pattern in them. None has, unless they are stored as text."""
         from outroll.tables.cells import arrow

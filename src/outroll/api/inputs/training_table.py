@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from outroll.api.arguments import Given
+from outroll.api.inputs.control_columns import is_control_column
 from outroll.engines.passes.rows import Rows
 from outroll.engines.rows.reader import read_whole
 from outroll.engines.rows.request import Request
@@ -12,16 +13,13 @@ from outroll.evaluation.trained.summary import LeftOut, Unfit
 from outroll.messages.errors import Finding, InputError
 from outroll.stats.money.expected_value import known_in_hindsight, spreads_of_values
 from outroll.stats.tally.arms import TREATMENT
-from outroll.tables.cells.categories import category_key
-from outroll.tables.labels.treatment import MOST_ARMS, marks_control_group, named_treatment
+from outroll.tables.labels.treatment import named_treatment
 from outroll.tables.names import looks_like_id
 from outroll.tables.options import ReadOptions
 from outroll.tables.read.reading import open_table
-from outroll.tables.table import Table
 from outroll.training.design import holdout
 from outroll.training.design.choosing import Choice
 from outroll.training.design.wishes import Wishes
-from outroll.training.features.categories import sampled_texts
 from outroll.training.features.columns import Candidates
 from outroll.training.features.leaks import AndLeaks
 
@@ -33,7 +31,6 @@ ROLES = {
     "cluster": "the cluster",
     "split_by": "what the split goes by",
 }
-_SAMPLED_FOR_ARMS = 2_000
 
 
 class TrainingTable:
@@ -113,7 +110,7 @@ class TrainingTable:
             column
             for column in wanted.columns
             if column not in (*wanted.keep, *wanted.categories)
-            and marks_control_group(column, _few_values(self.table, column))
+            and is_control_column(self.table, column)
         ]
         if marking and options.values is not None and not has_trial:
             raise InputError("control-group.unsettled", column=marking[0])
@@ -148,17 +145,3 @@ class TrainingTable:
         ids += [name for name in ignore if looks_like_id(name) and name not in ids]
         columns = [column for column in self.table.columns if column not in reasons]
         return Candidates(columns, keep, left_out, ids, category, self.roles.get("id"))
-
-
-def _few_values(table: Table, column: str) -> list[str]:
-    """A few rows show that most columns have too many."""
-    values: list[str] = []
-    for rows in 20, _SAMPLED_FOR_ARMS:
-        try:
-            texts = sampled_texts(table, column, rows)
-        except InputError:  # It is refused with its remedies when the features are chosen.
-            break
-        values = list({category_key(text): text for text in texts if text}.values())
-        if len(values) > MOST_ARMS + 1:
-            break
-    return values

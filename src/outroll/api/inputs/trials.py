@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from outroll.api.arguments import Given
+from outroll.api.inputs.control_columns import is_control_column
 from outroll.api.options import options_of
 from outroll.engines.memory import MemoryEngine
 from outroll.engines.rows.request import Request, Source
@@ -16,9 +17,11 @@ from outroll.model.call_list.scored_columns import UPLIFT
 from outroll.model.trained import TrainedModel
 from outroll.stats.tally.arms import TREATMENT
 from outroll.stats.thresholds.rules import Rule
+from outroll.tables.limits import HEAD_ROWS
 from outroll.tables.names import matching
 from outroll.tables.read.files import is_spark_frame
 from outroll.tables.read.reading import read_batches
+from outroll.tables.table import Table
 
 _MEANINGLESS = {
     *("prevalence", "reference", "margin", "grade", "beta", "auc_interval", "fallout_range"),
@@ -63,23 +66,42 @@ def with_trial(request: Request, treatment: object) -> Request:
     return request.with_treatment(treatment, columns)
 
 
+def check_for_control_group(source: Source, request: Request, given: Given) -> None:
+    """Money that passes over a control group counts what would have come anyway."""
+    table = _table_of(source)
+    if table is None and source.inputs and request.outcomes is None:
+        needs = request.named_columns
+        table = next(read_batches(request.data, request.reading, rows=HEAD_ROWS, needs=needs))
+    if table is None:
+        return
+    for column in _other_columns(table, request, request.named_columns, given):
+        if is_control_column(table, column):
+            raise InputError("control-group.unjudged", column=column)
+
+
 def unfair(source: Source, judged: Assessment, request: Request, given: Given) -> Iterator[Finding]:
-    """The other columns are at hand only where the rows are held in memory."""
     from outroll.training.uplift.fairness import unfair_columns
 
     column, found = source.origin[TREATMENT], list[Finding]()
-    if isinstance(source.engine, MemoryEngine) and (table := source.engine.rows.table) is not None:
-        ignored = [given.ignore] if isinstance(given.ignore, str) else given.ignore or ()
-        roles = [one for role, one in request.roles.items() if role != "by"]
-        named = [
-            one for one in (request.labels, *roles, *judged_names(judged)) if isinstance(one, str)
-        ]
-        taken = {*map(table.find, ignored), *(c for n in named for c in matching(n, table.columns))}
-        others = [name for name in table.columns if name not in taken]
+    if isinstance(source.engine, MemoryEngine) and (table := _table_of(source)) is not None:
+        others = _other_columns(table, request, judged_names(judged), given)
         found += unfair_columns(
             source.engine.rows, others, column, judged_names(judged), given.seed
         )
     yield from found or unfair_scores(judged.models, column)
+
+
+def _table_of(source: Source) -> Table | None:
+    """The other columns are at hand only where the rows are held in memory."""
+    return source.engine.rows.table if isinstance(source.engine, MemoryEngine) else None
+
+
+def _other_columns(table: Table, request: Request, used: list[str], given: Given) -> list[str]:
+    ignored = [given.ignore] if isinstance(given.ignore, str) else given.ignore or ()
+    roles = [one for role, one in request.roles.items() if role != "by"]
+    named = [one for one in (request.labels, *roles, *used) if isinstance(one, str)]
+    taken = {*map(table.find, ignored), *(c for n in named for c in matching(n, table.columns))}
+    return [name for name in table.columns if name not in taken]
 
 
 def judged_names(judged: Assessment) -> list[str]:

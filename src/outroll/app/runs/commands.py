@@ -105,8 +105,8 @@ def _scores(settings: Settings) -> dict[str, Any]:
     return {
         "score": settings.scores,
         "order": [one for one in settings.order if one.partition("=")[0] in settings.scores],
-        # In a trial, the other columns are asked whether it was fair.
-        "ignore": settings.ignore if settings.treatment else [],
+        # The other columns are asked whether a trial was fair, or else whether there was one.
+        "ignore": settings.ignore if settings.treatment else settings.keep,
     }
 
 

@@ -32,7 +32,7 @@ class Settings:
     negative: str | None = None
     drop_missing: bool | None = None
     scores: list[str] | None = None
-    # For each column that holds the label's own two answers, those in their order.
+    # For each column that holds the label's own two answers as codes, those in their order.
     order: list[str] = field(default_factory=list)
     ignore: list[str] = field(default_factory=list)
     keep: list[str] = field(default_factory=list)

@@ -62,9 +62,9 @@ def _like_the_label(settings: Settings, preview: Preview) -> list[Column]:
 
 
 def _order(column: Column, positive: str) -> str | None:
-    """As `order` takes it, with yes last. Where yes is 1 and no is 0, they need none."""
+    """As `order` takes it, with yes last. Words need none, and nor do 0 for no and 1 for yes."""
     no, yes = sorted(column.answers, key=lambda name: category_key(name) == category_key(positive))
-    if not positive or (column.kind == "number" and (no, yes) == ("0", "1")):
+    if not positive or column.kind == "text" or (no, yes) == ("0", "1"):
         return None
     words = ('"' + name.replace('"', '""') + '"' if "," in name else name for name in (no, yes))
     return f"{column.name}={','.join(words)}"

@@ -12,11 +12,8 @@ from outroll.app.runs.run import DOCUMENT, HELD_OUT, MODEL, PAGE, SUMMARY, TRAIN
 from outroll.app.runs.settings import OF_READING
 from outroll.app.voice import voice_of
 from outroll.app.work.call_list import call_list
-from outroll.app.work.marks import control_groups_in
-from outroll.app.work.preview import preview_of
 from outroll.app.work.succession import write_inputs
 from outroll.evaluation.assessment import Kind
-from outroll.messages.errors import InputError
 from outroll.messages.numbers import short_threshold
 from outroll.messages.progress import progress
 from outroll.messages.voices import speaking
@@ -70,11 +67,6 @@ def _train(run: Run, folder: Path) -> dict[str, Any]:
 
 def _evaluate(run: Run, folder: Path) -> dict[str, Any]:
     keywords, settings = dict(run.keywords), run.settings
-    if "earns" in keywords and not (settings.is_matrix or settings.treatment):
-        # `train` refuses so by itself, but `evaluate` looks at no column that it is not given.
-        preview = preview_of(run.file_name, run.table.path, settings.reading)
-        if unsettled := set(control_groups_in(settings, preview)) - set(settings.keep):
-            raise InputError("not-chosen.control-group", column=min(unsettled))
     label, scores = keywords.pop("label", None), keywords.pop("score", None)
     data = None if settings.is_matrix else [run.table]
     evaluation = outroll.evaluate(label, scores, data=data, **keywords)

@@ -42,7 +42,6 @@ def command(
             evaluation.to_html(
                 report, rows=not no_rows, features=show_features, overwrite=overwrite
             )
-        print_result(
-            evaluation, json, full=full, step=report and next_step(evaluation, page=report)
-        )
+        step = next_step(evaluation, page=report) if report else None
+        print_result(evaluation, json, full=full, step=step)
     finish(evaluation, report)

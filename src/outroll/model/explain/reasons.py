@@ -57,6 +57,7 @@ class Reasons:
         ranked = np.argsort(-np.abs(effects), axis=0, kind="stable")[: self._count]
         reasons: list[list[str | None]] = [[None] * len(table) for _ in range(self._count)]
         has_commas = DECIMAL_COMMAS in table.style()
+        what = "effect" if self._scorer.is_uplift else "likely"
         for place, (feature, raw) in enumerate(zip(features, columns, strict=True)):
             effect = effects[place]
             ranks, rows = np.nonzero((ranked == place) & (np.abs(effect) >= _LEAST_SHIFT))
@@ -71,7 +72,7 @@ class Reasons:
                 # The direction comes first, so that no cell starts with a user's "=".
                 direction = "More" if effect[row] > 0 else "Less"
                 reasons[rank][row] = (
-                    f"{direction} likely: {feature.column}{' is ' * bool(fact)}{fact}"
+                    f"{direction} {what}: {feature.column}{' is ' * bool(fact)}{fact}"
                 )
         return dict(zip(self.names, reasons, strict=True))
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from outroll.messages.errors import Finding, InputError
 from outroll.tables.cells.categories import category_key
+from outroll.tables.labels.labels import says_nothing
 from outroll.tables.names import looks_like_id, matching, name_key
 from outroll.tables.scores import azure, stated
 from outroll.tables.scores.confidence import as_confidence, named_partner
@@ -115,6 +116,9 @@ def _plain(layout: Layout, free: list[str]) -> tuple[str, Finding]:
     candidates = by_name + [column for column in numbers if column not in by_name]
     if not candidates:
         candidates = [column for column in free if stored_levels(layout.table, column)]
+        candidates = candidates or [
+            c for c in free if is_predicted_label(c) and _names_classes(layout, c)
+        ]
         if len(candidates) == 1:
             return candidates[0], Finding(BY_ELIMINATION, column=candidates[0])
     raise _unclear(layout, candidates)
@@ -124,6 +128,14 @@ def _holds_classes(layout: Layout, column: str) -> bool:
     keys = set(map(category_key, layout.classes))
     found = set(map(category_key, np.unique(layout.sample(column))[:3]))
     return found <= keys or found <= {"0", "1"}
+
+
+def _names_classes(layout: Layout, column: str) -> bool:
+    """Whether it holds the label's own words, as predicted classes do."""
+    if len(layout.sample(column)) or layout.head.kind(column) != "text":
+        return False
+    found = {category_key(n) for n in layout.head.categories(column).names if not says_nothing(n)}
+    return bool(found) and found <= set(map(category_key, layout.classes))
 
 
 def _unclear(layout: Layout, candidates: list[str]) -> InputError:
@@ -142,6 +154,9 @@ def _score_column(
         return _element(layout, column)
     if levels := levels or stored_levels(layout.table, column):
         return ScoreColumn(column, levels), [levels.finding(column)]
+    if _names_classes(layout, column):
+        words = layout.classes.negative, layout.classes.positive
+        return ScoreColumn(column, Levels(words, lowest=0)), []
     as_it_is = ScoreColumn(column)
     if is_marker:
         return as_it_is, []

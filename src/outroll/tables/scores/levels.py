@@ -24,9 +24,10 @@ class Levels:
     words: tuple[str, ...]
     # Whether they are those of an ordered categorical, and not of the option `order`.
     is_stored: bool = False
+    lowest: int = 1
 
     def ranks(self, table: Table, column: str) -> NDArray[np.float64]:
-        rank_of = {category_key(word): rank for rank, word in enumerate(self.words, 1)}
+        rank_of = {category_key(word): rank for rank, word in enumerate(self.words, self.lowest)}
         order = Message("state-order", column=column)
         if self.is_stored:
             for words in _dictionaries(table, column):

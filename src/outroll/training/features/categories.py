@@ -24,16 +24,12 @@ _FEW_VALUES = 30
 _MOST_VALUES = 250
 
 
-def sampled_texts(table: Table, column: str, rows: int) -> list[str | None]:
-    return table.take(slice(None, None, 1 + len(table) // rows)).texts(column)
-
-
 def sign_of_codes(table: Table, column: str) -> Finding | None:
     """Digits such as 01234 that keep coming back are a code, like a postcode, and no amount."""
     cells = table.cells(column)
     if looks_like_postcode(column) and not (np.nan_to_num(table.numbers(column)) % 1).any():
         sign = Finding("read-as-category.postcode", column=column)
-    elif arrow.is_text(cells.type) and _are_padded(sampled_texts(table, column, 2000)):
+    elif arrow.is_text(cells.type) and _are_padded(table.sampled_texts(column, 2000)):
         sign = Finding("read-as-category.zeros", column=column)
     else:
         return None
@@ -47,7 +43,7 @@ def _are_padded(sample: Sequence[str | None]) -> bool:
 
 
 def words_among_numbers(table: Table, column: str) -> Iterator[Finding]:
-    texts = {text.strip() for text in sampled_texts(table, column, 5000) if text}
+    texts = {text.strip() for text in table.sampled_texts(column, 5000) if text}
     texts = {text for text in texts if not is_missing_word(text)}
     words = sorted(text for text in texts if not is_number(text))
     if 0 < len(words) <= 3 and len(texts) > _FEW_VALUES:
@@ -65,7 +61,7 @@ def _are_uneven_truths(names: Sequence[str]) -> bool:
 def category_feature(
     table: Table, column: str, kept: bool, findings: list[Finding], is_learnt: bool = True
 ) -> Feature | Unfit:
-    sample = sampled_texts(table, column, 5000)
+    sample = table.sampled_texts(column, 5000)
     texts = [text for text in sample if text]
     wordy = sum(" " in text.strip() for text in texts) > len(texts) / 2
     mostly_filled = len(texts) > 0.95 * len(sample)

@@ -21,7 +21,6 @@ from outroll.tables.table import Table
 from outroll.training.features.amounts import date_feature, duration_feature, number_feature
 from outroll.training.features.categories import (
     category_feature,
-    sampled_texts,
     sign_of_codes,
     words_among_numbers,
 )
@@ -141,7 +140,7 @@ def feature_or_reason(
     """A column that is only compared, and so stored nowhere, may name its rare values."""
     if not kept and looks_like_id(column):
         # "Has ID" with its handful of answers is none.
-        sample = sampled_texts(table, column, 500)
+        sample = table.sampled_texts(column, 500)
         if len(sample) < 50 or len(set(sample)) > 5:
             return Unfit.AN_ID
     if not kept and _SCORED.fullmatch(column) and "Scored Labels" in table.columns:
