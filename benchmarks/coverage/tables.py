@@ -41,7 +41,7 @@ def intervals(results):
                 _percent(worst.held),
                 f"{_percent(worst.too_low)}, {_percent(worst.too_high)}",
                 str(cell),
-                f"{np.median(widths):.2f}, {max(widths):.2f}",
+                f"{np.median(widths):.2f}, {max(widths):.2f}" if widths else "",
             ]
         )
     header = ["interval", "mean", "worst", "too low, too high", "worst cell", "width, widest"]

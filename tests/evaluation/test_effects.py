@@ -171,6 +171,7 @@ def test_a_contact_that_prevents_the_positive_class_is_pointed_out():
         ("arm", "Yes", "No", "arm"),
         ("arm", 1, 0, "arm"),
         ("is_control", 0, 1, "is_control"),
+        ("Unmailed", 0, 1, "Unmailed"),
         ("Holdout", "no", "yes", "Holdout"),
         ("arm", "B", "A", "arm=b"),
         ("arm", 0, 1, "arm=0"),

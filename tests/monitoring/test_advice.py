@@ -284,3 +284,49 @@ def test_a_threshold_of_unknown_aim_is_settled_by_the_values():
 def test_a_model_that_cannot_pay_is_given_up(value, instead):
     advice = outroll.check(model(), shoppers(2000, 1), value=value).advice
     assert (advice.action, advice.instead) == ("stop using the model", instead)
+
+
+# Rows that mislead
+
+
+def best_of(table, share):
+    scores = model().predict_proba(table)
+    return table[scores >= np.quantile(scores, 1 - share)]
+
+
+@pytest.mark.parametrize("share", [0.02, 0.1, 0.5])
+def test_the_top_of_a_list_does_not_condemn_a_model(share):
+    check = outroll.check(model(), best_of(shoppers(10_000, 1), share))
+    assert check.performance.difference < -0.05 and check.performance.verdict == "undecided"
+    assert told(check) == ("wait for outcomes", "top of a list")
+
+
+def test_the_top_of_a_list_still_shows_that_buyers_stay_away():
+    check = outroll.check(model(), fewer_buyers(best_of(shoppers(10_000, 1), 0.1)))
+    assert check.performance.parts.positives == "worse"
+
+
+@pytest.mark.parametrize(("rows", "older"), [(40, 0), (400, 1), (400, 2), (100, 2)])
+def test_customers_who_merely_score_higher_are_no_list(rows, older):
+    doubts = [outroll.check(model(), shoppers(rows, s, older)).performance.doubt for s in range(5)]
+    assert "top of a list" not in doubts
+
+
+def test_a_column_that_gives_the_outcome_away_is_no_reason_to_train_again():
+    new = shoppers(4000, 1)
+    new["age"] = new.age.where((new.bought == "no") | (new.index % 3 > 0))
+    advice = outroll.check(model(), new).advice
+    assert (advice.action, advice.columns) == ("mend the table", ("age",))
+    assert advice.reason == "a column gives the outcome away"
+
+
+def test_a_loss_gets_a_stopgap_beside_the_advice_to_train_again():
+    new = shoppers(4000, 1, weight=-1, keener=1)
+    advice = outroll.check(model(), new).advice
+    assert (advice.action, advice.instead) == ("train again", "everybody")
+
+
+def test_no_comfort_while_the_positives_are_out_of_their_interval():
+    checks = [outroll.check(model(), shoppers(3000, seed, keener=-0.27)) for seed in range(6)]
+    unsure = [one for one in checks if one.performance.parts.positives == "undecided"]
+    assert unsure and "nothing" not in {one.advice.action for one in unsure}

@@ -143,3 +143,17 @@ def test_in_the_benchmark_s_worlds(world):
     outcomes = [examine(world, seed) for seed in range(8)]
     replaced = [one.is_better for one in outcomes if one.verdict == "replace"]
     assert all(replaced) and (len(replaced) >= 7 or "lost" not in world)
+
+
+def test_no_model_is_replaced_on_the_top_of_its_own_list():
+    new = changed(8000)
+    scores = live().predict_proba(new)
+    found = outroll.retrain(live(), new[scores > np.quantile(scores, 0.7)])
+    assert found.reason == "broken-rows" and "top-of-list" in codes(found)
+
+
+def test_no_model_is_replaced_where_one_of_its_columns_now_gives_the_outcome_away():
+    new, column = changed(4000), live().columns[0]
+    new[column] = new[column].where((new.bought == "no") | (new.index % 3 > 0))
+    found = outroll.retrain(live(), new)
+    assert found.reason == "broken-rows" and "leaky-feature" in codes(found)

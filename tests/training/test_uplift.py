@@ -1,6 +1,7 @@
 """Learning whom a contact changes, and the lists that follow."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -9,6 +10,7 @@ import pytest
 
 import outroll
 from benchmarks import uplift as synthetic
+from outroll.report.content.next_step import next_step
 from outroll.server.answers import answer
 from outroll.server.rows import read_csv
 from outroll.tables.options import ReadOptions
@@ -62,7 +64,7 @@ def test_the_list_has_the_uplift_and_is_ranked_by_the_contact_s_value(run, tmp_p
 
 def test_a_saved_model_and_its_scored_file_are_judged_against_the_control_group(run):
     later = trial(2000, seed=2)[list(TABLE)]
-    by_model = outroll.evaluate(data=later, model=run.model, **MONEY).best
+    by_model = outroll.evaluate(data=later, model=run.model).best
     scored = later.assign(Uplift=run.model.predict_uplift(later))
     by_file = outroll.evaluate("y", data=scored, treatment="group", threshold=0.15, **MONEY).best
     assert by_model.effect == by_file.effect and by_model.money.verdict == "worth it"
@@ -161,8 +163,28 @@ def test_a_control_group_is_kept_off_the_list(run, tmp_path, capsys, out, top):
     ]
     assert len(control) == len(best) // 10 and sorted([*listed.id, *control.id]) == sorted(best)
     assert (set(listed.Group), set(control.Group)) == ({"treatment"}, {"control"})
-    assert list(groups("--control", "0.1")[1].id) == list(control.id)
-    assert list(groups("--control", "10%", "--seed", "1")[1].id) != list(control.id)
+    assert list(groups("--control", "0.1", "--overwrite")[1].id) == list(control.id)
+    assert list(groups("--control", "10%", "--seed", "1", "--overwrite")[1].id) != list(control.id)
+
+
+def test_an_earlier_list_s_control_group_is_not_lost(run, tmp_path):
+    run.model.score(NEW, tmp_path / "calls.csv", control="10%")
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    with refused("control-in-the-way", "overwrite"):
+        run.model.score(NEW[:100], tmp_path / "calls.csv", control="10%")
+    assert before == {path: path.read_bytes() for path in tmp_path.iterdir()}
+
+
+def test_the_next_list_is_the_one_that_was_judged(run):
+    step = next_step(run.evaluation, Path("m.outroll"))
+    share = float(step.fields["top_name"].removesuffix("%")) / 100
+    assert share == pytest.approx(run.evaluation.best.effect.flagged_share, abs=0.005)
+
+
+def test_a_contact_that_pays_for_everybody_is_recommended():
+    found = outroll.evaluate("y", "noise", data=TABLE, treatment="group", earns=10, costs=0.1)
+    assert found.best.money.verdict != "worth it" and next_step(found).key == "next.everybody"
+    assert found.origin["treated"] == "treatment"
 
 
 @pytest.mark.parametrize(

@@ -29,8 +29,8 @@ from outroll.tables.scores.levels import Order, parse_order
 
 
 def _evaluate(given: Given) -> Evaluation:
-    options, theme = given.to(Options.parse), given.to(Theme)
-    judged = (_judge_rows if given.matrix is None else judge_counts)(given, options)
+    theme, has_rows = given.to(Theme), given.matrix is None
+    judged = _judge_rows(given) if has_rows else judge_counts(given, given.to(Options.parse))
     backend = backend_of(given.data, given.labels)
     evaluation = Evaluation(**vars(judged), _theme=theme, _backend=backend)
     if given.report is not None:
@@ -38,9 +38,10 @@ def _evaluate(given: Given) -> Evaluation:
     return evaluation
 
 
-def _judge_rows(given: Given, options: Options) -> Assessment:
+def _judge_rows(given: Given) -> Assessment:
     models, scores = saved_models.models_among(given.model, given.scores)
     trials.take_from_models(given, models)
+    options = given.to(Options.parse)
     trials.check_options(given, options, "evaluate")
     options = replace(options, own_thresholds={name: m.threshold for name, m in models.items()})
     request = _request(given, scores, models, options)

@@ -252,6 +252,9 @@ def _contest(
 ) -> Contest:
     old, new = paired.contender(LIVE, live), paired.contender(CHALLENGER, run.model)
     flattery, faults, trained = field.flattery(old.auc), field.faults(old.auc), run.evaluation
+    lost = set(live.columns) - set(run.model.columns)
+    leaks = (one for one in trained.findings if one.code == "leaky-feature")
+    faults += [one for one in leaks if one.fields["column"] in lost]
     works = beats_dice(new) and trained.best.dice.verdict is DiceVerdict.BETTER
     doubts = {
         Reason.BROKEN_ROWS: faults and not anyway,

@@ -31,6 +31,8 @@ class Reason(Word):
     NEEDS_TRIAL = "only a trial can judge an uplift"
     LOST_CLASS = "a class has vanished"
     SWAPPED = "swapped outcomes"
+    TOP_OF_LIST = "top of a list"
+    LEAK = "a column gives the outcome away"
     UNRELATED = "unrelated outcomes"
     BETTER_MODEL = "a new model does better"
     MAY_DO_BETTER = "a new model may do better"
@@ -59,8 +61,9 @@ class Advice(Record):
 
     `cause` is None where nothing changed, or the rows do not tell what did. Where they clearly
     differ, the odds of a positive are `odds` times those expected. `threshold` is the one to move
-    to, and `instead` is whom to flag without the model. `columns` are those to mend, or those that
-    may hold the outcomes. `period` is the one that the advice rests on, or None for all rows.
+    to, and `instead` is whom to flag without the model; beside the advice to train again, they
+    serve until then. `columns` are those to mend, or those that may hold the outcomes. `period` is
+    the one that the advice rests on, or None for all rows.
     """
 
     action: Action
@@ -102,6 +105,8 @@ _BY_TABLE: tuple[tuple[Callable[[Facts], object], Reason, Action], ...] = (
 _BY_OUTCOMES: tuple[tuple[Callable[[Outcomes], object], Reason, Action], ...] = (
     (lambda o: o.has_lost_a_class, Reason.LOST_CLASS, Action.MEND),
     (lambda o: o.are_swapped, Reason.SWAPPED, Action.MEND),
+    (lambda o: o.found.doubt is Doubt.TOP_OF_LIST, Reason.TOP_OF_LIST, Action.WAIT),
+    (lambda o: o.trial and o.trial.leaks, Reason.LEAK, Action.MEND),
     (lambda o: o.are_unrelated, Reason.UNRELATED, Action.MEND),
     (lambda o: o.training_helps, Reason.BETTER_MODEL, Action.TRAIN_AGAIN),
     (lambda o: o.training_may_help, Reason.MAY_DO_BETTER, Action.TRAIN_AGAIN),
@@ -142,15 +147,20 @@ def advise(facts: Facts) -> Advice:
 def _with_values(advice: Advice, outcomes: Outcomes) -> Advice:
     if outcomes.offset is not None:
         advice = replace(advice, odds=math.exp(outcomes.offset))
-    if advice.reason in (Reason.LOST_CLASS, Reason.SWAPPED):
+    if advice.reason in (Reason.LOST_CLASS, Reason.SWAPPED, Reason.TOP_OF_LIST):
         return advice
+    if advice.reason is Reason.LEAK and outcomes.trial is not None:
+        return replace(advice, columns=outcomes.trial.leaks)
     if outcomes.has_behaviour_changed:
         advice = replace(advice, cause=Cause.BEHAVIOUR)
     elif outcomes.found.verdict is Standing.WORSE and not outcomes.is_fall_foreseen:
         advice = replace(advice, cause=None)
-    if advice.action is Action.MOVE_THRESHOLD:
+    # A new model takes time and may not win, so a loss gets its stopgap.
+    is_losing = advice.action is Action.TRAIN_AGAIN and outcomes.found.parts.money is Standing.WORSE
+    if advice.action is Action.MOVE_THRESHOLD or is_losing:
         advice = replace(advice, threshold=outcomes.better_threshold)
-    if advice.reason is Reason.CANNOT_PAY and outcomes.best is not None:
+    is_of_no_use = advice.reason is Reason.CANNOT_PAY or (is_losing and outcomes.cannot_pay)
+    if is_of_no_use and outcomes.best is not None:
         everybody = outcomes.best.is_everybody_better
         advice = replace(advice, instead="everybody" if everybody else "nobody")
     return replace(advice, trial=outcomes.trial)

@@ -119,12 +119,15 @@ class Outcomes:
 
     @property
     def shows_no_trouble(self) -> bool:
-        """A large fall is ruled out, and the model clearly pays, as far as that is known."""
+        """A large fall is ruled out, and the positives and the money hold, as far as is known."""
         found = self.found
         lowest = found.difference.low
         is_bounded = lowest is not None and -lowest < self._skill * _LARGE_FALL
         is_ranking_well = is_bounded or found.parts.ranking is Standing.HOLDS
-        return is_ranking_well and found.parts.money is not Standing.UNDECIDED
+        return is_ranking_well and Standing.UNDECIDED not in (
+            found.parts.money,
+            found.parts.positives,
+        )
 
     @property
     def _skill(self) -> float:

@@ -29,6 +29,7 @@ from outroll.monitoring.performance.performance import (
     strict,
 )
 from outroll.monitoring.performance.residuals import has_pattern
+from outroll.monitoring.performance.top_of_list import is_top_of_list
 from outroll.monitoring.reference.reference import is_below_dice
 from outroll.monitoring.survey.counted import KNOWN
 from outroll.monitoring.survey.periods import NO_PERIOD, Key
@@ -169,8 +170,10 @@ class Judge:
         if self._broken and population.verdict is Stability.SAME:
             population = replace(population, verdict=Stability.UNDECIDED)
         expected = performance = forecast = None
-        cells, beyond = counted.cells, self._beyond(population)
+        cells = counted.cells
         known = cells and cells.map(lambda channel: channel[KNOWN])
+        is_list = not counted.pending and self._is_top_of_list(known)
+        beyond = self._broken if is_list else self._beyond(population)
         are_chances = reference.is_probability and not self._whole.improbable
         can_foresee = are_chances or reference.outcomes is not None
         highest = options.confidence if counted.matrix is None else strict(options.confidence)
@@ -195,9 +198,18 @@ class Judge:
         strange = [one.column for one in changed if self._reference.is_timed or one.has_strangers]
         return tuple(dict.fromkeys([*self._broken, *strange]))
 
+    def _is_top_of_list(self, cells: Amounts | None) -> bool:
+        scale, outcomes = self._reference.scale, self._reference.outcomes
+        if cells is None or scale is None or outcomes is None:
+            return False
+        scores = np.append(scale.edges, np.inf)
+        return is_top_of_list(scale.tops, outcomes.sum(axis=0), scores, cells.cases)
+
     def _doubted(self, judged: _Judged, doubt: Doubt | None) -> _Judged:
         if doubt is None and self._survey.awaited_share(judged.keys) > _MAY_BE_PENDING:
             doubt = Doubt.PENDING
+        if doubt is None and self._is_top_of_list(judged.cells):
+            doubt = Doubt.TOP_OF_LIST
         if doubt is None or (found := judged.period.performance) is None:
             return judged
         return judged._replace(period=replace(judged.period, performance=doubted(found, doubt)))
@@ -225,12 +237,16 @@ class Judge:
         sizes = encoded_sizes(model._scorer.features)
         if not signs.may_rank_badly and not has_pattern(known, sizes):
             return None
-        rows = Rehearsal(model, known, options.confidence, options.seed, reference.effect)
+        changed = {one.column for one in judged.period.population.changed}
+        rows = Rehearsal(model, known, options.confidence, options.seed, reference.effect, changed)
         trial = self._rehearse(replace(rows, most_rows=None if has_failed else reference.rows))
         # A quick model of few rows cannot show what a full one would make of a shifted scale.
-        changed = {one.column for one in judged.period.population.changed}
         numbers = [one.feature.column for one in reference.columns if not one.is_category]
-        if self._rewinding and (columns := [one for one in numbers if one in changed]):
+        if (
+            not trial.leaks
+            and self._rewinding
+            and (columns := [one for one in numbers if one in changed])
+        ):
             scores = self._rewinding.scores(known.values, columns)
             put_back = self._rehearse(replace(rows, scores=scores))
             if put_back.is_ahead and (not trial.is_ahead or put_back.auc > trial.auc):

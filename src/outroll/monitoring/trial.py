@@ -1,6 +1,6 @@
 """Would training again help? What is tried on the new rows, and what came of it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -35,6 +35,8 @@ class Trial(Record):
     auc: float
     model_auc: float
     lead: Estimate
+    # Columns that all but settle the outcome in these rows.
+    leaks: tuple[str, ...] = ()
 
     @property
     def is_ahead(self) -> bool:
@@ -52,6 +54,7 @@ class Rehearsal:
     seed: int
     # How many times clusters raise a variance.
     effect: float
+    changed: Collection[str] = ()
     # Scores to judge in place of a quick model's.
     scores: Array | None = None
     # So that a quick model owes no lead to having more rows.

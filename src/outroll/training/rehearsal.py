@@ -12,8 +12,11 @@ from outroll.model.row_buckets import row_hashes
 from outroll.monitoring.reference.chances import logit
 from outroll.monitoring.trial import Rehearsal, Trial, Tried
 from outroll.monitoring.widening import stretched
+from outroll.stats.streams import Training
+from outroll.tables.names import matching
 from outroll.training.auc_gap import AucGap
 from outroll.training.effort import QUICK
+from outroll.training.features.leaks import leaky_features
 from outroll.training.fitting.recipe import quiet_and_repeatable
 from outroll.training.learners.base import FitOptions, Learner, TrainingSet
 from outroll.training.learners.catalogue import BUILT_IN
@@ -39,7 +42,21 @@ def rehearse(given: Rehearsal) -> Trial:
     lead = replace(gap.between(new, old, given.confidence), method="paired DeLong")
     auc, model_auc = (float(own[given.known.is_positive].mean()) for own in (new, old))
     lead = stretched(lead, math.sqrt(given.effect), is_share=False)
-    return Trial(tried, len(scores), auc, model_auc, lead)
+    trial = Trial(tried, len(scores), auc, model_auc, lead)
+    return trial if given.scores is not None else replace(trial, leaks=_leaks(given, trial))
+
+
+def _leaks(given: Rehearsal, trial: Trial) -> tuple[str, ...]:
+    """Those that `train` would leave out, if they have changed or may explain a lead."""
+    model, known = given.model, given.known
+    kept = model.settings.get("keep") or []
+    kept = [kept] if isinstance(kept, str) else kept
+    suspects = model.columns if trial.is_ahead else given.changed
+    if not (suspects := [one for one in suspects if not matching(one, kept)]):
+        return ()
+    rows, rng = Rows(known.is_positive, {}), Training.LEAK_SAMPLE.rng(given.seed)
+    found = leaky_features(model._scorer.features, known.values, rows, rng)
+    return tuple(one for one in found if one in suspects)
 
 
 def _out_of_fold(given: Rehearsal) -> Floats:

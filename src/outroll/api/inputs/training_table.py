@@ -102,6 +102,7 @@ class TrainingTable:
         roles = "by", "label", "weight", "cluster", TREATMENT
         titles = {role: self._reader.titles.get(role) for role in roles}
         titles["cluster"] = titles["cluster"] or design.design.cluster
+        titles |= {"treated": self._reader.treatment.treated} if self._reader.treatment else {}
         return {"file": self.table.name, "split": split, **titles}
 
     def _set_aside_control_groups(self, options: Options) -> list[Finding]:

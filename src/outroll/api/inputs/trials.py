@@ -27,15 +27,18 @@ _MEANINGLESS = {
     *("prevalence", "reference", "margin", "grade", "beta", "auc_interval", "fallout_range"),
     *("bins", "calibrate"),
 }
+_MONEY = "earns", "costs", "value"
 
 
 def take_from_models(given: Given, models: Mapping[str, TrainedModel]) -> None:
-    """An uplift model knows the column of its treatment, as it knows its label."""
+    """An uplift model knows its money and the column of its treatment, as it knows its label."""
     for name, model in models.items():
         if model._scorer.is_uplift and given.treatment is None:
             given.treatment = model.settings.get(TREATMENT)
             if given.treatment is None:
                 raise InputError("treatment-needed", name=name)
+        if model._scorer.is_uplift and not given.columns(*_MONEY):
+            vars(given).update({key: model.settings.get(key) for key in _MONEY})
 
 
 def check_options(given: Given, options: Options, verb: str) -> None:

@@ -16,6 +16,7 @@ from outroll.model.novelty import Novelty
 from outroll.model.row_buckets import count_in_buckets
 from outroll.model.trained import TrainedModel
 from outroll.monitoring.performance.own_rows import own_rows
+from outroll.monitoring.performance.top_of_list import is_top_of_list
 from outroll.stats.intervals.estimate import Estimate
 from outroll.tables.table import Table
 from outroll.training.design.choosing import Choice
@@ -123,9 +124,13 @@ class Field:
         """Signs of a broken export, which a challenger would learn as if it were the truth."""
         scorer, table = self._model._scorer, self.table.take(self.eligible)
         novelty = Novelty(scorer.features, is_discreet=True)
-        encode(scorer.features, novelty.read(table), len(table))
+        scores = scorer.probabilities(encode(scorer.features, novelty.read(table), len(table)))
         found = broken_columns.findings_of(scorer, novelty)
         faults = [one for one in found if one.code == broken_columns.BROKEN]
+        if (profile := scorer.profile) is not None:
+            counts = np.array(profile.scores.tops), np.array(profile.scores.rows[:-1])
+            if is_top_of_list(*counts, *np.unique(scores, return_counts=True)):
+                faults.append(Finding("top-of-list"))
         held_out = self._model.held_out
         now = float(self.rows.is_positive[self.eligible].mean())
         before = held_out.get("positives", 1) / held_out.get("rows", 2)

@@ -21,7 +21,14 @@ router = APIRouter(prefix="/runs/{run_id}/advice")
 _MOST_COLUMNS = 3
 _RETRAINED = ", retrained"
 # On such rows a challenger would learn nothing, or learn the fault.
-_UNFIT_TO_LEARN = (Reason.OWN_ROWS, Reason.LOST_CLASS, Reason.SWAPPED, Reason.PENDING)
+_UNFIT_TO_LEARN = (
+    Reason.OWN_ROWS,
+    Reason.LOST_CLASS,
+    Reason.SWAPPED,
+    Reason.PENDING,
+    Reason.TOP_OF_LIST,
+    Reason.LEAK,
+)
 
 
 class Step(NamedTuple):

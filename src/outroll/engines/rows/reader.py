@@ -129,7 +129,8 @@ class RowReader:
         roles = {
             role: self.titles.get(role, role) for role in self.roles if not is_value_role(role)
         }
-        return {"file": file, "label": self.titles.get("label"), **roles}
+        treated = {"treated": self.treatment.treated} if self.treatment else {}
+        return {"file": file, "label": self.titles.get("label"), **roles, **treated}
 
     def rows(self, batch: Table) -> Rows:
         return self.read_batch(batch).rows

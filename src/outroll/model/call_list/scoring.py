@@ -132,6 +132,9 @@ class _Scoring:
                 kept_off.append(control)
                 yield treated
 
+        # It may be the only record of who was left alone, and nobody named it as an output.
+        if beside.exists() and not overwrite:
+            raise InputError("control-in-the-way", file=str(beside))
         try_output(beside, table_kind(beside), self.inputs, overwrite)
         with together():
             write_table(out, to_contact())

@@ -46,6 +46,7 @@ class Doubt(Word):
     FAILED_JOIN = "failed join"
     BROKEN_COLUMNS = "broken columns"
     PENDING = "pending outcomes"
+    TOP_OF_LIST = "top of a list"
 
 
 @dataclass(frozen=True)
@@ -186,13 +187,14 @@ def doubted(found: Performance, doubt: Doubt) -> Performance:
         is_kept = standing is Standing.WORSE and not may_be_unfair
         return standing if is_kept else Standing.UNDECIDED
 
-    are_others_unfair = doubt in (Doubt.FAILED_JOIN, Doubt.PENDING)
+    is_count_unfair = doubt in (Doubt.FAILED_JOIN, Doubt.PENDING)
+    are_others_unfair = is_count_unfair or doubt is Doubt.TOP_OF_LIST
     # A class that is learnt of sooner leaves the AUC alone. If only the flagged rows have an
     # outcome, it falls, but as the forecast for those rows foresees.
-    is_real_fall = doubt is Doubt.PENDING and is_below_forecast(found)
+    is_real_fall = doubt in (Doubt.PENDING, Doubt.TOP_OF_LIST) and is_below_forecast(found)
     parts = Parts(
         left(found.parts.ranking, are_others_unfair and not is_real_fall),
-        found.parts.positives and left(found.parts.positives, are_others_unfair),
+        found.parts.positives and left(found.parts.positives, is_count_unfair),
         found.parts.money and left(found.parts.money, are_others_unfair),
     )
     return replace(found, verdict=parts.verdict, parts=parts, doubt=doubt)

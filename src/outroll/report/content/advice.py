@@ -63,6 +63,17 @@ _WORDS = {
         _OUTCOMES,
         "They are just what was expected{there}, but with the two classes swapped.",
     ),
+    Reason.TOP_OF_LIST: (
+        Tone.UNDECIDED,
+        "Check again with outcomes from all over the list.",
+        "Among the best rows alone, any model ranks worse than among all, and gains little over "
+        "calling them all. Pass the whole table, or a random part of it.",
+    ),
+    Reason.LEAK: (
+        Tone.BAD,
+        "See how {columns} was filled in.",
+        "In these rows it gives the outcome away, as if it was changed once that was known.",
+    ),
     Reason.UNRELATED: (
         Tone.BAD,
         _OUTCOMES,
@@ -206,6 +217,10 @@ def _more(check: Verdicts, found: Performance) -> str:
         if found.parts.money is not None:
             why = f"The new threshold earns more on these rows than {was} does."
         return f"{why} {_EXPORT}" if check.population.verdict is Stability.CHANGED else why
+    if advice.action is Action.TRAIN_AGAIN and advice.threshold is not None:
+        return f"Until a new model replaces it, the threshold {advice.threshold:g} earns more."
+    if advice.action is Action.TRAIN_AGAIN and advice.instead is not None:
+        return f"Until a new model replaces it, flagging {advice.instead} earns more."
     if advice.reason is Reason.FEW_OUTCOMES and found.reference_auc.value is None:
         return "It also takes a reference with its outcomes."
     is_open = found.parts.ranking is Standing.UNDECIDED

@@ -22,6 +22,7 @@ _DOUBTS = {
     Doubt.OWN_ROWS: "these rows seem to be the model's own",
     Doubt.FAILED_JOIN: "most outcomes could not be joined to their rows",
     Doubt.BROKEN_COLUMNS: "a column looks broken",
+    Doubt.TOP_OF_LIST: "these rows are only the top of a list",
     Doubt.PENDING: "too many outcomes are not in yet",
 }
 # Where a larger fall in AUC cannot be ruled out, the outcomes tell next to nothing.
@@ -139,7 +140,7 @@ def _headline(found: Performance) -> str:
     parts, expected = found.parts, found.expected
     are_more = expected is not None and expected.positives < found.positives
     failures = {
-        "loses money": parts.money,
+        "does not pay": parts.money,
         "ranks worse than it did": parts.ranking,
         f"expects too {'few' if are_more else 'many'} positives": parts.positives,
     }
@@ -162,6 +163,9 @@ def _undecided(found: Performance) -> str:
         return f"The model ranks as well as it did. It is undecided whether {open_part}."
     if change.low is None or change.low < -_HUGE_FALL or not is_above_dice(found.auc):
         return "Undecided: these outcomes cannot tell whether the model still works."
+    if found.parts.positives is Standing.UNDECIDED and found.expected is not None:
+        how = "more" if found.expected.positives < found.positives else "fewer"
+        return f"Undecided: {how} positives came than were expected, which may be chance."
     fall = f"{math.ceil(-change.low * 100) / 100:g}"
     if change < -found.margin:
         return f"Undecided: the AUC may have fallen, by {fall} at most."

@@ -6,9 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from outroll.evaluation.assessment import Assessment, Kind
+from outroll.evaluation.model_result import ModelResult
 from outroll.evaluation.trained.summary import RuleVerdict
 from outroll.messages.message import Message
-from outroll.report.content import figures, wording
+from outroll.report.content import figures, uplift, wording
 from outroll.report.content.answers import WORTH, answers, dice_question
 from outroll.report.content.wording import Tone
 from outroll.tables.write import output_kinds
@@ -27,6 +28,8 @@ def next_step(
         return Message("next.failed" if failed == best.name else "next.other-failed", name=failed)
     said, rule = answers(evaluation), evaluation.training.rule if evaluation.training else None
     tone, verdict = said[dice_question(evaluation)].tone, said.get(WORTH)
+    if uplift.pays_without_a_model(best):
+        return Message("next.everybody")
     if tone is Tone.BAD and not is_trained:
         return Message("next.inverted")
     if tone is not Tone.GOOD:
@@ -48,7 +51,7 @@ def next_step(
         return Message("next.rule")
     if saved is not None:
         model, out = shlex.quote(str(saved)), _usable("calls.xlsx", WORKBOOK)
-        return Message("next.score", model_file=model, file=out)
+        return Message("next.score", model_file=model, file=out, top_name=_top(best))
     if verdict is None:
         return Message("next.price-and-save" if is_trained else "next.price")
     if is_trained:
@@ -56,6 +59,14 @@ def next_step(
     if page is not None:
         return Message("next.open-page", file=str(page))
     return Message("next.page" if evaluation._kind is Kind.SCORES else "next.still-page")
+
+
+def _top(model: ModelResult) -> str:
+    """The list that was judged, unless nothing chose its threshold."""
+    if model.choice is None and model.money is None:
+        return "10%"
+    share = model.effect.flagged_share if model.effect else float(model.metrics["flagged"])
+    return f"{100 * share:.2g}%" if 1e-5 < share < 0.99 else "10%"
 
 
 def _usable(name: str, kind: output_kinds.Kind) -> str:

@@ -68,6 +68,15 @@ def dice_verdict(evaluation: Assessment, model: ModelResult) -> Answer:
     )
 
 
+def pays_without_a_model(model: ModelResult) -> bool:
+    """Contacting everybody clearly pays, and no list clearly earns more."""
+    if model.money is None or model.effect is None or model.effect.everybody is None:
+        return False
+    is_open = model.money.verdict is not MoneyVerdict.WORTH_IT and not model.undermined_by
+    is_free = model.money.baseline is not Baseline.DICE
+    return is_open and is_free and side_of_zero(model.effect.everybody) is Side.A
+
+
 def money_verdict(
     evaluation: Assessment, model: ModelResult, spell: MoneySpeller = money_text
 ) -> Answer | None:
@@ -95,12 +104,15 @@ def money_verdict(
             " The threshold was chosen on these rows, so on as many new ones expect a gain of "
             f"{likely_money(money.cross_fitted_gain, spell)}."
         )
+    if pays_without_a_model(model):
+        detail += f" Contacting everybody does pay: {likely_money(effect.everybody, spell)}."
     return Answer(tone, headline, detail)
 
 
 def arms(evaluation: Assessment) -> str:
     effect, column = effect_of(evaluation.best), quoted(evaluation.origin["treatment"])
+    value = f" ({quoted(name)})" if (name := evaluation.origin.get("treated")) else ""
     return (
-        f"By {column}, {effect.treated['rows']:,} were contacted and {effect.control['rows']:,} "
-        "are the control group."
+        f"By {column}, {effect.treated['rows']:,} were contacted{value} and "
+        f"{effect.control['rows']:,} are the control group."
     )

@@ -283,7 +283,7 @@ def money_verdict(
             f"{spell(money.gain.value, True)}. The threshold was chosen on these rows, "
             f"so on as many new ones expect {likely_money(money.cross_fitted_gain, spell)}."
         )
-    if money.least_share_caused is not None and tone is not Tone.BAD:
+    if money.least_share_caused is not None and tone is not Tone.BAD and money.gain > 0:
         yes, share = class_names(evaluation)[0], math.ceil(100 * money.least_share_caused - 1e-9)
         detail += (
             f" This pays if at least {share}% of the flagged {yes} would not have come anyway."

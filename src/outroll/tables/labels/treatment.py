@@ -18,8 +18,9 @@ from outroll.tables.names import matching
 OTHER_ARM = -1.0
 MOST_ARMS = 5
 _CONTROL = re.compile(
-    r"(is )?(control|controls|ctrl|hold ?out|held out|untreated|placebo|kontroll(e|gruppe)?"
-    r"|(no|not) (treatment|treated|contact(ed)?|e? ?mail(ed|ing)?|call(ed)?|offer|campaign))"
+    r"(is )?(control|controls|ctrl|hold ?out|held out|placebo|kontroll(e|gruppe)?"
+    r"|(no|not|non) (treatment|treated|contact(ed)?|e? ?mail(ed|ing)?|call(ed)?|offer|campaign)"
+    r"|un ?(treated|contacted|mailed|called|exposed))"
     r"( (group|flag|flg))?"
 )
 _TREATMENT = re.compile(r"(is |was )?(treatment|treated|treat)( (group|flag|flg))?")
