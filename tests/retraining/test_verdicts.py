@@ -4,6 +4,7 @@ import json
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
@@ -71,6 +72,7 @@ def test_the_figures_are_those_of_brute_force_at_each_model_s_own_threshold():
     assert found.auc_difference.value == pytest.approx(aucs[0] - aucs[1])
     assert found.profit_difference.value == pytest.approx(profits[0] - profits[1])
     assert found.live.profit.value == pytest.approx(profits[1])
+    assert found.without_model.profit == max(np.where(bought, 10, -3).sum(), 0)
     assert found.model is found.run.model and found.rows.fitted == 4000
 
     document = json.loads(json.dumps(found.to_dict(), allow_nan=False))
@@ -157,3 +159,12 @@ def test_no_model_is_replaced_where_one_of_its_columns_now_gives_the_outcome_awa
     new[column] = new[column].where((new.bought == "no") | (new.index % 3 > 0))
     found = outroll.retrain(live(), new)
     assert found.reason == "broken-rows" and "leaky-feature" in codes(found)
+
+
+def test_a_change_of_behaviour_in_a_panel_does_not_count_against_the_challenger(shared):
+    past, new = (pd.read_csv(shared / f"data/campaigns/cdnow_{n}.csv") for n in ("panel", "next"))
+    luck = np.random.default_rng(0).random(len(new))
+    new["buys"] = 1 * (luck < 0.6 * new.basket.rank(pct=True) ** 2)
+    old = outroll.train(past, "buys", learners="boosted-trees", effort="quick").model
+    found = outroll.retrain(old, new, earlier=past)
+    assert found.auc_difference.low > 0.05 and found.verdict == "replace"

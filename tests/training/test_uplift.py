@@ -181,6 +181,14 @@ def test_the_next_list_is_the_one_that_was_judged(run):
     assert share == pytest.approx(run.evaluation.best.effect.flagged_share, abs=0.005)
 
 
+def test_a_model_is_not_condemned_on_its_own_list(run):
+    later = trial(4000, seed=3)[list(TABLE)]
+    listed = later[run.model.predict(later)]
+    assert outroll.evaluate(data=listed, model=run.model).best.money.verdict == "undecided"
+    dear = outroll.evaluate(data=listed, model=run.model, earns=10, costs=8)
+    assert dear.best.money.verdict == "not worth it"
+
+
 def test_a_contact_that_pays_for_everybody_is_recommended():
     found = outroll.evaluate("y", "noise", data=TABLE, treatment="group", earns=10, costs=0.1)
     assert found.best.money.verdict != "worth it" and next_step(found).key == "next.everybody"

@@ -24,6 +24,7 @@ from outroll.evaluation.model_result import DiceVerdict
 from outroll.frozen import to_json
 from outroll.messages.errors import Finding, InputError
 from outroll.messages.fields import few
+from outroll.monitoring.reference.reference import held_out_auc, is_above_dice
 from outroll.tables.options import Missing, ReadOptions
 from outroll.tables.write.output_kinds import AnyPath
 from outroll.training.learners.catalogue import LearnerChoice
@@ -255,7 +256,9 @@ def _contest(
     lost = set(live.columns) - set(run.model.columns)
     leaks = (one for one in trained.findings if one.code == "leaky-feature")
     faults += [one for one in leaks if one.fields["column"] in lost]
-    works = beats_dice(new) and trained.best.dice.verdict is DiceVerdict.BETTER
+    # Where behaviour has just changed, periods differ too much for `train`'s own verdict.
+    has_worked = "auc_of_rows" in run.model.held_out and is_above_dice(held_out_auc(run.model).auc)
+    works = beats_dice(new) and (has_worked or trained.best.dice.verdict is DiceVerdict.BETTER)
     doubts = {
         Reason.BROKEN_ROWS: faults and not anyway,
         Reason.CHALLENGER_FLATTERED: trained.best.undermined_by,
@@ -271,6 +274,7 @@ def _contest(
         challenger=new,
         auc_difference=auc,
         profit_difference=profit,
+        without_model=paired.without_model,
         reason=reason,
         design=field.rounds.design,
         rounds=len(field.rounds.splits),

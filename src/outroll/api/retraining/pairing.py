@@ -16,7 +16,7 @@ from outroll.model.features import Floats
 from outroll.model.trained import TrainedModel
 from outroll.stats.intervals.estimate import Estimate, estimate
 from outroll.training.retraining.leads import FOR_A_LEAD, over_folds, over_periods
-from outroll.training.retraining.verdict import Contender
+from outroll.training.retraining.verdict import Contender, WithoutModel
 from outroll.training.splits import Index
 
 CHALLENGER, LIVE = "challenger", "live"
@@ -66,6 +66,11 @@ class Pairing:
         if self.deciding[LIVE].money is None:
             return None
         return self._widened(self.deciding, _profit_lead, is_a_sum=True)
+
+    @property
+    def without_model(self) -> WithoutModel | None:
+        money = self.deciding[LIVE].money
+        return None if money is None else WithoutModel(money.baseline, money.baseline_profit)
 
     @property
     def customers(self) -> int | None:

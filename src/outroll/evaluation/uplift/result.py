@@ -108,7 +108,7 @@ class UpliftResult(Unranked):
             if expected.low > 0:
                 verdict = MoneyVerdict.WORTH_IT
             elif expected.high <= 0:
-                verdict = MoneyVerdict.NOT_WORTH_IT
+                verdict = verdict if self._may_be_its_own_list else MoneyVerdict.NOT_WORTH_IT
             elif float(expected) * float(gain) > 0:
                 needed = rows_needed(expected, self._basis.cases, options.confidence)
         everybody, dice = float(seen.everybody(seen.seen)), float(seen.dice(seen.seen))
@@ -137,6 +137,13 @@ class UpliftResult(Unranked):
             customers=options.customers,
             least_share_caused=None,
         )
+
+    @property
+    def _may_be_its_own_list(self) -> bool:
+        """Rows that are all flagged cannot show what leaving the others out has saved."""
+        everybody = self.effect.everybody
+        is_a_loss = everybody is not None and side_of_zero(everybody) is Side.B
+        return self.effect.flagged_share == 1 and not (self._is_tuned or is_a_loss)
 
     def to_dict(self) -> dict[str, Any]:
         return to_json({key: getattr(self, key) for key in _IN_JSON})

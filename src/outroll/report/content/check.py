@@ -199,7 +199,8 @@ def _positives(found: Performance) -> str:
 def _gain(found: Performance, money: MoneySpeller) -> str:
     if found.parts.money is None or found.gain.low is None:
         return ""
-    gain = f"Against the best way to do without it, it gains {likely_money(found.gain, money)}."
+    plain = money(float(found.profit) - float(found.gain), False)
+    gain = f"Without it you earn {plain}, so it gains {likely_money(found.gain, money)}."
     is_a_loss = found.parts.money is Standing.WORSE and found.gain.low > 0
     return f"{gain} But flagging nobody earns more." if is_a_loss else gain
 

@@ -35,6 +35,10 @@ def answer(contest: Contest) -> Answer:
         side = _SIDES[side_of_zero(profit)]
         said.append(Message(f"lead-in-money.{side}", money=abs(float(profit))))
     said.append(Message(f"retrain-advice.{contest.reason}"))
+    if plain := contest.without_model:
+        profits = [float(one.profit or 0) for one in (contest.live, contest.challenger)]
+        if plain.profit > max(profits):
+            said.append(Message(f"neither-pays.{plain.baseline}", money=plain.profit))
     headline = Message(f"retrain-verdict.{contest.reason}")
     return Answer(tone, str(headline), " ".join(map(str, said)))
 

@@ -88,6 +88,8 @@ def money_verdict(
     everybody = f"ontacting everybody changes the profit by {likely_money(effect.everybody, spell)}"
     if effect.flagged_share in (0, 1):
         why = "every" if effect.flagged_share else "no"
+        if effect.flagged_share and tone is Tone.UNDECIDED and not model.undermined_by:
+            headline = "Undecided: all rows are flagged, so they cannot show if choosing pays."
         return Answer(tone, headline, f"It expects {why} contact to pay. {base}{everybody}.")
     detail = (
         f"{base}ontacting those flagged earns {likely_money(effect.over_nobody, spell)} against "

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from outroll.evaluation.figures.worth import Baseline
 from outroll.evaluation.findings.requirements import Requirement
 from outroll.evaluation.trained.summary import Design
 from outroll.frozen import Frozen, Record, Word
@@ -60,6 +61,14 @@ class Contender(Record):
 
 
 @dataclass(frozen=True)
+class WithoutModel(Record):
+    """The best way to do without either, and what that earns on the judged rows."""
+
+    baseline: Baseline
+    profit: float
+
+
+@dataclass(frozen=True)
 class RowCounts(Record):
     new: int
     earlier: int
@@ -80,6 +89,7 @@ class Contest(Frozen):
     challenger: Contender
     auc_difference: Estimate
     profit_difference: Estimate | None
+    without_model: WithoutModel | None
     reason: Reason
     design: Design
     rounds: int
