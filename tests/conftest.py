@@ -10,6 +10,7 @@ from hypothesis import settings
 import outroll
 from outroll.machine import compiling
 from outroll.stats.kernels import sorting
+from tests.postgres import postgres_address  # noqa: F401
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -17,7 +18,13 @@ settings.load_profile("seeded")
 compiling.assume_loaded = False
 
 SLOW_KINDS = {"browser", "spark", "process", "simulation"}
-KIND_OF_FIXTURE = {"browser": "browser", "spark": "spark", "server": "process", "start": "process"}
+KIND_OF_FIXTURE = {
+    "browser": "browser",
+    "spark": "spark",
+    "server": "process",
+    "start": "process",
+    "postgres_address": "process",
+}
 
 
 def pytest_addoption(parser):
