@@ -1,0 +1,145 @@
+"""The usable lines of a list of orders, by customer and day."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from outroll.messages.errors import Finding, InputError
+from outroll.messages.message import Message
+from outroll.messages.places import cell_in
+from outroll.tables.cells.spelling.dates import DAY
+from outroll.tables.snapshots.calendar import Span, as_date, covered
+from outroll.tables.snapshots.headings import AMOUNT, ORDER_TOTAL, PRICE, QUANTITY, named
+from outroll.tables.snapshots.ids import read_ids
+from outroll.tables.snapshots.sorting import Index, stable_sort
+from outroll.tables.table import Table
+
+Mask = NDArray[np.bool_]
+
+# Of so many pairs of lines of one order, this share has one amount if that is the order's total.
+_FEWEST_PAIRS, _MOSTLY = 10, 0.8
+
+
+class OrderColumns(NamedTuple):
+    id: str
+    date: str
+    amount: str | None = None
+
+
+@dataclass(frozen=True)
+class Lines:
+    """In ascending order of their `keys`, which is by customer and then by day."""
+
+    ids: pa.Array
+    span: Span
+    rows: Index  # in the table
+    keys: NDArray[np.int64]
+    is_return: Mask
+    amounts: NDArray[np.float64] | None
+
+    @property
+    def stride(self) -> int:
+        """A key is the customer's place in `ids` times this, plus the days since the first day."""
+        return self.span.last - self.span.first + 1
+
+    def before(self, day: int) -> Mask:
+        return self.keys % self.stride < day - self.span.first
+
+
+def read_lines(table: Table, columns: OrderColumns, within: int, findings: list[Finding]) -> Lines:
+    customers, ids = read_ids(table, columns.id)
+    # An evening's order belongs to the day on the shop's own clock.
+    moments = table.dates(columns.date, as_written=True)
+    is_used = np.ones(len(table), bool)
+    for column, is_empty in (columns.id, customers < 0), (columns.date, np.isnat(moments)):
+        if not (is_used & ~is_empty).any():
+            raise InputError("no-orders.empty", column=column, file=table.name)
+        if is_empty.any():
+            findings.append(Finding("unusable-orders", column=column, **_about(table, is_empty)))
+        is_used &= ~is_empty
+
+    days = moments.view(np.int64) // DAY
+    span = covered(days[is_used], within)
+    for key, is_odd, edge in (
+        ("odd-order-dates.early", is_used & (days < span.first), span.first),
+        ("odd-order-dates.late", is_used & (days > span.last), span.last),
+    ):
+        if is_odd.any():
+            first = _first_cell(table, columns.date, is_odd)
+            count, date = np.count_nonzero(is_odd), str(as_date(edge))
+            findings.append(
+                Finding(key, column=columns.date, first=first, rows=count, date_word=date)
+            )
+        is_used &= ~is_odd
+
+    amounts = None if columns.amount is None else table.numbers(columns.amount)
+    is_return = np.zeros(len(table), bool)
+    for column, is_negative in _signs(table, columns):
+        if 2 * np.count_nonzero(is_negative & is_used) > np.count_nonzero(is_used):
+            raise InputError("no-orders.negative", column=column)
+        if (is_new := is_negative & is_used & ~is_return).any():
+            findings.append(Finding("returns", column=column, **_about(table, is_new)))
+        is_return |= is_negative
+    if amounts is not None and (is_empty := is_used & ~np.isfinite(amounts)).any():
+        findings.append(Finding("empty-amounts", column=columns.amount, **_about(table, is_empty)))
+        amounts = np.where(is_empty, 0, amounts)
+
+    keys = customers * np.int64(span.last - span.first + 1) + (days - span.first)
+    keys, rows = stable_sort(keys if is_used.all() else keys[is_used])
+    rows = rows if is_used.all() else np.flatnonzero(is_used)[rows]
+    is_return = is_return[rows]
+    if amounts is not None:
+        amounts = amounts[rows]
+        amounts[is_return] = -np.abs(amounts[is_return])
+    return Lines(ids, span, rows, keys, is_return, amounts)
+
+
+def _signs(table: Table, columns: OrderColumns) -> Iterator[tuple[str, Mask]]:
+    """A return has a negative amount, or a negative quantity at the usual price."""
+    others = [column for column in table.columns if column not in columns]
+    if columns.amount is not None:
+        yield columns.amount, table.numbers(columns.amount) < 0
+    for pattern in [QUANTITY] if columns.amount else [QUANTITY, AMOUNT, PRICE]:
+        for column in named(pattern, others):
+            try:
+                is_negative = table.numbers(column) < 0
+            except InputError:  # Nobody has asked for this column as numbers.
+                continue
+            if is_negative.mean() <= 0.5:  # A ledger of stock counts every sale as negative.
+                yield column, is_negative
+
+
+def _about(table: Table, rows: Mask) -> dict[str, Any]:
+    return {"rows": np.count_nonzero(rows), "place": table.where(int(rows.argmax()))}
+
+
+def _first_cell(table: Table, column: str, rows: Mask) -> Message:
+    row = int(rows.argmax())
+    return cell_in(table.take([row]).few_texts(column)[0], table.where(row))
+
+
+def line_amounts(
+    lines: Lines, column: str | None, sample: Index, findings: list[Finding]
+) -> NDArray[np.float64] | None:
+    """What each line adds. Some shops print an order's total on every one of its lines."""
+    if lines.amounts is None or column is None:
+        return None
+    are_together = np.diff(lines.keys[sample]) == 0
+    are_equal = np.diff(lines.amounts[sample]) == 0
+    if are_together.sum() < _FEWEST_PAIRS or are_equal[are_together].mean() < _MOSTLY:
+        return lines.amounts
+    if 2 * np.count_nonzero(are_equal & ~are_together) > np.count_nonzero(~are_together):
+        return lines.amounts  # Nearly everything has one price.
+    if not named(ORDER_TOTAL, [column]):
+        findings.append(Finding("repeated-amounts.added", column=column))
+        return lines.amounts
+    findings.append(Finding("repeated-amounts.once", column=column))
+    order = np.lexsort((lines.amounts, lines.keys))
+    repeats = (np.diff(lines.keys[order]) == 0) & (np.diff(lines.amounts[order]) == 0)
+    amounts = lines.amounts.copy()
+    amounts[order[1:][repeats]] = 0
+    return amounts
