@@ -37,7 +37,7 @@ def declared(verb):
 SIGNATURES = {
     "evaluate": defaults(outroll.evaluate, "data"),
     "train": defaults(outroll.train, "data"),
-    "check": defaults(outroll.check, "reference", "table"),
+    "check": defaults(outroll.check, "reference", "data"),
     "retrain": defaults(outroll.retrain, "model", "new"),
     "score": defaults(outroll.Model.score, "self", "data", "reading") | defaults(ReadOptions),
 }

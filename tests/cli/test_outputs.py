@@ -110,7 +110,7 @@ def test_the_demo_spares_a_file_and_proposes_a_command_that_runs(capsys, monkeyp
     ],
 )
 def test_a_table_takes_no_name_of_another_format(name):
-    with refused("wrong-ending.table"):
+    with refused("wrong-ending"):
         model().score("t.csv", name, overwrite=True)
     assert not os.path.exists(name)
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from outroll.api.arguments import Given, done_by
+from outroll.api.inputs.databases import fetch_tables
 from outroll.api.outputs.checks import check_outputs
 from outroll.evaluation.settings.conditions import WORTH_IT
 from outroll.evaluation.settings.options import Options
@@ -103,7 +104,7 @@ def _check(given: Given) -> Check:
 @done_by(_check)
 def check(  # type: ignore[empty-body]
     reference: Any,
-    table: Any,
+    data: Any = None,
     *,
     label: str | None = None,
     score: str | None = None,
@@ -134,6 +135,12 @@ def check(  # type: ignore[empty-body]
     encoding: str | None = None,
     no_header: bool = False,
     hidden: str | None = None,
+    table: str | None = None,
+    query: str | None = None,
+    outcomes_table: str | None = None,
+    outcomes_query: str | None = None,
+    reference_table: str | None = None,
+    reference_query: str | None = None,
 ) -> Check:
     """Compare new rows with those that a model knows, or with an earlier table.
 
@@ -144,7 +151,7 @@ def check(  # type: ignore[empty-body]
 
     Args:
         reference: A model or its file, or an earlier table.
-        table: The new rows: a file, a folder or a frame. Several are one period each.
+        data: The new rows: a file, a folder or a frame. Several are one period each.
         label: The column of outcomes. A model knows its own. An empty cell is not in yet.
         score: With an earlier table, the column of scores in both.
         outcomes: A second table with the label, joined by `id`, or without one by position.
@@ -156,6 +163,8 @@ def check(  # type: ignore[empty-body]
         threshold: A number, in place of the model's own, or of 0.5.
         earns, costs, value: The money, in place of what the model was told.
         sheet, reference_sheet: For workbooks. The second is needed where the sheets differ.
+        table, query: The new rows in a database. Without `data`, `table` is taken for that.
+        reference_table, reference_query, outcomes_table, outcomes_query: Those of the others.
 
     The other keywords mean what they do in `outroll.evaluate`.
     """
@@ -223,9 +232,12 @@ def _check_only_rows_are_asked_of(given: Given, conditions: Sequence[str]) -> No
 
 
 def _tables(given: Given, model: TrainedModel | None) -> _Tables:
+    if given.data is None:
+        given.data, given.table = given.table, None
+    fetch_tables(given, "data", "outcomes", "reference")
     reading = given.to(ReadOptions, sheet=None)
     new, outcomes, earlier = with_sheets(
-        new_sources(given.table, reading),
+        new_sources(given.data, reading),
         None if given.outcomes is None else source_of(given.outcomes, reading, "outcomes"),
         None if model else source_of(given.reference, reading, "the reference"),
         given.sheet,

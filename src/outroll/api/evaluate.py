@@ -9,9 +9,11 @@ from typing import Any
 from outroll.api.arguments import Given, done_by
 from outroll.api.evaluation import Evaluation
 from outroll.api.inputs import saved_models, trials
+from outroll.api.inputs.databases import fetch_tables
 from outroll.api.inputs.estimators import with_estimators
 from outroll.api.inputs.four_counts import judge_counts
 from outroll.api.outputs.checks import check_outputs, files_named
+from outroll.engines.budget import parse_size
 from outroll.engines.choosing import open_source
 from outroll.engines.rows.request import Request, score_names
 from outroll.engines.rows.scales import StatedScales, Which
@@ -44,6 +46,8 @@ def _judge_rows(given: Given) -> Assessment:
     options = given.to(Options.parse)
     trials.check_options(given, options, "evaluate")
     options = replace(options, own_thresholds={name: m.threshold for name, m in models.items()})
+    memory = None if given.memory is None else parse_size(given.memory)
+    fetch_tables(given, "data", "outcomes", memory=memory)
     request = _request(given, scores, models, options)
     files = [path for one in models.values() for path in one._sources]
     inputs = chain(files, files_named(given.data, given.outcomes))
@@ -117,6 +121,10 @@ def evaluate(  # type: ignore[empty-body]
     encoding: str | None = None,
     no_header: bool = False,
     hidden: str | None = None,
+    table: str | None = None,
+    query: str | None = None,
+    outcomes_table: str | None = None,
+    outcomes_query: str | None = None,
 ) -> Evaluation:
     """Judge one or more models' scores against the true labels.
 
@@ -186,6 +194,8 @@ def evaluate(  # type: ignore[empty-body]
         memory: A bound on the whole process, such as "2GB".
         sheet, delimiter, decimal, dates, encoding, no_header: For files that do not settle these.
         hidden: "skip" or "include", for the rows that a workbook hides or filters out.
+        table, query: Which rows, where `data` is a SQLite or DuckDB file or a database's address.
+        outcomes_table, outcomes_query: Likewise for `outcomes`, which is `data` if not given.
 
     Raises:
         InputError: The input cannot be used; the message says why and what to do.

@@ -1,6 +1,5 @@
 """`outroll.load`, and the model that it and `train` return."""
 
-import re
 import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -15,13 +14,14 @@ from outroll.api.outputs.checks import check_outputs, files_named
 from outroll.api.outputs.rejection import place_for
 from outroll.messages.errors import Finding, InputError
 from outroll.model.call_list.broken_columns import findings_of
-from outroll.model.call_list.scored_columns import PROBABILITIES, score_column
+from outroll.model.call_list.scored_columns import PROBABILITIES, class_values, score_column
 from outroll.model.file import model_file
 from outroll.model.novelty import Novelty
 from outroll.model.trained import TrainedModel, threshold_for
 from outroll.tables.options import ReadOptions
 from outroll.tables.read.files import is_spark_frame
-from outroll.tables.read.reading import open_table
+from outroll.tables.read.reading import at_hand, open_table
+from outroll.tables.write.destination import destination_of
 from outroll.tables.write.output_kinds import MODEL, AnyPath, table_kind
 from outroll.tables.write.writing import check_output, guarding
 
@@ -53,8 +53,8 @@ class Model(TrainedModel):
     def predict_proba(self, data: Any, **reading: Any) -> NDArray[np.float64]:
         """Each row's probability of the positive class. Warns of values that training never met.
 
-        `reading` takes `sheet`, `delimiter`, `decimal`, `dates`, `encoding`, `no_header` and
-        `hidden`, and `missing` for values that mean an empty cell, besides those of training.
+        `reading` takes `sheet`, `delimiter`, `decimal`, `dates`, `encoding`, `no_header`,
+        `hidden`, `table` and `query`, and `missing` for further values that mean an empty cell.
         For a model of a trial, it is the probability if the row is contacted.
         """
         return self._scores(data, ReadOptions(**reading), as_chances=True)
@@ -73,7 +73,7 @@ class Model(TrainedModel):
         """
         cut = threshold_for(self, threshold)
         flagged = self._scores(data, ReadOptions(**reading)) >= cut
-        return np.where(flagged, *_as_values(self.positive, self.negative))
+        return np.where(flagged, *class_values(self))
 
     @overload
     def score(self, data: Any, out: AnyPath, **options: Any) -> list[Finding]: ...
@@ -86,6 +86,8 @@ class Model(TrainedModel):
         data: Any,
         out: AnyPath | None = None,
         *,
+        out_table: str | None = None,
+        append: bool = False,
         threshold: float | None = None,
         top: int | str | None = None,
         reasons: int | None = None,
@@ -101,11 +103,14 @@ class Model(TrainedModel):
     ) -> Any:
         """`data` with its scores, like `outroll score`.
 
-        With `out`, a workbook, CSV or Parquet file is written and the findings are returned.
+        With `out`, a workbook, a CSV or Parquet file or a table in a database is written, and the
+        findings are returned.
         Without, a frame of the same library is returned, and the findings are warnings.
         A Spark frame is scored on its workers, and takes neither `out` nor `top`.
 
         Args:
+            out_table: the table to write, where `out` is a SQLite or DuckDB file or an address.
+                Only one that outroll wrote is replaced, or with `append` added to.
             top: write only the best rows, in order: a number of them, or a share such as "10%".
             reasons: how many columns of reasons to add.
             earns, costs, value: the money, as in `evaluate`. It adds `Expected Value`, which
@@ -117,7 +122,7 @@ class Model(TrainedModel):
             overwrite: replace whatever file is at `out`, and not only an earlier table of its kind.
         """
         from outroll.model.call_list.options import ListOptions
-        from outroll.model.call_list.scoring import score_file
+        from outroll.model.call_list.scoring import score_file, score_into_database
 
         seed, money = OPTIONS["seed"].checked(seed), (value, earns, costs)
         options = ListOptions.parse(
@@ -125,6 +130,9 @@ class Model(TrainedModel):
         )
         if out is not None and is_spark_frame(data):
             raise InputError("scoring-on-spark.out")
+        if destination := destination_of(out, out_table, append, overwrite):
+            read = ReadOptions(**reading)
+            return score_into_database(self, data, destination, options, read).findings
         if out is not None:
             with guarding(out, table_kind(out), [*self._sources, *files_named(data)], overwrite):
                 read = ReadOptions(**reading)
@@ -150,7 +158,8 @@ class Model(TrainedModel):
     def _scored_frame(
         self, data: Any, options: "ListOptions", reading: ReadOptions
     ) -> tuple[Any, list[Finding]]:
-        classes = _as_values(self.positive, self.negative)
+        classes = class_values(self)
+        data, reading = at_hand(data, reading)
         if is_spark_frame(data):
             from outroll.api.scoring.spark import scored_on_spark
 
@@ -162,6 +171,7 @@ class Model(TrainedModel):
     def _scores(
         self, data: Any, reading: ReadOptions, as_chances: bool = False
     ) -> NDArray[np.float64]:
+        data, reading = at_hand(data, reading)
         if is_spark_frame(data):
             from outroll.api.scoring.spark import probabilities_on_spark
 
@@ -185,11 +195,3 @@ def write_model(model: TrainedModel, path: Path, overwrite: bool) -> None:
 def _warn_of(findings: Iterable[Finding], stacklevel: int) -> None:
     for finding in findings:
         warnings.warn(f"{finding.code}: {finding.message}", stacklevel=stacklevel)
-
-
-def _as_values(*names: str) -> list[Any]:
-    if {name.lower() for name in names} == {"true", "false"}:
-        return [name.lower() == "true" for name in names]
-    if all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", name) for name in names):
-        return list(map(int, names))
-    return list(names)

@@ -449,11 +449,17 @@ _OUTPUT = [
         type=Path,
         everyday=True,
         per_verb={
-            "score": {"required": True},
+            "score": {
+                "required": True,
+                "type": str,
+                "help": "The .xlsx, .csv or .parquet file to write, or a database.",
+            },
             "demo": {"help": "Also write the table, to try other commands on."},
             "playground": {"default": "outroll-playground.html", "help": "The page to write."},
         },
     ),
+    Option("out_table", "NAME", "The table to write, if the output is a database.", _SCORE),
+    _switch("append", "Add the rows to that table, and keep those that it has.", _SCORE),
     Option("save", "MODEL", "Save the chosen model, to score.", _TRAIN, type=Path, everyday=True),
     Option("scored", "FILE", "Write the held-out rows with their scores.", _TRAIN, type=Path),
     Option(
@@ -540,6 +546,29 @@ _FILES = [
     ),
 ]
 
+
+def _of_second_table(role: str, whose: str, verbs: tuple[str, ...]) -> list[Option]:
+    return [
+        Option(f"{role}_table", "NAME", f"The table with {whose}.", verbs),
+        Option(f"{role}_query", "SQL", f"A SELECT that gives {whose}.", verbs),
+    ]
+
+
+_DATABASES = [
+    Option(
+        "table",
+        "NAME",
+        "The table or view to read, in a SQLite or DuckDB file or at an address.",
+        _READING,
+        control=Control("choose", "Table"),
+    ),
+    Option("query", "SQL", "A SELECT to read instead.", _READING, control=Control("type", "Query")),
+    *_of_second_table("test", "the test rows", _TRAIN),
+    *_of_second_table("outcomes", "the outcomes", ("evaluate", "check")),
+    *_of_second_table("reference", "the earlier rows", _CHECK),
+    *_of_second_table("earlier", "the earlier rows", ("retrain",)),
+]
+
 _SERVING = [
     Option("dir", "FOLDER", "Where runs are kept. Default: your data folder.", ("app",), type=Path),
     Option(
@@ -568,6 +597,7 @@ _GROUPS = {
     "Methods": _METHODS,
     "Output": _OUTPUT,
     "Input files": _FILES,
+    "Databases": _DATABASES,
     "Serving": _SERVING,
 }
 # What `retrain` takes of the other verbs' options, and how they differ there.
@@ -589,7 +619,7 @@ _RETRAINING: dict[str, dict[str, Any]] = {
     **{name: {} for name in ("id", "missing", "drop_missing", "weight", "cluster", "ignore")},
     **{name: {} for name in ("category", "calibrate", "split_by", "random_split", "gap")},
     **{name: {} for name in ("earns", "costs", "value", "customers", "prevalence")},
-    **{name: {} for name in ("json", "full", "overwrite")},
+    **{name: {} for name in ("json", "full", "overwrite", "table", "query")},
     **{one.name: {} for one in _FILES if "train" in one.verbs},
 }
 

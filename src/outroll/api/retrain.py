@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from outroll.api.arguments import Given, done_by
+from outroll.api.inputs.databases import fetch_tables
 from outroll.api.model import Model, load, write_model
 from outroll.api.outputs.checks import files_named, rejected_path
 from outroll.api.outputs.rescue import Rescue
@@ -93,9 +94,11 @@ class NotSaved(InputError):
 def _retrain(given: Given) -> Retraining:
     gates = _gates(given.require)
     given.check_names(str, "label", "id", "weight", "cluster", "split_by")
-    live, earlier = _live(given.model), given.earlier
-    if isinstance(earlier, list | tuple) and not earlier:
-        earlier = None
+    live = _live(given.model)
+    if isinstance(given.earlier, list | tuple) and not given.earlier:
+        given.earlier = None
+    fetch_tables(given, "new", "earlier")
+    earlier = given.earlier
     if given.earlier_sheet is not None and earlier is None:
         earlier = given.new
     check_succession(given.save, files_named(given.new, earlier), live._sources, given.overwrite)
@@ -172,6 +175,10 @@ def retrain(  # type: ignore[empty-body]
     encoding: str | None = None,
     no_header: bool = False,
     hidden: str | None = None,
+    table: str | None = None,
+    query: str | None = None,
+    earlier_table: str | None = None,
+    earlier_query: str | None = None,
 ) -> Retraining:
     """Train a challenger with a model's own settings, and judge both on rows that neither has seen.
 
@@ -188,6 +195,7 @@ def retrain(  # type: ignore[empty-body]
         new: rows with outcomes that came after it: files, a frame or a list of frames.
         earlier: the rows that it was trained on. The challenger learns from them too, unless they
             clearly mislead. `earlier_sheet` is their sheet, in their workbook or else in `new`.
+            So are `earlier_table` and `earlier_query` in a database.
         save: where the challenger goes under the verdict "replace". A model that is there is kept
             as NAME.previous.outroll. Under any other verdict it goes to NAME.rejected.outroll.
         require: "replace" or "keep"; see `Retraining.passed`.

@@ -72,7 +72,7 @@ class PartlyWritten(InputError):
 
 
 def _train(given: Given) -> Run:
-    if given.test_sheet is not None and given.test is None:
+    if given.test is None and given.columns("test_sheet", "test_table", "test_query"):
         given.test = given.data
     options, theme, wishes = _options(given), given.to(Theme), given.to(Wishes)
     given.to(check_training_outputs)
@@ -166,6 +166,10 @@ def train(  # type: ignore[empty-body]
     encoding: str | None = None,
     no_header: bool = False,
     hidden: str | None = None,
+    table: str | None = None,
+    query: str | None = None,
+    test_table: str | None = None,
+    test_query: str | None = None,
 ) -> Run:
     """Train learners on part of a table, choose one on that part, and judge all on the rest.
 
@@ -192,7 +196,8 @@ def train(  # type: ignore[empty-body]
         effort: "quick", "normal" or "high", which also searches settings.
         refit: fit the model to keep to all rows. The figures stay those of the hold-out.
         test_size: the share of rows to hold out, 0.3 if not given.
-        test: a table to judge by instead; `test_sheet` is its sheet in a workbook.
+        test: a table to judge by instead; `test_sheet` is its sheet in a workbook, and
+            `test_table` or `test_query` gives its rows in a database.
         split_by: a date or number column; the latest rows are held out.
         folds: cross-validate with this many folds. In time, they are successive periods.
         random_split: the rows are independent, whatever their dates and IDs suggest.

@@ -12,6 +12,7 @@ from typer.core import TyperCommand, TyperGroup
 from outroll.api.declaring import Option
 from outroll.api.options import options_of
 from outroll.messages.errors import InputError
+from outroll.messages.passwords import without_passwords
 
 _CONTRADICTIONS = (("json", "full"), ("no_rows", "show_features"))
 _FOR_THE_PAGE = ("no_rows", "show_features", "title", "currency")
@@ -70,7 +71,14 @@ class _PlainHelp:
 
 
 class Commands(_PlainHelp, TyperGroup):
-    pass
+    def invoke(self, ctx: Any) -> Any:
+        """The parser quotes an argument that it has no use for, which may be an address."""
+        try:
+            return super().invoke(ctx)
+        except Exception as error:
+            if isinstance(said := vars(error).get("message"), str):
+                vars(error)["message"] = without_passwords(said)
+            raise
 
 
 class StrictCommand(_PlainHelp, TyperCommand):

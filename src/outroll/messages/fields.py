@@ -5,6 +5,7 @@ from numbers import Number
 from typing import Any, NamedTuple
 
 from outroll.messages.numbers import money_text, percentage
+from outroll.messages.passwords import without_passwords
 from outroll.messages.text import quoted
 
 # What is shown in quotes, and a list of each. A `value` is a number from the table, or a text that
@@ -37,7 +38,9 @@ def type_of(field: str) -> str:
 
 
 def plain(value: Any) -> Any:
-    """As a message keeps it: no NumPy scalar, and no list that can change or is long."""
+    """As a message keeps it: no password, no NumPy scalar, no list that can change or is long."""
+    if type(value) is str:
+        return without_passwords(value)
     if isinstance(value, list | tuple) and not isinstance(value, Few):
         return few(value)
     return plain(value.tolist()) if hasattr(value, "tolist") else value

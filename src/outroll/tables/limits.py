@@ -1,5 +1,7 @@
 """Sizes past which a file is refused. The manual states them."""
 
+import tempfile
+
 from outroll.messages.errors import InputError
 from outroll.messages.message import Message
 
@@ -29,6 +31,12 @@ def check_width(columns: int, name: str | Message) -> None:
 def check_unpacked_size(size: int, name: str) -> None:
     if size > MAX_UNPACKED_BYTES:
         raise InputError("too-large-unpacked", file=name, gigabytes=MAX_UNPACKED_BYTES / 1e9)
+
+
+def no_room_for(name: str, error: OSError) -> InputError:
+    return InputError(
+        "no-temporary-room", file=name, folder_file=tempfile.gettempdir(), error_text=error.strerror
+    )
 
 
 def check_sheet_rows(rows: int, path: object, *, is_list: bool = False) -> None:

@@ -36,6 +36,33 @@ class Batching(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Selection:
+    """Which rows of a database. A verb's second table has a `role`, such as "test"."""
+
+    table: str | None = None
+    query: str | None = None
+    role: str = ""
+
+    def __post_init__(self) -> None:
+        if self.table is not None and self.query is not None:
+            other = self._option("query")
+            raise InputError("table-and-query", option=self.option, other_option=other)
+        if not isinstance(given := self.query if self.table is None else self.table, str | None):
+            raise InputError("not-text-option", option=self.option, type_word=type(given).__name__)
+
+    def __bool__(self) -> bool:
+        return self.table is not None or self.query is not None
+
+    @property
+    def option(self) -> str:
+        """The one that was given."""
+        return self._option("query" if self.table is None else "table")
+
+    def _option(self, name: str) -> str:
+        return f"{self.role}_{name}" if self.role else name
+
+
+@dataclass(frozen=True)
 class ReadOptions:
     sheet: str | None = None
     delimiter: str | None = None
@@ -46,6 +73,12 @@ class ReadOptions:
     missing: Any = ()
     dates: str | None = None
     hidden: str | None = None
+    table: str | None = None
+    query: str | None = None
+
+    @property
+    def selection(self) -> Selection:
+        return Selection(self.table, self.query)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "missing", _missing_codes(self.missing))

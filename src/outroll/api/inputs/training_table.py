@@ -5,6 +5,7 @@ from typing import Any
 
 from outroll.api.arguments import Given
 from outroll.api.inputs.control_columns import is_control_column
+from outroll.api.inputs.databases import fetch_tables
 from outroll.engines.passes.rows import Rows
 from outroll.engines.rows.reader import read_whole
 from outroll.engines.rows.request import Request
@@ -35,6 +36,7 @@ ROLES = {
 
 class TrainingTable:
     def __init__(self, given: Given, options: Options) -> None:
+        fetch_tables(given, "data", "test")
         self._given, self.reading = given, given.to(ReadOptions)
         self.table = open_table(given.data, self.reading, needs=[given.label])
         self.inputs, self._test = tuple(self.table.paths), None

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from outroll.messages.errors import InputError
+from outroll.tables.read.files import File
 from outroll.tables.read.reading import files_in
 from outroll.tables.write.output_kinds import MODEL, PAGE, AnyPath, table_kind
 from outroll.tables.write.writing import try_output
@@ -54,6 +55,7 @@ def files_named(*tables: Any) -> Iterator[Path]:
     """The files that these inputs stand for. Standard input is left unread."""
     for table in tables:
         names = table if isinstance(table, list | tuple) else [table]
+        yield from (one.path for one in names if isinstance(one, File))
         if paths := [one for one in names if isinstance(one, str | os.PathLike) and one != "-"]:
             yield from (file.path for file in files_in(paths))
 

@@ -70,7 +70,7 @@ def figures(run: TheRun) -> Response:
 
 @router.get("/table")
 def table(run: TheRun) -> Response:
-    return _stored(run.table.path, run.file_name)
+    return _stored(run.table.path, f"{run.name}.parquet" if run.database else run.file_name)
 
 
 def _stored(path: Path, name: str) -> Response:

@@ -29,7 +29,7 @@ class Options(NamedTuple):
 
 
 def options_for(setup: Setup, preview: Preview, parent: Run | None) -> Options:
-    settings, sheets = setup.settings, setup.sheets
+    settings, sheets, part = setup.settings, setup.sheets, setup.part
 
     def names(*kinds: str) -> Pairs:
         return [
@@ -50,7 +50,7 @@ def options_for(setup: Setup, preview: Preview, parent: Run | None) -> Options:
         ("0.2", "20% of the rows, as outroll chooses"),
         ("0.5", "50% of the rows, as outroll chooses"),
         ("folds", f"Each row in turn ({FOLDS} folds), for a small table"),
-        *((f"sheet:{s}", f"The sheet {s}") for s in sheets if s != settings.sheet),
+        *((f"{part}:{s}", f"The {part} {s}") for s in sheets if s != getattr(settings, part)),
         *((f"latest:{n}", f"The latest 30% by {n}") for n, _ in names("date") + names("number")),
     ]
     return Options(

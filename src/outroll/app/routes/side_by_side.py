@@ -23,6 +23,7 @@ _TITLES = LABELS | {
     "category": "Numbers read as categories",
     "test_size": "Share held out",
     "test_sheet": "Sheet held out",
+    "test_table": "Table held out",
     "split_by": "Latest rows held out, by",
     "random_split": "Held out at random",
     "folds": "Folds",

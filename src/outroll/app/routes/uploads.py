@@ -1,26 +1,32 @@
 """Where a table comes in, and becomes a draft."""
 
 import re
+from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
-from fastapi.responses import PlainTextResponse
+from fastapi.responses import JSONResponse, PlainTextResponse
 from starlette.requests import ClientDisconnect
 
-from outroll.app.context import App, TheApp, TrainedRun
+from outroll.app.context import App, TheApp, TheForm, TrainedRun
 from outroll.app.routes.line import line_of
 from outroll.app.runs.run import LONGEST_NAME, TABLE, Command, Run
-from outroll.app.runs.settings import Settings
+from outroll.app.runs.settings import Form, Settings
 from outroll.app.runs.store import share_table
 from outroll.app.screens import LARGEST_UPLOAD, go_to
 from outroll.app.voice import voice_of
+from outroll.app.work.databases import copy_rows, tables_at
 from outroll.app.work.sample import SAMPLES, write_sample
-from outroll.app.work.setup import setup_of
+from outroll.app.work.setup import setup_of, warm_up
+from outroll.app.workers import QuickWorker
 from outroll.messages.errors import InputError
 from outroll.messages.message import Message
 from outroll.messages.text import printable
+from outroll.tables.databases.address import address_in
+from outroll.tables.options import Selection
 
 router = APIRouter()
 
@@ -37,6 +43,16 @@ async def upload_for_model(
     request: Request, app: TheApp, parent: TrainedRun, use: str, name: str = ""
 ) -> Response:
     return await _receive(request, app, name, _command(use), parent)
+
+
+@router.post("/tables/database")
+def connect(app: TheApp, form: TheForm) -> Response:
+    return _connect(app, form, Command.TRAIN, None)
+
+
+@router.post("/runs/{run_id}/tables/{use}/database")
+def connect_for_model(app: TheApp, parent: TrainedRun, use: str, form: TheForm) -> Response:
+    return _connect(app, form, _command(use), parent)
 
 
 @router.post("/sample")
@@ -97,6 +113,31 @@ async def _receive(
             pass
         raise
     await run_in_threadpool(_refuse_hopeless, app, run, parent)
+    return _created(run)
+
+
+def _connect(app: App, form: Form, command: Command, parent: Run | None) -> Response:
+    """The answer is the database's tables, or once rows are chosen the draft's address."""
+    typed, password, table, query = (
+        form.get(name, [""])[0] for name in ("address", "password", "table", "query")
+    )
+    if (address := address_in(typed.strip())) is None:
+        raise InputError("bad-address.app")
+    address = replace(address, password=password or address.password)
+    rows = {"query": query.strip()} if query.strip() else {"table": table} if table else {}
+    # A server may take long, which no other screen is to wait for.
+    with closing(QuickWorker(warm_up)) as worker, app.store.scratch() as scratch:
+        if not rows:
+            return JSONResponse(worker.ask(tables_at, address))
+        name = printable(worker.ask(copy_rows, address, Selection(**rows), scratch / TABLE))
+        title = printable(rows.get("table", "query"))[:LONGEST_NAME]
+        database = {"address": address.typed, **rows}
+        run = _add_as(app, scratch, title, name, command, parent, database=database)
+    _refuse_hopeless(app, run, parent)
+    return _created(run)
+
+
+def _created(run: Run) -> Response:
     return PlainTextResponse(f"/runs/{run.id}", 201, {"location": f"/runs/{run.id}"})
 
 
@@ -110,6 +151,18 @@ def _add(
 ) -> Run:
     file_name = printable(re.split(r"[/\\]", name)[-1].strip())[-LONGEST_NAME:] or "table"
     title = re.sub(r"(?<=.)\.\w{1,8}(\.gz)?$", "", file_name)
+    return _add_as(app, scratch, title, file_name, command, parent, **facts)
+
+
+def _add_as(
+    app: App,
+    scratch: Path,
+    title: str,
+    file_name: str,
+    command: Command,
+    parent: Run | None,
+    **facts: Any,
+) -> Run:
     if parent and command is Command.CHECK:
         facts["settings"] = _as_last_checked(app, parent)
     return app.store.add(scratch, title, file_name, command, parent=parent and parent.id, **facts)

@@ -53,9 +53,11 @@ def call_for(run: Run, parent: Run | None) -> tuple[Command, dict[str, Any]]:
 def command_line(run: Run) -> str:
     # A name that starts with a dash would pass for a flag.
     table = "./" * run.file_name.startswith("-") + run.file_name
+    rows = dict(run.database or {})
+    table = rows.pop("address", table)
     inputs = [] if run.settings.is_matrix else [*_MODELS.get(run.command, ()), table]
     words = ["outroll", run.command.value, *inputs]
-    for name, value in (run.keywords | _OUTPUTS[run.command]).items():
+    for name, value in (rows | run.keywords | _OUTPUTS[run.command]).items():
         flag = TERMINAL.setting(Remedy(name))
         for each in value if isinstance(value, list) else [value]:
             words += [flag] if each is True else [flag, str(each)]
@@ -121,8 +123,8 @@ def learning(settings: Settings) -> dict[str, Any]:
             keywords["folds"] = FOLDS
         case "latest", column:
             keywords["split_by"] = column
-        case "sheet", sheet:
-            keywords["test_sheet"] = sheet
+        case "sheet" | "table" as part, name:
+            keywords[f"test_{part}"] = name
         case share, _ if share:
             keywords["test_size"] = _amount(share, LABELS["test_size"])
     # A column with a part to play is not learnt from in any case.

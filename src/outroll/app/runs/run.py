@@ -54,6 +54,8 @@ class Run:
     # Whether `anyway` overrides that problem.
     may_insist: bool = False
     kept_threshold: float | None = None
+    # If its table is a copy from a server: the `address`, with no password, and `table` or `query`.
+    database: dict[str, str] | None = None
 
     @property
     def id(self) -> str:
@@ -109,6 +111,8 @@ class Run:
     @property
     def source(self) -> str:
         """Its table, and the sheet."""
+        if table := self.keywords.get("table"):
+            return f"{table} in {self.file_name}"
         sheet = self.keywords.get("sheet")
         return f"{self.file_name}, sheet {quoted(sheet)}" if sheet else self.file_name
 
@@ -136,8 +140,9 @@ class Run:
     def manifest(self) -> str:
         facts = asdict(self)
         del facts["folder"]
-        if not self.may_insist:  # Earlier releases take a key that they do not know for damage.
-            del facts["may_insist"]
+        for key in "may_insist", "database":  # Earlier releases take an unknown key for damage.
+            if not facts[key]:
+                del facts[key]
         return json.dumps({"format": FORMAT, **facts}, indent=1)
 
     @staticmethod

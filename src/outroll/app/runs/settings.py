@@ -9,7 +9,7 @@ from outroll.tables.options import ReadOptions
 Form = Mapping[str, list[str]]
 
 _OF_THE_FILE = ("delimiter", "decimal", "dates", "encoding", "no_header", "missing")
-OF_READING = ("sheet", *_OF_THE_FILE, "hidden")
+OF_READING = ("sheet", "table", "query", *_OF_THE_FILE, "hidden")
 _AMOUNTS = ("earning", "cost", "fixed_cost", "customers", "currency")
 
 
@@ -18,6 +18,9 @@ class Settings:
     """Texts are as typed, and empty where nothing is said. None leaves it to a proposal."""
 
     sheet: str = ""
+    # Of a database, one or the other.
+    table: str = ""
+    query: str = ""
     delimiter: str = ""
     decimal: str = ""
     dates: str = ""
@@ -55,7 +58,7 @@ class Settings:
     customers: str = ""
     currency: str = ""
 
-    hold_out: str = ""  # a share, "random", "folds", "latest:COLUMN" or "sheet:NAME"
+    hold_out: str = ""  # a share, "random", "folds", "latest:COLUMN", "sheet:NAME" or "table:NAME"
     gap: str = ""
     by: str = ""
     weight: str = ""
@@ -109,10 +112,16 @@ class Settings:
             changes["ignore"] = [column for column in form["offered"] if column not in ticked]
         if typed := "".join(form.get("positive_typed", ())).strip():
             changes["positive"] = typed
+        if "query" in changes:
+            changes["query"] = changes["query"].strip()
         settings = replace(self, **changes)
         # Answers that were drawn for another sheet or column say nothing of the new one.
         if form.get("drawn_for_sheet", [settings.sheet]) != [settings.sheet]:
             settings = settings.for_sheet(settings.sheet)
+        elif form.get("drawn_for_table", [settings.table]) != [settings.table]:
+            settings = settings.for_table(settings.table)
+        elif form.get("drawn_for_query", [settings.query]) != [settings.query]:
+            settings = settings.for_query(settings.query)
         elif form.get("drawn_for_label", [settings.label]) != [settings.label]:
             settings = replace(settings, positive=None, negative=None, drop_missing=None)
         elif form.get("drawn_for_positive", [""])[0] not in ("", settings.positive):
@@ -127,6 +136,12 @@ class Settings:
         kept = (*_OF_THE_FILE, *_AMOUNTS, "effort", "top", "control")
         return replace(Settings(**{name: getattr(self, name) for name in kept}), sheet=sheet)
 
+    def for_table(self, table: str) -> "Settings":
+        return replace(self.for_sheet(""), table=table)
+
+    def for_query(self, query: str) -> "Settings":
+        return replace(self.for_sheet(""), query=query)
+
     def answered(self, answer: str) -> "Settings":
         """After one of the choices that a question offers, written "setting=value"."""
         name, _, value = answer.partition("=")
@@ -134,6 +149,8 @@ class Settings:
         match name:
             case "sheet":
                 return self.for_sheet(value)
+            case "table":
+                return self.for_table(value)
             case "decimal" | "dates" | "encoding" | "hidden" | "hold_out" | "cluster":
                 changes[name] = value
             case "treatment":

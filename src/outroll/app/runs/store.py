@@ -101,7 +101,9 @@ class Store:
         with self.scratch() as scratch:
             share_table(run, scratch)
             facts = {"parent": run.parent, "is_sample": run.is_sample, "settings": run.settings}
-            return self.add(scratch, name, run.file_name, run.command, **facts)
+            return self.add(
+                scratch, name, run.file_name, run.command, database=run.database, **facts
+            )
 
     def change(self, run_id: str, **changes: Any) -> Run:
         with self.lock, self.scratch() as scratch:

@@ -1,4 +1,5 @@
 // Takes a file that is chosen, or dropped anywhere on the screen.
+import "./database.js";
 import { GONE } from "./server.js";
 
 const zone = document.querySelector(".drop");

@@ -102,7 +102,7 @@ def _design_of(settings: Settings, rows: Rows) -> Choice:
         options_of("train")[name].checked(given.get(name))
     wishes = Wishes(
         test_size=given.get("test_size"),
-        test=given.get("test_sheet"),
+        test=given.get("test_sheet") or given.get("test_table"),
         split_by=given.get("split_by"),
         cluster=settings.cluster or None,
         folds=given.get("folds"),

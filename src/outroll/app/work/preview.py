@@ -1,7 +1,7 @@
 """A table as outroll reads it: its sheets, its first rows, and each column's kind and spread."""
 
-from contextlib import closing
-from dataclasses import dataclass, field
+from contextlib import closing, suppress
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from outroll.model.features import DurationFeature, NumberFeature, read_seconds
 from outroll.tables.cells.categories import is_missing_word
 from outroll.tables.options import ReadOptions
 from outroll.tables.read.files import File
-from outroll.tables.read.reading import estimate_rows, open_table, read_batches
+from outroll.tables.read.reading import estimate_rows, fetched, open_table, read_batches
 from outroll.tables.read.sheets.workbook import Sheet, tables_in
 from outroll.tables.table import Table
 
@@ -52,12 +52,25 @@ class Preview:
 
 @lru_cache(8)
 def sheets_of(name: str, path: Path, reading: ReadOptions) -> dict[str, Sheet]:
-    """The sheets that hold a table, if the file is a workbook with several."""
+    """A database's tables, or the sheets that hold one if the file is a workbook with several."""
     file = File(name, path)
+    if file.format() == "database":
+        return _tables_of(file)
     if file.format() != "workbook":
         return {}
     tables = tables_in(file, reading)
     return tables if len(tables) > 1 else {}
+
+
+def _tables_of(file: File) -> dict[str, Sheet]:
+    from outroll.tables.read.extracts import database_in
+
+    found = {}
+    with database_in(file) as database:
+        for name in database.tables():
+            with suppress(*database.errors):  # A view may rest on what is not in the file.
+                found[str(name)] = Sheet(*database.outline(name))
+    return found
 
 
 @lru_cache(1)
@@ -65,6 +78,10 @@ def head_of(name: str, path: Path, reading: ReadOptions) -> tuple[Table, bool]:
     """The rows that a preview goes by, and whether they are all."""
     file = File(name, path)
     is_small = file.size() <= _WHOLE_BYTES and not file.is_packed()
+    if file.format() == "database":
+        rows = fetched([file], reading.selection, most_rows=None if is_small else _HEAD_ROWS)
+        table = open_table(rows, replace(reading, table=None, query=None))
+        return table, is_small or len(table) <= _HEAD_ROWS
     if is_small or file.format() in ("workbook", "statistical"):
         return open_table([file], reading), True
     batches: Any = read_batches([file], reading, rows=_HEAD_ROWS, memory=_HEAD_MEMORY)

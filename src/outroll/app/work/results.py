@@ -105,7 +105,7 @@ def _retrain(run: Run, parent: Run, folder: Path) -> dict[str, Any]:
     write_model(contest.run.model, folder / MODEL, overwrite=False)
     _write(folder / DOCUMENT, contest.to_dict())
     # The challenger predicts the model's own label, and has its money unless other was given.
-    of_its_file = (*OF_READING, "test_sheet")
+    of_its_file = (*OF_READING, "test_sheet", "test_table")
     keywords = {k: v for k, v in parent.judged_with.items() if k not in of_its_file}
     if money := {k: v for k, v in run.keywords.items() if k in OF_MONEY}:
         keywords = {k: v for k, v in keywords.items() if k not in OF_MONEY} | money

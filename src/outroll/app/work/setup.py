@@ -1,6 +1,7 @@
 """All that a draft's form shows of its table."""
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from outroll.app.runs.run import Command, Run
 from outroll.app.runs.settings import Settings
@@ -27,28 +28,34 @@ class Setup:
     problem: Message | None = None
     # For each sheet that lacks some of the model's columns, those.
     lacking: dict[str, list[str]] = field(default_factory=dict)
+    # The setting that picks one of `sheets`: "table" where they are those of a database.
+    part: str = "sheet"
 
 
 def setup_of(run: Run, parent: Run | None) -> Setup:
     settings, file = run.settings, (run.file_name, run.table.path)
     needs = parent.summary["columns"] if parent and parent.summary else []
     sheets, lacking = dict[str, Sheet](), dict[str, list[str]]()
+    part = "sheet"
     try:
-        sheets = sheets_of(*file, replace(settings.reading, sheet=None))
+        part = "table" if run.table.format() == "database" else part
+        sheets = sheets_of(*file, replace(settings.reading, sheet=None, table=None, query=None))
         for name, sheet in sheets.items():
             if not sheet.has(needs):
                 lacking[name] = [column for column in needs if not matching(column, sheet.columns)]
         # A sheet that has any of the columns may be the one that she means.
         likely = [name for name in sheets if name not in lacking or lacking[name] != needs]
-        if settings.sheet not in sheets and len(likely) == 1 and likely[0] not in lacking:
-            settings = replace(settings, sheet=likely[0])
-        if sheets and settings.sheet not in sheets:
-            return Setup(replace(settings, sheet=""), sheets, lacking=lacking)
+        if sheets and getattr(settings, part) not in sheets and not settings.query:
+            is_plain = len(likely) == 1 and likely[0] not in lacking
+            chosen: dict[str, Any] = {part: likely[0] if is_plain else ""}
+            settings = replace(settings, **chosen)
+            if not is_plain:
+                return Setup(settings, sheets, lacking=lacking, part=part)
         table, _ = head_of(*file, settings.reading)
         preview = preview_of(*file, settings.reading)
         if parent is None:
             settings = proposed(settings, table, preview)
-            return Setup(settings, sheets, preview, marks_of(settings, table, preview))
+            return Setup(settings, sheets, preview, marks_of(settings, table, preview), part=part)
         scorer = model_of(parent)._scorer
         list(read_columns(scorer.features, table.without(scorer.missing)))
         if settings.label not in preview.columns:
@@ -56,9 +63,9 @@ def setup_of(run: Run, parent: Run | None) -> Setup:
         if run.command is Command.EVALUATE:
             treatment = settings.treatment or next(iter(control_groups_in(settings, preview)), "")
             settings = with_arms(replace(settings, treatment=treatment), preview)
-        return Setup(settings, sheets, preview, lacking=lacking)
+        return Setup(settings, sheets, preview, lacking=lacking, part=part)
     except InputError as error:
-        return Setup(settings, sheets, problem=error.reason, lacking=lacking)
+        return Setup(settings, sheets, problem=error.reason, lacking=lacking, part=part)
 
 
 def warm_up() -> None:

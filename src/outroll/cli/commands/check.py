@@ -7,6 +7,7 @@ import typer
 
 import outroll
 from outroll.cli.output import finish, print_json, show
+from outroll.tables.databases.address import as_shown
 from outroll.tables.write.writing import together
 
 
@@ -33,5 +34,6 @@ def command(
             from outroll.report.content.advice import next_step
             from outroll.report.terminal.check import parts
 
-            show(parts(result, full, next_step(result, reference, tables, keywords)))
+            shown = list(map(as_shown, tables))
+            show(parts(result, full, next_step(result, as_shown(reference), shown, keywords)))
     finish(result, report)

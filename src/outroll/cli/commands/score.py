@@ -15,6 +15,7 @@ from outroll.messages.errors import InputError
 from outroll.messages.numbers import amount, money_text
 from outroll.messages.text import printable, quoted
 from outroll.tables.options import ReadOptions
+from outroll.tables.write.destination import destination_of
 from outroll.tables.write.output_kinds import table_kind
 from outroll.tables.write.writing import guarding, together
 
@@ -27,47 +28,56 @@ def command(
     model_file: Annotated[
         Path, typer.Argument(metavar="MODEL", help="A file from `outroll train --save`.")
     ],
-    table: Annotated[
-        str, typer.Argument(metavar="TABLE", help="The new rows: a file, a glob, or - for stdin.")
+    data: Annotated[
+        str, typer.Argument(metavar="TABLE", help="The new rows: a file, a glob, a database or -.")
     ],
     *,
-    out: Path,
+    out: str,
+    out_table: str | None,
+    append: bool,
     overwrite: bool,
     **keywords: Any,
 ) -> None:
     """Score new rows with a saved model, and write them all or a list of the best."""
     from outroll.model.call_list.options import ListOptions
-    from outroll.model.call_list.scoring import score_file
+    from outroll.model.call_list.scoring import score_file, score_into_database
     from outroll.model.container import is_model_file
 
-    if model_file.is_file() and not is_model_file(model_file) and is_model_file(Path(table)):
-        raise InputError("not-a-model.swapped", file=str(model_file), model_file=table)
+    if model_file.is_file() and not is_model_file(model_file) and is_model_file(Path(data)):
+        raise InputError("not-a-model.swapped", file=str(model_file), model_file=data)
     given = Given(**keywords)
     options_of("score")["seed"].checked(given.seed)
     reading, model = given.to(ReadOptions), outroll.load(model_file)
     options = given.to(ListOptions.parse, model=model)
-    inputs = [model_file, *files_named(table)]
-    with guarding(out, table_kind(out), inputs, overwrite), together():
-        outcome = score_file(model, table, out, options, reading, overwrite)
-        rows = f"{outcome.scored.rows:,} row{'s' * (outcome.scored.rows != 1)}"
-        flagged = f"{quoted(model.positive)} (the positive class)"
-        if model._scorer.is_uplift:
-            flagged = f"to contact, marked {quoted(model.positive)},"
-        print(
-            printable(
-                f"Scored {rows} with {model.learner}: {outcome.flagged.rows:,} "
-                f"{flagged} at the threshold "
-                f"{outcome.threshold_label}."
-            )
-        )
-    for sentence in _written(out, options, outcome, model):
+    if destination := destination_of(out, out_table, append, overwrite):
+        outcome = score_into_database(model, data, destination, options, reading)
+        print(printable(_scored(outcome, model)))
+    else:
+        inputs = [model_file, *files_named(data)]
+        with guarding(out, table_kind(out), inputs, overwrite), together():
+            outcome = score_file(model, data, Path(out), options, reading, overwrite)
+            print(printable(_scored(outcome, model)))
+    for sentence in _written(destination or out, options, outcome, model):
         print(printable(sentence))
+    if outcome.fingerprint:
+        print(f"The model's fingerprint there is {outcome.fingerprint}.")
     for finding in outcome.findings:
         tell(f"{finding.code}: {finding.message}")
 
 
+def _scored(outcome: "ScoringOutcome", model: "outroll.Model") -> str:
+    rows = f"{outcome.scored.rows:,} row{'s' * (outcome.scored.rows != 1)}"
+    flagged = f"{quoted(model.positive)} (the positive class)"
+    if model._scorer.is_uplift:
+        flagged = f"to contact, marked {quoted(model.positive)},"
+    return (
+        f"Scored {rows} with {model.learner}: {outcome.flagged.rows:,} {flagged} at the threshold "
+        f"{outcome.threshold_label}."
+    )
+
+
 def _written(
-    out: Path, options: "ListOptions", outcome: "ScoringOutcome", model: "outroll.Model"
+    out: object, options: "ListOptions", outcome: "ScoringOutcome", model: "outroll.Model"
 ) -> Iterator[str]:
     written, yes = outcome.written, "extra " * model._scorer.is_uplift + quoted(model.positive)
     if outcome.control_rows:

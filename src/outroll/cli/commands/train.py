@@ -13,8 +13,8 @@ from outroll.cli.output import finish, print_result, tell
 
 
 def command(
-    table: Annotated[
-        str, typer.Argument(metavar="TABLE", help="One row a case: CSV, Parquet or a workbook.")
+    data: Annotated[
+        str, typer.Argument(metavar="TABLE", help="One row a case: a file or a database.")
     ],
     *,
     json: bool,
@@ -31,10 +31,10 @@ def command(
     from outroll.report.content.next_step import next_step
 
     save, scored, test, require = map(keywords.get, ("save", "scored", "test", "require"))
-    check_training_outputs(table, test, save, scored, report, require, overwrite)
+    check_training_outputs(data, test, save, scored, report, require, overwrite)
     try:
         # The page is written here, since the library's `report` has no choice of rows.
-        run = outroll.train(table, overwrite=overwrite and bool(save or scored), **keywords)
+        run = outroll.train(data, overwrite=overwrite and bool(save or scored), **keywords)
         rescue = Rescue()
     except PartlyWritten as error:
         run, rescue = error.run, error.rescue

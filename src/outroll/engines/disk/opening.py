@@ -20,7 +20,7 @@ from outroll.messages.progress import progress
 from outroll.tables.limits import HEAD_BYTES, HEAD_ROWS
 from outroll.tables.read.files import File
 from outroll.tables.read.parquet import Parquet
-from outroll.tables.read.reading import name_of, pinned, read_batches
+from outroll.tables.read.reading import can_be_reopened, name_of, pinned, read_batches
 from outroll.tables.table import Table
 
 _BATCH_ROWS = 1 << 19
@@ -63,7 +63,9 @@ def open_on_disk(
 
         with odd_labels_named(scanner, reader, request.positive):
             (runs,) = scanner.scan(reader.columns, write)
-        scanner = replace(scanner, data=pinned(files) or request.data, can_be_pickled=bool(files))
+        scanner = replace(
+            scanner, data=pinned(files) or request.data, can_be_pickled=can_be_reopened(files)
+        )
         checked = Checked(scanner, reader, [inspection])
         rescanner = checked.rescanner
         survey = rescanner.survey

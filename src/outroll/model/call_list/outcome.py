@@ -36,6 +36,8 @@ class ScoringOutcome:
     # How many rows were kept off the list, and where they went.
     control_rows: int = 0
     control_place: str | None = None
+    # Of the model, as a table in a database names it.
+    fingerprint: str | None = None
     findings: list[Finding] = field(default_factory=list)
 
     def add(self, probabilities: Floats, values: Floats | None) -> None:

@@ -1,6 +1,8 @@
 """The columns that scoring appends to a table."""
 
+import re
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -25,6 +27,16 @@ def scored_columns(
     if values is not None:
         columns[PROBABILITIES] = from_numpy(model._scorer.chances(values, scores))
     return columns | {score_column(model): from_numpy(scores)}
+
+
+def class_values(model: TrainedModel) -> list[Any]:
+    """The positive and the negative class: as truth values or integers, where they are such."""
+    names = [model.positive, model.negative]
+    if {name.lower() for name in names} == {"true", "false"}:
+        return [name.lower() == "true" for name in names]
+    if all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", name) for name in names):
+        return list(map(int, names))
+    return names
 
 
 def score_column(model: TrainedModel) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -37,6 +38,7 @@ from outroll.tables.limits import SHEET_ROWS, check_sheet_columns, check_sheet_r
 from outroll.tables.options import ReadOptions
 from outroll.tables.read.rereading import Batches
 from outroll.tables.table import Table
+from outroll.tables.write.destination import Destination
 from outroll.tables.write.output_kinds import table_kind
 from outroll.tables.write.sheet_cells import Spellings
 from outroll.tables.write.writing import (
@@ -64,6 +66,31 @@ def score_file(
     """`overwrite` is for the file of a control group, beside `out`."""
     check_table_output(out, model._sources)
     return _Scoring(model, data, out, options, reading).write(out, overwrite)
+
+
+def score_into_database(
+    model: TrainedModel,
+    data: Any,
+    destination: Destination,
+    options: ListOptions,
+    reading: ReadOptions,
+) -> ScoringOutcome:
+    """A control group stays in the table, where a column marks it."""
+    from outroll.model.call_list.database_table import DatabaseTable, with_numbers
+    from outroll.tables.write.database_output import TRIAL_GROUP, try_destination, write_to_database
+
+    try_destination(destination)
+    scoring = _Scoring(model, data, None, options, reading)
+    scoring.retyped = partial(with_numbers, model)
+    layout, outcome = DatabaseTable(model, is_ranked=options.top is not None), scoring.outcome
+    write_to_database(destination, layout.of(scoring.tables(), scoring.carried))
+    outcome.findings = [one for one in outcome.findings if one.code != "renamed-column"]
+    outcome.findings += layout.findings
+    scoring.conclude()
+    outcome.fingerprint = layout.fingerprint
+    if options.control is not None:
+        outcome.control_place = f"the rows whose {TRIAL_GROUP} is 'control'"
+    return outcome
 
 
 def score_in_memory(
@@ -101,6 +128,8 @@ class _Scoring:
         self.spellings = Spellings()
         self.carries, self.is_workbook = carries, out is not None and is_workbook(out)
         self.carried: list[str] = []
+        # What becomes of the carried cells, given their rows as they were read.
+        self.retyped: Callable[[pa.Table, Table], pa.Table] = lambda own, as_read: own
         self.places: NDArray[np.intp] | None = None
         # Excel's limit is checked before any row is scored.
         may_overflow = self.is_workbook and (top is None or top > SHEET_ROWS)
@@ -198,7 +227,7 @@ class _Scoring:
                 outcome.add(scores, values)
                 outcome.findings += batch.findings
                 own = batch.to_arrow(self.carried) if self.carries else pa.table({})
-                table = self._appended(own, columns)
+                table = self._appended(self.retyped(own, as_read), columns)
                 yield table, scores if values is None else values
         # Before any file takes its name, and before the slow search for reasons.
         outcome.findings += doubts(model, options, self.novelty, outcome.source)
@@ -208,7 +237,7 @@ class _Scoring:
             check_table_output(self.out, first.paths)
             self.inputs += first.paths
         self.outcome.source = first.name + (f", sheet {quoted(self.sheet)}" if self.sheet else "")
-        self.carried = self.options.carried(first)
+        self.carried += self.options.carried(first)
         if hidden := [name for name in first.hidden_columns if name not in self.carried]:
             if self.options.columns is None:
                 self.outcome.findings.append(Finding("hidden-columns", columns=hidden))

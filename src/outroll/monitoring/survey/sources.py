@@ -123,7 +123,7 @@ def with_sheets(
         return replace(source, reading=replace(source.reading, sheet=name))
 
     def is_apart(source: Source) -> bool:
-        return not any(os.path.samefile(a, b) for a in source.paths for b in taken)
+        return not any(os.path.samefile(a, b) for a in source.paths for b in taken if b.exists())
 
     if reference_sheet is not None and not (earlier and earlier.is_workbook):
         raise InputError("idle-sheet.reference")

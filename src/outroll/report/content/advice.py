@@ -21,7 +21,7 @@ _OUTCOMES = "See whether the outcomes are right."
 # How the new rows are read and priced.
 _ALSO_FOR_RETRAIN = (
     *("label", "earns", "costs", "value", "missing", "sheet", "hidden"),
-    *("delimiter", "decimal", "dates", "encoding", "no_header"),
+    *("delimiter", "decimal", "dates", "encoding", "no_header", "table", "query"),
 )
 
 # For each reason its tone, its headline, and what is always said of it.
@@ -246,7 +246,7 @@ def next_step(
     model = shlex.quote(reference)
     if advice.action is Action.TRAIN_AGAIN and is_model:
         flags = _flags(given)
-        has_outcomes = given.get("outcomes") is None
+        has_outcomes = not any(given.get(f"outcomes{one}") for one in ("", "_table", "_query"))
         key = "after-check.retrain" if has_outcomes else "after-check.join-and-retrain"
         new = shlex.join(tables) if has_outcomes else "TABLE"
         return Message(key, model_file=model, file=reference, table_word=" ".join([new, *flags]))

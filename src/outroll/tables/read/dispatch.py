@@ -63,7 +63,7 @@ def count_rows(file: File, options: ReadOptions) -> int | None:
             from outroll.tables.read.parquet import Parquet
 
             return Parquet(file, options).rows
-        case "workbook" | "statistical":
+        case "workbook" | "statistical" | "database":
             return None
     return file.text_size().rows
 

@@ -14,10 +14,11 @@ from typing import IO, Any, Literal, NamedTuple
 
 from outroll.messages.errors import InputError
 from outroll.messages.fields import few
-from outroll.tables.limits import HELD_BYTES, check_unpacked_size
+from outroll.tables.databases.address import Address, dialect_of
+from outroll.tables.limits import HELD_BYTES, check_unpacked_size, no_room_for
 from outroll.tables.read.folders import is_housekeeping
 
-Format = Literal["parquet", "workbook", "statistical", "text"]
+Format = Literal["parquet", "workbook", "statistical", "database", "text"]
 
 _ZIP, _GZIP, _OLD_WORKBOOK = b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
 # How the files of SPSS, Stata and SAS begin, under pyreadstat's name for each.
@@ -129,9 +130,16 @@ class File:
             raise InputError("unread-format.r", file=self.name)
         if _MODEL.match(start):
             raise InputError("unread-format.model", file=self.name)
+        if dialect_of(start):
+            return "database"
         if self.statistical_kind():
             return "statistical"
         return "workbook" if start.startswith((_ZIP, _OLD_WORKBOOK)) else "text"
+
+    def address(self) -> Address | None:
+        """If it is a database."""
+        dialect = dialect_of(self._start())
+        return None if dialect is None else Address(dialect, self.name, self.path)
 
     def statistical_kind(self) -> str | None:
         start = self._start()
@@ -156,14 +164,35 @@ class File:
         return None if is_workbook(members) else _only_table(members, self.name)
 
 
+@dataclass(frozen=True)
+class Server(File):
+    """A database that is no file. Its `path` only tells it from others."""
+
+    where: Address = field(kw_only=True)
+
+    def format(self) -> Format:
+        return "database"
+
+    def address(self) -> Address:
+        return self.where
+
+
+@dataclass(frozen=True)
+class Extract(File):
+    """Rows that were read from the database at `path`. They last as long as this object."""
+
+    def format(self) -> Format:
+        return "parquet"
+
+    def address(self) -> None:
+        return None
+
+    def is_packed(self) -> bool:
+        return True
+
+
 def is_packed_or_workbook(start: bytes) -> bool:
     return start.startswith((_ZIP, _GZIP, _OLD_WORKBOOK, b"PAR1\x15"))
-
-
-def no_room_for(name: str, error: OSError) -> InputError:
-    return InputError(
-        "no-temporary-room", file=name, folder_file=tempfile.gettempdir(), error_text=error.strerror
-    )
 
 
 def damaged(name: str, kind: str) -> InputError:

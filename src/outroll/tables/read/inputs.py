@@ -14,7 +14,9 @@ from pathlib import Path
 from typing import Any
 
 from outroll.messages.errors import InputError
-from outroll.tables.read.files import File, no_room_for
+from outroll.tables.databases.address import address_in
+from outroll.tables.limits import no_room_for
+from outroll.tables.read.files import File, Server
 from outroll.tables.read.folders import (
     files_under,
     is_housekeeping,
@@ -25,7 +27,21 @@ from outroll.tables.read.folders import (
 _STANDARD_INPUT = "standard input"
 
 
-def find_files(names: Sequence[str | os.PathLike[str]]) -> list[File]:
+def find_files(names: Sequence[Any]) -> list[File]:
+    """An address stands for its database."""
+    addresses = list(map(address_in, names))
+    if not any(addresses):
+        return _find_on_disk(names)
+    files: list[File] = []
+    for name, address in zip(names, addresses, strict=True):
+        if address is None or address.path is not None:
+            files += _find_on_disk([address.path if address and address.path else name])
+        else:
+            files.append(Server(address.name, Path(address.name), where=address))
+    return files
+
+
+def _find_on_disk(names: Sequence[str | os.PathLike[str]]) -> list[File]:
     matches, starts = zip(*(_expand(os.fspath(name)) for name in names), strict=True)
     named = [path for paths in matches for path in paths]
     # A pattern such as parts/* also matches _SUCCESS, whether the shell expands it or glob does.

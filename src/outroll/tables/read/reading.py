@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 
 from outroll.messages.errors import InputError
 from outroll.tables.names import matching
-from outroll.tables.options import Batching, ReadOptions
-from outroll.tables.read.files import File, is_relation
+from outroll.tables.options import Batching, ReadOptions, Selection
+from outroll.tables.read.files import Extract, File, is_relation
 from outroll.tables.read.inputs import find_files
 from outroll.tables.table import Table
 
@@ -26,12 +27,13 @@ _BATCHES_IN_MEMORY = 16
 
 
 def open_table(data: Any, options: ReadOptions = _DEFAULTS, *, needs: Sequence[str] = ()) -> Table:
-    """Reads a file, folder or glob, a list of them, "-", a frame, a DuckDB relation or a dict.
+    """Reads a file, folder, glob or address, a list of them, "-", a frame, a relation or a dict.
 
     `needs` names columns that the caller will ask for; they pick a workbook's sheet.
     """
     if isinstance(data, Table):
         return data.without(options.missing)
+    data, options = at_hand(data, options)
     files = files_in(data)
     if not files:
         from outroll.tables.read.frames import NAME, read_frame
@@ -41,7 +43,7 @@ def open_table(data: Any, options: ReadOptions = _DEFAULTS, *, needs: Sequence[s
             raise InputError("empty-table")
         return table.without(options.missing)
     table = Table(list(_parts(files, options, needs)), name_of(files), [f.path for f in files])
-    if any(file.format() == "parquet" for file in files):
+    if any(file.format() == "parquet" for file in files) and can_be_reopened(files):
         stamps = {path.absolute(): _stamp(path) for path in table.paths}
         table.reopen = partial(_reopen, pinned(files), stamps, options)
     return table.without(options.missing)
@@ -63,6 +65,7 @@ def read_batches(
     from outroll.tables.read.frames import relation_batches
 
     size = _BATCH_BYTES if memory is None else max(1, memory // _BATCHES_IN_MEMORY)
+    data, options = at_hand(data, options)
     files, batching = files_in(data), Batching(columns, rows, size)
     name, paths = name_of(files), [file.path for file in files]
     tables: Iterable[Table]
@@ -119,6 +122,43 @@ def files_in(data: Any) -> list[File]:
     if not names:
         raise InputError("no-file.list")
     return find_files(names)
+
+
+def databases_in(data: Any) -> list[File]:
+    """What is wrong with any other input is said when that is read."""
+    with suppress(InputError):
+        return [file for file in files_in(data) if file.address()]
+    return []
+
+
+def fetched(
+    data: Any, selection: Selection, memory: int | None = None, most_rows: int | None = None
+) -> Any:
+    """`data`, with the selected rows in the place of each database."""
+    if not databases_in(data):
+        if selection:
+            for file in files_in(data):
+                file.format()  # A file that is absent or empty is the likelier mistake.
+            raise InputError("no-database", option=selection.option)
+        return data
+    from outroll.tables.read.extracts import extract
+
+    return [
+        extract(file, selection, memory, most_rows) if file.address() else file
+        for file in files_in(data)
+    ]
+
+
+def at_hand(data: Any, options: ReadOptions) -> tuple[Any, ReadOptions]:
+    """`data` and `options` to read any number of times, without asking a database again."""
+    selection = options.selection
+    options = replace(options, table=None, query=None) if selection else options
+    return fetched(files_in(data) or data, selection), options
+
+
+def can_be_reopened(files: Sequence[File]) -> bool:
+    """By another process."""
+    return bool(files) and not any(isinstance(file, Extract) for file in files)
 
 
 def pinned(files: Sequence[File]) -> list[File]:

@@ -5,18 +5,19 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from outroll.tables.options import ReadOptions
-from outroll.tables.read.reading import estimate_rows, files_in, read_batches
+from outroll.tables.read.reading import at_hand, estimate_rows, files_in, read_batches
 from outroll.tables.table import Table
 
 
 class Batches:
-    """Text and Parquet files are read anew each time. Of anything else the rows are kept if
-    `repeats` is set: a workbook is in memory anyway, and a query may give other rows next time.
+    """Text, Parquet and a database's extract are read anew each time. Of anything else the rows
+    are kept if `repeats` is set: a workbook is in memory anyway, and a relation may change.
     """
 
     def __init__(
         self, data: Any, options: ReadOptions, rows: int, needs: Sequence[str], repeats: bool
     ) -> None:
+        data, options = at_hand(data, options)
         files = files_in(data)
         self._data, self._options, self._rows, self._needs = files or data, options, rows, needs
         self._formats = {file.format() for file in files}

@@ -6,6 +6,7 @@ import errno
 import gzip
 import itertools
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
@@ -45,6 +46,8 @@ class Unwritable(InputError):
 def check_output(path: AnyPath, inputs: Iterable[AnyPath] = ()) -> None:
     """Refuses now what could not be written later."""
     file, target = os.fspath(path), Path(os.path.realpath(path))
+    if re.match(r"[a-zA-Z][\w+]+:[/\\]", file) and not os.path.isdir(target.parent):
+        raise InputError("output-is-address")
     if file == "-":
         raise InputError("output-is-stream")
     if os.path.isdir(target) or file.endswith(("/", os.sep)):

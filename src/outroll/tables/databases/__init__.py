@@ -1,0 +1,1 @@
+"""Databases: where one is, what it may be asked, and a class for each engine."""
