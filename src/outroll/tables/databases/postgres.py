@@ -71,6 +71,7 @@ class Postgres(AlchemyDatabase):
             return
         from psycopg import sql
 
+        query: sql.Composed | sql.SQL
         if isinstance(source, Name):
             query = sql.SQL("SELECT * FROM {}").format(_identifier(source))
         else:
