@@ -1,7 +1,9 @@
 """Sizes past which a file is refused. The manual states them."""
 
+import math
 import tempfile
 
+from outroll.machine.memory import address_headrooms, available_bytes
 from outroll.messages.errors import InputError
 from outroll.messages.message import Message
 
@@ -21,6 +23,8 @@ SHEET_ROWS, SHEET_COLUMNS = 1_048_575, 16_384
 HEAD_ROWS = 10_000
 # Long cells make them fewer.
 HEAD_BYTES = 16 << 20
+# Less than this is taken to be free.
+_LITTLE_MEMORY = 20_000_000
 
 
 def check_width(columns: int, name: str | Message) -> None:
@@ -37,6 +41,12 @@ def no_room_for(name: str, error: OSError) -> InputError:
     return InputError(
         "no-temporary-room", file=name, folder_file=tempfile.gettempdir(), error_text=error.strerror
     )
+
+
+def check_room(size: int, name: str) -> None:
+    """Before a workbook is loaded, since fastexcel aborts the process where memory runs out."""
+    if size > _LITTLE_MEMORY and size > min([available_bytes(), *address_headrooms()]):
+        raise InputError("workbook-beyond-memory", file=name, gigabytes=math.ceil(size / 1e8) / 10)
 
 
 def check_sheet_rows(rows: int, path: object, *, is_list: bool = False) -> None:

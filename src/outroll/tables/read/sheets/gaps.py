@@ -7,15 +7,18 @@ does not fit in memory, it aborts the process. So the rectangle is measured firs
 import re
 import zipfile
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
+from outroll.machine.threads import Result, usable_cores
 from outroll.tables.names import matching
 from outroll.tables.read.grid.header import HEADER_SEARCH_ROWS
 from outroll.tables.read.sheets import sheet_xml as xml
+from outroll.tables.read.sheets.usual_cells import UsualCells
 
 # So many empty ones in a run stay. The rows among which the header is sought do not move.
 _EMPTY_ROWS, _EMPTY_COLUMNS = HEADER_SEARCH_ROWS, 10
@@ -26,10 +29,16 @@ _IS_FILLED = rb"(?=[^>]*+(?<!/)>(?!</))"
 _FILLED = re.compile(rb"(<c\s[^>]*?\br=.)([A-Z]{1,3})(\d+)" + _IS_FILLED)
 _FILLED_COLUMN = re.compile(rb"<c\s[^>]*?\br=.([A-Z]{1,3})" + _IS_FILLED)
 _SHARED = re.compile(rb"""t=["']s["'][^>]*>\s*<v>(\d{1,18})""")
-# Shorter texts take no more than the cells that hold them.
-_LONG_TEXT = 256
+# So much of a text is allowed for in any cell.
+_SHORT_TEXT = 64
+# Unless there is a longer text than this, a part of the cells stands for all.
+_LONG_TEXT, _PARTS = 1000, 32
+# More could not be kept busy by the one that unpacks.
+_THREADS = 3
 _ODS_ROWS = re.compile(rb"(?<=number-rows-repeated=.)\d+")
 _ODS_COLUMNS = re.compile(rb"number-columns-repeated=.(\d+)")
+# Most rows end in a repeated cell that is empty.
+_ODS_REPEATED_VALUE = re.compile(rb"-repeated=(?:[^>]*+(?<!/)>|[^>]*value)")
 _ODS_SPACES = re.compile(rb"text:c=.(\d+)")
 _ODS_CELL = re.compile(rb"<table:(?:covered-)?table-cell")
 _ODS_TEXT = re.compile(rb"value-type=.string")
@@ -60,6 +69,7 @@ class Rectangle:
     columns: Axis = field(default_factory=Axis)
     # Bytes that the file holds once, and fastexcel copies into each cell.
     text: int = 0
+    usual: UsualCells | None = None
 
     @property
     def cells(self) -> int:
@@ -70,32 +80,66 @@ class Rectangle:
         return bool(self.rows.cuts or self.columns.cuts)
 
 
-def rectangles_of(archive: zipfile.ZipFile, only: str | None = None) -> dict[str, Rectangle]:
+def rectangles_of(
+    archive: zipfile.ZipFile, only: str | None, usual_in: Callable[[str], UsualCells | None]
+) -> dict[str, Rectangle]:
     """By sheet, without their gaps. If `only` one will be loaded, the others may be lacking."""
     found: dict[str, Rectangle] = {}
     if xml.ODS_CONTENT in archive.namelist():
         deque(ods_without_gaps(archive, found), maxlen=0)
     elif "xl/workbook.xml" in archive.namelist():
         members, lengths = xml.members_by_sheet(archive), xml.shared_string_lengths(archive)
-        long = {b"%d" % at: length for at, length in enumerate(lengths) if length > _LONG_TEXT}
+        excess = (np.array(lengths, np.int64) - _SHORT_TEXT).clip(0)
         for sheet in members if only is None else matching(only, list(members)):
-            found[sheet] = _xlsx_rectangle(archive, members[sheet], long)
+            found[sheet] = _xlsx_rectangle(archive, members[sheet], excess, usual_in(sheet))
     return found
 
 
-def _xlsx_rectangle(archive: zipfile.ZipFile, member: str, long: dict[bytes, int]) -> Rectangle:
+def _xlsx_rectangle(
+    archive: zipfile.ZipFile, member: str, excess: NDArray[np.int64], usual: UsualCells | None
+) -> Rectangle:
     """The size that a sheet states may be stale, and counts cells that are only formatted."""
-    rows, letters, text, places = {0}, set(), 0, xml.Places()
-    for piece in xml.xlsx_pieces(archive, member):
-        piece = places.added(piece, to_cells=True)
-        rows.update(int(cell[3]) for cell in map(_FILLED.search, piece.split(b"</row>")) if cell)
-        letters.update(_FILLED_COLUMN.findall(piece))
-        if long:
-            text += sum(long.get(string, 0) for string in _SHARED.findall(piece))
-    columns = {0, *map(xml.column_number, letters)}
-    whole = Rectangle(Axis(max(rows)), Axis(max(columns)), text)
+    rows, columns, text, places = {0}, {0, *(usual.kinds if usual else ())}, 0, xml.Places()
+
+    def parted(piece: bytes) -> tuple[int, range, bytes]:
+        return _shared_text(piece, excess), *(
+            usual.taken_from(piece) if usual else (range(0), piece)
+        )
+
+    for more_text, usual_rows, piece in _mapped(parted, xml.xlsx_pieces(archive, member)):
+        if usual:
+            # A cell without a place follows one that may have been taken out.
+            is_unplaced = xml.lacks_places(piece, of_cells=True)
+            if is_unplaced or 2 * usual.other_bytes > archive.getinfo(member).file_size:
+                return _xlsx_rectangle(archive, member, excess, None)
+            usual.others.append(piece)
+        piece, text = places.added(piece, to_cells=True), text + more_text
+        filled = filter(None, map(_FILLED.search, piece.split(b"</row>")))
+        rows.update(usual_rows, (int(cell[3]) for cell in filled))
+        columns.update(map(xml.column_number, set(_FILLED_COLUMN.findall(piece))))
+    whole = Rectangle(Axis(max(rows)), Axis(max(columns)), text, usual)
     closed = Rectangle(_closed(rows, _EMPTY_ROWS), _closed(columns, _EMPTY_COLUMNS), text)
     return closed if whole.cells > max(_FEW_CELLS, 2 * closed.cells) else whole
+
+
+def _mapped(function: Callable[[bytes], Result], pieces: Iterator[bytes]) -> Iterator[Result]:
+    """On other threads, while the next pieces are unpacked."""
+    running: deque[Future[Result]] = deque()
+    with ThreadPoolExecutor(threads := min(usable_cores(), _THREADS)) as pool:
+        for piece in pieces:
+            running.append(pool.submit(function, piece))
+            if len(running) > threads:
+                yield running.popleft().result()
+        yield from (future.result() for future in running)
+
+
+def _shared_text(piece: bytes, excess: NDArray[np.int64]) -> int:
+    """`excess` has, for each shared text, the bytes by which it is not short."""
+    if not (longest := excess.max(initial=0)):
+        return 0
+    parts = 1 if longest > _LONG_TEXT else _PARTS
+    strings = np.array(_SHARED.findall(piece, 0, len(piece) // parts), bytes).astype(np.int64)
+    return parts * int(excess[strings[strings < len(excess)]].sum())
 
 
 def _closed(used: set[int], most_empty: int) -> Axis:
@@ -143,7 +187,7 @@ def ods_without_gaps(archive: zipfile.ZipFile, found: dict[str, Rectangle]) -> I
 
 def _ods_repeated_text(cells: bytes, times: int) -> int:
     """What a row grows by when its copies, its cells' and its runs of spaces are written out."""
-    if times == 1 and b"-repeated=" not in cells and b"text:c=" not in cells:
+    if times == 1 and b"text:c=" not in cells and not _ODS_REPEATED_VALUE.search(cells):
         return 0
     grown = 0
     for cell in _ODS_CELL.split(cells):

@@ -115,6 +115,8 @@ class View:
 
     def cells(self, grid: Sequence[pa.Array], position: int, rows: Rows, top: int) -> pa.Array:
         """A column's cells. From row `top` on, a merged cell stands in each place it covers."""
+        if position not in self._merged and (run := self._run(rows)):
+            return grid[position][run]
         index, filled = self.index(rows), defaultdict(list)
         for area in self._merged.get(position, ()):
             if area.top >= top and area.left in self._positions and self._is_loaded(area.top):
@@ -165,6 +167,12 @@ class View:
             place=self.place(row),
             column=column,
         )
+
+    def _run(self, rows: Rows) -> slice | None:
+        """Where the rows were loaded, if none is left out between them."""
+        start = int(self.index(rows[:1]).sum())
+        run = slice(start, start + len(rows))
+        return run if np.array_equal(self.rows[run], rows) else None
 
     def _is_loaded(self, row: int) -> bool:
         return row in self.rows[self.rows.searchsorted(row) :][:1]

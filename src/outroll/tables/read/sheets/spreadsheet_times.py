@@ -23,9 +23,13 @@ ODS_TIME = re.compile(
 )
 
 
+def has_early_dates(texts: pa.Array) -> bool:
+    return bool(arrow.matches(texts, _EARLY_MOMENT).any())
+
+
 def with_times(book: Any, sheet: str, texts: list[pa.Array]) -> list[pa.Array]:
     """The columns of an Excel sheet, with times in place of the dates that were made of them."""
-    doubtful = [at for at, column in enumerate(texts) if arrow.matches(column, _EARLY_MOMENT).any()]
+    doubtful = [at for at, column in enumerate(texts) if has_early_dates(column)]
     if not doubtful:
         return texts
     spans = book.load_sheet(sheet, header_row=None, skip_rows=0, dtypes="duration").to_arrow()

@@ -3,6 +3,7 @@
 import re
 import zipfile
 from collections import defaultdict
+from collections.abc import Iterable
 from xml.etree import ElementTree
 
 from outroll.tables.read.sheets.code_formats import as_shown, is_for_codes
@@ -16,13 +17,16 @@ from outroll.tables.read.sheets.sheet_display import (
 from outroll.tables.read.sheets.sheet_xml import (
     Places,
     column_number,
+    has,
     members_by_sheet,
     xlsx_pieces,
 )
+from outroll.tables.read.sheets.usual_cells import UsualCells
 
 _ATTRIBUTE = re.compile(rb"""([\w:]+)=["']([^"']*)""")
 _HIDDEN_ROW = re.compile(rb"<row\s([^>]*?\b(?:hidden=.[1t]|ht=.0)[^>]*)")
-_HINTS_OF_HIDING = re.compile(rb"hidden=.[1t]"), re.compile(rb"ht=.0")
+_HINT_OF_HIDING = "hidden=.[1t]|ht=.0"
+_HINT_OF_LAYOUT = f"{_HINT_OF_HIDING}|cols>|mergeCell"
 _COLUMN = re.compile(rb"<col\s([^>]*)")
 _MERGED = re.compile(rb"<mergeCell\s[^>]*?ref=.([A-Z]+)(\d+):([A-Z]+)(\d+)")
 _CELL = rb"<c(?=[^>]*?\sr=.([A-Z]+)(\d+))"
@@ -39,19 +43,23 @@ _STYLED_NUMBER = (
 _HAS_TEXT = re.compile(rb"\st=.(?:str|inlineStr)")
 
 
-def xlsx_display(archive: zipfile.ZipFile, sheet: str) -> Display:
+def xlsx_display(archive: zipfile.ZipFile, sheet: str, usual: UsualCells | None) -> Display:
     display, formats, places = Display(), _code_formats(archive), Places()
     styles = b"|".join(formats)
-    has_style, styled = re.compile(rb"s=.(?:%s)\D" % styles), re.compile(_STYLED_NUMBER % styles)
+    with_style, styled = rf"s=.(?:{styles.decode()})\D", re.compile(_STYLED_NUMBER % styles)
     # A program that cannot calculate asks Excel to, and may store 0 for each formula meanwhile.
     may_have_zeros = re.search(rb"fullCalcOnLoad=.[1t]", archive.read("xl/workbook.xml"))
     zeros: dict[int, list[int]] = defaultdict(list)
     calculated: set[int] = set()
-    for piece in xlsx_pieces(archive, members_by_sheet(archive)[sheet]):
-        has_formulas = b"<f" in piece and (may_have_zeros or _SUM_OR_NO_VALUE.search(piece))
-        has_codes = formats and has_style.search(piece)
+    pieces: Iterable[bytes] = xlsx_pieces(archive, members_by_sheet(archive)[sheet])
+    if usual and not usual.have_formulas and not formats:  # Those show as they are.
+        pieces = usual.others
+    for piece in pieces:
+        has_formulas = has(piece, "<f") and (may_have_zeros or _SUM_OR_NO_VALUE.search(piece))
+        has_codes = formats and has(piece, with_style)
         piece = places.added(piece, to_cells=bool(has_formulas or has_codes))
-        _add_layout(display, piece)
+        if has(piece, _HINT_OF_LAYOUT):
+            _add_layout(display, piece)
         for letters, row, tag, formula, opening, value in (
             _FORMULA.findall(piece) if has_formulas else ()
         ):
@@ -73,7 +81,7 @@ def xlsx_display(archive: zipfile.ZipFile, sheet: str) -> Display:
 
 
 def _add_layout(display: Display, piece: bytes) -> None:
-    may_hide = any(hint.search(piece) for hint in _HINTS_OF_HIDING)
+    may_hide = has(piece, _HINT_OF_HIDING)
     for row in map(_attributes, _HIDDEN_ROW.findall(piece) if may_hide else ()):
         if _is_hidden(row, b"ht", LEAST_HEIGHT):
             display.hidden_rows.append(range(int(row[b"r"]), int(row[b"r"]) + 1))
