@@ -127,8 +127,13 @@ def _number_texts(numbers: pa.Array) -> pa.Array:
         return numbers.cast(pa.int64()).cast(pa.string())
     # Arrow gives a very small or very large number an exponent.
     is_extreme = (values != 0) & ((np.abs(values) < 1e-5) | (np.abs(values) >= 1e9))
+    rounded = arrow.from_numpy(np.where(is_extreme, 0, values).round(_DECIMALS))
+    if numbers.null_count:
+        rounded = arrow.only(rounded, arrow.to_numpy(numbers.is_valid()))
+    texts = rounded.cast(pa.string())
+    if not is_extreme.any():
+        return texts
     extremes = [f"{x:.{_DECIMALS}f}".rstrip("0").rstrip(".") for x in values[is_extreme].tolist()]
-    texts = pc.round(arrow.only(numbers, ~is_extreme), _DECIMALS).cast(pa.string())
     return pc.replace_with_mask(texts, arrow.from_numpy(is_extreme), arrow.from_texts(extremes))
 
 

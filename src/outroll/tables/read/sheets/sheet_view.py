@@ -67,7 +67,7 @@ class View:
             if area.right > area.left
             and 2 * sum(area.left <= column <= area.right for column in used) > len(used) > 1
         ]
-        rows = np.intersect1d(np.array(bands, np.int64), self.rows)
+        rows = np.array(sorted(filter(self._is_loaded, set(bands))), np.int64)
         filled = sum(arrow.to_numpy(each.is_valid())[self.index(rows)] * 1 for each in texts)
         statistics = [row for row in self.display.statistics if self._sums_up(texts, header, row)]
         return [*self.display.total_rows, *statistics, *rows[filled == 1].tolist()]
