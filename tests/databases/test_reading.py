@@ -122,7 +122,7 @@ def test_without_a_choice_the_tables_are_listed(engine):
     with refused("which-table", "table", names=names):
         engine.read()
     assert [len(engine.read(table=name)) for name in names] == [1, 2, 1][: len(names)]
-    with refused("empty-table"):
+    with refused("no-rows-selected"):
         engine.read(query="select * from orders where id < 0")
     with refused("database-failed.read"):
         engine.read(query="select absent from orders")
@@ -163,11 +163,13 @@ def test_reading_changes_nothing_whatever_the_query_says(engine, tmp_path):
         "select set_config('transaction_read_only', 'off', true), lo_create(0)",
         f"select public.\"dblink_exec\" /**/ ('{own}', 'delete from orders')",
         f"select * from read_csv('{__file__}')",
+        f"from enable_logging(level = 'trace', storage = 'file', storage_path = '{out}')",
+        f"from enable_profiling(save_location = '{out}.json')",
         "",
     ]:
         with pytest.raises(InputError) as caught:
             engine.read(query=query)
-        assert caught.value.code in ("not-a-query", "database-failed"), query
+        assert caught.value.code in ("not-a-query", "database-failed", "no-rows-selected"), query
     assert is_server or Path(engine.address).read_bytes() == before
     assert os.listdir(tmp_path) == [Path(engine.address).name] * (not is_server)
     assert engine.run("select count(*) from orders") == [(2,)]

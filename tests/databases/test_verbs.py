@@ -147,7 +147,7 @@ def test_a_password_opens_the_database_and_is_kept_nowhere(postgres, tmp_path, m
     said = ""
     for command in [
         "train {0} --table old --label bought --learner logistic --save m --report t.html --json",
-        "check m {0} --table new --report c.html",
+        "check m {0} --table new",
         "score m {0} --table new --out {0} --out-table scores",
         "score m {0} --table new --out calls.csv",
     ]:

@@ -35,5 +35,12 @@ def command(
             from outroll.report.terminal.check import parts
 
             shown = list(map(as_shown, tables))
+            keywords["query"] = keywords["query"] and _on_one_line(keywords["query"])
             show(parts(result, full, next_step(result, as_shown(reference), shown, keywords)))
     finish(result, report)
+
+
+def _on_one_line(query: str) -> str:
+    """For a command that is shown. A comment would swallow the lines after it."""
+    lines = [line.strip().replace("\t", " ") for line in query.splitlines()]
+    return "SQL" if any("--" in line for line in lines[:-1]) else " ".join(lines)

@@ -107,7 +107,6 @@ class AlchemyDatabase(Database):
         with result:
             names = list(result.keys())
             size = batch_rows(len(names), _CELLS_AS_OBJECTS)
-            yield from_rows(result.fetchmany(size), names)
             while rows := result.fetchmany(size):
                 yield from_rows(rows, names)
 

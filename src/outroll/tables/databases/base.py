@@ -74,7 +74,7 @@ class Database(ABC):
 
     @abstractmethod
     def read(self, source: Name | str, memory: int | None) -> Batches:
-        """A table, or the result of a `single_query`. There is a batch, if only an empty one."""
+        """A table, or the result of a `single_query`."""
 
     @abstractmethod
     def transaction(self) -> AbstractContextManager[object]: ...

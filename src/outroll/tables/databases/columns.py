@@ -18,7 +18,7 @@ _KNOWN_TO_ARROW = (bool, int, float, str, bytes, Decimal, date, datetime, time, 
 
 
 def from_rows(rows: Sequence[Sequence[Any]], names: list[str]) -> pa.Table:
-    columns = zip(*rows, strict=True) if rows else [()] * len(names)
+    columns = zip(*rows, strict=True)
     return pa.Table.from_arrays(list(map(_from_values, columns)), names)
 
 

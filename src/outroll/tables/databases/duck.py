@@ -79,7 +79,6 @@ class Duck(Database):
         # Before DuckDB 1.5 it had the other name.
         open_reader = getattr(rows, "to_arrow_reader", None) or rows.fetch_arrow_reader
         names = list(rows.columns)
-        yield pa.Table.from_arrays([pa.nulls(0)] * len(names), names)
         for batch in open_reader(batch_rows(len(names), _CELLS_AT_ONCE)):
             yield pa.Table.from_arrays(list(map(storable, batch.columns)), names)
 

@@ -80,7 +80,8 @@ class Postgres(AlchemyDatabase):
         # A cursor takes nothing but one whole SELECT, so that alone can be what COPY is given.
         with self._psycopg.cursor("outroll") as described:
             columns = list(described.execute(query).description or ())
-        yield pa.Table.from_arrays([pa.nulls(0)] * len(columns), [one.name for one in columns])
+        if not columns:
+            return
         copy = sql.SQL("COPY (\n{}\n) TO STDOUT (FORMAT csv)").format(query)
         with self._psycopg.cursor() as cursor, cursor.copy(copy):
             for piece in _pieces(self._psycopg.pgconn):

@@ -20,7 +20,7 @@ class Spool:
     """A column that changes its type from batch to batch gets one that holds all its cells."""
 
     def __init__(self, batches: Iterable[pa.Table], name: str) -> None:
-        """There must be a batch, if only an empty one."""
+        """There must be at least one batch."""
         self._turn = threading.Lock()
         pieces: list[tuple[pa.Schema, IO[bytes]]] = []
         weakref.finalize(self, _close, pieces)

@@ -108,13 +108,9 @@ class Sqlite(AlchemyDatabase):
                 statement.set_options(**{"adbc.sqlite.query.batch_rows": str(rows)})
                 statement.set_sql_query(query)
                 with pa.RecordBatchReader.from_stream(statement.execute_query()[0]) as reader:
-                    is_empty = True
                     for batch in reader:
                         _check_exact(batch, declared)
-                        is_empty = False
                         yield pa.Table.from_batches([batch])
-                    if is_empty:
-                        yield pa.Table.from_batches([], reader.schema)
         except (adbc.Error, pa.ArrowException, OSError, StartOver):
             self._is_careful = True
             raise StartOver from None

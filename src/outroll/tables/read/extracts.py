@@ -91,25 +91,18 @@ def _source(database: Database, selection: Selection) -> Name | str:
 
 def _spool(batches: Batches, name: str, most_rows: int | None) -> Spool:
     def named() -> Iterator[pa.Table]:
-        rows, empty = 0, None
-        for batch in batches:
-            if not batch.num_columns:
-                raise InputError("empty-table.header", file=name)
+        rows = 0
+        for batch in filter(len, batches):
             check_width(batch.num_columns, name)
             # A join often gives its key twice, and Parquet takes a name only once.
-            batch = batch.rename_columns(
-                distinct_names(list(map(tidy, batch.column_names)), name)[0]
-            )
-            if not len(batch):
-                empty = batch
-                continue
-            yield batch
+            names, _ = distinct_names(list(map(tidy, batch.column_names)), name)
+            yield batch.rename_columns(names)
             advance(len(batch))
             rows += len(batch)
             if most_rows is not None and rows > most_rows:
                 break
         if not rows:
-            yield empty
+            raise InputError("no-rows-selected", file=name)
 
     with closing(batches), progress(f"Reading {name}", None) as advance:
         return Spool(named(), name)
