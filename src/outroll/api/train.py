@@ -104,6 +104,8 @@ def _train(given: Given) -> Run:
     judged = _judged(source, experiment, summary, options)
     evaluation = Evaluation(**vars(judged), _theme=theme, _backend=backend_of(given.data))
     model = model_record.model_of(evaluation, scorer, experiment.refitted, table, options, given)
+    if isinstance(experiment, Experiment):
+        model = replace(model, _scorer=experiment.with_companion(scorer, model.threshold))
     return _written(Run(evaluation, model), experiment, given)
 
 

@@ -97,12 +97,12 @@ def stored_array(arrays: Arrays, name: str, dtype: str = "float64") -> NDArray[A
     return arrays[name]
 
 
-def with_prefix(number: int, arrays: Arrays) -> Arrays:
+def with_prefix(number: int | str, arrays: Arrays) -> Arrays:
     """The arrays of a predictor's part, named so that they stay apart from the other parts'."""
     return {f"{number}/{name}": array for name, array in arrays.items()}
 
 
-def under(number: int, arrays: Arrays) -> Arrays:
+def under(number: int | str, arrays: Arrays) -> Arrays:
     prefix = f"{number}/"
     return {name.removeprefix(prefix): a for name, a in arrays.items() if name.startswith(prefix)}
 

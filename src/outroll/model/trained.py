@@ -35,6 +35,15 @@ class Predictor(Protocol):
 
 
 @dataclass(frozen=True)
+class Companion:
+    """What stands in for a model in SQL. It takes the model's own encoded features."""
+
+    predictor: Predictor
+    threshold: float
+    auc: float  # on the rows that judged the model
+
+
+@dataclass(frozen=True)
 class Scorer:
     """The whole way from a table's columns to a probability."""
 
@@ -44,6 +53,7 @@ class Scorer:
     checks: CheckRows
     missing: tuple[str, ...] = ()  # the values that mean an empty cell
     profile: Profile | None = None
+    companion: Companion | None = None
 
     def calibrated(self, probabilities: Floats) -> Floats:
         return self.calibration.apply(probabilities) if self.calibration else probabilities

@@ -37,6 +37,7 @@ class Training(_Stream):
     FAIRNESS = 9
     BACKTEST = 20
     DESIGN = 10
+    COMPANION = 30
 
 
 class Checking(_Stream):

@@ -27,6 +27,7 @@ from outroll.model.novelty import Novelty
 from outroll.model.trained import Scorer
 from outroll.stats.streams import Training
 from outroll.tables.names import matching
+from outroll.training.companion import companion_of
 from outroll.training.design.holdout import Division, HoldOut
 from outroll.training.design.identities import may_say_who
 from outroll.training.diagnostics import diagnosis, repeats
@@ -159,6 +160,11 @@ class Experiment:
         scores = self.scored.scores[self.final.chosen]
         profile = profile_of(self._counts, self.scored, scores, self._options.prevalence)
         return replace(self.final.scorer, profile=profile)
+
+    def with_companion(self, kept: Scorer, threshold: float) -> Scorer:
+        fits = self.final, self.refitted, self._trials
+        companion = companion_of(kept, threshold, *fits, self._hold_out, self._options)
+        return replace(kept, companion=companion)
 
     @cached_property
     def rule(self) -> Applied:

@@ -25,6 +25,7 @@ from outroll.model.features import (
     Feature,
     NumberFeature,
 )
+from outroll.model.file.stored_companion import companion_to_store, stored_companion
 from outroll.model.file.stored_warnings import stored_warning, text_to_store
 from outroll.model.file.upgrade import upgraded
 from outroll.model.platt import PlattScaling
@@ -74,6 +75,7 @@ def save(model: TrainedModel, path: Path) -> None:
     """The bytes are written once they have been read back and given the learner's own scores."""
     scorer = model._scorer
     predictor, arrays = scorer.predictor.save()
+    companion, its_arrays = companion_to_store(scorer.companion)
     features = list(map(_describe_feature, scorer.features))
     header = {
         "written_by": f"outroll {__version__}",
@@ -93,8 +95,9 @@ def save(model: TrainedModel, path: Path) -> None:
         "stated_values": model._stated_values and model._stated_values.to_dict(),
         "settings": model.settings,
         "warnings": [{"code": one.code, "message": text_to_store(one)} for one in model.warnings],
+        "companion": companion,
     }
-    data = container.pack(header, arrays)
+    data = container.pack(header, arrays | its_arrays)
     try:
         _parse(data.partition(b"\n")[2])
     except InputError as error:
@@ -126,6 +129,7 @@ def _parse(after_first_line: bytes) -> TrainedModel:
         _parse_checks(header["checks"], features),
         tuple(typed(code, str) for code in typed(header["missing"], list)),
         None if header["profile"] is None else Profile.load(header["profile"], features),
+        stored_companion(header["companion"], arrays, encoded_sizes(features)),
     )
     scores = scorer.probabilities(encode_columns(features, scorer.checks.columns))
     if not agree(scores, scorer.checks.probabilities):

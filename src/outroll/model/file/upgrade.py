@@ -13,6 +13,7 @@ _HEADER: dict[str, Any] = {
     "stated_values": None,
     "settings": {},
     "warnings": [],
+    "companion": None,
 }
 _FEATURE: dict[str, Any] = {
     "divisor": 1.0,
