@@ -108,7 +108,7 @@ def _imitate(teacher: _Teacher, seed: int) -> Trees:
     targets, weights = _targets(teacher)
     rng = Training.COMPANION.rng(seed)
     chances = _chances(targets, weights, int(np.clip(len(targets) // 20, *_FITTED_ROWS)))
-    sample = np.flatnonzero(rng.random(len(rows)) < chances)
+    sample = np.flatnonzero(rng.random(len(targets)) < chances)
     weights, values = weights[sample] / chances[sample], teacher.encoded(sample)
     sizes = encoded_sizes(teacher.features)
     training = TrainingSet(values, sizes, targets[sample], weights).with_unit_weights()
