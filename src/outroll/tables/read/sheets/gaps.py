@@ -37,8 +37,6 @@ _LONG_TEXT, _PARTS = 1000, 32
 _THREADS = 3
 _ODS_ROWS = re.compile(rb"(?<=number-rows-repeated=.)\d+")
 _ODS_COLUMNS = re.compile(rb"number-columns-repeated=.(\d+)")
-# Most rows end in a repeated cell that is empty.
-_ODS_REPEATED_VALUE = re.compile(rb"-repeated=(?:[^>]*+(?<!/)>|[^>]*value)")
 _ODS_SPACES = re.compile(rb"text:c=.(\d+)")
 _ODS_CELL = re.compile(rb"<table:(?:covered-)?table-cell")
 _ODS_TEXT = re.compile(rb"value-type=.string")
@@ -187,7 +185,7 @@ def ods_without_gaps(archive: zipfile.ZipFile, found: dict[str, Rectangle]) -> I
 
 def _ods_repeated_text(cells: bytes, times: int) -> int:
     """What a row grows by when its copies, its cells' and its runs of spaces are written out."""
-    if times == 1 and b"text:c=" not in cells and not _ODS_REPEATED_VALUE.search(cells):
+    if times == 1 and b"text:c=" not in cells and b"-repeated=" not in _ods_filled(cells):
         return 0
     grown = 0
     for cell in _ODS_CELL.split(cells):
@@ -198,8 +196,12 @@ def _ods_repeated_text(cells: bytes, times: int) -> int:
     return grown
 
 
+def _ods_filled(cells: bytes) -> bytes:
+    """Up to the last value. Most rows go on with an empty cell that is repeated."""
+    return cells[: cells.find(b">", cells.rfind(_ODS_VALUE))]
+
+
 def _ods_width(cells: bytes) -> int:
-    """Up to the last value."""
-    filled = cells[: cells.find(b">", cells.rfind(_ODS_VALUE))]
+    filled = _ods_filled(cells)
     count = filled.count(b"<table:table-cell") + filled.count(b"<table:covered-table-cell")
     return count + sum(int(times) - 1 for times in _ODS_COLUMNS.findall(filled))
