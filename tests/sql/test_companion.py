@@ -96,7 +96,7 @@ def test_weights_calibration_and_a_stated_threshold_reach_it():
 def test_in_time_it_has_the_level_of_the_latest_rows():
     rows, rng = noise(1500), np.random.default_rng(1)
     rows["month"] = np.repeat(pd.date_range("2024-01-01", periods=12, freq="MS"), 125)
-    chance = np.where(rows.index < 1000, 0.1, 0.5) * np.where(rows["a"] > 0, 1.5, 0.5)
+    chance = np.where(rows.index < 1125, 0.1, 0.5) * np.where(rows["a"] > 0, 1.5, 0.5)
     rows["bought"] = np.where(rng.random(1500) < chance, "yes", "no")
     model = train_own(rows, split_by="month").model
     later = noise(2000)[1500:].assign(month=pd.Timestamp("2025-01-01"))

@@ -36,7 +36,8 @@ def test_it_is_one_select_in_which_texts_stay_texts(dialect):
     read = {one.name.lower() for one in statement.find_all(exp.Column) if one.table}
     assert read - {"*"} == set(model.columns)
     named = {one.alias for one in statement.find_all(exp.Alias)}
-    assert {one.name for one in statement.find_all(exp.Column) if not one.table} <= named
+    units = {"SECOND", "MICROSECOND"}  # Earlier releases of SQLGlot take them for columns.
+    assert {one.name for one in statement.find_all(exp.Column) if not one.table} <= named | units
     assert levels_of_case(statement) <= 10
     assert len(list(statement.find_all(exp.Lateral))) < 61  # MySQL's tables in a join
 

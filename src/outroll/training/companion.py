@@ -124,13 +124,14 @@ def _targets(teacher: _Teacher) -> tuple[Floats, Floats]:
     targets = rows.is_positive.astype(np.float64)
     targets[at] = teacher.scores + _OUTCOME * (targets[at] - teacher.scores)
     weights = np.ones(len(rows)) if rows.weights is None else rows.weights.astype(np.float64)
-    # In time, only the latest rows have scores. The others are weighted to the same rate.
     rate, is_unscored = np.average(targets[at], weights=weights[at]), np.ones(len(rows), bool)
     is_unscored[at] = False
-    mass = _OUTCOME * weights[is_unscored].sum()
-    for side, share in (rows.is_positive, rate), (~rows.is_positive, 1 - rate):
-        if (own := is_unscored & side).any():
-            weights[own] *= share * mass / weights[own].sum()
+    # In time, only the latest rows have scores. The others are weighted down to the same rate.
+    sides = is_unscored & rows.is_positive, is_unscored & ~rows.is_positive
+    masses = np.array([weights[side].sum() for side in sides])
+    factors = np.array([rate, 1 - rate]) / masses if masses.all() else np.ones(2)
+    for side, factor in zip(sides, factors / factors.max(), strict=True):
+        weights[side] *= _OUTCOME * factor
     return targets, weights
 
 

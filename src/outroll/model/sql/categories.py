@@ -24,7 +24,7 @@ _MOST_NESTED = 12
 _MOST_COMPOSED = 100
 _LAST_SPACE, _LAST_LETTER_WITH_CASE = 0xFEFF, 0x1E943
 _WHOLE = re.compile(r"0|-?[1-9]\d*", re.ASCII)
-_UNQUOTED = """CASE WHEN quoted AND CHAR_LENGTH(x) = CHAR_LENGTH(bare) + 2
+_UNQUOTED = """CASE WHEN quoted AND whole = inside + 2
     THEN LTRIM(RTRIM(SUBSTRING(bare, CASE WHEN x LIKE '=%' THEN 2 ELSE 1 END, 4000))) ELSE x END"""
 # 5.000 as "5.", by means that all dialects have.
 _STEM = """CASE WHEN x LIKE '%.0%' AND NOT x LIKE '% %'
@@ -149,7 +149,9 @@ def _unquoted(query: Query, name: Sql) -> Sql:
     patterns = [f"{start}{quote}_%{quote}" for start in ("", "=") for quote in "\"'"]
     quoted = exp.or_(*(query.sql("x LIKE y", x=name, y=pattern) for pattern in patterns))
     bare = query.sql("REPLACE(REPLACE(x, y, ''), z, '')", x=name, y='"', z="'")
-    return query.let(query.sql(_UNQUOTED, x=name, quoted=quoted, bare=bare))
+    long, short = (exp.Length(this=one.copy()) for one in (name, bare))
+    fields = {"quoted": quoted, "bare": bare, "whole": long, "inside": short}
+    return query.let(query.sql(_UNQUOTED, x=name, **fields))
 
 
 def _changed(query: Query, text: Sql, where: Sql, changes: Sequence[Change], last: str) -> Sql:

@@ -11,6 +11,7 @@ from outroll.messages.errors import InputError
 # SQL Server allows ten levels, and SQLite before 3.46 has a parser's stack of 100 entries.
 MOST_CASE_LEVELS = 8
 _MONTHS = "EXTRACT(MONTH FROM CAST(x AS INTERVAL)) * 37800"  # A month has 30.4375 days, not 30.
+_MYSQL_TIME = "TIME_TO_SEC(x) + MICROSECOND(x) / CASE WHEN x < 0 THEN -1e6 ELSE 1e6 END"
 _HOURS = """CASE WHEN LTRIM(x, '0123456789') GLOB ':[0-5][0-9]'
     OR LTRIM(x, '0123456789') GLOB ':[0-5][0-9]:[0-5][0-9]*' AND LTRIM(x, '0123456789:.') = ''
     THEN CAST(SUBSTRING(x, 1, INSTR(x, ':') - 1) AS REAL) * 3600
@@ -22,8 +23,8 @@ _HOURS = """CASE WHEN LTRIM(x, '0123456789') GLOB ':[0-5][0-9]'
 class Dialect:
     name: str  # SQLGlot's too
     title: str
-    # How named values stay out of the result: by `* EXCEPT`, lateral joins or a subquery.
-    layout: Literal["except", "lateral", "subquery"]
+    # How named values stay out of the result: see layout.py.
+    layout: Literal["except", "lateral", "subquery", "json"]
     text: str  # compared letter for letter
     number: str
     moment: str  # seconds since 1970
@@ -31,7 +32,8 @@ class Dialect:
     duration: str  # seconds
     # The types that the header names for a date, a time of day and a duration.
     types: tuple[str, str, str]
-    character: str = "CHR(x)"
+    # The function that gives a character by its number.
+    character: str = "CHR"
     # Whether TRANSLATE drops the characters that it is given no others for.
     translates: bool = True
     composed: str | None = None  # Unicode's NFC
@@ -46,7 +48,7 @@ _DIALECTS = (
     Dialect(
         "sqlite",
         "SQLite 3.38 or later",
-        "subquery",
+        "json",
         text="CAST(x AS TEXT) COLLATE BINARY",
         # It has no types for these, and casts any text to 0. So each is NULL unless it is sound.
         number="""CASE WHEN TYPEOF(x) <> 'text' OR CAST(x AS REAL) = TRIM(x)
@@ -55,7 +57,7 @@ _DIALECTS = (
         clock=_HOURS,
         duration=_HOURS,
         types=("text like 2025-03-01 14:30:00", "text like 14:30:00", "text like 36:15:00"),
-        character="CHAR(x)",
+        character="CHAR",
         translates=False,
         most_columns=2000,
     ),
@@ -74,7 +76,7 @@ _DIALECTS = (
     Dialect(
         "postgres",
         "PostgreSQL 13 or later, in UTF-8",
-        "lateral",
+        "subquery",
         text='CAST(x AS TEXT) COLLATE "C"',
         number="CAST(x AS DOUBLE PRECISION)",
         moment="CAST(FLOOR(EXTRACT(EPOCH FROM CAST(x AS TIMESTAMP))) AS DOUBLE PRECISION)",
@@ -95,7 +97,7 @@ _DIALECTS = (
         clock="DATEDIFF_BIG(MICROSECOND, CAST('00:00' AS TIME), CAST(x AS TIME)) / 1e6",
         duration="CAST(x AS FLOAT)",
         types=("DATE or DATETIME2", "TIME", "number of seconds"),
-        character="NCHAR(x)",
+        character="NCHAR",
         translates=False,
         most_columns=4096,
         most_terms=65_535,
@@ -107,10 +109,9 @@ _DIALECTS = (
         text="CONVERT(x USING utf8mb4) COLLATE utf8mb4_bin",
         number="CAST(x AS DOUBLE)",
         moment="TO_SECONDS(x) - 62167219200e0",
-        clock="TIME_TO_SEC(x) * 1e0",
-        duration="TIME_TO_SEC(x) * 1e0",
+        clock=_MYSQL_TIME,
+        duration=_MYSQL_TIME,
         types=("DATE or DATETIME", "TIME", "TIME"),
-        character="CONVERT(CHAR(x USING utf32) USING utf8mb4)",
         translates=False,
         most_columns=4096,
     ),

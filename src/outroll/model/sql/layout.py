@@ -5,7 +5,7 @@ import re
 from sqlglot import exp
 
 from outroll.messages.errors import InputError
-from outroll.model.sql.query import ROW, Query, Sql, values_in, whole
+from outroll.model.sql.query import ROW, Query, Sql, values_in
 
 _PART = r'"(?:[^"]|"")+"|\[[^\]]+\]|`[^`]+`|[^."`\[]+'
 
@@ -24,7 +24,7 @@ def table_named(query: Query, name: str) -> Sql:
 
 def select(query: Query, table: Sql, added: dict[str, Sql]) -> Sql:
     """`added` is made of the query's named values."""
-    layouts = {"except": _except, "lateral": _lateral, "subquery": _subquery}
+    layouts = {"except": _except, "lateral": _lateral, "subquery": _subquery, "json": _json}
     return layouts[query.dialect.layout](query, table, added)
 
 
@@ -45,22 +45,35 @@ def _lateral(query: Query, table: Sql, added: dict[str, Sql]) -> Sql:
     for number, step in enumerate(query.steps, 1):
         _check_width(query, len(step))
         values = exp.Select(expressions=_named(query, step))
-        # OFFSET and TOP keep these two from copying a value into each place that uses it.
-        if query.dialect.name == "postgres":
-            values.set("offset", exp.Offset(expression=whole(0)))
-        lateral = exp.Lateral(this=exp.Subquery(this=values), alias=_alias(f"_step{number}"))
-        if query.dialect.name == "tsql":
-            values.limit(1, copy=False)
-            lateral.set("cross_apply", False)  # OUTER APPLY
-            result.append("joins", exp.Join(this=lateral))
-        else:
-            result.append("joins", exp.Join(this=lateral, kind="CROSS"))
+        # TOP keeps SQL Server from copying a value into each place that uses it.
+        values = values.limit(1, copy=False) if query.dialect.name == "tsql" else values
+        result.append("joins", _lateral_join(query, values, f"_step{number}"))
     return result
 
 
+def _lateral_join(query: Query, values: Sql, name: str) -> Sql:
+    lateral = exp.Lateral(this=exp.Subquery(this=values), alias=_alias(name))
+    if query.dialect.name != "tsql":
+        return exp.Join(this=lateral, kind="CROSS")
+    lateral.set("cross_apply", False)  # OUTER APPLY
+    return exp.Join(this=lateral)
+
+
 def _subquery(query: Query, table: Sql, added: dict[str, Sql]) -> Sql:
-    """SQLite has no lateral join, but for a table-valued function. JSON takes the values out."""
-    wanted = sorted(set().union(*map(values_in, added.values())))
+    """One lateral join. With several, PostgreSQL makes a column of each mention of a value."""
+    wanted = _wanted(added)
+    values = _in_steps(query, wanted, list(map(exp.column, wanted)))
+    result = _select([_all_columns(), *_named(query, added)], table)
+    result.append("joins", _lateral_join(query, values, "_scored"))
+    return result
+
+
+def _wanted(added: dict[str, Sql]) -> list[str]:
+    return sorted(set().union(*map(values_in, added.values())))
+
+
+def _in_steps(query: Query, wanted: list[str], columns: list[Sql]) -> Sql:
+    """One row's `columns`, which are made of the `wanted` values."""
     steps: list[Sql] = []
     needed = set(wanted)
     for number in reversed(range(len(query.steps))):
@@ -69,12 +82,18 @@ def _subquery(query: Query, table: Sql, added: dict[str, Sql]) -> Sql:
         _check_width(query, len(passed_on) + len(own))
         earlier = exp.table_(f"_step{number}") if number else None
         step = _select([*map(exp.column, passed_on), *_named(query, own)], earlier)
-        # An offset keeps it from copying a value into each place that uses it.
+        # An offset keeps the database from copying a value into each place that uses it.
         steps.insert(0, step.limit(1, copy=False).offset(0, copy=False))
         needed = set(passed_on).union(*map(values_in, own.values()))
+    return _with(steps, _select(columns, exp.table_(f"_step{len(steps)}")))
+
+
+def _json(query: Query, table: Sql, added: dict[str, Sql]) -> Sql:
+    """SQLite has no lateral join, but for a table-valued function. JSON takes the values out."""
+    wanted = _wanted(added)
     # QUOTE gives a number all of its digits.
     listed = query.sql("'[[' || " + " || ',' || ".join(f"QUOTE({n})" for n in wanted) + " || ']]'")
-    values = _with(steps, _select([listed], exp.table_(f"_step{len(steps)}")))
+    values = _in_steps(query, wanted, [listed])
     each = exp.Anonymous(this="JSON_EACH", expressions=[exp.Subquery(this=values)])
 
     def unpacked(node: Sql) -> Sql:

@@ -94,8 +94,13 @@ class Query:
 
     def characters(self, text: str) -> Sql:
         """By their numbers, for those that an editor might drop or change."""
-        codes = [self.sql(self.dialect.character, x=whole(ord(one))) for one in text]
+        codes = [self._character(whole(ord(one))) for one in text]
         return codes[0] if len(codes) == 1 else exp.Anonymous(this="CONCAT", expressions=codes)
+
+    def _character(self, code: Sql) -> Sql:
+        if self.dialect.name == "mysql":
+            return self.sql("CONVERT(CHAR(x USING utf32) USING utf8mb4)", x=code)
+        return exp.Anonymous(this=self.dialect.character, expressions=[code])
 
 
 def values_in(value: Sql) -> set[str]:
