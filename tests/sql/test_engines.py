@@ -10,6 +10,7 @@ import pytest
 
 import outroll
 from outroll.api.export import export
+from tests.messages.checks import refused
 from tests.sql import engines
 from tests.sql.samples import HOSTILE, bushy_model, model_of, new_rows, simple, with_tree
 from tests.training.samples import quick
@@ -111,6 +112,17 @@ def test_a_model_of_a_trial_adds_its_uplift(run):
 @cache
 def model_of_trial():
     return outroll.train(trial(), "bought", treatment="mailed", effort="quick").model
+
+
+@pytest.mark.simulation
+def test_an_uplift_that_is_too_large_is_refused_with_a_remedy_that_works():
+    def exported(learner):
+        options = {"treatment": "mailed", "effort": "quick", "learners": [learner]}
+        return export(outroll.train(trial(), "bought", **options).model, dialect="mysql", table="t")
+
+    with refused("not-in-sql.uplift", ("learner", "logistic")):
+        exported({"forest": {"min_samples_split": 2}})
+    assert exported("logistic").exact
 
 
 def test_sqlite_reads_text_as_scoring_does_and_stops_at_a_stray_cell():

@@ -111,7 +111,8 @@ def _imitate(teacher: _Teacher, seed: int) -> Trees:
     sample = np.flatnonzero(rng.random(len(targets)) < chances)
     weights, values = weights[sample] / chances[sample], teacher.encoded(sample)
     sizes = encoded_sizes(teacher.features)
-    training = TrainingSet(values, sizes, targets[sample], weights).with_unit_weights()
+    # Under this objective, LightGBM takes probabilities in place of classes.
+    training = TrainingSet(values, sizes, targets[sample], weights).with_unit_weights()  # type: ignore[arg-type]
     magnifier, options = Magnifier(training), FitOptions(int(rng.integers(2**31 - 1)), "none")
     booster = new_booster(training, magnifier, _PARAMETERS, options)
     grow(booster, _TREES, np.empty(0), options.threads)
