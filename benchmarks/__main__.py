@@ -12,7 +12,7 @@ from outroll.machine.threads import usable_cores
 
 # These run unless others are named.
 USUAL = ("memory", "engines", "scoring", "page")
-NAMES = (*USUAL, "training", "serving", "app", "databases", "workbooks")
+NAMES = (*USUAL, "training", "serving", "app", "databases", "workbooks", "snapshots")
 PACKAGES = (
     *("outroll", "numpy", "numba", "duckdb", "pyspark", "lightgbm", "scikit-learn"),
     *("rapidstats", "scors", "polars", "polars-ds", "mlstatkit"),

@@ -11,12 +11,15 @@ if TYPE_CHECKING:
     from outroll.api.check import check as check
     from outroll.api.evaluate import evaluate as evaluate
     from outroll.api.evaluation import Evaluation as Evaluation
+    from outroll.api.export import export as export
     from outroll.api.model import Model as Model
     from outroll.api.model import load as load
     from outroll.api.retrain import Retraining as Retraining
     from outroll.api.retrain import retrain as retrain
     from outroll.api.scikit.classifier import Classifier as Classifier
     from outroll.api.scikit.scorer import scorer as scorer
+    from outroll.api.snapshots import Snapshots as Snapshots
+    from outroll.api.snapshots import snapshots as snapshots
     from outroll.api.train import Run as Run
     from outroll.api.train import train as train
     from outroll.evaluation.comparisons.comparisons import Comparison as Comparison
@@ -35,6 +38,7 @@ if TYPE_CHECKING:
     from outroll.messages.errors import InputError as InputError
     from outroll.messages.errors import Severity as Severity
     from outroll.messages.voices import Remedy as Remedy
+    from outroll.model.sql.result import Export as Export
     from outroll.monitoring.advice import Action as Action
     from outroll.monitoring.drift.population import Stability as Stability
     from outroll.monitoring.performance.performance import Standing as Standing
@@ -48,10 +52,12 @@ _EXPORTS = {
     "api.check": ["Check", "check"],
     "api.evaluate": ["evaluate"],
     "api.evaluation": ["Evaluation"],
+    "api.export": ["export"],
     "api.model": ["Model", "load"],
     "api.retrain": ["Retraining", "retrain"],
     "api.scikit.classifier": ["Classifier"],
     "api.scikit.scorer": ["scorer"],
+    "api.snapshots": ["Snapshots", "snapshots"],
     "api.train": ["Run", "train"],
     "evaluation.comparisons.comparisons": ["Comparison"],
     "evaluation.comparisons.non_inferiority": ["NonInferiority", "ReferenceVerdict"],
@@ -63,6 +69,7 @@ _EXPORTS = {
     "evaluation.trained.summary": ["TrainingSummary"],
     "messages.errors": ["Finding", "InputError", "Severity"],
     "messages.voices": ["Remedy"],
+    "model.sql.result": ["Export"],
     "monitoring.advice": ["Action"],
     "monitoring.drift.population": ["Stability"],
     "monitoring.performance.performance": ["Standing"],

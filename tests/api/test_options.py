@@ -12,6 +12,7 @@ from outroll.api.options import OPTIONS, options_of
 from outroll.evaluation.settings.options import AucInterval, Options
 from outroll.messages.terms import Terms
 from outroll.messages.voices import PYTHON, TERMINAL, Remedy
+from outroll.model.sql.dialects import DIALECTS
 from outroll.tables.options import ReadOptions
 from outroll.training.effort import EFFORTS
 from outroll.training.learners.catalogue import BUILT_IN
@@ -19,6 +20,7 @@ from tests.messages.checks import refused
 from tests.training.commands import run_command
 
 SAMPLE = [0, 1, 0, 1], [0.1, 0.9, 0.4, 0.3]
+NEEDED = {"snapshots": {"id": "who", "date": "day"}, "export": {"table": "customers"}}
 
 
 def defaults(function, *without):
@@ -39,14 +41,17 @@ SIGNATURES = {
     "train": defaults(outroll.train, "data"),
     "check": defaults(outroll.check, "reference", "data"),
     "retrain": defaults(outroll.retrain, "model", "new"),
+    "snapshots": defaults(outroll.snapshots, "orders"),
+    "export": defaults(outroll.export, "model"),
     "score": defaults(outroll.Model.score, "self", "data", "reading") | defaults(ReadOptions),
 }
 
 
 @pytest.mark.parametrize("verb", SIGNATURES)
 def test_a_verb_has_the_keywords_and_defaults_of_the_table(verb):
-    # Without `out`, Python returns a frame.
-    assert SIGNATURES[verb] == declared(verb) | ({"out": None} if verb == "score" else {})
+    # Without `out`, Python returns the frame or the SQL.
+    returns_it = verb in ("score", "snapshots", "export")
+    assert SIGNATURES[verb] == declared(verb) | ({"out": None} if returns_it else {})
 
 
 @pytest.mark.parametrize("function", [outroll.Classifier, Options.parse])
@@ -64,7 +69,7 @@ def test_python_s_voice_offers_just_the_real_keywords():
 
 def test_the_names_that_the_table_repeats_are_the_library_s():
     known = {"effort": EFFORTS, "normalize": ("zscore", "minmax", "none"), "terms": Terms}
-    known |= {"auc_interval": AucInterval}
+    known |= {"auc_interval": AucInterval, "dialect": DIALECTS}
     choices = {name: one.choices for name, one in OPTIONS.items() if one.choices}
     assert choices == {name: tuple(words) for name, words in known.items()}
     assert ", ".join(BUILT_IN) in OPTIONS["learner"].help
@@ -74,9 +79,11 @@ def test_the_names_that_the_table_repeats_are_the_library_s():
 def test_a_declared_check_refuses_before_a_file_is_read(name):
     option = OPTIONS[name]
     beyond = [option.range.least - 1, option.range.most * 2, np.nan] if option.range else []
-    for given in "odd", ["odd"], *beyond:
+    verb = option.verbs[0]
+    arguments = ["absent"] if verb in NEEDED else ["absent", "absent"]
+    for given in "odd", ["odd"], *beyond, *[None] * option.required:
         with refused("bad-value", option=name) as caught:
-            getattr(outroll, option.verbs[0])("absent", "absent", **{name: given})
+            getattr(outroll, verb)(*arguments, **NEEDED.get(verb, {}) | {name: given})
         assert option.flag in caught.value.reason.spoken(TERMINAL)
         assert f"`{name}`" in str(caught.value)
 

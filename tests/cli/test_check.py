@@ -129,7 +129,7 @@ def test_a_requirement_gates_and_the_page_is_still_written(run, tmp_path, words,
         (
             "before.csv now.csv --label bought --score p --require worth-it",
             "worth-it-without-values",
-            "+ --value tp=10,fp=-8",
+            "+ --earns 18 --costs 8",
         ),
         ("m.outroll open.csv --require worth-it", "check-needs.column", None),
         ("before.csv now.csv --value tp=1", "check-needs.score", "+ --score p"),

@@ -16,6 +16,7 @@ import outroll
 from outroll.cli.main import program
 from outroll.messages.catalogue import ENGLISH
 from tests.samples import leaves
+from tests.tables.orders import made, random_lines
 from tests.training.samples import customers
 
 
@@ -80,7 +81,19 @@ def objects():
         "odds ratio": evaluation.training.odds_ratios[0],
         **check_objects(),
         "Retraining": retrained(),
+        "Snapshots": snapshots(),
+        "Export": exported(),
     }
+
+
+@cache
+def snapshots():
+    return made(random_lines(0))
+
+
+@cache
+def exported():
+    return outroll.export(runs()[0].model, dialect="sqlite", table="customers")
 
 
 @cache
@@ -179,6 +192,8 @@ def json_keys():
             path[1:] for path in of_check if path.count("/") < 3 or "/periods/" not in path
         ),
         "retraining": sorted({re.sub(r"/\d+", "", p)[1:] for p in leaves(retrained().to_dict())}),
+        "snapshots": sorted({re.sub(r"/\d+", "", p)[1:] for p in leaves(snapshots().to_dict())}),
+        "export": sorted(exported().to_dict()),
         "held_out": sorted(path[1:] for path in paths if not path.startswith("/result")),
     }
 

@@ -11,7 +11,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.naive_bayes import GaussianNB
 
 import outroll
-from outroll.api.export import export
+from outroll import export
 from outroll.machine import threads
 from outroll.model.features import DateFeature, NumberFeature
 from outroll.model.sql.reach import can_spell

@@ -6,7 +6,7 @@ import pytest
 import sqlglot
 from sqlglot import exp
 
-from outroll.api.export import export
+from outroll import export
 from outroll.model.features import CategoryFeature
 from outroll.model.sql.dialects import DIALECTS
 from tests.messages.checks import refused

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pytest
 
 import outroll
-from outroll.api.export import export
+from outroll import export
 from tests.messages.checks import refused
 from tests.sql import engines
 from tests.sql.samples import HOSTILE, bushy_model, model_of, new_rows, simple, with_tree

@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import outroll
-from outroll.api.export import export
+from outroll import export
 from tests.messages.checks import refused
 from tests.sql import engines
 from tests.sql.samples import simple_model
@@ -26,7 +26,7 @@ def test_it_writes_what_it_returns_and_the_header_names_the_columns(tmp_path):
     assert exported.auc == exported.model_auc == model.held_out["auc"]["value"]
     assert json.loads(json.dumps(exported.to_dict()))["columns"] == ["age", "city"]
     header = "\n".join(line for line in exported.sql.splitlines() if line.startswith("--"))
-    assert all(part in header for part in ('"age"', '"city"', f"{exported.auc:.4f}"))
+    assert all(part in header for part in ('"age"', '"city"', "'label'", f"{exported.auc:.4f}"))
 
 
 def test_it_replaces_only_its_own_unedited_sql(tmp_path):
@@ -43,7 +43,7 @@ def test_it_replaces_only_its_own_unedited_sql(tmp_path):
 def test_bad_arguments_are_refused_and_write_nothing(tmp_path):
     path = simple_model(x=[1.0, 2.0]).save(tmp_path / "m.outroll")
     for code, changes in {
-        "unknown-dialect": {"dialect": "oracle"},
+        "bad-value.choice": {"dialect": "oracle"},
         "no-table-for-sql": {"table": " "},
         "no-model-for-sql": {"model": 3},
         "wrong-ending.sql": {"out": tmp_path / "m.csv"},

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 import pyarrow as pa
 
-from outroll.api.snapshots import snapshots
+from outroll import snapshots
 
 START = datetime.date(2023, 1, 1)
 

@@ -60,7 +60,7 @@ class Option:
 
     def checked(self, given: Any) -> Any:
         """Refuses what is not among its choices or in its range. A number takes its type."""
-        if given is None and not self.default:
+        if given is None and not (self.default or self.required):
             return self.default
         if self.choices and not (isinstance(given, str) and given in self.choices):
             raise self._refusal("choice", given, words=self.choices)

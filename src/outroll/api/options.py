@@ -15,7 +15,9 @@ from outroll.api.declaring import Control, Option, Range
 _EVALUATE, _TRAIN, _CHECK, _SCORE = ("evaluate",), ("train",), ("check",), ("score",)
 _FULL_REPORT = ("evaluate", "train")
 _JUDGING = (*_FULL_REPORT, "check")
-_READING = (*_JUDGING, "score")
+_SNAPSHOTS, _EXPORT = ("snapshots",), ("export",)
+_SCORING = (*_JUDGING, "score")
+_READING = (*_SCORING, "snapshots")
 _SHARE = Range(1e-12, 1 - 1e-12, "share")
 _HOLD_OUT, _COLUMNS = Control("choose", "Hold out"), Control("tick", "Columns")
 
@@ -106,8 +108,16 @@ _ROWS = [
         "id",
         "COL",
         "The column that names rows, on the page and in a table of outcomes.",
-        _JUDGING,
-        per_verb={"train": {"help": "The column that names rows on the page."}},
+        (*_JUDGING, "snapshots"),
+        control=Control("choose", "Customer"),
+        per_verb={
+            "train": {"help": "The column that names rows on the page."},
+            "snapshots": {
+                "help": "The column that says who ordered.",
+                "required": True,
+                "everyday": True,
+            },
+        },
     ),
     Option(
         "earlier",
@@ -164,6 +174,40 @@ _ROWS = [
     ),
     Option("count", "COL", "How many cases a row stands for.", _EVALUATE),
     Option("grade", "COL", "Rating grades, to back-test each one.", _EVALUATE),
+]
+
+_ORDERS = [
+    Option(
+        "date",
+        "COL",
+        "The column that says when.",
+        _SNAPSHOTS,
+        required=True,
+        everyday=True,
+        control=Control("choose", "Date of the order"),
+    ),
+    Option(
+        "within",
+        "DAYS",
+        "A customer has bought if an order follows within so many days.",
+        _SNAPSHOTS,
+        type=int,
+        range=Range(1, 3650, "whole"),
+        required=True,
+        everyday=True,
+        control=Control("type", "Days ahead"),
+    ),
+    Option(
+        "amount",
+        "COL",
+        "The column that says for how much.",
+        _SNAPSHOTS,
+        everyday=True,
+        control=Control("choose", "Amount"),
+    ),
+    Option(
+        "join", "FILE", "A table of traits, with one row a customer.", _SNAPSHOTS, everyday=True
+    ),
 ]
 
 _LEARNING = [
@@ -306,7 +350,7 @@ _DECIDING = [
         '"specificity>=0.9", "fallout<=0.05", top=500 or top=10%. Default: profit if there is '
         "money, else 0.5 for probabilities, else youden. In evaluate, for each score its own: "
         '"a=0.22,b=4".',
-        _READING,
+        _SCORING,
         everyday=True,
         control=Control("choose", "Threshold"),
         per_verb={
@@ -318,7 +362,7 @@ _DECIDING = [
         "earns",
         "X",
         'What a hit earns: a number, or from a column as in "0.3*Charges".',
-        _READING,
+        _SCORING,
         everyday=True,
         control=Control("type", "A hit earns"),
         per_verb={"score": {"help": "What a hit earns. It adds Expected Value, and ranks by it."}},
@@ -327,7 +371,7 @@ _DECIDING = [
         "costs",
         "X",
         "What acting on a row costs, hit or not: a number, or from a column.",
-        _READING,
+        _SCORING,
         everyday=True,
         control=Control("type", "A contact costs"),
     ),
@@ -336,7 +380,7 @@ _DECIDING = [
         "CELLS",
         "In place of those two, what a case in each of the four cells earns, like "
         '"tp=0.3*Charges-10,fp=-10,fn=-50".',
-        _READING,
+        _SCORING,
     ),
     Option(
         "customers",
@@ -404,7 +448,7 @@ _METHODS = [
         "seed",
         "N",
         "Fixes everything random.",
-        (*_READING, "demo"),
+        (*_SCORING, "demo"),
         type=int,
         default=0,
         range=Range(0, 2**32 - 1, "whole"),
@@ -445,7 +489,7 @@ _OUTPUT = [
         "out",
         "FILE",
         "The .xlsx, .csv or .parquet file to write.",
-        ("score", "demo", "playground"),
+        ("score", "snapshots", "export", "demo", "playground"),
         type=Path,
         everyday=True,
         per_verb={
@@ -454,9 +498,22 @@ _OUTPUT = [
                 "type": str,
                 "help": "The .xlsx, .csv or .parquet file to write, or a database.",
             },
+            "snapshots": {
+                "required": True,
+                "help": "The .xlsx, .csv or .parquet file for the table to train on.",
+            },
+            "export": {"required": True, "help": "The .sql file to write."},
             "demo": {"help": "Also write the table, to try other commands on."},
             "playground": {"default": "outroll-playground.html", "help": "The page to write."},
         },
+    ),
+    Option(
+        "now",
+        "FILE",
+        "Also write everyone as of the day after the last order, to score.",
+        _SNAPSHOTS,
+        type=Path,
+        everyday=True,
     ),
     Option("out_table", "NAME", "The table to write, if the output is a database.", _SCORE),
     _switch("append", "Add the rows to that table, and keep those that it has.", _SCORE),
@@ -471,12 +528,16 @@ _OUTPUT = [
         everyday=True,
         per_verb={"demo": {"default": "outroll-demo.html"}},
     ),
-    _switch("json", "Print one JSON document instead of text.", (*_JUDGING, "demo")),
+    _switch(
+        "json",
+        "Print one JSON document instead of text.",
+        (*_JUDGING, "snapshots", "export", "demo"),
+    ),
     _switch("full", "Print every figure, not just one screen.", (*_JUDGING, "demo")),
     _switch(
         "overwrite",
         "Replace a file even if outroll could not make it again.",
-        (*_READING, "demo", "playground"),
+        (*_READING, "export", "demo", "playground"),
     ),
     Option("title", "TEXT", "The page's heading.", _JUDGING),
     Option(
@@ -506,6 +567,9 @@ _FILES = [
     ),
     Option("reference_sheet", "NAME", "The reference's sheet, if it is another.", _CHECK),
     Option("earlier_sheet", "NAME", "The earlier rows' sheet, if it is another.", ("retrain",)),
+    Option(
+        "join_sheet", "NAME", "The traits' sheet, in their table or else in ORDERS.", _SNAPSHOTS
+    ),
     Option(
         "delimiter",
         "C",
@@ -559,14 +623,31 @@ _DATABASES = [
         "table",
         "NAME",
         "The table or view to read, in a SQLite or DuckDB file or at an address.",
-        _READING,
+        (*_READING, "export"),
         control=Control("choose", "Table"),
+        per_verb={
+            "export": {
+                "help": "The table or view that the SQL is to score, like sales.customers.",
+                "required": True,
+                "everyday": True,
+            }
+        },
     ),
     Option("query", "SQL", "A SELECT to read instead.", _READING, control=Control("type", "Query")),
     *_of_second_table("test", "the test rows", _TRAIN),
     *_of_second_table("outcomes", "the outcomes", ("evaluate", "check")),
     *_of_second_table("reference", "the earlier rows", _CHECK),
     *_of_second_table("earlier", "the earlier rows", ("retrain",)),
+    *_of_second_table("join", "the traits", _SNAPSHOTS),
+    Option(
+        "dialect",
+        "NAME",
+        "sqlite, duckdb, postgres, tsql (SQL Server), mysql, snowflake or bigquery.",
+        _EXPORT,
+        choices=("sqlite", "duckdb", "postgres", "tsql", "mysql", "snowflake", "bigquery"),
+        required=True,
+        everyday=True,
+    ),
 ]
 
 _SERVING = [
@@ -590,6 +671,7 @@ _SERVING = [
 
 _GROUPS = {
     "Rows": _ROWS,
+    "Orders": _ORDERS,
     "Learning": _LEARNING,
     "Hold-out": _HOLDING_OUT,
     "The list": _LISTING,

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from outroll.api.arguments import Given, done_by
-from outroll.api.declaring import Option, Range
+from outroll.api.inputs.databases import fetch_tables
 from outroll.api.outputs.checks import check_outputs, files_named
 from outroll.frozen import Frozen, to_json
 from outroll.messages.errors import Finding, InputError
@@ -19,8 +19,6 @@ from outroll.tables.write.writing import guarding, together, write_table
 
 if TYPE_CHECKING:
     from outroll.tables.snapshots.building import Summary
-
-_WITHIN = Option("within", "DAYS", "", (), type=int, default=1, range=Range(1, 3650, "whole"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +49,6 @@ def _snapshots(given: Given) -> Snapshots:
     from outroll.tables.snapshots.building import build_snapshots
     from outroll.tables.snapshots.lines import OrderColumns
 
-    within, reading = _WITHIN.checked(given.within), given.to(ReadOptions)
     for role in "id", "date":
         if getattr(given, role) is None:
             raise InputError("not-a-column-name", option=role)
@@ -59,9 +56,10 @@ def _snapshots(given: Given) -> Snapshots:
     inputs = list(files_named(given.orders, given.join))
     check_outputs({"out": given.out, "now": given.now}, inputs, given.overwrite)
 
-    columns = given.to(OrderColumns)
+    fetch_tables(given, "orders", "join")
+    columns, reading = given.to(OrderColumns), given.to(ReadOptions)
     orders = open_table(given.orders, reading, needs=[c for c in columns if c is not None])
-    built = build_snapshots(orders, columns, within, _traits(given, reading))
+    built = build_snapshots(orders, columns, given.within, _traits(given, reading))
     findings = built.findings
     with together():
         for path, table in (given.out, built.past), (given.now, built.today):
@@ -97,6 +95,10 @@ def snapshots(  # type: ignore[empty-body]
     overwrite: bool = False,
     sheet: str | None = None,
     join_sheet: str | None = None,
+    table: str | None = None,
+    query: str | None = None,
+    join_table: str | None = None,
+    join_query: str | None = None,
     delimiter: str | None = None,
     decimal: str | None = None,
     dates: str | None = None,
@@ -110,9 +112,10 @@ def snapshots(  # type: ignore[empty-body]
     A row is a customer `as_of` a date, described only by what came before it. `bought` says whether
     an order followed. A customer's lines of one day are one order, and negative ones are returns.
 
-    >>> from outroll.api.snapshots import snapshots
+    >>> import outroll
     >>> days = ["2024-01-01", "2024-01-20", "2024-02-10", "2024-03-01"]
-    >>> made = snapshots({"who": list("abab"), "day": days}, id="who", date="day", within=30)
+    >>> orders = {"who": list("abab"), "day": days}
+    >>> made = outroll.snapshots(orders, id="who", date="day", within=30)
     >>> made.summary.periods
     (Period(as_of=datetime.date(2024, 1, 31), customers=2, bought=1),)
 
@@ -122,6 +125,8 @@ def snapshots(  # type: ignore[empty-body]
         within: in how many days an order must follow.
         join: a table of traits, with a row for each `id`. `join_sheet` is its sheet, in its
             workbook or else in that of `orders`.
+        table, query: the orders' rows in a database. `join_table` and `join_query` are those of
+            the traits, in `join` or else in the same database.
         out, now: the files for the table to train on, and for the table to score.
         overwrite: replace whatever files are there, and not only earlier tables of their kind.
         sheet, delimiter, decimal, dates, encoding, no_header, hidden, missing: as in `train`.

@@ -15,6 +15,7 @@ from outroll.messages.voices import Remedy, Voice
 from outroll.tables.write.writing import NO_ROOM
 
 _OF_A_LIST_OR_CHECK = {"top", "control", "anyway", "period"}
+_OF_ORDERS = {"id", "date", "amount", "within"}
 _OF_LATER_ROWS = {*OF_READING, "label", "earns", "costs"}
 
 
@@ -70,7 +71,7 @@ def _is_slid_to(remedy: Remedy) -> bool:
     return remedy.option == "threshold" and str(remedy.value).replace(".", "", 1).isdecimal()
 
 
-FOR_A_TABLE = AppVoice(CONTROLS.keys() - _OF_A_LIST_OR_CHECK)
+FOR_A_TABLE = AppVoice(CONTROLS.keys() - _OF_A_LIST_OR_CHECK - _OF_ORDERS)
 FOR_A_LIST = AppVoice({*OF_READING, "top", "control", "anyway"})
 FOR_A_CHECK = AppVoice({*_OF_LATER_ROWS, "period"}, LABELS | {"label": "Outcome column"})
 FOR_A_RETRAINING = AppVoice(

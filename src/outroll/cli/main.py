@@ -19,7 +19,10 @@ from outroll.messages.errors import InputError
 from outroll.messages.voices import TERMINAL, speaking
 from outroll.version import __version__
 
-COMMANDS = ("app", "demo", "train", "evaluate", "score", "check", "retrain", "serve", "playground")
+COMMANDS = (
+    *("app", "demo", "snapshots", "train", "evaluate", "score", "check", "retrain"),
+    *("export", "serve", "playground"),
+)
 FAULT, PIPE_CLOSED = 70, 141
 
 

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from outroll.api.check import Check
     from outroll.api.evaluation import Evaluation
     from outroll.api.retrain import Retraining
+    from outroll.api.snapshots import Snapshots
+    from outroll.model.sql.result import Export
 
 
 def tell(message: str) -> None:
@@ -24,7 +26,7 @@ def tell(message: str) -> None:
     print(printable(message), file=sys.stderr)
 
 
-def print_json(result: "Evaluation | Check | Retraining") -> None:
+def print_json(result: "Evaluation | Check | Retraining | Snapshots | Export") -> None:
     print(json.dumps(result.to_dict(), allow_nan=False))
 
 

@@ -6,8 +6,6 @@ A template is SQL in its own dialect, in which `x` stands for a column.
 from dataclasses import dataclass
 from typing import Literal
 
-from outroll.messages.errors import InputError
-
 # SQL Server allows ten levels, and SQLite before 3.46 has a parser's stack of 100 entries.
 MOST_CASE_LEVELS = 8
 _MONTHS = "EXTRACT(MONTH FROM CAST(x AS INTERVAL)) * 37800"  # A month has 30.4375 days, not 30.
@@ -145,9 +143,3 @@ _DIALECTS = (
 )
 DIALECTS = {dialect.name: dialect for dialect in _DIALECTS}
 SQLITE = DIALECTS["sqlite"]
-
-
-def dialect_named(name: object) -> Dialect:
-    if (found := DIALECTS.get(str(name).strip().lower())) is None:
-        raise InputError("unknown-dialect", name=str(name), words=list(DIALECTS))
-    return found

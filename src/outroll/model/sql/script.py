@@ -48,7 +48,7 @@ def script(model: TrainedModel, dialect: Dialect, table: str) -> Export:
         unusable_columns=[one.column for one in scorer.features if not can_spell(one)],
     )
     summary = tuple(_summary(model, facts))
-    header = _header(query, summary, encoded.used)
+    header = _header(query, summary, encoded.used, facts.added_columns)
     body = statement.sql(dialect.name, copy=False, pretty=True)
     rest = f"{header}\n{body};\n"
     sql = f"{_seal(rest.encode())}\n{rest}"
@@ -114,14 +114,14 @@ def _summary(model: TrainedModel, facts: Export) -> Iterator[Message]:
         negative_name=model.negative,
         threshold_number=repr(facts.threshold),
     )
-    if model.label.lower() in facts.added_columns:
-        yield Message("sql-header.twice", column=model.label)
     if model.held_out.get("dice") in ("undecided", "worse"):
         yield Finding("no-better-than-dice")
     yield from model.warnings
 
 
-def _header(query: Query, summary: Sequence[Message], features: list[Feature]) -> str:
+def _header(
+    query: Query, summary: Sequence[Message], features: list[Feature], added: list[str]
+) -> str:
     def wrapped(*said: object) -> list[str]:
         return [line for one in said for line in textwrap.wrap(printable(one), _WIDTH - 3)]
 
@@ -132,7 +132,7 @@ def _header(query: Query, summary: Sequence[Message], features: list[Feature]) -
     for one in features:
         name = query.identifier(one.column).sql(dialect.name)
         lines.append(printable(f"  {name}: {_expected(one, dialect)}"))
-    notes = [Message("sql-header.unchecked")]
+    notes = [Message("sql-header.twice", columns=added), Message("sql-header.unchecked")]
     if "category" in kinds:
         notes.append(Message("sql-header.spellings"))
         notes += [Message("sql-header.accents")] * (dialect.composed is None)

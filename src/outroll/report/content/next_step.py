@@ -61,6 +61,12 @@ def next_step(
     return Message("next.page" if evaluation._kind is Kind.SCORES else "next.still-page")
 
 
+def after_snapshots(past: Path) -> Message:
+    # A name that starts with a dash would pass for a flag.
+    table = shlex.quote("./" * str(past).startswith("-") + str(past))
+    return Message("snapshots.next", table_file=table, model_file=_usable("model.outroll", MODEL))
+
+
 def _top(model: ModelResult) -> str:
     """The list that was judged, unless nothing chose its threshold."""
     if model.choice is None and model.money is None:

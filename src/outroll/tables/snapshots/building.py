@@ -11,6 +11,7 @@ import pyarrow as pa
 from outroll.frozen import Record
 from outroll.machine.threads import in_threads
 from outroll.messages.errors import Finding, InputError
+from outroll.messages.message import Message
 from outroll.messages.progress import progress
 from outroll.tables.cells import arrow
 from outroll.tables.names import name_key
@@ -52,6 +53,17 @@ class Summary(Record):
 
     def to_dict(self) -> dict[str, Any]:
         return super().to_dict() | {"today": str(self.today)}
+
+    def sentences(self) -> list[Message]:
+        first, last = (str(self.periods[end].as_of) for end in (0, -1))
+        dates = Message(
+            "snapshots.dates", count=len(self.periods), first_word=first, last_word=last
+        )
+        return [
+            Message("snapshots.orders", orders=self.orders, customers=self.customers),
+            Message("snapshots.one-date", date_word=last) if first == last else dates,
+            Message("snapshots.bought", share=self.share_bought, within=self.within),
+        ]
 
 
 class Built(NamedTuple):
