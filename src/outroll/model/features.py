@@ -1,5 +1,6 @@
 """The kinds of feature: how one column is read, and the numbers that stand for it."""
 
+import zlib
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -24,6 +25,7 @@ LARGEST = 1e100
 NO_MOMENT = ("0", "-1")
 # A text that fewer rows share could point to one person, so no model holds it.
 FEWEST_SHARING = 10
+_HASHES = 2**20
 # After this many seconds, a count of nanoseconds in 64 bits comes round.
 NANOSECOND_CYCLE = 2**64 / 1e9
 # Excel counts a 29 February 1900 that never was. These are its seconds since 1970.
@@ -244,6 +246,8 @@ class CategoryFeature:
     exact: bool = False
     # Other spellings, each with its code.
     aliases: tuple[tuple[str, int], ...] = ()
+    # The code for any other value has that value's hash as its fraction. Learners drop it.
+    hashed: bool = False
 
     @property
     def sizes(self) -> list[int]:
@@ -290,8 +294,13 @@ class CategoryFeature:
         return np.array([self._code_of_key.get(self.key(name), other) for name in names], float)
 
     def encode(self, raw: Categories) -> list[Floats]:
+        codes = self.codes_of(raw.names)
+        if self.hashed:
+            others = np.flatnonzero(codes == len(self.names))
+            keys = (self.key(raw.names[place]).lstrip("0").encode() for place in others.tolist())
+            codes[others] += [zlib.crc32(key) % _HASHES / _HASHES for key in keys]
         # A missing value's code is −1, which picks the appended entry.
-        return [np.append(self.codes_of(raw.names), len(self.names) + 1)[raw.codes]]
+        return [np.append(codes, len(self.names) + 1)[raw.codes]]
 
 
 Feature = NumberFeature | DateFeature | CategoryFeature

@@ -78,7 +78,7 @@ class Novelty:
                 [values] = feature.encode(raw)
                 odd_rows = {NEW_GAPS: raw.codes < 0}
                 if feature.names:
-                    odd_rows[UNSEEN] = values == len(feature.names)
+                    odd_rows[UNSEEN] = np.floor(values) == len(feature.names)
             else:
                 assert not isinstance(raw, Categories)
                 values, odd_rows = raw, self._odd_numbers(index, raw)

@@ -38,6 +38,8 @@ class Training(_Stream):
     BACKTEST = 20
     DESIGN = 10
     COMPANION = 30
+    TEXT = 31
+    DERIVED = 32
 
 
 class Checking(_Stream):

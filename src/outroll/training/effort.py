@@ -9,9 +9,12 @@ class Effort:
     folds: int
     forest_trees: int
     network_updates: int
+    derived: int  # the most features of either kind that the ensemble derives
+    shortlist: int  # how many of a wide table's encoded features most of its members see
+    fitted_rows: int  # fewer folds are fitted, where the table times their number would pass this
 
 
-QUICK = Effort("quick", folds=3, forest_trees=50, network_updates=200)
-NORMAL = Effort("normal", folds=5, forest_trees=200, network_updates=800)
-HIGH = Effort("high", folds=8, forest_trees=300, network_updates=800)
+QUICK = Effort("quick", 3, 50, 200, derived=0, shortlist=32, fitted_rows=40_000)
+NORMAL = Effort("normal", 5, 200, 800, derived=12, shortlist=48, fitted_rows=70_000)
+HIGH = Effort("high", 8, 300, 800, derived=24, shortlist=200, fitted_rows=400_000)
 EFFORTS = {effort.name: effort for effort in (QUICK, NORMAL, HIGH)}

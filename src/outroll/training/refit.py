@@ -71,7 +71,9 @@ def refit(
     splits = _among_the_latest(rows, hold_out.timeline, rng, folds) if hold_out.timeline else []
     levels = bool(splits)
     if not splits:
-        splits, _ = validation_splits(rows, None, recipe.may_sample(options.rule), rng, folds)
+        may_sample = recipe.may_sample(options.rule)
+        splits, _ = validation_splits(rows, None, may_sample, rng, recipe.effort)
+        splits = [replace(split, may_be_kept=False) for split in splits]
     selection = select(rows, features, values, splits, recipe, report, levels)
 
     scorer, unseen = selection.scorers[name], selection.tuning

@@ -1,5 +1,6 @@
 """Dividing rows between fitting and judging. A cluster always stays in one piece."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -9,11 +10,13 @@ from numpy.typing import NDArray
 
 from outroll.engines.passes.rows import Rows
 from outroll.model.features import Floats
+from outroll.training.effort import NORMAL, Effort
 
 Index = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
-_CROSS_VALIDATE_UP_TO = 25_000
+# Folds are fitted until they have judged this many rows of the rarer class.
+_JUDGED_RARE_ROWS = 300
 _SAMPLE_ROWS = 125_000
 # A sample grows until it has this many rows of the rarer class.
 _SAMPLE_RARE_ROWS = 5_000
@@ -23,6 +26,8 @@ _SAMPLE_RARE_ROWS = 5_000
 class Split:
     fit: Index
     judge: Index
+    # A fit to it lacks so few rows, and those at random, that it may serve as the final one.
+    may_be_kept: bool = False
 
     @staticmethod
     def at(judged: Mask) -> "Split":
@@ -140,28 +145,33 @@ def validation_splits(
     timeline: Timeline | None,
     may_sample: bool,
     rng: np.random.Generator,
-    folds: int = 5,
+    effort: Effort = NORMAL,
 ) -> tuple[list[Split], str]:
     """How learners are compared inside the training rows, and those words for it."""
     if timeline is not None:
         split = timeline.latest(rows, 0.25)
         if enough_of_each_class(rows, split):
             return [split], f"validation on the latest {len(split.judge):,} training rows"
-    if len(rows) > _CROSS_VALIDATE_UP_TO:
-        rare = min(rows.is_positive.sum(), (~rows.is_positive).sum())
+    rare = min(rows.is_positive.sum(), (~rows.is_positive).sum())
+    folds = min(effort.folds, *units_per_class(rows))
+    needed = max(round(effort.fitted_rows / len(rows)), math.ceil(folds * _JUDGED_RARE_ROWS / rare))
+    if needed == 1:
         share = max(_SAMPLE_ROWS / len(rows), _SAMPLE_RARE_ROWS / rare)
         sample = np.arange(len(rows))
         if may_sample and share < 1:
             sample = sample[stratified_share(rows, share, rng)]
-        judged = stratified_share(rows.take(sample), 0.2, rng)
-        split = Split(sample[~judged], sample[judged])
+        is_whole = len(sample) == len(rows)
+        judged = stratified_share(rows.take(sample), 0.15 if is_whole else 0.2, rng)
+        split = Split(sample[~judged], sample[judged], may_be_kept=is_whole)
         if enough_of_each_class(rows, split):
             words = f"validation on {len(split.judge):,} of the training rows"
-            if len(sample) < len(rows):
+            if not is_whole:
                 words += f", after fitting to a sample of {len(split.fit):,}"
             return [split], words
-    folds = min(folds, *units_per_class(rows))
-    return stratified_folds(rows, folds, rng), f"{folds}-fold cross-validation"
+    splits = stratified_folds(rows, folds, rng)[: max(needed, 2)]
+    if len(splits) < folds:
+        return splits, f"cross-validation on {len(splits)} of {folds} folds"
+    return splits, f"{folds}-fold cross-validation"
 
 
 def enough_of_each_class(rows: Rows, split: Split, fewest: int = 20) -> bool:

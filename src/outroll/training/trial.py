@@ -79,7 +79,7 @@ def fit_division(
         # A test file that cannot be read should say so before the slow part, not after.
         encode_table(columns.features, division.judged.as_table().take(slice(1)))
     rng, may_sample = Training.VALIDATION.rng(recipe.seed), recipe.may_sample(options.rule)
-    splits, words = validation_splits(rows, division.timeline, may_sample, rng, recipe.effort.folds)
+    splits, words = validation_splits(rows, division.timeline, may_sample, rng, recipe.effort)
     selection = select(rows, columns.features, values, splits, recipe, report)
     return Fit(columns, selection, splits, words, leaky), values
 

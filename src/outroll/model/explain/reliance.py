@@ -52,10 +52,11 @@ def _values_to_try(feature: Feature, encoded: Floats) -> Floats:
     """Each that occurs, or a few typical amounts. An empty cell only where it is the one other."""
     is_empty = are_empty(feature, encoded)
     filled = encoded[:, ~is_empty]
-    _, firsts = np.unique(filled[0], return_index=True)
+    is_category = isinstance(feature, CategoryFeature)
+    _, firsts = np.unique(np.floor(filled[0]) if is_category else filled[0], return_index=True)
     if len(firsts) < 2:
         return np.hstack([filled[:, :1], encoded[:, is_empty][:, :1]])
-    if isinstance(feature, CategoryFeature) or len(firsts) <= FEW_VALUES:
+    if is_category or len(firsts) <= FEW_VALUES:
         return filled[:, firsts]
     ascending = np.argsort(filled[0], kind="stable")
     return filled[:, ascending[(_PERCENTILES * len(ascending)).astype(np.intp)]]

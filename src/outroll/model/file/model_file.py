@@ -30,6 +30,7 @@ from outroll.model.file.stored_warnings import stored_warning, text_to_store
 from outroll.model.file.upgrade import upgraded
 from outroll.model.platt import PlattScaling
 from outroll.model.predictors.blend import Blend, load_predictor
+from outroll.model.predictors.derived import Derived
 from outroll.model.predictors.network import Network
 from outroll.model.predictors.trees import Trees
 from outroll.model.predictors.uplift import Uplift
@@ -39,7 +40,7 @@ from outroll.stats.money.cell_values import CellValues
 from outroll.tables.write.writing import whole_file
 from outroll.version import __version__
 
-_PREDICTORS = (Trees, Network, Blend, Uplift)
+_PREDICTORS = (Trees, Network, Blend, Derived, Uplift)
 _TIMES = {kind.kind: kind for kind in (DurationFeature, ClockFeature)}
 _LARGEST_SECONDS = 1e15
 _MOST_CHECK_ROWS = 64
@@ -159,10 +160,11 @@ def _parse_feature(entry: dict[str, Any]) -> Feature:
     if kind == "category":
         names = tuple(typed(name, str) for name in typed(entry["names"], list))
         pooled, complete, truths, exact = _flags(entry, "pooled", "complete", "truths", "exact")
+        hashed = typed(entry["hashed"], bool)
         aliases = tuple((typed(text, str), typed(code, int)) for text, code in entry["aliases"])
         if not all(0 <= code < len(names) for _, code in aliases):
             raise InputError("damaged-model.range")
-        return CategoryFeature(column, names, pooled, complete, truths, exact, aliases)
+        return CategoryFeature(column, names, pooled, complete, truths, exact, aliases, hashed)
     limit = _limit(kind)
     low, high = stored_number(entry["low"], limit), stored_number(entry["high"], limit)
     fill = None if entry["fill"] is None else stored_number(entry["fill"], limit)

@@ -23,6 +23,7 @@ _FEATURE: dict[str, Any] = {
     "missing": [],
     "as_written": False,
     "exact": False,
+    "hashed": False,
 }
 
 

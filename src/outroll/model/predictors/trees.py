@@ -1,6 +1,7 @@
 """Decision trees as plain arrays, and how rows walk down them."""
 
-from dataclasses import dataclass, fields
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -193,3 +194,20 @@ class Trees:
         leaves = self.value[~splits]
         if np.isnan(self.value).any() or (leaves < lowest).any() or (leaves > highest).any():
             raise InputError("damaged-model.range")
+
+
+def in_a_row(parts: Sequence[Trees]) -> Trees:
+    """The trees of all parts as one set, with the first part's span."""
+    nodes, codes = (
+        np.cumsum([0, *(len(getattr(part, name)) for part in parts)], dtype=np.int32)
+        for name in ("value", "members")
+    )
+    starts = {"roots": nodes, "left": nodes, "right": nodes, "members_at": codes}
+
+    def joined(name: str) -> NDArray[Any]:
+        arrays = [getattr(part, name) for part in parts]
+        if name in starts:
+            arrays = [np.where(a < 0, a, a + n) for a, n in zip(arrays, starts[name], strict=False)]
+        return np.concatenate(arrays)
+
+    return replace(parts[0], **{field.name: joined(field.name) for field in fields(Trees)[1:]})

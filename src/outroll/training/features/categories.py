@@ -92,4 +92,5 @@ def category_feature(
         findings.append(Finding(key, column=column, count=len(counts), named=len(common)))
     names = tuple(categories.names[code] for code in common)
     truths = len(counts) <= _FEW_VALUES and _are_uneven_truths(names)
-    return CategoryFeature(column, names, len(common) < len(counts), not empty, truths, exact)
+    pooled, hashed = len(common) < len(counts), is_learnt and 0 < len(common) < len(counts) - 1
+    return CategoryFeature(column, names, pooled, not empty, truths, exact, hashed=hashed)

@@ -67,7 +67,7 @@ def _groups(
 ) -> Iterator[tuple[Message, Mask]]:
     """Rows that a person could point at, each with the words for them."""
     is_category = isinstance(feature, CategoryFeature)
-    column, empty = encoded[0], are_empty(feature, encoded)
+    column, empty = np.floor(encoded[0]) if is_category else encoded[0], are_empty(feature, encoded)
     if empty.any():
         yield Message("leak-condition.empty", holds=False), ~empty
         yield Message("leak-condition.empty", holds=True), empty

@@ -83,8 +83,8 @@ def select(
             checks = CheckRows(check_columns, expected.tolist())
             scorers[name] = Scorer(features, fitted.predictor, calibration, checks, recipe.missing)
 
-    weights = validation.weighed.weights if validation.weighed else {}
-    members = [MemberShare(one.name, w / sum(weights.values())) for one, w in weights.items()]
+    weights = validation.weights
+    members = [MemberShare(name, w / sum(weights.values())) for name, w in weights.items()]
     return Selection(
         scorers,
         results,
@@ -110,7 +110,7 @@ def _choose(validation: Validation) -> str:
     gains from averaging its folds.
     """
     best = max(validation.aucs, key=validation.aucs.__getitem__)
-    if validation.weighed is None or best == Ensemble.name:
+    if not validation.weights or best == Ensemble.name:
         return best
     gap = AucGap(validation.judged)
     rival, own = (gap.placements(validation.scores[name]) for name in (best, Ensemble.name))

@@ -1,8 +1,7 @@
 """Tries every learner inside the training rows, each row scored by fits that never saw it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -12,21 +11,16 @@ from outroll.model.features import Floats
 from outroll.stats.calibration.logistic import sigmoid
 from outroll.stats.streams import Training
 from outroll.stats.tally.auc import plain_auc, weighted_auc
+from outroll.training.fitting.race import Race
 from outroll.training.fitting.recipe import Recipe, Task, quiet_and_repeatable, run
 from outroll.training.learners.base import FitOptions, Fitted, Learner, TrainingSet
-from outroll.training.learners.ensemble import bagging
-from outroll.training.learners.ensemble.members import (
-    Ensemble,
-    Member,
-    Weighed,
-    as_log_odds,
-    members_at,
-)
+from outroll.training.learners.ensemble.members import Ensemble
 from outroll.training.learners.ensemble.weights import cross_fitted, fit_weights
 from outroll.training.learners.forests import Forest
-from outroll.training.splits import Split, stratified_folds
+from outroll.training.splits import Split, enough_of_each_class, stratified_folds
 
 _PARTS_OF_ONE_SPLIT = 5
+_PILOTS_SHARE_OF_WORK = 0.6
 
 
 def auc_of(scores: Floats, rows: Rows | TrainingSet, among: Any = slice(None)) -> float | None:
@@ -38,16 +32,8 @@ def auc_of(scores: Floats, rows: Rows | TrainingSet, among: Any = slice(None)) -
     return weighted_auc(scores[among], is_positive, rows.weights[among])
 
 
-@dataclass(frozen=True)
-class _Tried:
-    """A learner or a member at its best setting."""
-
-    scores: Floats  # of the rows that each split judges
-    fit: Callable[[FitOptions], Fitted]  # to all training rows
-
-
 class Validation:
-    """`scores` and `aucs` are by learner. `weighed` is None without the ensemble."""
+    """`scores` and `aucs` are by learner, and `weights` by member of the ensemble."""
 
     def __init__(
         self,
@@ -57,52 +43,68 @@ class Validation:
         recipe: Recipe,
         report: Callable[[float], None],
     ) -> None:
-        self._training, self._splits, self._recipe = training, splits, recipe
+        self._training, self._recipe = training, recipe
         places = np.concatenate([split.judge for split in splits])
         self.judged, self._answers = rows.take(places), training.answers(places)
         ends = np.cumsum([len(split.judge) for split in splits])
         self._folds = np.split(np.arange(len(places)), ends[:-1])
 
-        learners, members = recipe.learners, []
-        self._plain = [one for one in learners.values() if not isinstance(one, Ensemble)]
-        if Ensemble.name in learners:
-            members = members_at(recipe.effort, learners.get(Forest.name), recipe.learners_seed)
-        self._tried = self._try(list(dict.fromkeys([*members, *self._plain])), report)
-        scores = {one.name: self._tried[one].scores for one in self._plain}
-        self.weighed = None
-        if members:
-            self.weighed, scores[Ensemble.name] = self._weigh(members)
+        learners = recipe.learners
+        self._race = Race(rows, training, splits, recipe) if Ensemble.name in learners else None
+        # The ensemble's forest serves as the learner of that name, unless that has parameters.
+        has_forest = Forest.name in learners and not learners[Forest.name].parameters
+        self._forest = Forest.name if self._race and has_forest else None
+        halves = _in_halves(splits)
+        if not all(enough_of_each_class(rows, half) for half in halves):
+            halves = splits
+        plain = {
+            one: halves if self._race and one.is_a_rival else splits
+            for name, one in learners.items()
+            if name not in (Ensemble.name, self._forest)
+        }
+        tasks = [
+            Task(partial(self._try_on, one, split), one.thread_safe)
+            for one, own in plain.items()
+            for split in own
+        ]
+        first = self._race.pilots() if self._race else []
+        cells = len(training.values) * max(len(s.fit) + len(s.judge) for s in splits)
+        share = _PILOTS_SHARE_OF_WORK if self._race else 1
+        results = iter(run([*first, *tasks], recipe, cells, lambda done: report(done * share)))
+        for _ in first:
+            next(results)
+
+        scores, self._settings = {}, {}
+        for one, own in plain.items():
+            by_setting = np.hstack([next(results) for _ in own])
+            best = int(np.argmax([self._mean_auc(scores) for scores in by_setting]))
+            scores[one.name], self._settings[one] = by_setting[best], one.settings(len(rows))[best]
+        self.weights: dict[str, float] = {}
+        if self._race:
+            tasks = self._race.followers(self._forest) or [Task(lambda _: None)]
+            run(tasks, recipe, cells, lambda done: report(done * (1 - share)))
+            scores[Ensemble.name] = self._weigh(self._race)
+            if self._forest:
+                scores[self._forest] = sigmoid(self._race.bags[self._forest].log_odds)
         self.scores = {name: scores[name] for name in learners}
         self.aucs = {name: self._mean_auc(scores[name]) for name in learners}
 
     def fit(self, report: Callable[[float], None]) -> dict[str, Fitted]:
         """Every learner, as it is judged and kept."""
-        wanted = list(
-            dict.fromkeys([*(self.weighed.weights if self.weighed else ()), *self._plain])
-        )
-        tasks = [Task(self._tried[one].fit, one.thread_safe) for one in wanted]
-        results = run(tasks, self._recipe, self._training.values.size, report)
-        fits = dict(zip(wanted, results, strict=True))
-        return {
-            name: fits[one] if one in fits or not self.weighed else self.weighed.joined(fits)
-            for name, one in self._recipe.learners.items()
-        }
-
-    def _try(self, entrants: list[Member], report: Callable[[float], None]) -> dict[Member, _Tried]:
-        training, splits, tasks = self._training, self._splits, []
-        for one in entrants:
-            if isinstance(one, Learner):
-                tasks += [Task(partial(self._try_on, one, s), one.thread_safe) for s in splits]
-            else:
-                tasks += [Task(partial(bagging.validate, one, training, splits), fits=len(splits))]
-        cells = len(training.values) * max(len(s.fit) + len(s.judge) for s in splits)
-        results = iter(run(tasks, self._recipe, cells, report))
-        return {
-            one: self._at_best_setting(one, np.hstack([next(results) for _ in splits]))
-            if isinstance(one, Learner)
-            else _Tried(*next(results))
-            for one in entrants
-        }
+        race, training = self._race, self._training.with_unit_weights()
+        tasks = [
+            Task(partial(one.fit, training, setting), one.thread_safe)
+            for one, setting in self._settings.items()
+        ]
+        if race:
+            tasks += race.refits([n for n in race.bags if n in self.weights or n == self._forest])
+        results = run(tasks or [Task(lambda _: None)], self._recipe, training.values.size, report)
+        fits = {one.name: fitted for one, fitted in zip(self._settings, results, strict=False)}
+        if race:
+            fits[Ensemble.name] = race.joined(self.weights, self._intercept)
+            if self._forest:
+                fits[self._forest] = race.joined({self._forest: 1.0}, 0.0)
+        return {name: fits[name] for name in self._recipe.learners}
 
     def _try_on(self, learner: Learner, split: Split, options: FitOptions) -> list[Floats]:
         training = self._training
@@ -110,15 +112,9 @@ class Validation:
         settings = learner.settings(len(training))
         return learner.try_settings(seen.with_unit_weights(), unseen, settings, options)
 
-    def _at_best_setting(self, learner: Learner, by_setting: Floats) -> _Tried:
-        best = int(np.argmax([self._mean_auc(scores) for scores in by_setting]))
-        training = self._training
-        setting = learner.settings(len(training))[best]
-        return _Tried(by_setting[best], partial(learner.fit, training.with_unit_weights(), setting))
-
-    def _weigh(self, members: list[Member]) -> tuple[Weighed, Floats]:
-        """The weights from all judged rows, and scores that no row's own answer has weighted."""
-        log_odds = np.array([as_log_odds(one, self._tried[one].scores) for one in members])
+    def _weigh(self, race: Race) -> Floats:
+        """Sets the weights from all judged rows, and gives scores that no row's own answer has."""
+        log_odds = np.array([bag.log_odds for bag in race.bags.values()])
         parts = self._folds
         if len(parts) == 1:
             rng = Training.VALIDATION.rng(self._recipe.seed)
@@ -128,11 +124,26 @@ class Validation:
         with quiet_and_repeatable():
             found = fit_weights(log_odds, self._answers)
             scores = sigmoid(cross_fitted(log_odds, self._answers, parts))
-        pairs = zip(members, found.of_members.tolist(), strict=True)
-        return Weighed({one: weight for one, weight in pairs if weight}, found.intercept), scores
+        pairs = zip(race.bags, found.of_members.tolist(), strict=True)
+        self.weights = {name: weight for name, weight in pairs if weight}
+        self._intercept = found.intercept
+        return scores
 
     def _mean_auc(self, scores: Floats) -> float:
         """The mean over folds. Pooling them would also rank one fit's scores against another's."""
         aucs = (auc_of(scores, self._answers, fold) for fold in self._folds)
         defined = [auc for auc in aucs if auc is not None]
         return float(np.mean(defined or [auc_of(scores, self._answers) or 0.0]))
+
+
+def _in_halves(splits: Sequence[Split]) -> Sequence[Split]:
+    """The same judged rows in the same order, from two fits."""
+    if len(splits) <= 2:
+        return splits
+    return [
+        Split(
+            reduce(np.intersect1d, (split.fit for split in half)),
+            np.concatenate([split.judge for split in half]),
+        )
+        for half in (splits[: len(splits) // 2], splits[len(splits) // 2 :])
+    ]

@@ -1,7 +1,8 @@
 """A random forest and a single tree, fitted by scikit-learn."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -53,24 +54,46 @@ class _Ranks:
                 ranks[index] = places_among(table, column)
         return ranks.T
 
-    def copy_trees(self, trees: list[Any], span: tuple[float, float]) -> Trees:
-        """scikit-learn's trees, with each split put back in terms of the encoded values."""
+
+@dataclass(frozen=True, eq=False)
+class Grown:
+    """scikit-learn's trees. Cut back, they are what a larger `min_samples_split` would grow."""
+
+    ranks: _Ranks
+    trees: list[Any]
+
+    def votes(self, values: Floats, settings: Sequence[int]) -> Floats:
+        """The mean share of positives in the rows' leaves, under each setting."""
+        return sum(self.each_vote(values, settings), np.zeros(1)) / len(self.trees)
+
+    def each_vote(self, values: Floats, settings: Sequence[int]) -> Iterator[Floats]:
+        rows = np.ascontiguousarray(self.ranks.of(values))
+        for tree in self.trees:
+            leaves, shares = tree.apply(rows), tree.value[:, 0, 1]
+            yield np.array([shares[_stopping_nodes(tree, least)[leaves]] for least in settings])
+
+    def copy(self, least: int, span: tuple[float, float]) -> Trees:
+        """With each split put back in terms of the encoded values."""
 
         def joined(name: str) -> NDArray[Any]:
-            return np.concatenate([getattr(tree, name) for tree in trees])
+            return np.concatenate([getattr(tree, name) for tree in self.trees])
 
-        counts = [tree.node_count for tree in trees]
+        counts = [tree.node_count for tree in self.trees]
         roots = np.cumsum([0, *counts[:-1]])
-        shift = np.repeat(roots, counts)
-        is_leaf = joined("children_left") < 0
-        split_on = np.where(is_leaf, -1, joined("feature"))
-        value, limit = joined("value")[:, 0, 1].copy(), joined("threshold")
+        left, right = (
+            joined(f"children_{s}") + np.repeat(roots, counts) for s in ("left", "right")
+        )
+        is_split = (joined("children_left") >= 0) & (joined("n_node_samples") >= least)
+        kept = np.sort(np.concatenate([roots, left[is_split], right[is_split]]))
+        is_split = is_split[kept]
+        split_on = np.where(is_split, joined("feature")[kept], -1)
+        value, limit = joined("value")[kept, 0, 1], joined("threshold")[kept]
         members_at = np.full(len(split_on), -1)
         members = np.empty(0, np.uint8)
-        for index, table in enumerate(self.tables):
+        for index, table in enumerate(self.ranks.tables):
             splits = np.flatnonzero(split_on == index)
             last_left = np.minimum(limit[splits], len(table) - 1).astype(np.intp)
-            if self.sizes[index]:
+            if self.ranks.sizes[index]:
                 used, which = np.unique(last_left, return_inverse=True)
                 value[splits] = 0
                 members_at[splits] = len(members) + which * len(table)
@@ -79,12 +102,12 @@ class _Ranks:
                 value[splits] = table[last_left]
         return Trees(
             span=span,
-            roots=roots.astype(np.int32),
+            roots=np.searchsorted(kept, roots).astype(np.int32),
             split_on=split_on.astype(np.int32),
             value=value,
-            left=np.where(is_leaf, -1, joined("children_left") + shift).astype(np.int32),
-            right=np.where(is_leaf, -1, joined("children_right") + shift).astype(np.int32),
-            missing_left=(joined("missing_go_to_left") * ~is_leaf).astype(np.uint8),
+            left=np.where(is_split, np.searchsorted(kept, left[kept]), -1).astype(np.int32),
+            right=np.where(is_split, np.searchsorted(kept, right[kept]), -1).astype(np.int32),
+            missing_left=(joined("missing_go_to_left")[kept] * is_split).astype(np.uint8),
             members_at=members_at.astype(np.int32),
             members=members,
         )
@@ -95,7 +118,7 @@ class _GrownTrees(ScikitLearner):
 
     split_rows: tuple[int, ...]
 
-    def estimator(self, rows: int, width: int, trial: bool, options: FitOptions) -> Any:
+    def estimator(self, rows: int, width: int, trees: int, options: FitOptions) -> Any:
         raise NotImplementedError
 
     def checked(self, parameters: Mapping[str, Any]) -> dict[str, Any]:
@@ -112,44 +135,31 @@ class _GrownTrees(ScikitLearner):
             return [2]
         return [least for least in self.split_rows if least <= max(2, rows // 5)]
 
-    def _grow(
-        self, training: TrainingSet, setting: int, options: FitOptions, trial: bool
-    ) -> tuple[Any, _Ranks, list[Any]]:
+    def grown(self, training: TrainingSet, least: int, trees: int, options: FitOptions) -> Grown:
         ranks = _Ranks(training)
-        estimator = self.estimator(len(training), len(training.sizes), trial, options).set_params(
+        estimator = self.estimator(len(training), len(training.sizes), trees, options).set_params(
             criterion="entropy",
-            min_samples_split=setting,
+            min_samples_split=least,
             max_depth=MAX_DEPTH,
             random_state=options.seed,
         )
         self.fit_estimator(estimator, ranks.of(training.values), training)
-        trees = [member.tree_ for member in getattr(estimator, "estimators_", [estimator])]
-        return estimator, ranks, trees
+        return Grown(ranks, [one.tree_ for one in getattr(estimator, "estimators_", [estimator])])
 
     def fit(self, training: TrainingSet, setting: int, options: FitOptions) -> Fitted:
-        estimator, ranks, trees = self._grow(training, setting, options, trial=False)
-        if "n_jobs" in estimator.get_params():
-            estimator.set_params(n_jobs=1)  # threads would add the votes in any order
-        span = _span(training)
-        return Fitted(
-            ranks.copy_trees(trees, span),
-            lambda values: onto(span, estimator.predict_proba(ranks.of(values))[:, 1]),
-        )
+        grown = self.grown(training, setting, options.effort.forest_trees, options)
+        span = span_of(training)
+        return Fitted(grown.copy(0, span), lambda values: onto(span, grown.votes(values, [0])[0]))
 
     def try_settings(
         self, training: TrainingSet, unseen: Floats, settings: list[int], options: FitOptions
     ) -> list[Floats]:
-        _, ranks, trees = self._grow(training, min(settings), options, trial=True)
-        rows = np.ascontiguousarray(ranks.of(unseen))
-        votes = np.zeros((len(settings), len(rows)))
-        for tree in trees:
-            leaves, shares = tree.apply(rows), tree.value[:, 0, 1]
-            for total, least in zip(votes, settings, strict=True):
-                total += shares[_stopping_nodes(tree, least)[leaves]]
-        return list(onto(_span(training), votes / len(trees)))
+        trees = _trial_trees(options.effort.forest_trees, len(training))
+        votes = self.grown(training, min(settings), trees, options).votes(unseen, settings)
+        return list(onto(span_of(training), votes))
 
 
-def _span(training: TrainingSet) -> tuple[float, float]:
+def span_of(training: TrainingSet) -> tuple[float, float]:
     """A pure leaf is no certainty: one vote in a hundred goes to the overall share of positives."""
     share = float(np.average(training.is_positive, weights=training.weights))
     return share / 100, 0.99 + share / 100
@@ -165,9 +175,9 @@ def _stopping_nodes(tree: Any, least: int) -> NDArray[np.intp]:
     return stops
 
 
-def _trees(final: int, rows: int, trial: bool) -> int:
+def _trial_trees(final: int, rows: int) -> int:
     """More trees only ever help a little, so validation makes do with a half to a fifth."""
-    share = np.clip(_ROWS_FOR_ALL_TRIAL_TREES / rows, 0.4, 1) / 2 if trial else 1
+    share = np.clip(_ROWS_FOR_ALL_TRIAL_TREES / rows, 0.4, 1) / 2
     return max(round(final * share), min(final, 20))
 
 
@@ -176,11 +186,11 @@ class Forest(_GrownTrees):
     split_rows = (80, 30, 10, 2)
     settable = (*_OF_EVERY_TREE, "n_estimators", "max_samples")
 
-    def estimator(self, rows: int, width: int, trial: bool, options: FitOptions) -> Any:
+    def estimator(self, rows: int, width: int, trees: int, options: FitOptions) -> Any:
         from sklearn.ensemble import RandomForestClassifier
 
         return RandomForestClassifier(
-            _trees(options.effort.forest_trees, rows, trial),
+            trees,
             # Twice the usual number, for tables where few columns count. Extra trees suit the rest.
             max_features=min(2 * math.isqrt(width), (width + 1) * 2 // 3),
             max_samples=min(rows, _MOST_ROWS_PER_TREE),
@@ -188,18 +198,17 @@ class Forest(_GrownTrees):
         )
 
 
-class ExtraTrees(_GrownTrees):
+class ExtraTrees(Forest):
     """A member of the ensemble. Its splits fall at random, which draws smoother borders."""
 
     name = "extra-trees"
-    split_rows = (80, 30, 10, 2)
 
-    def estimator(self, rows: int, width: int, trial: bool, options: FitOptions) -> Any:
+    def estimator(self, rows: int, width: int, trees: int, options: FitOptions) -> Any:
         from sklearn.ensemble import ExtraTreesClassifier
 
         is_large = rows > _MOST_ROWS_PER_TREE
         return ExtraTreesClassifier(
-            _trees(options.effort.forest_trees * 3 // 5, rows, trial),
+            trees,
             bootstrap=is_large,
             max_samples=_MOST_ROWS_PER_TREE if is_large else None,
             n_jobs=options.threads,
@@ -211,7 +220,7 @@ class SingleTree(_GrownTrees):
     split_rows = (3000, 1000, 300, 100, 30, 2)
     settable = _OF_EVERY_TREE
 
-    def estimator(self, rows: int, width: int, trial: bool, options: FitOptions) -> Any:
+    def estimator(self, rows: int, width: int, trees: int, options: FitOptions) -> Any:
         from sklearn.tree import DecisionTreeClassifier
 
         return DecisionTreeClassifier(min_samples_leaf=max(min(10, 1 + rows // 20), rows // 2000))

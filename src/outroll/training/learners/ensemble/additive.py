@@ -7,12 +7,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from outroll.model.features import Floats
 from outroll.model.predictors.curved import Curve, CurvedNetworks, sizes_through, through
 from outroll.model.predictors.network import Network, Scaling, input_starts
 from outroll.training.learners.base import FitOptions, Fitted, TrainingSet
-from outroll.training.learners.ensemble.bagging import Stage, StagedMember
+from outroll.training.learners.ensemble.bagging import Member, Stage
 from outroll.training.learners.ensemble.curves import curved, fit_curves
+from outroll.training.learners.ensemble.folds import Fold
 from outroll.training.learners.matrix import DesignMatrix, logistic_solver
 
 # scikit-learn's C, from the stiffest fit to the loosest.
@@ -21,24 +21,28 @@ _MOST_ROWS = 30_000
 
 
 @dataclass(frozen=True, eq=False)
-class Additive(StagedMember):
+class Additive(Member):
     patience = 0
+    # Many faint effects add up, and a shortlist would lose them.
+    is_screened = False
 
     ramps: int
     curves: list[Curve] = field(default_factory=list)
 
-    def prepared(self, training: TrainingSet) -> Self:
+    def prepared(self, training: TrainingSet, folds: int) -> Self:
         return replace(self, curves=fit_curves(training, rank=False, ramps=self.ramps))
 
-    def stages(self, training: TrainingSet, unseen: Floats, options: FitOptions) -> Iterator[Stage]:
+    def stages(self, fold: Fold, options: FitOptions, only: int | None) -> Iterator[Stage]:
         from sklearn.linear_model import LogisticRegression
 
-        training = curved(self.curves, training.thinned(_MOST_ROWS, options.seed))
+        training = curved(self.curves, fold.seen.thinned(_MOST_ROWS, options.seed))
         design = DesignMatrix(training, "none")
-        matrix, rows = map(design.matrix, (training.values, through(self.curves, unseen)))
+        matrix, rows = map(design.matrix, (training.values, through(self.curves, fold.unseen)))
         solver = logistic_solver(design.width, most_for_newton=150)
         estimator = LogisticRegression(solver=solver, warm_start=True, max_iter=100)
         for number, looseness in enumerate(_LOOSENESS, 1):
+            if only not in (None, number):
+                continue
             estimator.set_params(C=looseness).fit(matrix, training.is_positive, training.weights)
             network = design.network([estimator.coef_.T], [estimator.intercept_.copy()])
             yield Stage(number, estimator.decision_function(rows), network)

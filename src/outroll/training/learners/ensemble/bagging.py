@@ -1,15 +1,15 @@
-"""Members that fit more closely stage by stage. All folds advance together, and all are kept."""
+"""Members that fit more closely stage by stage. One stage serves all folds, and all are kept."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from outroll.model.features import Floats
 from outroll.training.learners.base import FitOptions, Fitted, TrainingSet
-from outroll.training.splits import Split
+from outroll.training.learners.ensemble.folds import Fold, widened
+from outroll.training.splits import Index
 
 
 @dataclass(frozen=True)
@@ -17,64 +17,97 @@ class Stage:
     work: int  # done so far, in the member's own unit
     log_odds: Floats  # of the unseen rows
     state: Any  # what `joined` needs
+    noise: Any = None  # the variance that chance gives each row's probability, if it is known
 
 
 @dataclass(frozen=True, eq=False)
-class StagedMember:
+class Member:
     name: str
     # Fitting stops once this much work, and a fifth more, has brought no better validation loss.
     patience: ClassVar[int]
-    thread_safe: ClassVar = True
+    # Whether it makes do with a wide table's shortlist.
+    is_screened: ClassVar = True
 
-    def prepared(self, training: TrainingSet) -> Self:
+    def prepared(self, training: TrainingSet, folds: int) -> Self:
         """With whatever its folds share. That must not depend on the answers."""
         return self
 
-    def stages(self, training: TrainingSet, unseen: Floats, options: FitOptions) -> Iterator[Stage]:
+    def stages(self, fold: Fold, options: FitOptions, only: int | None) -> Iterator[Stage]:
+        """Each in turn, or just the one at which `only` so much work is done."""
         raise NotImplementedError
+
+    def loss(self, stages: Sequence[Stage], rows: TrainingSet) -> float:
+        log_odds = np.concatenate([stage.log_odds for stage in stages])
+        return float(np.average(log_losses(log_odds, rows), weights=rows.weights))
 
     def joined(self, states: Sequence[Any], sizes: list[int]) -> Fitted:
-        """The mean log-odds of several fits. Its `original` gives log-odds too."""
+        """Several fits as one. Its `original` gives log-odds."""
         raise NotImplementedError
 
 
-def validate(
-    member: StagedMember, training: TrainingSet, splits: Sequence[Split], options: FitOptions
-) -> tuple[Floats, Callable[[FitOptions], Fitted]]:
-    """The log-odds of the rows that the splits judge, and the way to the model to keep.
-
-    One stage is chosen for all folds. A fold that stopped at its own best would flatter itself.
-    """
-    member = member.prepared(training)
-    courses = [
-        member.stages(
-            training.take(split.fit).with_unit_weights(),
-            training.values.take(split.judge, axis=1),
-            replace(options, seed=(options.seed + fold) % 2**31),
-        )
-        for fold, split in enumerate(splits)
-    ]
-    judged = training.answers(np.concatenate([split.judge for split in splits]))
-    least, best_number, best = np.inf, 0, None
-    for number, stages in enumerate(zip(*courses, strict=True)):
-        loss = log_loss(np.concatenate([stage.log_odds for stage in stages]), judged)
-        if best is None or loss < least:
-            least, best_number, best = loss, number, stages
-        elif stages[0].work >= 1.2 * best[0].work + member.patience:
-            break
-    assert best is not None
-    kept = [stage.state for stage in best] if len(splits) > 1 else []
-
-    def fit(final: FitOptions) -> Fitted:
-        if kept:
-            return member.joined(kept, training.sizes)
-        # A single split's fit has missed the latest rows, or most of a large table.
-        course = member.stages(training.with_unit_weights(), training.values[:, :1], final)
-        return member.joined([next(islice(course, best_number, None)).state], training.sizes)
-
-    return np.concatenate([stage.log_odds for stage in best]), fit
+@dataclass(frozen=True)
+class _Fit:
+    member: Member  # as it was prepared
+    stage: Stage
+    sizes: list[int]
+    shortlist: Index | None
 
 
-def log_loss(log_odds: Floats, rows: TrainingSet) -> float:
-    losses = np.logaddexp(0, np.where(rows.is_positive, -log_odds, log_odds))
-    return float(np.average(losses, weights=rows.weights))
+class Bag:
+    """A member's fits, by the numbers of their folds."""
+
+    def __init__(self, member: Member, training: TrainingSet, folds: int) -> None:
+        self.member, self._training, self._folds = member, training, folds
+        self._shared: Member | None = None
+        self._fits: dict[int, _Fit] = {}
+
+    def pilot(self, folds: Sequence[Fold], judged: TrainingSet, options: FitOptions) -> None:
+        """These folds advance together, and choose the stage: alone, each would flatter itself."""
+        courses = [self._course(fold, n, options, None) for n, fold in enumerate(folds)]
+        least, best = np.inf, None
+        for fits in zip(*courses, strict=True):
+            loss = self.member.loss([fit.stage for fit in fits], judged)
+            if best is None or loss < least:
+                least, best = loss, fits
+            elif fits[0].stage.work >= 1.2 * best[0].stage.work + self.member.patience:
+                break
+        assert best is not None
+        self._fits = dict(enumerate(best))
+
+    def follow(self, fold: Fold, number: int, options: FitOptions) -> None:
+        """Fits a further fold to the chosen stage, or replaces the first."""
+        self._fits[number] = next(self._course(fold, number, options, self._fits[0].stage.work))
+
+    @property
+    def log_odds(self) -> Floats:
+        return np.concatenate([fit.stage.log_odds for _, fit in sorted(self._fits.items())])
+
+    def fitted(self) -> list[Fitted]:
+        """Their mean log-odds are the member's."""
+        fits = [fit for _, fit in sorted(self._fits.items())]
+        if fits[0].shortlist is None:
+            return [fits[0].member.joined([fit.stage.state for fit in fits], fits[0].sizes)]
+        return [
+            widened(fit.member.joined([fit.stage.state], fit.sizes), fit.shortlist)
+            for fit in fits
+            if fit.shortlist is not None
+        ]
+
+    def _course(
+        self, fold: Fold, number: int, options: FitOptions, only: int | None
+    ) -> Iterator[_Fit]:
+        shortlist = fold.shortlist if self.member.is_screened else None
+        if shortlist is None:
+            member = self._shared = self._shared or self.member.prepared(
+                self._training, self._folds
+            )
+        else:
+            fold = fold.narrowed()
+            member = self.member.prepared(fold.seen, self._folds)
+        options = replace(options, seed=(options.seed + number) % 2**31)
+        for stage in member.stages(fold, options, only):
+            yield _Fit(member, stage, fold.seen.sizes, shortlist)
+
+
+def log_losses(log_odds: Floats, rows: TrainingSet) -> Floats:
+    return np.logaddexp(0, np.where(rows.is_positive, -log_odds, log_odds))

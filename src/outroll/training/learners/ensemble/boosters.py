@@ -8,33 +8,37 @@ import numpy as np
 
 from outroll.model.features import Floats
 from outroll.training.learners.base import FitOptions, Fitted, TrainingSet
-from outroll.training.learners.ensemble.bagging import Stage, StagedMember
+from outroll.training.learners.ensemble.bagging import Member, Stage
+from outroll.training.learners.ensemble.folds import Fold
 from outroll.training.learners.lightgbm_trees import Magnifier, copy_trees, grow, new_booster
 
 _TREES_PER_STAGE = 10
 
 
 @dataclass(frozen=True, eq=False)
-class Booster(StagedMember):
+class Booster(Member):
     patience = 20
 
     most_trees: int
     parameters: Mapping[str, Any]
     magnifier: Magnifier | None = None
 
-    def prepared(self, training: TrainingSet) -> Self:
+    def prepared(self, training: TrainingSet, folds: int) -> Self:
         return replace(self, magnifier=Magnifier(training))
 
-    def stages(self, training: TrainingSet, unseen: Floats, options: FitOptions) -> Iterator[Stage]:
+    def stages(self, fold: Fold, options: FitOptions, only: int | None) -> Iterator[Stage]:
         assert self.magnifier is not None
-        leaf_rows = min(self.parameters["min_data_in_leaf"], max(1, len(training) // 10))
+        leaf_rows = min(self.parameters["min_data_in_leaf"], max(1, len(fold.seen) // 10))
         parameters = {**self.parameters, "min_data_in_leaf": leaf_rows}
-        booster = new_booster(training, self.magnifier, parameters, options)
-        rows, log_odds = np.ascontiguousarray(self.magnifier.matrix(unseen)), np.zeros(1)
-        del training, unseen
-        for trees in range(_TREES_PER_STAGE, self.most_trees + 1, _TREES_PER_STAGE):
-            log_odds = log_odds + grow(booster, _TREES_PER_STAGE, rows, options.threads)
-            yield Stage(trees, log_odds, (booster, booster.current_iteration()))
+        booster = new_booster(fold.seen, self.magnifier, parameters, options)
+        rows, log_odds = np.ascontiguousarray(self.magnifier.matrix(fold.unseen)), np.zeros(1)
+        step = only or _TREES_PER_STAGE
+        try:
+            for trees in range(step, self.most_trees + 1, step):
+                log_odds = log_odds + grow(booster, step, rows, options.threads)
+                yield Stage(trees, log_odds, (booster, booster.current_iteration()))
+        finally:  # Its histograms are many times the size of its trees.
+            booster.model_from_string(booster.model_to_string()).free_dataset()
 
     def joined(self, states: Sequence[Any], sizes: list[int]) -> Fitted:
         magnifier = self.magnifier

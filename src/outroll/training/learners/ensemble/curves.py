@@ -27,12 +27,15 @@ def fit_curves(training: TrainingSet, rank: bool, ramps: int) -> list[Curve]:
             continue
         present = column[~np.isnan(column)]
         sample = np.sort(present[:: 1 + len(present) // _ROWS_FOR_CURVES])
+        is_apart = _zero_stands_apart(sample)
+        sample = sample[sample > 0] if is_apart else sample
         knots = _quantiles(sample, _KNOTS) if len(sample) else np.zeros(1)
-        if len(knots) > 1:
-            for heights in _shapes(sample, knots, rank, ramps):
-                curves.append(
-                    Curve(index, knots, heights - np.interp(sample, knots, heights).mean())
-                )
+        shapes = _shapes(sample, knots, rank, ramps) if len(knots) > 1 else ()
+        shapes = [heights - np.interp(sample, knots, heights).mean() for heights in shapes]
+        if is_apart:
+            shapes = [np.append(0, heights) for heights in shapes] + [np.eye(1, len(knots) + 1)[0]]
+            knots = np.append(0, knots)
+        curves += [Curve(index, knots, heights) for heights in shapes]
         if len(present) < len(column) or len(knots) == 1:
             curves.append(Curve(index, knots[:1], np.zeros(1), if_missing=1.0))
     return curves
@@ -41,6 +44,15 @@ def fit_curves(training: TrainingSet, rank: bool, ramps: int) -> list[Curve]:
 def curved(curves: list[Curve], rows: TrainingSet) -> TrainingSet:
     values, sizes = through(curves, rows.values), sizes_through(curves, rows.sizes)
     return replace(rows, values=values, sizes=sizes)
+
+
+def _zero_stands_apart(ascending: Floats) -> bool:
+    """A blood pressure of 0 is a gap, and no low one."""
+    if not len(ascending) or ascending[0] != 0:
+        return False
+    rest = ascending[ascending > 0]
+    values = np.unique(rest)
+    return len(values) > 20 and bool(rest[len(rest) // 50] > 8 * np.median(np.diff(values)))
 
 
 def _quantiles(ascending: Floats, steps: int) -> Floats:

@@ -1,24 +1,18 @@
 """Which members the ensemble has at each effort."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from outroll.model.features import Floats
-from outroll.model.platt import TINY_MARGIN, log_odds
-from outroll.model.predictors.blend import Blend
-from outroll.stats.calibration.logistic import sigmoid
 from outroll.training.effort import HIGH, QUICK, Effort
-from outroll.training.learners.base import Fitted, Learner
-from outroll.training.learners.boosting import BoostedTrees
+from outroll.training.learners.base import Learner
 from outroll.training.learners.ensemble.additive import Additive
-from outroll.training.learners.ensemble.bagging import StagedMember
+from outroll.training.learners.ensemble.bagging import Member
 from outroll.training.learners.ensemble.boosters import Booster
 from outroll.training.learners.ensemble.perceptron import Perceptron
+from outroll.training.learners.ensemble.woods import Wood
 from outroll.training.learners.forests import ExtraTrees, Forest
-
-Member = Learner | StagedMember
 
 _ONE_AGAINST_THE_REST = {"max_cat_to_onehot": 300}
 _BY_RATE = {"min_data_per_group": 10, "cat_smooth": 20, "max_bin": 127}
@@ -38,18 +32,18 @@ class Ensemble(Learner):
     name = "ensemble"
 
 
-def members_at(effort: Effort, forest: Learner | None, seed: int) -> list[Member]:
-    """The slowest come first. `forest` is the learner of that name, if it runs anyway."""
+def members_at(effort: Effort, seed: int, can_boost: bool = True) -> list[Member]:
     members: list[Member]
     if effort is QUICK:
         members = [Booster("random-boosting", 100, _RANDOM | {"learning_rate": 0.16})]
         members += [Additive("splines", ramps=5)]
     else:
-        members = [*_usual(slower=3 if effort is HIGH else 1), ExtraTrees()]
+        members = [*_usual(slower=3 if effort is HIGH else 1)]
+        members += [Wood(ExtraTrees.name, ExtraTrees(), effort.forest_trees * 3 // 5)]
     if effort is HIGH:
         members = [*_searched(np.random.default_rng(seed)), *members]
-    can_boost = BoostedTrees().obstacle() is None
-    return [*(m for m in members if can_boost or not isinstance(m, Booster)), forest or Forest()]
+    members += [Wood(Forest.name, Forest(), effort.forest_trees)]
+    return [member for member in members if can_boost or not isinstance(member, Booster)]
 
 
 def _usual(slower: int) -> Iterator[Member]:
@@ -84,26 +78,3 @@ def _searched(rng: np.random.Generator) -> Iterator[Member]:
             **(_BY_RATE if number // 2 % 2 else _ONE_AGAINST_THE_REST),
         }
         yield Booster(f"searched-boosting-{number + 1}", 1000, parameters)
-
-
-@dataclass(frozen=True)
-class Weighed:
-    """The members that have a weight, and the sum's intercept."""
-
-    weights: dict[Member, float]
-    intercept: float
-
-    def joined(self, fits: dict[Member, Fitted]) -> Fitted:
-        def original(values: Floats) -> Floats:
-            parts = (
-                weight * as_log_odds(member, fits[member].original(values))
-                for member, weight in self.weights.items()
-            )
-            return sigmoid(sum(parts, np.array(self.intercept)))
-
-        members = [(weight, fits[member].predictor) for member, weight in self.weights.items()]
-        return Fitted(Blend(self.intercept, members), original)
-
-
-def as_log_odds(member: Member, scores: Floats) -> Floats:
-    return scores if isinstance(member, StagedMember) else log_odds(scores, TINY_MARGIN)

@@ -16,8 +16,9 @@ from outroll.model.features import Floats
 from outroll.model.predictors.curved import Curve, CurvedNetworks, through
 from outroll.stats.calibration.logistic import sigmoid
 from outroll.training.learners.base import FitOptions, Fitted, TrainingSet
-from outroll.training.learners.ensemble.bagging import Stage, StagedMember
+from outroll.training.learners.ensemble.bagging import Member, Stage
 from outroll.training.learners.ensemble.curves import curved, fit_curves
+from outroll.training.learners.ensemble.folds import Fold
 from outroll.training.learners.matrix import DesignMatrix
 
 Singles = NDArray[np.float32]
@@ -28,7 +29,7 @@ _AVERAGED_UPDATES = 50
 
 
 @dataclass(frozen=True, eq=False)
-class Perceptron(StagedMember):
+class Perceptron(Member):
     patience = 60
 
     most_updates: int
@@ -40,15 +41,18 @@ class Perceptron(StagedMember):
     ramps: int = 0
     curves: list[Curve] = field(default_factory=list)
 
-    def prepared(self, training: TrainingSet) -> Self:
+    def prepared(self, training: TrainingSet, folds: int) -> Self:
         return replace(self, curves=fit_curves(training, rank=True, ramps=self.ramps))
 
-    def stages(self, training: TrainingSet, unseen: Floats, options: FitOptions) -> Iterator[Stage]:
-        training = curved(self.curves, training.thinned(_MOST_ROWS, options.seed))
+    def stages(self, fold: Fold, options: FitOptions, only: int | None) -> Iterator[Stage]:
+        training = curved(self.curves, fold.seen.thinned(_MOST_ROWS, options.seed))
         design = DesignMatrix(training, "none")
-        rows = _singles(design.matrix(through(self.curves, unseen)))
-        course, due = self._updates(_singles(design.matrix(training.values)), training, options), 10
-        del training, unseen
+        rows = _singles(design.matrix(through(self.curves, fold.unseen)))
+        course, due = (
+            self._updates(_singles(design.matrix(training.values)), training, options),
+            only or 10,
+        )
+        del training
         for updates, layers in enumerate(course, 1):
             if updates == due:
                 kept = [layer.astype(np.float64) for layer in layers]

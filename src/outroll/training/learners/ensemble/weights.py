@@ -11,7 +11,7 @@ from outroll.training.learners.base import TrainingSet
 from outroll.training.splits import Index
 
 # Each is worth so many units of summed log loss: towards equal weights, and towards a sum of one.
-_PULL_TO_EQUAL = 4.0
+_PULL_TO_EQUAL = 8.0
 _PULL_TO_ONE = 1.0
 # A member with less of the summed weights is not worth its place in the file.
 _LEAST_SHARE = 0.03

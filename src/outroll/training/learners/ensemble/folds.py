@@ -1,0 +1,56 @@
+"""What the members are given in each fold, and how their fits read other rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from outroll.model.features import Floats
+from outroll.model.predictors.curved import CurvedNetworks
+from outroll.model.predictors.derived import extended
+from outroll.model.predictors.trees import Trees
+from outroll.training.derived.rates import Plan
+from outroll.training.derived.scout import scout
+from outroll.training.learners.base import Fitted, TrainingSet
+from outroll.training.splits import Index, Split
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    seen: TrainingSet
+    unseen: Floats
+    # Of a wide table, the encoded features that count most in `seen`.
+    shortlist: Index | None = None
+
+    @staticmethod
+    def of(
+        training: TrainingSet, split: Split, plan: Plan, parts: Index, most: int | None, seed: int
+    ) -> "Fold":
+        """Encodings and the shortlist come from its own rows, or they would flatter the others."""
+        whole = len(split.fit) == len(training)
+        seen = (training if whole else training.take(split.fit)).with_unit_weights()
+        seen, derivations = plan.fitted(seen, parts[split.fit])
+        unseen = extended(training.values.take(split.judge, axis=1), derivations)
+        if most is None or len(seen.sizes) <= 2 * most:
+            return Fold(seen, unseen)
+        gains = scout(seen, unseen[:, :0], seed).gains
+        return Fold(seen, unseen, np.sort(np.argsort(-gains, kind="stable")[:most]))
+
+    def narrowed(self) -> "Fold":
+        lines, seen = self.shortlist, self.seen
+        if lines is None:
+            return self
+        sizes = [seen.sizes[line] for line in lines]
+        return Fold(replace(seen, values=seen.values[lines], sizes=sizes), self.unseen[lines])
+
+
+def widened(fitted: Fitted, shortlist: Sequence[int] | Index) -> Fitted:
+    """A fit to the shortlist, as one that reads all encoded features."""
+    predictor, lines = fitted.predictor, np.append(shortlist, -1).astype(np.int32)
+    if isinstance(predictor, Trees):
+        predictor = replace(predictor, split_on=lines[predictor.split_on])
+    else:
+        assert isinstance(predictor, CurvedNetworks)
+        curves = [replace(curve, index=int(lines[curve.index])) for curve in predictor.curves]
+        predictor = replace(predictor, curves=curves)
+    return Fitted(predictor, lambda values: fitted.original(values[lines[:-1]]))

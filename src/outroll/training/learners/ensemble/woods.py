@@ -1,0 +1,57 @@
+"""Forests as members. Each fold grows its share of the trees, and together they are the forest."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from outroll.model.features import Floats
+from outroll.model.platt import TINY_MARGIN, log_odds
+from outroll.model.predictors.trees import in_a_row, onto
+from outroll.stats.calibration.logistic import sigmoid
+from outroll.training.learners.base import FitOptions, Fitted, TrainingSet
+from outroll.training.learners.ensemble.bagging import Member, Stage
+from outroll.training.learners.ensemble.folds import Fold
+from outroll.training.learners.forests import Forest, span_of
+
+# Rows × trees beyond which there are fewer trees, down to this many.
+_MOST_WORK, _FEWEST_TREES = 1_500_000, 40
+
+
+@dataclass(frozen=True, eq=False)
+class Wood(Member):
+    """A stage is a place among the learner's settings."""
+
+    patience = 10
+
+    learner: Forest
+    trees: int
+    span: tuple[float, float] = (0.0, 1.0)
+
+    def prepared(self, training: TrainingSet, folds: int) -> Self:
+        share = min(self.trees, 200) / self.trees
+        trees = min(self.trees, max(round(_MOST_WORK / share / len(training)), _FEWEST_TREES))
+        return replace(self, trees=-(-trees // folds), span=span_of(training))
+
+    def stages(self, fold: Fold, options: FitOptions, only: int | None) -> Iterator[Stage]:
+        places = range(len(self.learner.split_rows)) if only is None else [only]
+        settings = [self.learner.split_rows[place] for place in places]
+        grown = self.learner.grown(fold.seen, min(settings), self.trees, options)
+        each = np.array(list(grown.each_vote(fold.unseen, settings)))
+        chances, noises = onto(self.span, each.mean(axis=0)), each.var(axis=0) / len(each)
+        for place, least, own, noise in zip(places, settings, chances, noises, strict=True):
+            yield Stage(place, log_odds(own, TINY_MARGIN), (grown, least), noise)
+
+    def loss(self, stages: Sequence[Stage], rows: TrainingSet) -> float:
+        """The squared error, less what comes of a fold having few of the trees."""
+        errors = sigmoid(np.concatenate([one.log_odds for one in stages])) - rows.is_positive
+        noise = np.concatenate([one.noise for one in stages])
+        return float(np.average(errors**2 - noise, weights=rows.weights))
+
+    def joined(self, states: Sequence[Any], sizes: list[int]) -> Fitted:
+        def original(values: Floats) -> Floats:
+            votes = np.mean([grown.votes(values, [least])[0] for grown, least in states], axis=0)
+            return log_odds(onto(self.span, votes), TINY_MARGIN)
+
+        return Fitted(in_a_row([grown.copy(least, self.span) for grown, least in states]), original)
