@@ -315,15 +315,35 @@ def test_keys_too_large_to_pack_are_sorted_too():
     assert (keys.tolist(), order.tolist()) == ([5, 5, 2**62, 2**62], [1, 3, 0, 2])
 
 
-def test_train_needs_only_the_label(tmp_path):
+def subscribers():
+    """They order every 30 days until they leave, and many leave at once."""
+    rng = np.random.default_rng(0)
+    starts, lives = rng.integers(0, 730, 500), rng.exponential(400, 500) * (rng.random(500) < 0.6)
+    return [
+        {"Kd": customer, "date": day(when), "total": round(rng.gamma(2, 20), 2)}
+        for customer, (start, life) in enumerate(zip(starts, lives, strict=True))
+        for when in range(start, min(730, start + int(life) + 1), 30)
+    ]
+
+
+@pytest.mark.parametrize("orders", [lambda: shop(id="Kd"), subscribers])
+def test_train_needs_only_the_label(tmp_path, orders):
     past, now = tmp_path / "past.csv", tmp_path / "now.csv"
-    made(shop(), 90, out=past, now=now)
+    made(orders(), 90, id="Kd", out=past, now=now)
     run = outroll.train(past, "bought", learners="logistic", effort="quick")
     design = run.evaluation.to_dict()["training"]["design"]
     assert (design["kind"], design["column"]) == ("panel", "as_of")
-    assert set(run.model.columns) >= set(open_table(now).columns[2:])
+    assert not {"Kd", "as_of"} & set(run.model.columns)
+    assert "leaky-feature" not in [finding.code for finding in run.evaluation.findings]
     run.model.score(now, tmp_path / "calls.csv")
     assert len(open_table(tmp_path / "calls.csv")) == 500
+
+
+def test_time_that_has_passed_is_no_change_of_unit(shared, tmp_path):
+    result = made(shared / CDNOW, 180, id="customer_id", amount="dollar_value")
+    run = outroll.train(result.past, "bought", learners="logistic", effort="quick")
+    findings = run.model.score(result.now, tmp_path / "calls.csv")
+    assert not {"broken-column", "other-customers"} & {finding.code for finding in findings}
 
 
 def test_the_last_quarter_of_cdnow_is_ranked_as_well_as_by_hand(shared):

@@ -20,6 +20,7 @@ from outroll.model.features import (
 from outroll.model.novelty import NEW_GAPS, UNSEEN, Novelty
 from outroll.model.profile import Counts, typical_encoded
 from outroll.model.trained import Scorer
+from outroll.tables.snapshots.headings import growing
 
 BROKEN = "broken-column"
 # So few rows may all be odd by chance. They get the usual findings.
@@ -54,11 +55,18 @@ def other_customers(scorer: Scorer, novelty: Novelty) -> list[Finding]:
     if scorer.profile is None or novelty.total <= _FEW_ROWS:
         return []
     before = scorer.profile.columns
-    shifted = [place for place, counts in enumerate(before) if _is_shifted(novelty, place, counts)]
+    shifted = [p for p in _steady(scorer) if _is_shifted(novelty, p, before[p])]
     if not (places := _that_matter(scorer, novelty, before, shifted)):
         return []
     columns = few((scorer.features[place].column for place in places), _SHOWN)
     return [Finding("other-customers", columns=columns)]
+
+
+def _steady(scorer: Scorer) -> list[int]:
+    """The places of all features but those of snapshots that move on with time."""
+    columns = [feature.column for feature in scorer.features]
+    moving = growing(columns)
+    return [place for place, column in enumerate(columns) if column not in moving]
 
 
 def _is_shifted(novelty: Novelty, place: int, before: Counts) -> bool:
@@ -77,18 +85,19 @@ def _broken(scorer: Scorer, novelty: Novelty, fewest: int) -> list[Finding]:
     if novelty.total <= _FEW_ROWS:
         return []
     before = scorer.profile.columns if scorer.profile else list(map(_rough_counts, scorer.features))
+    steady = _steady(scorer)
 
     def fault_of(place: int, is_a_group: bool) -> Finding | None:
         return (
             _emptied(novelty, place, before[place], scorer.profile is not None)
             or _reworded(novelty, place, before[place], fewest)
-            or _rescaled(novelty, place, before[place], is_a_group)
+            or (_rescaled(novelty, place, before[place], is_a_group) if place in steady else None)
         )
 
     places = range(len(before))
     faults = {place: fault for place in places if (fault := fault_of(place, is_a_group=False))}
     # Dates move on for everybody.
-    others = (p for p in places if p not in faults and scorer.features[p].kind != "date")
+    others = (p for p in steady if p not in faults and scorer.features[p].kind != "date")
     if faults and any(_is_shifted(novelty, place, before[place]) for place in others):
         faults = {place: fault for place in faults if (fault := fault_of(place, is_a_group=True))}
     return [faults[place] for place in _that_matter(scorer, novelty, before, list(faults))]

@@ -10,6 +10,7 @@ _FROM_ORDERS = re.compile(
     r"days_since_(first|last)_order|(orders|amount)_last_\d+_days|total_(orders|amount|returns)"
     r"|(average|longest)_days_between_orders|days_overdue|(average|last)_order_amount"
 )
+_FEWEST_OWN = 6
 
 _CODE = r"(id|uuid|guid|key|no|nr|num|number|nummer|code|ref|reference)"
 _ORDER = (
@@ -40,6 +41,22 @@ def named(pattern: re.Pattern[str], columns: Sequence[str]) -> list[str]:
 def is_from_orders(column: str) -> bool:
     """Whether a snapshot has a count, an amount or a number of days under this heading."""
     return _FROM_ORDERS.fullmatch(column) is not None
+
+
+def from_orders(columns: Sequence[str]) -> set[str]:
+    """Those that `snapshots` has worked out. Anybody's table may have a few of their headings."""
+    own = set(filter(is_from_orders, columns))
+    return own if len(own) >= _FEWEST_OWN else set()
+
+
+def growing(columns: Sequence[str]) -> set[str]:
+    """Those among them that change for everybody as time passes. The size of an order does not."""
+    return {column for column in from_orders(columns) if not column.endswith("_order_amount")}
+
+
+def customer_column(columns: Sequence[str]) -> str | None:
+    """The ID column, if these are the headings of snapshots."""
+    return columns[0] if list(columns[1:2]) == [AS_OF] and from_orders(columns) else None
 
 
 def prefixed(prefix: str, column: str) -> str:

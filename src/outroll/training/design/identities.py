@@ -17,6 +17,7 @@ from outroll.model.row_buckets import row_hashes
 from outroll.tables.cells import arrow
 from outroll.tables.cells.categories import is_missing_word
 from outroll.tables.names import looks_like_id, name_words
+from outroll.tables.snapshots.headings import customer_column
 from outroll.tables.table import Table
 from outroll.training.splits import Index, Mask
 
@@ -72,6 +73,7 @@ def find_identity(
 ) -> Identity | None:
     """The user has said that `ids` name a customer, and has ended any doubt about `traits`."""
     table = rows.as_table()
+    ids = {*ids, *filter(None, [customer_column(table.columns)])}
     named = [c for c in columns if c in ids or _says_who(table, c)]
     codes = {column: _customers(table, column) for column in named}
     if repeating := [c for c in named if _are_customers(codes[c], c in ids or looks_like_id(c))]:

@@ -17,6 +17,7 @@ from outroll.model.features import (
 )
 from outroll.tables.cells.spelling.dates import DAY
 from outroll.tables.names import looks_like_id
+from outroll.tables.snapshots.headings import customer_column
 from outroll.tables.table import Table
 from outroll.training.features.amounts import date_feature, duration_feature, number_feature
 from outroll.training.features.categories import (
@@ -87,7 +88,8 @@ def choose_features(
         else:
             outcome = feature_or_reason(table, is_positive, column, column in keep, choice.findings)
         if column == time:
-            outcome = _what_recurs(outcome)
+            # Snapshots have so few dates that a weekday would only name one of them.
+            outcome = Unfit.THE_TIME if customer_column(table.columns) else _what_recurs(outcome)
         if isinstance(outcome, Unfit):
             choice.left_out.append(LeftOut(column, outcome))
         else:

@@ -11,6 +11,7 @@ from outroll.messages.message import Message
 from outroll.model.encoding import are_empty, encoded_ranges
 from outroll.model.features import CategoryFeature, Feature, Floats, NumberFeature
 from outroll.stats.tally.auc import plain_auc
+from outroll.tables.snapshots.headings import from_orders
 from outroll.training.splits import Index, Mask
 
 _LEAKY_AUC = 0.98
@@ -41,8 +42,10 @@ def leaky_features(
     # One customer's rows would vouch for each other, so they count once and stay in one half.
     units = None if rows.clusters is None else np.unique(rows.clusters, return_inverse=True)[1]
     half = (np.arange(len(sample)) if units is None else units[sample]) % 2
-    found = {}
+    found, honest = {}, from_orders([feature.column for feature in features])
     for feature, encoded in zip(features, encoded_ranges(features), strict=True):
+        if feature.column in honest:  # A subscriber's last order tells nearly all, and in time.
+            continue
         auc = max(
             auc_alone(column[sample], size, rows.is_positive[sample], half)
             for column, size in zip(values[encoded], feature.sizes, strict=True)
