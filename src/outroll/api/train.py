@@ -186,7 +186,7 @@ def train(  # type: ignore[empty-body]
     ('logistic', 'better')
 
     Args:
-        ignore: columns not to learn from. IDs, free text and constants are left out anyway.
+        ignore: columns not to learn from. IDs, names and constants are left out anyway.
         keep: columns to learn from as they are, although they look like an ID, a leak or the time
             of a row, or seem to hold a code for missing.
         category: columns whose numbers are names, not amounts.

@@ -9,10 +9,14 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from outroll.messages.errors import InputError
-from outroll.tables.cells.categories import Categories, category_key, merge_spellings
+from outroll.model.words import Lexicon
+from outroll.tables.cells import arrow
+from outroll.tables.cells.categories import MISSING_WORDS, Categories, category_key, merge_spellings
 from outroll.tables.cells.dotted_codes import exact_key, with_zeros
 from outroll.tables.cells.spelling.dates import DAY
 from outroll.tables.table import Table
@@ -174,6 +178,34 @@ class ClockFeature(DurationFeature):
         angle = seconds * (2 * np.pi / DAY)
         # Rounded, so that no split between equal sines hangs on one machine's last digit.
         return [seconds, np.sin(angle).round(9), np.cos(angle).round(9)]
+
+
+@dataclass(frozen=True)
+class TextFeature(NumberFeature):
+    """Free text, as the log-odds that its words add up to."""
+
+    kind: ClassVar[str] = "text"
+
+    lexicon: Lexicon = field(kw_only=True, repr=False)
+
+    def read(self, table: Table, column: str) -> Floats:
+        texts = texts_of(table, column)
+        return np.where(arrow.to_numpy(texts.is_valid()), self.lexicon.scores(texts), np.nan)
+
+    def shown(self, value: float) -> str:
+        return f"a word score of {value:+z.2f}"
+
+    shown_in_full = shown
+
+
+def texts_of(table: Table, column: str) -> pa.Array:
+    """Null where a cell is empty, or has only a word for that."""
+    texts = arrow.in_one_piece(arrow.as_text(table.cells(column))).cast(pa.large_string())
+    is_blank = pc.is_in(
+        pc.ascii_lower(pc.utf8_trim_whitespace(texts)),
+        arrow.from_texts([*MISSING_WORDS]).cast(texts.type),
+    )
+    return arrow.only(texts, ~arrow.to_numpy(is_blank))
 
 
 @dataclass(frozen=True)

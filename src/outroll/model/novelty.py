@@ -126,7 +126,8 @@ class Novelty:
         lowest = float(np.fmin.reduce(raw, initial=math.inf))
         highest = float(np.fmax.reduce(raw, initial=-math.inf))
         self._widen(index, lowest, highest)
-        if (low <= lowest and highest <= high) or not getattr(feature, "has_position", True):
+        has_range = feature.kind != "text" and getattr(feature, "has_position", True)
+        if (low <= lowest and highest <= high) or not has_range:
             return odd
         floor = low - (high - low)
         if feature.kind in _AMOUNTS and low > 0:

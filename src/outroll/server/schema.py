@@ -96,6 +96,8 @@ def _column(feature: Feature, rows: Sequence[int]) -> Schema:
         # The files of earlier releases also hold names that may be one customer's text.
         shared = [name for name, n in zip(feature.names, rows, strict=False) if n >= FEWEST_SHARING]
         return {"type": ["string", "null"], "description": about, "examples": shared[:_EXAMPLES]}
+    if feature.kind == "text":
+        return {"type": ["string", "null"], "description": "Free text."}
     low, high = feature.shown(feature.low), feature.shown(feature.high)
     about = f"A {feature.kind.replace('clock', 'time of day')}, in training from {low} to {high}."
     if feature.kind == "number":

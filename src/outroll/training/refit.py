@@ -9,12 +9,12 @@ import numpy as np
 from outroll.engines.passes.rows import Rows
 from outroll.evaluation.judge import settle_threshold
 from outroll.evaluation.settings.options import Options
-from outroll.model.encoding import encode_table
 from outroll.model.features import DateFeature, Feature, Floats
 from outroll.model.trained import Scorer
 from outroll.stats.streams import Training
 from outroll.training.design.holdout import HoldOut
 from outroll.training.features.columns import choose_features
+from outroll.training.features.texts import LearntText, encode_rows, learn_text
 from outroll.training.fitting.recipe import Recipe
 from outroll.training.fitting.selection import Selection, select
 from outroll.training.profiling import FittedRows, profile_of
@@ -62,10 +62,17 @@ def refit(
     tables = hold_out.all_rows
     if len(tables) == 1:  # Their ranges and categories are then brought up to date.
         columns, [only] = [feature.column for feature in features], tables
-        renewed = choose_features(only.as_table(), only.is_positive, columns, keep, categories)
+        texts = {one.column: one for one in features if isinstance(one, LearntText)}
+        declared = [*keep, *texts], categories, None, texts
+        renewed = choose_features(only.as_table(), only.is_positive, columns, *declared)
         by_column = {feature.column: feature for feature in renewed.features}
         features = [_of_same_kind(old, by_column.get(old.column, old)) for old in features]
-    values: Floats = np.hstack([encode_table(features, rows.as_table()) for rows in tables])
+    features = [
+        (one.kind == "text" and learn_text(tables, one.column, hold_out.timeline, recipe.seed))
+        or one
+        for one in features
+    ]
+    values: Floats = np.hstack([encode_rows(features, rows) for rows in tables])
     rows, rng = joined(tables), Training.VALIDATION.rng(recipe.seed)
     [name], folds = recipe.learners, recipe.effort.folds
     splits = _among_the_latest(rows, hold_out.timeline, rng, folds) if hold_out.timeline else []

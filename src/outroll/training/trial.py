@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from outroll.engines.passes.rows import Rows
 from outroll.evaluation.comparisons.against_rule import Applied
 from outroll.evaluation.settings.options import Options
 from outroll.evaluation.trained.summary import (
@@ -21,6 +20,7 @@ from outroll.stats.streams import Training
 from outroll.training.design.holdout import Division
 from outroll.training.features import leaks
 from outroll.training.features.columns import Candidates, ColumnChoice, choose_features
+from outroll.training.features.texts import encode_rows, learn_texts
 from outroll.training.fitting.recipe import Recipe
 from outroll.training.fitting.selection import Selection, select
 from outroll.training.splits import Index, Mask, Split, validation_splits
@@ -74,7 +74,7 @@ def fit_division(
 ) -> tuple[Fit, Floats]:
     """The fit, and its encoded training rows."""
     rows = division.training
-    columns, values, leaky = columns_for(rows, candidates, recipe)
+    columns, values, leaky = columns_for(division, candidates, recipe)
     if division.judged.table is not rows.table:
         # A test file that cannot be read should say so before the slow part, not after.
         encode_table(columns.features, division.judged.as_table().take(slice(1)))
@@ -85,12 +85,14 @@ def fit_division(
 
 
 def columns_for(
-    rows: Rows, wanted: Candidates, recipe: Recipe
+    division: Division, wanted: Candidates, recipe: Recipe
 ) -> tuple[ColumnChoice, Floats, dict[str, Message]]:
-    """What is learnt from these rows, its encoded features, and the evidence of any leaks."""
-    table, declared = rows.as_table(), (wanted.keep, wanted.categories, wanted.time)
+    """What is learnt from its training rows, their encoded features, and the evidence of leaks."""
+    rows, free = division.training, [c for c in wanted.columns if c not in wanted.categories]
+    texts = learn_texts(rows, free, wanted.keep, division.timeline, recipe.seed)
+    table, declared = rows.as_table(), (wanted.keep, wanted.categories, wanted.time, texts)
     columns = choose_features(table, rows.is_positive, wanted.columns, *declared)
-    values, rng = encode_table(columns.features, table), Training.LEAK_SAMPLE.rng(recipe.seed)
+    values, rng = encode_rows(columns.features, rows), Training.LEAK_SAMPLE.rng(recipe.seed)
     leaky = leaks.leaky_features(columns.features, values, rows, rng)
     out = [name for name in leaky if not wanted.keeps_leaks and name not in wanted.keep]
     if not out:

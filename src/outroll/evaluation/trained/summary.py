@@ -100,7 +100,7 @@ class MemberShare:
 @dataclass(frozen=True)
 class UsedColumn:
     column: str
-    kind: str  # "number", "category", "date", "duration" or "clock"
+    kind: str  # "number", "category", "date", "duration", "clock" or "text"
 
 
 class Unfit(Word):

@@ -2,18 +2,29 @@
 
 import numbers
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from outroll.messages.errors import Finding, InputError
+from outroll.messages.text import quoted
 from outroll.model.baselines import TYPICAL_ROWS, Baselines
 from outroll.model.encoding import encode, encoded_ranges, read_columns
-from outroll.model.features import CategoryFeature, ClockFeature, DateFeature, Floats, NumberFeature
+from outroll.model.features import (
+    CategoryFeature,
+    ClockFeature,
+    DateFeature,
+    Floats,
+    NumberFeature,
+    TextFeature,
+    texts_of,
+)
 from outroll.model.predictors.network import Network
 from outroll.model.predictors.trees import Trees
 from outroll.model.profile import Counts, typical_encoded
 from outroll.model.trained import Scorer
+from outroll.model.words import Terms
 from outroll.tables.cells.categories import Categories
 from outroll.tables.cells.spelling.conventions import DECIMAL_COMMAS
 from outroll.tables.names import matching
@@ -22,6 +33,7 @@ from outroll.tables.table import Table
 # A column that moves the odds by less than 1% is no reason.
 _LEAST_SHIFT = 0.01
 MOST_REASONS = 20
+_QUOTED_TERMS = 3
 # With fewer values, such as 0 to 4 cars, the value says it all.
 _FEWEST_FOR_HIGH_AND_LOW = 10
 
@@ -65,15 +77,17 @@ class Reasons:
                 facts = [""] * len(rows)
             elif isinstance(feature, CategoryFeature):
                 facts = _names(feature, table, rows)
+            elif isinstance(feature, TextFeature):
+                assert not isinstance(raw, Categories)
+                [usual] = self._counts[place].evenly_spaced_numbers(1)
+                facts = _quotes(feature, table.take(rows), raw[rows] >= usual)
             else:
                 assert not isinstance(raw, Categories)
                 facts = _amounts(feature, raw[rows], self._counts[place], has_commas)
             for rank, row, fact in zip(ranks.tolist(), rows.tolist(), facts, strict=True):
                 # The direction comes first, so that no cell starts with a user's "=".
                 direction = "More" if effect[row] > 0 else "Less"
-                reasons[rank][row] = (
-                    f"{direction} {what}: {feature.column}{' is ' * bool(fact)}{fact}"
-                )
+                reasons[rank][row] = f"{direction} {what}: {feature.column}{fact}"
         return dict(zip(self.names, reasons, strict=True))
 
 
@@ -102,10 +116,30 @@ def _guessed_counts(scorer: Scorer) -> Iterator[Counts]:
 
 
 def _names(feature: CategoryFeature, table: Table, rows: np.ndarray) -> list[str]:
-    """What follows "is" for each of these rows. Of remarks, a model knows only that they exist."""
+    """What follows the heading, for each row. Of some remarks, only their presence is known."""
     spelled = feature.spellings(table)
     names = [*(name.strip() if feature.names else "filled in" for name in spelled.names), "empty"]
-    return [names[code] for code in spelled.codes[rows].tolist()]
+    return [f" is {names[code]}" for code in spelled.codes[rows].tolist()]
+
+
+def _quotes(feature: TextFeature, table: Table, is_high: np.ndarray) -> list[str]:
+    """Each row's own terms that do most to set its score apart from the usual one."""
+    texts = texts_of(table, feature.column)
+    terms = Terms.of(texts)
+    quotes: list[list[str]] = [[] for _ in range(len(texts))]
+    pulls = feature.lexicon.pulls(terms) * np.where(is_high, 1, -1)[terms.rows]
+    order = np.lexsort((-pulls, terms.rows))
+    starts = np.searchsorted(terms.rows, terms.rows)
+    is_early = np.arange(len(order)) - starts < _QUOTED_TERMS
+    order = order[is_early & (pulls[order] > np.maximum(pulls[order[starts]], 0) / 4)]
+    spelled = cache(terms.spelled)
+    for row, term in zip(terms.rows[order].tolist(), terms.terms[order].tolist(), strict=True):
+        if not any(spelled(term) in own or own in spelled(term) for own in quotes[row]):
+            quotes[row].append(spelled(term))
+    return [
+        f" says {', '.join(map(quoted, own))}" if own else " is empty" * (not is_filled)
+        for own, is_filled in zip(quotes, texts.is_valid().to_pylist(), strict=True)
+    ]
 
 
 def _amounts(
@@ -124,5 +158,5 @@ def _amounts(
         return f"low ({shown})" if value < low else f"high ({shown})" if value > high else shown
 
     distinct, which = np.unique(values, return_inverse=True)
-    facts = [fact(value) for value in distinct.tolist()]
+    facts = [f" is {fact(value)}" for value in distinct.tolist()]
     return [facts[place] for place in which.tolist()]

@@ -12,7 +12,7 @@ from outroll.messages.errors import InputError
 from outroll.messages.message import Message
 from outroll.model import container
 from outroll.model.check_rows import CheckRows, agree, encode_columns
-from outroll.model.container import stored_number, typed
+from outroll.model.container import Arrays, stored_number, typed, under, with_prefix
 from outroll.model.encoding import encoded_sizes
 from outroll.model.features import (
     DATE_PARTS,
@@ -24,6 +24,7 @@ from outroll.model.features import (
     DurationFeature,
     Feature,
     NumberFeature,
+    TextFeature,
 )
 from outroll.model.file.stored_companion import companion_to_store, stored_companion
 from outroll.model.file.stored_warnings import stored_warning, text_to_store
@@ -36,6 +37,7 @@ from outroll.model.predictors.trees import Trees
 from outroll.model.predictors.uplift import Uplift
 from outroll.model.profile import Profile
 from outroll.model.trained import Scorer, TrainedModel
+from outroll.model.words import Lexicon
 from outroll.stats.money.cell_values import CellValues
 from outroll.tables.write.writing import whole_file
 from outroll.version import __version__
@@ -78,6 +80,9 @@ def save(model: TrainedModel, path: Path) -> None:
     predictor, arrays = scorer.predictor.save()
     companion, its_arrays = companion_to_store(scorer.companion)
     features = list(map(_describe_feature, scorer.features))
+    for number, feature in enumerate(scorer.features):
+        if isinstance(feature, TextFeature):
+            arrays |= with_prefix(f"text {number}", vars(feature.lexicon))
     header = {
         "written_by": f"outroll {__version__}",
         "learner": model.learner,
@@ -108,9 +113,9 @@ def save(model: TrainedModel, path: Path) -> None:
 
 
 def _describe_feature(feature: Feature) -> dict[str, Any]:
+    if feature.kind in (*_TIMES, TextFeature.kind):
+        return {key: getattr(feature, key) for key in ("column", "kind", "low", "high", "fill")}
     entry: dict[str, Any] = {"column": feature.column, "kind": feature.kind} | asdict(feature)
-    if feature.kind in _TIMES:
-        return {key: entry[key] for key in ("column", "kind", "low", "high", "fill")}
     if feature.kind in NOTATIONS:
         way = entry.pop("notation")
         entry["spelling"] = None if way is None else NOTATIONS[feature.kind][way]
@@ -120,7 +125,8 @@ def _describe_feature(feature: Feature) -> dict[str, Any]:
 def _parse(after_first_line: bytes) -> TrainedModel:
     header, arrays = container.unpack(after_first_line)
     header = upgraded(header)
-    features = tuple(map(_parse_feature, typed(header["features"], list)))
+    entries = enumerate(typed(header["features"], list))
+    features = tuple(_parse_feature(entry, under(f"text {n}", arrays)) for n, entry in entries)
     if not features:
         raise InputError("damaged-model.part")
     scorer = Scorer(
@@ -155,7 +161,7 @@ def _parse(after_first_line: bytes) -> TrainedModel:
     )
 
 
-def _parse_feature(entry: dict[str, Any]) -> Feature:
+def _parse_feature(entry: dict[str, Any], arrays: Arrays) -> Feature:
     column, kind = typed(entry["column"], str), typed(entry["kind"], str)
     if kind == "category":
         names = tuple(typed(name, str) for name in typed(entry["names"], list))
@@ -170,6 +176,8 @@ def _parse_feature(entry: dict[str, Any]) -> Feature:
     fill = None if entry["fill"] is None else stored_number(entry["fill"], limit)
     if kind in _TIMES:
         return _TIMES[kind](column, low, high, fill)
+    if kind == TextFeature.kind:
+        return TextFeature(column, low, high, fill, lexicon=Lexicon.load(arrays))
     missing = tuple(stored_number(code, limit) for code in typed(entry["missing"], list))
     notation = None if entry["spelling"] is None else NOTATIONS[kind].index(entry["spelling"])
     if kind == "number":
@@ -194,7 +202,7 @@ def _flags(entry: dict[str, Any], *keys: str) -> list[bool]:
 
 
 def _limit(kind: str) -> float:
-    if kind not in (*NOTATIONS, *_TIMES):
+    if kind not in (*NOTATIONS, *_TIMES, TextFeature.kind):
         raise InputError("newer-model.feature", name=kind)
     return _LARGEST_SECONDS if kind == "date" else LARGEST
 

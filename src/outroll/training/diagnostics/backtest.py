@@ -10,12 +10,13 @@ from outroll.engines.passes.rows import Rows
 from outroll.evaluation.settings.options import Options
 from outroll.evaluation.trained.drift import Drift
 from outroll.evaluation.trained.summary import Importance, PeriodResult
-from outroll.model.encoding import encode_table, encoded_ranges
+from outroll.model.encoding import encoded_ranges
 from outroll.model.features import DateFeature, Feature, Floats
 from outroll.stats.streams import Training
 from outroll.training.design.holdout import HoldOut
 from outroll.training.diagnostics.between_periods import QUICK_MODEL, Periods
 from outroll.training.diagnostics.rule_over_time import with_rule
+from outroll.training.features.texts import encode_rows
 from outroll.training.fitting.quick import quick_scores
 from outroll.training.fitting.validation import auc_of
 from outroll.training.learners.base import TrainingSet
@@ -50,7 +51,7 @@ def backtest(
     [every] = hold_out.all_rows
     sample = _sample(every, options.seed)
     rows, timeline = replace(every, groups=None).take(sample), whole.take(sample)
-    values = encode_table(features, rows.as_table())
+    values = encode_rows(features, rows)
     training = TrainingSet.of(features, values, rows)
     splits = [
         split

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from outroll.messages.numbers import Speller
+from outroll.messages.text import quoted
 from outroll.model.features import (
     WEEKDAYS,
     CategoryFeature,
@@ -15,7 +16,9 @@ from outroll.model.features import (
     Feature,
     Floats,
     NumberFeature,
+    texts_of,
 )
+from outroll.model.words import Terms
 from outroll.tables.bands.cutting import (
     FEWEST_ROWS,
     bands_of,
@@ -25,6 +28,9 @@ from outroll.tables.bands.cutting import (
     roundest_time,
 )
 from outroll.tables.bands.naming import AMOUNTS, EMPTY, TIMES, Sides, between_cuts
+from outroll.tables.cells import arrow
+from outroll.tables.table import Table
+from outroll.training.features.texts import LearntText
 from outroll.training.splits import Index
 
 _MOST_BANDS = 8
@@ -74,6 +80,8 @@ def axes_of(feature: NumberFeature | DateFeature) -> list[Axis]:
         return [_date_axis(feature.column, part) for part in feature.parts]
     if feature.kind == "number":
         return [Axis(feature.column, feature.shown_in_full)]
+    if feature.kind == "text":  # Nobody can work its score out by hand, so only its gaps count.
+        return [Axis(feature.column, feature.shown, read=lambda scores: scores * 0)]
     sides = TIMES if feature.kind == "clock" else AMOUNTS
     return [Axis(feature.column, feature.shown, roundest_time, sides)]
 
@@ -89,6 +97,24 @@ def _by_category(feature: CategoryFeature, training: Index, judged: Index) -> Ba
     rest = "anything else" if named else "filled in"
     names = (*(feature.names[code].strip() for code in named), rest)
     return Bands(feature.column, len(names), band_of[training], band_of[judged], None, names)
+
+
+def by_words(feature: LearntText, training: Table, judged: Table) -> Bands:
+    """A text goes by the first of the telling words that it has."""
+    words = feature.telling_words
+
+    def bands(table: Table) -> Index:
+        texts = texts_of(table, feature.column)
+        terms = Terms.of(texts)
+        place = {word: number for number, word in enumerate(words)}
+        of_word = [place.get(terms.spelled(word), len(words)) for word in range(len(terms.words))]
+        found = len(words) + ~arrow.to_numpy(texts.is_valid())
+        is_word = terms.terms < len(of_word)
+        np.minimum.at(found, terms.rows[is_word], np.array(of_word, np.intp)[terms.terms[is_word]])
+        return found
+
+    names = (*(f"a text with {quoted(word)}" for word in words), "any other text")
+    return Bands(feature.column, len(names), bands(training), bands(judged), None, names)
 
 
 def _by_number(axis: Axis, training: Floats, judged: Floats) -> Bands:

@@ -8,6 +8,7 @@ from outroll.evaluation.trained.summary import Dominant, Importance
 from outroll.messages.errors import Finding
 from outroll.model.encoding import encode_table
 from outroll.training.effort import QUICK
+from outroll.training.features.texts import encode_rows
 from outroll.training.fitting.recipe import Recipe
 from outroll.training.fitting.selection import Selection, select
 from outroll.training.fitting.validation import auc_of
@@ -57,5 +58,5 @@ def _select_without(column: str, rows: Rows, fit: Fit, recipe: Recipe) -> Select
     features, alone = fit.columns.features, recipe.alone(fit.chosen)
     if fit.chosen == Ensemble.name:
         alone = replace(alone, effort=QUICK)  # which is a hundredth off, and far from a leak
-    rest = without([column], features, encode_table(features, rows.as_table()), recipe)
+    rest = without([column], features, encode_rows(features, rows), recipe)
     return select(rows, *rest, fit.splits, alone, lambda _: None)

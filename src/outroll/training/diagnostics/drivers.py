@@ -18,7 +18,8 @@ from outroll.stats.intervals.estimate import Estimate, Side, mover, side_of_zero
 from outroll.stats.intervals.proportions import proportion
 from outroll.stats.tally.metrics import ratio
 from outroll.stats.tally.tally import Array
-from outroll.training.diagnostics.bands import Bands, ways_to_band
+from outroll.training.diagnostics.bands import Bands, by_words, ways_to_band
+from outroll.training.features.texts import LearntText
 
 _MOST_DRIVERS = 6
 _POSITIVES = np.array([[1.0], [0.0]])
@@ -52,10 +53,16 @@ def find_drivers(
     for entry in importance[:_MOST_DRIVERS]:
         if entry.value <= 0 or (feature := by_column.get(entry.column)) is None:
             continue
-        encoded = (encode_table([feature], rows.as_table()) for rows in (training, judged))
-        contrasts = [_contrast(bands, training) for bands in ways_to_band(feature, *encoded)]
+        tables = training.as_table(), judged.as_table()
+        if isinstance(feature, LearntText):
+            ways = [by_words(feature, *tables)]
+        else:
+            ways = list(ways_to_band(feature, *(encode_table([feature], one) for one in tables)))
+        contrasts = [_contrast(bands, training) for bands in ways]
         contrast = max(contrasts, key=lambda one: one.clarity)
         tried = sum(one.tried for one in contrasts) if training is judged else 1
+        if isinstance(feature, LearntText) and training is judged:
+            tried *= len(feature.lexicon.hashes)
         rates = _Rates(contrast.bands, judged, options)
         # The columns were picked by their importance on these very rows.
         differs = rates.differ(contrast, 1 - (1 - options.confidence) / (len(features) * tried))

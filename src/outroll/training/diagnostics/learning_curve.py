@@ -12,12 +12,12 @@ from outroll.evaluation.basis import Basis
 from outroll.evaluation.figures.cross_validated import FOR_NOISE
 from outroll.evaluation.settings.options import AucInterval, Options
 from outroll.evaluation.trained.summary import CurvePoint, MoreRows, Rise
-from outroll.model.encoding import encode_table
 from outroll.model.features import Floats
 from outroll.stats.distributions import quantile
 from outroll.stats.intervals.estimate import Estimate, estimate
 from outroll.stats.streams import Training
 from outroll.training.auc_gap import AucGap
+from outroll.training.features.texts import encode_rows
 from outroll.training.fitting.quick import quick_scores
 from outroll.training.fitting.validation import auc_of
 from outroll.training.learners.base import TrainingSet
@@ -65,7 +65,7 @@ def learning_curve(
 def _fits(trial: Trial, seed: int) -> dict[int, tuple[int, Floats]]:
     """For each fit that has enough of both classes, its rows and its scores of the judged ones."""
     rows, features = trial.division.training, trial.fit.columns.features
-    own = TrainingSet.of(features, encode_table(features, rows.as_table()), rows)
+    own = TrainingSet.of(features, encode_rows(features, rows), rows)
     unseen = trial.values.shape[1]
     both = replace(
         own,

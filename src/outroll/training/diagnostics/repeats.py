@@ -8,13 +8,14 @@ from numpy.typing import NDArray
 
 from outroll.engines.passes.rows import Rows
 from outroll.messages.errors import Finding, Severity
-from outroll.model.encoding import encode_table, encoded_ranges
+from outroll.model.encoding import encoded_ranges
 from outroll.model.features import Floats
 from outroll.model.row_buckets import row_hashes
 from outroll.stats.streams import Training
 from outroll.tables.names import matching
 from outroll.training.auc_gap import AucGap
 from outroll.training.design.identities import numbers_rows
+from outroll.training.features.texts import encode_rows
 from outroll.training.fitting.recipe import Recipe
 from outroll.training.fitting.validation import Validation, auc_of
 from outroll.training.learners.base import TrainingSet
@@ -45,7 +46,7 @@ class _Part:
 
     def values(self) -> Floats:
         features = self.fit.scorer.features
-        return np.hstack([encode_table(features, side.as_table()) for side in self.sides])
+        return np.hstack([encode_rows(features, side) for side in self.sides])
 
     def keys_by_id(self, column: str) -> Index:
         """Rows share a key if they share a value. An empty cell is like no other."""

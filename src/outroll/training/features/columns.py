@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from outroll.evaluation.trained.summary import LeftOut, Unfit
@@ -25,6 +25,7 @@ from outroll.training.features.categories import (
     sign_of_codes,
     words_among_numbers,
 )
+from outroll.training.features.texts import LearntText
 from outroll.training.features.unix_time import holds_unix_time
 from outroll.training.splits import Mask
 
@@ -78,12 +79,16 @@ def choose_features(
     keep: Collection[str] = (),
     categories: Collection[str] = (),
     time: str | None = None,
+    texts: Mapping[str, LearntText] | None = None,
 ) -> ColumnChoice:
     """`keep` names the columns that are to be taken as they are: as no ID, and with no code
     for a missing value."""
-    choice = ColumnChoice()
+    choice, texts = ColumnChoice(), texts or {}
+    outcome: Feature | Unfit
     for column in candidates:
-        if column in categories:
+        if (text := texts.get(column)) and (text.is_telling or text.giveaway or column in keep):
+            outcome = text
+        elif column in categories:
             outcome = category_feature(table, column, True, choice.findings)
         else:
             outcome = feature_or_reason(table, is_positive, column, column in keep, choice.findings)
@@ -101,6 +106,11 @@ def choose_features(
         columns = choice.left_out_as(reason)
         return [one for one in columns if _keeping_helps(table, is_positive, one)] or None
 
+    if not choice.features and (idle := [column for column in candidates if column in texts]):
+        # The verdict, and no refusal, then says that they are no use.
+        return choose_features(
+            table, is_positive, candidates, [*keep, *idle], categories, time, texts
+        )
     if not choice.features:
         reasons = [
             Message("unfit-column", column=out.column, reason_word=out.reason)

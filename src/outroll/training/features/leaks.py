@@ -12,6 +12,7 @@ from outroll.model.encoding import are_empty, encoded_ranges
 from outroll.model.features import CategoryFeature, Feature, Floats, NumberFeature
 from outroll.stats.tally.auc import plain_auc
 from outroll.tables.snapshots.headings import from_orders
+from outroll.training.features.texts import LearntText
 from outroll.training.splits import Index, Mask
 
 _LEAKY_AUC = 0.98
@@ -46,6 +47,9 @@ def leaky_features(
     for feature, encoded in zip(features, encoded_ranges(features), strict=True):
         if feature.column in honest:  # A subscriber's last order tells nearly all, and in time.
             continue
+        if isinstance(feature, LearntText) and feature.giveaway:
+            found[feature.column] = feature.giveaway
+            continue
         auc = max(
             auc_alone(column[sample], size, rows.is_positive[sample], half)
             for column, size in zip(values[encoded], feature.sizes, strict=True)
@@ -79,13 +83,13 @@ def _groups(
         values, counts = np.unique(column[sample][~empty[sample]], return_counts=True)
         frequent |= set(values[counts >= _SHARE_OF_CLASS * len(sample)].tolist())
     for value in sorted(frequent):
-        if isinstance(feature, NumberFeature):
+        if isinstance(feature, NumberFeature) and feature.kind != "text":
             condition = partial(Message, "leak-condition.number", value=feature.shown(value))
         elif isinstance(feature, CategoryFeature) and value < len(feature.names):
             condition = partial(Message, "leak-condition.category", value=feature.names[int(value)])
         elif is_category:
             condition = partial(Message, "leak-condition.rare")
-        else:  # One part of a date or a time is no value of the column.
+        else:  # One part of a date or a time, or a text's score, is no value of the column.
             return
         if is_category or not _ends_a_slope(column, value, is_positive):
             yield condition(holds=True), column == value

@@ -57,7 +57,8 @@ class DesignFrame:
         own = [] if frame is None else [one for one in headings(frame) if isinstance(one, str)]
         self._headings = {tidy(heading): heading for heading in own}
         self._is_from_frame = frame is not None
-        used = {feature.column: feature for feature in features}
+        # A text's score is not what a pipeline means by that column.
+        used = {feature.column: feature for feature in features if feature.kind != "text"}
         self._types, self._values = {}, {}
         for column in source.columns:
             cells, feature = source.table.cells(column), used.get(column)
@@ -84,7 +85,8 @@ class DesignFrame:
             values = np.vstack([values, *(blank.encoded[:, zeros] for blank in self._blanks)])
         columns = {name: cells.take(zeros) for name, cells in self._values.items()}
         for feature, encoded in zip(self._features, encoded_ranges(self._features), strict=True):
-            name = feature.column
+            if (name := feature.column) not in self._types:
+                continue
             if isinstance(feature, CategoryFeature):
                 columns[name] = self._values[name].take(values[encoded.start].astype(np.intp))
             else:

@@ -22,6 +22,7 @@ from outroll.training.diagnostics.diagnosis import have_twins
 from outroll.training.diagnostics.rule_of_thumb import find_rule, pooled_rule
 from outroll.training.features import leaks
 from outroll.training.features.columns import Candidates
+from outroll.training.features.texts import encode_rows
 from outroll.training.fitting.recipe import Recipe
 from outroll.training.profiling import FittedRows, profile_of
 from outroll.training.refit import Refitted
@@ -58,7 +59,7 @@ class UpliftExperiment:
         places, rules, above, twins = [], [], [], []
         for division in divisions:
             self._check_arms(division.training)
-            self._columns, values, self._leaks = columns_for(division.training, candidates, recipe)
+            self._columns, values, self._leaks = columns_for(division, candidates, recipe)
             features = self._columns.features
             unseen = encode_table(features, division.judged.as_table())
             self._fit = fit_uplift(division.training, features, values, recipe, self._report)
@@ -136,7 +137,7 @@ class UpliftExperiment:
 
     def _refit(self) -> Refitted:
         tables, features, options = self._hold_out.all_rows, self._columns.features, self._options
-        values = np.hstack([encode_table(features, rows.as_table()) for rows in tables])
+        values = np.hstack([encode_rows(features, rows) for rows in tables])
         rows = joined(tables)
         fit = fit_uplift(rows, features, values, self._recipe, self._report)
         own = replace(rows, scores={NAME: fit.scorer.probabilities(values)})
