@@ -37,7 +37,8 @@ def source(is_release: bool) -> Path:
         return ROOT / "src"
     if not (folder := ROOT / ".release" / RELEASE).exists():
         packed = subprocess.check_output(["git", "archive", RELEASE, "src"], cwd=ROOT)
-        tarfile.open(fileobj=io.BytesIO(packed)).extractall(folder, filter="data")
+        with tarfile.open(fileobj=io.BytesIO(packed)) as archive:
+            archive.extractall(folder, filter="data")
     return folder / "src"
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 from typing import Any, ClassVar
 
 import numpy as np
@@ -120,24 +121,34 @@ class Derived:
         else:
             # To try every baseline value would cost a scoring each. So a derived feature is
             # replaced as a column is, and what that does is shared among those that it rests on.
-            for number, places in enumerate(sources):
-                shares = self._shares(number, whole, others, [columns[p] for p in places])
-                shifts[places] += shares * shifts[count + number]
+            pulls = self._pulls(whole, others[:, [TYPICAL_ROWS // 2]], columns, sources)
+            for shift, places, own in zip(shifts[count:], sources, pulls, strict=True):
+                shifts[places] += shift * (own / own.sum(axis=0))
         return shifts[:count]
 
-    def _shares(self, number: int, whole: Floats, typical: Floats, columns: list[slice]) -> Floats:
-        """By how far each column, at its middle value, would bring the feature to its own."""
-        pulls, slot = np.full((len(columns), whole.shape[1]), 1e-300), self._ranges[number].start
-        if isinstance(self.derivations[number], Arithmetic):
-            middle, before = typical[:, [TYPICAL_ROWS // 2]], self.derivations[: number + 1]
-            away = np.abs(whole[slot] - middle[slot])
-            for pull, encoded in zip(pulls, columns, strict=True):
-                changed = whole[: len(self.sizes)].copy()
-                changed[encoded] = middle[encoded]
-                left = np.abs(extended(changed, before)[slot] - middle[slot])
-                # Where it fills a gap, it alone brings the feature back.
-                pull += np.where(np.isnan(away), np.isfinite(left), np.fmax(away - left, 0))
-        return pulls / pulls.sum(axis=0)
+    def _pulls(
+        self, whole: Floats, middle: Floats, columns: list[slice], sources: list[list[int]]
+    ) -> list[Floats]:
+        """How far each column, at its middle value, would bring each feature to its own.
+
+        The columns of a lookup all count the same.
+        """
+        pulls = [np.full((len(places), whole.shape[1]), 1e-100) for places in sources]
+        sums = list(takewhile(lambda one: isinstance(one, Arithmetic), self.derivations))
+        slots = slice(len(self.sizes), len(self.sizes) + len(sums))
+        away = np.abs(whole[slots] - middle[slots])
+        for place in set().union(*sources[: len(sums)]):
+            changed = whole[: slots.stop].copy()
+            changed[columns[place]] = middle[columns[place]]
+            for number, one in enumerate(sums):
+                if place in sources[number]:
+                    [changed[slot := slots.start + number]] = one.of(changed)
+                    left = np.abs(changed[slot] - middle[slot])
+                    # Where it fills a gap, it alone brings the feature back.
+                    pulls[number][sources[number].index(place)] += np.where(
+                        np.isnan(away[number]), np.isfinite(left), np.fmax(away[number] - left, 0)
+                    )
+        return pulls
 
     def save(self) -> tuple[dict[str, Any], Arrays]:
         inner, own = self.inner.save()

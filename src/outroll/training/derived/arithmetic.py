@@ -1,5 +1,6 @@
 """Finds sums, differences, products and ratios along which a booster's residuals change."""
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
@@ -9,7 +10,9 @@ from outroll.model.features import Floats
 from outroll.model.predictors.derived import OPERATIONS, Arithmetic
 from outroll.training.splits import Index
 
-_LEADING, _RELATED, _LEAST_CORRELATION = 10, 150, 0.8
+# As many of the most useful numbers are paired as make so many candidates × rows.
+_MOST_CELLS = 16_000_000
+_RELATED, _LEAST_CORRELATION = 150, 0.8
 _ROWS_FOR_CORRELATIONS = 2_000
 _BANDS = 24
 # Luck reaches this in about one of 5,000 candidates.
@@ -18,12 +21,19 @@ _SHORTLIST = 40
 
 
 def find_arithmetic(
-    values: Floats, numbers: Sequence[int], residuals: Floats, most: int
+    values: Floats,
+    numbers: Sequence[int],
+    residuals: Floats,
+    most: int,
+    known: Sequence[Arithmetic],
 ) -> list[Arithmetic]:
     """`numbers` are the encoded features to build on, with the most useful first."""
     if len(numbers) < 2:
         return []
-    candidates = list(dict.fromkeys(_candidates(values, numbers)))
+    cells = _MOST_CELLS // (4 if known else 1)  # The first round has seen most of them.
+    leading = math.isqrt(2 * cells // (len(OPERATIONS) * max(len(residuals), 3_000)))
+    tried = dict.fromkeys(_candidates(values, numbers, leading))
+    candidates = [one for one in tried if one not in known]
     clarity = np.array([_clarity(_bands(one, values), residuals) for one in candidates])
     best = [candidates[at] for at in np.argsort(-clarity)[:_SHORTLIST] if clarity[at] > _CLEAR]
     bands, found = {one: _bands(one, values) for one in best}, []
@@ -38,8 +48,8 @@ def find_arithmetic(
     return found
 
 
-def _candidates(values: Floats, numbers: Sequence[int]) -> Iterator[Arithmetic]:
-    for pair in combinations(sorted(numbers[:_LEADING]), 2):
+def _candidates(values: Floats, numbers: Sequence[int], leading: int) -> Iterator[Arithmetic]:
+    for pair in combinations(sorted(numbers[:leading]), 2):
         yield from (Arithmetic(operation, pair) for operation in OPERATIONS)
     # Trees are worst at what lies between two numbers that go together.
     ordered = sorted(numbers)
@@ -56,8 +66,10 @@ def _bands(candidate: Arithmetic, values: Floats) -> Index:
     [own] = candidate.of(values)
     sample = np.sort(own[:_ROWS_FOR_CORRELATIONS])
     cuts = np.unique(sample[len(sample) // _BANDS :: 1 + len(sample) // _BANDS])
-    below = np.searchsorted(cuts := np.append(cuts[~np.isnan(cuts)], np.inf), own)
-    return 2 * below + (cuts.take(below, mode="clip") == own)
+    # Comparing with every cut is quicker than searching among so few.
+    cuts = cuts[~np.isnan(cuts), np.newaxis]
+    places = (own >= cuts).sum(axis=0, dtype=np.uint8) + (own > cuts).sum(axis=0, dtype=np.uint8)
+    return np.where(np.isnan(own), 2 * len(cuts) + 1, places).astype(np.intp)
 
 
 def _clarity(bands: Index, residuals: Floats) -> float:

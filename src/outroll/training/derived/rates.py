@@ -1,6 +1,5 @@
 """Target and count encodings, in which no row sees its own answer or its cluster's."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -23,8 +22,8 @@ _PER_ROWS = 10_000
 class Plan:
     """What is to be derived."""
 
-    arithmetic: Sequence[Arithmetic] = ()
-    keys: Sequence[Key] = ()
+    arithmetic: tuple[Arithmetic, ...] = ()
+    keys: tuple[Key, ...] = ()
 
     def __bool__(self) -> bool:
         return bool(self.arithmetic or self.keys)

@@ -13,7 +13,7 @@ from outroll.model.predictors.derived import extended
 from outroll.stats.calibration.logistic import sigmoid
 from outroll.training.derived.arithmetic import find_arithmetic
 from outroll.training.derived.keys import find_keys
-from outroll.training.derived.rates import PARTS, Plan
+from outroll.training.derived.rates import PARTS, Key, Plan
 from outroll.training.derived.scout import Report, scout
 from outroll.training.effort import Effort
 from outroll.training.learners.base import TrainingSet
@@ -21,6 +21,8 @@ from outroll.training.splits import Index, Split, enough_of_each_class, stratifi
 
 _SEARCHED_ROWS = 20_000
 _KEY_LINES, _NUMBERS = 24, 100
+# Each round may build on what the earlier ones derived.
+_ROUNDS = 3
 _CROSSED, _MANY_VALUES = 9, 60
 # In standard errors of the log loss.
 _CONFIRMED = 2.5
@@ -47,60 +49,73 @@ def find_plan(
     halves = [Split(sample[half.fit], sample[half.judge]) for half in halves]
     if not effort.derived or not all(enough_of_each_class(rows, half) for half in halves):
         return Plan()
-
-    def tried(plan: Plan, on: Sequence[Split]) -> list[Report]:
-        def one(split: Split) -> Report:
-            seen, derivations = plan.fitted(training.take(split.fit), parts[split.fit])
-            unseen = extended(training.values.take(split.judge, axis=1), derivations)
-            return scout(seen, unseen, seed)
-
-        return in_threads(one, on)
-
-    reports = tried(Plan(), halves)
+    trials = _Trials(rows, training, parts, halves, seed)
     order = rng.permutation(len(sample))
     places = np.concatenate([half.judge for half in halves])[order]
     searched = training.take(places).with_unit_weights()
-    residuals = searched.is_positive - sigmoid(_log_odds(reports)[order])
-    residuals *= 1 if searched.weights is None else searched.weights
-    gains = sum(report.gains for report in reports)
+
+    def leads(plan: Plan) -> tuple[Floats, list[int]]:
+        """What a booster with the plan gets wrong, and its features with the most useful first."""
+        reports = trials.reports(plan)
+        residuals = searched.is_positive - sigmoid(_log_odds(reports)[order])
+        ranked = np.argsort(-(reports[0].gains + reports[1].gains), kind="stable").tolist()
+        return residuals * (1 if searched.weights is None else searched.weights), ranked
+
+    plan = Plan()
+    for _ in range(_ROUNDS):
+        residuals, ranked = leads(plan)
+        values = extended(searched.values, [*plan.arithmetic])
+        sizes = searched.sizes + [0] * len(plan.arithmetic)
+        numbers = [n for n in ranked[:_NUMBERS] if not sizes[n] and _varies(values[n])]
+        more = find_arithmetic(values, numbers, residuals, effort.derived, plan.arithmetic)
+        if (better := trials.best(plan, [Plan((*plan.arithmetic, *more))])) == plan:
+            break
+        plan = better
+
+    residuals, ranked = leads(Plan())
     units = None if rows.clusters is None else rows.clusters[places].astype(np.intp)
-    found = _candidates(
-        searched, np.argsort(-gains, kind="stable"), residuals, units, effort.derived
-    )
-
+    clear = tuple(find_keys(searched.values, ranked[:_KEY_LINES], residuals, units, effort.derived))
+    if clear:
+        wider = tuple(dict.fromkeys([*clear, *_crossings(searched.sizes, ranked)]))
+        plan = trials.best(plan, [replace(plan, keys=keys) for keys in (clear, wider)])
     # A lone split may look forward in time, where what held so far need not.
-    if len(splits) == 1 and any(found):
-        halves, reports = list(splits), tried(Plan(), splits)
-    judged = rows.take(np.concatenate([half.judge for half in halves]))
-
-    def best_of(plans: Sequence[Plan]) -> Plan:
-        gains = [(_gain(reports, tried(plan, halves), judged), plan) for plan in plans if plan]
-        gain, plan = max(gains, key=lambda pair: pair[0], default=(0.0, Plan()))
-        return plan if gain else Plan()
-
-    return replace(best_of(found[:1]), keys=best_of(found[1:]).keys)
+    if len(splits) == 1:
+        return _Trials(rows, training, parts, splits, seed).best(Plan(), [plan])
+    return plan
 
 
-def _candidates(
-    training: TrainingSet, ranked: Index, residuals: Floats, units: Index | None, most: int
-) -> list[Plan]:
-    """The one with arithmetic, and then the choices of keys."""
-    values, lines = training.values, ranked.tolist()
-    numbers = [n for n in lines[:_NUMBERS] if not training.sizes[n] and _varies(values[n])]
-    searches = (
-        lambda: Plan(arithmetic=find_arithmetic(values, numbers, residuals, most)),
-        lambda: Plan(keys=find_keys(values, lines[:_KEY_LINES], residuals, units, most)),
-    )
-    arithmetic, clear = in_threads(lambda search: search(), searches)
-    # A category of many values may count in every pair, each too faint to show alone.
-    categories = sorted([n for n in lines if training.sizes[n]][:_CROSSED])
-    every = [
-        key
-        for key in (*combinations(categories, 1), *combinations(categories, 2))
-        if max(training.sizes[n] for n in key) > _MANY_VALUES
-    ]
-    wider = Plan(keys=list(dict.fromkeys([*clear.keys, *every]))) if every and clear else Plan()
-    return [arithmetic, clear, wider]
+class _Trials:
+    def __init__(
+        self, rows: Rows, training: TrainingSet, parts: Index, splits: Sequence[Split], seed: int
+    ) -> None:
+        self._training, self._parts, self._splits, self._seed = training, parts, splits, seed
+        self._judged = rows.take(np.concatenate([split.judge for split in splits]))
+        self._reports: dict[Plan, list[Report]] = {}
+
+    def reports(self, plan: Plan) -> list[Report]:
+        def one(split: Split) -> Report:
+            seen, derivations = plan.fitted(self._training.take(split.fit), self._parts[split.fit])
+            unseen = extended(self._training.values.take(split.judge, axis=1), derivations)
+            return scout(seen, unseen, self._seed)
+
+        if plan not in self._reports:
+            self._reports[plan] = in_threads(one, self._splits)
+        return self._reports[plan]
+
+    def best(self, present: Plan, others: Sequence[Plan]) -> Plan:
+        """`present` stays unless another is clearly better."""
+        gains = {present: 0.0}
+        for plan in others:
+            if plan not in gains:
+                gains[plan] = _gain(self.reports(present), self.reports(plan), self._judged)
+        return max(gains, key=gains.__getitem__)
+
+
+def _crossings(sizes: list[int], ranked: list[int]) -> list[Key]:
+    """A category of many values may count in every pair, each too faint to show alone."""
+    categories = sorted([line for line in ranked if sizes[line]][:_CROSSED])
+    keys = *combinations(categories, 1), *combinations(categories, 2)
+    return [key for key in keys if max(sizes[line] for line in key) > _MANY_VALUES]
 
 
 def _varies(numbers: Floats) -> bool:

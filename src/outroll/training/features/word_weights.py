@@ -10,7 +10,7 @@ from outroll.training.splits import Mask
 # A part that fewer texts have says little, and could point to one person.
 _FEWEST_TEXTS = 3
 # From the stiffest fit to the loosest.
-_PENALTIES = (3.0, 1.0, 0.3, 0.1)
+_PENALTIES = (3.0, 1.0, 0.3)
 _STEPS = 30
 
 
@@ -35,6 +35,7 @@ class WordFit:
         shares = 1 / terms.lengths(sizes)[terms.rows]
         every = csr_array((shares, (terms.rows, terms.terms)), (terms.count, len(terms)))
         self._of_texts = every[:, owners]
+        self._has_part, self._has_term = self._of_terms.sign().T, self._of_texts.sign().T
         self._is_positive = is_positive
         self._mass = np.ones(terms.count) if weights is None else weights / weights.mean()
 
@@ -57,17 +58,27 @@ class WordFit:
     def weights(self, among: Mask, penalty: float) -> Floats:
         from scipy.optimize import minimize
 
-        def loss(weights: Floats) -> tuple[float, Floats]:
-            log_odds, own = self.scores(weights) + weights[-1], weights[:-1]
+        # Parts that lean to one class are held back less (Wang and Manning 2012).
+        scales = np.append(np.sqrt(np.abs(self._leanings(among))), 1)
+
+        def loss(point: Floats) -> tuple[float, Floats]:
+            log_odds, own = self.scores(point * scales) + point[-1], point[:-1]
             errors = (sigmoid(log_odds) - self._is_positive) * self._mass * among
-            slopes = self._of_terms.T @ (self._of_texts.T @ errors) + penalty * own
+            slopes = self._of_terms.T @ (self._of_texts.T @ errors) * scales[:-1] + penalty * own
             total = self._loss(log_odds, among) + penalty / 2 * own @ own
             return total, np.append(slopes, errors.sum())
 
         options = {"maxiter": _STEPS, "maxcor": 5, "ftol": 1e-4}
-        return minimize(
-            loss, np.zeros(self.parts + 1), jac=True, method="L-BFGS-B", options=options
-        ).x
+        start = np.zeros(self.parts + 1)
+        return scales * minimize(loss, start, jac=True, method="L-BFGS-B", options=options).x
+
+    def _leanings(self, among: Mask) -> Floats:
+        """The log of how much commoner each part is among the positives than among the others."""
+        shares = []
+        for side in among & self._is_positive, among & ~self._is_positive:
+            texts = self._has_part @ (self._has_term @ side.astype(np.float64))
+            shares.append(texts * (among.sum() + 2) / (side.sum() + 1) + 2)
+        return np.log(shares[0] / shares[1])
 
     def _loss(self, log_odds: Floats, among: Mask) -> float:
         losses = np.logaddexp(0, np.where(self._is_positive, -log_odds, log_odds))

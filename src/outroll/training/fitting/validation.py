@@ -17,10 +17,13 @@ from outroll.training.learners.base import FitOptions, Fitted, Learner, Training
 from outroll.training.learners.ensemble.members import Ensemble
 from outroll.training.learners.ensemble.weights import cross_fitted, fit_weights
 from outroll.training.learners.forests import Forest
+from outroll.training.learners.matrix import NeuralNet
+from outroll.training.learners.own import OwnLearner
 from outroll.training.splits import Split, enough_of_each_class, stratified_folds
 
 _PARTS_OF_ONE_SPLIT = 5
 _PILOTS_SHARE_OF_WORK = 0.6
+_CHEAP_CELLS = 200_000
 
 
 def auc_of(scores: Floats, rows: Rows | TrainingSet, among: Any = slice(None)) -> float | None:
@@ -58,7 +61,7 @@ class Validation:
         if not all(enough_of_each_class(rows, half) for half in halves):
             halves = splits
         plain = {
-            one: halves if self._race and one.is_a_rival else splits
+            one: halves if self._race and _is_costly_rival(one, training) else splits
             for name, one in learners.items()
             if name not in (Ensemble.name, self._forest)
         }
@@ -134,6 +137,13 @@ class Validation:
         aucs = (auc_of(scores, self._answers, fold) for fold in self._folds)
         defined = [auc for auc in aucs if auc is not None]
         return float(np.mean(defined or [auc_of(scores, self._answers) or 0.0]))
+
+
+def _is_costly_rival(learner: Learner, training: TrainingSet) -> bool:
+    """Beside the ensemble, a built-in learner is seldom chosen, unless it was given parameters."""
+    if learner.parameters or isinstance(learner, OwnLearner):
+        return False
+    return isinstance(learner, NeuralNet) or training.values.size > _CHEAP_CELLS
 
 
 def _in_halves(splits: Sequence[Split]) -> Sequence[Split]:

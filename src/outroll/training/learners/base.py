@@ -97,11 +97,6 @@ class Learner:
     def __init__(self) -> None:
         self.parameters: dict[str, Any] = {}  # the user's, under the library's names
 
-    @property
-    def is_a_rival(self) -> bool:
-        """Whether it runs only to be compared with the ensemble, which it seldom beats."""
-        return not self.parameters
-
     def with_parameters(self, parameters: Mapping[str, Any]) -> Self:
         learner = copy(self)
         learner.parameters = self.checked(parameters)

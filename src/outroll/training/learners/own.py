@@ -63,7 +63,6 @@ class OwnLearner(Learner):
     """
 
     thread_safe = False
-    is_a_rival = False
 
     def __init__(self, name: str, estimator: Any, frames: FrameSource | None = None) -> None:
         from sklearn.base import clone, is_classifier

@@ -14,7 +14,7 @@ from outroll.training.splits import Index
 _PULL_TO_EQUAL = 8.0
 _PULL_TO_ONE = 1.0
 # A member with less of the summed weights is not worth its place in the file.
-_LEAST_SHARE = 0.03
+_LEAST_SHARE = 0.06
 # On useless members the best weights are zero, which would give every row the same score.
 _LEAST_SUM = 0.01
 
