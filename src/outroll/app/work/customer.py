@@ -74,6 +74,8 @@ def _field(feature: Feature, counts: Counts, typed: str | None) -> Field:
         names = (*feature.names, *[_ANOTHER] * feature.pooled)
         options = (*((name, name) for name in names), ("", "(empty)"))
         return Field(feature.column, "select", usual if typed is None else typed, "", options)
+    if feature.kind == "text":
+        return Field(feature.column, "text", typed or "", "Any words")
     [middle] = Counts(counts.tops, counts.rows[:-1]).evenly_spaced_bands(1)
     median, hint = (
         counts.tops[middle],

@@ -22,6 +22,7 @@ from outroll.training.design.choosing import Choice
 from outroll.training.design.wishes import Wishes
 from outroll.training.features.columns import choose_features
 from outroll.training.features.leaks import leaky_features
+from outroll.training.features.prose import is_prose
 
 _MOST_ROWS = 50_000
 _THE_CUSTOMER = "says who a row is"
@@ -33,7 +34,7 @@ class Marks:
     # Each with the reason. Those that are `keepable` are learnt from if they are ticked.
     left_out: dict[str, str] = field(default_factory=dict)
     keepable: list[str] = field(default_factory=list)
-    # Where training reads numbers as something else: postcodes, or Unix time.
+    # Where training reads a column as something else: postcodes, Unix time or free text.
     kinds: dict[str, str] = field(default_factory=dict)
     # By column, the evidence of a leak, and of a number that stands for a missing value.
     leaks: dict[str, Message] = field(default_factory=dict)
@@ -128,10 +129,13 @@ def _of_columns(settings: Settings, design: Choice, preview: Preview, is_labelle
     taken = {settings.label, *left_out}
     names = [c.name for c in preview.columns.values() if c.name not in taken and not c.problem]
     table = rows.as_table()
+    # Only training can tell whether their words count, so they stay ticked.
+    prose = [n for n in names if n not in settings.category and is_prose(table, n, False)]
+    names = [name for name in names if name not in prose]
     try:
         choice = choose_features(table, rows.is_positive, names, (), settings.category, design.time)
     except InputError:  # Nothing can be learnt from, and the run will say why.
-        return Marks(control_groups=groups)
+        return Marks(kinds=dict.fromkeys(prose, "text"), control_groups=groups)
     leaks = {}
     if is_labelled:
         leaks = leaky_features(choice.features, encode_table(choice.features, table), rows, rng)
@@ -147,7 +151,8 @@ def _of_columns(settings: Settings, design: Choice, preview: Preview, is_labelle
             for one in choice.features
             if preview.columns[one.column].kind == "number" != one.kind
             and one.column not in settings.category
-        },
+        }
+        | dict.fromkeys(prose, "text"),
         leaks,
         {one.fields["column"]: one for one in choice.findings if one.code == "missing-code"},
         [one for one in choice.findings if one.code == "not-numbers"],

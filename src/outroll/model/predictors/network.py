@@ -83,6 +83,8 @@ class Network:
             units = self._first_layer(own)
             before = self._finish(units)
             for shift, encoded in zip(shifts[:, rows], baselines.columns, strict=True):
+                if encoded.start == encoded.stop:
+                    continue
                 # Only the change is worked out, or wide tables would cost their width squared.
                 change = np.zeros_like(units)
                 for index in range(encoded.start, encoded.stop):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -71,17 +72,8 @@ class Trees:
         return self._as_log_odds(self._totals(values))
 
     def shifts(self, values: Floats, baselines: Baselines) -> Floats:
-        count, columns = baselines.values.shape[1], baselines.columns
-        widths = [encoded.stop - encoded.start for encoded in columns]
-        column = np.repeat(np.arange(len(columns), dtype=np.int32), widths)[self.split_on]
-        shared_left = np.zeros(0 if baselines.one_each else len(self.split_on), np.int64)
-        if baselines.one_each:
-            count = 1
-        else:
-            splits = np.flatnonzero(self.split_on >= 0)
-            for bit, baseline in enumerate(baselines.values.T):
-                goes_left = self._goes_left(splits, baseline[self.split_on[splits]])
-                shared_left[splits] |= goes_left.astype(np.int64) << bit
+        count, columns = 1 if baselines.one_each else baselines.values.shape[1], baselines.columns
+        column, shared_left = self._marks(baselines)
         sums = np.zeros((values.shape[1], len(columns)))
 
         def walk(start: int) -> None:
@@ -97,6 +89,30 @@ class Trees:
             return sums.T / count
         totals = self._totals(values)
         return self._as_log_odds(totals + sums.T / count) - self._as_log_odds(totals)
+
+    @cached_property
+    def _latest_marks(self) -> dict[Any, tuple[NDArray[np.int32], NDArray[np.int64]]]:
+        return {}
+
+    def _marks(self, baselines: Baselines) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
+        """Each node's column, and the shared baselines that go left there, as bits.
+
+        They are kept, since they cost far more than the walk of one row.
+        """
+        widths = tuple(encoded.stop - encoded.start for encoded in baselines.columns)
+        shared = baselines.values[:, : 0 if baselines.one_each else None]
+        if known := self._latest_marks.get(key := (widths, shared.tobytes())):
+            return known
+        column = np.repeat(np.arange(len(widths), dtype=np.int32), widths)[self.split_on]
+        shared_left = np.zeros(0 if baselines.one_each else len(self.split_on), np.int64)
+        splits = np.flatnonzero(self.split_on >= 0)
+        for bit, baseline in enumerate(shared.T):
+            goes_left = self._goes_left(splits, baseline[self.split_on[splits]])
+            shared_left[splits] |= goes_left.astype(np.int64) << bit
+        if not baselines.one_each:
+            self._latest_marks.clear()
+            self._latest_marks[key] = column, shared_left
+        return column, shared_left
 
     def _totals(self, values: Floats) -> Floats:
         compiled = is_loaded() or values.shape[1] * len(self.roots) >= _COMPILE_FROM

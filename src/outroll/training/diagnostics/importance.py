@@ -20,7 +20,7 @@ from outroll.training.trial import Trial
 
 # The AUC does not depend on the classes' shares, so each is thinned on its own.
 _ROWS_PER_CLASS = 2_500
-_SHUFFLED_ROWS = 5_000
+_SHUFFLED_ROWS, _SHUFFLED_CELLS = 5_000, 150_000
 _MOST_REPEATS = 10
 
 
@@ -50,7 +50,8 @@ def permutation_importance(
     sampled = np.zeros(len(rows), bool)
     for side in rows.is_positive, ~rows.is_positive:
         sampled[rng.permutation(np.flatnonzero(side))[:_ROWS_PER_CLASS]] = True
-    repeats = min(math.ceil(_SHUFFLED_ROWS / sampled.sum()), _MOST_REPEATS)
+    wanted = min(_SHUFFLED_ROWS, _SHUFFLED_CELLS / len(trials[0].values))
+    repeats = min(math.ceil(wanted / sampled.sum()), _MOST_REPEATS)
     shufflers = [_Shuffler(t, np.flatnonzero(sampled[t.places]), repeats, rng) for t in trials]
     sample = replace(rows, scores={}).take(
         np.concatenate([t.places[sampled[t.places]] for t in trials])

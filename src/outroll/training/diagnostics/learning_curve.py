@@ -12,6 +12,7 @@ from outroll.evaluation.basis import Basis
 from outroll.evaluation.figures.cross_validated import FOR_NOISE
 from outroll.evaluation.settings.options import AucInterval, Options
 from outroll.evaluation.trained.summary import CurvePoint, MoreRows, Rise
+from outroll.machine.threads import in_threads
 from outroll.model.features import Floats
 from outroll.stats.distributions import quantile
 from outroll.stats.intervals.estimate import Estimate, estimate
@@ -19,6 +20,7 @@ from outroll.stats.streams import Training
 from outroll.training.auc_gap import AucGap
 from outroll.training.features.texts import encode_rows
 from outroll.training.fitting.quick import quick_scores
+from outroll.training.fitting.recipe import quiet_and_repeatable
 from outroll.training.fitting.validation import auc_of
 from outroll.training.learners.base import TrainingSet
 from outroll.training.splits import Split, stratified_folds
@@ -74,15 +76,20 @@ def _fits(trial: Trial, seed: int) -> dict[int, tuple[int, Floats]]:
         weights=None if own.weights is None else np.append(own.weights, np.ones(unseen)),
     )
     parts = stratified_folds(rows, _PARTS, Training.LEARNING_CURVE.rng(seed))
-    found = {}
-    for place, numbers in enumerate(_FITS):
-        fit = np.sort(np.concatenate([parts[number].judge for number in numbers]))
-        if np.bincount(own.is_positive[fit], minlength=2).min() >= _FEWEST_OF_A_CLASS:
-            # It grows with its rows, or it would level off for want of leaves.
-            leaves = int(np.clip(len(fit) // _ROWS_A_LEAF, *_LEAVES))
-            split = Split(fit, np.arange(len(rows), len(both)))
-            found[place] = len(fit), quick_scores(both, split, seed, leaves=leaves)
-    return found
+
+    def fitted(place: int) -> tuple[int, Floats] | None:
+        fit = np.sort(np.concatenate([parts[number].judge for number in _FITS[place]]))
+        if np.bincount(own.is_positive[fit], minlength=2).min() < _FEWEST_OF_A_CLASS:
+            return None
+        # It grows with its rows, or it would level off for want of leaves.
+        leaves = int(np.clip(len(fit) // _ROWS_A_LEAF, *_LEAVES))
+        split = Split(fit, np.arange(len(rows), len(both)))
+        return len(fit), quick_scores(both, split, seed, leaves=leaves)
+
+    places = range(len(_FITS))[::-1]  # The largest goes first.
+    with quiet_and_repeatable():
+        found = in_threads(fitted, places)
+    return {place: one for place, one in zip(places, found, strict=True) if one}
 
 
 def _rise(whole: Floats, halves: list[Floats], judged: Rows, level: float) -> Estimate:

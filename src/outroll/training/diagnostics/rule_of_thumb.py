@@ -29,7 +29,7 @@ from outroll.training.diagnostics.bands import Axis, axes_of
 from outroll.training.splits import Index, Mask
 
 # The column is chosen on at most so many rows, and its cut on all.
-_SCREENED_ROWS = 50_000
+_SCREENED_ROWS = 25_000
 _MOST_NAMED = 6
 # A value's own rate counts for half once it has so many rows.
 _PRIOR_ROWS = 10

@@ -1,7 +1,7 @@
 """Tries every learner inside the training rows, each row scored by fits that never saw it."""
 
 from collections.abc import Callable, Sequence
-from functools import partial, reduce
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,17 +13,15 @@ from outroll.stats.streams import Training
 from outroll.stats.tally.auc import plain_auc, weighted_auc
 from outroll.training.fitting.race import Race
 from outroll.training.fitting.recipe import Recipe, Task, quiet_and_repeatable, run
+from outroll.training.fitting.rivals import as_a_rival
 from outroll.training.learners.base import FitOptions, Fitted, Learner, TrainingSet
 from outroll.training.learners.ensemble.members import Ensemble
 from outroll.training.learners.ensemble.weights import cross_fitted, fit_weights
 from outroll.training.learners.forests import Forest
-from outroll.training.learners.matrix import NeuralNet
-from outroll.training.learners.own import OwnLearner
-from outroll.training.splits import Split, enough_of_each_class, stratified_folds
+from outroll.training.splits import Split, stratified_folds
 
 _PARTS_OF_ONE_SPLIT = 5
 _PILOTS_SHARE_OF_WORK = 0.6
-_CHEAP_CELLS = 200_000
 
 
 def auc_of(scores: Floats, rows: Rows | TrainingSet, among: Any = slice(None)) -> float | None:
@@ -57,14 +55,11 @@ class Validation:
         # The ensemble's forest serves as the learner of that name, unless that has parameters.
         has_forest = Forest.name in learners and not learners[Forest.name].parameters
         self._forest = Forest.name if self._race and has_forest else None
-        halves = _in_halves(splits)
-        if not all(enough_of_each_class(rows, half) for half in halves):
-            halves = splits
-        plain = {
-            one: halves if self._race and _is_costly_rival(one, training) else splits
-            for name, one in learners.items()
-            if name not in (Ensemble.name, self._forest)
-        }
+        plain: dict[Learner, Sequence[Split]] = {}
+        for name, one in learners.items():
+            if name not in (Ensemble.name, self._forest):
+                one, own = as_a_rival(one, rows, training, splits) if self._race else (one, splits)
+                plain[one] = own
         tasks = [
             Task(partial(self._try_on, one, split), one.thread_safe)
             for one, own in plain.items()
@@ -137,23 +132,3 @@ class Validation:
         aucs = (auc_of(scores, self._answers, fold) for fold in self._folds)
         defined = [auc for auc in aucs if auc is not None]
         return float(np.mean(defined or [auc_of(scores, self._answers) or 0.0]))
-
-
-def _is_costly_rival(learner: Learner, training: TrainingSet) -> bool:
-    """Beside the ensemble, a built-in learner is seldom chosen, unless it was given parameters."""
-    if learner.parameters or isinstance(learner, OwnLearner):
-        return False
-    return isinstance(learner, NeuralNet) or training.values.size > _CHEAP_CELLS
-
-
-def _in_halves(splits: Sequence[Split]) -> Sequence[Split]:
-    """The same judged rows in the same order, from two fits."""
-    if len(splits) <= 2:
-        return splits
-    return [
-        Split(
-            reduce(np.intersect1d, (split.fit for split in half)),
-            np.concatenate([split.judge for split in half]),
-        )
-        for half in (splits[: len(splits) // 2], splits[len(splits) // 2 :])
-    ]

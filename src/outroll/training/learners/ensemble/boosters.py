@@ -13,6 +13,7 @@ from outroll.training.learners.ensemble.folds import Fold
 from outroll.training.learners.lightgbm_trees import Magnifier, copy_trees, grow, new_booster
 
 _TREES_PER_STAGE = 10
+_ROWS_A_BIN = 25
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +30,9 @@ class Booster(Member):
     def stages(self, fold: Fold, options: FitOptions, only: int | None) -> Iterator[Stage]:
         assert self.magnifier is not None
         leaf_rows = min(self.parameters["min_data_in_leaf"], max(1, len(fold.seen) // 10))
-        parameters = {**self.parameters, "min_data_in_leaf": leaf_rows}
+        # With few rows, the search among the bins is nearly all of the work.
+        bins = min(self.parameters.get("max_bin", 255), max(len(fold.seen) // _ROWS_A_BIN, 31))
+        parameters = {**self.parameters, "min_data_in_leaf": leaf_rows, "max_bin": bins}
         booster = new_booster(fold.seen, self.magnifier, parameters, options)
         rows, log_odds = np.ascontiguousarray(self.magnifier.matrix(fold.unseen)), np.zeros(1)
         step = only or _TREES_PER_STAGE

@@ -16,7 +16,7 @@ from outroll.training.learners.ensemble.folds import Fold
 from outroll.training.learners.forests import Forest, span_of
 
 # Rows × trees beyond which there are fewer trees, down to this many.
-_MOST_WORK, _FEWEST_TREES = 1_200_000, 40
+_MOST_WORK, _FEWEST_TREES = 1_200_000, 30
 
 
 @dataclass(frozen=True, eq=False)
