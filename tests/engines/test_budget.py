@@ -1,8 +1,9 @@
 import pytest
 
-from outroll.engines import budget
-from outroll.engines.budget import MB, Budget, cgroup_headrooms, parse_size, size_text
+from outroll.engines.budget import MB, Budget, parse_size, size_text
 from outroll.engines.disk.footprint import Workload
+from outroll.machine import memory
+from outroll.machine.memory import cgroup_headrooms
 from tests.messages.checks import refused
 
 
@@ -59,7 +60,7 @@ def test_without_control_groups_there_is_no_limit(tmp_path):
 
 
 def test_a_bound_above_what_is_free_does_not_count(monkeypatch):
-    monkeypatch.setattr(budget, "cgroup_headrooms", lambda _: [300 * MB])
+    monkeypatch.setattr(memory, "cgroup_headrooms", lambda _: [300 * MB])
     assert Budget.of("1TB").free == 300 * MB
     assert Budget.of(None).free < 300 * MB
 

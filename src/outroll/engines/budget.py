@@ -3,11 +3,9 @@
 import math
 import numbers
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
-from outroll.machine.control_groups import control_groups
+from outroll.machine.memory import available_bytes
 from outroll.messages.errors import InputError
 from outroll.messages.message import Message
 
@@ -19,9 +17,6 @@ SHARE_OF_AVAILABLE = 0.6
 _JITTER, _JITTER_SHARE = 10 * MB, 0.07
 
 _SIZE = re.compile(r"(\d+(?:\.\d*)?|\.\d+) *(?:([kmgt])(i?))?b?", re.ASCII | re.IGNORECASE)
-# The limit, the usage, and the statistic that says how much of the usage is idle page cache.
-_CGROUP_2 = ("memory.max", "memory.current", "inactive_file")
-_CGROUP_1 = ("memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file")
 
 
 @dataclass(frozen=True)
@@ -83,22 +78,3 @@ def resident_bytes() -> int:
     import psutil
 
     return psutil.Process().memory_info().rss
-
-
-def available_bytes() -> int:
-    """What the machine has free, or less where a container or service limits this process."""
-    import psutil
-
-    return min([psutil.virtual_memory().available, *cgroup_headrooms(Path("/"))])
-
-
-def cgroup_headrooms(root: Path) -> Iterator[int]:
-    """The room under each limit on this process's control group and on those above it."""
-    for folder, version in control_groups("memory", root):
-        limit, usage, idle = _CGROUP_1 if version == 1 else _CGROUP_2
-        try:
-            room = int((folder / limit).read_text()) - int((folder / usage).read_text())
-            statistics = dict(map(str.split, (folder / "memory.stat").read_text().splitlines()))
-        except (OSError, ValueError):  # Not visible from here, or "max".
-            continue
-        yield room + int(statistics.get(idle, 0))

@@ -83,10 +83,15 @@ def find_header(head: Sequence[Sequence[str]], name: str | Message, no_header: b
 
 def _comes_back(headings: dict[int, str], rows: list[dict[int, str]]) -> bool:
     """Whether most headings are words that their columns hold too, repeats of the header aside."""
-    # A repeat may have a byte-order mark in front, where files were joined.
-    others = [row for row in rows if list(map(tidy, row.values())) != list(headings.values())]
+
+    def is_repeat(row: dict[int, str]) -> bool:
+        # It may have a byte-order mark in front, where files were joined.
+        return list(map(tidy, row.values())) == list(headings.values())
+
     words = (pair for pair in headings.items() if not _is_figure(pair[1]))
-    found = sum(any(row.get(place) == word for row in others) for place, word in words)
+    found = sum(
+        any(row.get(place) == word and not is_repeat(row) for row in rows) for place, word in words
+    )
     return 2 * found > len(headings)
 
 
