@@ -8,21 +8,19 @@ from sklearn.metrics import roc_auc_score
 import outroll
 from outroll.messages.message import Message
 from outroll.stats.calibration.logistic import sigmoid
+from outroll.training.derived.rates import Plan
 from outroll.training.effort import HIGH, NORMAL
 from outroll.training.learners import boosting
 from outroll.training.learners.base import FitOptions, TrainingSet
 from outroll.training.learners.ensemble import bagging, perceptron
+from outroll.training.learners.ensemble.folds import Fold
 from outroll.training.learners.ensemble.members import members_at
 from outroll.training.learners.ensemble.weights import cross_fitted, fit_weights
 from outroll.training.splits import Split
 from tests.messages.checks import refused
 from tests.training.samples import awkward, customers, quick, trained
 
-STAGED = {
-    member.name: member
-    for member in members_at(NORMAL, None, 0)
-    if isinstance(member, bagging.StagedMember)
-}
+STAGED = {member.name: member for member in members_at(NORMAL, 0)}
 
 
 def answers(is_positive, weights=None):
@@ -34,9 +32,13 @@ def thirds(rows):
     return [Split(places[places % 3 != fold], places[places % 3 == fold]) for fold in range(3)]
 
 
-def bagged(name, training):
+def bagged(name, training, shortlist=None):
     options = FitOptions(seed=0, normalize="zscore")
-    return bagging.validate(STAGED[name], training, thirds(len(training)), options)[1](options)
+    bag, splits = bagging.Bag(STAGED[name], training, 3), thirds(len(training))
+    folds = [Fold.of(training, s, Plan(), np.arange(len(training)), shortlist, 0) for s in splits]
+    bag.pilot(folds[:2], training.answers(np.concatenate([s.judge for s in splits[:2]])), options)
+    bag.follow(folds[2], 2, options)
+    return bag.fitted()
 
 
 @cache
@@ -49,12 +51,13 @@ def crossed(rows, seed):
 
 
 @pytest.mark.parametrize("name", STAGED)
-def test_a_members_stored_copy_scores_as_its_fits_do(name):
-    fitted, new = bagged(name, awkward(600, seed=0)), awkward(300, seed=1)
+@pytest.mark.parametrize("shortlist", [None, 2])
+def test_a_members_stored_copy_scores_as_its_fits_do(name, shortlist):
+    [fitted, *_], new = bagged(name, awkward(600, seed=0), shortlist), awkward(300, seed=1)
     log_odds = fitted.predictor.log_odds(new.values)
     fitted.predictor.check(new.sizes)
     np.testing.assert_allclose(log_odds, fitted.original(new.values), rtol=0, atol=1e-10)
-    assert roc_auc_score(new.is_positive, log_odds) > 0.75
+    assert roc_auc_score(new.is_positive, log_odds) > (0.65 if shortlist else 0.75)
 
 
 @pytest.mark.parametrize("name", STAGED)
@@ -63,7 +66,7 @@ def test_weights_reach_every_member(name):
     x, heavy = rng.normal(size=400), rng.random(400) < 0.3
     # The few heavy rows say the opposite of the many light ones.
     examples = TrainingSet(x[np.newaxis], [0], (x > 0) == heavy, np.where(heavy, 50.0, 1.0))
-    scores = bagged(name, examples).predictor.probabilities(x[np.newaxis])
+    scores = bagged(name, examples)[0].predictor.probabilities(x[np.newaxis])
     assert scores[x > 0].mean() > 0.7 > 0.3 > scores[x < 0].mean()
 
 
@@ -141,7 +144,7 @@ def test_more_effort_is_more_folds_and_members():
 @pytest.mark.simulation
 def test_high_effort_searches_settings_by_the_seed():
     def searched(seed):
-        return [m.parameters for m in members_at(HIGH, None, seed) if "searched" in m.name]
+        return [m.parameters for m in members_at(HIGH, seed) if "searched" in m.name]
 
     assert searched(0) == searched(0) != searched(1)
     run = quick(customers(150), learners="ensemble", effort="high", test=customers(seed=1))

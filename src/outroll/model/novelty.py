@@ -21,6 +21,7 @@ from outroll.tables.cells.categories import (
     is_missing_word,
     shown_names,
 )
+from outroll.tables.snapshots.headings import growing
 from outroll.tables.table import Table
 
 NEW_GAPS, UNSEEN, _FAR = "new-gaps", "unseen-category", "out-of-range"
@@ -177,7 +178,8 @@ class Novelty:
         if far:
             yield self._finding(index, _FAR, **feature.range_shown)
         if outside > max(4, self.total / 2) >= far:
-            yield self._finding(index, "shifted-column.outside", **feature.range_shown)
+            if feature.column not in growing([one.column for one in self.features]):
+                yield self._finding(index, "shifted-column.outside", **feature.range_shown)
         elif not far and feature.kind == "number" and self._are_fractions(index, before):
             yield Finding("shifted-column.fractions", column=feature.column, **feature.range_shown)
 

@@ -1,9 +1,17 @@
-"""A compiled walk: what each column's baseline values would change in a row's leaves."""
+"""Compiled walks: what each column's baseline values would change in a row's leaves.
+
+Only the baselines that leave a row's path are followed, so one walk serves all columns.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from outroll.machine.compiling import kernel, kernel_helper
+
+_TREES = (
+    "int64, const int32[], const int32[], const float64[], const int32[], const int32[], "
+    "const uint8[], const int32[], const uint8[]"
+)
 
 
 @kernel_helper
@@ -22,14 +30,56 @@ def _set_bits(mask: int) -> int:
     return ((((mask + (mask >> 4)) & 0x0F0F0F0F) * 0x01010101) >> 24) & 0xFF
 
 
-@kernel(
-    "float64[:, ::1], float64[:, ::1], const int64[], int64, const int32[], float64[:, ::1], "
-    "int64, const int32[], const int32[], const float64[], const int32[], const int32[], "
-    "const uint8[], const int32[], const uint8[]"
-)
-def add_leaf_shifts(
-    rows: NDArray[np.float64],
-    own_baselines: NDArray[np.float64],
+@kernel(f"float64[:, ::1], float64[:, ::1], const int32[], float64[:, ::1], {_TREES}")
+def add_own_shifts(
+    values: NDArray[np.float64],
+    baselines: NDArray[np.float64],
+    column: NDArray[np.int32],
+    shifts: NDArray[np.float64],
+    max_depth: int,
+    roots: NDArray[np.int32],
+    split_on: NDArray[np.int32],
+    value: NDArray[np.float64],
+    left: NDArray[np.int32],
+    right: NDArray[np.int32],
+    missing_left: NDArray[np.uint8],
+    members_at: NDArray[np.int32],
+    members: NDArray[np.uint8],
+) -> None:
+    """Add to `shifts[column, row]` the leaf under the row's own baseline, less the row's leaf."""
+    path = np.empty((max_depth + 1, 2), np.int32)
+    follows = np.empty(len(shifts), np.bool_)
+    for root in roots:
+        for row in range(values.shape[1]):
+            at, depth = np.uint32(root), 0
+            while split_on[at] >= 0:
+                seen = values[np.uint32(split_on[at]), row]
+                went = _goes_left(seen, value[at], missing_left[at], members_at[at], members)
+                path[depth, 0], path[depth, 1] = at, went
+                follows[np.uint32(column[at])] = True
+                to_left, to_right = left[at], right[at]
+                at, depth = np.uint32(to_left if went else to_right), depth + 1
+            own = value[at]
+            for step in range(depth):
+                at, went = np.uint32(path[step, 0]), path[step, 1] != 0
+                replaced, seen = np.uint32(column[at]), baselines[np.uint32(split_on[at]), row]
+                goes = _goes_left(seen, value[at], missing_left[at], members_at[at], members)
+                if goes == went or not follows[replaced]:
+                    continue
+                follows[replaced], at = False, np.uint32(left[at] if goes else right[at])
+                while split_on[at] >= 0:
+                    seen = values[np.uint32(split_on[at]), row]
+                    if column[at] == replaced:
+                        seen = baselines[np.uint32(split_on[at]), row]
+                    went = _goes_left(seen, value[at], missing_left[at], members_at[at], members)
+                    to_left, to_right = left[at], right[at]
+                    at = np.uint32(to_left if went else to_right)
+                shifts[replaced, row] += value[at] - own
+
+
+@kernel(f"float64[:, ::1], const int64[], int64, const int32[], float64[:, ::1], {_TREES}")
+def add_shared_shifts(
+    values: NDArray[np.float64],
     shared_left: NDArray[np.int64],
     everyone: int,
     column: NDArray[np.int32],
@@ -44,56 +94,69 @@ def add_leaf_shifts(
     members_at: NDArray[np.int32],
     members: NDArray[np.uint8],
 ) -> None:
-    """Add to `shifts[row, column]`, for each baseline value, its leaf less the row's own leaf.
+    """Add to `shifts[column, row]`, for each shared baseline, its leaf less the row's own leaf.
 
-    A set of baselines is a mask of bits. `shared_left` has those that go left at each node, or is
-    empty if each row has its own. Only the ones that leave the row's path are followed, so one
-    walk serves all columns.
+    A set of baselines is a mask of bits, and `shared_left` has those that go left at each node.
+    The same ones leave all rows on a path, so rows go down together, as in `add_leaves`.
     """
-    path = np.empty((max_depth + 1, 2), np.int32)
-    pending = np.empty((max_depth + 2, 2), np.int64)
-    following = np.empty(shifts.shape[1], np.int64)
-    is_shared = len(shared_left) > 0
+    rows = np.arange(values.shape[1]).astype(np.uint32)
+    # A walk is a node, a stretch of `rows`, and either a replaced column with its baselines, or
+    # the rows' own depth (as ~depth) with the baselines that have just left, and their column.
+    pending = np.empty((4 * max_depth + 8, 6), np.int64)
+    # At each depth of the rows' own path: the column, and the baselines that left there.
+    path = np.empty((max_depth + 1, 2), np.int64)
     for root in roots:
-        for row in range(len(rows)):
-            at, depth = np.uint32(root), 0
-            while split_on[at] >= 0:
-                seen = rows[row, np.uint32(split_on[at])]
-                went = _goes_left(seen, value[at], missing_left[at], members_at[at], members)
-                path[depth, 0], path[depth, 1] = at, went
-                following[np.uint32(column[at])] = everyone
-                to_left, to_right = left[at], right[at]
-                at, depth = np.uint32(to_left if went else to_right), depth + 1
-            own = value[at]
+        pending[0] = np.int64(root), 0, len(rows), -1, 0, 0
+        waiting = 1
+        while waiting:
+            waiting -= 1
+            walk = pending[waiting]
+            node, start, end = np.uint32(walk[0]), np.uint64(walk[1]), np.uint64(walk[2])
+            replaced, mask, depth = walk[3], walk[4], ~walk[3]
+            if depth > 0:
+                path[depth - 1, 0], path[depth - 1, 1] = walk[5], mask
+            here = value[node]
+            if split_on[node] < 0:
+                for step in range(1 if replaced >= 0 else depth):
+                    line = shifts[replaced if replaced >= 0 else path[step, 0]]
+                    count = _set_bits(mask) if replaced >= 0 else -_set_bits(path[step, 1])
+                    if count:
+                        for i in range(start, end):
+                            line[rows[i]] += count * here
+                continue
+            own, lefts = np.int64(column[node]), shared_left[node]
+            first, last, middle = np.int64(start), np.int64(end), start
+            to_left, to_right = np.int64(left[node]), np.int64(right[node])
+            if own == replaced:
+                if mask & lefts:
+                    pending[waiting] = to_left, first, last, own, mask & lefts, 0
+                    waiting += 1
+                if mask & ~lefts:
+                    pending[waiting] = to_right, first, last, own, mask & ~lefts, 0
+                    waiting += 1
+                continue
+            line, table, gaps = values[split_on[node]], members_at[node], missing_left[node]
+            for i in range(start, end):
+                row = rows[i]
+                goes_left = _goes_left(line[row], here, gaps, table, members)
+                rows[i] = rows[middle]
+                rows[middle] = row
+                middle += np.uint64(goes_left)
+            cut, following = np.int64(middle), everyone
             for step in range(depth):
-                at, went = np.uint32(path[step, 0]), path[step, 1] != 0
-                replaced = np.uint32(column[at])
-                if is_shared:
-                    lefts = shared_left[at]
+                if path[step, 0] == own:
+                    following &= ~path[step, 1]
+            for to, other, low, high, leaving in (
+                (to_left, to_right, first, cut, following & ~lefts),
+                (to_right, to_left, cut, last, following & lefts),
+            ):
+                if low == high:
+                    continue
+                if replaced >= 0:
+                    pending[waiting] = to, low, high, replaced, mask, 0
                 else:
-                    seen = own_baselines[row, np.uint32(split_on[at])]
-                    lefts = _goes_left(seen, value[at], missing_left[at], members_at[at], members)
-                leaving = following[replaced] & (~lefts if went else lefts)
-                following[replaced] ^= leaving
-                pending[0, 0], pending[0, 1] = right[at] if went else left[at], leaving
-                waiting = np.int64(leaving != 0)
-                while waiting:
-                    waiting -= 1
-                    at, mask = np.uint32(pending[waiting, 0]), pending[waiting, 1]
-                    while split_on[at] >= 0:
-                        to_left, to_right = left[at], right[at]
-                        if is_shared and column[at] == replaced:
-                            lefts = mask & shared_left[at]
-                            went = lefts != 0
-                            pending[waiting, 0], pending[waiting, 1] = to_right, mask ^ lefts
-                            waiting += went & (lefts != mask)
-                            mask = lefts if went else mask
-                        else:
-                            seen = rows[row, np.uint32(split_on[at])]
-                            if column[at] == replaced:
-                                seen = own_baselines[row, np.uint32(split_on[at])]
-                            went = _goes_left(
-                                seen, value[at], missing_left[at], members_at[at], members
-                            )
-                        at = np.uint32(to_left if went else to_right)
-                    shifts[row, replaced] += _set_bits(mask) * (value[at] - own)
+                    pending[waiting] = to, low, high, ~(depth + 1), leaving, own
+                    if leaving:
+                        waiting += 1
+                        pending[waiting] = other, low, high, own, leaving, 0
+                waiting += 1

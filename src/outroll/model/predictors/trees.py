@@ -15,7 +15,7 @@ from outroll.model.baselines import Baselines
 from outroll.model.container import Arrays, stored_array, stored_number
 from outroll.model.features import Floats
 from outroll.model.platt import TINY_MARGIN, log_odds
-from outroll.model.predictors.shift_kernel import add_leaf_shifts
+from outroll.model.predictors.shift_kernel import add_own_shifts, add_shared_shifts
 from outroll.model.predictors.tree_kernel import add_leaves
 from outroll.stats.calibration.logistic import sigmoid
 
@@ -36,7 +36,11 @@ _ARRAYS = {
 _COMPILE_FROM = 300_000
 _WALKS_PER_BLOCK = 200_000
 _ROWS_PER_TASK = 4096
-_SHIFTED_ROWS_PER_TASK = 512
+_OWN_SHIFTS_PER_TASK = 256
+
+
+def _rows_per_task(rows: int) -> int:
+    return int(np.clip(-(-rows // usable_cores()), 1, _ROWS_PER_TASK))
 
 
 def onto(span: tuple[float, float], shares: Floats) -> Floats:
@@ -74,21 +78,24 @@ class Trees:
     def shifts(self, values: Floats, baselines: Baselines) -> Floats:
         count, columns = 1 if baselines.one_each else baselines.values.shape[1], baselines.columns
         column, shared_left = self._marks(baselines)
-        sums = np.zeros((values.shape[1], len(columns)))
+        rows, sums = values.shape[1], np.empty((len(columns), values.shape[1]))
+        step = _OWN_SHIFTS_PER_TASK if baselines.one_each else _rows_per_task(rows)
 
         def walk(start: int) -> None:
-            part = slice(start, start + _SHIFTED_ROWS_PER_TASK)
-            rows, others = values[:, part].T.copy(), baselines.of_rows(part).values.T.copy()
-            everyone = (1 << count) - 1
-            add_leaf_shifts(
-                rows, others, shared_left, everyone, column, sums[part], MAX_DEPTH, *self._arrays
-            )
+            part = slice(start, start + step)
+            own, found = values[:, part].copy(), np.zeros(sums[:, part].shape)
+            rest = column, found, MAX_DEPTH, *self._arrays
+            if baselines.one_each:
+                add_own_shifts(own, baselines.values[:, part].copy(), *rest)
+            else:
+                add_shared_shifts(own, shared_left, (1 << count) - 1, *rest)
+            sums[:, part] = found / count
 
-        in_threads(walk, range(0, len(sums), _SHIFTED_ROWS_PER_TASK))
+        in_threads(walk, range(0, rows, step))
         if self.span is None:
-            return sums.T / count
+            return sums
         totals = self._totals(values)
-        return self._as_log_odds(totals + sums.T / count) - self._as_log_odds(totals)
+        return self._as_log_odds(totals + sums) - self._as_log_odds(totals)
 
     @cached_property
     def _latest_marks(self) -> dict[Any, tuple[NDArray[np.int32], NDArray[np.int64]]]:
@@ -155,7 +162,7 @@ class Trees:
         return goes_left
 
     def _walk_compiled(self, values: Floats, totals: Floats) -> None:
-        step = int(np.clip(-(-len(totals) // usable_cores()), 1, _ROWS_PER_TASK))
+        step = _rows_per_task(len(totals))
 
         def walk(start: int) -> None:
             add_leaves(

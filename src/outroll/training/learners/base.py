@@ -41,6 +41,9 @@ class TrainingSet:
         values = self.values.take(rows, axis=1)
         return replace(self, values=values, is_positive=self.is_positive[rows], weights=weights)
 
+    def narrowed(self, lines: NDArray[np.intp] | slice) -> "TrainingSet":
+        return replace(self, values=self.values[lines], sizes=np.array(self.sizes)[lines].tolist())
+
     def answers(self, rows: NDArray[np.intp]) -> "TrainingSet":
         """Those rows without their encoded features."""
         return replace(self, values=self.values[:0], sizes=[]).take(rows)

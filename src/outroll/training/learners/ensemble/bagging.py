@@ -28,6 +28,11 @@ class Member:
     # Whether it makes do with a wide table's shortlist.
     is_screened: ClassVar = True
 
+    @property
+    def memorises(self) -> bool:
+        """Then it gets no lookups, or it would learn that a row differs from its group's rest."""
+        return False
+
     def prepared(self, training: TrainingSet, folds: int) -> Self:
         """With whatever its folds share. That must not depend on the answers."""
         return self
@@ -86,7 +91,9 @@ class Bag:
         """Their mean log-odds are the member's."""
         fits = [fit for _, fit in sorted(self._fits.items())]
         if fits[0].shortlist is None:
-            return [fits[0].member.joined([fit.stage.state for fit in fits], fits[0].sizes)]
+            sizes = fits[0].sizes
+            joined = fits[0].member.joined([fit.stage.state for fit in fits], sizes)
+            return [widened(joined, np.arange(len(sizes)))]
         return [
             widened(fit.member.joined([fit.stage.state], fit.sizes), fit.shortlist)
             for fit in fits
@@ -96,14 +103,19 @@ class Bag:
     def _course(
         self, fold: Fold, number: int, options: FitOptions, only: int | None
     ) -> Iterator[_Fit]:
-        shortlist = fold.shortlist if self.member.is_screened else None
+        member = self.member
+        lines = slice(fold.plain if member.memorises else None)
+        shortlist = fold.shortlist if member.is_screened else None
         if shortlist is None:
-            member = self._shared = self._shared or self.member.prepared(
-                self._training, self._folds
+            self._shared = self._shared or member.prepared(
+                self._training.narrowed(lines), self._folds
             )
+            member, fold = self._shared, fold.narrowed(lines)
         else:
-            fold = fold.narrowed()
-            member = self.member.prepared(fold.seen, self._folds)
+            if member.memorises and shortlist[0] < fold.plain:
+                shortlist = shortlist[shortlist < fold.plain]
+            fold = fold.narrowed(shortlist)
+            member = member.prepared(fold.seen, self._folds)
         options = replace(options, seed=(options.seed + number) % 2**31)
         for stage in member.stages(fold, options, only):
             yield _Fit(member, stage, fold.seen.sizes, shortlist)

@@ -24,6 +24,10 @@ class Booster(Member):
     parameters: Mapping[str, Any]
     magnifier: Magnifier | None = None
 
+    @property
+    def memorises(self) -> bool:
+        return self.parameters["min_data_in_leaf"] == 1
+
     def prepared(self, training: TrainingSet, folds: int) -> Self:
         return replace(self, magnifier=Magnifier(training))
 

@@ -1,6 +1,5 @@
 """What the members are given in each fold, and how their fits read other rows."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -19,7 +18,9 @@ from outroll.training.splits import Index, Split
 class Fold:
     seen: TrainingSet
     unseen: Floats
-    # Of a wide table, the encoded features that count most in `seen`.
+    # The first so many of their features are no lookups.
+    plain: int
+    # Of a wide table, the features that count most in `seen`.
     shortlist: Index | None = None
 
     @staticmethod
@@ -31,20 +32,17 @@ class Fold:
         seen = (training if whole else training.take(split.fit)).with_unit_weights()
         seen, derivations = plan.fitted(seen, parts[split.fit])
         unseen = extended(training.values.take(split.judge, axis=1), derivations)
-        if most is None or len(seen.sizes) <= 2 * most:
-            return Fold(seen, unseen)
+        plain = len(training.sizes) + len(plan.arithmetic)
+        if most is None or len(training.sizes) <= 2 * most:
+            return Fold(seen, unseen, plain)
         gains = scout(seen, unseen[:, :0], seed).gains
-        return Fold(seen, unseen, np.sort(np.argsort(-gains, kind="stable")[:most]))
+        return Fold(seen, unseen, plain, np.sort(np.argsort(-gains, kind="stable")[:most]))
 
-    def narrowed(self) -> "Fold":
-        lines, seen = self.shortlist, self.seen
-        if lines is None:
-            return self
-        sizes = [seen.sizes[line] for line in lines]
-        return Fold(replace(seen, values=seen.values[lines], sizes=sizes), self.unseen[lines])
+    def narrowed(self, lines: Index | slice) -> "Fold":
+        return Fold(self.seen.narrowed(lines), self.unseen[lines], self.plain)
 
 
-def widened(fitted: Fitted, shortlist: Sequence[int] | Index) -> Fitted:
+def widened(fitted: Fitted, shortlist: Index) -> Fitted:
     """A fit to the shortlist, as one that reads all encoded features."""
     predictor, lines = fitted.predictor, np.append(shortlist, -1).astype(np.int32)
     if isinstance(predictor, Trees):

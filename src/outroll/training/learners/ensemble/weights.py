@@ -8,13 +8,16 @@ import numpy as np
 from outroll.model.features import Floats
 from outroll.stats.calibration.logistic import sigmoid
 from outroll.training.learners.base import TrainingSet
+from outroll.training.learners.ensemble.bagging import log_losses
 from outroll.training.splits import Index
 
 # Each is worth so many units of summed log loss: towards equal weights, and towards a sum of one.
 _PULL_TO_EQUAL = 8.0
 _PULL_TO_ONE = 1.0
 # A member with less of the summed weights is not worth its place in the file.
-_LEAST_SHARE = 0.06
+_LEAST_SHARE = 0.04
+# On fewer rows it is not known which members are missed, and their average is the safer bet.
+_ROWS_TO_SPARE_MEMBERS, _HARDLY = 5_000, 0.001
 # On useless members the best weights are zero, which would give every row the same score.
 _LEAST_SUM = 0.01
 
@@ -37,7 +40,23 @@ def fit_weights(log_odds: Floats, rows: TrainingSet) -> Weights:
         return _fit(log_odds, rows, equal, equal)
     is_kept = found.of_members >= _LEAST_SHARE * found.of_members.sum()
     is_kept[found.of_members.argmax()] = True
-    return _fit(log_odds, rows, is_kept * found.of_members / 2, np.where(is_kept, np.inf, 0))
+    found = _fit(log_odds, rows, is_kept * found.of_members / 2, np.where(is_kept, np.inf, 0))
+    return found if len(rows) < _ROWS_TO_SPARE_MEMBERS else _fewest(found, log_odds, rows)
+
+
+def _fewest(found: Weights, log_odds: Floats, rows: TrainingSet) -> Weights:
+    """Every member slows the scoring, so the lightest go for as long as they are hardly missed."""
+
+    def loss(weights: Weights) -> float:
+        return float(np.average(log_losses(weights.apply(log_odds), rows), weights=rows.weights))
+
+    most = loss(found) * (1 + _HARDLY)
+    for member in np.argsort(found.of_members)[np.count_nonzero(found.of_members == 0) : -1]:
+        least = np.where(np.arange(len(log_odds)) == member, 0, found.of_members / 2)
+        if loss(fewer := _fit(log_odds, rows, least, np.where(least, np.inf, 0))) > most:
+            break
+        found = fewer
+    return found
 
 
 def cross_fitted(log_odds: Floats, rows: TrainingSet, parts: Sequence[Index]) -> Floats:

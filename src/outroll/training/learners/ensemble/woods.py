@@ -24,6 +24,7 @@ class Wood(Member):
     """A stage is a place among the learner's settings."""
 
     patience = 10
+    memorises = True
 
     learner: Forest
     trees: int
