@@ -63,6 +63,23 @@ def every_learner(cell, sample):
         yield title, run.evaluation.best.dice.verdict == "better"
 
 
+def tempting_noise(cell, sample):
+    """Many-valued categories and random words, which an encoding could learn by heart."""
+    if cell not in _PLAIN or cell.auc > 0.5 or cell.positives < 100:
+        return
+    rng, rows = rng_of(sample), len(sample.labels)
+    table = table_of(sample, logit(sample.scores), rng)
+    for name, values in ("store", 40), ("product", 300):
+        table[name] = [f"{name} {code}" for code in rng.zipf(1.3, rows) % values]
+    words = ["".join(letters) for letters in rng.choice(list("abcdefghij"), (300, 5))]
+    table["note"] = [" ".join(note) for note in rng.choice(words, (rows, 10))]
+    evaluation = outroll.train(table, "label", learners="ensemble", keep="note").evaluation
+    title = "With categories and text, noise is better than dice"
+    yield title, evaluation.best.dice.verdict == "better"
+    validated = evaluation.training.learners[0].validation_auc
+    yield "With categories and text, noise validates above 0.6", validated > 0.6
+
+
 def explained(cell, sample):
     """Who is positive, where the marker comes as three grades, and odds ratios."""
     if cell not in (*_PLAIN, *_DESIGNED):
@@ -99,4 +116,4 @@ def explained(cell, sample):
         yield title, Interval(*slopes - (column == "marker" and cell.auc > 0.5))
 
 
-TRIALS = trained, every_learner, explained
+TRIALS = trained, every_learner, tempting_noise, explained

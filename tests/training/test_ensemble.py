@@ -10,10 +10,10 @@ from outroll.messages.message import Message
 from outroll.stats.calibration.logistic import sigmoid
 from outroll.training.derived.rates import Plan
 from outroll.training.effort import HIGH, NORMAL
+from outroll.training.fitting.race import fold_of
 from outroll.training.learners import boosting
 from outroll.training.learners.base import FitOptions, TrainingSet
 from outroll.training.learners.ensemble import bagging, perceptron
-from outroll.training.learners.ensemble.folds import Fold
 from outroll.training.learners.ensemble.members import members_at
 from outroll.training.learners.ensemble.weights import cross_fitted, fit_weights
 from outroll.training.splits import Split
@@ -35,7 +35,7 @@ def thirds(rows):
 def bagged(name, training, shortlist=None):
     options = FitOptions(seed=0, normalize="zscore")
     bag, splits = bagging.Bag(STAGED[name], training, 3), thirds(len(training))
-    folds = [Fold.of(training, s, Plan(), np.arange(len(training)), shortlist, 0) for s in splits]
+    folds = [fold_of(training, s, Plan(), np.arange(len(training)), shortlist, 0) for s in splits]
     bag.pilot(folds[:2], training.answers(np.concatenate([s.judge for s in splits[:2]])), options)
     bag.follow(folds[2], 2, options)
     return bag.fitted()

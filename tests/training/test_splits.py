@@ -53,8 +53,19 @@ def test_equal_times_are_not_parted():
 def test_large_tables_validate_once_on_a_sample_with_enough_positives(positives, may_sample, used):
     rows = Rows(np.arange(500_000) < positives, {})
     [split], _ = splits.validation_splits(rows, None, may_sample, np.random.default_rng(0))
-    assert (len(split.fit), len(split.judge)) == (0.8 * used, 0.2 * used)
+    assert len(split.judge) == (0.2 if may_sample else 0.15) * used
+    assert split.may_be_kept != may_sample
     assert len(np.union1d(split.fit, split.judge)) == used
+
+
+def test_the_rows_that_are_fitted_grow_without_a_leap():
+    def fitted(count):
+        rows = Rows(np.arange(count) % 3 == 0, {})
+        found, _ = splits.validation_splits(rows, None, True, np.random.default_rng(0))
+        return sum(len(split.fit) for split in found)
+
+    work = np.array([fitted(count) for count in range(12_000, 80_000, 2_000)])
+    assert work.min() > 0.5 * work.max()
 
 
 def test_with_times_validation_also_looks_forward():

@@ -177,9 +177,9 @@ def test_calibrate_mends_probabilities_and_keeps_the_ranking():
     assert mended.log_loss.value < 0.8 * raw.log_loss.value
 
 
-def test_a_large_table_is_validated_once():
+def test_a_large_table_is_validated_on_fewer_folds():
     run = quick(bike_shop(40_000), "BikeBuyer", by="Region")
-    assert run.evaluation.training.validation == "validation on 5,600 of the training rows"
+    assert run.evaluation.training.validation == "cross-validation on 2 of 5 folds"
     assert sum(group.rows for group in run.evaluation.groups.values()) == 12_000
 
 

@@ -56,7 +56,10 @@ def unpack(after_first_line: bytes) -> tuple[dict[str, Any], Arrays]:
     text, _, compressed = body.partition(b"\n")
     header = json.loads(text)
 
-    layout = [(e["name"], np.dtype(_TYPES[e["type"]]), tuple(e["shape"])) for e in header["arrays"]]
+    layout = [
+        (typed(e["name"], str), np.dtype(_TYPES[e["type"]]), tuple(e["shape"]))
+        for e in header["arrays"]
+    ]
     for _, _, shape in layout:
         if len(shape) > 2 or not all(type(length) is int and length >= 0 for length in shape):
             raise InputError("damaged-model.size")

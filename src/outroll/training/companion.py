@@ -22,7 +22,13 @@ from outroll.training.design.holdout import HoldOut
 from outroll.training.fitting.validation import auc_of
 from outroll.training.learners.base import FitOptions, TrainingSet
 from outroll.training.learners.boosting import BoostedTrees
-from outroll.training.learners.lightgbm_trees import Magnifier, copy_trees, grow, new_booster
+from outroll.training.learners.lightgbm_trees import (
+    Magnifier,
+    coarse_if_wide,
+    copy_trees,
+    grow,
+    new_booster,
+)
 from outroll.training.refit import Refitted
 from outroll.training.splits import Index, joined
 from outroll.training.trial import Fit, Trial, pooled
@@ -114,7 +120,7 @@ def _imitate(teacher: _Teacher, seed: int) -> Trees:
     # Under this objective, LightGBM takes probabilities in place of classes.
     training = TrainingSet(values, sizes, targets[sample], weights).with_unit_weights()  # type: ignore[arg-type]
     magnifier, options = Magnifier(training), FitOptions(int(rng.integers(2**31 - 1)), "none")
-    booster = new_booster(training, magnifier, _PARAMETERS, options)
+    booster = new_booster(training, magnifier, _PARAMETERS | coarse_if_wide(training), options)
     grow(booster, _TREES, np.empty(0), options.threads)
     return magnifier.restore(copy_trees(booster.model_to_string(), sizes))
 

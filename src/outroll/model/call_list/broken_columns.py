@@ -32,7 +32,7 @@ _MATTERS = 0.2
 _SHIFTED = 0.2
 # Where fewer training rows than this were 0, a column of zeros stands for an empty one.
 _RARE_ZEROS = 0.1
-# Texts whose scores have less than this share of their former spread are in unknown words.
+# Texts whose scores have less than this share of their former size are in unknown words.
 _MUTE = 0.4
 # The usual changes of unit.
 _FACTORS = (10, 12, 100, 1000, 1_000_000)
@@ -173,7 +173,7 @@ def _rescaled(novelty: Novelty, place: int, before: Counts, is_a_group: bool) ->
         return None
     if feature.kind == "text":
         now, then = now[np.isfinite(now)], before.evenly_spaced_numbers(_TRIAL_ROWS)
-        is_mute = len(now) > _FEW_ROWS and now.std() < _MUTE * then.std()
+        is_mute = len(now) > _FEW_ROWS and np.abs(now).mean() < _MUTE * np.abs(then).mean()
         return Finding("broken-column.words", column=feature.column) if is_mute else None
     lowest, highest = novelty.spans[place]
     is_within = feature.low <= lowest and highest <= feature.high

@@ -1,7 +1,7 @@
 """Decision trees as plain arrays, and how rows walk down them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -84,7 +84,7 @@ class Trees:
         def walk(start: int) -> None:
             part = slice(start, start + step)
             own, found = values[:, part].copy(), np.zeros(sums[:, part].shape)
-            rest = column, found, MAX_DEPTH, *self._arrays
+            rest: tuple[Any, ...] = column, found, MAX_DEPTH, *self._arrays
             if baselines.one_each:
                 add_own_shifts(own, baselines.values[:, part].copy(), *rest)
             else:
@@ -233,4 +233,4 @@ def in_a_row(parts: Sequence[Trees]) -> Trees:
             arrays = [np.where(a < 0, a, a + n) for a, n in zip(arrays, starts[name], strict=False)]
         return np.concatenate(arrays)
 
-    return replace(parts[0], **{field.name: joined(field.name) for field in fields(Trees)[1:]})
+    return Trees(parts[0].span, *(joined(field.name) for field in fields(Trees)[1:]))

@@ -36,7 +36,8 @@ def find_arithmetic(
     candidates = [one for one in tried if one not in known]
     clarity = np.array([_clarity(_bands(one, values), residuals) for one in candidates])
     best = [candidates[at] for at in np.argsort(-clarity)[:_SHORTLIST] if clarity[at] > _CLEAR]
-    bands, found = {one: _bands(one, values) for one in best}, []
+    bands = {one: _bands(one, values) for one in best}
+    found: list[Arithmetic] = []
     while bands and len(found) < most:
         now = {one: _clarity(own, residuals) for one, own in bands.items()}
         if now[chosen := max(now, key=now.__getitem__)] < _CLEAR:

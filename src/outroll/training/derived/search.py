@@ -57,9 +57,9 @@ def find_plan(
     def leads(plan: Plan) -> tuple[Floats, list[int]]:
         """What a booster with the plan gets wrong, and its features with the most useful first."""
         reports = trials.reports(plan)
-        residuals = searched.is_positive - sigmoid(_log_odds(reports)[order])
+        residuals: Floats = searched.is_positive - sigmoid(_log_odds(reports)[order])
         ranked = np.argsort(-(reports[0].gains + reports[1].gains), kind="stable").tolist()
-        return residuals * (1 if searched.weights is None else searched.weights), ranked
+        return residuals if searched.weights is None else residuals * searched.weights, ranked
 
     plan = Plan()
     for _ in range(_ROUNDS):

@@ -10,11 +10,12 @@ from outroll.engines.passes.rows import Rows
 from outroll.messages.errors import Finding, Severity
 from outroll.model.encoding import encoded_ranges
 from outroll.model.features import Floats
+from outroll.model.predictors.derived import Derived, Lookup
 from outroll.model.row_buckets import row_hashes
 from outroll.stats.streams import Training
 from outroll.tables.names import matching
 from outroll.training.auc_gap import AucGap
-from outroll.training.design.identities import numbers_rows
+from outroll.training.design.identities import numbers_rows, outcome_is_fixed
 from outroll.training.features.texts import encode_rows
 from outroll.training.fitting.recipe import Recipe
 from outroll.training.fitting.validation import Validation, auc_of
@@ -29,6 +30,7 @@ _STANDARD_ERRORS = 4
 _TIMES_AS_ALIKE = 4
 _FEWEST_DIFFERING = 5
 _PARTS = 5
+_MOST_ROWS_EACH = 30
 _LEVEL, _LEAD_THAT_MATTERS = 0.99, 0.02
 
 
@@ -44,8 +46,8 @@ class _Part:
     def known(self) -> int:
         return len(self.sides[0])
 
-    def values(self) -> Floats:
-        features = self.fit.scorer.features
+    def values(self, columns: Sequence[str] = ()) -> Floats:
+        features = [f for f in self.fit.scorer.features if f.column in columns or not columns]
         return np.hstack([encode_rows(features, side) for side in self.sides])
 
     def keys_by_id(self, column: str) -> Index:
@@ -70,7 +72,7 @@ def flattering_repeats(
     """`ids` are the columns that may say who a row is, and `scored` has all judged rows."""
     parts = [_Part((t.division.training, t.division.judged), t.fit, t.places) for t in trials]
     ids = [name for name in ids if len(matching(name, scored.as_table().columns)) == 1]
-    for column, keys in _suspicions(parts, ids, has_twins, recipe.seed):
+    for key, columns, keys in _suspicions(parts, ids, has_twins, recipe.seed):
         count = sum(p.repeating(k).sum() for p, k in zip(parts, keys, strict=True))
         if count < LEAST_SHARE * len(scored) or not _have_same_outcome(parts, keys):
             continue
@@ -78,10 +80,11 @@ def flattering_repeats(
         if fair and (flattered := _clearly_ahead(scored, fair)):
             name = best if best in flattered else flattered[0]
             yield Finding(
-                "twin-rows" if column is None else "shared-ids",
+                key,
                 severity=Severity.WARNING if best in flattered else Severity.NOTE,
                 flatters=flattered,
-                column=column,
+                column=columns[0] if columns else None,
+                columns=columns,
                 count=count,
                 rows=len(scored),
                 names=flattered,
@@ -94,13 +97,36 @@ def flattering_repeats(
 
 def _suspicions(
     parts: Sequence[_Part], ids: Sequence[str], has_twins: bool, seed: int
-) -> Iterator[tuple[str | None, list[Index]]]:
-    """The ID that rows may share, or None for all their values, and each part's keys by it."""
+) -> Iterator[tuple[str, list[str], list[Index]]]:
+    """A finding's key, the columns that rows may share unless it is all, and each part's keys."""
     by_id = {column: [part.keys_by_id(column) for part in parts] for column in ids}
     people = [keys[0] for column, keys in by_id.items() if not numbers_rows(column)]
     if has_twins and _are_copies(parts[0], people, seed):
-        yield None, [_keys_by_values(part.values()) for part in parts]
-    yield from by_id.items()
+        yield "twin-rows", [], [_keys_by_values(part.values()) for part in parts]
+    yield from (("shared-ids", [column], keys) for column, keys in by_id.items())
+    if not people and (columns := _traits_of_one_customer(parts[0])):
+        yield "twin-rows.traits", columns, [_keys_by_values(p.values(columns)) for p in parts]
+
+
+def _traits_of_one_customer(part: _Part) -> list[str]:
+    """Those by which the ensemble looks up small groups of rows that repeat one outcome."""
+    predictor, features = part.fit.scorer.predictor, part.fit.scorer.features
+    derivations = predictor.derivations if isinstance(predictor, Derived) else []
+    owners = [feature for feature in features for _ in feature.sizes]
+    for slots in sorted((one.slots for one in derivations if isinstance(one, Lookup)), key=len)[
+        ::-1
+    ]:
+        # New customers share a store or a product too.
+        if len(slots) <= 2 and all(owners[slot].kind == "category" for slot in slots):
+            continue
+        columns = list(dict.fromkeys(owners[slot].column for slot in slots))
+        keys = _keys_by_values(part.values(columns))
+        known = keys[: part.known]
+        are_small = part.known <= _MOST_ROWS_EACH * len(np.unique(known))
+        recur = part.repeating(keys).mean() > 0.5
+        if are_small and recur and outcome_is_fixed(known, part.sides[0].is_positive):
+            return columns
+    return []
 
 
 def _keys_by_values(values: Floats) -> Index:

@@ -65,7 +65,7 @@ class WordFit:
             log_odds, own = self.scores(point * scales) + point[-1], point[:-1]
             errors = (sigmoid(log_odds) - self._is_positive) * self._mass * among
             slopes = self._of_terms.T @ (self._of_texts.T @ errors) * scales[:-1] + penalty * own
-            total = self._loss(log_odds, among) + penalty / 2 * own @ own
+            total = self._loss(log_odds, among) + penalty / 2 * float(own @ own)
             return total, np.append(slopes, errors.sum())
 
         options = {"maxiter": _STEPS, "maxcor": 5, "ftol": 1e-4}

@@ -5,6 +5,7 @@ from outroll.training.effort import QUICK
 from outroll.training.fitting.recipe import quiet_and_repeatable
 from outroll.training.learners.base import FitOptions, Learner, TrainingSet
 from outroll.training.learners.boosting import BoostedTrees
+from outroll.training.learners.lightgbm_trees import coarse_if_wide
 from outroll.training.learners.matrix import Logistic
 from outroll.training.splits import Split
 
@@ -13,7 +14,8 @@ def quick_scores(
     training: TrainingSet, split: Split, seed: int = 0, most: int | None = None, leaves: int = 8
 ) -> Floats:
     """The probabilities of the rows that `split` judges, from a fit to at `most` so many others."""
-    learner: Learner = BoostedTrees().with_parameters({"num_leaves": leaves, "num_iterations": 25})
+    parameters = {"num_leaves": leaves, "num_iterations": 25} | coarse_if_wide(training)
+    learner: Learner = BoostedTrees().with_parameters(parameters)
     if learner.obstacle():
         learner = Logistic()
     seen, unseen = training.take(split.fit), training.values.take(split.judge, axis=1)

@@ -13,6 +13,7 @@ from outroll.model.predictors.derived import Derived, extended
 from outroll.stats.calibration.logistic import sigmoid
 from outroll.stats.streams import Training
 from outroll.training.derived.rates import Plan, typical_of
+from outroll.training.derived.scout import scout
 from outroll.training.derived.search import find_plan, parts_of
 from outroll.training.fitting.recipe import Recipe, Task, quiet_and_repeatable
 from outroll.training.learners.base import Fitted, TrainingSet
@@ -21,7 +22,7 @@ from outroll.training.learners.ensemble.bagging import Bag, log_losses
 from outroll.training.learners.ensemble.folds import Fold
 from outroll.training.learners.ensemble.members import members_at
 from outroll.training.learners.ensemble.weights import fit_weights
-from outroll.training.splits import Split
+from outroll.training.splits import Index, Split
 
 # The first folds are as many as it takes to judge so many rows of the rarer class.
 _PILOT_ROWS = 250
@@ -44,7 +45,7 @@ class Race:
             )
             most = effort.shortlist if can_boost else None
             self._fold = partial(
-                Fold.of, training, plan=self.plan, parts=parts, most=most, seed=recipe.learners_seed
+                fold_of, training, plan=self.plan, parts=parts, most=most, seed=recipe.learners_seed
             )
             self._folds = in_threads(self._fold, splits)
         self._whole, self._derivations = self.plan.fitted(training, parts)
@@ -113,3 +114,18 @@ class Race:
         behind = losses - losses[losses.mean(axis=1).argmin()]
         noise = behind.std(axis=1) / np.sqrt(len(rows))
         return ((weights > 0) | (behind.mean(axis=1) <= _BEHIND * noise)).tolist()
+
+
+def fold_of(
+    training: TrainingSet, split: Split, plan: Plan, parts: Index, most: int | None, seed: int
+) -> Fold:
+    """Encodings and the shortlist come from its own rows, or they would flatter the others."""
+    whole = len(split.fit) == len(training)
+    seen = (training if whole else training.take(split.fit)).with_unit_weights()
+    seen, derivations = plan.fitted(seen, parts[split.fit])
+    unseen = extended(training.values.take(split.judge, axis=1), derivations)
+    plain = len(training.sizes) + len(plan.arithmetic)
+    if most is None or len(training.sizes) <= 2 * most:
+        return Fold(seen, unseen, plain)
+    gains = scout(seen, unseen[:, :0], seed).gains
+    return Fold(seen, unseen, plain, np.sort(np.argsort(-gains, kind="stable")[:most]))

@@ -8,12 +8,12 @@ import numpy as np
 from outroll.engines.passes.rows import Rows
 from outroll.training.learners.base import Learner, TrainingSet
 from outroll.training.learners.boosting import BoostedTrees
+from outroll.training.learners.lightgbm_trees import coarse_if_wide
 from outroll.training.learners.matrix import NeuralNet
 from outroll.training.learners.own import OwnLearner
 from outroll.training.splits import Split, enough_of_each_class
 
 _CHEAP_CELLS = 200_000
-_WIDE, _FEW_BINS = 100, 15
 
 
 def as_a_rival(
@@ -23,8 +23,8 @@ def as_a_rival(
     is_cheap = training.values.size <= _CHEAP_CELLS and not isinstance(learner, NeuralNet)
     if is_cheap or learner.parameters or isinstance(learner, OwnLearner):
         return learner, splits
-    if isinstance(learner, BoostedTrees) and len(training.sizes) > _WIDE:
-        learner = learner.with_parameters({"max_bin": _FEW_BINS})
+    if isinstance(learner, BoostedTrees):
+        learner = learner.with_parameters(coarse_if_wide(training))
     if len(splits) == 1:
         cheaper = [Split(splits[0].fit[::2], splits[0].judge)]
     else:

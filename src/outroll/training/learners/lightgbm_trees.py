@@ -42,6 +42,11 @@ class Magnifier:
         return replace(trees, value=value)
 
 
+def coarse_if_wide(training: TrainingSet) -> dict[str, int]:
+    """Parameters for a fit that only assists. On a wide table its time goes by the bins."""
+    return {"max_bin": 15} if len(training.sizes) > 100 else {}
+
+
 def new_booster(
     training: TrainingSet, magnifier: Magnifier, own: Mapping[str, Any], options: FitOptions
 ) -> Any:

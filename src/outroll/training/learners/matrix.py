@@ -13,6 +13,8 @@ from outroll.model.predictors.network import MAX_LAYERS, Network, Scaling, input
 from outroll.training.learners.base import FitOptions, Fitted, ScikitLearner, TrainingSet
 
 MOST_DENSE_CELLS = 20_000_000
+# Up to here, dense arithmetic is quicker however many of the cells are zero.
+_FEW_INPUTS = 300
 # No solver copes with numbers beyond this or under its inverse, so even "none" rescales them.
 _MOST_UNSCALED = 1e20
 
@@ -49,7 +51,7 @@ def _power_of_two(near: float) -> float:
 class DesignMatrix:
     """Builds the matrix. Inputs that are zero in every training row get no column."""
 
-    def __init__(self, training: TrainingSet, normalize: str) -> None:
+    def __init__(self, training: TrainingSet, normalize: str, prefers_dense: bool = False) -> None:
         self.sizes = training.sizes
         self.scaling = _fit_scaling(training, normalize)
         self.starts = input_starts(self.sizes)
@@ -59,6 +61,7 @@ class DesignMatrix:
         self.width = int(self.used.sum())
         mostly_zeros = self.width > 3 * len(self.sizes)
         self.sparse = mostly_zeros and self.width * len(training) > MOST_DENSE_CELLS
+        self.sparse |= not prefers_dense and self.width > max(10 * len(self.sizes), _FEW_INPUTS)
 
     def _entries(self, values: Floats) -> Iterator[tuple[NDArray[np.intp], Any, Any]]:
         """Rows, inputs and values of the cells that may be other than zero."""

@@ -97,7 +97,10 @@ class OwnLearner(Learner):
         if not self.takes_frame:
             try:
                 fitted = self._fit(
-                    DesignMatrix(training, options.normalize), training, keyword, options
+                    DesignMatrix(training, options.normalize, prefers_dense=True),
+                    training,
+                    keyword,
+                    options,
                 )
             except _REFUSALS as error:
                 if self._frames is None:

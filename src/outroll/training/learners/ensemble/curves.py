@@ -30,8 +30,8 @@ def fit_curves(training: TrainingSet, rank: bool, ramps: int) -> list[Curve]:
         is_apart = _zero_stands_apart(sample)
         sample = sample[sample > 0] if is_apart else sample
         knots = _quantiles(sample, _KNOTS) if len(sample) else np.zeros(1)
-        shapes = _shapes(sample, knots, rank, ramps) if len(knots) > 1 else ()
-        shapes = [heights - np.interp(sample, knots, heights).mean() for heights in shapes]
+        raw = _shapes(sample, knots, rank, ramps) if len(knots) > 1 else ()
+        shapes = [heights - np.interp(sample, knots, heights).mean() for heights in raw]
         if is_apart:
             shapes = [np.append(0, heights) for heights in shapes] + [np.eye(1, len(knots) + 1)[0]]
             knots = np.append(0, knots)

@@ -6,12 +6,9 @@ import numpy as np
 
 from outroll.model.features import Floats
 from outroll.model.predictors.curved import CurvedNetworks
-from outroll.model.predictors.derived import extended
 from outroll.model.predictors.trees import Trees
-from outroll.training.derived.rates import Plan
-from outroll.training.derived.scout import scout
 from outroll.training.learners.base import Fitted, TrainingSet
-from outroll.training.splits import Index, Split
+from outroll.training.splits import Index
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,21 +19,6 @@ class Fold:
     plain: int
     # Of a wide table, the features that count most in `seen`.
     shortlist: Index | None = None
-
-    @staticmethod
-    def of(
-        training: TrainingSet, split: Split, plan: Plan, parts: Index, most: int | None, seed: int
-    ) -> "Fold":
-        """Encodings and the shortlist come from its own rows, or they would flatter the others."""
-        whole = len(split.fit) == len(training)
-        seen = (training if whole else training.take(split.fit)).with_unit_weights()
-        seen, derivations = plan.fitted(seen, parts[split.fit])
-        unseen = extended(training.values.take(split.judge, axis=1), derivations)
-        plain = len(training.sizes) + len(plan.arithmetic)
-        if most is None or len(training.sizes) <= 2 * most:
-            return Fold(seen, unseen, plain)
-        gains = scout(seen, unseen[:, :0], seed).gains
-        return Fold(seen, unseen, plain, np.sort(np.argsort(-gains, kind="stable")[:most]))
 
     def narrowed(self, lines: Index | slice) -> "Fold":
         return Fold(self.seen.narrowed(lines), self.unseen[lines], self.plain)
