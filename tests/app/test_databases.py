@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from outroll.api.synthetic import LABEL, bike_shop
-from outroll.app.runs.commands import command_line
+from outroll.app.runs.commands import command_lines
 from outroll.app.runs.run import Run
 from outroll.app.runs.settings import Settings
 from tests.databases.engines import postgres, sqlite  # noqa: F401
@@ -64,6 +64,6 @@ def test_an_address_leaves_its_rows_and_not_its_password(user, postgres):  # noq
     copy = user.server.get(f"{user.run}/download/table").body
     assert len(pd.read_parquet(io.BytesIO(copy))) == 600
     run = Run.load(user.server.folder / user.run.lstrip("/"))
-    assert shlex.split(command_line(run))[1:5] == ["train", postgres.address, "--table", "past"]
+    assert shlex.split(command_lines(run)[0])[1:5] == ["train", postgres.address, "--table", "past"]
     kept = [path for path in user.server.folder.rglob("*") if path.is_file()]
     assert kept and not any(b"W0rd" in path.read_bytes() for path in kept)

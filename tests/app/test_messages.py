@@ -15,6 +15,7 @@ from outroll.app.voice import (
     FOR_A_RETRAINING,
     FOR_A_TABLE,
     FOR_FOUR_COUNTS,
+    FOR_ORDERS,
     WITHOUT_FORM,
 )
 from outroll.messages.catalogue import ENGLISH
@@ -50,7 +51,9 @@ def made_up(key):
     return Message(key, **{field: value(field) for one in sentences for field in one.fields})
 
 
-@pytest.mark.parametrize("voice", [FOR_A_TABLE, FOR_A_LIST, FOR_A_RETRAINING, WITHOUT_FORM, SERVER])
+@pytest.mark.parametrize(
+    "voice", [FOR_A_TABLE, FOR_ORDERS, FOR_A_LIST, FOR_A_RETRAINING, WITHOUT_FORM, SERVER]
+)
 def test_no_entry_names_a_flag(voice):
     said = [made_up(key).spoken(voice) for key in KEYS]
     assert [text for text in said if re.search(r"--[a-z]|Ellipsis", text)] == []
@@ -77,11 +80,13 @@ def forms(server, tmp_path_factory):
     calls = server.run(server.upload(table, f"{run}/tables/score"), sheet="S1")
     refused_list = html.unescape(server.get(calls).text)
     counts = screen(server.post("/counts").headers["location"])
+    orders = screen(server.upload(table), sheet="S0", answer="is_orders=yes")
     texts = {
         FOR_A_TABLE: scores + training,
         FOR_A_CHECK: check,
         FOR_A_LIST: refused_list,
         FOR_FOUR_COUNTS: counts,
+        FOR_ORDERS: orders,
     }
     # A message on the screen is no control.
     return {voice: re.sub("“[^”]*”", "", text) for voice, text in texts.items()}

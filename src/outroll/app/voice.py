@@ -6,7 +6,7 @@ from typing import Any
 
 from outroll.app.controls import CHOICES, CONTROLS, LABELS
 from outroll.app.runs.run import Command, Run
-from outroll.app.runs.settings import OF_READING
+from outroll.app.runs.settings import OF_ORDERS, OF_READING
 from outroll.messages.errors import InputError
 from outroll.messages.fields import Few
 from outroll.messages.message import Message
@@ -15,7 +15,7 @@ from outroll.messages.voices import Remedy, Voice
 from outroll.tables.write.writing import NO_ROOM
 
 _OF_A_LIST_OR_CHECK = {"top", "control", "anyway", "period"}
-_OF_ORDERS = {"id", "date", "amount", "within"}
+_OF_PRICING = {"earns", "costs", "customers", "fixed_cost", "currency"}
 _OF_LATER_ROWS = {*OF_READING, "label", "earns", "costs"}
 
 
@@ -71,14 +71,15 @@ def _is_slid_to(remedy: Remedy) -> bool:
     return remedy.option == "threshold" and str(remedy.value).replace(".", "", 1).isdecimal()
 
 
-FOR_A_TABLE = AppVoice(CONTROLS.keys() - _OF_A_LIST_OR_CHECK - _OF_ORDERS)
+FOR_A_TABLE = AppVoice(CONTROLS.keys() - _OF_A_LIST_OR_CHECK - set(OF_ORDERS))
+FOR_ORDERS = AppVoice({*OF_READING, *OF_ORDERS, *_OF_PRICING, "effort", "threshold"})
 FOR_A_LIST = AppVoice({*OF_READING, "top", "control", "anyway"})
 FOR_A_CHECK = AppVoice({*_OF_LATER_ROWS, "period"}, LABELS | {"label": "Outcome column"})
 FOR_A_RETRAINING = AppVoice(
     {*_OF_LATER_ROWS, "anyway"}, {**FOR_A_CHECK.labels, "anyway": "Replace the model anyway"}
 )
 FOR_A_LATER_TRIAL = AppVoice({*OF_READING, "label", "treatment", "ignore"}, FOR_A_CHECK.labels)
-FOR_FOUR_COUNTS = AppVoice({"earns", "costs", "customers", "fixed_cost", "currency"})
+FOR_FOUR_COUNTS = AppVoice(_OF_PRICING)
 WITHOUT_FORM = AppVoice(())
 _OF_A_MODEL = {
     Command.SCORE: FOR_A_LIST,
@@ -93,6 +94,8 @@ def voice_of(run: Run | None) -> AppVoice:
         return WITHOUT_FORM
     if run.parent:
         return _OF_A_MODEL[run.command]
+    if run.settings.is_orders:
+        return FOR_ORDERS
     return FOR_FOUR_COUNTS if run.settings.is_matrix else FOR_A_TABLE
 
 

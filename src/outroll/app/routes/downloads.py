@@ -4,6 +4,7 @@ import mimetypes
 import re
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
@@ -14,6 +15,7 @@ from outroll.app.context import App, TheApp, TheRun, TrainedRun
 from outroll.app.routes.results import page_of
 from outroll.app.runs.run import CALLS, DOCUMENT, HELD_OUT, LIVE, MODEL, Run
 from outroll.app.work.kept import save_held_out, save_model
+from outroll.app.work.sql import save_sql
 from outroll.messages.errors import InputError
 from outroll.report.page.amending import without_rows
 
@@ -35,6 +37,11 @@ def model(app: TheApp, run: TrainedRun) -> Response:
     if run.kept_threshold is None:
         return _stored(run.results / MODEL, f"{run.name}.outroll")
     return _made(app, run, save_model, run.name)
+
+
+@router.get("/sql")
+def sql(app: TheApp, run: TrainedRun, dialect: str = "", table: str = "") -> Response:
+    return _made(app, run, partial(save_sql, dialect=dialect, table=table), run.name)
 
 
 @router.get("/trained")

@@ -33,7 +33,7 @@ def form_screen(app: App, run: Run, was_cancelled: bool) -> Response:
         setup = Setup(run.settings, problem=error.reason)
     return screen(
         "draft",
-        run=run,
+        run=replace(run, settings=setup.settings),
         parent=parent,
         **vars(setup) | {"problem": app.jobs.problem_of(run)},
         questions=questions_of(setup),

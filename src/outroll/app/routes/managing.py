@@ -8,7 +8,7 @@ from fastapi import APIRouter, Response
 
 from outroll.app.context import App, TheApp, TheForm, TheRun
 from outroll.app.routes.side_by_side import choices_of
-from outroll.app.runs.commands import command_line
+from outroll.app.runs.commands import command_lines
 from outroll.app.runs.run import LONGEST_NAME, Run
 from outroll.app.screens import go_to, screen
 from outroll.app.typed import as_typed
@@ -19,7 +19,7 @@ router = APIRouter(prefix="/runs/{run_id}")
 
 @router.get("/details")
 def details(app: TheApp, run: TheRun) -> Response:
-    facts = {"command": command_line(run), "choices": choices_of(run)}
+    facts = {"commands": command_lines(run), "choices": choices_of(run)}
     return screen("details", run=run, parent=app.parent_of(run), **facts)
 
 
@@ -34,7 +34,8 @@ def rename(app: TheApp, run: TheRun, form: TheForm) -> Response:
 @router.post("/repeat")
 def repeat(app: TheApp, run: TheRun, form: TheForm) -> Response:
     """The form has any amounts that were tried in the report."""
-    tried: dict[str, Any] = {}
+    # A table that was trained on as it is does not become a list of orders.
+    tried: dict[str, Any] = {"is_orders": bool(run.settings.is_orders)} if run.summary else {}
     for name in {"earning", "cost", "fixed_cost"} & form.keys():
         with suppress(ValueError):
             tried[name] = as_typed(float(form[name][0])) if float(form[name][0]) else ""

@@ -26,6 +26,8 @@ class Options(NamedTuple):
     treatments: Pairs
     arms: Pairs
     outcomes: Pairs
+    ids: Pairs
+    dates: Pairs
 
 
 def options_for(setup: Setup, preview: Preview, parent: Run | None) -> Options:
@@ -67,6 +69,8 @@ def options_for(setup: Setup, preview: Preview, parent: Run | None) -> Options:
         treatments=[_NONE, *(pair for pair in few if pair[0] != settings.label)],
         arms=[_CHOOSE] * (not settings.treated) + counted(settings.treatment),
         outcomes=_outcomes(list(preview.columns), parent) if parent else [],
+        ids=[_CHOOSE] * (not settings.id) + names(),
+        dates=[_CHOOSE] * (not settings.date) + (names("date") or names()),
     )
 
 

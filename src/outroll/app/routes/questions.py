@@ -33,14 +33,17 @@ def _questions(setup: Setup) -> Iterator[Question]:
         yield Question(setup.problem, _choices(setup.problem), True)
     if preview is None:
         return
+    if setup.outlook and setup.outlook.problem:
+        yield Question(setup.outlook.problem, _choices(setup.outlook.problem), True)
     # It is None for a list or a check, where the model knows how its columns are written.
     trains, unused = settings.has_scores is False, {*settings.ignore, *settings.category}
     for name, column in preview.columns.items():
-        if column.problem and (name not in unused if trains else name in (settings.scores or ())):
+        is_used = name not in unused if trains else name in (settings.scores or ())
+        if column.problem and (is_used or (setup.outlook and not setup.outlook.problem)):
             choices = _choices(column.problem)
             choices |= {f"ignore={name}": "Leave the column out"} if trains else {}
             if choices:
-                yield Question(column.problem, choices, True)
+                yield Question(column.problem, choices, is_used)
     for name in marks.control_groups:
         is_settled = name in settings.keep or (trains and name in settings.ignore)
         if not (is_settled or settings.treatment):

@@ -9,9 +9,11 @@ from outroll.app.context import App, TheApp, TheForm, TheRun, TrainedRun
 from outroll.app.routes.advice import steps_of
 from outroll.app.routes.drafts import form_screen
 from outroll.app.routes.line import line_of
-from outroll.app.runs.run import PAGE, Command, Run
+from outroll.app.runs.commands import spelled
+from outroll.app.runs.run import MODEL, PAGE, SQL, Command, Run
 from outroll.app.screens import screen
 from outroll.app.work.customer import try_customer
+from outroll.app.work.sql import about_sql, likely_dialect
 from outroll.messages.errors import InputError, Severity
 from outroll.model.file.stored_warnings import stored_warning
 from outroll.report.page.amending import hosted, opening_at
@@ -94,6 +96,20 @@ def checks(app: TheApp, run: TrainedRun) -> Response:
     line = line_of(app, run)
     steps = {one.id: steps_of(one, run) for one in line.events}
     return screen("checks", run=run, line=line, steps=steps, jobs=app.jobs)
+
+
+@router.get("/sql")
+def sql(app: TheApp, run: TrainedRun, dialect: str = "", table: str = "customers") -> Response:
+    chosen = {"dialect": dialect or app.worker.ask(likely_dialect, run), "table": table}
+    sentences, is_exact, problem = list[str](), False, None
+    try:
+        with app.store.scratch() as scratch:
+            sentences, is_exact = app.worker.ask(about_sql, run, scratch, *chosen.values())
+    except InputError as error:
+        problem = error.reason
+    facts = {"sentences": sentences, "is_exact": is_exact, "problem": problem}
+    command = spelled(["export", MODEL], {"out": SQL, **chosen})
+    return screen("sql", run=run, commands=[command], **chosen, **facts)
 
 
 @router.get("/customer")

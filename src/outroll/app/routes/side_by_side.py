@@ -52,7 +52,8 @@ def choices_of(run: Run) -> dict[str, Cell]:
     settings, said = run.settings, {"File": run.file_name}
     if settings.is_matrix:
         said = {title: getattr(settings, cell) for cell, title in COUNTS.items()}
-    for keyword, value in run.judged_with.items():
+    of_orders = run.orders["keywords"] if run.orders else {}
+    for keyword, value in (of_orders | run.judged_with).items():
         if keyword in _TITLES:
             spelled = ", ".join(value) if isinstance(value, list) else str(value)
             said[_TITLES[keyword]] = "yes" if value is True else spelled

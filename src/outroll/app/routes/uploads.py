@@ -14,7 +14,7 @@ from starlette.requests import ClientDisconnect
 from outroll.app.context import App, TheApp, TheForm, TrainedRun
 from outroll.app.routes.line import line_of
 from outroll.app.runs.run import LONGEST_NAME, TABLE, Command, Run
-from outroll.app.runs.settings import Form, Settings
+from outroll.app.runs.settings import OF_READING, Form, Settings
 from outroll.app.runs.store import share_table
 from outroll.app.screens import LARGEST_UPLOAD, go_to
 from outroll.app.voice import voice_of
@@ -77,6 +77,21 @@ def another_sheet(app: TheApp, parent: TrainedRun, use: str) -> Response:
     with app.store.scratch() as scratch:
         share_table(parent, scratch)
         return go_to(_add(app, scratch, parent.file_name, _command(use), parent))
+
+
+@router.post("/runs/{run_id}/today")
+def list_for_today(app: TheApp, parent: TrainedRun) -> Response:
+    """From the orders that the model learnt from."""
+    if not parent.orders:
+        raise InputError("no-such-page")
+    reading = {name: getattr(parent.settings, name) for name in OF_READING}
+    facts = {"settings": Settings(**reading).with_orders_of(parent.settings)}
+    with app.store.scratch() as scratch:
+        share_table(parent, scratch)
+        names = f"{parent.name} {parent.orders['today']}"[-LONGEST_NAME:], parent.file_name
+        return go_to(
+            _add_as(app, scratch, *names, Command.SCORE, parent, database=parent.database, **facts)
+        )
 
 
 def _command(use: str) -> Command:

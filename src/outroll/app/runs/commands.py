@@ -6,12 +6,13 @@ import subprocess
 from typing import Any
 
 from outroll.app.controls import COUNTS, LABELS
-from outroll.app.runs.run import CALLS, LIVE, MODEL, PAGE, Command, Run
-from outroll.app.runs.settings import Settings
+from outroll.app.runs.run import CALLS, LIVE, MODEL, PAGE, PAST, TODAY, Command, Run
+from outroll.app.runs.settings import OF_ORDERS, Settings
 from outroll.app.typed import typed_count, typed_number
 from outroll.messages.errors import InputError
 from outroll.messages.voices import TERMINAL, Remedy
 from outroll.stats.money.cell_values import CellValues, Term
+from outroll.tables.snapshots.headings import BOUGHT
 
 REASONS, FOLDS = 3, 5
 OF_MONEY = ("value", "earns", "costs")
@@ -32,6 +33,8 @@ def call_for(run: Run, parent: Run | None) -> tuple[Command, dict[str, Any]]:
     settings = run.settings
     if settings.is_matrix:
         command, keywords = Command.EVALUATE, _counts(settings) | _pricing(settings)
+    elif parent is None and settings.is_orders:
+        command, keywords = Command.TRAIN, _on_snapshots(settings)
     elif parent is None:
         command = Command.EVALUATE if settings.has_scores else Command.TRAIN
         own = _scores(settings) if settings.has_scores else learning(settings)
@@ -44,24 +47,59 @@ def call_for(run: Run, parent: Run | None) -> tuple[Command, dict[str, Any]]:
         command, keywords = run.command, _on_a_later_trial(settings, parent)
     else:
         command, keywords = run.command, _retraining(settings, parent)
-    keywords = settings.reading_keywords | keywords
+    if not settings.is_orders:
+        keywords = settings.reading_keywords | keywords
     return command, {
         k: v for k, v in keywords.items() if v is not False and v not in (None, "", [])
     }
 
 
-def command_line(run: Run) -> str:
+def snapshot_keywords(settings: Settings) -> dict[str, Any]:
+    """For a list of orders, on whose snapshots the run's own command then works."""
+    within = typed_count(settings.within, LABELS["within"])
+    given = {name: getattr(settings, name) or None for name in OF_ORDERS} | {"within": within}
+    keywords = {name: value for name, value in given.items() if value is not None}
+    if lacking := [name for name in OF_ORDERS if name not in (*keywords, "amount")]:
+        raise InputError("not-chosen.orders", options=lacking)
+    return settings.reading_keywords | keywords
+
+
+def command_lines(run: Run) -> list[str]:
     # A name that starts with a dash would pass for a flag.
     table = "./" * run.file_name.startswith("-") + run.file_name
     rows = dict(run.database or {})
-    table = rows.pop("address", table)
+    table, lines = rows.pop("address", table), []
+    if run.orders:
+        keywords = rows | run.orders["keywords"] | {"out": PAST, "now": TODAY}
+        lines.append(spelled(["snapshots", table], keywords))
+        table, rows = TODAY if run.command is Command.SCORE else PAST, {}
     inputs = [] if run.settings.is_matrix else [*_MODELS.get(run.command, ()), table]
-    words = ["outroll", run.command.value, *inputs]
-    for name, value in (rows | run.keywords | _OUTPUTS[run.command]).items():
+    keywords = rows | run.keywords | _OUTPUTS[run.command]
+    return [*lines, spelled([run.command.value, *inputs], keywords)]
+
+
+def spelled(arguments: list[str], keywords: dict[str, Any]) -> str:
+    words = ["outroll", *arguments]
+    for name, value in keywords.items():
         flag = TERMINAL.setting(Remedy(name))
         for each in value if isinstance(value, list) else [value]:
             words += [flag] if each is True else [flag, str(each)]
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+
+
+def question_of(within: int) -> str:
+    return f"Who will buy in the next {f'{within:,} days' if within != 1 else 'day'}?"
+
+
+def _on_snapshots(settings: Settings) -> dict[str, Any]:
+    return {
+        "label": BOUGHT,
+        "positive": "1",
+        **_pricing(settings),
+        "threshold": settings.threshold,
+        "effort": settings.effort,
+        "title": question_of(snapshot_keywords(settings)["within"]),
+    }
 
 
 def _judging(settings: Settings) -> dict[str, Any]:

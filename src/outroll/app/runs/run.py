@@ -20,6 +20,9 @@ MANIFEST, TABLE, RESULTS = "run.json", "table", "results"
 # Inside RESULTS.
 SUMMARY, DOCUMENT, PAGE = "summary.json", "result.json", "report.html"
 MODEL, HELD_OUT, CALLS = "model.outroll", "held-out.parquet", "calls.xlsx"
+SQL = "model.sql"  # It is made when it is asked for.
+# Of a list of orders: the tables to train on and to score.
+PAST, TODAY = "past.parquet", "today.parquet"
 # Of a retraining: the model that was challenged, and the document of the challenger's training.
 LIVE, TRAINING = "live.outroll", "training.json"
 
@@ -69,6 +72,11 @@ class Run:
     def results(self) -> Path:
         return self.folder / RESULTS
 
+    @property
+    def orders(self) -> dict[str, Any] | None:
+        """What became of its table, if that is a list of orders."""
+        return (self.summary or {}).get("orders")
+
     @cached_property
     def summary(self) -> dict[str, Any] | None:
         """None until the run is done."""
@@ -111,9 +119,10 @@ class Run:
     @property
     def source(self) -> str:
         """Its table, and the sheet."""
-        if table := self.keywords.get("table"):
+        keywords = self.orders["keywords"] if self.orders else self.keywords
+        if table := keywords.get("table"):
             return f"{table} in {self.file_name}"
-        sheet = self.keywords.get("sheet")
+        sheet = keywords.get("sheet")
         return f"{self.file_name}, sheet {quoted(sheet)}" if sheet else self.file_name
 
     @property
@@ -135,7 +144,8 @@ class Run:
 
     @property
     def warnings(self) -> list[str]:
-        return [text for severity, text in self.findings if severity == Severity.WARNING]
+        findings = [*(self.orders["findings"] if self.orders else ()), *self.findings]
+        return [text for severity, text in findings if severity == Severity.WARNING]
 
     def manifest(self) -> str:
         facts = asdict(self)

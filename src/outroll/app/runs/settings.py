@@ -10,6 +10,7 @@ Form = Mapping[str, list[str]]
 
 _OF_THE_FILE = ("delimiter", "decimal", "dates", "encoding", "no_header", "missing")
 OF_READING = ("sheet", "table", "query", *_OF_THE_FILE, "hidden")
+OF_ORDERS = ("id", "date", "amount", "within")
 _AMOUNTS = ("earning", "cost", "fixed_cost", "customers", "currency")
 
 
@@ -28,6 +29,13 @@ class Settings:
     no_header: bool = False
     missing: str = ""  # parted by semicolons
     hidden: str = ""
+
+    # A list of orders becomes a table of customers first.
+    is_orders: bool | None = None
+    id: str | None = None
+    date: str | None = None
+    amount: str | None = None
+    within: str = "90"
 
     has_scores: bool | None = None
     label: str | None = None
@@ -133,7 +141,7 @@ class Settings:
         return settings.answered(form["answer"][0]) if "answer" in form else settings
 
     def for_sheet(self, sheet: str) -> "Settings":
-        kept = (*_OF_THE_FILE, *_AMOUNTS, "effort", "top", "control")
+        kept = (*_OF_THE_FILE, *_AMOUNTS, "effort", "top", "control", "within")
         return replace(Settings(**{name: getattr(self, name) for name in kept}), sheet=sheet)
 
     def for_table(self, table: str) -> "Settings":
@@ -141,6 +149,14 @@ class Settings:
 
     def for_query(self, query: str) -> "Settings":
         return replace(self.for_sheet(""), query=query)
+
+    def as_orders(self, is_orders: bool) -> "Settings":
+        """The answers about the columns of one kind of table say nothing of the other."""
+        reading = {name: getattr(self, name) for name in OF_READING}
+        return replace(self.for_sheet(""), is_orders=is_orders, **reading)
+
+    def with_orders_of(self, model: "Settings") -> "Settings":
+        return replace(self, is_orders=True, **{name: getattr(model, name) for name in OF_ORDERS})
 
     def answered(self, answer: str) -> "Settings":
         """After one of the choices that a question offers, written "setting=value"."""
@@ -151,7 +167,11 @@ class Settings:
                 return self.for_sheet(value)
             case "table":
                 return self.for_table(value)
-            case "decimal" | "dates" | "encoding" | "hidden" | "hold_out" | "cluster":
+            case "is_orders":
+                return self.as_orders(value == "yes")
+            case "decimal":  # A column of amounts may show only now.
+                changes = {name: value, "amount": self.amount or None}
+            case "dates" | "encoding" | "hidden" | "hold_out" | "cluster":
                 changes[name] = value
             case "treatment":
                 changes = {name: value, "treated": None, "scores": None}

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import fastexcel
 
 import outroll
-from outroll.app.runs.run import CALLS, MODEL, Run
+from outroll.app.runs.run import CALLS, MODEL, TODAY, Run
 from outroll.messages.errors import InputError, Severity
 from outroll.messages.message import Message
 from outroll.model.call_list.control_group import GROUP
@@ -23,6 +23,7 @@ from outroll.model.call_list.scoring import score_file
 from outroll.tables.cells.arrow import as_text
 from outroll.tables.names import matching
 from outroll.tables.options import ReadOptions
+from outroll.tables.read.files import File
 
 if TYPE_CHECKING:
     from outroll.api.model import Model
@@ -32,11 +33,14 @@ _UNLIKE = "other-customers"
 
 
 def call_list(run: Run, parent: Run, folder: Path) -> dict[str, Any]:
-    model, reading = outroll.load(parent.results / MODEL), run.settings.reading_keywords
+    model = outroll.load(parent.results / MODEL)
+    table, reading = run.table, run.settings.reading_keywords
+    if run.settings.is_orders:
+        table, reading = File(TODAY, folder / TODAY), {}
     wanted = {name: value for name, value in run.keywords.items() if name not in reading}
     options = ListOptions.parse(model, **wanted)
-    outcome = score_file(model, [run.table], folder / CALLS, options, ReadOptions(**reading))
-    written, strangers = outcome.written, _strangers(model, run)
+    outcome = score_file(model, [table], folder / CALLS, options, ReadOptions(**reading))
+    written, strangers = outcome.written, _strangers(model, table, reading)
     # The check says the same, and how they differ.
     findings = [one for one in outcome.findings if not (strangers and one.code == _UNLIKE)]
     return {
@@ -59,12 +63,12 @@ def call_list(run: Run, parent: Run, folder: Path) -> dict[str, Any]:
     }
 
 
-def _strangers(model: "Model", run: Run) -> list[str]:
+def _strangers(model: "Model", table: File, reading: dict[str, Any]) -> list[str]:
     """A word of caution, where a check finds the new customers unlike the model's own."""
     from outroll.report.content.check import changes
 
     try:
-        changed = changes(outroll.check(model, [run.table], **run.settings.reading_keywords))
+        changed = changes(outroll.check(model, [table], **reading))
     except InputError:  # Such as outcomes that it cannot read, which are nothing to a list.
         return []
     return [str(Message("unlike-customers", texts=changed[:3]))] if changed else []

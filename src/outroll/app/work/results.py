@@ -8,15 +8,27 @@ from typing import TYPE_CHECKING, Any
 
 import outroll
 from outroll.app.runs.commands import OF_MONEY
-from outroll.app.runs.run import DOCUMENT, HELD_OUT, MODEL, PAGE, SUMMARY, TRAINING, Command, Run
+from outroll.app.runs.run import (
+    DOCUMENT,
+    HELD_OUT,
+    MODEL,
+    PAGE,
+    PAST,
+    SUMMARY,
+    TRAINING,
+    Command,
+    Run,
+)
 from outroll.app.runs.settings import OF_READING
 from outroll.app.voice import voice_of
 from outroll.app.work.call_list import call_list
+from outroll.app.work.orders import write_snapshots
 from outroll.app.work.succession import write_inputs
 from outroll.evaluation.assessment import Kind
 from outroll.messages.numbers import short_threshold
 from outroll.messages.progress import progress
 from outroll.messages.voices import speaking
+from outroll.tables.read.files import File
 
 if TYPE_CHECKING:
     from outroll.api.check import Check
@@ -44,6 +56,7 @@ def make(run: Run, parent: Run | None, scratch: Path) -> Path:
     folder = scratch / "made"
     folder.mkdir()
     with speaking(voice_of(run)):
+        orders = {"orders": write_snapshots(run, parent, folder)} if run.settings.is_orders else {}
         if parent is None:
             summary = (_train if run.command is Command.TRAIN else _evaluate)(run, folder)
         else:
@@ -54,14 +67,13 @@ def make(run: Run, parent: Run | None, scratch: Path) -> Path:
                 Command.RETRAIN: _retrain,
             }
             summary = work[run.command](run, parent, folder)
-        _write(folder / SUMMARY, summary)
+        _write(folder / SUMMARY, summary | orders)
     return folder
 
 
 def _train(run: Run, folder: Path) -> dict[str, Any]:
-    trained = outroll.train(
-        [run.table], save=folder / MODEL, scored=folder / HELD_OUT, **run.keywords
-    )
+    table = File(PAST, folder / PAST) if run.settings.is_orders else run.table
+    trained = outroll.train([table], save=folder / MODEL, scored=folder / HELD_OUT, **run.keywords)
     return _trained(trained, run.keywords, folder, DOCUMENT)
 
 

@@ -7,6 +7,7 @@ from outroll.app.runs.run import Command, Run
 from outroll.app.runs.settings import Settings
 from outroll.app.work.kept import model_of
 from outroll.app.work.marks import Marks, control_groups_in, marks_of
+from outroll.app.work.orders import Outlook, orders_in, outlook_of, with_order_columns
 from outroll.app.work.preview import Preview, head_of, preview_of, sheets_of
 from outroll.app.work.proposals import proposed, with_arms
 from outroll.messages.errors import InputError
@@ -30,18 +31,24 @@ class Setup:
     lacking: dict[str, list[str]] = field(default_factory=dict)
     # The setting that picks one of `sheets`: "table" where they are those of a database.
     part: str = "sheet"
+    # Whether the table looks like a list of orders; and if it is taken for one, what comes of it.
+    is_like_orders: bool = False
+    outlook: Outlook | None = None
 
 
 def setup_of(run: Run, parent: Run | None) -> Setup:
     settings, file = run.settings, (run.file_name, run.table.path)
     needs = parent.summary["columns"] if parent and parent.summary else []
+    # A model of orders also takes later orders, in place of customers.
+    asked = parent.orders["keywords"] if parent and parent.orders else {}
+    of_orders = [asked[role] for role in ("id", "date", "amount") if role in asked]
     sheets, lacking = dict[str, Sheet](), dict[str, list[str]]()
     part = "sheet"
     try:
         part = "table" if run.table.format() == "database" else part
         sheets = sheets_of(*file, replace(settings.reading, sheet=None, table=None, query=None))
         for name, sheet in sheets.items():
-            if not sheet.has(needs):
+            if not (sheet.has(needs) or (of_orders and sheet.has(of_orders))):
                 lacking[name] = [column for column in needs if not matching(column, sheet.columns)]
         # A sheet that has any of the columns may be the one that she means.
         likely = [name for name in sheets if name not in lacking or lacking[name] != needs]
@@ -54,8 +61,20 @@ def setup_of(run: Run, parent: Run | None) -> Setup:
         table, _ = head_of(*file, settings.reading)
         preview = preview_of(*file, settings.reading)
         if parent is None:
+            found = orders_in(*file, settings.reading)
+            setup = Setup(settings, sheets, preview, part=part, is_like_orders=bool(found))
+            if found if settings.is_orders is None else settings.is_orders:
+                settings = with_order_columns(settings, found, preview)
+                outlook = outlook_of(settings, table, preview)
+                return replace(setup, settings=settings, outlook=outlook)
             settings = proposed(settings, table, preview)
-            return Setup(settings, sheets, preview, marks_of(settings, table, preview), part=part)
+            return replace(setup, settings=settings, marks=marks_of(settings, table, preview))
+        if of_orders and all(matching(column, table.columns) for column in of_orders):
+            if run.command is not Command.SCORE:
+                raise InputError("orders-to-check")
+            settings = settings.with_orders_of(parent.settings)
+            outlook = outlook_of(settings, table, preview)
+            return Setup(settings, sheets, preview, lacking=lacking, part=part, outlook=outlook)
         scorer = model_of(parent)._scorer
         list(read_columns(scorer.features, table.without(scorer.missing)))
         if settings.label not in preview.columns:

@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
-from outroll.app.runs.run import LIVE, Run
+from outroll.app.runs.run import LIVE, PAST, Run
 from outroll.app.work.kept import model_of, save_model
 from outroll.messages.errors import InputError
 from outroll.model.features import read_seconds
@@ -35,6 +36,8 @@ def write_inputs(run: Run, parent: Run, folder: Path) -> tuple[Path, list[Path]]
 
 
 def _rows_of(run: Run) -> pa.Table:
+    if run.orders:
+        return pq.read_table(run.results / PAST)
     model = model_of(run)
     table = open_table([run.table], run.settings.reading, needs=model.columns)
     columns = {name: table.as_typed(name) for name in table.columns}

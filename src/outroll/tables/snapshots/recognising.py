@@ -29,10 +29,7 @@ def order_columns(table: Table) -> OrderColumns | None:
     """None for any other table. That takes only its first rows, unless it has an ID and a date."""
     head = table.first(_HEAD_ROWS)
     try:
-        ids = _ids(head)
-        dates = _dates(head, ids) if ids else []
-        if not dates or named(_SNAPSHOT, dates) or _has_an_outcome(head):
-            return None
+        ids, dates = _candidates(head)
         for date in dates[:_MOST_TRIED]:
             days = table.dates(date, usual=0, as_written=True).astype("datetime64[D]")
             for column in ids[:_MOST_TRIED]:
@@ -41,6 +38,23 @@ def order_columns(table: Table) -> OrderColumns | None:
     except InputError:  # Whatever is done with the table next will say what is wrong with it.
         pass
     return None
+
+
+def may_be_orders(table: Table) -> bool:
+    """By its first rows alone. If not, the others need not be read."""
+    try:
+        return all(_candidates(table.first(_HEAD_ROWS)))
+    except InputError:
+        return False
+
+
+def _candidates(head: Table) -> tuple[list[str], list[str]]:
+    """The columns that may say who ordered, and those that may say when."""
+    ids = _ids(head)
+    dates = _dates(head, ids) if ids else []
+    if not dates or named(_SNAPSHOT, dates) or _has_an_outcome(head):
+        return [], []
+    return ids, dates
 
 
 def _ids(head: Table) -> list[str]:
