@@ -85,13 +85,12 @@ def list_for_today(app: TheApp, parent: TrainedRun) -> Response:
     if not parent.orders:
         raise InputError("no-such-page")
     reading = {name: getattr(parent.settings, name) for name in OF_READING}
-    facts = {"settings": Settings(**reading).with_orders_of(parent.settings)}
+    settings = Settings(**reading).with_orders_of(parent.settings)
+    facts: dict[str, Any] = {"settings": settings, "database": parent.database}
     with app.store.scratch() as scratch:
         share_table(parent, scratch)
         names = f"{parent.name} {parent.orders['today']}"[-LONGEST_NAME:], parent.file_name
-        return go_to(
-            _add_as(app, scratch, *names, Command.SCORE, parent, database=parent.database, **facts)
-        )
+        return go_to(_add_as(app, scratch, *names, Command.SCORE, parent, **facts))
 
 
 def _command(use: str) -> Command:
