@@ -2,6 +2,8 @@
 
 import html
 import re
+import sqlite3
+from contextlib import closing
 
 import pandas as pd
 import pytest
@@ -81,6 +83,12 @@ def forms(server, tmp_path_factory):
     refused_list = html.unescape(server.get(calls).text)
     counts = screen(server.post("/counts").headers["location"])
     orders = screen(server.upload(table), sheet="S0", answer="is_orders=yes")
+    database = table.with_name("shop.db")
+    with closing(sqlite3.connect(database)) as connection:
+        frame.to_sql("customers", connection)
+    # Every form of a database has these controls, in place of that for the sheet.
+    of_a_database = screen(server.upload(database))
+    of_a_database = re.search(r'(?s)<label for="table">.*?</textarea>', of_a_database)[0]
     texts = {
         FOR_A_TABLE: scores + training,
         FOR_A_CHECK: check,
@@ -89,7 +97,7 @@ def forms(server, tmp_path_factory):
         FOR_ORDERS: orders,
     }
     # A message on the screen is no control.
-    return {voice: re.sub("“[^”]*”", "", text) for voice, text in texts.items()}
+    return {voice: re.sub("“[^”]*”", "", text) + of_a_database for voice, text in texts.items()}
 
 
 def test_every_remedy_that_is_offered_has_its_control(forms):

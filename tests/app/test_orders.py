@@ -49,6 +49,7 @@ def test_orders_lead_to_today_s_list_and_to_sql(user, sqlite, capsys, monkeypatc
     user.press("Make today's call list")
     user.control("How many to call").fill("20")
     user.press("Make the list", then=".calls")
+    assert not user.page.locator(".notice", has_text="days_since").count()
     calls, listing = pd.read_excel(io.BytesIO(user.fetch("Download for Excel"))), user.command()
     user.page.goto(server.address + model)
     figures = json.loads(follow(capsys, f"{user.command()} --json"))

@@ -24,6 +24,7 @@ from outroll.tables.cells.arrow import as_text
 from outroll.tables.names import matching
 from outroll.tables.options import ReadOptions
 from outroll.tables.read.files import File
+from outroll.tables.snapshots.headings import growing
 
 if TYPE_CHECKING:
     from outroll.api.model import Model
@@ -67,8 +68,9 @@ def _strangers(model: "Model", table: File, reading: dict[str, Any]) -> list[str
     """A word of caution, where a check finds the new customers unlike the model's own."""
     from outroll.report.content.check import changes
 
+    aging = sorted(growing(model.columns))  # These differ on every later day.
     try:
-        changed = changes(outroll.check(model, [table], **reading))
+        changed = changes(outroll.check(model, [table], ignore=aging, **reading))
     except InputError:  # Such as outcomes that it cannot read, which are nothing to a list.
         return []
     return [str(Message("unlike-customers", texts=changed[:3]))] if changed else []
