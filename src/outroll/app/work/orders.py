@@ -78,7 +78,8 @@ def write_snapshots(run: Run, parent: Run | None, folder: Path) -> dict[str, Any
     """The table that the run's own command reads. Returns what the run keeps of that."""
     keywords = snapshot_keywords(run.settings)
     path = folder / (TODAY if parent else PAST)
-    made = outroll.snapshots([run.table], **keywords | {"now" if parent else "out": path})
+    out, now = (None, path) if parent else (path, None)
+    made = outroll.snapshots([run.table], out=out, now=now, **keywords)
     if parent is not None:
         _check_history(path, parent.results / PAST)
     return {
