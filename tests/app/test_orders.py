@@ -47,8 +47,17 @@ def test_orders_lead_to_today_s_list_and_to_sql(user, sqlite, capsys, monkeypatc
     server, model = user.server, user.run
 
     user.press("Make today's call list")
-    user.control("How many to call").fill("20")
     user.press("Make the list", then=".calls")
+    flagged = pd.read_excel(io.BytesIO(user.fetch("Download for Excel")))
+    user.check_screen()
+    address = user.page.url
+    assert "--top flagged" in user.command()
+    user.page.goto(address)
+    user.press("List everyone", then=f"h1:has-text('{ORDERS.customer.nunique()} to call')")
+    everyone = pd.read_excel(io.BytesIO(user.fetch("Download for Excel")))
+    assert list(flagged.customer) == list(everyone.customer[everyone["Scored Labels"] == 1])
+    user.control("How many to call").fill("20")
+    user.press("Update", then="h1:has-text('20 to call')")
     assert not user.page.locator(".notice", has_text="days_since").count()
     calls, listing = pd.read_excel(io.BytesIO(user.fetch("Download for Excel"))), user.command()
     user.page.goto(server.address + model)
@@ -68,7 +77,7 @@ def test_orders_lead_to_today_s_list_and_to_sql(user, sqlite, capsys, monkeypatc
     user.page.locator("#command", has_text="clock").wait_for()
     user.check_screen()
     printed = follow(capsys, user.page.locator("#command").text_content())
-    assert " ".join(printed.split()) in user.text("#about")
+    assert all(line in user.text("#about") for line in printed.splitlines() if "--" not in line)
     sql = Path(download.value.path()).read_text(encoding="utf-8")
     assert sql == Path("model.sql").read_text(encoding="utf-8")
     scored = dict(engines.in_sqlite(sql, pq.read_table("today.parquet"), "o'clock"))

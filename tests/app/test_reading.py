@@ -92,9 +92,8 @@ def test_a_list_says_when_its_customers_are_of_another_kind(server, customers, t
     screens = []
     for frame in new, new.assign(Region="Coast"):
         frame.to_csv(tmp_path / "new.csv", index=False)
-        screens.append(
-            server.get(server.run(server.upload(tmp_path / "new.csv", f"{run}/tables/score"))).text
-        )
+        draft = server.upload(tmp_path / "new.csv", f"{run}/tables/score")
+        screens.append(server.get(server.run(draft, top="100%")).text)
     assert ["Region: now 100% Coast" in screen for screen in screens] == [False, True]
     assert screens[0].index(">Phone<") < screens[0].index(">Gender<")
 

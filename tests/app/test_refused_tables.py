@@ -70,6 +70,7 @@ def test_a_list_has_neither_hidden_rows_nor_hidden_columns(user, trained, workbo
     user.drop(workbook)
     user.press("Leave them out", then="#top")
     assert "DE77" not in user.text()
+    user.control("How many to call").fill("100%")
     user.press("Make the list", then=".calls")
     assert "DE77" not in user.text()
     calls = pd.read_excel(io.BytesIO(user.fetch("Download for Excel")))

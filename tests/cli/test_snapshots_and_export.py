@@ -73,3 +73,21 @@ def test_it_asks_for_the_traits_table_and_never_writes_over_the_database():
         outroll.snapshots("shop.db", table="orders", join="shop.db", **COLUMNS)
     with refused("unwritable.input"):
         outroll.snapshots("shop.db", table="orders", out="shop.db", overwrite=True, **COLUMNS)
+
+
+def test_from_orders_to_the_flagged_customers_in_a_new_database():
+    tables = made(LINES)
+    model = outroll.train(tables.past, "bought", learners="logistic", effort="quick").model
+    with refused("not-snapshots"):
+        model.score(pd.DataFrame(LINES), out="calls.csv")
+    into = {"out": "new.db", "out_table": "calls"}
+    with refused("none-flagged", ("top", "100%")):
+        model.score(tables.now, top="flagged", threshold=1, **into)
+    for is_new in True, False:
+        findings = model.score(tables.now, top="flagged", **into)
+        assert ("database-created" in [one.code for one in findings]) == is_new
+    with closing(sqlite3.connect("new.db")) as connection:
+        listed = pd.read_sql("SELECT * FROM calls ORDER BY list_rank", connection)
+    scores = model.predict_proba(tables.now)
+    assert list(listed.probability) == sorted(scores[scores >= model.threshold], reverse=True)
+    assert 0 < len(listed) < len(scores)

@@ -55,6 +55,9 @@ def test_its_sql_has_the_auc_that_is_stated_and_flags_as_many(tmp_path):
     assert all(f"{auc:.4f}" in exported.sql for auc in (exported.auc, exported.model_auc))
     assert exported.threshold != model.threshold
     assert np.array_equal(flagged, probabilities >= exported.threshold)
+    differs = flagged != (model.predict(test) == "yes")
+    assert exported.disagreement == pytest.approx(differs.mean()) and differs.any()
+    assert "--learner boosted-trees" in " ".join(exported.sql.replace("\n--", "").split())
     assert flagged.mean() == pytest.approx((model.predict(test) == "yes").mean(), abs=0.05)
 
 
@@ -66,6 +69,22 @@ def test_neither_the_held_out_rows_nor_the_cores_change_it(monkeypatch):
     first, second = (in_sql(one, customers(50, 3)) for one in (by_a_test_table(), other))
     assert first[0].threshold == second[0].threshold and np.array_equal(first[1], second[1])
     assert first[0].auc != second[0].auc
+
+
+@pytest.mark.simulation
+def test_one_that_loses_half_the_lead_over_dice_is_refused():
+    model = by_a_test_table()
+    lead = model.held_out["auc"]["value"] - 0.5
+
+    def keeping(share):
+        companion = replace(model._scorer.companion, auc=0.5 + share * lead)
+        weaker = replace(model, _scorer=replace(model._scorer, companion=companion))
+        return export(weaker, dialect="sqlite", table="t")
+
+    assert not keeping(0.51).exact
+    with refused("not-in-sql.weak"):
+        keeping(0.49)
+    assert export(trained("boosted-trees").model, dialect="sqlite", table="t").disagreement == 0
 
 
 def noise(rows=500):

@@ -171,6 +171,56 @@ def test_a_negative_quantity_is_a_return():
     assert made(lines, amount=None).summary.orders == 133
 
 
+@pytest.mark.parametrize("price", ["UnitPrice", "Price", "price_each"])
+def test_a_price_is_multiplied_by_the_quantity(price):
+    lines = [line | {"Quantity": [3, 1, -2][n % 3]} for n, line in enumerate(daily_lines())]
+    totals = made([line | {"total": line["total"] * line["Quantity"]} for line in lines])
+    priced = pa.Table.from_pylist(lines).rename_columns(["customer", "date", price, "Quantity"])
+    result = made(priced, amount=price)
+    assert_same(result, totals)
+    assert "unit-prices" in found(result) and "unit-prices" not in found(totals)
+    assert order_columns(open_table(priced)).amount == price
+
+
+@pytest.mark.parametrize(("guest", "count"), [("0", 150), ("Guest", 12), ("4711", 2000)])
+def test_a_placeholder_is_no_customer(guest, count):
+    lines = [line | {"customer": str(line["customer"] + 100)} for line in shop(200, 300)]
+    guests = [lines[n % len(lines)] | {"customer": guest} for n in range(count)]
+    result = made(lines + guests)
+    assert_same(result, made(lines))
+    assert found(result)["placeholder-ids"]["rows"] == count
+
+
+def test_a_first_customer_and_a_large_order_are_no_placeholders():
+    lines = shop(200, 300)
+    result = made(lines + [lines[-1]] * 2000)
+    assert "placeholder-ids" not in found(result) and result.now["customer"][0].as_py() == 0
+
+
+@pytest.mark.parametrize(
+    ("column", "words"),
+    [("Order Status", ["paid", "Cancelled", "paid", "refunded"]), ("is_cancelled", [False, True])],
+)
+def test_a_cancelled_line_is_no_order_once_that_is_known(column, words):
+    lines = random_lines(0, 700)
+    lines = [line | {"total": abs(line["total"] or 1)} for line in lines]
+    result = made([line | {column: words[n % len(words)]} for n, line in enumerate(lines)])
+    assert found(result)["cancelled-orders"]["rows"] == len(lines[1::2])
+    assert result.now.column_names == made(lines).now.column_names
+    for row in [*result.past.to_pylist()[::7], *result.now.to_pylist()[::7]]:
+        as_of, who = row["as_of"], row["customer"]
+        open_ones = [one for one in lines[1::2] if 0 < (as_of - one["date"]).days <= 30]
+        wanted = brute_force(lines[::2] + open_ones, as_of, 60)[who]
+        own = {name: value for name, value in row.items() if name != "usual_channel"}
+        assert own == pytest.approx({name: wanted[name] for name in own}, abs=1e-4)
+
+
+def test_a_cancelled_subscription_undoes_no_order():
+    lines = daily_lines()
+    marked = [line | {"status": ["active", "cancelled"][n % 2]} for n, line in enumerate(lines)]
+    assert made(marked).past["bought"] == made(lines).past["bought"]
+
+
 def test_the_total_of_an_order_counts_once():
     lines = daily_lines()
     doubled = pa.Table.from_pylist(lines * 2)

@@ -111,7 +111,8 @@ class Model(TrainedModel):
         Args:
             out_table: the table to write, where `out` is a SQLite or DuckDB file or an address.
                 Only one that outroll wrote is replaced, or with `append` added to.
-            top: write only the best rows, in order: a number of them, or a share such as "10%".
+            top: write only the best rows, in order: a number of them, a share such as "10%", or
+                "flagged" for those that reach the threshold.
             reasons: how many columns of reasons to add.
             earns, costs, value: the money, as in `evaluate`. It adds `Expected Value`, which
                 then ranks the rows. Values for each row that `train` was given are kept.

@@ -313,7 +313,7 @@ _LISTING = [
     Option(
         "top",
         "N|SHARE",
-        "Write only the best rows, like 500 or 10%, in order.",
+        "Write only the best rows, like 500, 10% or flagged, in order.",
         _SCORE,
         everyday=True,
         control=Control("type", "How many to call"),

@@ -22,6 +22,7 @@ from outroll.model.features import (
 )
 from outroll.tables.cells.spelling.dates import DAY
 from outroll.tables.names import in_its_place, matching
+from outroll.tables.snapshots.headings import from_orders
 from outroll.tables.table import Table
 
 
@@ -74,6 +75,9 @@ def match_columns(features: Sequence[Feature], table: Table) -> list[str]:
     """The table's spelling of each feature's column. One refusal names all that are absent."""
     absent = [feature.column for feature in features if not matching(feature.column, table.columns)]
     if absent:
+        own = from_orders([feature.column for feature in features])
+        if own and own <= set(absent):
+            raise InputError("not-snapshots", file=table.name)
         instead = in_its_place(absent[0], table.columns, table.findings)
         has_others = len(table.columns) > len(features) - len(absent)
         if has_others and instead.key in ("columns-found", "columns-found.several"):

@@ -41,6 +41,7 @@ class Companion:
     predictor: Predictor
     threshold: float
     auc: float  # on the rows that judged the model
+    disagreement: float  # the share of those to which it gives another label
 
 
 @dataclass(frozen=True)

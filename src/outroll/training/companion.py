@@ -95,7 +95,17 @@ def companion_of(
     auc = auc_of(pooled(trials, scores), hold_out.judged)
     assert auc is not None
 
-    teacher, trees = teachers[0], judged[0]
+    def own_threshold(trees: Trees, teacher: _Teacher) -> float:
+        is_stated = isinstance(options.threshold, float)
+        return threshold if is_stated else _flagging_as_many(trees, teacher, threshold)
+
+    cuts = list(map(own_threshold, judged, teachers))
+    differs = [
+        (own >= cut) != (trial.scores[final.chosen] >= threshold)
+        for own, cut, trial in zip(scores, cuts, trials, strict=True)
+    ]
+
+    teacher, trees, cut = teachers[0], judged[0], cuts[0]
     if refitted is not None:
         unseen = refitted.unseen
         teacher = _Teacher(
@@ -105,9 +115,8 @@ def companion_of(
         teacher = _Teacher.of(final, hold_out.all_rows[0])
     if teacher is not teachers[0]:
         trees = _imitate(teacher, options.seed)
-    if not isinstance(options.threshold, float):
-        threshold = _flagging_as_many(trees, teacher, threshold)
-    return Companion(trees, threshold, auc)
+        cut = own_threshold(trees, teacher)
+    return Companion(trees, cut, auc, float(np.concatenate(differs).mean()))
 
 
 def _imitate(teacher: _Teacher, seed: int) -> Trees:

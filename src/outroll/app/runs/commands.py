@@ -11,6 +11,7 @@ from outroll.app.runs.settings import OF_ORDERS, Settings
 from outroll.app.typed import typed_count, typed_number
 from outroll.messages.errors import InputError
 from outroll.messages.voices import TERMINAL, Remedy
+from outroll.model.call_list.options import FLAGGED
 from outroll.stats.money.cell_values import CellValues, Term
 from outroll.tables.snapshots.headings import BOUGHT
 
@@ -178,7 +179,7 @@ def _listing(settings: Settings, parent: Run) -> dict[str, Any]:
     money = {name: parent.judged_with.get(name) for name in OF_MONEY}
     values = CellValues.stated(**money)
     return {
-        "top": settings.top.strip() or "100%",
+        "top": settings.top.strip() or FLAGGED,
         "reasons": REASONS,
         "control": settings.control.strip(),
         "anyway": settings.anyway,

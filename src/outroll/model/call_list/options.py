@@ -14,6 +14,9 @@ from outroll.stats.money.cell_values import CellValues
 from outroll.tables.names import matching
 from outroll.tables.table import Table
 
+# As `top`, the rows that reach the threshold.
+FLAGGED = "flagged"
+
 
 @dataclass(frozen=True)
 class ListOptions:
@@ -25,6 +28,7 @@ class ListOptions:
     anyway: bool = False
     control: Fraction | None = None
     seed: int = 0
+    only_flagged: bool = False  # then `top` is all of those
 
     @staticmethod
     def parse(
@@ -43,6 +47,8 @@ class ListOptions:
         stated = CellValues.stated(value, earns, costs)
         if stated is not None and stated.has_arrays:
             raise InputError("array-in-list-value")
+        only_flagged = isinstance(top, str) and top.strip().lower() == FLAGGED
+        top = "100%" if only_flagged else top
         return ListOptions(
             threshold_for(model, threshold),
             None if top is None else _top(top),
@@ -52,6 +58,7 @@ class ListOptions:
             anyway,
             None if control is None else _control(control),
             seed,
+            only_flagged,
         )
 
     def length(self, rows: int) -> int:

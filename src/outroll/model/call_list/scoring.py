@@ -77,15 +77,23 @@ def score_into_database(
 ) -> ScoringOutcome:
     """A control group stays in the table, where a column marks it."""
     from outroll.model.call_list.database_table import DatabaseTable, with_numbers
-    from outroll.tables.write.database_output import TRIAL_GROUP, try_destination, write_to_database
+    from outroll.tables.write.database_output import (
+        TRIAL_GROUP,
+        is_new_file,
+        try_destination,
+        write_to_database,
+    )
 
     try_destination(destination)
     scoring = _Scoring(model, data, None, options, reading)
     scoring.retyped = partial(with_numbers, model)
     layout, outcome = DatabaseTable(model, is_ranked=options.top is not None), scoring.outcome
+    is_new = is_new_file(destination)
     write_to_database(destination, layout.of(scoring.tables(), scoring.carried))
     outcome.findings = [one for one in outcome.findings if one.code != "renamed-column"]
     outcome.findings += layout.findings
+    if is_new:
+        outcome.findings.append(Finding("database-created", file=destination.address.name))
     scoring.conclude()
     outcome.fingerprint = layout.fingerprint
     if options.control is not None:
@@ -174,9 +182,11 @@ class _Scoring:
     def tables(self) -> Iterable[pa.Table]:
         top, share = self.options.top, self.options.control
         rows = self.batches.count() if self.is_counted else None
+        batches = self._scored(rows or self.batches.estimate())
+        if self.options.only_flagged:
+            rows = self._count_flagged()
         if rows is not None and self.out and self.is_workbook:
             check_sheet_rows(self.options.length(rows), self.out, is_list=True)
-        batches = self._scored(rows or self.batches.estimate())
         is_control = None
         if share is not None and rows is not None:
             is_control = control_group.drawn(self.options.length(rows), share, self.options.seed)
@@ -184,6 +194,20 @@ class _Scoring:
             return self._listed((table for table, _ in batches), is_control)
         best = self._best(batches, int(top) if rows is None else self.options.length(rows))
         return self._listed([best], is_control)
+
+    def _count_flagged(self) -> int:
+        scorer, options = self.model._scorer, self.options
+        novelty, count, source = Novelty(scorer.features), 0, ""
+        for batch in self.batches:
+            count += int((scorer.score_table(batch, novelty) >= options.threshold).sum())
+            source = batch.name
+        if not count:
+            doubts(self.model, options, novelty, source)  # A broken column would be the cause.
+            threshold = self.outcome.threshold_label
+            raise InputError(
+                "none-flagged", file=source, threshold_number=threshold, top_name="100%"
+            )
+        return count
 
     def _listed(
         self, tables: Iterable[pa.Table], is_control: NDArray[np.bool_] | None
@@ -228,7 +252,10 @@ class _Scoring:
                 outcome.findings += batch.findings
                 own = batch.to_arrow(self.carried) if self.carries else pa.table({})
                 table = self._appended(self.retyped(own, as_read), columns)
-                yield table, scores if values is None else values
+                keys = scores if values is None else values
+                if options.only_flagged:
+                    keys = np.where(scores >= options.threshold, keys, -np.inf)
+                yield table, keys
         # Before any file takes its name, and before the slow search for reasons.
         outcome.findings += doubts(model, options, self.novelty, outcome.source)
 

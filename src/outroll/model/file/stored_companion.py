@@ -15,6 +15,7 @@ def companion_to_store(companion: Companion | None) -> tuple[dict[str, Any] | No
         return None, {}
     predictor, arrays = companion.predictor.save()
     entry = {"predictor": predictor, "threshold": companion.threshold, "auc": companion.auc}
+    entry["disagreement"] = companion.disagreement
     return entry, with_prefix(_PREFIX, arrays)
 
 
@@ -26,4 +27,5 @@ def stored_companion(entry: Any, arrays: Arrays, sizes: list[int]) -> Companion 
         load_predictor((Trees,), predictor, under(_PREFIX, arrays), sizes),
         stored_number(entry["threshold"]),
         stored_number(entry["auc"], 1),
+        stored_number(entry["disagreement"], 1),
     )

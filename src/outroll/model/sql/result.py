@@ -18,6 +18,7 @@ class Export(Frozen):
     exact: bool  # or else it is the model's companion
     auc: float | None  # of the SQL, on the held-out rows
     model_auc: float | None
+    disagreement: float  # the share of those rows where its label is not the model's
     threshold: float  # the SQL's own
     columns: list[str]  # that it reads
     added_columns: list[str]

@@ -10,6 +10,7 @@ from sqlglot import exp
 from outroll.messages.errors import Finding, InputError
 from outroll.messages.message import Message
 from outroll.messages.text import printable
+from outroll.messages.voices import TERMINAL, speaking
 from outroll.model.features import DateFeature, Feature
 from outroll.model.sql import layout
 from outroll.model.sql.dialects import SQLITE, Dialect
@@ -25,7 +26,7 @@ _WIDTH = 100
 
 
 def script(model: TrainedModel, dialect: Dialect, table: str) -> Export:
-    scorer, threshold, auc = _to_spell(model)
+    scorer, threshold, auc, disagreement = _to_spell(model)
     query = Query(dialect)
     encoded = Encoded(query, scorer.features, scorer.missing)
     score, probability = scores(query, scorer, encoded)
@@ -42,13 +43,15 @@ def script(model: TrainedModel, dialect: Dialect, table: str) -> Export:
         exact=scorer is model._scorer,
         auc=auc,
         model_auc=_auc_of(model),
+        disagreement=disagreement,
         threshold=float(threshold),
         columns=[one.column for one in encoded.used],
         added_columns=list(added),
         unusable_columns=[one.column for one in scorer.features if not can_spell(one)],
     )
     summary = tuple(_summary(model, facts))
-    header = _header(query, summary, encoded.used, facts.added_columns)
+    with speaking(TERMINAL):  # The file is the same, whichever front writes it.
+        header = _header(query, summary, encoded.used, facts.added_columns)
     body = statement.sql(dialect.name, copy=False, pretty=True)
     rest = f"{header}\n{body};\n"
     sql = f"{_seal(rest.encode())}\n{rest}"
@@ -66,19 +69,41 @@ def _seal(rest: bytes) -> str:
     return f"-- outroll export {hashlib.sha256(rest).hexdigest()[:16]}"
 
 
-def _to_spell(model: TrainedModel) -> tuple[Scorer, float, float | None]:
+def _to_spell(model: TrainedModel) -> tuple[Scorer, float, float | None, float]:
     scorer, companion = model._scorer, model._scorer.companion
     if is_exact(scorer):
-        return scorer, model.threshold, _auc_of(model)
-    if companion is not None:
-        imitation = replace(scorer, predictor=companion.predictor, calibration=None)
-        return imitation, companion.threshold, companion.auc
+        return scorer, model.threshold, _auc_of(model), 0.0
     unusable = [one.column for one in scorer.features if not can_spell(one)]
+    if companion is not None:
+        _check_lead(model, companion.auc, unusable)
+        imitation = replace(scorer, predictor=companion.predictor, calibration=None)
+        return imitation, companion.threshold, companion.auc, companion.disagreement
     if len(unusable) == len(scorer.features):
         raise InputError("not-in-sql.columns", columns=unusable)
     if scorer.is_uplift:
         raise InputError("not-in-sql.uplift", columns=unusable or None)
     raise InputError("not-in-sql.companion", name=model.learner)
+
+
+def _check_lead(model: TrainedModel, auc: float, unusable: list[str]) -> None:
+    """A companion must keep half of the model's lead over dice, if the model has one."""
+    model_auc = _auc_of(model)
+    if model_auc is None or _is_like_dice(model) or auc - 0.5 >= (model_auc - 0.5) / 2:
+        return
+    # Without those columns, an exact model would be just as weak.
+    cause = Message("sql-header.unusable", columns=unusable) if unusable else _exact_way(model, [])
+    raise InputError("not-in-sql.weak", auc=auc, model_auc=model_auc, cause=cause)
+
+
+def _is_like_dice(model: TrainedModel) -> bool:
+    return model.held_out.get("dice") in ("undecided", "worse")
+
+
+def _exact_way(model: TrainedModel, unusable: list[str]) -> Message:
+    """Boosted trees too may have grown too large."""
+    is_tried = model.learner == "boosted-trees" and not unusable
+    name = "logistic" if is_tried else "boosted-trees"
+    return Message("sql-header.exact-way", name=name, columns=unusable or None)
 
 
 def _auc_of(model: TrainedModel) -> float | None:
@@ -99,8 +124,11 @@ def _summary(model: TrainedModel, facts: Export) -> Iterator[Message]:
     yield Message(
         f"sql-header.{'exact' if facts.exact else 'companion'}", name=model.learner, **aucs
     )
-    if facts.unusable_columns:
-        yield Message("sql-header.unusable", columns=facts.unusable_columns)
+    if not facts.exact:
+        yield Message("sql-header.disagreement", share=facts.disagreement)
+        if facts.unusable_columns:
+            yield Message("sql-header.unusable", columns=facts.unusable_columns)
+        yield _exact_way(model, facts.unusable_columns)
     if model.held_out.get("refitted") and facts.auc is not None:
         yield Message("sql-header.refitted")
     probability, *_, label = facts.added_columns
@@ -114,7 +142,7 @@ def _summary(model: TrainedModel, facts: Export) -> Iterator[Message]:
         negative_name=model.negative,
         threshold_number=repr(facts.threshold),
     )
-    if model.held_out.get("dice") in ("undecided", "worse"):
+    if _is_like_dice(model):
         yield Finding("no-better-than-dice")
     yield from model.warnings
 

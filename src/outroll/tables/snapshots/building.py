@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -105,12 +105,16 @@ class _Maker:
         is_early = lines.before(days[0])
         sample = np.flatnonzero(is_early & ~lines.is_return)[:_SAMPLE_LINES]
         amounts = line_amounts(lines, columns.amount, sample, findings)
-        self.history = History(lines, amounts, within, bool(lines.is_return[is_early].any()))
+        self.lines = lines = replace(lines, amounts=amounts)
+        self._counts_returns = bool(lines.is_return[is_early].any())
+        self.history = History(lines.without(lines.is_cancelled), within, self._counts_returns)
         self.days = _with_outcomes(days, self.history, columns.id, within, findings)
-        self._events, everyone = Events(lines.keys, lines), self.history.customers(self.today)
-        self._features_today = self.history.features(everyone, self.today)
+        latest = self._known_on(self.today)
+        self._events, everyone = Events(lines.keys, lines), latest.customers(self.today)
+        self._features_today = latest.features(everyone, self.today)
 
-        others = [one for one in orders.columns if one not in (*columns, *orders.hidden_columns)]
+        taken = (*columns, *orders.hidden_columns, *lines.status_columns)
+        others = [one for one in orders.columns if one not in taken]
         others = describing(orders, others, lines, sample, findings)
         usual = in_threads(lambda cells: Usual(cells, lines), list(map(orders.cells, others)))
         self._usual = {
@@ -120,8 +124,13 @@ class _Maker:
         }
         self._traits = Traits(traits, columns.id, lines.ids) if traits else None
         if self._traits:
-            past = {day: self.history.customers(day) for day in self.days}
+            past = {day: self._known_on(day).customers(day) for day in self.days}
             findings += self._traits.leave_out_hindsight(past, everyone, self._features_today)
+
+    def _known_on(self, day: int) -> History:
+        if not self.lines.is_cancelled.any():
+            return self.history
+        return History(self.lines.known_on(day), self._within, self._counts_returns)
 
     def _knows_too_much(self, column: str, usual: Usual, everyone: Index) -> bool:
         if not usual.never_changes:
@@ -134,8 +143,9 @@ class _Maker:
         return finding is not None
 
     def snapshot(self, day: int) -> pa.Table:
-        who, is_past = self.history.customers(day), day < self.today
-        features = self.history.features(who, day) if is_past else self._features_today
+        known = self._known_on(day)
+        who, is_past = known.customers(day), day < self.today
+        features = known.features(who, day) if is_past else self._features_today
         named = [
             (self._id, self.lines.ids.take(arrow.from_numpy(who))),
             (AS_OF, arrow.from_numpy(np.full(len(who), day, np.int32)).view(pa.date32())),

@@ -29,8 +29,19 @@ AMOUNT = re.compile(
     rf"(({_ORDER}|line|net|gross|total|grand|dollar) ?)?(total|amount|value|revenue|sales|spend"
     r"|spent|paid|summe|wert|betrag|umsatz|montant|importe)( (usd|eur|gbp|chf))?|total price"
 )
-PRICE = re.compile(r"(unit ?)?(price|preis|prix|precio)")
-QUANTITY = re.compile(r"(order |item )?(quantity|qty|units|menge|anzahl|quantité|cantidad)")
+PRICE = re.compile(
+    r"((unit|item|product|einzel|stück) ?)?(price|preis|prix|precio)"
+    r"( ?(each|per (unit|item)|unitaire|unitario))?( (usd|eur|gbp|chf))?|unit ?(cost|amount)"
+)
+QUANTITY = re.compile(
+    r"(order |item )?(quantity|qty|units|menge|anzahl|quantité|cantidad)( ?(ordered|sold))?"
+)
+STATUS = re.compile(rf"(({_ORDER}|line|item|financial|fulfill?ment|delivery) ?)?(status|state)")
+CANCELLED = (
+    r"cancell?ed|(fully )?refunded|returned|void(ed)?|failed|declined|storniert|erstattet"
+    r"|annulée?|remboursée?|cancelad[oa]|reembolsad[oa]"
+)
+CANCELLED_FLAG = re.compile(rf"(is |was |order )?({CANCELLED})")
 PRODUCT = re.compile(rf"(product|item|article|artikel|sku|stock) ?({_CODE}|name)?")
 
 

@@ -30,9 +30,7 @@ class Events:
 
 
 class History:
-    def __init__(
-        self, lines: Lines, amounts: NDArray[np.float64] | None, within: int, counts_returns: bool
-    ) -> None:
+    def __init__(self, lines: Lines, within: int, counts_returns: bool) -> None:
         self._counts_returns = counts_returns
         self._windows: Sequence[int] = sorted({*WINDOWS, within})
         starts = run_starts(lines.keys)
@@ -50,7 +48,7 @@ class History:
         self._days = (self._orders.keys % lines.stride + lines.span.first).astype(np.int32)
         self._gaps = np.append(np.diff(self._days), np.zeros(2, np.int32))
         self._amounts = self._order_amounts = None
-        if amounts is not None:
+        if (amounts := lines.amounts) is not None:
             # Rounded, so that the order of a day's lines does not matter.
             self._amounts = np.append(_rounded(np.add.reduceat(amounts, starts), _DECIMALS), 0)
             self._order_amounts = self._amounts[:-1][is_order]

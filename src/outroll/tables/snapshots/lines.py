@@ -1,7 +1,7 @@
 """The usable lines of a list of orders, by customer and day."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,11 +11,14 @@ from numpy.typing import NDArray
 from outroll.messages.errors import Finding, InputError
 from outroll.messages.message import Message
 from outroll.messages.places import cell_in
+from outroll.tables.cells import arrow
 from outroll.tables.cells.spelling.dates import DAY
 from outroll.tables.snapshots.calendar import Span, as_date, covered
 from outroll.tables.snapshots.headings import AMOUNT, ORDER_TOTAL, PRICE, QUANTITY, named
 from outroll.tables.snapshots.ids import read_ids
+from outroll.tables.snapshots.placeholders import placeholders
 from outroll.tables.snapshots.sorting import Index, stable_sort
+from outroll.tables.snapshots.statuses import DAYS_TO_SETTLE, statuses
 from outroll.tables.table import Table
 
 Mask = NDArray[np.bool_]
@@ -40,6 +43,8 @@ class Lines:
     keys: NDArray[np.int64]
     is_return: Mask
     amounts: NDArray[np.float64] | None
+    is_cancelled: Mask
+    status_columns: list[str]
 
     @property
     def stride(self) -> int:
@@ -48,6 +53,17 @@ class Lines:
 
     def before(self, day: int) -> Mask:
         return self.keys % self.stride < day - self.span.first
+
+    def without(self, is_dropped: Mask) -> "Lines":
+        if not is_dropped.any():
+            return self
+        arrays = {name: one for name, one in vars(self).items() if isinstance(one, np.ndarray)}
+        kept: dict[str, Any] = {name: one[~is_dropped] for name, one in arrays.items()}
+        return replace(self, **kept)
+
+    def known_on(self, day: int) -> "Lines":
+        """To drop an order that was cancelled only later would tell the future."""
+        return self.without(self.is_cancelled & self.before(day - DAYS_TO_SETTLE))
 
 
 def read_lines(table: Table, columns: OrderColumns, within: int, findings: list[Finding]) -> Lines:
@@ -63,6 +79,14 @@ def read_lines(table: Table, columns: OrderColumns, within: int, findings: list[
         is_used &= ~is_empty
 
     days = moments.view(np.int64) // DAY
+    if len(nobody := placeholders(ids, customers[is_used], days[is_used])):
+        is_nobody = is_used & np.isin(customers, nobody)
+        if (is_nobody == is_used).all():
+            raise InputError("no-orders.repeats", column=columns.id)
+        values = arrow.as_text(ids.take(arrow.from_numpy(nobody))).to_pylist()
+        count = np.count_nonzero(is_nobody)
+        findings.append(Finding("placeholder-ids", column=columns.id, values=values, rows=count))
+        is_used &= ~is_nobody
     span = covered(days[is_used], within)
     for key, is_odd, edge in (
         ("odd-order-dates.early", is_used & (days < span.first), span.first),
@@ -76,17 +100,29 @@ def read_lines(table: Table, columns: OrderColumns, within: int, findings: list[
             )
         is_used &= ~is_odd
 
-    amounts = None if columns.amount is None else table.numbers(columns.amount)
+    others = [column for column in table.columns if column not in columns]
     is_return = np.zeros(len(table), bool)
-    for column, is_negative in _signs(table, columns):
+    for column, is_negative in _signs(table, columns, others):
         if 2 * np.count_nonzero(is_negative & is_used) > np.count_nonzero(is_used):
             raise InputError("no-orders.negative", column=column)
         if (is_new := is_negative & is_used & ~is_return).any():
             findings.append(Finding("returns", column=column, **_about(table, is_new)))
         is_return |= is_negative
-    if amounts is not None and (is_empty := is_used & ~np.isfinite(amounts)).any():
-        findings.append(Finding("empty-amounts", column=columns.amount, **_about(table, is_empty)))
-        amounts = np.where(is_empty, 0, amounts)
+    amounts = None
+    if columns.amount is not None:
+        amounts = _amounts(table, columns.amount, others, is_used, findings)
+
+    is_cancelled, by_status = np.zeros(len(table), bool), dict(statuses(table, others))
+    for column, is_marked in by_status.items():
+        # A negative line takes back another, whatever it is called.
+        if (is_new := is_marked & is_used & ~is_return & ~is_cancelled).any():
+            about = {"column": column, "days": DAYS_TO_SETTLE, **_about(table, is_new)}
+            findings.append(Finding("cancelled-orders", **about))
+        is_cancelled |= is_new
+        if not (is_used & ~is_return & ~is_cancelled).any():
+            raise InputError("no-orders.cancelled", column=column)
+    if by_status:
+        findings.append(Finding("order-columns-left-out.status", columns=list(by_status)))
 
     keys = customers * np.int64(span.last - span.first + 1) + (days - span.first)
     keys, rows = stable_sort(keys if is_used.all() else keys[is_used])
@@ -95,12 +131,27 @@ def read_lines(table: Table, columns: OrderColumns, within: int, findings: list[
     if amounts is not None:
         amounts = amounts[rows]
         amounts[is_return] = -np.abs(amounts[is_return])
-    return Lines(ids, span, rows, keys, is_return, amounts)
+    return Lines(ids, span, rows, keys, is_return, amounts, is_cancelled[rows], list(by_status))
 
 
-def _signs(table: Table, columns: OrderColumns) -> Iterator[tuple[str, Mask]]:
+def _amounts(
+    table: Table, column: str, others: list[str], is_used: Mask, findings: list[Finding]
+) -> NDArray[np.float64]:
+    """What each row came to. A price is for one unit, where there is a quantity."""
+    factors = {column: table.numbers(column)}
+    if named(PRICE, [column]) and (quantities := named(QUANTITY, others)):
+        factors[quantities[0]] = np.abs(table.numbers(quantities[0]))
+        findings.append(Finding("unit-prices", column=column, other_column=quantities[0]))
+    amounts = np.ones(len(table))
+    for name, numbers in factors.items():
+        if (is_empty := is_used & ~np.isfinite(numbers)).any():
+            findings.append(Finding("empty-amounts", column=name, **_about(table, is_empty)))
+        amounts *= np.where(np.isfinite(numbers), numbers, 0)
+    return amounts
+
+
+def _signs(table: Table, columns: OrderColumns, others: list[str]) -> Iterator[tuple[str, Mask]]:
     """A return has a negative amount, or a negative quantity at the usual price."""
-    others = [column for column in table.columns if column not in columns]
     if columns.amount is not None:
         yield columns.amount, table.numbers(columns.amount) < 0
     for pattern in [QUANTITY] if columns.amount else [QUANTITY, AMOUNT, PRICE]:

@@ -103,8 +103,5 @@ def _are_orders(customers: NDArray[np.int32], days: NDArray[np.datetime64]) -> b
 
 
 def _amount(head: Table) -> str | None:
-    amounts = named(headings.AMOUNT, head.columns)
-    # A price is what a line came to, unless there is a quantity to multiply it by.
-    if not named(headings.QUANTITY, head.columns):
-        amounts += named(headings.PRICE, head.columns)
+    amounts = named(headings.AMOUNT, head.columns) + named(headings.PRICE, head.columns)
     return next((column for column in amounts if _kind(head, column) == "number"), None)

@@ -38,7 +38,7 @@ def try_destination(destination: Destination) -> None:
     """Refuses now, before the slow work, a table that may not be written."""
     if destination.address.path is not None:
         check_output(destination.address.path)
-    if not _is_new_file(destination):
+    if not is_new_file(destination):
         with opened(destination.address) as database:
             _place(database, destination)
 
@@ -65,7 +65,7 @@ def write_to_database(destination: Destination, batches: Iterable[pa.Table]) -> 
             raise
 
 
-def _is_new_file(destination: Destination) -> bool:
+def is_new_file(destination: Destination) -> bool:
     path = destination.address.path
     return path is not None and not (path.exists() and path.stat().st_size)
 
@@ -73,7 +73,7 @@ def _is_new_file(destination: Destination) -> bool:
 @contextmanager
 def _opened(destination: Destination) -> Iterator[Database]:
     address = destination.address
-    if address.path is None or not _is_new_file(destination):
+    if address.path is None or not is_new_file(destination):
         with opened(address, writable=True) as database:
             yield database
         return
@@ -83,7 +83,7 @@ def _opened(destination: Destination) -> Iterator[Database]:
         with opened(replace(address, path=temporary), writable=True) as database:
             yield database
         os.chmod(temporary, mode)
-        if not _is_new_file(destination):
+        if not is_new_file(destination):
             raise InputError("database-appeared", file=address.name)
 
 
