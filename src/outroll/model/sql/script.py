@@ -126,11 +126,12 @@ def _summary(model: TrainedModel, facts: Export) -> Iterator[Message]:
     )
     if not facts.exact:
         yield Message("sql-header.disagreement", share=facts.disagreement)
-        if facts.unusable_columns:
-            yield Message("sql-header.unusable", columns=facts.unusable_columns)
-        yield _exact_way(model, facts.unusable_columns)
+    if facts.unusable_columns:
+        yield Message("sql-header.unusable", columns=facts.unusable_columns)
     if model.held_out.get("refitted") and facts.auc is not None:
         yield Message("sql-header.refitted")
+    if not facts.exact:
+        yield _exact_way(model, facts.unusable_columns)
     probability, *_, label = facts.added_columns
     yield Message(
         "sql-header.adds-uplift" if model._scorer.is_uplift else "sql-header.adds",
