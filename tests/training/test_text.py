@@ -70,6 +70,23 @@ def test_words_are_learnt_and_reasons_quote_them(language):
     assert first[new.note.str.contains(bad)].str.contains("More").mean() > 0.85
 
 
+def test_the_rule_of_thumb_goes_by_one_word():
+    rule, new = model().evaluation.training.rule, notes(600, 2)
+    has_word = new.note.str.contains(rule.words.split("'")[-2])
+    by_hand = roc_auc_score(new.left, has_word if " has " in rule.words else ~has_word)
+    assert rule.column == "note" and float(rule.auc) == pytest.approx(by_hand) and by_hand > 0.55
+
+
+def test_one_customers_many_rows_do_not_make_her_note_a_category(tmp_path):
+    who = np.arange(3000) % 150
+    table = pd.DataFrame({"CustomerID": who, "month": np.arange(3000) // 150, "age": who % 50})
+    table["note"] = [f"call Mr Surname{one} back" if one % 2 else "no note" for one in who]
+    table["left"] = np.random.default_rng(0).random(3000) < 0.2 + 0.5 * (who % 4 == 1)
+    run = quick(table, "left", split_by="month", save=tmp_path / "m")
+    assert "note" in run.model.columns
+    assert b"urname" not in (tmp_path / "m").read_bytes() and "urname" not in str(run)
+
+
 def test_it_is_as_good_as_tf_idf():
     old, new, words = notes(900, 1), notes(600, 2), TfidfVectorizer()
     peer = LogisticRegression().fit(words.fit_transform(old.note), old.left)
@@ -86,6 +103,7 @@ def test_the_file_scores_alike_and_holds_no_word(tmp_path):
         scores = run.model.predict_proba(new)
         assert (loaded.predict_proba(new) == scores).all()
         assert [loaded.predict_proba(new[n : n + 1])[0] for n in range(8)] == list(scores[:8])
+    assert scores[0] == run.model.predict_proba(new[2:3].assign(age=new.age[0]))[0]
     assert not any(word.encode() in (tmp_path / "m").read_bytes() for word in ENGLISH[0])
     [driver] = [one for one in run.evaluation.training.drivers if one.column == "note"]
     assert driver.verdict == "differs"

@@ -201,11 +201,9 @@ class TextFeature(NumberFeature):
 def texts_of(table: Table, column: str) -> pa.Array:
     """Null where a cell is empty, or has only a word for that."""
     texts = arrow.in_one_piece(arrow.as_text(table.cells(column))).cast(pa.large_string())
-    is_blank = pc.is_in(
-        pc.ascii_lower(pc.utf8_trim_whitespace(texts)),
-        arrow.from_texts([*MISSING_WORDS]).cast(texts.type),
-    )
-    return arrow.only(texts, ~arrow.to_numpy(is_blank))
+    bare = pc.ascii_lower(pc.utf8_trim_whitespace(texts))
+    is_gap = pc.is_in(bare, arrow.from_texts([*MISSING_WORDS]).cast(texts.type))
+    return arrow.only(texts, ~arrow.to_numpy(is_gap) & (arrow.to_numpy(pc.binary_length(bare)) > 0))
 
 
 @dataclass(frozen=True)

@@ -153,7 +153,8 @@ class Novelty:
         if empty := self.rows[NEW_GAPS, index]:
             finding = partial(self._finding, index, is_coded=index in self.coded)
             if feature.complete:
-                yield finding("new-gaps.never", is_category=feature.kind == "category")
+                key = "new-gaps.words" if feature.kind == "text" else "new-gaps.never"
+                yield finding(key, is_category=feature.kind == "category")
             elif before and _has_risen(empty, self.total, before.empty_share):
                 yield finding("new-gaps.commoner", before_share=before.empty_share)
         if not isinstance(feature, CategoryFeature):

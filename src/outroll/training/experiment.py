@@ -37,7 +37,7 @@ from outroll.training.diagnostics.drivers import find_drivers
 from outroll.training.diagnostics.importance import permutation_importance
 from outroll.training.diagnostics.learning_curve import learning_curve
 from outroll.training.diagnostics.odds_ratios import odds_ratios
-from outroll.training.diagnostics.rule_of_thumb import find_rule, pooled_rule
+from outroll.training.diagnostics.rule_of_thumb import judged_rule, pooled_rule
 from outroll.training.features import leaks
 from outroll.training.features.columns import Candidates
 from outroll.training.fitting.recipe import Recipe, quiet_and_repeatable
@@ -94,7 +94,6 @@ class Experiment:
         novelty = Novelty(features, is_discreet=True)
         values = encode(features, novelty.read(table), len(table))
         mass = self._hold_out.judged.mass
-        rule = find_rule(features, training_values, division.training, mass, self._options)
         return Trial(
             fit,
             division,
@@ -103,7 +102,7 @@ class Experiment:
             {name: scorer.probabilities(values) for name, scorer in fit.selection.scorers.items()},
             diagnosis.have_twins(values, training_values),
             novelty.findings(),
-            rule.applied(values),
+            judged_rule(features, division, (training_values, values), mass, self._options),
         )
 
     def _repeats(self, twins: Twins) -> Iterable[Finding]:

@@ -63,7 +63,7 @@ def refit(
     if len(tables) == 1:  # Their ranges and categories are then brought up to date.
         columns, [only] = [feature.column for feature in features], tables
         texts = {one.column: one for one in features if isinstance(one, LearntText)}
-        declared = [*keep, *texts], categories, None, texts
+        declared = [*keep, *texts], categories, None, texts, only.clusters
         renewed = choose_features(only.as_table(), only.is_positive, columns, *declared)
         by_column = {feature.column: feature for feature in renewed.features}
         features = [_of_same_kind(old, by_column.get(old.column, old)) for old in features]

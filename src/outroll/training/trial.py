@@ -90,7 +90,10 @@ def columns_for(
     """What is learnt from its training rows, their encoded features, and the evidence of leaks."""
     rows, free = division.training, [c for c in wanted.columns if c not in wanted.categories]
     texts = learn_texts(rows, free, wanted.keep, division.timeline, recipe.seed)
-    table, declared = rows.as_table(), (wanted.keep, wanted.categories, wanted.time, texts)
+    table, declared = (
+        rows.as_table(),
+        (wanted.keep, wanted.categories, wanted.time, texts, rows.clusters),
+    )
     columns = choose_features(table, rows.is_positive, wanted.columns, *declared)
     values, rng = encode_rows(columns.features, rows), Training.LEAK_SAMPLE.rng(recipe.seed)
     leaky = leaks.leaky_features(columns.features, values, rows, rng)

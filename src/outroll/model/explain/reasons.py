@@ -137,7 +137,11 @@ def _quotes(feature: TextFeature, table: Table, is_high: np.ndarray) -> list[str
         if not any(spelled(term) in own or own in spelled(term) for own in quotes[row]):
             quotes[row].append(spelled(term))
     return [
-        f" says {', '.join(map(quoted, own))}" if own else " is empty" * (not is_filled)
+        f" says {', '.join(map(quoted, own))}"
+        if own
+        else " has no telling words"
+        if is_filled
+        else " is empty"
         for own, is_filled in zip(quotes, texts.is_valid().to_pylist(), strict=True)
     ]
 

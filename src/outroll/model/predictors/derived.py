@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import takewhile
+from itertools import compress
 from typing import Any, ClassVar
 
 import numpy as np
@@ -21,6 +21,8 @@ from outroll.stats.calibration.logistic import sigmoid
 OPERATIONS = {"sum": np.add, "difference": np.subtract, "product": np.multiply, "ratio": np.divide}
 # So few that many combinations share a hash, and none can be read back from it.
 _KEY_BITS = 22
+# Evenly spaced among the shared ones.
+_TRIED_BASELINES = (3, 9, 16, 22, 28)
 
 
 @dataclass(frozen=True)
@@ -112,43 +114,23 @@ class Derived:
             others[len(values) :] = self.typical
         columns = [*baselines.columns, *self._ranges]
         shifts = self.inner.shifts(whole, Baselines(columns, others, baselines.one_each))
-        if baselines.one_each:
-            own = self.inner.log_odds(whole)
-            for place in set().union(*sources):
-                changed, encoded = values.copy(), columns[place]
-                changed[encoded] = others[encoded]
-                shifts[place] = self.log_odds(changed) - own
-        else:
-            # To try every baseline value would cost a scoring each. So a derived feature is
-            # replaced as a column is, and what that does is shared among those that it rests on.
-            pulls = self._pulls(whole, others[:, [TYPICAL_ROWS // 2]], columns, sources)
-            for shift, places, own in zip(shifts[count:], sources, pulls, strict=True):
-                shifts[places] += shift * (own / own.sum(axis=0))
+        # Each column that a derivation reads costs a scoring for each baseline that is tried. A
+        # lookup may read them all, so for reasons it is replaced as a column is, and they share.
+        tried, own = [others], self.inner.log_odds(whole)
+        changing = [baselines.one_each or isinstance(one, Arithmetic) for one in self.derivations]
+        if not baselines.one_each:
+            tried = [others[:, [place]] for place in _TRIED_BASELINES]
+        for place in sorted(set().union(*compress(sources, changing))):
+            changed, shifts[place] = whole.copy(), 0
+            for other in tried:
+                changed[columns[place]] = other[columns[place]]
+                for number in np.flatnonzero(changing):
+                    if place in sources[number]:
+                        changed[self._ranges[number]] = self.derivations[number].of(changed)
+                shifts[place] += (self.inner.log_odds(changed) - own) / len(tried)
+        for number in np.flatnonzero(np.logical_not(changing)):
+            shifts[sources[number]] += shifts[count + number] / len(sources[number])
         return shifts[:count]
-
-    def _pulls(
-        self, whole: Floats, middle: Floats, columns: list[slice], sources: list[list[int]]
-    ) -> list[Floats]:
-        """How far each column, at its middle value, would bring each feature to its own.
-
-        The columns of a lookup all count the same.
-        """
-        pulls = [np.full((len(places), whole.shape[1]), 1e-100) for places in sources]
-        sums = list(takewhile(lambda one: isinstance(one, Arithmetic), self.derivations))
-        slots = slice(len(self.sizes), len(self.sizes) + len(sums))
-        away = np.abs(whole[slots] - middle[slots])
-        for place in set().union(*sources[: len(sums)]):
-            changed = whole[: slots.stop].copy()
-            changed[columns[place]] = middle[columns[place]]
-            for number, one in enumerate(sums):
-                if place in sources[number]:
-                    [changed[slot := slots.start + number]] = one.of(changed)
-                    left = np.abs(changed[slot] - middle[slot])
-                    # Where it fills a gap, it alone brings the feature back.
-                    pulls[number][sources[number].index(place)] += np.where(
-                        np.isnan(away[number]), np.isfinite(left), np.fmax(away[number] - left, 0)
-                    )
-        return pulls
 
     def save(self) -> tuple[dict[str, Any], Arrays]:
         inner, own = self.inner.save()

@@ -1,7 +1,7 @@
 """Cuts a column into a few bands that a person can name. Only the training rows set the cuts."""
 
 import calendar
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -100,21 +100,21 @@ def _by_category(feature: CategoryFeature, training: Index, judged: Index) -> Ba
 
 
 def by_words(feature: LearntText, training: Table, judged: Table) -> Bands:
-    """A text goes by the first of the telling words that it has."""
     words = feature.telling_words
+    names = (*(f"one with {quoted(word)}" for word in words), "any other")
+    sides = (first_of(words, table, feature.column) for table in (training, judged))
+    return Bands(feature.column, len(names), next(sides), next(sides), None, names)
 
-    def bands(table: Table) -> Index:
-        texts = texts_of(table, feature.column)
-        terms = Terms.of(texts)
-        place = {word: number for number, word in enumerate(words)}
-        of_word = [place.get(terms.spelled(word), len(words)) for word in range(len(terms.words))]
-        found = len(words) + ~arrow.to_numpy(texts.is_valid())
-        is_word = terms.terms < len(of_word)
-        np.minimum.at(found, terms.rows[is_word], np.array(of_word, np.intp)[terms.terms[is_word]])
-        return found
 
-    names = (*(f"a text with {quoted(word)}" for word in words), "any other text")
-    return Bands(feature.column, len(names), bands(training), bands(judged), None, names)
+def first_of(words: Sequence[str], table: Table, column: str) -> Index:
+    """The first of these words that each text has. Then comes none of them, and then no text."""
+    texts = texts_of(table, column)
+    terms, place = Terms.of(texts), {word: number for number, word in enumerate(words)}
+    of_word = [place.get(terms.spelled(word), len(words)) for word in range(len(terms.words))]
+    found = len(words) + ~arrow.to_numpy(texts.is_valid())
+    is_word = terms.terms < len(of_word)
+    np.minimum.at(found, terms.rows[is_word], np.array(of_word, np.intp)[terms.terms[is_word]])
+    return found
 
 
 def _by_number(axis: Axis, training: Floats, judged: Floats) -> Bands:

@@ -25,7 +25,9 @@ from outroll.stats.tally.tally import NEGATIVE, POSITIVE, Amounts, Tally, runnin
 from outroll.stats.thresholds.rules import Rule
 from outroll.tables.bands.cutting import FEWEST_ROWS
 from outroll.tables.bands.naming import EMPTY, between_cuts
-from outroll.training.diagnostics.bands import Axis, axes_of
+from outroll.training.design.holdout import Division
+from outroll.training.diagnostics.bands import Axis, axes_of, first_of
+from outroll.training.features.texts import LearntText
 from outroll.training.splits import Index, Mask
 
 # The column is chosen on at most so many rows, and its cut on all.
@@ -139,6 +141,29 @@ class Thumb:
         return Applied(self.column, self.words, ranks[places], flags)
 
 
+class _HasWord(CategoryFeature):
+    """A text, by whether it has the one word that is named."""
+
+
+def judged_rule(
+    features: Sequence[Feature],
+    division: Division,
+    values: Sequence[Floats],
+    judged_mass: float,
+    options: Options,
+) -> Applied:
+    """`values` are the encoded training and judged rows. Nobody can score a text by hand, so a
+    rule goes by its most telling word."""
+    features, sides = list(features), (division.training, division.judged)
+    for place, (feature, line) in enumerate(zip(features, encoded_ranges(features), strict=True)):
+        if isinstance(feature, LearntText) and (word := feature.telling_words[:1]):
+            features[place] = _HasWord(feature.column, word, True, True)
+            values = [own.copy() for own in values]
+            for own, rows in zip(values, sides, strict=True):
+                own[line] = first_of(word, rows.as_table(), feature.column).clip(max=1)
+    return find_rule(features, values[0], sides[0], judged_mass, options).applied(values[1])
+
+
 def find_rule(
     features: Sequence[Feature], values: Floats, rows: Rows, judged_mass: float, options: Options
 ) -> Thumb:
@@ -229,6 +254,9 @@ def _set_of_values(thumb: Thumb, feature: CategoryFeature) -> Thumb:
     names = [*(quoted(name.strip()) for name in feature.names), None, EMPTY]
     flags = thumb.rates >= thumb.least
     is_negated = bool(flags[-2])
+    if isinstance(feature, _HasWord):
+        verb = "lacks" if is_negated else "has"
+        return replace(thumb, words=f"{quoted(feature.column)} {verb} the word {names[0]}")
     is_named = (flags != is_negated) & np.isfinite(thumb.rates)
     named = [str(names[code]) for code in np.argsort(-thumb.rates, kind="stable") if is_named[code]]
     if len(named) > _MOST_NAMED:

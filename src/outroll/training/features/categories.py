@@ -19,9 +19,11 @@ from outroll.tables.cells.dotted_codes import with_zeros, zeros_count
 from outroll.tables.cells.spelling.numbers import is_number
 from outroll.tables.names import looks_like_postcode
 from outroll.tables.table import Table
+from outroll.training.splits import Index, Mask
 
 _FEW_VALUES = 30
 _MOST_VALUES = 250
+_CLUSTERS_A_SHARER = 15
 
 
 def sign_of_codes(table: Table, column: str) -> Finding | None:
@@ -58,8 +60,24 @@ def _are_uneven_truths(names: Sequence[str]) -> bool:
     return keys > {"0", "1"} and not any(key[0].isdecimal() for key in keys - {"0", "1"})
 
 
+def are_shared(codes: Index, size: int, clusters: Index | None) -> Mask:
+    """Which codes may be named, since they cannot be one customer's. A code of −1 is none."""
+    is_shared = np.bincount(codes + 1, minlength=size + 1)[1:] >= FEWEST_SHARING
+    if clusters is None:
+        return is_shared
+    # A few large clusters, such as hospitals, are no persons.
+    needed = min(FEWEST_SHARING, np.count_nonzero(np.bincount(clusters)) // _CLUSTERS_A_SHARER)
+    pairs = np.unique(clusters * np.int64(size + 1) + codes + 1)
+    return is_shared & (np.bincount(pairs % (size + 1), minlength=size + 1)[1:] >= needed)
+
+
 def category_feature(
-    table: Table, column: str, kept: bool, findings: list[Finding], is_learnt: bool = True
+    table: Table,
+    column: str,
+    kept: bool,
+    findings: list[Finding],
+    is_learnt: bool = True,
+    clusters: Index | None = None,
 ) -> Feature | Unfit:
     sample = table.sampled_texts(column, 5000)
     texts = [text for text in sample if text]
@@ -78,7 +96,7 @@ def category_feature(
         return Unfit.EMPTY if empty else Unfit.CONSTANT
 
     commonest = np.argsort(-counts, kind="stable")[:_MOST_VALUES]
-    is_named = counts[commonest] >= FEWEST_SHARING
+    is_named = are_shared(categories.codes, len(counts), clusters)[commonest]
     if len(counts) <= _FEW_VALUES:  # A yes or a no points to nobody.
         is_named |= [category_key(categories.names[code]) in TRUTH_VALUES for code in commonest]
         is_named |= not is_learnt

@@ -27,7 +27,7 @@ from outroll.training.features.categories import (
 )
 from outroll.training.features.texts import LearntText
 from outroll.training.features.unix_time import holds_unix_time
-from outroll.training.splits import Mask
+from outroll.training.splits import Index, Mask
 
 _KEY_OF_REASON = {
     Unfit.AN_ID: "id-column",
@@ -80,6 +80,7 @@ def choose_features(
     categories: Collection[str] = (),
     time: str | None = None,
     texts: Mapping[str, LearntText] | None = None,
+    clusters: Index | None = None,
 ) -> ColumnChoice:
     """`keep` names the columns that are to be taken as they are: as no ID, and with no code
     for a missing value."""
@@ -89,9 +90,11 @@ def choose_features(
         if (text := texts.get(column)) and (text.is_telling or text.giveaway or column in keep):
             outcome = text
         elif column in categories:
-            outcome = category_feature(table, column, True, choice.findings)
+            outcome = category_feature(table, column, True, choice.findings, clusters=clusters)
         else:
-            outcome = feature_or_reason(table, is_positive, column, column in keep, choice.findings)
+            outcome = feature_or_reason(
+                table, is_positive, column, column in keep, choice.findings, clusters=clusters
+            )
         if column == time:
             # Snapshots have so few dates that a weekday would only name one of them.
             outcome = Unfit.THE_TIME if customer_column(table.columns) else _what_recurs(outcome)
@@ -109,7 +112,7 @@ def choose_features(
     if not choice.features and (idle := [column for column in candidates if column in texts]):
         # The verdict, and no refusal, then says that they are no use.
         return choose_features(
-            table, is_positive, candidates, [*keep, *idle], categories, time, texts
+            table, is_positive, candidates, [*keep, *idle], categories, time, texts, clusters
         )
     if not choice.features:
         reasons = [
@@ -148,6 +151,7 @@ def feature_or_reason(
     kept: bool,
     findings: list[Finding],
     is_learnt: bool = True,
+    clusters: Index | None = None,
 ) -> Feature | Unfit:
     """A column that is only compared, and so stored nowhere, may name its rare values."""
     if not kept and looks_like_id(column):
@@ -175,4 +179,4 @@ def feature_or_reason(
         findings.append(sign)
     else:
         return number_feature(table, column, kept, findings)
-    return category_feature(table, column, kept, findings, is_learnt)
+    return category_feature(table, column, kept, findings, is_learnt, clusters)

@@ -15,10 +15,11 @@ from outroll.model.words import Terms
 from outroll.stats.streams import Training
 from outroll.tables.cells import arrow
 from outroll.training.auc_gap import AucGap
+from outroll.training.features.categories import are_shared
 from outroll.training.features.prose import is_prose
 from outroll.training.features.word_weights import WordFit
 from outroll.training.fitting.recipe import quiet_and_repeatable
-from outroll.training.splits import Index, Mask, Timeline, joined
+from outroll.training.splits import Index, Timeline, joined
 
 _FOLDS = 5
 _MOST_ROWS, _MOST_CHARACTERS = 100_000, 20_000_000
@@ -93,9 +94,9 @@ def learn_text(
     for one, part in zip(tables, np.hsplit(scores, ends[:-1]), strict=True):
         own_rows.append(np.full((2, one.places.max() + 1), np.nan))
         own_rows[-1][:, one.places] = part
-    fill = float(np.median(unseen)) if len(filled) == len(rows) else None
+    fill = 0.0 if len(filled) == len(rows) else None  # No words add up to nothing.
     feature = LearntText(column, float(unseen.min()), float(unseen.max()), fill, lexicon=lexicon)
-    telling, giveaway = _telling(column, terms, fitted.is_positive)
+    telling, giveaway = _telling(column, terms, fitted)
     return replace(
         feature,
         is_telling=(lead.low or 0) > 0,
@@ -115,19 +116,20 @@ def _folds(
     return rng.permutation(units.max() + 1)[units] % _FOLDS
 
 
-def _telling(
-    column: str, terms: Terms, is_positive: Mask
-) -> tuple[tuple[str, ...], Message | None]:
+def _telling(column: str, terms: Terms, fitted: Rows) -> tuple[tuple[str, ...], Message | None]:
     """The words that part the classes most clearly, and the evidence if a term does so too well."""
+    is_positive = fitted.is_positive
     hits = np.bincount(terms.terms, is_positive[terms.rows], len(terms))
     rows, rate = np.bincount(terms.terms, minlength=len(terms)), is_positive.mean()
-    clarity = np.abs(hits - rate * rows) / np.sqrt(rows + 1) * (rows >= FEWEST_SHARING)
+    units = None if fitted.clusters is None else fitted.clusters[terms.rows]
+    is_shared = are_shared(terms.terms, len(terms), units)
+    clarity = np.abs(hits - rate * rows) / np.sqrt(rows + 1) * is_shared
     best = np.argsort(-clarity[: len(terms.words)], kind="stable")[:_TELLING_WORDS].tolist()
     words = tuple(terms.spelled(term) for term in best if clarity[term])
     for side, counts in (True, hits), (False, rows - hits):
         shares = counts / (is_positive == side).sum()
         others = (rows - counts + 1) / (is_positive != side).sum()
-        is_pure = counts >= np.maximum(_FEWEST_ROWS, _PURITY * rows)
+        is_pure = is_shared & (counts >= np.maximum(_FEWEST_ROWS, _PURITY * rows))
         settles = is_pure & (shares >= np.maximum(_SHARE_OF_CLASS, _LIKELIHOOD_RATIO * others))
         if settles[term := int((shares * settles).argmax())]:
             return words, Message(

@@ -19,7 +19,7 @@ from outroll.model.trained import Scorer
 from outroll.stats.tally.arms import TREATMENT
 from outroll.training.design.holdout import HoldOut
 from outroll.training.diagnostics.diagnosis import have_twins
-from outroll.training.diagnostics.rule_of_thumb import find_rule, pooled_rule
+from outroll.training.diagnostics.rule_of_thumb import judged_rule, pooled_rule
 from outroll.training.features import leaks
 from outroll.training.features.columns import Candidates
 from outroll.training.features.texts import encode_rows
@@ -65,8 +65,8 @@ class UpliftExperiment:
             self._fit = fit_uplift(division.training, features, values, recipe, self._report)
             self._parts.append((self._fit.scorer, unseen))
             places.append(np.searchsorted(hold_out.judged.places, division.judged.places))
-            rule = find_rule(features, values, division.training, hold_out.judged.mass, options)
-            rules.append(rule.applied(unseen))
+            mass = hold_out.judged.mass
+            rules.append(judged_rule(features, division, (values, unseen), mass, options))
             above.append(self._fit.scorer.probabilities(unseen) - self._fit.average)
             twins.append(have_twins(unseen, values))
         self.rule, self._twins = pooled_rule(places, rules), float(np.concatenate(twins).mean())
