@@ -1,6 +1,6 @@
 """The exported SQL: its agreement with scoring, the companion's AUC and cost, and speed in DuckDB.
 
-FOLDER holds the public tables of `benchmarks.accuracy`. PostgreSQL is started as in the tests.
+FOLDER holds the public tables named below. PostgreSQL is started as in the tests.
 Posit's orbital may live in an environment of its own, whose Python `--peer` names.
 """
 
@@ -21,7 +21,6 @@ import pandas as pd
 import pyarrow as pa
 
 import outroll
-from benchmarks.accuracy.__main__ import TABLES, read_table
 from benchmarks.harness import Measurement, compare, print_table, verdict
 from outroll.api.export import export
 from outroll.training import experiment
@@ -32,7 +31,27 @@ EXACT = ("logistic", "tree", "boosted-trees")
 PARTS = ("exact", "companion", "speed")
 # The same size on both sides.
 LIKE = {"logistic": {}, "boosted-trees": {"num_iterations": 100, "num_leaves": 20}}
+# Each table's label, and its positive class.
+TABLES = {
+    "BikeBuyer": ("BikeBuyer", "Yes"),
+    "attrition": ("Attrition", "Yes"),
+    "bank": ("y", "yes"),
+    "bike_buyers_1000": ("Purchased Bike", "Yes"),
+    "caravan": ("Purchase", "Yes"),
+    "electrical_grid": ("stabf", "unstable"),
+    "hmeq": ("BAD", "1"),
+    "mlc_churn": ("churn", "yes"),
+    "pima_diabetes": ("Outcome", "1"),
+    "telco_churn": ("Churn", "Yes"),
+    "telescope": ("Class", "g"),
+    "titanic_train": ("Survived", "1"),
+}
 TIMED_TABLES, TIMED_ROWS = ("BikeBuyer", "telescope"), 1_000_000
+
+
+def read_table(folder: Path, name: str) -> pd.DataFrame:
+    path = folder / f"{name}.csv"
+    return pd.read_csv(path, sep=None, engine="python", encoding="utf-8-sig", na_values=[" "])
 
 
 def train(folder: Path, name: str, **options: object) -> outroll.Model:
