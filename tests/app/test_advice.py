@@ -209,6 +209,7 @@ def test_earlier_rows_mean_the_same_however_the_later_table_is_read(tmp_path):
     days = pd.Timestamp("2024-01-01") + pd.to_timedelta(np.arange(300) % 12, "D")
     frame = shop(300, 0).assign(Born=days)
     (tmp_path / "results").mkdir()
+    (tmp_path / "results/summary.json").write_text("{}")
     outroll.train(frame, "Bought", learners="logistic", keep="Born").model.save(
         tmp_path / "results/model.outroll"
     )

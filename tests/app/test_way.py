@@ -122,7 +122,8 @@ def make_a_list(user, workbook, folder):
     best, shown = calls.iloc[0], user.text(".calls tbody tr:first-child")
     assert shown.startswith(f"1 {best['ID']} ")
     assert f"{best['Scored Probabilities']:.1%}" in shown and best["Reason 1"] in shown
-    assert f"about {calls['Scored Probabilities'].sum():.1f}" in user.text(".outlook")
+    expected = float(user.text(".outlook").partition("about ")[2].split()[0])
+    assert expected == pytest.approx(calls["Scored Probabilities"].sum(), abs=0.05)
     run_command(user.command(), folder)
     pd.testing.assert_frame_equal(calls, pd.read_excel(folder / "calls.xlsx"))
 

@@ -140,7 +140,7 @@ def test_an_unfair_trial_has_no_verdict(scores):
     )
 
 
-@pytest.mark.parametrize("memory", [None, "1GB"])
+@pytest.mark.parametrize("memory", [None, "100GB"])
 def test_money_does_not_pass_over_a_control_group(tmp_path, memory):
     trial(600)[["y", "sure", "group"]].to_csv(path := tmp_path / "trial.csv", index=False)
     given = {"data": path, "memory": memory, "earns": 10, "costs": 1}

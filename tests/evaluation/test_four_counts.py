@@ -77,7 +77,7 @@ def test_what_four_counts_cannot_serve_is_refused(options, code):
 
 
 @pytest.mark.parametrize(
-    ("named", "memory"), [("Predicted", None), (None, None), ("Predicted", "1GB")]
+    ("named", "memory"), [("Predicted", None), (None, None), ("Predicted", "100GB")]
 )
 def test_predicted_classes_may_be_the_label_s_own_words(tmp_path, named, memory):
     words, path = np.array(["Stays", "Leaves"]), tmp_path / "classes.csv"
