@@ -2,7 +2,7 @@
 
     python -m benchmarks.training [boosted] [scoring] [all] [reasons]
 
-With no argument every part runs; `all`, which trains every learner, takes about eight minutes.
+With no argument every part runs; `all` trains every learner, and takes the longest.
 """
 
 import sys
