@@ -1,3 +1,5 @@
+import sqlite3
+from contextlib import closing
 from functools import cache
 
 import numpy as np
@@ -176,3 +178,29 @@ def test_it_takes_every_design(options, tmp_path):
     assert 0.7 < float(run.evaluation.best.auc) < 0.87
     assert roc_auc_score(new.left, loaded.predict_proba(new)) > 0.72
     assert "note" in str(outroll.check(loaded, new).to_dict())
+
+
+def test_its_training_rows_are_known_again(tmp_path):
+    old = notes(900, 1)
+    model().model.save(tmp_path / "m")
+    seen, fresh = (
+        outroll.evaluate("left", data=one, model=tmp_path / "m") for one in (old, notes(900, 5))
+    )
+    assert (seen.best.dice.verdict, fresh.best.dice.verdict) == ("undecided", "better")
+    assert quick(old, "left", test=old[:300]).evaluation.training.twins.share == 1
+
+
+def test_a_database_gets_the_text_and_not_its_score(tmp_path):
+    new = notes(30, 3)
+    model().model.save(tmp_path / "m")
+    for one in model().model, outroll.load(tmp_path / "m"):
+        one.score(new, tmp_path / "shop.db", out_table="scores", append=True)
+    with closing(sqlite3.connect(tmp_path / "shop.db")) as connection:
+        written = pd.read_sql("SELECT * FROM scores", connection)
+    assert written.note.tolist() == 2 * new.note.tolist()
+    assert written.model_fingerprint.nunique() == 1
+
+
+def test_it_can_be_trained_again():
+    result = outroll.retrain(model().model, notes(600, 6), earlier=notes(900, 1))
+    assert result.verdict != "replace"

@@ -40,6 +40,7 @@ from outroll.training.diagnostics.odds_ratios import odds_ratios
 from outroll.training.diagnostics.rule_of_thumb import judged_rule, pooled_rule
 from outroll.training.features import leaks
 from outroll.training.features.columns import Candidates
+from outroll.training.features.texts import as_scored
 from outroll.training.fitting.recipe import Recipe, quiet_and_repeatable
 from outroll.training.fitting.validation import auc_of
 from outroll.training.learners.base import TrainingSet
@@ -100,7 +101,7 @@ class Experiment:
             np.searchsorted(self._hold_out.judged.places, division.judged.places),
             values,
             {name: scorer.probabilities(values) for name, scorer in fit.selection.scorers.items()},
-            diagnosis.have_twins(values, training_values),
+            diagnosis.have_twins(values, as_scored(features, training_values)),
             novelty.findings(),
             judged_rule(features, division, (training_values, values), mass, self._options),
         )

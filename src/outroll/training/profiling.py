@@ -14,6 +14,7 @@ from outroll.stats.distributions import quantile
 from outroll.stats.tally.metrics import Prevalence, class_scales
 from outroll.stats.tally.tally import Array
 from outroll.tables.bands.cutting import bands_of, tenths
+from outroll.training.features.texts import as_scored
 
 _OWN_SCORES = 20_000
 
@@ -49,7 +50,7 @@ class FittedRows:
             if rows.clusters is not None:
                 bands = raw.astype(np.intp) if are_codes else _in_tenths(counts, raw)
                 effects.append(_effect_on_shares(bands, rows.clusters))
-        own_scores = None
+        own_scores, values = None, as_scored(features, values)
         if is_unjudged:
             some = values[:, :: 1 + len(rows) // _OWN_SCORES]
             own_scores = Counts.of_numbers(scorer.probabilities(np.ascontiguousarray(some)))

@@ -3,7 +3,6 @@
 import hashlib
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict
 from datetime import UTC, datetime
 
 import numpy as np
@@ -14,6 +13,7 @@ from outroll.messages.errors import Finding
 from outroll.model.call_list.control_group import GROUP
 from outroll.model.call_list.scored_columns import LABELS, PROBABILITIES, class_values
 from outroll.model.features import NumberFeature
+from outroll.model.file.model_file import describe_feature, lexicons_of
 from outroll.model.trained import TrainedModel
 from outroll.tables.cells import arrow
 from outroll.tables.databases.columns import UTC_TIME
@@ -30,7 +30,8 @@ def fingerprint(model: TrainedModel) -> str:
     scorer = model._scorer
     predictor, arrays = scorer.predictor.save()
     calibration = scorer.calibration and vars(scorer.calibration)
-    facts = [model.positive, list(map(asdict, scorer.features)), predictor, calibration]
+    facts = [model.positive, list(map(describe_feature, scorer.features)), predictor, calibration]
+    arrays |= lexicons_of(scorer.features)
     digest = hashlib.sha256(json.dumps(facts, sort_keys=True).encode())
     for name in sorted(arrays):
         digest.update(arrays[name].astype("<f8").tobytes())
@@ -40,8 +41,10 @@ def fingerprint(model: TrainedModel) -> str:
 def with_numbers(model: TrainedModel, own: pa.Table, as_read: Table) -> pa.Table:
     """SQL would compare a text file's amounts as text, in which 9 is more than 10."""
     for feature in model._scorer.features:
+        if not isinstance(feature, NumberFeature) or feature.kind == "text":
+            continue
         for name in matching(feature.column, own.column_names):
-            if isinstance(feature, NumberFeature) and arrow.is_text(own[name].type):
+            if arrow.is_text(own[name].type):
                 numbers = arrow.from_numpy(feature.read(as_read, name) * feature.divisor)
                 own = own.set_column(own.column_names.index(name), name, numbers)
     return own

@@ -4,6 +4,7 @@ A released format is frozen: a change to what a key means needs a new one, and a
 """
 
 import zlib
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -79,10 +80,8 @@ def save(model: TrainedModel, path: Path) -> None:
     scorer = model._scorer
     predictor, arrays = scorer.predictor.save()
     companion, its_arrays = companion_to_store(scorer.companion)
-    features = list(map(_describe_feature, scorer.features))
-    for number, feature in enumerate(scorer.features):
-        if isinstance(feature, TextFeature):
-            arrays |= with_prefix(f"text {number}", vars(feature.lexicon))
+    features = list(map(describe_feature, scorer.features))
+    arrays |= lexicons_of(scorer.features)
     header = {
         "written_by": f"outroll {__version__}",
         "learner": model.learner,
@@ -112,7 +111,15 @@ def save(model: TrainedModel, path: Path) -> None:
         temporary.write_bytes(data)
 
 
-def _describe_feature(feature: Feature) -> dict[str, Any]:
+def lexicons_of(features: Sequence[Feature]) -> Arrays:
+    arrays: Arrays = {}
+    for number, feature in enumerate(features):
+        if isinstance(feature, TextFeature):
+            arrays |= with_prefix(f"text {number}", vars(feature.lexicon))
+    return arrays
+
+
+def describe_feature(feature: Feature) -> dict[str, Any]:
     if feature.kind in (*_TIMES, TextFeature.kind):
         return {key: getattr(feature, key) for key in ("column", "kind", "low", "high", "fill")}
     entry: dict[str, Any] = {"column": feature.column, "kind": feature.kind} | asdict(feature)

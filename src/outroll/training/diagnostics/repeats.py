@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from outroll.engines.passes.rows import Rows
 from outroll.messages.errors import Finding, Severity
-from outroll.model.encoding import encoded_ranges
+from outroll.model.encoding import encode_table, encoded_ranges
 from outroll.model.features import Floats
 from outroll.model.predictors.derived import Derived, Lookup
 from outroll.model.row_buckets import row_hashes
@@ -48,7 +48,7 @@ class _Part:
 
     def values(self, columns: Sequence[str] = ()) -> Floats:
         features = [f for f in self.fit.scorer.features if f.column in columns or not columns]
-        return np.hstack([encode_rows(features, side) for side in self.sides])
+        return np.hstack([encode_table(features, side.as_table()) for side in self.sides])
 
     def keys_by_id(self, column: str) -> Index:
         """Rows share a key if they share a value. An empty cell is like no other."""
@@ -184,7 +184,9 @@ def _fair_scores(
         if any(len(np.unique(training.is_positive[split.fit])) < 2 for split in splits):
             return None
         rows = replace(joined(part.sides), clusters=None)
-        both = TrainingSet.of(part.fit.scorer.features, part.values(), rows)
+        features = part.fit.scorer.features
+        values = np.hstack([encode_rows(features, side) for side in part.sides])
+        both = TrainingSet.of(features, values, rows)
         scores = Validation(rows, both, splits, recipe, lambda _: None).scores
         places = part.places[np.concatenate([split.judge for split in splits]) - part.known]
         for name, found in (*scores.items(), (CHOSEN_PER_FOLD, scores[part.fit.chosen])):

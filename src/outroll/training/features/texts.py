@@ -51,6 +51,19 @@ def encode_rows(features: Sequence[Feature], rows: Rows) -> Floats:
     return values
 
 
+def as_scored(features: Sequence[Feature], values: Floats) -> Floats:
+    """Undoes `encode_rows`: only by the model's own scores of its texts is a row known again."""
+    for feature, encoded in zip(features, encoded_ranges(features), strict=True):
+        if isinstance(feature, LearntText):
+            both = np.hstack(list(feature.own_rows))
+            seen, unseen = both[:, np.argsort(both[1])]
+            values = values.copy()
+            line = values[encoded.start]
+            places = np.searchsorted(unseen, line).clip(max=len(unseen) - 1)
+            np.copyto(line, seen[places], where=unseen[places] == line)
+    return values
+
+
 def learn_texts(
     rows: Rows,
     columns: Sequence[str],

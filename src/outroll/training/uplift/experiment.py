@@ -22,7 +22,7 @@ from outroll.training.diagnostics.diagnosis import have_twins
 from outroll.training.diagnostics.rule_of_thumb import judged_rule, pooled_rule
 from outroll.training.features import leaks
 from outroll.training.features.columns import Candidates
-from outroll.training.features.texts import encode_rows
+from outroll.training.features.texts import as_scored, encode_rows
 from outroll.training.fitting.recipe import Recipe
 from outroll.training.profiling import FittedRows, profile_of
 from outroll.training.refit import Refitted
@@ -68,7 +68,7 @@ class UpliftExperiment:
             mass = hold_out.judged.mass
             rules.append(judged_rule(features, division, (values, unseen), mass, options))
             above.append(self._fit.scorer.probabilities(unseen) - self._fit.average)
-            twins.append(have_twins(unseen, values))
+            twins.append(have_twins(unseen, as_scored(features, values)))
         self.rule, self._twins = pooled_rule(places, rules), float(np.concatenate(twins).mean())
         # Folds share one average effect: each one's own is low just where its rows' is high.
         scores = self._fit.average + np.concatenate(above)[np.argsort(np.concatenate(places))]
