@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from outroll.evaluation.trained.summary import Unfit
 from outroll.messages.errors import Finding
@@ -60,13 +61,14 @@ def _are_uneven_truths(names: Sequence[str]) -> bool:
     return keys > {"0", "1"} and not any(key[0].isdecimal() for key in keys - {"0", "1"})
 
 
-def are_shared(codes: Index, size: int, clusters: Index | None) -> Mask:
+def are_shared(codes: NDArray[np.integer], size: int, clusters: Index | None) -> Mask:
     """Which codes may be named, since they cannot be one customer's. A code of −1 is none."""
     is_shared = np.bincount(codes + 1, minlength=size + 1)[1:] >= FEWEST_SHARING
     if clusters is None:
         return is_shared
     # A few large clusters, such as hospitals, are no persons.
-    needed = min(FEWEST_SHARING, np.count_nonzero(np.bincount(clusters)) // _CLUSTERS_A_SHARER)
+    count = int(np.count_nonzero(np.bincount(clusters)))
+    needed = min(FEWEST_SHARING, count // _CLUSTERS_A_SHARER)
     pairs = np.unique(clusters * np.int64(size + 1) + codes + 1)
     return is_shared & (np.bincount(pairs % (size + 1), minlength=size + 1)[1:] >= needed)
 
