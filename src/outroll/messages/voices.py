@@ -1,7 +1,5 @@
 """How each front spells an option: as a flag, a keyword, a control or a parameter."""
 
-import re
-import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -9,7 +7,7 @@ from typing import Any, NamedTuple
 
 from outroll.messages.catalogue import ENGLISH, Catalogue
 from outroll.messages.fields import Few
-from outroll.messages.text import printable
+from outroll.messages.shell import shell_word
 
 # Flags that Python spells otherwise, and those that it has no keyword for.
 _KEYWORDS = {"learner": "learners", "score": "scores"}
@@ -44,7 +42,7 @@ class Voice:
         flag = f"--{remedy.option.replace('_', '-')}"
         if remedy.value is ... or remedy.value is None or remedy.value is True:
             return flag
-        return " ".join(f"{flag} {_for_a_shell(one)}" for one in _each(remedy.value))
+        return " ".join(f"{flag} {shell_word(one)}" for one in _each(remedy.value))
 
     def together(self, settings: Sequence[str]) -> str:
         return " ".join(settings)
@@ -102,14 +100,3 @@ def speaking(voice: Voice) -> Iterator[None]:
 
 def _each(value: Any) -> list[Any]:
     return list(value.shown) if isinstance(value, Few) else [value]
-
-
-def _for_a_shell(value: object) -> str:
-    """Double quotes where they will do, since Windows knows no others.
-
-    They also keep a last full stop or comma apart from that of the sentence.
-    """
-    text = printable(value)
-    if re.fullmatch(r"[\w.,=+:/@%-]+", text) and not text.endswith((".", ",")):
-        return text
-    return shlex.quote(text) if re.search(r'["$`\\!]', text) else f'"{text}"'

@@ -1,8 +1,5 @@
 """From a run's settings to the library's keywords, and from those to the same command line."""
 
-import os
-import shlex
-import subprocess
 from typing import Any
 
 from outroll.app.controls import COUNTS, LABELS
@@ -10,6 +7,7 @@ from outroll.app.runs.run import CALLS, LIVE, MODEL, PAGE, PAST, TODAY, Command,
 from outroll.app.runs.settings import OF_ORDERS, Settings
 from outroll.app.typed import typed_count, typed_number
 from outroll.messages.errors import InputError
+from outroll.messages.shell import shell_line
 from outroll.messages.voices import TERMINAL, Remedy
 from outroll.model.call_list.options import FLAGGED
 from outroll.stats.money.cell_values import CellValues, Term
@@ -85,7 +83,7 @@ def spelled(arguments: list[str], keywords: dict[str, Any]) -> str:
         flag = TERMINAL.setting(Remedy(name))
         for each in value if isinstance(value, list) else [value]:
             words += [flag] if each is True else [flag, str(each)]
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+    return shell_line(words)
 
 
 def question_of(within: int) -> str:

@@ -1,11 +1,11 @@
 """`outroll demo`."""
 
-import shlex
 import sys
 from pathlib import Path
 
 import outroll
 from outroll.cli.output import finish, print_result, tell
+from outroll.messages.shell import shell_word
 
 _INTRODUCTION = """\
 A bike shop has 10,000 customers, and one in ten buys a bike. Whom should it
@@ -30,7 +30,7 @@ def command(
     table.name = "synthetic bike-shop customers"
     run = outroll.train(table, LABEL, earns=120, costs=8, seed=seed)
     name, label = (str(out), LABEL) if out else ("YOUR-TABLE.csv", "COLUMN")
-    step = f"outroll train {shlex.quote(name)} --label {label}"
+    step = f"outroll train {shell_word(name)} --label {label}"
     printed = _INTRODUCTION.count("\n") + 1
     with together():
         if out is not None:

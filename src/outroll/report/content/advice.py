@@ -1,11 +1,11 @@
 """A check's advice in words: a headline for each reason, what speaks for it, and the next step."""
 
-import shlex
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from outroll.messages.message import Message
 from outroll.messages.numbers import short_threshold
+from outroll.messages.shell import shell_line, shell_word
 from outroll.messages.text import listed, quoted
 from outroll.messages.voices import TERMINAL, Remedy
 from outroll.monitoring.advice import Action, Advice, Cause, Reason
@@ -243,12 +243,12 @@ def next_step(
 ) -> Message | None:
     """For the command line, whose arguments these are. None where no command can follow it."""
     advice, is_model = check.advice, check.reference["kind"] == "model"
-    model = shlex.quote(reference)
+    model = shell_word(reference)
     if advice.action is Action.TRAIN_AGAIN and is_model:
         flags = _flags(given)
         has_outcomes = not any(given.get(f"outcomes{one}") for one in ("", "_table", "_query"))
         key = "after-check.retrain" if has_outcomes else "after-check.join-and-retrain"
-        new = shlex.join(tables) if has_outcomes else "TABLE"
+        new = shell_line(tables) if has_outcomes else "TABLE"
         return Message(key, model_file=model, file=reference, table_word=" ".join([new, *flags]))
     if advice.action is Action.MOVE_THRESHOLD:
         return Message("after-check.threshold", threshold_number=f"{advice.threshold:.15g}")

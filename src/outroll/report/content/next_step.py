@@ -1,7 +1,6 @@
 """The one thing to do after reading a result."""
 
 import os
-import shlex
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from outroll.evaluation.assessment import Assessment, Kind
 from outroll.evaluation.model_result import ModelResult
 from outroll.evaluation.trained.summary import RuleVerdict
 from outroll.messages.message import Message
+from outroll.messages.shell import shell_word
 from outroll.report.content import figures, uplift, wording
 from outroll.report.content.answers import WORTH, answers, dice_question
 from outroll.report.content.wording import Tone
@@ -50,7 +50,7 @@ def next_step(
     if rule is not None and rule.verdict is RuleVerdict.RULE:
         return Message("next.rule")
     if saved is not None:
-        model, out = shlex.quote(str(saved)), _usable("calls.xlsx", WORKBOOK)
+        model, out = shell_word(str(saved)), _usable("calls.xlsx", WORKBOOK)
         return Message("next.score", model_file=model, file=out, top_name=_top(best))
     if verdict is None:
         return Message("next.price-and-save" if is_trained else "next.price")
@@ -63,7 +63,7 @@ def next_step(
 
 def after_snapshots(past: Path) -> Message:
     # A name that starts with a dash would pass for a flag.
-    table = shlex.quote("./" * str(past).startswith("-") + str(past))
+    table = shell_word("./" * str(past).startswith("-") + str(past))
     return Message("snapshots.next", table_file=table, model_file=_usable("model.outroll", MODEL))
 
 

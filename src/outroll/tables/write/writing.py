@@ -16,6 +16,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from outroll.machine.renaming import rename
 from outroll.messages.errors import Finding, InputError
 from outroll.messages.message import Message
 from outroll.tables.limits import check_sheet_columns, check_sheet_rows
@@ -175,7 +176,7 @@ def _land(outputs: list[_Output]) -> None:
         output.last_check()
     for output in outputs:
         with _refusing(output.path):
-            output.temporary.replace(output.target)
+            rename(output.temporary, output.target)
 
 
 def _remove(paths: Iterable[Path]) -> None:
