@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from outroll.messages.catalogue import ENGLISH, Catalogue
 from outroll.messages.fields import Few
 from outroll.messages.shell import shell_word
+from outroll.messages.text import printable
 
 # Flags that Python spells otherwise, and those that it has no keyword for.
 _KEYWORDS = {"learner": "learners", "score": "scores"}
@@ -42,7 +43,7 @@ class Voice:
         flag = f"--{remedy.option.replace('_', '-')}"
         if remedy.value is ... or remedy.value is None or remedy.value is True:
             return flag
-        return " ".join(f"{flag} {shell_word(one)}" for one in _each(remedy.value))
+        return " ".join(f"{flag} {shell_word(printable(one))}" for one in _each(remedy.value))
 
     def together(self, settings: Sequence[str]) -> str:
         return " ".join(settings)
