@@ -1,6 +1,6 @@
 """One row at a time, in Python and over HTTP, against a scikit-learn pipeline with LightGBM.
 
-    python -m benchmarks.serving [row] [endpoint] [load]
+    python -m benchmarks.serving [row] [endpoint] [load] [beside] [stalled]
 
 The table is that of `benchmarks.training`. Each answer is compared with what the same model gives
 for that row in a batch. The clients run on this machine, and take their share of its cores.
@@ -18,7 +18,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -32,6 +32,8 @@ from benchmarks.training import table
 
 TRAINING_ROWS, NEW_ROWS = 10_000, 200
 CLIENTS, TIMED_REQUESTS, LOAD_REQUESTS = 16, 1_600, 10_000
+# So few columns keep the large request within 10 MB.
+LARGE_ROWS, NARROW_COLUMNS, STALLED_CLIENTS = 100_000, 14, 200
 MODELS = {"boosted-trees": ["boosted-trees"], "default": None}
 JSON, CSV = "application/json", "text/csv"
 
@@ -222,11 +224,59 @@ def load_rows(folder: Path) -> Iterator[Sequence[str]]:
     )
 
 
+def beside_rows(folder: Path) -> Iterator[Sequence[str]]:
+    """Single rows go by the clock, so that a long pause counts for all that it would delay."""
+    new = rows()[1]
+    columns = list(new)[:NARROW_COLUMNS]
+    model = outroll.train(rows()[0][[*columns, "y"]], "y", save=folder / "narrow").model
+    new = new[columns].round(2)
+    chances, many = model.predict_proba(new).tolist(), new.iloc[np.arange(LARGE_ROWS) % len(new)]
+    one = Question(new[:1].to_csv(index=False), chances[:1], CSV, "reasons=3")
+    large = Question(many.to_csv(index=False), chances * (LARGE_ROWS // len(new)), CSV, "reasons=3")
+
+    def timed(question: Question) -> tuple[float, bool]:
+        start = time.perf_counter()
+        with closing(HTTPConnection("127.0.0.1", port, timeout=600)) as connection:
+            body, expected, kind, query = question
+            connection.request("POST", f"/score?{query}", body.encode(), {"Content-Type": kind})
+            text, end = connection.getresponse().read(), time.perf_counter()
+        return end - start, [row["probability"] for row in json.loads(text)["rows"]] == expected
+
+    with served(folder / "narrow") as (port, _), ThreadPoolExecutor(200) as clients:
+        under_way, singles = clients.submit(timed, large), []
+        while not under_way.done():
+            singles.append(clients.submit(timed, one))
+            time.sleep(0.1)
+    waits, are_right = zip(*(single.result() for single in singles), strict=True)
+    seconds, is_right = under_way.result()
+    slow = float(np.percentile(waits, 95))
+    work = f"one row beside {LARGE_ROWS:,} that take {seconds:.0f} s, all with reasons"
+    figure, is_met = f"{slow * 1000:.0f} ms", slow < 0.2 and is_right and all(are_right)
+    yield f"{work}: 95th percentile", "–", figure, "–", "–", "< 200 ms", verdict(is_met)
+
+
+def stalled_rows(folder: Path) -> Iterator[Sequence[str]]:
+    """Each client sends 9 MB of the 10 that it announced."""
+    headers, part = {"Content-Type": CSV, "Content-Length": str(10**7)}, bytes(9 * 10**6)
+    with served(folder / "default") as (port, process), ExitStack() as stack:
+        sizes, connections = [process.memory_info().rss], []
+        for _ in range(STALLED_CLIENTS):
+            connections.append(stack.enter_context(closing(HTTPConnection("127.0.0.1", port))))
+            connections[-1].request("POST", "/score", part, headers)
+            sizes.append(process.memory_info().rss)
+        is_serving = ask(port, plain_questions(folder / "default"), CLIENTS)["right"] == CLIENTS
+        have_ended = all(one.getresponse().status == 408 for one in connections)
+    growth = (max(sizes) - sizes[0]) / 1e6
+    work, is_met = f"{STALLED_CLIENTS} stalled clients", growth < 100 and is_serving and have_ended
+    yield work, "–", f"{growth:.0f} MB more", "–", "–", "< 100 MB", verdict(is_met)
+
+
 def _called(folder: Path, name: str) -> str:
     return name if MODELS[name] else f"default model ({outroll.load(folder / name).learner})"
 
 
 PARTS = {"row": row_rows, "endpoint": endpoint_rows, "load": load_rows}
+PARTS |= {"beside": beside_rows, "stalled": stalled_rows}
 
 
 def main(parts: Sequence[str] = ()) -> None:

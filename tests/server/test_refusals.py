@@ -14,7 +14,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from outroll.messages.catalogue import ENGLISH
-from outroll.server import routes
+from outroll.server import load, routes
 from outroll.server.access import token_for
 from tests.server.serving import CSV, JSON, serving
 from tests.training.commands import run_command
@@ -123,7 +123,7 @@ def test_a_csv_without_a_header_is_told_to_have_one(server):
 
 @pytest.mark.parametrize("is_chunked", [False, True])
 def test_an_oversized_body_gets_413(server, is_chunked):
-    body = json.dumps(ROW).encode().ljust(routes.MAX_BYTES)
+    body = json.dumps(ROW).encode().ljust(load.MAX_BYTES)
     assert server.post(iter([body]) if is_chunked else body)[0] == 200
     assert server.post(iter([body, b" "]) if is_chunked else body + b" ")[0] == 413
 

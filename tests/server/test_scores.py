@@ -58,7 +58,8 @@ def test_every_kind_of_model_and_column_scores_alike_alone_and_together(name):
     rows = pd.read_csv(table, dtype=str, keep_default_na=False).to_dict("records")
 
     def chances(read):
-        return [row["probability"] for row in answer(model, read, None, False)["rows"]]
+        answered = json.loads(b"".join(answer(model, read, None, False)))
+        return [row["probability"] for row in answered["rows"]]
 
     assert chances(read_csv(table.read_bytes(), ReadOptions())) == expected
     for row, chance in zip(rows, expected, strict=True):
@@ -167,7 +168,7 @@ def test_the_schema_describes_requests_and_answers(server, model):
     _, found = server.post(NEW.to_csv(), "reasons=1", CSV)
     check(found, score["responses"]["200"])
     described = schemas["Scores"]["properties"]
-    assert set(found) == set(described)
+    assert {*found, "predictions"} == set(described)
     for key in "rows", "findings":
         assert set(found[key][0]) == set(described[key]["items"]["properties"])
     assert set(server.post({})[1]) == set(schemas["Refusal"]["properties"])

@@ -74,7 +74,7 @@ def test_a_saved_model_and_its_scored_file_are_judged_against_the_control_group(
 
 def test_the_endpoint_gives_the_uplift_and_labels_by_it(run):
     rows = read_csv(NEW.to_csv(index=False).encode(), ReadOptions())
-    found = pd.DataFrame(answer(run.model, rows, None, False)["rows"])
+    found = pd.DataFrame(json.loads(b"".join(answer(run.model, rows, None, False)))["rows"])
     assert list(found.uplift) == list(run.model.predict_uplift(NEW))
     assert list(found.probability) == list(run.model.predict_proba(NEW))
     assert list(found.label == run.model.positive) == list(found.uplift >= 0.15)

@@ -1,14 +1,19 @@
 """From rows to the answer, by the same steps as `outroll score`."""
 
+import json
+import time
+from collections.abc import Iterator
 from typing import Any
 
-from outroll.messages.errors import InputError
+import numpy as np
+
+from outroll.messages.errors import Finding, InputError
 from outroll.model.call_list.broken_columns import findings_of
 from outroll.model.encoding import encode, match_columns
 from outroll.model.explain.reasons import Reasons
-from outroll.model.features import NOTATIONS, Feature, RawColumn
+from outroll.model.features import NOTATIONS, Feature, Floats, RawColumn
 from outroll.model.novelty import Novelty
-from outroll.model.trained import TrainedModel
+from outroll.model.trained import Scorer, TrainedModel
 from outroll.server.refusals import SERVER
 from outroll.server.rows import NAME, Rows
 from outroll.tables.cells import arrow
@@ -19,18 +24,53 @@ from outroll.tables.part import Part
 from outroll.tables.table import Table
 
 _CONVENTIONS = {"number": new_conventions(None).decimal, "date": new_conventions(None).date_order}
+_FEWEST_ROWS, _SLICE_SECONDS = 32, 0.1
 
 
 def answer(
     model: TrainedModel, rows: Rows, reasons: Reasons | None, states_decimal: bool
-) -> dict[str, Any]:
-    scorer, novelty = model._scorer, Novelty(model._scorer.features)
+) -> Iterator[bytes]:
+    """The JSON in pieces, each after a short stretch of work. Only the first can be refused."""
+    table, values, findings = _read(model._scorer, rows, states_decimal)
+    findings += reasons.findings if reasons else []
+    yield b'{"positive": %s, "threshold": %s, "rows": [' % (
+        _json(model.positive),
+        _json(model.threshold),
+    )
+    start, size, predictions = 0, _FEWEST_ROWS, list[float]()
+    while start < len(table):
+        began, own = time.monotonic(), slice(start, start + size)
+        scored = _scored(model, np.ascontiguousarray(values[:, own]))
+        predictions += [row["probability"] for row in scored]
+        for row, line in zip(scored, (rows.lines or [])[own], strict=False):
+            row["line"] = line
+        if reasons is not None:
+            some = table if size >= len(table) and not start else table.take(own)
+            for row, *texts in zip(scored, *reasons.of(some).values(), strict=True):
+                row["reasons"] = [text for text in texts if text]
+        piece = b", " * bool(start) + _json(scored)[1:-1]
+        growth = _SLICE_SECONDS / max(time.monotonic() - began, _SLICE_SECONDS / 8)
+        start, size = own.stop, max(_FEWEST_ROWS, int(size * growth))
+        yield piece
+    rest: dict[str, Any] = {"predictions": predictions} if rows.wants_predictions else {}
+    rest["findings"] = [one.to_dict() | {"message": one.spoken(SERVER)} for one in findings]
+    yield b"], " + _json(rest)[1:]
+
+
+def _json(value: Any) -> bytes:
+    return json.dumps(value, allow_nan=False).encode()
+
+
+def _read(scorer: Scorer, rows: Rows, states_decimal: bool) -> tuple[Table, Floats, list[Finding]]:
+    """All rows at once, since one may settle what 1.234 means in another."""
+    novelty = Novelty(scorer.features)
     part = rows.part.without(scorer.missing) if scorer.missing else rows.part
     table = Table([part], NAME)
     try:
         names = match_columns(scorer.features, table)
     except InputError as error:
-        unclear = (name for name in model.columns if len(matching(name, table.columns)) != 1)
+        needed = (feature.column for feature in scorer.features)
+        unclear = (name for name in needed if len(matching(name, table.columns)) != 1)
         raise error.within("in-request", column=next(unclear), row=None) from None
     reading, columns = novelty.read(table), list[RawColumn]()
     for feature, name in zip(scorer.features, names, strict=True):
@@ -42,6 +82,11 @@ def answer(
             number = rows.number_of(error.fields.get("row"))
             raise error.within("in-request", column=feature.column, row=number) from None
     values = encode(scorer.features, columns, len(table))
+    return table, values, [*rows.part.findings, *findings_of(scorer, novelty)]
+
+
+def _scored(model: TrainedModel, values: Floats) -> list[dict[str, Any]]:
+    scorer = model._scorer
     scores = scorer.probabilities(values)
     scored: list[dict[str, Any]] = [
         {"probability": p, "label": model.positive if score >= model.threshold else model.negative}
@@ -49,19 +94,7 @@ def answer(
     ]
     for row, uplift in zip(scored, scores.tolist() if scorer.is_uplift else (), strict=False):
         row["uplift"] = uplift
-    for row, line in zip(scored, rows.lines or (), strict=False):
-        row["line"] = line
-    findings = [*rows.part.findings, *findings_of(scorer, novelty)]
-    if reasons is not None:
-        findings += reasons.findings
-        for row, *texts in zip(scored, *reasons.of(table).values(), strict=True):
-            row["reasons"] = [text for text in texts if text]
-    return {
-        "positive": model.positive,
-        "threshold": model.threshold,
-        "rows": scored,
-        "findings": [one.to_dict() | {"message": one.spoken(SERVER)} for one in findings],
-    }
+    return scored
 
 
 def _check_notation(feature: Feature, part: Part, column: str, is_json: bool) -> None:

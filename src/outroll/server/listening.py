@@ -7,8 +7,6 @@ from fastapi import FastAPI
 
 from outroll.messages.errors import InputError
 
-_SECONDS_TO_FINISH = 2
-
 
 def bare_app() -> FastAPI:
     """FastAPI's pages load their scripts from the network, and its telemetry can carry bodies."""
@@ -33,7 +31,7 @@ def listen(host: str, port: int, is_default: bool) -> socket.socket:
     return listener
 
 
-def run(app: Any, listener: socket.socket) -> None:
+def run(app: Any, listener: socket.socket, seconds_to_finish: int = 2) -> None:
     """There is no access log, since an address may hold a token or a user's text."""
     import uvicorn
 
@@ -44,6 +42,6 @@ def run(app: Any, listener: socket.socket) -> None:
         server_header=False,
         proxy_headers=False,
         ws="none",
-        timeout_graceful_shutdown=_SECONDS_TO_FINISH,
+        timeout_graceful_shutdown=seconds_to_finish,
     )
     uvicorn.Server(config).run([listener])

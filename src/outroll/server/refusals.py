@@ -13,9 +13,12 @@ STATUSES = {
     "wrong-token": 401,
     "forwarded-request": 403,
     "foreign-host": 403,
+    "body-stalled": 408,
     "request-too-large": 413,
     "wrong-content-type": 415,
     "server-fault": 500,
+    "server-busy": 503,
+    "server-stopping": 503,
 }
 
 

@@ -4,57 +4,58 @@ import asyncio
 import json
 import sys
 import traceback
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
+from dataclasses import dataclass
 from email.message import Message
-from functools import partial
-from typing import Any
+from functools import lru_cache
+from typing import Any, cast
 
 from fastapi import FastAPI, Request, Response
+from starlette.types import Receive, Scope, Send
 
 from outroll.messages.errors import InputError
-from outroll.model.explain.reasons import Reasons
+from outroll.model.explain.reasons import MOST_REASONS, Reasons
 from outroll.model.trained import TrainedModel
 from outroll.server.access import check_access
 from outroll.server.answers import answer
 from outroll.server.listening import bare_app
+from outroll.server.load import Limits, Load
 from outroll.server.refusals import PARAMETERS, STATUSES, refusal
 from outroll.server.rows import read_csv, read_json
 from outroll.server.schema import openapi
 from outroll.tables.options import ReadOptions
 
-MAX_BYTES = 10_000_000
-# Up to this, handing the work to a thread costs more than the others lose by waiting.
-_SMALL_BYTES = 8_000
 _JSON, _CSV = "application/json", "text/csv"
+# The last two are where MLflow's and KServe's clients post to.
+_SCORING_PATHS = ("/score", "/invocations", "/v1/models/{name}:predict")
+_HEADERS = {
+    401: {"www-authenticate": "Bearer"},
+    408: {"connection": "close"},
+    503: {"retry-after": "1"},
+}
 
-Handler = Callable[[Request], Awaitable[Response]]
 
-
-def endpoint(model: TrainedModel, token: str | None) -> FastAPI:
-    app = bare_app()
+def endpoint(model: TrainedModel, token: str | None, limits: Limits | None = None) -> FastAPI:
+    app, load = bare_app(), Load(limits or Limits())
     document = json.dumps(openapi(model, token is not None))
-    # Large requests take turns, since each needs many times its size in memory.
-    one_at_a_time = asyncio.Lock()
 
-    async def score(request: Request) -> Response:
+    async def score(request: Request, send: Send) -> None:
         check_access(request.headers, token)
-        kind, charset = _content_type(request)
-        options, body = _options(request), await _body(request)
-        work = partial(_scored, model, body, kind, charset, **options)
-        if len(body) <= _SMALL_BYTES and "reasons" not in options:
-            return Response(work(), media_type=_JSON)
-        async with one_at_a_time:
-            return Response(await asyncio.to_thread(work), media_type=_JSON)
+        (kind, charset), options = _content_type(request), _options(request)
+        with load.admitted(request, send) as exchange:
+            await exchange.reply(_slices(model, await exchange.body(), kind, charset, **options))
 
-    async def schema(request: Request) -> Response:
+    async def schema(request: Request, send: Send) -> None:
         check_access(request.headers, token)
-        return Response(document, media_type=_JSON)
+        await Response(document, media_type=_JSON)(request.scope, request.receive, send)
 
     async def health(request: Request) -> Response:
         return Response('{"status": "ok"}', media_type=_JSON)
 
-    app.add_route("/score", _guarded(score), ["POST"])
-    app.add_route("/openapi.json", _guarded(schema), ["GET"])
+    guarded_score, guarded_schema = cast(Any, (_Guarded(score), _Guarded(schema)))
+    for path in _SCORING_PATHS:
+        app.add_route(path, guarded_score, ["POST"])
+    app.add_route("/openapi.json", guarded_schema, ["GET"])
     app.add_route("/health", health, ["GET"])
     for status in 404, 405:
         app.add_exception_handler(status, _lost)
@@ -63,10 +64,11 @@ def endpoint(model: TrainedModel, token: str | None) -> FastAPI:
 
 def warm_up(model: TrainedModel) -> None:
     """Loads and compiles what the first request would wait for."""
-    _scored(model, json.dumps(dict.fromkeys(model.columns)).encode(), _JSON, None, reasons="1")
+    body = json.dumps(dict.fromkeys(model.columns)).encode()
+    list(_slices(model, body, _JSON, None, reasons="1"))
 
 
-def _scored(
+def _slices(
     model: TrainedModel,
     body: bytes,
     kind: str,
@@ -74,15 +76,18 @@ def _scored(
     reasons: str | None = None,
     decimal: str | None = None,
     delimiter: str | None = None,
-) -> str:
+) -> Iterator[bytes]:
     reading = ReadOptions(delimiter=delimiter, decimal=decimal, encoding=charset)
-    explainer = None
-    if reasons is not None:
-        is_whole = reasons.isdecimal() and len(reasons) < 10
-        explainer = Reasons(model._scorer, int(reasons) if is_whole else reasons)
+    explainer = None if reasons is None else _explainer(model, reasons)
     features = model._scorer.features
     rows = read_csv(body, reading) if kind == _CSV else read_json(body, features, reading)
-    return json.dumps(answer(model, rows, explainer, decimal is not None), allow_nan=False)
+    yield from answer(model, rows, explainer, decimal is not None)
+
+
+@lru_cache(MOST_REASONS)
+def _explainer(model: TrainedModel, count: str) -> Reasons:
+    is_whole = count.isdecimal() and len(count) < 10
+    return Reasons(model._scorer, int(count) if is_whole else count)
 
 
 def _content_type(request: Request) -> tuple[str, str | None]:
@@ -104,33 +109,25 @@ def _options(request: Request) -> dict[str, str]:
     return dict(given)
 
 
-async def _body(request: Request) -> bytes:
-    """Counted as it comes, since a chunked body does not state its length."""
-    body, size, has_more = bytearray(), int(request.headers.get("content-length", 0)), True
-    while has_more and max(size, len(body)) <= MAX_BYTES:
-        message = await request.receive()
-        if message["type"] == "http.disconnect":
-            raise InputError("body-cut-off")
-        body += message.get("body", b"")
-        has_more = message.get("more_body", False)
-    if max(size, len(body)) > MAX_BYTES:
-        raise InputError("request-too-large.bytes", megabytes=MAX_BYTES // 10**6)
-    return bytes(body)
+@dataclass(frozen=True)
+class _Guarded:
+    """A route that sends its own answer. Whatever stops it before that becomes a refusal."""
 
+    handler: Callable[[Request, Send], Awaitable[None]]
 
-def _guarded(handler: Handler) -> Handler:
-    async def guarded(request: Request) -> Response:
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
-            return await handler(request)
+            return await self.handler(Request(scope, receive), send)
         except InputError as error:
-            return _refused(error)
+            refused = _refused(error)
+        except asyncio.CancelledError:  # Uvicorn's, once the time to finish is over.
+            refused = _refused(InputError("server-stopping"))
         except Exception as fault:
             # Without its message, which may quote a cell.
             lines = "".join(traceback.format_tb(fault.__traceback__))
             print(f"outroll: a fault, {type(fault).__name__}, in\n{lines}", file=sys.stderr)
-            return _refused(InputError("server-fault"))
-
-    return guarded
+            refused = _refused(InputError("server-fault"))
+        await refused(scope, receive, send)
 
 
 async def _lost(request: Request, error: Any) -> Response:
@@ -140,5 +137,4 @@ async def _lost(request: Request, error: Any) -> Response:
 
 def _refused(error: InputError) -> Response:
     status = STATUSES.get(error.code, 422)
-    headers = {"www-authenticate": "Bearer"} if status == 401 else None
-    return Response(json.dumps(refusal(error)), status, headers, _JSON)
+    return Response(json.dumps(refusal(error)), status, _HEADERS.get(status), _JSON)

@@ -10,10 +10,9 @@ import numpy as np
 import pyarrow as pa
 
 from outroll.messages.errors import InputError
-from outroll.messages.fields import few
-from outroll.messages.message import Message
 from outroll.messages.places import line_of, row_of
 from outroll.model.features import Feature
+from outroll.server.envelopes import OWN, SHAPE, envelope_of, rows_in, without_repeats
 from outroll.tables.cells import arrow
 from outroll.tables.cells.arrays import LARGEST_EXACT_INTEGER
 from outroll.tables.cells.spelling.conventions import new_conventions
@@ -28,7 +27,6 @@ from outroll.tables.read.text.lines import Lines
 
 NAME = "the request"
 MAX_ROWS = 100_000
-_SHAPE = Message("json-shape")
 
 
 @dataclass(frozen=True)
@@ -36,6 +34,8 @@ class Rows:
     part: Part
     # In a CSV, where each row begins. Empty lines and totals are no rows.
     lines: list[int] | None = None
+    # MLflow's and KServe's clients look for the key `predictions`.
+    wants_predictions: bool = False
 
     def number_of(self, place: int | None) -> int | None:
         return place if place is None or self.lines is None else self.lines.index(place) + 1
@@ -66,13 +66,16 @@ def read_json(body: bytes, features: Sequence[Feature], options: ReadOptions) ->
     if options.delimiter is not None:
         raise InputError("bad-query.not-for-json")
     _check_not_packed(body)
-    rows = _objects(body, options.encoding)
-    columns = [feature.column for feature in features]
+    document, columns = _document(body, options.encoding), [one.column for one in features]
+    envelope = envelope_of(document, columns)
+    if not (rows := rows_in(document, envelope)):
+        raise InputError("empty-request.json", shape=SHAPE)
+    _check_most(len(rows))
     keys_for: dict[tuple[str, ...], list[str]] = {}
     table = []
     for number, row in enumerate(rows, 1):
         if not isinstance(row, dict):
-            raise InputError("bad-json.no-object", row=number, shape=_SHAPE)
+            raise InputError("bad-json.no-object", row=number, shape=SHAPE)
         if (present := tuple(row)) not in keys_for:
             keys_for[present] = [_key(column, row, number) for column in columns]
         table.append([row[key] for key in keys_for[present]])
@@ -80,37 +83,21 @@ def read_json(body: bytes, features: Sequence[Feature], options: ReadOptions) ->
     cells = {feature.column: _cells(feature, values) for feature, values in by_column}
     conventions = new_conventions(options.decimal)
     conventions.is_json = True
-    return Rows(Part(columns, cells.__getitem__, range(1, len(rows) + 1), row_of, conventions))
+    part = Part(columns, cells.__getitem__, range(1, len(rows) + 1), row_of, conventions)
+    return Rows(part, wants_predictions=envelope not in (None, OWN))
 
 
-def _objects(body: bytes, encoding: str | None) -> list[Any]:
+def _document(body: bytes, encoding: str | None) -> Any:
     try:
         text = body if encoding is None else body.decode(encoding).removeprefix("\ufeff")
-        document = json.loads(text, object_pairs_hook=_without_repeats)
+        return json.loads(text, object_pairs_hook=without_repeats)
     except InputError:
         raise
     except RecursionError:
-        raise InputError("bad-json.deep", shape=_SHAPE) from None
+        raise InputError("bad-json.deep", shape=SHAPE) from None
     except ValueError as error:
         fault = str(error) if isinstance(error, json.JSONDecodeError) else None
-        raise InputError("bad-json.invalid", text=fault, shape=_SHAPE) from None
-    if isinstance(document, dict) and isinstance(document.get("rows"), list):
-        if others := [key for key in document if key != "rows"]:
-            raise InputError("bad-json.other-keys", names=few(others, 3))
-        document = document["rows"]
-    rows = document if isinstance(document, list) else [document]
-    if not rows:
-        raise InputError("empty-request.json", shape=_SHAPE)
-    _check_most(len(rows))
-    return rows
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    found = dict(pairs)
-    if len(found) < len(pairs):
-        key = next(a for (a, _), b in zip(pairs, [*found, None], strict=False) if a != b)
-        raise InputError("bad-json.key-twice", column=key)
-    return found
+        raise InputError("bad-json.invalid", text=fault, shape=SHAPE) from None
 
 
 def _key(column: str, row: dict[str, Any], number: int) -> str:

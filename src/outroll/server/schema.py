@@ -6,6 +6,7 @@ from typing import Any
 from outroll.model.explain.reasons import MOST_REASONS
 from outroll.model.features import FEWEST_SHARING, CategoryFeature, Feature
 from outroll.model.trained import TrainedModel
+from outroll.server.envelopes import LISTS, SPLIT
 from outroll.server.rows import MAX_ROWS
 from outroll.version import __version__
 
@@ -16,17 +17,20 @@ _EXAMPLES = 10
 _REFUSALS = {
     "401": "The token is missing or wrong",
     "403": "The request was forwarded, or its Host header names another machine",
+    "408": "The body stalled",
     "413": "The body is too large",
     "415": "The body is neither JSON nor CSV",
     "422": "The rows or an option cannot be used",
+    "503": "The server is busy, or is stopping",
 }
 
 
 def openapi(model: TrainedModel, has_token: bool) -> Schema:
     rows = _list_of(_named("Row")) | {"minItems": 1, "maxItems": MAX_ROWS}
-    body = {
-        "anyOf": [_object({"rows": rows}) | {"additionalProperties": False}, rows, _named("Row")]
-    }
+    split = _object({"columns": _list_of(_TEXT), "data": _list_of({"type": "array"})})
+    envelopes = [_object({key: rows}) for key in LISTS] + [_object({SPLIT: split})]
+    closed = [envelope | {"additionalProperties": False} for envelope in envelopes]
+    body = {"anyOf": [*closed, rows, _named("Row")]}
     refusals = {status: _json(words, _named("Refusal")) for status, words in _REFUSALS.items()}
     del refusals["403" if has_token else "401"]
     score = {
@@ -84,7 +88,10 @@ def _schemas(model: TrainedModel) -> dict[str, Schema]:
     columns = {one.column: _column(one, rows) for one, rows in zip(features, counts, strict=True)}
     return {
         "Row": _object(columns),
-        "Scores": _object({"positive": _TEXT, "threshold": {"type": "number"}, **lists}),
+        "Scores": _object(
+            {"positive": _TEXT, "threshold": {"type": "number"}, **lists},
+            predictions=_list_of(share),
+        ),
         "Refusal": _object({"error": _TEXT, "code": _TEXT, **where, "remedies": remedies}),
     }
 

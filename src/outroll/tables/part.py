@@ -125,6 +125,8 @@ class Part:
 
     def without(self, codes: tuple[str, ...]) -> "Part":
         """The same rows, in which a cell with one of these values is empty."""
+        if set(codes) <= set(self._missing):
+            return self
 
         def blanked(column: str, cells: arrow.Column) -> pa.ChunkedArray:
             coded = self.coded.get(column)

@@ -1,5 +1,6 @@
 """`outroll serve`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -7,6 +8,9 @@ import typer
 
 import outroll
 from outroll.messages.text import printable, quoted
+
+# Kubernetes kills a process 30 seconds after asking it to end.
+_SECONDS_TO_FINISH = 25
 
 
 def command(
@@ -30,4 +34,6 @@ def command(
         about = f"{model.learner}, for the probability of {quoted(model.positive)}"
         print(printable(f"Serving {about}, at {address}/score"))
         print(f"Its schema is at {address}/openapi.json. Ctrl-C stops it.", flush=True)
-        run(endpoint(model, token), listener)
+        # A thread that reads a large body would else keep each step of a small one waiting 5 ms.
+        sys.setswitchinterval(0.0005)
+        run(endpoint(model, token), listener, _SECONDS_TO_FINISH)

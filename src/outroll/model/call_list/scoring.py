@@ -245,7 +245,7 @@ class _Scoring:
                     codes = categories_among(model._scorer.features, self.carried)
                     self.spellings.learn(as_read, self.carried, codes)
                 if options.top is None and self.reasons is not None:
-                    columns |= reasons_of(self.reasons, batch, advance)
+                    columns |= reasons_of(self.reasons, as_read, advance)
                 else:
                     advance(len(batch))
                 outcome.add(scores, values)
