@@ -1,3 +1,5 @@
+import platform
+
 import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
@@ -160,14 +162,21 @@ def test_bad_learners_are_refused(choice, code):
         choose_learners(choice)
 
 
-def test_a_missing_openmp_library_is_named(monkeypatch):
+@pytest.mark.parametrize(
+    ("system", "key"),
+    [("Linux", "no-openmp"), ("Darwin", "no-openmp.macos"), ("Windows", "no-openmp.windows")],
+)
+def test_a_missing_openmp_library_is_named(monkeypatch, system, key):
     def fail(name):
         raise OSError("Library not loaded: @rpath/libomp.dylib")
 
     monkeypatch.setattr(boosting, "import_module", fail)
+    monkeypatch.setattr(platform, "system", lambda: system)
     chosen, [finding] = choose_learners(None)
     assert list(chosen) == [*LEARNERS[1:], "ensemble"] and finding.code == "learner-skipped"
-    with refused("no-openmp"):
+    assert [one.code for one in choose_learners("ensemble")[1]] == ["learner-skipped"]
+    assert choose_learners("logistic")[1] == []
+    with refused(key):
         choose_learners(["boosted-trees"])
 
 

@@ -14,6 +14,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar, cast
 
+from outroll.machine.runtime import lend_runtime
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # What `is_loaded` answers, unless None. Tests set it, so that none depends on those before it.
@@ -65,6 +67,7 @@ def kernel_helper(function: Function) -> Function:
 
 
 def _compile(function: Callable[..., Any], signatures: tuple[str, ...]) -> Callable[..., Any]:
+    lend_runtime()
     import numba.extending
 
     while _unregistered_helpers:

@@ -193,8 +193,12 @@ def _refusing(path: AnyPath) -> Iterator[None]:
         if error.errno in NO_ROOM:
             folder = os.path.dirname(os.path.realpath(path))
             raise Unwritable("disk-full", folder_file=folder, **about) from None
-        is_locked = isinstance(error, PermissionError)
-        raise Unwritable("unwritable.locked" if is_locked else "unwritable", **about) from None
+        if not isinstance(error, PermissionError):
+            raise Unwritable("unwritable", **about) from None
+        is_in_excel = ending_of(path) in (".xlsx", ".csv")
+        raise Unwritable(
+            "unwritable.in-excel" if is_in_excel else "unwritable.locked", **about
+        ) from None
 
 
 def write_table(

@@ -2,12 +2,14 @@
 
 import math
 import os
+import platform
 from collections.abc import Mapping
 from importlib import import_module
 from typing import Any
 
 import numpy as np
 
+from outroll.machine.runtime import lend_runtime
 from outroll.messages.errors import InputError
 from outroll.messages.message import Message
 from outroll.model.features import Floats
@@ -16,6 +18,7 @@ from outroll.stats.calibration.logistic import sigmoid
 from outroll.training.learners.base import FitOptions, Fitted, Learner, TrainingSet
 from outroll.training.learners.lightgbm_trees import Magnifier, copy_trees, grow, new_booster
 
+_NO_OPENMP = {"Darwin": "no-openmp.macos", "Windows": "no-openmp.windows"}
 _DEFAULTS = {"num_leaves": 20, "learning_rate": 0.2}
 _SHARE, _AMOUNT = (float, 1e-6, 1), (float, 0, math.inf)
 # What may be set, each with its kind and range. LightGBM passes over a misspelt name in silence.
@@ -60,9 +63,10 @@ class BoostedTrees(Learner):
         is_unset = "OMP_WAIT_POLICY" not in os.environ
         os.environ.setdefault("OMP_WAIT_POLICY", "passive")
         try:
+            lend_runtime()
             import_module("lightgbm")
         except OSError:
-            return Message("no-openmp", name=self.name)
+            return Message(_NO_OPENMP.get(platform.system(), "no-openmp"), name=self.name)
         finally:
             if is_unset:
                 os.environ.pop("OMP_WAIT_POLICY", None)

@@ -58,6 +58,8 @@ def choose_learners(
         raise InputError(next(iter(problems.values())))
     usable = {name: learner for name, learner in learners.items() if name not in problems}
     findings = [Finding("learner-skipped", obstacle=problem) for problem in problems.values()]
+    if Ensemble.name in usable and (problem := BoostedTrees().obstacle()):
+        findings = [Finding("learner-skipped.members", obstacle=problem)]
     own = (one for one in usable.values() if isinstance(one, OwnLearner))
     return usable, [*findings, *(doubt for one in own for doubt in one.doubts())]
 
