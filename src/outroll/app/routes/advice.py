@@ -103,7 +103,7 @@ def retrain(app: TheApp, check: TheRun) -> Response:
             is_same = one.command is Command.RETRAIN and one.settings == settings
             if is_same and _share_table(one, check) and not _is_outdated(one, model):
                 return go_to(one)
-        return _started(app, wanted)
+        return started(app, wanted)
 
 
 @router.post("/trial")
@@ -127,14 +127,14 @@ def move_threshold(app: TheApp, check: TheRun) -> Response:
 def name_the_outcomes(app: TheApp, check: TheRun, form: TheForm) -> Response:
     _model_of(app, check)
     settings = replace(check.settings, label="".join(form.get("of", ())))
-    return _started(app, replace(check, settings=settings))
+    return started(app, replace(check, settings=settings))
 
 
 @router.post("/ignore")
 def ignore_columns(app: TheApp, check: TheRun) -> Response:
     _model_of(app, check)
     ignore = [*check.settings.ignore, *check.document["advice"].get("columns", ())]
-    return _started(app, replace(check, settings=replace(check.settings, ignore=ignore)))
+    return started(app, replace(check, settings=replace(check.settings, ignore=ignore)))
 
 
 def _model_of(app: App, check: Run) -> Run:
@@ -145,7 +145,7 @@ def _model_of(app: App, check: Run) -> Run:
     return model
 
 
-def _started(app: App, wanted: Run) -> Response:
+def started(app: App, wanted: Run) -> Response:
     run = app.store.repeat(wanted)
     start(app, run)
     return go_to(run)

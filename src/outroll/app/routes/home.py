@@ -38,8 +38,7 @@ def compare(app: TheApp, run: Annotated[list[str] | None, Query()] = None) -> Re
     runs = sorted((r for r in opened if r.summary and r.stands_alone), key=lambda r: r.created)
     if len(runs) < 2:
         raise InputError("too-few-runs")
-    figures, differences = side_by_side.figures(runs), side_by_side.differences(runs)
-    return screen("side_by_side", runs=runs, figures=figures, differences=differences)
+    return screen("side_by_side", runs=runs, **side_by_side.tables(runs))
 
 
 @router.get("/static/{name}")

@@ -1,17 +1,19 @@
 """A finished run: its report or list, and what can be done with its model."""
 
 import math
+from contextlib import suppress
+from dataclasses import replace
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse
 
 from outroll.app.context import App, TheApp, TheForm, TheRun, TrainedRun
-from outroll.app.routes.advice import steps_of
+from outroll.app.routes.advice import started, steps_of
 from outroll.app.routes.drafts import form_screen
 from outroll.app.routes.line import line_of
-from outroll.app.runs.commands import spelled
+from outroll.app.runs.commands import call_for, spelled
 from outroll.app.runs.run import MODEL, PAGE, SQL, Command, Run
-from outroll.app.screens import screen
+from outroll.app.screens import go_to, screen
 from outroll.app.work.customer import try_customer
 from outroll.app.work.sql import about_sql, likely_dialect
 from outroll.messages.errors import InputError, Severity
@@ -83,6 +85,20 @@ def keep_threshold(app: TheApp, run: TheRun, form: TheForm) -> Response:
         raise InputError("bad-kept-threshold")
     app.store.change(run.id, kept_threshold=threshold)
     return Response(None, 204)
+
+
+@router.post("/update")
+def update_list(app: TheApp, run: TheRun, form: TheForm) -> Response:
+    """A new list, unless its length and the model's threshold are those of this one."""
+    if run.command is not Command.SCORE or not run.summary:
+        raise InputError("no-such-page")
+    if (model := app.parent_of(run)) is None:
+        raise InputError("run-lacks.parent")
+    wanted = replace(run, settings=replace(run.settings, top="".join(form.get("top", ()))))
+    with suppress(InputError):  # The new list's form says what is wrong.
+        if call_for(wanted, model) == (run.command, run.keywords):
+            return go_to(run)
+    return started(app, wanted)
 
 
 @router.get("/lists")

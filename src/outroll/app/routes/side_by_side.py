@@ -13,6 +13,7 @@ from outroll.report.page.theme import Theme
 
 _METRICS = {
     "recall": "Recall: of the real ones, the share found",
+    "specificity": "Specificity: of the others, the share left alone",
     "precision": "Precision: of the flagged, the share that is real",
     "flagged": "Flagged: the share of all rows",
 }
@@ -39,13 +40,15 @@ class Cell(NamedTuple):
 Rows = dict[str, list[Cell]]
 
 
-def figures(runs: Sequence[Run]) -> Rows:
-    return _table([_figures_of(run) for run in runs])
-
-
-def differences(runs: Sequence[Run]) -> Rows:
-    rows = _table([choices_of(run) for run in runs])
-    return {title: cells for title, cells in rows.items() if len(set(cells)) > 1}
+def tables(runs: Sequence[Run]) -> dict[str, Rows]:
+    """`on_new_rows` is empty unless a threshold was chosen on the rows that judge it."""
+    fair = [_at_threshold(run, is_cross_fitted=True) for run in runs]
+    choices = _table([choices_of(run) for run in runs])
+    return {
+        "figures": _table([_figures_of(run) for run in runs]),
+        "on_new_rows": {} if fair == list(map(_at_threshold, runs)) else _table(fair),
+        "differences": {title: cells for title, cells in choices.items() if len(set(cells)) > 1},
+    }
 
 
 def choices_of(run: Run) -> dict[str, Cell]:
@@ -80,22 +83,26 @@ def _figures_of(run: Run) -> dict[str, Cell]:
         cells["AUC: how often it ranks a yes above a no"] = _cell(best["auc"], decimal)
     if run.kind is not Kind.CLASSES:
         cells["Threshold"] = Cell(run.summary["threshold"])
-    cells |= _of_a_trial(best["effect"]) if run.kind is Kind.UPLIFT else _of_the_matrix(best)
+    return cells | _at_threshold(run)
+
+
+def _at_threshold(run: Run, is_cross_fitted: bool = False) -> dict[str, Cell]:
+    best = run.best
+    if run.kind is Kind.UPLIFT:
+        cells = _of_a_trial(best["effect"])
+    else:
+        metrics = ((is_cross_fitted and best.get("cross_fitted")) or best)["metrics"]
+        cells = {title: _cell(metrics[key], percentage) for key, title in _METRICS.items()}
     if money := best["money"]:
         theme = Theme(currency=run.judged_with.get("currency"))
-        gain = money.get("cross_fitted_gain") or money["gain"]
+        gain = (is_cross_fitted and money.get("cross_fitted_gain")) or money["gain"]
         # Sums of another meaning, or for another number of customers, get a row of their own.
         what = "Gain in the trial" if run.kind is Kind.UPLIFT else "Gain"
+        rival = "picking as many by dice" if money["baseline"] == "dice" else "no model"
         customers = money.get("customers")
         whom = f"for {amount(customers)} customers" if customers else "on those rows"
-        cells[f"{what} over no model, {whom}"] = _cell(gain, lambda x: theme.money(x, True))
+        cells[f"{what} over {rival}, {whom}"] = _cell(gain, lambda x: theme.money(x, True))
     return cells
-
-
-def _of_the_matrix(model: dict[str, Any]) -> dict[str, Cell]:
-    # A threshold that was chosen on the judged rows flatters them.
-    fair = model.get("cross_fitted") or model
-    return {title: _cell(fair["metrics"][key], percentage) for key, title in _METRICS.items()}
 
 
 def _of_a_trial(effect: dict[str, Any]) -> dict[str, Cell]:

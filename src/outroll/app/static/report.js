@@ -11,7 +11,7 @@ let judged, point;
 
 function words(isMoved) {
   if (point.typed) return "Amounts typed in the report are not saved. “Change and run again” judges with new ones.";
-  if (hasModel && !point.isBest) return "Only the chosen model is kept. Switch back to it to keep a threshold.";
+  if (!point.isBest) return `A threshold is kept only for the ${hasModel ? "chosen model" : "best score"}. Switch back to it to keep one.`;
   if (isMoved) return hasModel ? `Lists and downloads still use ${kept ?? (own || keeping.dataset.judged)}.` : "The slider has moved.";
   if (kept === null && own) return `The threshold is ${keeping.dataset.judged} here. Lists use ${own}, which suits the model that knows the latest rows too.`;
   if (kept === null) return `The threshold is ${keeping.dataset.judged}. Move the slider to try another.`;
@@ -23,7 +23,7 @@ function show() {
   const status = keeping.querySelector("p");
   if (status.textContent !== words(isMoved)) status.textContent = words(isMoved);
   keeping.querySelector("#keep").hidden = !isMoved || !point.isBest;
-  keeping.querySelector("#forget").hidden = isMoved || kept === null;
+  keeping.querySelector("#forget").hidden = isMoved || !point.isBest || kept === null;
 }
 
 frame.addEventListener("slide", ({ detail }) => {

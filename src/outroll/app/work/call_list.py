@@ -60,7 +60,7 @@ def call_list(run: Run, parent: Run, folder: Path) -> dict[str, Any]:
             *([Severity.WARNING, message] for message in strangers),
             *([one.severity, one.message] for one in findings),
         ],
-        **_first_rows(folder / CALLS, model.columns),
+        **_first_rows(folder / CALLS, model.columns, options.threshold),
     }
 
 
@@ -76,7 +76,7 @@ def _strangers(model: "Model", table: File, reading: dict[str, Any]) -> list[str
     return [str(Message("unlike-customers", texts=changed[:3]))] if changed else []
 
 
-def _first_rows(workbook: Path, features: list[str]) -> dict[str, Any]:
+def _first_rows(workbook: Path, features: list[str], threshold: float) -> dict[str, Any]:
     """Read back, so that the screen shows just what the download holds."""
     sheet = fastexcel.read_excel(workbook).load_sheet(0, schema_sample_rows=None).to_arrow()
     ranks = sheet[RANK].to_numpy()
@@ -107,6 +107,10 @@ def _first_rows(workbook: Path, features: list[str]) -> dict[str, Any]:
     )
     keys = "naming", "rank", "probability", "uplift", "value", "reasons", "others"
     shown = [dict(zip(keys, row, strict=True)) for row in rows]
+    # A workbook keeps 16 digits of a score.
+    lowest = float(f"{threshold:.16g}")
+    for row in shown:
+        row["is_flagged"] = row["probability" if row["uplift"] is None else "uplift"] >= lowest
     return {"naming": naming, "others": others, "rows": shown}
 
 

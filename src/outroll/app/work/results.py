@@ -152,7 +152,7 @@ def _judged(
 ) -> dict[str, Any]:
     from outroll.report.content import uplift, wording
     from outroll.report.content.rule import rule_verdict
-    from outroll.report.content.thresholds import threshold_label
+    from outroll.report.content.thresholds import threshold_label, with_direction
     from outroll.report.page.theme import Theme
 
     best, kind, spell = evaluation.best, evaluation._kind, Theme(currency=currency).money
@@ -171,7 +171,7 @@ def _judged(
     return summary | {
         "kind": kind,
         "auc": best.auc.value if kind is Kind.SCORES else None,
-        "threshold": None if kind is Kind.CLASSES else threshold_label(best),
+        "threshold": None if kind is Kind.CLASSES else with_direction(best, threshold_label(best)),
     }
 
 

@@ -1,0 +1,85 @@
+"""The lists, the kept threshold and Side by side say what holds."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import outroll
+from outroll.api.synthetic import LABEL, bike_shop
+from tests.report.browsing import number, spells
+
+NEW = pd.DataFrame(bike_shop(120, 2)).drop(columns=LABEL)
+
+
+@pytest.fixture(scope="module")
+def shop(server, tmp_path_factory):
+    """A trained run's address, the file of new customers, and their probabilities."""
+    folder = tmp_path_factory.mktemp("shop")
+    pd.DataFrame(bike_shop(1000)).to_csv(folder / "old.csv", index=False)
+    NEW.to_csv(folder / "new.csv", index=False)
+    choices = {"label": LABEL, "positive": "Yes", "earning": "120", "cost": "8", "effort": "quick"}
+    run = server.run(server.upload(folder / "old.csv"), **choices)
+    (folder / "model.outroll").write_bytes(server.get(f"{run}/download/model").body)
+    model = outroll.load(folder / "model.outroll")
+    return run, folder / "new.csv", model.predict_proba(NEW), model
+
+
+def test_a_list_follows_the_kept_threshold_and_marks_it(user, server, shop):
+    run, file, chances, model = shop
+    first = server.run(server.upload(file, f"{run}/tables/score"))
+    user.page.goto(server.address + first)
+    assert user.text("h1") == f"{(chances >= model.threshold).sum()} to call"
+    user.press("Update", then=".calls")
+    assert user.run == first and "since chosen" not in user.text()
+
+    server.post(f"{run}/threshold", threshold="0.2")
+    flagged = int((chances >= 0.2).sum())
+    assert 0 < flagged < (chances >= model.threshold).sum()
+    user.page.reload()
+    assert "You have since chosen 0.2." in user.text("#outdated")
+    user.check_screen()
+    user.press("Update", then=f"h1:text-is('{flagged} to call')")
+    assert "reach the threshold 0.2" in user.text(".lead") and "since chosen" not in user.text()
+    assert len(pd.read_excel(io.BytesIO(user.fetch("Download for Excel")))) == flagged
+
+    user.press("List everyone", then="#threshold")
+    assert user.page.locator("#threshold").evaluate("row => row.sectionRowIndex") == flagged
+    assert f"{flagged} of 120" in user.text(".outlook")
+
+    server.post(f"{run}/threshold", threshold="0.99")
+    user.page.goto(server.address + first)
+    user.press("Make it again with 0.99", then="[role=alert]:has-text('would call nobody')")
+    assert "type '100%' under “How many to call”" in user.text("#questions")
+    server.post(f"{run}/threshold", threshold="")
+
+
+def test_side_by_side_gives_each_figure_under_its_own_heading(user, server, tmp_path):
+    rng = np.random.default_rng(6)
+    ill = rng.random(150) < 0.35
+    grade = (2.5 + 1.3 * ill + rng.normal(0, 1.2, 150)).round().clip(1, 5)
+    pd.DataFrame({"ill": ill.astype(int), "grade": grade}).to_csv(tmp_path / "m.csv", index=False)
+    form = {"label": "ill", "positive": "1", "has_scores": "yes", "scores": "grade"}
+    form |= {"shows": ["has_scores", "scores"], "earning": "30", "cost": "10"}
+    rules = "youden", "top=50%"
+    runs = [server.run(server.upload(tmp_path / "m.csv"), threshold=one, **form) for one in rules]
+    user.page.goto(f"{server.address}/compare?" + "&".join(f"run={one[6:]}" for one in runs))
+
+    def cells(part, title):
+        row = user.page.locator(f"#{part} tr", has=user.page.locator("th", has_text=title))
+        return [text.split()[0] for text in row.locator("td").all_inner_texts()]
+
+    flagged = [grade >= float(text) for text in cells("as-judged", "Threshold")]
+    for title, of_class in ("Recall", ill), ("Specificity", ~ill):
+        for text, flags in zip(cells("as-judged", title), flagged, strict=True):
+            assert spells(text, (flags == ill)[of_class].mean())
+    earned = 30 * ill - 10
+    over_none = earned[flagged[0]].sum() - max(earned.sum(), 0)
+    over_dice = earned[flagged[1]].sum() - flagged[1].mean() * earned.sum()
+    assert list(map(number, cells("as-judged", "over no model"))) == [over_none, None]
+    nothing, gain = cells("as-judged", "by dice")
+    assert nothing == "–" and spells(gain, over_dice)
+    fair = outroll.evaluate(ill, grade, threshold="youden").best.cross_fitted.metrics["recall"]
+    assert spells(cells("on-new-rows", "Recall")[0], fair.value)
+    assert cells("on-new-rows", "Recall")[0] != cells("as-judged", "Recall")[0]
