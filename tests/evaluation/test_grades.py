@@ -122,3 +122,18 @@ def test_the_command_shows_them_in_text_json_and_a_page_without_rows(tmp_path, c
     assert '<th scope="row">&lt;b&gt;[red]C</th>' in page.read_text(encoding="utf-8")
     assert name in printed("--full")
     assert json.loads(printed("--json"))["models"][0]["grades"][-1]["grade"] == name
+
+
+@pytest.mark.parametrize(
+    ("defaults", "severity"), [(50, None), (63, "note"), (70, "warning")], ids=str
+)
+def test_a_grade_fails_only_beyond_what_their_number_explains(defaults, severity):
+    p_value = stats.beta.cdf(0.05, defaults + 0.5, 1000 - defaults + 0.5)
+    assert severity == ("warning" if p_value < 0.05 / 10 else "note" if p_value < 0.05 else None)
+    chances = np.repeat(np.arange(1, 11) / 20, 1000)
+    labels = np.arange(10_000) % 1000 < np.where(
+        chances == 0.05, defaults, (1000 * chances).round()
+    )
+    findings = outroll.evaluate(labels, chances, grade=(20 * chances).round()).findings
+    found = [one.severity for one in findings if one.code == "grade-fails"]
+    assert found == [severity] * bool(severity)

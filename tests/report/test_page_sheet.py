@@ -125,3 +125,13 @@ def test_a_crowded_sheet_is_still_one(read, tmp_path, pdftotext):
     assert reader.text("#row-values") == "A hit earns 0.5*age+20, acting costs CHF 20"
     for a4_or_letter in (210, 297), (216, 279):
         assert len(reader.printed(pdftotext, *a4_or_letter)) == 1
+
+
+def test_the_sheet_says_which_grade_fails(show):
+    chances, defaults = np.repeat([0.01, 0.03, 0.1], 1000), np.arange(3000) % 1000
+    defaults = defaults < np.repeat([10, 60, 100], 1000)
+    grades = np.repeat(["A", "B", "C"], 1000)
+    reader = show(outroll.evaluate(defaults, chances, grade=grades, terms="credit"))
+    said = reader.text("#findings .plain")
+    assert "1 of 3 grades fails" in said
+    assert "In 'B', the mean PD is 3.00% and the bad rate is 6.00%." in said

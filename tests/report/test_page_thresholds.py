@@ -165,3 +165,46 @@ def test_thresholds_have_the_fewest_digits_and_no_exponent(show):
         left, flagged = Decimal(scores[scores < threshold].max()), scores[scores >= threshold].min()
         unit = Decimal(10).scaleb(Decimal(repr(threshold)).normalize().as_tuple().exponent)
         assert (left // unit + 1) * unit > flagged, threshold
+
+
+def test_two_markers_share_no_scale_though_their_ranges_overlap(show):
+    labels, scores = scored(400)
+    models = {"stage": (1 + 4 * scores).round(), "level": 40 * blurred(scores)}
+    reader = show(outroll.evaluate(labels, models))
+    reader.page.select_option("#model", label="stage")
+    reader.type_threshold(4)
+    reader.page.select_option("#model", label="level")
+    assert (models["level"] >= reader.threshold).sum() == (models["stage"] >= 4).sum()
+    assert reader.counts() == confusion(labels, models["level"], reader.threshold)
+
+
+def test_a_pinned_gain_is_over_what_its_row_names(show):
+    labels, scores = scored(400)
+    earned = 30 * labels - 4
+    reader = show(outroll.evaluate(labels, scores, earns=30, costs=4, threshold="top=10%"))
+
+    def pinned_gain():
+        return reader.text("#rival"), reader.text("[data-money=gain] [data-part=pinned]")
+
+    few, many = scores >= reader.threshold, scores >= 0.3
+    reader.page.click("#pin")
+    reader.type_threshold(0.3)
+    rival, gain = pinned_gain()
+    assert (rival, number(gain)) == ("flagging everybody", earned[few].sum() - earned.sum())
+    reader.page.dblclick("#pin")
+    reader.page.click("#reset")
+    rival, gain = pinned_gain()
+    assert "dice" in rival and spells(gain, earned[many].sum() - many.mean() * earned.sum())
+
+
+def test_the_download_and_the_clinical_table_of_models_have_specificity(show):
+    labels, scores = scored(300)
+    models = {"a": scores, "b": blurred(scores)}
+    reader = show(outroll.evaluate(labels, models, threshold=0.4, terms="clinical"))
+    place = reader.page.locator("#model-table thead th").all_inner_texts().index("Specificity")
+    for row in reader.table("#model-table"):
+        assert spells(row[place], (models[row[0]][~labels] < 0.4).mean())
+    for row in reader.download("#download-thresholds"):
+        left = models[row["model"]][~labels] < float(row["threshold"])
+        assert float(row["specificity"]) == pytest.approx(left.mean())
+        assert float(row["dice_specificity"]) == pytest.approx(1 - float(row["dice_fallout"]))

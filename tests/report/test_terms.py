@@ -58,7 +58,7 @@ def test_no_key_and_no_figure_changes(terms, run):
 @pytest.mark.parametrize("run", RUNS)
 def test_the_text_has_no_plain_word_left(terms, run):
     evaluation = judged(terms, run)
-    text = str(evaluation) + evaluation.to_text(full=True)
+    text = f"{evaluation}\n{evaluation.to_text(full=True)}"
     assert plain_words(text) == []
     assert max(map(len, text.splitlines())) <= 80 and len(str(evaluation).splitlines()) <= 45
 

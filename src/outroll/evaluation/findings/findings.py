@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from outroll.evaluation.effects.effect import Effect
 from outroll.evaluation.figures.worth import loses_to_nobody
+from outroll.evaluation.findings.grades import failed_grades
 from outroll.evaluation.findings.picking import beats_dice_by_luck, pays_by_luck
 from outroll.evaluation.findings.thresholds import (
     no_better_threshold,
@@ -53,6 +54,7 @@ def examine(
     # After training the others are rejected candidates, and their faults are nobody's worry.
     for model in [best] if is_trained else sample.models:
         yield from _odd_scores(model, is_trained)
+        yield from failed_grades(model.name, model.grades or (), model._basis.options)
         yield from unstable_threshold(model)
         yield from no_better_threshold(model)
     for model in sample.models:

@@ -80,7 +80,7 @@ function moneyWords({ model, intervals }, sums) {
 }
 
 const isAsJudged = (point) => hasOwnValues() && point.isOwn;
-const sumsIfAny = (point) => (hasValues() ? sumsAt(point) : {});
+const sumsIfAny = (point, baseline) => (hasValues() ? sumsAt(point, baseline) : {});
 
 function showVerdicts(point) {
   showAll("[data-as-judged]", isAsJudged(point));
@@ -103,7 +103,8 @@ function showOutlook(point) {
 function showSums(point) {
   const { model, metrics, intervals } = point;
   const sums = sumsIfAny(point);
-  const pinned = state.pinned ? sumsIfAny(state.pinned) : {};
+  // The row of the gain names one baseline, which must hold for both of its columns.
+  const pinned = state.pinned ? sumsIfAny(state.pinned, sums.baseline) : {};
   for (const row of findAll("[data-money]")) {
     const key = row.dataset.money;
     const format = (value) => money(value, key === "gain");

@@ -3,13 +3,14 @@
 if (host) {
   onPoint(({ model, threshold }) => {
     const typed = hasValues() && !hasOwnValues() ? { ...state.values, fixedCost: state.fixedCost } : null;
-    const detail = { threshold, text: thresholdText(model, threshold), isBest: model === payload.models[0], typed };
+    const text = `${thresholdText(model, threshold)}${model.isLower ? " or lower" : ""}`;
+    const detail = { threshold: asGiven(model, threshold), text, isBest: model === payload.models[0], typed };
     host.dispatchEvent(new CustomEvent("slide", { detail }));
   });
 }
 chooseModel(0);
 const kept = find('meta[name="threshold"]');
-if (kept) chooseThreshold(Number(kept.content));
+if (kept) chooseThreshold(asGiven(payload.models[0], Number(kept.content)));
 await Chart.drawn();
 
 // Cards keep the height they open with, so that the slider does not move under the pointer.

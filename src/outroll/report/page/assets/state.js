@@ -56,13 +56,10 @@ function chooseModel(place) {
   settleOn(state.wanted ? carriedOver(state.wanted, model) : pointAt(model, model.threshold));
 }
 
-/** The same threshold for another model, or on another scale one that flags about as many. */
+/** Only probabilities are known to share a scale. Other scores get a threshold that flags about as many. */
 function carriedOver({ model: from, threshold, matrix }, model) {
-  const isOneScale = model.isProbability === from.isProbability && model.isLower === from.isLower;
-  if (model === from || (isOneScale && (model.isProbability || isAmongStops(model, threshold)))) {
-    return pointAt(model, threshold);
-  }
+  if (model === from || (model.isProbability && from.isProbability)) return pointAt(model, threshold);
   const cut = nearestPlace(model.tp.map((tp, place) => tp + model.fp[place]), matrix.tp + matrix.fp);
-  const remark = "This model's scores have another scale, so the threshold is one that flags about as many.";
+  const remark = "These scores may have another scale, so the threshold is one that flags about as many.";
   return { ...pointAt(model, thresholdFor(model, cut)), remark };
 }

@@ -14,11 +14,15 @@ const hasOwnValues = () => hasOwnCells() && state.fixedCost === payload.fixedCos
 const rivalText = (baseline) => (baseline === "dice" ? `picking as many ${payload.words.by_dice}` : `flagging ${baseline}`);
 
 /** Dice are the baseline only while a `top` rule is kept to, as only then is everybody too many. */
-function sumsAt({ model, cut, population: m }) {
+function baselineAt({ model, cut }) {
+  if (model.lastAllowedCut !== null && cut <= model.lastAllowedCut) return "dice";
+  return profitAt(model, model.scores.length) > profitAt(model, 0) ? "everybody" : "nobody";
+}
+
+function sumsAt(point, baseline = baselineAt(point)) {
+  const { model, cut, population: m } = point;
   const [nobody, profit, everybody] = [0, cut, model.scores.length].map((at) => profitAt(model, at));
   const sums = { profit, everybody, nobody, dice: nobody + flaggedShare(m) * (everybody - nobody) };
-  const isLimited = model.lastAllowedCut !== null && cut <= model.lastAllowedCut;
-  const baseline = isLimited ? "dice" : everybody > nobody ? "everybody" : "nobody";
   const lead = sums.profit - sums[baseline];
   // Rounding error must not pass for a lead.
   const isNoise = Math.abs(lead) < 1e-13 * largestValue() * totalOf(m);

@@ -1,17 +1,17 @@
 // The threshold table beside that of random scores. The first row of each follows the slider.
 
-const SAVED_RATES = ["recall", "fallout", "precision"];
-const SHOWN_RATES = ["recall", "fallout", "specificity", "precision"];
+const RATES = ["recall", "fallout", "specificity", "precision"];
 const tableBody = (source) => find(`#${source}-thresholds tbody`);
 const flaggedOf = (m) => m.tp + m.fp;
 const foundByDice = (m) => byDice(m, flaggedShare(m)).tp;
+const figureOf = (row, key) => (key === "specificity" ? ratio(row.tn, negativesOf(row)) : row[key]);
 
 function tableTexts(model, source, row) {
   return [
     thresholdText(model, row.threshold),
     amount(flaggedOf(row)),
     ...CELLS.map((cell) => amount(row[cell])),
-    ...SHOWN_RATES.map((rate) => percent(rate === "specificity" ? ratio(row.tn, negativesOf(row)) : row[rate])),
+    ...RATES.map((rate) => percent(figureOf(row, rate))),
     ...(source === "model" ? [amount(foundByDice(row))] : []),
   ];
 }
@@ -31,8 +31,8 @@ function currentRows({ model, threshold, matrix }) {
 function downloadThresholds() {
   const { model } = state.point;
   const now = currentRows(state.point);
-  const keys = [...CELLS, ...SAVED_RATES];
-  const figures = (row) => [flaggedOf(row), ...keys.map((key) => row[key])];
+  const keys = [...CELLS, ...RATES];
+  const figures = (row) => [flaggedOf(row), ...keys.map((key) => figureOf(row, key))];
   const line = (own, dice, isCurrent) => [
     ...[model.name, asGiven(model, own.threshold), isCurrent ? "yes" : "no"],
     ...[...figures(own), foundByDice(own), ...figures(dice)],
