@@ -51,7 +51,9 @@ def test_the_bank_s_model_loses_money_although_its_auc_holds(shared):
 def test_holds_needs_all_three(change, value, failed):
     new = shoppers(6000, 1, **change)
     check = outroll.check(model(), new, value=value, margin=0.04, require="holds")
-    assert [k for k, part in check.performance.parts.to_dict().items() if part != "holds"] == failed
+    parts = check.performance.parts.to_dict()
+    assert parts.pop("grades") is None
+    assert [name for name, part in parts.items() if part != "holds"] == failed
     assert (check.performance.verdict, check.passed) == ("worse" if failed else "holds", not failed)
 
 

@@ -1,5 +1,6 @@
 """`outroll.check`: does a model still work on later rows?"""
 
+import math
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -10,6 +11,7 @@ from typing import Any, NamedTuple
 from outroll.api.arguments import Given, done_by
 from outroll.api.inputs.databases import fetch_tables
 from outroll.api.outputs.checks import check_outputs
+from outroll.engines.rows.scales import score_named
 from outroll.evaluation.settings.conditions import WORTH_IT
 from outroll.evaluation.settings.options import Options
 from outroll.messages.errors import InputError
@@ -30,6 +32,7 @@ from outroll.monitoring.survey.table_reference import of_table
 from outroll.monitoring.trial import Rehearsal, Trial
 from outroll.monitoring.verdicts import Verdicts
 from outroll.report.page.theme import Theme
+from outroll.stats.thresholds.cutoffs import read_threshold
 from outroll.tables.labels.labels import Classes
 from outroll.tables.labels.rules import Wanted
 from outroll.tables.names import matching
@@ -83,10 +86,14 @@ class Check(Verdicts):
 def _check(given: Given) -> Check:
     options, theme = _options(given), given.to(Theme)
     conditions = parse_conditions(given.require)
-    given.check_names(str, "label", "score", "id", "period")
+    given.check_names(str, "label", "score", "id", "period", "grade")
+    given.check_names(str | bool, "lower")
+    given.lower = given.lower or None
     model = _model_in(given.reference)
     if model is not None and model._scorer.is_uplift:
         _check_only_rows_are_asked_of(given, conditions)
+    if model is None:
+        given.score = _score_named(given)
     tables = _tables(given, model)
     check_outputs({"report": given.report}, tables.inputs, given.overwrite)
     try:
@@ -108,6 +115,8 @@ def check(  # type: ignore[empty-body]
     *,
     label: str | None = None,
     score: str | None = None,
+    lower: str | bool | None = None,
+    grade: str | None = None,
     outcomes: Any = None,
     id: str | None = None,
     period: str | None = None,
@@ -154,6 +163,8 @@ def check(  # type: ignore[empty-body]
         data: The new rows: a file, a folder or a frame. Several are one period each.
         label: The column of outcomes. A model knows its own. An empty cell is not in yet.
         score: With an earlier table, the column of scores in both.
+        lower: In its place, a column where lower means positive; or True, to say that of `score`.
+        grade: The new rows' column of rating grades. The model is worse if one fails its back-test.
         outcomes: A second table with the label, joined by `id`, or without one by position.
         period: A column that parts the rows in time. Dates go by month, or by quarter if there
             are many; "Date:quarter" chooses.
@@ -184,6 +195,7 @@ class _Plan(NamedTuple):
     labelling: Labelling | None
     periods: Periods | None
     id: str | None
+    grade: str | None
     # Where the label is absent, other columns that hold its classes.
     lookalikes: tuple[str, ...]
 
@@ -203,15 +215,23 @@ class _Unwatched:
 
 
 def _options(given: Given) -> Options:
-    try:
-        threshold = None if given.threshold is None else float(given.threshold)
-    except (TypeError, ValueError):
-        raise InputError("threshold-for-check", name=str(given.threshold)) from None
+    if given.threshold is not None and math.isnan(read_threshold(given.threshold)):
+        raise InputError("threshold-for-check", name=str(given.threshold))
     # A check has conditions, a margin and a reference of its own kind.
-    options = given.to(Options.parse, threshold=threshold, require=(), margin=None, reference=None)
+    options = given.to(Options.parse, require=(), margin=None, reference=None)
     if options.cell_values and options.cell_values.has_arrays:
         raise InputError("array-in-value.check")
     return options
+
+
+def _score_named(given: Given) -> str | None:
+    """A check has one score, which `lower` may name as well."""
+    score: str | None = given.score
+    if isinstance(given.lower, str):
+        return score_named("lower", given.lower, [score]) if score else given.lower
+    if given.lower and score is None:
+        raise InputError("check-needs.lower")
+    return score
 
 
 def _model_in(reference: Any) -> TrainedModel | None:
@@ -225,7 +245,7 @@ def _model_in(reference: Any) -> TrainedModel | None:
 
 def _check_only_rows_are_asked_of(given: Given, conditions: Sequence[str]) -> None:
     """Outcomes and money say nothing of an uplift, unless a control group stands beside them."""
-    for name in given.columns("label", "outcomes", "earns", "costs", "value"):
+    for name in given.columns("label", "outcomes", "grade", "earns", "costs", "value"):
         raise InputError("check-of-uplift.option", option=name)
     for name in {HOLDS, WORTH_IT} & {*conditions}:
         raise InputError("check-of-uplift.condition", condition_word=name)
@@ -257,6 +277,7 @@ def _plan(given: Given, model: TrainedModel | None, tables: _Tables, options: Op
     first = tables.new[0].first()
     periods = None if given.period is None else Periods(given.period, first)
     id = None if given.id is None else first.find(given.id)
+    grade = None if given.grade is None else first.find(given.grade)
     ignored = [given.ignore] if isinstance(given.ignore, str) else list(given.ignore or ())
     unwatched = _Unwatched(ignored, [*filter(None, [periods.column if periods else None, id])])
     if model is None:
@@ -269,13 +290,13 @@ def _plan(given: Given, model: TrainedModel | None, tables: _Tables, options: Op
         known += [*ignored, *unwatched.roles, *_NO_OUTCOMES]
         others = [column for column in first.columns if not matching(column, known)]
         lookalikes = labelling.lookalikes(first, others)
-    return _Plan(past, labelling, periods, id, lookalikes)
+    return _Plan(past, labelling, periods, id, grade, lookalikes)
 
 
 def _from_model(
     given: Given, model: TrainedModel, first: Table, unwatched: _Unwatched, options: Options
 ) -> tuple[Reference, Labelling | None]:
-    for name in given.columns("score", "positive", "negative"):
+    for name in given.columns("score", "lower", "positive", "negative"):
         raise InputError("not-beside-a-model", option=name)
     past = of_model(model, threshold_for(model, given.threshold), options.cell_values, options)
     rule = rule_of_classes(Classes(model.positive, model.negative))
@@ -300,7 +321,8 @@ def _from_table(
         labelling = Labelling(label, settle_rule(batches, label, wanted))
     elif wanted != Wanted():
         raise InputError("check-needs.label")
-    column, findings = score_of(first, given.score, labelling)
+    is_lower = given.lower is not None
+    column, findings = score_of(first, given.score, labelling, is_lower, given.grade is not None)
     if column is None:
         if options.threshold is not None or options.cell_values is not None:
             raise InputError("check-needs.score")
@@ -315,7 +337,9 @@ def _from_table(
     del first
     with progress("Reading the reference", earlier.estimate()) as advance:
         marks = labelling if has_label else None
-        past = of_table(earlier.name, earlier, watched.features, column, marks, options, advance)
+        past = of_table(
+            earlier.name, earlier, watched.features, column, marks, options, advance, is_lower
+        )
     found = (*past.findings, *findings, *watched.findings)
     lacking = watched.lacking
     return replace(past, findings=found, is_complete=not lacking, lacking=lacking), labelling
@@ -328,6 +352,8 @@ def _check_outcomes(
     past, labelling, has_outcomes = plan.past, plan.labelling, tables.outcomes is not None
     asks_for_outcomes = HOLDS in conditions or WORTH_IT in conditions
     if labelling is None:
+        if plan.grade is not None:
+            raise InputError("check-needs.grade")
         if has_outcomes or asks_for_outcomes:
             raise InputError("check-needs.outcomes")
         return
@@ -336,7 +362,7 @@ def _check_outcomes(
     if WORTH_IT in conditions and past.values is None:
         raise InputError("worth-it-without-values")
     # A model's label may well be absent, and so may that of a reference table.
-    is_needed = asks_for_outcomes or (label is not None and past.model is not None)
+    is_needed = asks_for_outcomes or plan.grade or (label is not None and past.model is not None)
     if is_needed and not has_outcomes:
         first = tables.new[0].first()
         firsts = chain([first], (next(iter(one)) for one in tables.new[1:]))
@@ -353,13 +379,17 @@ def _verdicts(
     labelling, periods, joined = plan.labelling, plan.periods, None
     if tables.outcomes is not None and labelling is not None:
         joined = arrivals.join(tables.new, tables.outcomes, labelling, plan.id)
-    survey, sizes = Survey(plan.past, options.seed), [one.estimate() for one in tables.new]
+    survey, sizes = (
+        Survey(plan.past, options.seed, plan.grade),
+        [one.estimate() for one in tables.new],
+    )
     with progress("Checking", None if None in sizes else sum(filter(None, sizes))) as advance:
         named = arrivals.survey_all(survey, tables.new, joined or labelling, periods, advance)
     origin = {
         "files": [one.name for one in tables.new],
         "label": labelling and labelling.column,
         "period": periods and periods.column,
+        "grade": plan.grade,
         "seed": options.seed,
         "version": __version__,
     }

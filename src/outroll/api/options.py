@@ -87,7 +87,17 @@ _ROWS = [
         control=Control("choose", "Counts as no"),
     ),
     Option(
-        "lower", "COL", "A score where lower means positive, like points.", _EVALUATE, repeats=True
+        "lower",
+        "COL",
+        "A score where lower means positive, like points.",
+        ("evaluate", "check"),
+        repeats=True,
+        per_verb={
+            "check": {
+                "repeats": False,
+                "help": "In place of the score, one where lower means positive.",
+            }
+        },
     ),
     Option("marker", "COL", "A score from 0 to 1 that is no probability.", _EVALUATE, repeats=True),
     Option(
@@ -173,7 +183,7 @@ _ROWS = [
         control=Control("choose", "Control group"),
     ),
     Option("count", "COL", "How many cases a row stands for.", _EVALUATE),
-    Option("grade", "COL", "Rating grades, to back-test each one.", _EVALUATE),
+    Option("grade", "COL", "Rating grades, to back-test each one.", ("evaluate", "check")),
 ]
 
 _ORDERS = [

@@ -40,6 +40,7 @@ class Reason(Word):
     CANNOT_PAY = "no threshold pays"
     NO_SKILL = "no better than dice"
     BETTER_THRESHOLD = "another threshold does better"
+    FAILED_GRADE = "a grade fails"
     UNKNOWN_AIM = "the threshold's aim is unknown"
     HARDER_CUSTOMERS = "harder customers"
     NO_BETTER_MODEL = "a new model does no better"
@@ -114,6 +115,7 @@ _BY_OUTCOMES: tuple[tuple[Callable[[Outcomes], object], Reason, Action], ...] = 
     (lambda o: o.has_one_class, Reason.FEW_OUTCOMES, Action.WAIT),
     (lambda o: o.cannot_pay, Reason.CANNOT_PAY, Action.STOP),
     (lambda o: o.has_no_skill, Reason.NO_SKILL, Action.STOP),
+    (lambda o: o.found.parts.grades is Standing.WORSE, Reason.FAILED_GRADE, Action.TRAIN_AGAIN),
     (lambda o: o.better_threshold is not None, Reason.BETTER_THRESHOLD, Action.MOVE_THRESHOLD),
     (lambda o: o.needs_values, Reason.UNKNOWN_AIM, Action.GIVE_VALUES),
     (lambda o: o.has_fallen and not o.is_fall_foreseen, Reason.NO_BETTER_MODEL, Action.WAIT),

@@ -13,7 +13,12 @@ from outroll.monitoring.performance.performance import Doubt, Performance, Stand
 HOLDS, SAME = "holds", "same"
 CONDITIONS = HOLDS, WORTH_IT, SAME
 _MONEY_WORDS = {Standing.HOLDS: "worth it", Standing.WORSE: "not worth it"}
-_PART_WORDS = {"ranking": "ranking", "positives": "number of positives", "money": "money"}
+_PART_WORDS = {
+    "ranking": "ranking",
+    "positives": "number of positives",
+    "money": "money",
+    "grades": "grades",
+}
 _DOUBT_WORDS = {
     Doubt.OWN_ROWS: "on rows that the model seems to have been trained on",
     Doubt.FAILED_JOIN: "with most outcomes not joined to their rows",

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from outroll.evaluation.findings.grades import failed_grades
 from outroll.evaluation.settings.options import Options
 from outroll.messages.errors import Finding, Severity
 from outroll.messages.fields import few
@@ -144,7 +145,8 @@ class Judge:
             positive_label=classes and classes.positive,
             negative_label=classes and classes.negative,
             confidence=confidence,
-            threshold=threshold if np.isfinite(threshold) else None,
+            threshold=reference.turned(threshold) if np.isfinite(threshold) else None,
+            lower=reference.is_lower,
             reference={
                 "name": reference.name,
                 "kind": "model" if reference.model else "table",
@@ -184,7 +186,7 @@ class Judge:
             if counted.pending and counted.matrix is not None:
                 forecast = Forecast(reference, known, highest, options.seed)
         if counted.matrix is not None:
-            outcomes = counted.tally, counted.matrix, forecast, beyond
+            outcomes = counted.tally, counted.matrix, counted.grades, forecast, beyond
             performance = judge_outcomes(reference, *outcomes, options, self._margin, level)
         period = Period(name, counted.rows, counted.pending, population, expected, performance)
         return _Judged(period, keys, forecast, known)
@@ -223,7 +225,9 @@ class Judge:
                 *(partial(self._try_again, judged), options.confidence, options.seed),
             )
         facts = Facts(reference, period.population, doubt, self._broken, lookalikes, outcomes)
-        return replace(advise(facts), period=period.name or None)
+        advice = advise(facts)
+        threshold = advice.threshold and reference.turned(advice.threshold)
+        return replace(advice, threshold=threshold, period=period.name or None)
 
     def _try_again(self, judged: _Judged, signs: Signs) -> Trial | None:
         """A fit takes time, so there must be a sign that it could lead."""
@@ -275,9 +279,13 @@ class Judge:
             auc = performance.auc if performance else None
             yield from own_rows(Message("checked-model"), reference.model, survey.buckets, auc)
         if reference.is_inverted:
-            yield Finding("inverted-scores.reference")
+            key = "inverted-scores.reference" + "-lower" * reference.is_lower
+            yield Finding(key, name=getattr(reference.score_column, "name", None))
         elif performance is not None and is_below_dice(performance.auc):
-            yield Finding("inverted-scores.new-rows")
+            yield Finding("inverted-scores.new-rows", is_lower=reference.is_lower)
+        if performance is not None and performance.parts.grades is not Standing.UNDECIDED:
+            name = getattr(reference.score_column, "name", reference.name)
+            yield from failed_grades(name, performance.grades or (), self._options)
         if reference.values is not None:
             yield from reference.values.doubts()
         if counted.improbable:

@@ -35,6 +35,8 @@ class Verdicts(Frozen):
     negative_label: str | None
     confidence: float
     threshold: float | None
+    # Whether the scores at or below the threshold are flagged.
+    lower: bool
     reference: dict[str, Any]
     population: Population
     expected: Expected | None

@@ -1,7 +1,7 @@
 """What `check` watches where the reference is a table: its label, its score and its columns."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from outroll.tables.labels.rules import LabelRule
 from outroll.tables.names import matching
 from outroll.tables.scores.exports import choose_scores
 from outroll.tables.scores.layout import Layout, ScoreColumn
+from outroll.tables.scores.units import Evidence, Heading, bare_scores
 from outroll.tables.table import Table
 from outroll.training.features.columns import feature_or_reason
 
@@ -23,7 +24,7 @@ _ROWS_TO_CHOOSE_BY = 2000
 
 
 def score_of(
-    first: Table, score: str | None, labelling: Labelling | None
+    first: Table, score: str | None, labelling: Labelling | None, is_lower: bool, is_graded: bool
 ) -> tuple[ScoreColumn | None, list[Finding]]:
     """Read as `evaluate` reads it. With a label it need not be named, and may be absent."""
     if labelling is None:
@@ -40,14 +41,24 @@ def score_of(
     label = first.find(labelling.column) if has_label else labelling.column
     try:
         layout = Layout(first, label, labelling.rule, truth, has_label)
-        [column], findings = choose_scores(layout, [] if score is None else [score])
+        named = [] if score is None else [first.find(score)]
+        [column], findings = choose_scores(layout, named, markers=named * is_lower)
     except InputError as error:
         if score is None:
             return None, [Finding("no-score", file=first.name, column=label)]
         if labelling.column or not matching(score, first.columns):
             raise
         raise InputError("check-needs.classes", column=score) from error
-    return column, [one for one in findings if labelling.column or one.code == "score-converted"]
+    findings = [one for one in findings if labelling.column or one.code == "score-converted"]
+    heading = Heading.with_unit(column.name, True)
+    if heading and is_graded and not is_lower and column == ScoreColumn(column.name):
+        # A back-test needs probabilities. Without outcomes, as under weights,
+        # the number of positives cannot tell their unit.
+        classes = truth() if has_label else np.zeros(len(first))
+        evidence = Evidence.of(bare_scores(first, column.name), classes)
+        divisor, more = heading.divisor(evidence, is_weighted=not has_label)
+        return replace(column, divisor=divisor), [*findings, *more]
+    return column, findings
 
 
 @dataclass(frozen=True)

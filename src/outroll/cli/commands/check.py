@@ -6,9 +6,20 @@ from typing import Annotated, Any
 import typer
 
 import outroll
+from outroll.cli.flags import StrictCommand
 from outroll.cli.output import finish, print_json, show
+from outroll.messages.errors import InputError
 from outroll.tables.databases.address import as_shown
 from outroll.tables.write.writing import together
+
+
+class Parser(StrictCommand):
+    """It would else take the flag of `evaluate` for a slip in that of the reference's sheet."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        if any(word.partition("=")[0] == "--reference" for word in args):
+            raise InputError("check-takes-no-reference")
+        return super().parse_args(ctx, args)
 
 
 def command(

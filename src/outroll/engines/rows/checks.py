@@ -83,8 +83,8 @@ def check_rows(columns: Unchecked, drop_missing: bool) -> tuple[Rows, int]:
         columns.scores,
         {role: values.astype(QUANTITIES[role], copy=False) for role, values in given.items()},
         clusters=cluster and cluster.codes,
-        groups=by and _with_blanks_named(by),
-        grades=grade and _with_blanks_named(grade),
+        groups=by and with_blanks_named(by),
+        grades=grade and with_blanks_named(grade),
     )
     return rows.take(~gone) if gone.any() else rows, int(np.count_nonzero(dropped))
 
@@ -145,7 +145,7 @@ def _cell_values(columns: Unchecked, stated: CellValues, gone: Array) -> dict[st
     return values
 
 
-def _with_blanks_named(by: Categories) -> Categories:
+def with_blanks_named(by: Categories) -> Categories:
     if not (by.codes < 0).any():
         return by
     names = by.names if NO_GROUP in by.names else [*by.names, NO_GROUP]

@@ -1,6 +1,7 @@
 """Which rating grades fail their back-test."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from outroll.evaluation.figures.grades import Grade
 from outroll.evaluation.settings.options import Options
@@ -20,7 +21,7 @@ def failing(grades: Sequence[Grade], confidence: float) -> list[Grade]:
 
 
 def failed_grades(name: str, grades: Sequence[Grade], options: Options) -> Iterator[Finding]:
-    def about(some: list[Grade]) -> dict[str, object]:
+    def about(some: list[Grade]) -> dict[str, Any]:
         names = few([one.grade for one in some], _MOST_NAMED)
         return {"name": name, "failed": len(some), "grades": len(grades), "grade_names": names}
 

@@ -4,12 +4,16 @@ import math
 from dataclasses import dataclass, replace
 
 from outroll.engines.memory import MemoryEngine
+from outroll.engines.passes.grade_sums import GradeSums
 from outroll.evaluation.basis import Basis
+from outroll.evaluation.figures.grades import Grade
 from outroll.evaluation.figures.point import operating_point
+from outroll.evaluation.findings.grades import failing
 from outroll.evaluation.model_result import ModelResult
 from outroll.evaluation.settings.options import Options
 from outroll.frozen import Record, Word
 from outroll.monitoring.performance.expected import Expected, Forecast
+from outroll.monitoring.performance.grades import back_test
 from outroll.monitoring.reference.reference import PastAuc, Reference, shows_skill
 from outroll.monitoring.reference.score_tally import NAME, ScoreTally
 from outroll.monitoring.widening import stretched
@@ -51,15 +55,16 @@ class Doubt(Word):
 
 @dataclass(frozen=True)
 class Parts(Record):
-    """The three things that can fail. One that nothing tells of is None."""
+    """The things that can fail. One that nothing tells of is None."""
 
     ranking: Standing
     positives: Standing | None
     money: Standing | None
+    grades: Standing | None = None
 
     @property
     def verdict(self) -> Standing:
-        known = set(filter(None, (self.ranking, self.positives, self.money)))
+        known = set(filter(None, (self.ranking, self.positives, self.money, self.grades)))
         if Standing.WORSE in known:
             return Standing.WORSE
         return Standing.HOLDS if known == {Standing.HOLDS} else Standing.UNDECIDED
@@ -98,6 +103,7 @@ class Performance(Record):
     gain: Estimate
     calibration: Line | None
     expected: Expected | None
+    grades: tuple[Grade, ...] | None = None
 
 
 def strict(confidence: float) -> float:
@@ -109,6 +115,7 @@ def judge_outcomes(
     reference: Reference,
     tally: ScoreTally,
     matrix: Amounts,
+    grade_sums: GradeSums | None,
     forecast: Forecast | None,
     beyond: tuple[str, ...],
     options: Options,
@@ -151,7 +158,8 @@ def judge_outcomes(
         leads = [stretched(lead, wider, False) for lead in leads]
         money = _money(leads) if positives and negatives else Standing.UNDECIDED
     count = _count(reference, forecast, positives, options.confidence, level) if forecast else None
-    parts = Parts(ranking, count, money)
+    grades = back_test(reference, basis, grade_sums) if grade_sums else None
+    parts = Parts(ranking, count, money, _grading(grades or (), level))
     return Performance(
         verdict=parts.verdict,
         parts=parts,
@@ -171,6 +179,7 @@ def judge_outcomes(
         gain=gain,
         calibration=line,
         expected=forecast.expected(options.confidence, beyond) if forecast else None,
+        grades=grades,
     )
 
 
@@ -196,6 +205,7 @@ def doubted(found: Performance, doubt: Doubt) -> Performance:
         left(found.parts.ranking, are_others_unfair and not is_real_fall),
         found.parts.positives and left(found.parts.positives, is_count_unfair),
         found.parts.money and left(found.parts.money, are_others_unfair),
+        found.parts.grades and left(found.parts.grades, is_count_unfair),
     )
     return replace(found, verdict=parts.verdict, parts=parts, doubt=doubt)
 
@@ -216,6 +226,12 @@ def _count(
     # Without the reference's outcomes, the scores may have been off from the start.
     is_off = reference.outcomes is not None and not forecast.allows(positives, strict(level))
     return Standing.WORSE if is_off else Standing.UNDECIDED
+
+
+def _grading(grades: tuple[Grade, ...], level: float) -> Standing | None:
+    if all(one.p_value is None for one in grades):
+        return None
+    return Standing.WORSE if failing(grades, level) else Standing.HOLDS
 
 
 def _money(leads: list[Estimate]) -> Standing:

@@ -9,6 +9,7 @@ import numpy as np
 
 from outroll.engines.memory import MemoryEngine
 from outroll.engines.passes.rows import Rows
+from outroll.engines.rows.scales import negated
 from outroll.evaluation.basis import Basis
 from outroll.evaluation.settings.options import Options
 from outroll.messages.errors import Finding, InputError, Severity
@@ -76,6 +77,8 @@ class Reference:
     # One of these two gives the scores.
     model: TrainedModel | None = None
     score_column: ScoreColumn | None = None
+    # Lower scores mean positive. `scale` then has them negated, but `scores` as they were given.
+    is_lower: bool = False
     # For each column, the mean score in each of its bands. A model has a better way.
     band_scores: tuple[Array, ...] | None = None
     # False if some of what could change is not watched, so that nothing can be called the same.
@@ -106,8 +109,12 @@ class Reference:
 
     @property
     def is_inverted(self) -> bool:
-        """Lower scores mean positive, so that a score that decays would seem to gain."""
+        """The scores run the wrong way, so that a score that decays would seem to gain."""
         return self.auc is not None and is_below_dice(self.auc.auc)
+
+    def turned(self, scores: Any) -> Any:
+        """From the user's units to those of `scale`, or back."""
+        return negated(scores) if self.is_lower else scores
 
     def without(self, names: Collection[str]) -> "Reference":
         columns = tuple(one for one in self.columns if one.feature.column not in names)

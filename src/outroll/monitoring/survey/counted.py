@@ -1,18 +1,21 @@
 """All that is kept of some new rows. Its size does not depend on their number."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from outroll.engines.passes.grade_sums import GradeSums
+from outroll.engines.passes.rows import Rows
 from outroll.machine.threads import in_threads
 from outroll.monitoring.reference.banded import Banded
 from outroll.monitoring.reference.reference import Reference
-from outroll.monitoring.reference.score_tally import ScoreTally
+from outroll.monitoring.reference.score_tally import NAME, ScoreTally
 from outroll.monitoring.survey.labelling import PENDING
 from outroll.monitoring.survey.side_by_side import THREADS_FROM
 from outroll.stats.tally.entries import Entries
 from outroll.stats.tally.tally import Amounts, Array, added
+from outroll.tables.cells.categories import Categories
 
 # The first axis of `Counted.cells`.
 KNOWN, OPEN = 0, 1
@@ -28,6 +31,7 @@ class Read:
     marks: Array | None
     # What each row would earn in each cell of the matrix.
     values: Mapping[str, Array]
+    grades: Categories | None
 
     def take(self, rows: Array) -> "Read":
         return Read(
@@ -36,6 +40,7 @@ class Read:
             None if self.scores is None else self.scores[rows],
             None if self.marks is None else self.marks[rows],
             {cell: values[rows] for cell, values in self.values.items()},
+            self.grades and self.grades.take(rows),
         )
 
 
@@ -52,6 +57,7 @@ class Counted:
     # Of the rows with an outcome: the confusion matrix as (class, flagged or not), and the scores.
     matrix: Amounts | None = None
     tally: ScoreTally = field(default_factory=ScoreTally)
+    grades: GradeSums | None = None
 
     def add(self, read: Read, reference: Reference) -> None:
         def count(pair: tuple[Banded, Array]) -> Array:
@@ -63,14 +69,15 @@ class Counted:
         bands = (in_threads if read.rows >= THREADS_FROM else map)(count, pairs)
         self.absorb(Counted(read.rows, bands=list(bands)))
         if read.scores is not None:
-            self._add_scores(read, reference)
+            self._add_scores(
+                replace(read, columns=[], scores=reference.turned(read.scores)), reference
+            )
 
     def _add_scores(self, read: Read, reference: Reference) -> None:
         scale = reference.scale
         assert scale is not None and read.scores is not None
         if not (is_scored := np.isfinite(read.scores)).all():
             self.unscored += read.rows - int(is_scored.sum())
-            read = Read(read.rows, [], read.scores, read.marks, read.values)
             read = read.take(np.flatnonzero(is_scored))
         scores, size = read.scores, len(scale.edges) + 1
         assert scores is not None
@@ -98,6 +105,15 @@ class Counted:
             entries = Entries(marks == 1, {cell: values[cell] for cell in by_row}).take(known)
             self.matrix = _summed(self.matrix, entries.binned(1 - is_flagged[known], 2))
             self.tally.add(scores[known], entries.is_positive)
+            if read.grades is not None:
+                rows = Rows(
+                    entries.is_positive, {NAME: scores[known]}, grades=read.grades.take(known)
+                )
+                self._add_grades(GradeSums.of(rows))
+
+    def _add_grades(self, more: GradeSums | None) -> None:
+        if more is not None:
+            self.grades = more if self.grades is None else GradeSums.join([self.grades, more])
 
     def absorb(self, other: "Counted") -> None:
         pairs = zip(self.bands, other.bands, strict=bool(self.bands))
@@ -107,6 +123,7 @@ class Counted:
         self.cells = _summed(self.cells, other.cells)
         self.matrix = _summed(self.matrix, other.matrix)
         self.tally.absorb(other.tally)
+        self._add_grades(other.grades)
 
     @property
     def pending(self) -> int:

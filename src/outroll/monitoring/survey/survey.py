@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from outroll.engines.rows.checks import check_grade_count, with_blanks_named
 from outroll.messages.errors import Finding, InputError
 from outroll.model.call_list.expected_values import value_columns
 from outroll.model.encoding import encode, encoded_sizes
@@ -19,7 +20,7 @@ from outroll.monitoring.survey.known_rows import KnownRows
 from outroll.monitoring.survey.periods import Key
 from outroll.monitoring.survey.side_by_side import read_side_by_side
 from outroll.stats.tally.tally import Array
-from outroll.tables.cells.categories import Categories
+from outroll.tables.cells.categories import Categories, category_key
 from outroll.tables.scores.layout import ScoreColumn
 from outroll.tables.table import Table
 
@@ -28,8 +29,10 @@ _NEW_VALUES = 20
 
 
 class Survey:
-    def __init__(self, reference: Reference, seed: int) -> None:
-        self.reference = reference
+    def __init__(self, reference: Reference, seed: int, grade: str | None = None) -> None:
+        """`grade` is the column of rating grades."""
+        self.reference, self.grade = reference, grade
+        self._grades_seen: set[str] = set()
         self.periods: dict[Key, Counted] = {}
         self.findings: dict[Finding, None] = {}
         # For each category, the commonest values that the reference lacks.
@@ -95,7 +98,15 @@ class Survey:
                 for cell, term in reference.values.terms.items()
             }
         columns = list(map(self._plain, features, raws))
-        return Read(len(batch), columns, scores, marks, earned), values
+        return Read(len(batch), columns, scores, marks, earned, self._grades(batch)), values
+
+    def _grades(self, batch: Table) -> Categories | None:
+        if self.grade is None:
+            return None
+        grades = with_blanks_named(batch.categories(self.grade))
+        self._grades_seen.update(map(category_key, grades.names))
+        check_grade_count(list(self._grades_seen), self.grade)
+        return grades
 
     def _plain(self, feature: Feature, raw: RawColumn) -> Array:
         if not isinstance(raw, Categories):

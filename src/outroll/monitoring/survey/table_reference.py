@@ -8,7 +8,7 @@ from itertools import starmap
 import numpy as np
 
 from outroll.engines.passes.rows import Rows
-from outroll.engines.rows.scales import is_probability
+from outroll.engines.rows.scales import Scales
 from outroll.evaluation.judge import settle_threshold
 from outroll.evaluation.settings.options import Options
 from outroll.messages.errors import InputError
@@ -82,6 +82,7 @@ def of_table(
     labelling: Labelling | None,
     options: Options,
     advance: Callable[[float], None],
+    is_lower: bool = False,
 ) -> Reference:
     """`batches` is gone through twice."""
     sampled = _Sampled(features, score, options.seed)
@@ -90,7 +91,7 @@ def of_table(
         advance(len(batch) / 2)
     both = [sampled.banded(place) for place in range(len(features))]
     columns, values = [banded for banded, _ in both], [own for _, own in both]
-    draft = Reference(name, 0, tuple(columns), score_column=score)
+    draft = Reference(name, 0, tuple(columns), score_column=score, is_lower=is_lower)
     if score is not None:
         draft = _with_scores(draft, sampled, values, options)
 
@@ -131,18 +132,21 @@ def _counted(banded: Banded, counts: Array) -> Banded:
 def _with_scores(
     draft: Reference, sampled: _Sampled, values: list[Array], options: Options
 ) -> Reference:
-    assert draft.score_column is not None
+    column = draft.score_column
+    assert column is not None
     scores, marks = sampled.sample.columns[-2:]
     is_scored = ~np.isnan(scores)
     if not is_scored.any():
-        raise InputError("empty-reference-score", column=draft.score_column.name, file=draft.name)
+        raise InputError("empty-reference-score", column=column.name, file=draft.name)
     present, marks = scores[is_scored], marks[is_scored]
-    # The sample may lack the highest score, and every row needs a band.
-    tops = np.unique(np.append(score_tops(present), sampled.span[1]))
-    counts, are_chances = Counts.of_numbers(scores, tops), is_probability(sampled.span)
-    threshold = options.threshold
-    if not isinstance(threshold, float):
-        threshold = 0.5 if are_chances else _threshold(present, marks, options)
+    lower = frozenset([column.name] * draft.is_lower)
+    scales = Scales(lower, lower, ((column.name, column.divisor),))
+    low, high = sorted(map(draft.turned, sampled.span))
+    are_chances = scales.has_probabilities(column.name, (low, high))
+    if isinstance(options.threshold, float):
+        threshold = scales.cutoff(column.name, options.threshold, (low, high))
+    else:
+        threshold = 0.5 if are_chances else _threshold(draft.turned(present), marks, options)
     rows = np.flatnonzero(is_scored)[:: 1 + len(present) // _ROWS_FOR_MEANS]
     means = tuple(
         _mean_scores(banded, own[rows], scores[rows])
@@ -150,11 +154,17 @@ def _with_scores(
     )
     return replace(
         draft,
-        scores=(Banded.of(replace(SCORE, low=sampled.span[0]), counts),),
-        scale=Scale.of(counts, are_chances, threshold),
+        scores=(Banded.of(replace(SCORE, low=sampled.span[0]), _counts(scores, sampled.span[1])),),
+        scale=Scale.of(_counts(draft.turned(scores), high), are_chances, threshold),
         own_threshold=0.5 if are_chances else None,
         band_scores=means,
     )
+
+
+def _counts(scores: Array, highest: float) -> Counts:
+    """The sample may lack the highest score, and every row needs a band."""
+    tops = np.unique(np.append(score_tops(scores[~np.isnan(scores)]), highest))
+    return Counts.of_numbers(scores, tops)
 
 
 def _threshold(scores: Array, marks: Array, options: Options) -> float:

@@ -13,6 +13,7 @@ from outroll.monitoring.drift.population import Stability
 from outroll.monitoring.performance.performance import Performance, Standing
 from outroll.monitoring.trial import Tried
 from outroll.monitoring.verdicts import Verdicts
+from outroll.report.content.check import or_lower
 from outroll.report.content.wording import Answer, Tone
 
 _EXPORT = "Make sure that the change is real, and no fault in the export."
@@ -28,8 +29,8 @@ _ALSO_FOR_RETRAIN = (
 _WORDS = {
     Reason.INVERTED: (
         Tone.UNDECIDED,
-        "Check again with the other class as positive.",
-        "A check needs higher scores to mean the positive class.",
+        "Say which way the scores run, or take the other class as positive.",
+        "As they were read, they rank the earlier rows worse than dice.",
     ),
     Reason.FAILED_JOIN: (
         Tone.BAD,
@@ -99,6 +100,11 @@ _WORDS = {
         "It has hardly beaten dice so far, if at all. Look for more telling columns.",
     ),
     Reason.BETTER_THRESHOLD: (Tone.BAD, "Move the threshold to {threshold}.", ""),
+    Reason.FAILED_GRADE: (
+        Tone.BAD,
+        "Estimate the grades' probabilities again, on recent rows.",
+        "At least one grade has clearly more positives{there} than its scores say.",
+    ),
     Reason.UNKNOWN_AIM: (
         Tone.UNDECIDED,
         "Say what a hit earns and what acting costs.",
@@ -156,7 +162,7 @@ def advice_answer(check: Verdicts) -> Answer:
         "there": there,
         "columns": listed(advice.columns, 3),
         "instead": advice.instead,
-        "threshold": f"{advice.threshold or 0:.15g}",
+        "threshold": f"{advice.threshold or 0:.15g}{or_lower(check)}",
     }
     sentences = [always.format(**fields)]
     if found is not None and advice.action is not Action.MEND:
@@ -193,7 +199,7 @@ def _cause(advice: Advice, there: str) -> str:
 
 
 def _tried(advice: Advice) -> str:
-    if (trial := advice.trial) is None:
+    if (trial := advice.trial) is None or advice.reason is Reason.FAILED_GRADE:
         was_due = advice.reason in (Reason.MAY_DO_BETTER, Reason.HARDER_CUSTOMERS)
         return "Whether a new model does better could not be tried." * was_due
     aucs = f"an AUC of {trial.auc:.3f} against {trial.model_auc:.3f}"

@@ -35,14 +35,20 @@ def tone_of(verdict: Stability | Standing) -> Tone:
     return Tone.BAD if verdict in (Stability.CHANGED, Standing.WORSE) else Tone.UNDECIDED
 
 
+def or_lower(check: Verdicts) -> str:
+    """What follows a threshold."""
+    return " or lower" * check.lower
+
+
 def sample(check: Verdicts) -> str:
     sentences = [f"{counted(check.rows, 'new row')}, against {check.reference['name']}."]
     if check.positive_label is not None:
         sentences.append(f"The positive class is {quoted(check.positive_label)}.")
     if check.expected is not None and (flagged := check.expected.flagged) is not None:
         earlier = check.reference["flagged_share"]
+        threshold = short_threshold(check.threshold) + or_lower(check)
         sentences.append(
-            f"The threshold {short_threshold(check.threshold)} flags {flagged:,}, or "
+            f"The threshold {threshold} flags {flagged:,}, or "
             f"{rough_percentage(flagged / check.expected.rows)}"
             + ("." if earlier is None else f"; before, {rough_percentage(earlier)}.")
         )
@@ -143,6 +149,7 @@ def _headline(found: Performance) -> str:
         "does not pay": parts.money,
         "ranks worse than it did": parts.ranking,
         f"expects too {'few' if are_more else 'many'} positives": parts.positives,
+        "fails in a grade": parts.grades,
     }
     *others, last = (words for words, part in failures.items() if part is Standing.WORSE)
     return f"The model {', '.join(others)}{' and ' * bool(others)}{last}."

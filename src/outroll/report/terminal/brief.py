@@ -34,7 +34,13 @@ Forms = list[RenderableType]
 
 _USUAL_BETA = 2
 # If one of these is right, every figure is wrong, so they are the last to lose their message.
-_GRAVEST = ("predicted-label", "score-of-other-class", "inverted-scores", "leaky-feature")
+_GRAVEST = (
+    "predicted-label",
+    "score-of-other-class",
+    "inverted-scores",
+    "leaky-feature",
+    "grade-fails",
+)
 _MOST_WARNINGS, _MOST_ROWS, _MOST_DRIVERS = 12, 8, 4
 _LONGEST_NAME, _LONGEST_CLASS = 24, 19
 

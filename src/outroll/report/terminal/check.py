@@ -40,6 +40,9 @@ def _blocks(check: Verdicts) -> Iterator[Block]:
         yield Block([section("Warnings", form) for form in (opening.findings(found), briefly)])
     if (forecast := tables.forecast(check)).rows:
         yield Block([laid_out(forecast)])
+    if grades := next(tables.grades(check), None):
+        briefly = line(Message("in-full.grades", grades=len(grades.rows), full=FULL))
+        yield Block([laid_out(grades), briefly], rank=3)
     if periods := check.periods:
         yield Block([laid_out(tables.periods(periods, most)) for most in (24, 12, 6, 3)], rank=2)
     if check.requirements:
@@ -58,6 +61,7 @@ def _in_full(check: Verdicts) -> Iterator[RenderableType]:
         yield laid_out(forecast)
     if check.performance:
         yield laid_out(tables.outcomes(check.performance))
+    yield from map(laid_out, tables.grades(check))
     if check.periods:
         yield laid_out(tables.periods(check.periods, len(check.periods)))
         for period in check.periods:

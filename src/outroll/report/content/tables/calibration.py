@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from outroll.evaluation.figures.grades import Grade
 from outroll.evaluation.model_result import ModelResult
 from outroll.messages.message import Message
 from outroll.messages.numbers import (
@@ -20,7 +21,7 @@ from outroll.messages.numbers import (
 from outroll.messages.text import quoted
 from outroll.report.content.outputs import FULL
 from outroll.report.content.report import Report
-from outroll.report.content.tables.table import Table, methods, methods_by_title, sentences
+from outroll.report.content.tables.table import Row, Table, methods, methods_by_title, sentences
 from outroll.stats.intervals.estimate import Estimate, estimate
 
 RISKS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5)
@@ -139,11 +140,10 @@ def grades(report: Report) -> Iterator[Table]:
     return (_grades(report, model) for model in report.evaluation.models if model.grades)
 
 
-def _grades(report: Report, model: ModelResult) -> Table:
-    parts, terms, is_tested = model.grades or (), report.terms, model._basis.is_probability
+def grade_rows(parts: Sequence[Grade], is_tested: bool) -> list[Row]:
     means = [part.mean_score for part in parts if part.mean_score is not None]
     spell = _percent if is_tested else _speller(means, len(set(means)))
-    rows = [
+    return [
         [
             part.grade,
             *map(amount, (part.rows, part.positives)),
@@ -153,6 +153,11 @@ def _grades(report: Report, model: ModelResult) -> Table:
         ]
         for part in parts
     ]
+
+
+def _grades(report: Report, model: ModelResult) -> Table:
+    parts, terms, is_tested = model.grades or (), report.terms, model._basis.is_probability
+    rows = grade_rows(parts, is_tested)
     mean = terms.mean_score if is_tested else "mean score"
     header = ["grade", "cases", terms.positives, mean, terms.rate, report.interval, "p"]
     test = f"There is no test. {model.calibration_left_out}"

@@ -1,6 +1,6 @@
 """The tables of a check."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from outroll.messages.numbers import (
     UNDEFINED,
@@ -19,6 +19,7 @@ from outroll.monitoring.performance.performance import Performance
 from outroll.monitoring.verdicts import Period, Verdicts
 from outroll.report.content.check import tone_of
 from outroll.report.content.figures import counted
+from outroll.report.content.tables.calibration import grade_rows
 from outroll.report.content.tables.table import Badge, Row, Table
 from outroll.report.content.wording import MoneySpeller
 from outroll.stats.intervals.estimate import Estimate
@@ -106,6 +107,25 @@ def outcomes(found: Performance, money: MoneySpeller = money_text) -> Table:
     if found.statistic is not None:
         note = f"Unpaired DeLong: D = {number(found.statistic)}, {p_text(found.p_value)}."
     return Table("With the outcomes", ["", "value", "likely"], rows, "tni", note)
+
+
+def grades(check: Verdicts) -> Iterator[Table]:
+    """Of all rows together, and then of each period."""
+    for name, found in ("", check.performance), *((p.name, p.performance) for p in check.periods):
+        if found is None or found.grades is None:
+            continue
+        is_tested = any(one.p_value is not None for one in found.grades)
+        note = "There is no test, since the scores are no probabilities."
+        if is_tested:
+            note = (
+                "p is Jeffreys' one-sided test: a small one says that the mean score is too low. "
+                "The verdict allows for the number of grades, and p does not."
+            )
+        title = f"By {quoted(check.origin['grade'])}" + f" in {name}" * bool(name)
+        header = ["grade", "rows", "positives", "mean score", "rate", "likely", "p"]
+        yield Table(
+            title, header, grade_rows(found.grades, is_tested), "tnnnnin", note * (not name)
+        )
 
 
 def periods(every: Sequence[Period], most: int) -> Table:
