@@ -30,7 +30,7 @@ def contents(folder):
 
 
 def test_runs_of_format_1_open_whole(saved, start, visit, tmp_path):
-    before, server = contents(tmp_path / "app"), start()
+    before, server = contents(tmp_path / "app/runs"), start()
     user = visit(server)
     run, scores, calls, check, draft = (
         f"/runs/{saved[name].name}" for name in ("Trained", "Scores", "List", "Check", "Draft")
@@ -58,7 +58,7 @@ def test_runs_of_format_1_open_whole(saved, start, visit, tmp_path):
     assert "A hit earns 120 A contact costs 8" in user.text(".facts")
     user.page.goto(server.address + draft)
     assert user.control("A hit earns").input_value() == "99"
-    assert contents(tmp_path / "app") == before
+    assert contents(tmp_path / "app/runs") == before
 
     again = server.post(f"{calls}/repeat").headers["location"]
     old, new = (server.get(f"{one}/download/list").body for one in (calls, server.run(again)))

@@ -11,7 +11,7 @@ from outroll.app.jobs import Jobs
 from outroll.app.runs.run import Run
 from outroll.app.runs.settings import Form
 from outroll.app.runs.store import Store
-from outroll.app.workers import QuickWorker
+from outroll.app.workers import QuickWorkers
 from outroll.messages.errors import InputError
 
 _LARGEST_FORM = 8_000_000
@@ -21,7 +21,7 @@ _LARGEST_FORM = 8_000_000
 class App:
     store: Store
     jobs: Jobs
-    worker: QuickWorker
+    worker: QuickWorkers
 
     def parent_of(self, run: Run) -> Run | None:
         """Only a run that is done can do without the run of its model."""

@@ -6,7 +6,7 @@ from collections import deque
 from dataclasses import dataclass, field
 
 from outroll.app.runs.run import Run
-from outroll.app.runs.store import Store, is_alive, land
+from outroll.app.runs.store import Store, is_alive
 from outroll.app.voice import as_stored, explained
 from outroll.app.work import results
 from outroll.app.workers import Step, Worker
@@ -30,7 +30,7 @@ class Jobs:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._queue: deque[Job] = deque()
-        self._changed = threading.Condition(store.lock)
+        self._changed = threading.Condition(store.lock.threads)
         self._worker = Worker(results.warm_up)
         self._running: Job | None = None
         self._is_closed = False
@@ -115,14 +115,17 @@ class Jobs:
         try:
             with self._store.scratch() as scratch:
                 made = self._worker.call(results.make, job.run, job.parent, scratch, on_step=note)
-                land(made, job.run.results)
+                self._store.finish(job.run, made)
         except Exception as error:  # The runs that wait must not wait for ever.
             return None if job.is_cancelled else explained(error)
         return None
 
     def _end(self, job: Job, problem: Message | None) -> None:
+        facts = as_stored(problem, job.run)
+        if problem and problem.code.startswith("bad-"):  # A typing error: the work never began.
+            facts["keywords"] = {}
         try:
-            self._store.change(job.run.id, owner=None, **as_stored(problem, job.run))
+            self._store.change(job.run.id, owner=None, **facts)
         except OSError:
             if problem:
                 self._problems[job.run.id] = problem

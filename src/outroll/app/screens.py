@@ -7,6 +7,7 @@ from typing import Any
 from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
 
 from outroll import report
 from outroll.app.controls import CHOICES, COUNTS, LABELS
@@ -54,9 +55,13 @@ _TEMPLATES.globals["pieces"] = _TEMPLATES.get_template("pieces.html").module
 
 
 def screen(name: str, status: int = 200, /, **context: Any) -> HTMLResponse:
+    return HTMLResponse(rendered(name, **context), status)
+
+
+def rendered(name: str, /, **context: Any) -> Markup:
     voice, template = voice_of(context.get("run")), _TEMPLATES.get_template(f"{name}.html")
     with speaking(voice):
-        return HTMLResponse(template.render(LABELS=voice.labels, **context), status)
+        return Markup(template.render(LABELS=voice.labels, **context))
 
 
 def wants_screen(request: Request) -> bool:

@@ -17,7 +17,7 @@ from outroll.app.runs.store import Store
 from outroll.app.screens import screen, wants_screen
 from outroll.app.voice import WITHOUT_FORM, explained
 from outroll.app.work.setup import warm_up
-from outroll.app.workers import QuickWorker
+from outroll.app.workers import QuickWorkers
 from outroll.messages.errors import InputError
 from outroll.messages.message import Message
 from outroll.server import listening
@@ -38,7 +38,7 @@ def serve(
     """`announce` is given the link."""
     with listening.listen(HOST, port, is_default) as listener:
         store = Store(folder)
-        with closing(QuickWorker(warm_up)) as worker, closing(Jobs(store)) as jobs:
+        with closing(QuickWorkers(warm_up)) as worker, closing(Jobs(store)) as jobs:
             gate = Gate(_routes(App(store, jobs, worker)), listener.getsockname()[1])
             announce(gate.link())
             if opens_browser:

@@ -5,6 +5,7 @@ import os
 import signal
 import threading
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
@@ -15,6 +16,7 @@ from outroll.messages.errors import InputError
 T = TypeVar("T")
 # What is being done, and the share of it that is done, where that is known.
 Step = tuple[str, float | None]
+_MOST_QUICK_WORKERS = 3
 
 
 class Worker:
@@ -54,20 +56,49 @@ class Worker:
         self._process.join()
 
 
-class QuickWorker:
-    """For quick questions, such as what a file holds, which must not wait for a job."""
+@dataclass(eq=False)
+class _Line:
+    """A worker, and the questions that it has been given."""
+
+    worker: Worker
+    topic: object = None
+    questions: int = 0
+    turn: threading.Lock = field(default_factory=threading.Lock)
+
+
+class QuickWorkers:
+    """For questions such as what a file holds, which must not wait for a job, nor for each other.
+
+    There is one process, until a question comes while it is at work on another topic.
+    """
 
     def __init__(self, warm_up: Callable[[], None]) -> None:
-        self._warm_up, self._worker, self._turn = warm_up, Worker(warm_up), threading.Lock()
+        self._warm_up, self._lock = warm_up, threading.Lock()
+        self._lines = [_Line(Worker(warm_up))]
 
-    def ask(self, function: Callable[..., T], *arguments: Any) -> T:
-        with self._turn:
-            if not self._worker.is_alive:
-                self._worker = Worker(self._warm_up)
-            return self._worker.call(function, *arguments)
+    def ask(self, function: Callable[..., T], *arguments: Any, about: str = "") -> T:
+        """The same function `about` the same run goes to the process that has read its table."""
+        with self._lock:
+            line = self._line_for(topic := (function, about))
+            line.topic, line.questions = topic, line.questions + 1
+        try:
+            with line.turn:
+                if not line.worker.is_alive:
+                    line.worker = Worker(self._warm_up)
+                return line.worker.call(function, *arguments)
+        finally:
+            with self._lock:
+                line.questions -= 1
 
     def close(self) -> None:
-        self._worker.kill()
+        for line in self._lines:
+            line.worker.kill()
+
+    def _line_for(self, topic: object) -> _Line:
+        best = min(self._lines, key=lambda line: (line.topic != topic, line.questions))
+        if best.topic != topic and best.questions and len(self._lines) < _MOST_QUICK_WORKERS:
+            self._lines.append(best := _Line(Worker(self._warm_up)))
+        return best
 
 
 def _serve(pipe: Connection, warm_up: Callable[[], None]) -> None:

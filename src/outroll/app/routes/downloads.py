@@ -13,6 +13,7 @@ from fastapi.responses import FileResponse, StreamingResponse
 
 from outroll.app.context import App, TheApp, TheRun, TrainedRun
 from outroll.app.routes.results import page_of
+from outroll.app.runs.damage import whole
 from outroll.app.runs.run import CALLS, DOCUMENT, HELD_OUT, LIVE, MODEL, Run
 from outroll.app.work.kept import save_held_out, save_model
 from outroll.app.work.sql import save_sql
@@ -83,7 +84,7 @@ def table(run: TheRun) -> Response:
 def _stored(path: Path, name: str) -> Response:
     if not path.exists():
         raise InputError("no-such-page.file")
-    return FileResponse(path, headers=_saved_as(name))
+    return FileResponse(whole(path), headers=_saved_as(name))
 
 
 def _made(app: App, run: Run, save: Callable[[Run, Path], Path], stem: str) -> Response:

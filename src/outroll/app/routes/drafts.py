@@ -28,7 +28,7 @@ def form_screen(app: App, run: Run, was_cancelled: bool) -> Response:
         facts = {"settings": run.settings, "problem": app.jobs.problem_of(run)}
         return screen("counts", run=run, parent=None, **facts)
     try:
-        setup = app.worker.ask(setup_of, run, parent)
+        setup = app.worker.ask(setup_of, run, parent, about=run.id)
     except InputError as error:
         setup = Setup(run.settings, problem=error.reason)
     return screen(

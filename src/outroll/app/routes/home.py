@@ -5,11 +5,14 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import FileResponse
+from jinja2 import UndefinedError
 
 from outroll.app.context import TheApp
 from outroll.app.routes import side_by_side
-from outroll.app.screens import ASSETS, screen
+from outroll.app.runs.damage import MALFORMED
+from outroll.app.screens import ASSETS, rendered, screen
 from outroll.messages.errors import InputError
+from outroll.messages.message import Message
 
 router = APIRouter()
 
@@ -21,15 +24,20 @@ _MEDIA = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 def home(app: TheApp) -> Response:
     runs, unreadable = app.store.all()
     present = {run.id for run in runs}
-    return screen(
-        "home",
-        runs=[run for run in runs if run.stands_alone or run.parent not in present],
-        uses=Counter((run.parent, run.command) for run in runs if run.summary),
-        replaced={run.parent for run in runs if run.has_model},
-        unreadable=unreadable,
-        jobs=app.jobs,
-        folder=str(app.store.folder),
-    )
+    listed = [run for run in runs if run.stands_alone or run.parent not in present]
+    facts = {
+        "uses": Counter((run.parent, run.command) for run in runs if run.summary),
+        "replaced": {run.parent for run in runs if run.has_model},
+        "may_compare": sum(bool(run.summary) for run in listed) > 1,
+        "jobs": app.jobs,
+    }
+    rows = []
+    for run in listed:
+        try:
+            rows.append(rendered("home_row", run=run, **facts))
+        except (*MALFORMED, UndefinedError):  # One run's damage hides no other.
+            unreadable[run.id] = Message("run-damaged", file=str(run.folder))
+    return screen("home", rows=rows, unreadable=unreadable, folder=str(app.store.folder), **facts)
 
 
 @router.get("/compare")

@@ -12,6 +12,7 @@ from outroll.app.routes.advice import started, steps_of
 from outroll.app.routes.drafts import form_screen
 from outroll.app.routes.line import line_of
 from outroll.app.runs.commands import call_for, spelled
+from outroll.app.runs.damage import whole
 from outroll.app.runs.run import MODEL, PAGE, SQL, Command, Run
 from outroll.app.screens import go_to, screen
 from outroll.app.work.customer import try_customer
@@ -54,7 +55,7 @@ def _finished(app: App, run: Run, name: str) -> Response:
 def page_of(run: Run) -> str:
     if not (run.results / PAGE).exists():
         raise InputError("no-such-page.report")
-    page = (run.results / PAGE).read_bytes().decode()
+    page = whole(run.results / PAGE).read_bytes().decode()
     return page if run.kept_threshold is None else opening_at(page, run.kept_threshold)
 
 

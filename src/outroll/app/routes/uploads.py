@@ -21,7 +21,7 @@ from outroll.app.voice import voice_of
 from outroll.app.work.databases import copy_rows, tables_at
 from outroll.app.work.sample import SAMPLES, write_sample
 from outroll.app.work.setup import setup_of, warm_up
-from outroll.app.workers import QuickWorker
+from outroll.app.workers import QuickWorkers
 from outroll.messages.errors import InputError
 from outroll.messages.message import Message
 from outroll.messages.text import printable
@@ -140,7 +140,7 @@ def _connect(app: App, form: Form, command: Command, parent: Run | None) -> Resp
     address = replace(address, password=password or address.password)
     rows = {"query": query.strip()} if query.strip() else {"table": table} if table else {}
     # A server may take long, which no other screen is to wait for.
-    with closing(QuickWorker(warm_up)) as worker, app.store.scratch() as scratch:
+    with closing(QuickWorkers(warm_up)) as worker, app.store.scratch() as scratch:
         if not rows:
             return JSONResponse(worker.ask(tables_at, address))
         name = printable(worker.ask(copy_rows, address, Selection(**rows), scratch / TABLE))
@@ -191,7 +191,7 @@ def _as_last_checked(app: App, model: Run) -> Settings:
 def _refuse_hopeless(app: App, run: Run, parent: Run | None) -> None:
     """A file that no choice on the form could make readable leaves no draft behind."""
     try:
-        problem = app.worker.ask(setup_of, run, parent).problem
+        problem = app.worker.ask(setup_of, run, parent, about=run.id).problem
         if problem and not _can_be_answered(problem, run):
             raise InputError(problem)
     except InputError:

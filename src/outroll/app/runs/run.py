@@ -1,11 +1,15 @@
 """A run, and the manifest that describes it. docs/app.md has the format."""
 
+import hashlib
 import json
+import re
 from dataclasses import asdict, dataclass, field
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from outroll.app.runs.damage import MALFORMED, check_types
 from outroll.app.runs.settings import Settings
 from outroll.evaluation.assessment import Kind
 from outroll.frozen import Word
@@ -17,6 +21,8 @@ from outroll.tables.read.files import File
 FORMAT = 1
 LONGEST_NAME = 200
 MANIFEST, TABLE, RESULTS = "run.json", "table", "results"
+# An empty folder, which stands beside RESULTS until they are whole, if they come as a copy.
+COPYING = ".copying"
 # Inside RESULTS.
 SUMMARY, DOCUMENT, PAGE = "summary.json", "result.json", "report.html"
 MODEL, HELD_OUT, CALLS = "model.outroll", "held-out.parquet", "calls.xlsx"
@@ -25,6 +31,15 @@ SQL = "model.sql"  # It is made when it is asked for.
 PAST, TODAY = "past.parquet", "today.parquet"
 # Of a retraining: the model that was challenged, and the document of the challenger's training.
 LIVE, TRAINING = "live.outroll", "training.json"
+
+ID = re.compile(r"[0-9]{8}-[0-9]{6}-[0-9a-f]{6}")
+
+
+def id_of(folder_name: str) -> str:
+    """A copy, which Explorer calls "… - Copy", gets one that fits into an address too."""
+    if ID.fullmatch(folder_name):
+        return folder_name
+    return "copy-" + hashlib.sha256(folder_name.encode(errors="replace")).hexdigest()[:12]
 
 
 class Command(Word):
@@ -62,7 +77,7 @@ class Run:
 
     @property
     def id(self) -> str:
-        return self.folder.name
+        return id_of(self.folder.name)
 
     @property
     def table(self) -> File:
@@ -77,10 +92,14 @@ class Run:
         """What became of its table, if that is a list of orders."""
         return (self.summary or {}).get("orders")
 
+    def is_done(self) -> bool:
+        """As of now, where `summary` is as of when the run was read."""
+        return self.results.is_dir() and not (self.folder / COPYING).exists()
+
     @cached_property
     def summary(self) -> dict[str, Any] | None:
         """None until the run is done."""
-        if not self.results.is_dir():
+        if not self.is_done():
             return None
         return dict(json.loads((self.results / SUMMARY).read_bytes()))
 
@@ -88,7 +107,10 @@ class Run:
     def document(self) -> dict[str, Any]:
         """The `to_dict()` of what its page shows. A list has none."""
         name = TRAINING if self.command is Command.RETRAIN else DOCUMENT
-        return dict(json.loads((self.results / name).read_bytes()))
+        try:
+            return dict(json.loads((self.results / name).read_bytes()))
+        except MALFORMED:
+            raise InputError("run-damaged.result", file=str(self.results / name)) from None
 
     @property
     def has_model(self) -> bool:
@@ -165,8 +187,14 @@ class Run:
             if not is_newer:
                 facts["command"] = Command(facts["command"])
                 run = Run(folder, **facts | {"settings": Settings.load(facts["settings"])})
-                run.summary  # noqa: B018 - so that damage shows here, and not on some screen
+                # So that damage shows here, and not on some screen.
+                check_types(run)
+                check_types(run.settings)
+                datetime.fromisoformat(run.created).astimezone()
+                run.has_model  # noqa: B018
+                if run.parent and run.command is Command.TRAIN:
+                    raise ValueError(run.parent)
                 return run
-        except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        except (OSError, *MALFORMED):
             raise InputError("run-damaged", file=str(folder)) from None
         raise InputError("run-too-new")

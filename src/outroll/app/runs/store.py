@@ -4,7 +4,6 @@ import os
 import re
 import secrets
 import shutil
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -14,11 +13,12 @@ from typing import Any
 
 import psutil
 
-from outroll.app.runs.run import MANIFEST, TABLE, Command, Run
+from outroll.app.runs.locking import FolderLock
+from outroll.app.runs.run import COPYING, ID, MANIFEST, TABLE, Command, Run, id_of
+from outroll.machine.renaming import rename
 from outroll.messages.errors import InputError
 from outroll.messages.message import Message
 
-_ID = re.compile(r"[0-9]{8}-[0-9]{6}-[0-9a-f]{6}")
 _SCRATCH = ".scratch"
 
 
@@ -39,7 +39,6 @@ class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder.expanduser().absolute()
         self.owner = process_mark(os.getpid())
-        self.lock = threading.RLock()
         self._runs = self.folder / "runs"
         try:
             self._runs.mkdir(0o700, parents=True, exist_ok=True)
@@ -47,14 +46,16 @@ class Store:
                 raise PermissionError(0, "permission denied")
         except OSError as error:
             raise InputError("cannot-keep-runs", file=str(folder), text=error.strerror) from None
+        self.lock = FolderLock(self.folder / "runs.lock")
         for left in self._runs.glob(f"{_SCRATCH}.*"):
             if not is_alive(left.name.split(".")[2]):
                 shutil.rmtree(left, ignore_errors=True)
 
     def folder_of(self, run_id: str) -> Path:
-        if not _ID.fullmatch(run_id):
+        folder = self._runs / run_id if ID.fullmatch(run_id) else self._folders().get(run_id)
+        if folder is None:
             raise InputError("no-such-run")
-        return self._runs / run_id
+        return folder
 
     def open(self, run_id: str) -> Run:
         return Run.load(self.folder_of(run_id))
@@ -62,12 +63,12 @@ class Store:
     def all(self) -> tuple[list[Run], dict[str, Message]]:
         """The newest first, and what is wrong with each run that does not open."""
         runs, unreadable = [], {}
-        for name in filter(_ID.fullmatch, os.listdir(self._runs)):
+        for run_id, folder in self._folders().items():
             try:
-                runs.append(self.open(name))
+                runs.append(Run.load(folder))
             except InputError as error:
                 if error.code != "no-such-run":
-                    unreadable[name] = error.reason
+                    unreadable[run_id] = error.reason
         return sorted(runs, key=lambda run: run.created, reverse=True), unreadable
 
     def children(self, run_id: str) -> list[Run]:
@@ -112,10 +113,33 @@ class Store:
             land(scratch / MANIFEST, run.folder / MANIFEST)
         return run
 
+    def finish(self, run: Run, made: Path) -> None:
+        """Makes a folder the run's results."""
+        copying = run.folder / COPYING
+        if copying.exists():  # An earlier try broke off.
+            shutil.rmtree(run.results, ignore_errors=True)
+        try:
+            land(made, run.results)
+        except PermissionError:
+            # Windows renames no folder while a scanner has a file in it open, but lets it be read.
+            copying.mkdir(exist_ok=True)
+            shutil.copytree(made, run.results, dirs_exist_ok=True)
+            _flush(run.results)
+        with suppress(FileNotFoundError):
+            copying.rmdir()
+
     def delete(self, run_id: str) -> None:
         """It writes nothing, so it works on a full disk."""
         with self.lock, suppress(FileNotFoundError):
-            shutil.rmtree(self.folder_of(run_id).rename(self._scratch_name()), ignore_errors=True)
+            shutil.rmtree(rename(self.folder_of(run_id), self._scratch_name()), ignore_errors=True)
+
+    def _folders(self) -> dict[str, Path]:
+        """By their runs' IDs."""
+        return {
+            id_of(path.name): path
+            for path in self._runs.glob("[!.]*")
+            if ID.fullmatch(path.name) or os.path.exists(path / MANIFEST)
+        }
 
     def _scratch_name(self) -> Path:
         return self._runs / f"{_SCRATCH}.{self.owner}.{secrets.token_hex(6)}"
@@ -132,7 +156,12 @@ def share_table(run: Run, scratch: Path) -> None:
 
 def land(made: Path, place: Path) -> None:
     """Gives a file or a folder its name once it is on the disk, so a power cut leaves no half."""
+    _flush(made)
+    rename(made, place)
+
+
+def _flush(made: Path) -> None:
     for path in made.iterdir() if made.is_dir() else [made]:
-        with path.open("rb+") as stream:
+        # A scanner may let nobody else open it for writing.
+        with suppress(PermissionError), path.open("rb+") as stream:
             os.fsync(stream.fileno())
-    made.replace(place)

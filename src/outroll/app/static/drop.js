@@ -1,5 +1,6 @@
 // Takes a file that is chosen, or dropped anywhere on the screen.
 import "./database.js";
+import "./following.js";
 import { GONE } from "./server.js";
 
 const zone = document.querySelector(".drop");

@@ -1,31 +1,30 @@
 // Asking the app, and saying so when that fails.
+import { patch } from "./patch.js";
 
-export const GONE = "outroll is not answering. Start it again: your runs and choices are saved.";
+export const GONE = "outroll is not answering. Start it again, and open the link that it prints.";
 
 export function showTrouble(message) {
   const notice = document.querySelector("#trouble");
   if (notice.textContent !== message) notice.textContent = message;
 }
 
-/** The response, or null once the trouble is on the screen. */
-export async function ask(address, options) {
+/** The response, or null once the trouble is on the screen, after `lost`: what it means for her. */
+export async function ask(address, options, lost = "") {
   const response = await fetch(address, options).catch(() => null);
-  showTrouble(response?.ok ? "" : ((await response?.text()) ?? GONE));
+  showTrouble(response?.ok ? "" : `${lost} ${(await response?.text()) ?? GONE}`.trim());
   return response?.ok ? response : null;
 }
 
-/** Replaces the elements with these ids by those of the screen at `address`. */
-export async function redraw(address, ids) {
+export async function screenAt(address) {
   const response = await ask(address);
-  if (!response) return;
-  const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
-  const focused = document.activeElement.id;
-  const opened = [...document.querySelectorAll("details[id][open]")].map((details) => details.id);
-  for (const id of ids) {
-    const part = fresh.getElementById(id);
-    if (!part) return location.reload();
-    document.getElementById(id).replaceWith(part);
+  return response && new DOMParser().parseFromString(await response.text(), "text/html");
+}
+
+/** Makes the elements with these ids like those of the screen at `address`. */
+export async function redraw(address, ids) {
+  const screen = await screenAt(address);
+  for (const id of screen ? ids : []) {
+    if (!screen.getElementById(id)) return location.reload();
+    patch(document.getElementById(id), screen.getElementById(id));
   }
-  for (const id of opened) document.getElementById(id)?.setAttribute("open", "");
-  if (document.activeElement === document.body) document.getElementById(focused)?.focus();
 }

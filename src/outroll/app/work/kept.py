@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import outroll
+from outroll.app.runs.damage import whole
 from outroll.app.runs.run import HELD_OUT, MODEL, Run
 from outroll.engines.rows.reader import read_whole
 from outroll.engines.rows.request import Request
@@ -54,7 +55,10 @@ def save_held_out(run: Run, folder: Path) -> Path:
     """As `train` writes them to `scored`: a workbook, unless Excel could not hold them."""
     tempfile.tempdir = str(folder)
     try:
-        model, table = replace(model_of(run), _sources=()), open_table(run.results / HELD_OUT)
+        model, table = (
+            replace(model_of(run), _sources=()),
+            open_table(whole(run.results / HELD_OUT)),
+        )
         positive, negative = run.keywords["positive"], run.keywords.get("negative")
         scores = score_column(model)
         request = Request(model.label, scores, positive, False, {}, negative=negative)

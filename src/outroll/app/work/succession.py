@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 
 from outroll.app.runs.run import LIVE, PAST, Run
 from outroll.app.work.kept import model_of, save_model
+from outroll.machine.renaming import rename
 from outroll.messages.errors import InputError
 from outroll.model.features import read_seconds
 from outroll.tables.cells.arrow import as_text
@@ -27,7 +28,7 @@ def write_inputs(run: Run, parent: Run, folder: Path) -> tuple[Path, list[Path]]
 
     `retrain` reads all its files in one way, but each of these had a sheet and a way of its own.
     """
-    live = save_model(parent, folder).rename(folder / LIVE)
+    live = rename(save_model(parent, folder), folder / LIVE)
     *older, last = earlier = [folder / name for name in run.keywords["earlier"]]
     for path in older:
         shutil.copyfile(parent.results / path.name, path)
