@@ -49,7 +49,8 @@ def test_lower_scores_are_judged_and_shown_in_their_own_units(tmp_path):
     assert check.population.score.bands == plain.population.score.bands
     check.to_html(tmp_path / "check.html")
     for text in str(check), (tmp_path / "check.html").read_text():
-        assert f"The threshold 700 or lower flags {(now.points <= 700).sum():,}" in text
+        said = " ".join(text.split())
+        assert f"The threshold 700 or lower flags {(now.points <= 700).sum():,}" in said
 
 
 @pytest.mark.parametrize("threshold", [None, 450])
