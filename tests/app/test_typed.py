@@ -1,6 +1,7 @@
 """Amounts mean what was typed, or are asked about."""
 
 from pathlib import Path
+from string import ascii_lowercase
 
 import pytest
 from hypothesis import given
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 from outroll.app.runs.commands import call_for
 from outroll.app.runs.run import Command, Run
 from outroll.app.runs.settings import Settings
-from outroll.app.typed import as_typed, typed_count, typed_number
+from outroll.app.typed import as_typed, decimal_mark, settled, typed_count, typed_number
 from outroll.stats.money.cell_values import CellValues
 from tests.messages.checks import refused
 
@@ -38,8 +39,8 @@ def test_money(earning, cost, value):
 @pytest.mark.parametrize(
     ("earning", "cost", "key", "fields"),
     [
-        ("1.200", "8", "bad-amount.ambiguous", {"large": 1200, "small_number": "1.2"}),
-        ("1,234", "8", "bad-amount.ambiguous", {"large": 1234, "small_number": "1.2340"}),
+        ("1.200", "8", "bad-amount.ambiguous", {"large_number": "1,200", "small_number": "1.2"}),
+        ("1,234", "8", "bad-amount.ambiguous", {"large_number": "1234", "small_number": "1.234"}),
         ("lots", "8", "bad-amount", {"name": "lots"}),
         ("120", "-8", "bad-amount.negative", {"control_name": "A contact costs"}),
         ("8", "120", "cannot-pay", {}),
@@ -79,3 +80,44 @@ def test_a_count_is_whole(text):
 def test_what_a_field_is_filled_with_reads_back(digits, places):
     number = float(f"{digits}e-{places}")
     assert typed_number(as_typed(number), "field") == number
+
+
+@pytest.mark.parametrize(
+    ("text", "languages", "span", "meant"),
+    [
+        ("80,000", "", (10_000, 170_000), 80_000),
+        ("80,000", "de-DE,de;q=0.9,en;q=0.8", (10_000, 170_000), 80_000),
+        ("200.000", "en-US", (10_000, 170_000), 200_000),
+        ("1.234", "de", (0.5, 3), 1.234),
+        ("1.500", "en", (0.5, 3), 1.5),
+        ("40,000", "en-US,en;q=0.9", (0, 170_000), 40_000),
+        ("€40.000", "de-DE,de;q=0.9,en;q=0.8", None, 40_000),
+        ("1,234", "fr", None, 1.234),
+        ("1.234", "en-GB", None, 1.234),
+        ("8,50", "en", None, 8.5),
+        # These are asked about.
+        ("40,000", "", None, None),
+        ("40,000", "*", (0, 170_000), None),
+        ("40,000", "de", None, None),
+        ("1.200", "en", None, None),
+        ("400,000", "en", (0, 5000), None),
+        ("1.234", "en-US,de;q=0.8", None, None),
+        ("1.234", "de-CH,de", None, None),
+    ],
+)
+def test_a_range_or_a_language_settles_a_number(text, languages, span, meant):
+    text = settled(text, decimal_mark(languages), span)
+    if meant is None:
+        with refused("bad-amount.ambiguous"):
+            typed_number(text, "field")
+    else:
+        assert typed_number(text, "field") == meant
+
+
+def test_a_language_has_the_decimal_mark_that_the_browser_gives_it(browser):
+    languages = [a + b for a in ascii_lowercase for b in ascii_lowercase]
+    languages += ["de-AT", "de-CH", "en-IN", "en-ZA", "es-AR", "es-ES", "es-MX", "es-US", "pt-BR"]
+    known = {one: mark for one in languages if (mark := decimal_mark(one))}
+    with browser.new_page() as page:
+        theirs = page.evaluate("tags => tags.map(tag => 1.5.toLocaleString(tag)[1])", list(known))
+    assert len(known) > 30 and list(known.values()) == theirs

@@ -83,3 +83,34 @@ def test_side_by_side_gives_each_figure_under_its_own_heading(user, server, tmp_
     fair = outroll.evaluate(ill, grade, threshold="youden").best.cross_fitted.metrics["recall"]
     assert spells(cells("on-new-rows", "Recall")[0], fair.value)
     assert cells("on-new-rows", "Recall")[0] != cells("as-judged", "Recall")[0]
+
+
+def test_one_customer_takes_numbers_as_its_range_has_them_and_doubts_strangers(user, server, shop):
+    run, _, _, model = shop
+    user.page.goto(f"{server.address}{run}/customer")
+
+    def answer_for(column, text):
+        user.control(column).fill(text)
+        user.settle()
+        return user.text("#answer")
+
+    def shows_probability_for(**numbers):
+        row = {column: [user.control(column).input_value()] for column in model.columns}
+        [chance] = model.predict_proba(pd.DataFrame(row).assign(**numbers))
+        return spells(user.text("#probability"), chance)
+
+    for text in "80,000", "80.000":
+        said = answer_for("Yearly Income", text)
+        assert shows_probability_for(**{"Yearly Income": 80_000})
+        assert ("is read as 80,000" in said) == ("." in text)
+    answer_for("Yearly Income", "80000")
+    assert "Is that 40 or 40,000?" in answer_for("Age", "40,000")
+    user.check_screen()
+    user.page.get_by_role("button", name="40", exact=True).click()
+    user.settle()
+    assert user.control("Age").input_value() == "40" and shows_probability_for(Age=40)
+
+    youngest, oldest = user.text("label:text-is('Age') ~ small").split(" to ")
+    for age in youngest, oldest, "3", "150", str(int(oldest) + 1):
+        said = answer_for("Age", age)
+        assert said.count("outside the training range") == (age not in (youngest, oldest)), age

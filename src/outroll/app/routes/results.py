@@ -9,6 +9,7 @@ from fastapi.responses import HTMLResponse
 
 from outroll.app.context import App, TheApp, TheForm, TheRun, TrainedRun
 from outroll.app.routes.advice import started, steps_of
+from outroll.app.routes.amounts import mark_of
 from outroll.app.routes.drafts import form_screen
 from outroll.app.routes.line import line_of
 from outroll.app.runs.commands import call_for, spelled
@@ -133,4 +134,6 @@ def sql(app: TheApp, run: TrainedRun, dialect: str = "", table: str = "customers
 def customer(request: Request, app: TheApp, run: TrainedRun) -> Response:
     fields = request.query_params.items()
     typed = {int(name): text for name, text in fields if name.isdecimal() and len(name) < 9}
-    return screen("customer", run=run, trial=app.worker.ask(try_customer, run, typed))
+    return screen(
+        "customer", run=run, trial=app.worker.ask(try_customer, run, typed, mark_of(request))
+    )

@@ -19,4 +19,11 @@ async function follow() {
 }
 
 form.addEventListener("input", follow);
+addEventListener("click", ({ target }) => {
+  if (!target.dataset.fills) return;
+  const field = document.getElementById(target.dataset.fills);
+  field.value = target.value;
+  field.focus();
+  follow();
+});
 form.addEventListener("submit", (event) => event.preventDefault());
