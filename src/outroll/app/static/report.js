@@ -1,4 +1,5 @@
 // Shows the report in its frame, and keeps the threshold that the reader slides to.
+import "./printing.js";
 import { ask } from "./server.js";
 
 const frame = document.querySelector("iframe");

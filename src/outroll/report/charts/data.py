@@ -24,8 +24,8 @@ from outroll.stats.tally.outline import as_ends, coarse_ends
 from outroll.stats.tally.tally import Array
 
 CURVE_STEPS = 128
-# Crosses closer than this, as a share of the ROC chart's side, share one label.
-LABEL_DISTANCE = 0.05
+# A cross's label, as shares of the smallest ROC chart's side, and how far right it may reach.
+LABEL_HEIGHT, LETTER_WIDTH, LABEL_EDGE = 0.055, 0.035, 1.06
 FEATURES_DRAWN = 20
 
 # Columns of one length; a single value stands for a column full of it.
@@ -88,12 +88,16 @@ class Drawings:
 
     def _crosses(self) -> Points:
         rows = [row for row in self.model.thresholds[1:] if row["threshold"] < 1 or not self._is_p]
-        places, texts, labelled = [], [], complex(0, 0)
+        # `taken` is where the last label ends. The curve only rises, and goes only to the right.
+        places, texts, taken = [], [], complex(LETTER_WIDTH, 0)
         for row in reversed(rows):
             places.append(place := complex(row["fallout"], row["recall"]))
-            has_room = abs(place - labelled) > LABEL_DISTANCE and place.real < 0.93
-            texts.append(threshold_label(self.model, row["threshold"]) if has_room else "")
-            labelled = place if has_room else labelled
+            text = threshold_label(self.model, row["threshold"])
+            end = place + LETTER_WIDTH * (len(text) + 1)
+            is_clear = place.real > taken.real or place.imag > taken.imag + LABEL_HEIGHT
+            has_room = is_clear and end.real < LABEL_EDGE
+            texts.append(text if has_room else "")
+            taken = end if has_room else taken
         return {"x": np.real(places), "y": np.imag(places), "text": texts}
 
     def _precision_recall(self) -> Drawing:

@@ -6,10 +6,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from outroll.evaluation.trained.summary import PeriodResult
+from outroll.report.content.names import short_names
 from outroll.report.content.wording import Tone
 from outroll.stats.intervals.estimate import Estimate
 
-_MOST_LABELS = 4
+_MOST_LABELS, _LONGEST_LABEL = 4, 13
+# The narrowest chart holds about so many letters in a line.
+_LETTERS = 34
 _NOTHING = Estimate(None)
 
 
@@ -43,8 +46,10 @@ class Timeline:
     @property
     def labels(self) -> list[tuple[int, str]]:
         """Evenly spaced, and ending in the latest."""
-        step = math.ceil(len(self.names) / _MOST_LABELS)
-        return list(enumerate(self.names))[::-step][::-1]
+        short = short_names(self.names, _LONGEST_LABEL)
+        fitting = _LETTERS // (1 + max(map(len, short.values())))
+        step = math.ceil(len(self.names) / min(fitting, _MOST_LABELS))
+        return [(place, short[name]) for place, name in enumerate(self.names)][::-step][::-1]
 
     def hint(self, place: int) -> str:
         mark, words = self.marks[place], [self.names[place]]

@@ -2,7 +2,7 @@
 
 function showMatrix(table, matrix, caption = "") {
   setText(table.caption, caption);
-  table.classList.toggle("long", totalOf(matrix) >= 1e7);
+  table.classList.toggle("long", CELLS.some((cell) => matrix[cell] >= 1e5));
   for (const cell of CELLS) setText(find(`[data-cell="${cell}"]`, table), amount(matrix[cell]));
 }
 

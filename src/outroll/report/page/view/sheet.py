@@ -57,7 +57,8 @@ def _drivers(view: View) -> int:
     if not (drivers := training.drivers[:DRIVERS_FIRST] if training else ()):
         return 0
     caption = max(_lines(one.summary, 40) for one in drivers)
-    return 115 + 19 * caption + 18 * max(len(one.bands) for one in drivers)
+    bands = max(sum(min(_lines(band.name, 22), 4) for band in one.bands) for one in drivers)
+    return 115 + 19 * caption + 18 * bands
 
 
 def _figures(view: View) -> int:
