@@ -49,6 +49,7 @@ def make_screens(server, folder):
         "orders": upload(pd.DataFrame(shop(150, 500))),
         "counts": led_to("/counts"),
         "report": model,
+        "its page": f"{model}/page",
         "lists": f"{model}/lists",
         "new customers": upload(new, f"{model}/tables/score"),
         "list": calls,

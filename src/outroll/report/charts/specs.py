@@ -170,7 +170,9 @@ class _Parts:
 
     def importance(self) -> list[Any]:
         axis = self._axis(title=None, labelLimit=0)
-        bars = self._from("bars").encode(self.x, alt.Y("text:N", sort=None, axis=axis))
+        # Long names leave the bars less room than the title needs.
+        x = self._position("x", self.kind.x, labelFlush=False, labelSeparation=4, titleAnchor="end")
+        bars = self._from("bars").encode(x, alt.Y("text:N", sort=None, axis=axis))
         return [
             bars.mark_bar(color=self.look.positive, opacity=0.8, height=14),
             bars.mark_rule(color=self.look.ink, strokeWidth=1.5).encode(x="low:Q", x2="high:Q"),
