@@ -45,7 +45,7 @@ def test_a_dropped_file_leads_to_a_model_and_a_list(user, sqlite):  # noqa: F811
     model = user.run
     assert shlex.split(user.command())[1:5] == ["train", "shop.db", "--table", "past"]
     draft = user.server.post(f"{model}/workbook/score").headers["location"]
-    assert "78 in fresh in shop.db" in user.server.get(user.server.run(draft, table="fresh")).text
+    assert "78 in fresh in shop.db" in user.server.get(user.server.run(draft, table="fresh", top="100%")).text
 
 
 def test_an_address_leaves_its_rows_and_not_its_password(user, postgres):  # noqa: F811
