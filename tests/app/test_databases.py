@@ -21,12 +21,10 @@ def fill(engine):
 
 
 def test_a_table_and_a_query_take_each_other_s_place():
-    drawn = {"drawn_for_table": ["a"], "drawn_for_query": [""], "table": ["a"]}
-    asked = Settings(table="a", label="y").from_form(drawn | {"query": [" select 1 "]})
+    asked = Settings(table="a", label="y").answered("query= select 1 ")
     assert (asked.reading_keywords, asked.label) == ({"query": "select 1"}, None)
-    drawn = {"drawn_for_table": [""], "drawn_for_query": ["select 1"], "query": ["select 1"]}
-    assert asked.from_form(drawn | {"table": [""]}) == asked
-    assert asked.from_form(drawn | {"table": ["b"]}).reading_keywords == {"table": "b"}
+    assert asked.answered("table=") == asked
+    assert asked.answered("table=b").reading_keywords == {"table": "b"}
 
 
 def test_a_dropped_file_leads_to_a_model_and_a_list(user, sqlite):  # noqa: F811
@@ -45,7 +43,10 @@ def test_a_dropped_file_leads_to_a_model_and_a_list(user, sqlite):  # noqa: F811
     model = user.run
     assert shlex.split(user.command())[1:5] == ["train", "shop.db", "--table", "past"]
     draft = user.server.post(f"{model}/workbook/score").headers["location"]
-    assert "78 in fresh in shop.db" in user.server.get(user.server.run(draft, table="fresh", top="100%")).text
+    assert (
+        "78 in fresh in shop.db"
+        in user.server.get(user.server.run(draft, table="fresh", top="100%")).text
+    )
 
 
 def test_an_address_leaves_its_rows_and_not_its_password(user, postgres):  # noqa: F811

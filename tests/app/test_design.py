@@ -73,7 +73,7 @@ def test_each_answer_ends_its_doubt(draft, frame, answer, keyword, kind):
 
 
 def test_a_gap_without_a_split_by_date_is_refused_before_the_run(draft):
-    settings = SAID.from_form({"gap": ["30"], "hold_out": ["random"]})
+    settings = SAID.answered("gap=30").answered("hold_out=random")
     setup, keywords = draft(DATED, settings)
     assert (keywords["gap"], keywords["random_split"]) == (30, True)
     with pytest.raises(outroll.InputError) as refusal:

@@ -75,8 +75,8 @@ def forms(server, tmp_path_factory):
         return html.unescape(server.get(draft).text)
 
     draft, yes = server.upload(table), {"sheet": "S0", "label": "BikeBuyer", "positive": "Yes"}
-    scores = screen(draft, shows="has_scores", has_scores="yes", **yes)
-    training = screen(draft, shows="has_scores")
+    scores = screen(draft, **yes, has_scores="yes", scores=["Age", "Cars"])
+    training = screen(draft, has_scores="no")
     run = server.run(draft, effort="quick")
     check = screen(server.upload(table, f"{run}/tables/check"), sheet="S0")
     calls = server.run(server.upload(table, f"{run}/tables/score"), sheet="S1")

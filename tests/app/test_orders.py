@@ -84,14 +84,12 @@ def test_orders_lead_to_today_s_list_and_to_sql(user, sqlite, capsys, monkeypatc
     assert len(scored["probability"]) == ORDERS.customer.nunique()
 
     # Later orders make a list too, but not without the earlier ones.
-    asked = {"shows": "is_orders", "is_orders": "yes", "id": "customer", "date": "date"}
-    asked |= {"amount": "total", "within": "60"}
     for rows, is_listed in (ORDERS, True), (ORDERS[ORDERS.date > str(day(300))], False):
         rows.to_csv("later.csv", index=False)
         draft = server.upload(Path("later.csv"), f"{model}/tables/score")
-        assert 'name="within" value="60"' in server.get(draft).text
-        run = Run.load(server.folder / server.run(draft, **asked).lstrip("/"))
+        run = Run.load(server.folder / server.run(draft).lstrip("/"))
         assert (bool(run.summary), bool(run.problem)) == (is_listed, not is_listed)
+        assert run.settings.within == "60"
 
 
 def drafted(folder, frame):

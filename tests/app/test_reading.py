@@ -54,7 +54,7 @@ def test_doubts_are_questions_whose_answers_work(user, tmp_path):
     assert user.text("#questions") == ""
     user.train_quickly()
     user.report()
-    assert "--decimal , --dates day-first --missing soon" in user.command()
+    assert '--decimal "," --dates day-first --missing soon' in user.command()
 
 
 def test_a_label_with_many_values_takes_a_comparison(user, tmp_path):

@@ -216,7 +216,7 @@ def test_runs_are_repeated_renamed_compared_and_deleted(start, visit, customers,
     ]
     assert user.control("Effort").input_value() == "quick"
     user.control("Age").uncheck()
-    user.choose("Kind of Cars", "Cars")
+    user.choose("Kind of Cars", "category")
     user.choose("Hold out", "0.5")
     user.choose("Compare groups", "Region")
     user.choose("Multiply what a hit earns by", "Yearly Income")
@@ -227,7 +227,7 @@ def test_runs_are_repeated_renamed_compared_and_deleted(start, visit, customers,
     figures = same_as_its_command(user, tmp_path)
     assert (figures["rows"], len(figures["groups"])) == (500, 3)
     assert {"column": "Cars", "kind": "category"} in figures["training"]["features"]
-    assert "--earns '0.002*Yearly Income' --costs 8" in user.command()
+    assert '--earns "0.002*Yearly Income" --costs 8' in user.command()
     user.control("Name").fill("Without age")
     user.press("Rename", then="h1:has-text('Without age')")
 

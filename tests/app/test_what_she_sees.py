@@ -61,7 +61,7 @@ def test_side_by_side_gives_each_figure_under_its_own_heading(user, server, tmp_
     grade = (2.5 + 1.3 * ill + rng.normal(0, 1.2, 150)).round().clip(1, 5)
     pd.DataFrame({"ill": ill.astype(int), "grade": grade}).to_csv(tmp_path / "m.csv", index=False)
     form = {"label": "ill", "positive": "1", "has_scores": "yes", "scores": "grade"}
-    form |= {"shows": ["has_scores", "scores"], "earning": "30", "cost": "10"}
+    form |= {"earning": "30", "cost": "10"}
     rules = "youden", "top=50%"
     runs = [server.run(server.upload(tmp_path / "m.csv"), threshold=one, **form) for one in rules]
     user.page.goto(f"{server.address}/compare?" + "&".join(f"run={one[6:]}" for one in runs))

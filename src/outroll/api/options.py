@@ -98,6 +98,7 @@ _ROWS = [
                 "help": "In place of the score, one where lower means positive.",
             }
         },
+        control=Control("tick", "Lower means yes"),
     ),
     Option("marker", "COL", "A score from 0 to 1 that is no probability.", _EVALUATE, repeats=True),
     Option(
@@ -183,7 +184,13 @@ _ROWS = [
         control=Control("choose", "Control group"),
     ),
     Option("count", "COL", "How many cases a row stands for.", _EVALUATE),
-    Option("grade", "COL", "Rating grades, to back-test each one.", ("evaluate", "check")),
+    Option(
+        "grade",
+        "COL",
+        "Rating grades, to back-test each one.",
+        ("evaluate", "check"),
+        control=Control("choose", "Grades"),
+    ),
 ]
 
 _ORDERS = [
@@ -419,7 +426,13 @@ _DECIDING = [
         type=float,
         range=_SHARE,
     ),
-    Option("reference", "NAME", "Test that no other model's AUC is worse than its.", _FULL_REPORT),
+    Option(
+        "reference",
+        "NAME",
+        "Test that no other model's AUC is worse than its.",
+        _FULL_REPORT,
+        control=Control("choose", "Reference"),
+    ),
     Option(
         "margin",
         "X",

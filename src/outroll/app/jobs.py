@@ -42,7 +42,8 @@ class Jobs:
     def start(self, run: Run) -> None:
         parent = self._store.open(run.parent) if run.parent else None
         with self._changed:
-            facts = {"command": run.command, "keywords": run.keywords}
+            facts = {name: getattr(run, name) for name in ("command", "keywords", "settings")}
+            facts |= as_stored(None, run)
             run = self._store.change(run.id, owner=self._store.owner, **facts)
             self._queue.append(Job(run, parent))
             self._changed.notify()

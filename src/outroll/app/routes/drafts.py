@@ -1,6 +1,7 @@
 """A run before it has results: its form, and the wait."""
 
 from dataclasses import replace
+from functools import reduce
 from time import monotonic
 
 from fastapi import APIRouter, Request, Response
@@ -11,31 +12,26 @@ from outroll.app.routes.options import options_for
 from outroll.app.routes.questions import questions_of
 from outroll.app.runs.commands import call_for
 from outroll.app.runs.run import Run
+from outroll.app.runs.settings import Settings, answers_in, proposals_under
 from outroll.app.screens import go_to, screen, wants_screen
 from outroll.app.voice import as_stored
 from outroll.app.work.setup import Setup, setup_of
 from outroll.messages.errors import InputError
+from outroll.messages.message import Message
 
 router = APIRouter(prefix="/runs/{run_id}")
-
-# Tells a form that its run has moved on in another tab.
-_STALE = {"refresh": "0"}
 
 
 def form_screen(app: App, run: Run, was_cancelled: bool) -> Response:
     parent = app.parent_of(run)
+    facts = {"parent": parent, "seen": run.settings.digest}
+    problem, setup = app.jobs.problem_of(run), _setup(app, run)
     if run.settings.is_matrix:
-        facts = {"settings": run.settings, "problem": app.jobs.problem_of(run)}
-        return screen("counts", run=run, parent=None, **facts)
-    try:
-        setup = app.worker.ask(setup_of, run, parent, about=run.id)
-    except InputError as error:
-        setup = Setup(run.settings, problem=error.reason)
+        return screen("counts", run=run, settings=run.settings, problem=problem, **facts)
     return screen(
         "draft",
         run=replace(run, settings=setup.settings),
-        parent=parent,
-        **vars(setup) | {"problem": app.jobs.problem_of(run)},
+        **vars(setup) | facts | {"problem": problem},
         questions=questions_of(setup),
         options=setup.preview and options_for(setup, setup.preview, parent),
         was_cancelled=was_cancelled,
@@ -47,27 +43,75 @@ def start(app: App, run: Run) -> None:
     try:
         command, keywords = call_for(run, app.parent_of(run))
     except InputError as error:
-        app.store.change(run.id, keywords={}, **as_stored(error.reason, run))
+        _refuse(app, run, error.reason)
     else:
         app.jobs.start(replace(run, command=command, keywords=keywords))
 
 
 @router.post("/settings")
 def save(request: Request, app: TheApp, run: TheRun, form: TheForm) -> Response:
-    """Every change is saved as it is made. The button that starts the run sends `start`."""
-    with app.store.lock:
-        run = app.store.open(run.id)
-        settings = run.settings.from_form(form)
-        if run.summary or app.jobs.job_of(run):
-            # The form is from a list's own screen, or from a tab in which the run was a draft.
-            if "start" not in form or settings == run.settings:
-                return go_to(run) if wants_screen(request) else Response(None, 204, _STALE)
-            run = app.store.repeat(run)
-        run = app.store.change(run.id, settings=settings, owner=None, **as_stored(None, run))
-        app.jobs.forget_problem(run)
+    """Each change is saved as it is made. The button that starts the run sends `start`.
+
+    A tab sends the digest of the settings that it has `seen`. Unless it is given the new one, it is
+    out of date, and starts nothing.
+    """
+    is_insisting, seen = form.get("start") == ["anyway"], {}
+    if run.summary and is_insisting and "seen" not in form:  # The button beside a verdict.
+        run = app.store.repeat(run)
+    if saved := _saved(app, run, answers_in(form), "".join(form.get("seen", ()))):
         if "start" in form:
-            start(app, run)
-    return go_to(run) if wants_screen(request) else Response(None, 204)
+            saved = _start_as_shown(app, saved, is_insisting)
+        seen = {"seen": saved.settings.digest}
+    return go_to(run) if wants_screen(request) else Response(None, 204, seen)
+
+
+def _saved(app: App, read: Run, answers: list[str], seen: str) -> Run | None:
+    """None for a tab that is out of date. Its answers count all the same, while this is a draft."""
+    shown = _setup(app, read).settings if proposals_under(answers) and not read.summary else None
+    with app.store.lock:
+        if not _is_draft(app, run := app.store.open(read.id)):
+            return None
+        is_current, settings = seen in ("", run.settings.digest), run.settings
+        if shown and settings == read.settings:
+            settings = settings.confirming(shown, answers)
+        settings = reduce(Settings.answered, answers, settings)
+        if settings != run.settings:
+            run = app.store.change(run.id, settings=settings, owner=None, **as_stored(None, run))
+            app.jobs.forget_problem(run)
+    return run if is_current else None
+
+
+def _start_as_shown(app: App, run: Run, is_insisting: bool) -> Run:
+    """With the form's proposals for all that she has not said."""
+    setup = _setup(app, run)
+    with app.store.lock:
+        now = app.store.open(run.id)
+        if not _is_draft(app, now) or now.settings != run.settings:
+            return run
+        app.jobs.forget_problem(run)
+        if setup.backwards:
+            _refuse(app, run, Message("not-chosen.direction", columns=list(setup.backwards)))
+        else:
+            start(app, replace(run, settings=replace(setup.as_shown, anyway=is_insisting)))
+        return app.store.open(run.id)
+
+
+def _is_draft(app: App, run: Run) -> bool:
+    return not (run.summary or app.jobs.job_of(run))
+
+
+def _setup(app: App, run: Run) -> Setup:
+    if run.settings.is_matrix:
+        return Setup(run.settings)
+    parent = app.parent_of(run)
+    try:
+        return app.worker.ask(setup_of, run, parent, about=run.id)
+    except InputError as error:
+        return Setup(run.settings, problem=error.reason)
+
+
+def _refuse(app: App, run: Run, problem: Message) -> None:
+    app.store.change(run.id, keywords={}, owner=None, **as_stored(problem, run))
 
 
 @router.get("/progress")

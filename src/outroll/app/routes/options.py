@@ -28,6 +28,8 @@ class Options(NamedTuple):
     outcomes: Pairs
     ids: Pairs
     dates: Pairs
+    grades: Pairs
+    references: Pairs
 
 
 def options_for(setup: Setup, preview: Preview, parent: Run | None) -> Options:
@@ -71,6 +73,8 @@ def options_for(setup: Setup, preview: Preview, parent: Run | None) -> Options:
         outcomes=_outcomes(list(preview.columns), parent) if parent else [],
         ids=[_CHOOSE] * (not settings.id) + names(),
         dates=[_CHOOSE] * (not settings.date) + (names("date") or names()),
+        grades=[_NONE, *(pair for pair in names() if pair[0] != settings.label)],
+        references=[_NONE, *((name, name) for name in settings.scores or ())],
     )
 
 

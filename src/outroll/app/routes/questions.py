@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from outroll.app.controls import CHOICES, LABELS
+from outroll.app.runs.settings import Settings
 from outroll.app.work.preview import Preview
 from outroll.app.work.setup import Setup
 from outroll.evaluation.trained.summary import Design, DesignKind
@@ -44,6 +45,8 @@ def _questions(setup: Setup) -> Iterator[Question]:
             choices |= {f"ignore={name}": "Leave the column out"} if trains else {}
             if choices:
                 yield Question(column.problem, choices, is_used)
+    for name, auc in setup.backwards.items():
+        yield _about_direction(name, auc, settings)
     for name in marks.control_groups:
         is_settled = name in settings.keep or (trains and name in settings.ignore)
         if not (is_settled or settings.treatment):
@@ -67,6 +70,14 @@ def _questions(setup: Setup) -> Iterator[Question]:
     for finding in (*preview.findings, *marks.findings):
         if choices := _choices(finding):
             yield Question(finding, choices)
+
+
+def _about_direction(score: str, auc: float, settings: Settings) -> Question:
+    is_lower = score in settings.lower
+    turn, words = ("not_lower", "Higher means yes") if is_lower else ("lower", LABELS["lower"])
+    facts = {"column": score, "is_lower": is_lower, "name": settings.positive, "reversed_auc": auc}
+    choices = {f"{turn}={score}": words, f"as_it_is={score}": "No, judge it as it is"}
+    return Question(Message("question.direction", **facts), choices, True)
 
 
 def _about_design(design: Design, column: str, preview: Preview) -> Question:
@@ -96,5 +107,5 @@ def _choices(message: Message) -> dict[str, str]:
         elif option == "no_header":
             choices["no_header=yes"] = LABELS[option]
         elif option == "missing" and value is not ... and ";" not in str(value):
-            choices[f"missing={value}"] = f"“{value}” means empty"
+            choices[f"also_missing={value}"] = f"“{value}” means empty"
     return choices

@@ -143,10 +143,19 @@ def _scores(settings: Settings) -> dict[str, Any]:
         raise InputError("not-chosen.scores")
     return {
         "score": settings.scores,
-        "order": [one for one in settings.order if one.partition("=")[0] in settings.scores],
+        "lower": [name for name in settings.scores if name in settings.lower],
+        "order": settings.orders_of_scores,
+        "grade": settings.grade,
+        "reference": settings.reference,
         # The other columns are asked whether a trial was fair, or else whether there was one.
-        "ignore": settings.ignore if settings.treatment else settings.keep,
+        "ignore": _unticked(settings) if settings.treatment else settings.keep,
     }
+
+
+def _unticked(settings: Settings) -> list[str]:
+    """Of a trial. A column may have been given a part to play since."""
+    taken = settings.label, settings.treatment, *(settings.scores or ())
+    return [column for column in settings.ignore if column not in taken]
 
 
 def learning(settings: Settings) -> dict[str, Any]:
@@ -215,7 +224,7 @@ def _on_a_later_trial(settings: Settings, parent: Run) -> dict[str, Any]:
         "model": MODEL,
         "label": settings.label,
         "treatment": settings.arms,
-        "ignore": settings.ignore,
+        "ignore": _unticked(settings),
         **{name: parent.judged_with.get(name) for name in _OF_PRICING},
     }
 

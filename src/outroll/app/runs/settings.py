@@ -1,5 +1,6 @@
 """What the user has said on a run's form. The names are those of the stored manifest."""
 
+import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
@@ -12,6 +13,14 @@ _OF_THE_FILE = ("delimiter", "decimal", "dates", "encoding", "no_header", "missi
 OF_READING = ("sheet", "table", "query", *_OF_THE_FILE, "hidden")
 OF_ORDERS = ("id", "date", "amount", "within")
 _AMOUNTS = ("earning", "cost", "fixed_cost", "customers", "currency")
+_OF_COLUMNS = ("scores", "lower", "as_it_is", "ignore", "keep", "category")
+_SWITCHES = ("no_header", "is_orders", "has_scores", "drop_missing")
+_BUILDS_ON = {
+    "label": ["has_scores"],
+    **{name: ["label"] for name in ("positive", "positive_typed", "negative", "drop_missing")},
+    "scores": ["has_scores", "label", "scores"],
+    "treated": ["treatment"],
+}
 
 
 @dataclass(frozen=True)
@@ -42,12 +51,17 @@ class Settings:
     positive: str | None = None
     negative: str | None = None
     drop_missing: bool | None = None
-    scores: list[str] | None = None
+    scores: list[str] | None = field(default=None, hash=False)
+    lower: list[str] = field(default_factory=list, hash=False)
+    # Scores that seem to run the other way, and are to be judged as ticked all the same.
+    as_it_is: list[str] = field(default_factory=list, hash=False)
+    grade: str = ""
+    reference: str = ""
     # For each column that holds the label's own two answers as codes, those in their order.
-    order: list[str] = field(default_factory=list)
-    ignore: list[str] = field(default_factory=list)
-    keep: list[str] = field(default_factory=list)
-    category: list[str] = field(default_factory=list)
+    order: list[str] = field(default_factory=list, hash=False)
+    ignore: list[str] = field(default_factory=list, hash=False)
+    keep: list[str] = field(default_factory=list, hash=False)
+    category: list[str] = field(default_factory=list, hash=False)
     treatment: str = ""
     treated: str | None = None
 
@@ -104,84 +118,92 @@ class Settings:
         has_value = self.treatment and self.treated
         return f"{self.treatment}={self.treated}" if has_value else self.treatment
 
-    def from_form(self, form: Form) -> "Settings":
-        """A form says what it `shows`, since a box that is not ticked sends nothing."""
-        shown = set(form.get("shows", ()))
-        changes: dict[str, Any] = {}
-        for name, kind in ((f.name, str(f.type)) for f in fields(self)):
-            if "list" in kind and name in shown:
-                changes[name] = list(filter(None, form.get(name, ())))
-            elif "bool" in kind and name in shown:
-                changes[name] = form.get(name) == ["yes"]
-            elif "list" not in kind and "bool" not in kind and name in form:
-                changes[name] = form[name][0]
-        if "offered" in form:
-            ticked = {*form.get("use", ()), *form.get("keep", ())}
-            changes["ignore"] = [column for column in form["offered"] if column not in ticked]
-        if typed := "".join(form.get("positive_typed", ())).strip():
-            changes["positive"] = typed
-        if "query" in changes:
-            changes["query"] = changes["query"].strip()
-        settings = replace(self, **changes)
-        # Answers that were drawn for another sheet or column say nothing of the new one.
-        if form.get("drawn_for_sheet", [settings.sheet]) != [settings.sheet]:
-            settings = settings.for_sheet(settings.sheet)
-        elif form.get("drawn_for_table", [settings.table]) != [settings.table]:
-            settings = settings.for_table(settings.table)
-        elif form.get("drawn_for_query", [settings.query]) != [settings.query]:
-            settings = settings.for_query(settings.query)
-        elif form.get("drawn_for_label", [settings.label]) != [settings.label]:
-            settings = replace(settings, positive=None, negative=None, drop_missing=None)
-        elif form.get("drawn_for_positive", [""])[0] not in ("", settings.positive):
-            settings = replace(settings, scores=None)
-        if form.get("drawn_for_treatment", [settings.treatment]) != [settings.treatment]:
-            settings = replace(settings, treated=None)
-        if form.get("start") == ["anyway"]:
-            settings = replace(settings, anyway=True)
-        return settings.answered(form["answer"][0]) if "answer" in form else settings
+    @property
+    def orders_of_scores(self) -> list[str]:
+        return [one for one in self.order if one.partition("=")[0] in (self.scores or ())]
 
-    def for_sheet(self, sheet: str) -> "Settings":
-        kept = (*_OF_THE_FILE, *_AMOUNTS, "effort", "top", "control", "within")
-        return replace(Settings(**{name: getattr(self, name) for name in kept}), sheet=sheet)
+    @property
+    def digest(self) -> str:
+        """A tab says which one it has seen, and so learns of a change in another."""
+        return hashlib.sha256(ascii(self).encode()).hexdigest()[:16]
 
-    def for_table(self, table: str) -> "Settings":
-        return replace(self.for_sheet(""), table=table)
+    def without_judging(self) -> "Settings":
+        """Less what has no say in how the table is read, split and learnt from."""
+        blank: dict[str, Any] = dict.fromkeys((*_AMOUNTS, "effort", "threshold"), "")
+        ignore = [column for column in self.ignore if column in (*self.keep, *self.category)]
+        return replace(self, ignore=ignore, **blank)
 
-    def for_query(self, query: str) -> "Settings":
-        return replace(self.for_sheet(""), query=query)
+    def confirming(self, shown: "Settings", answers: list[str]) -> "Settings":
+        """With those of the form's proposals that these answers build on."""
+        names = proposals_under(answers)
+        said = self.answered(f"label={shown.label}") if "label" in names and shown.label else self
+        return replace(said, **{name: getattr(shown, name) for name in names})
 
-    def as_orders(self, is_orders: bool) -> "Settings":
-        """The answers about the columns of one kind of table say nothing of the other."""
-        reading = {name: getattr(self, name) for name in OF_READING}
-        return replace(self.for_sheet(""), is_orders=is_orders, **reading)
+    def answered(self, answer: str) -> "Settings":
+        """After one change, "setting=value". A list gains the value, and "not_" takes it out."""
+        name, _, value = answer.partition("=")
+        if name == "positive_typed" and value.strip():
+            name, value = "positive", value.strip()
+        elif name == "also_missing":
+            name, value = "missing", f"{self.missing}; {value}".lstrip("; ")
+        elif name == "query":
+            value = value.strip()
+        if (setting := name.removeprefix("not_")) in _OF_COLUMNS:
+            others = [column for column in getattr(self, setting) or () if column != value]
+            return self._with(setting, others + [value] * (name == setting))
+        if name not in _TYPED and name not in _SWITCHES:
+            return self
+        return self._with(name, value == "yes" if name in _SWITCHES else value)
+
+    def _with(self, name: str, value: Any) -> "Settings":
+        """What was said of the old value says nothing of the new one."""
+        if value == getattr(self, name):
+            return self
+        changes: dict[str, Any] = {name: value}
+        match name:
+            case "sheet" | "table" | "query":
+                return replace(self._for_other_rows(), **changes)
+            case "is_orders":
+                reading = {name: getattr(self, name) for name in OF_READING}
+                return replace(self._for_other_rows(), **reading, **changes)
+            case "label":
+                changes |= {"positive": None, "negative": None, "drop_missing": None}
+                changes["as_it_is"] = []
+            case "positive":
+                changes["as_it_is"] = []
+            case "treatment":
+                changes["treated"] = None
+            case "has_scores":
+                changes["scores"] = self.scores or None
+            case "decimal":  # A column of amounts may show only now.
+                changes["amount"] = self.amount or None
+            case "keep" | "ignore":
+                other = "keep" if name == "ignore" else "ignore"
+                changes[other] = [column for column in getattr(self, other) if column not in value]
+        return replace(self, **changes)
+
+    def _for_other_rows(self) -> "Settings":
+        """A column that she has unticked stays so, if the other sheet has it too."""
+        kept = (*_OF_THE_FILE, *_AMOUNTS, "ignore", "effort", "top", "control", "within")
+        return Settings(**{name: getattr(self, name) for name in kept})
 
     def with_orders_of(self, model: "Settings") -> "Settings":
         return replace(self, is_orders=True, **{name: getattr(model, name) for name in OF_ORDERS})
 
-    def answered(self, answer: str) -> "Settings":
-        """After one of the choices that a question offers, written "setting=value"."""
-        name, _, value = answer.partition("=")
-        changes: dict[str, Any] = {}
-        match name:
-            case "sheet":
-                return self.for_sheet(value)
-            case "table":
-                return self.for_table(value)
-            case "is_orders":
-                return self.as_orders(value == "yes")
-            case "decimal":  # A column of amounts may show only now.
-                changes = {name: value, "amount": self.amount or None}
-            case "dates" | "encoding" | "hidden" | "hold_out" | "cluster":
-                changes[name] = value
-            case "treatment":
-                changes = {name: value, "treated": None, "scores": None}
-            case "no_header" | "has_scores":
-                changes[name] = value == "yes"
-            case "missing":
-                changes[name] = f"{self.missing}; {value}".lstrip("; ")
-            case "ignore":
-                changes[name] = [*self.ignore, value]
-            case "keep":
-                changes[name] = [*self.keep, value]
-                changes["ignore"] = [other for other in self.ignore if other != value]
-        return replace(self, **changes)
+
+_TYPED = {one.name for one in fields(Settings) if one.type in (str, str | None)}
+
+
+def answers_in(form: Form) -> list[str]:
+    """A form sends only what has changed: as fields, or in their order as `answer`."""
+    return [
+        value if name == "answer" else f"{name}={value}"
+        for name, values in form.items()
+        if name not in ("seen", "start")
+        for value in values
+    ]
+
+
+def proposals_under(answers: list[str]) -> set[str]:
+    names = (answer.partition("=")[0].removeprefix("not_") for answer in answers)
+    return {proposal for name in names for proposal in _BUILDS_ON.get(name, ())}

@@ -1,19 +1,19 @@
 """Fills in what the user has not said yet. Each proposal stands on the form, for her to change."""
 
-import re
 from dataclasses import replace
+from typing import Any
 
 from outroll.app.runs.settings import Settings
+from outroll.app.work.likely_label import likely_label, usual_yes
 from outroll.app.work.preview import Column, Preview
 from outroll.engines.rows.reader import read_whole
 from outroll.engines.rows.request import Request
 from outroll.messages.errors import InputError
 from outroll.model.call_list.scored_columns import UPLIFT
 from outroll.tables.cells.categories import category_key
-from outroll.tables.labels.labels import NO_WORDS, YES_WORDS, choose_classes
 from outroll.tables.labels.rules import BLANK, REST
-from outroll.tables.labels.treatment import Treatment, marks_control_group
-from outroll.tables.names import looks_like_id, matching, name_key
+from outroll.tables.labels.treatment import Treatment
+from outroll.tables.names import looks_like_id, matching
 from outroll.tables.scores.exports import (
     BY_ELIMINATION,
     is_predicted_label,
@@ -21,24 +21,18 @@ from outroll.tables.scores.exports import (
 )
 from outroll.tables.table import Table
 
-_NAMED_LIKE_OUTCOME = re.compile(
-    r"^(y|class|bad)$|label|target|outcome|truth|actual|churn|buyer|bought|purchas|respon|"
-    r"surviv|attrition|fraud|convert|clicked|^won$|^default|cancel|disease|diagnos|cancer|death|"
-    r"^buys?$|^deposit$|subscribed"
-)
-
 
 def proposed(settings: Settings, table: Table, preview: Preview) -> Settings:
     columns = preview.columns
     if settings.label not in columns:
-        label = _likely_label(preview)
+        label = likely_label(preview)
         settings = replace(settings, label=label, positive=None, negative=None, drop_missing=None)
     if settings.label is not None:
         settings = _with_classes(settings, columns[settings.label], preview)
     settings = with_arms(settings, preview)
     scores = [name for name in settings.scores or () if name in columns and name != settings.label]
     has_scores = settings.has_scores
-    if not scores and has_scores is not False:
+    if settings.scores is None and has_scores is not False:
         likely = _likely_scores(settings, table, preview) or [
             column.name
             for column in _like_the_label(settings, preview)
@@ -47,8 +41,18 @@ def proposed(settings: Settings, table: Table, preview: Preview) -> Settings:
         # Each class may have a column of its own.
         scores, has_scores = likely * bool(settings.positive), has_scores or bool(likely)
     order = [_order(one, settings.positive or "") for one in _like_the_label(settings, preview)]
+    # What she said of a column that is not there now stays stored, for when it is back.
+    present: dict[str, Any] = {
+        name: [column for column in getattr(settings, name) if column in columns]
+        for name in ("ignore", "keep", "category")
+    }
     return replace(
-        settings, scores=scores, order=[*filter(None, order)], has_scores=bool(has_scores)
+        settings,
+        **present,
+        has_scores=bool(has_scores),
+        scores=scores,
+        order=[*filter(None, order)],
+        reference=settings.reference if settings.reference in scores and scores[1:] else "",
     )
 
 
@@ -70,42 +74,10 @@ def _order(column: Column, positive: str) -> str | None:
     return f"{column.name}={','.join(words)}"
 
 
-def _likely_label(preview: Preview) -> str | None:
-    last = list(preview.columns)[-1]
-
-    def likelihood(column: Column) -> int:
-        return (
-            4 * bool(_NAMED_LIKE_OUTCOME.search(name_key(column.name)))
-            + 3 * (column.name == last)
-            + 2 * (column.distinct == 2)
-            + (_conventional_yes(column) is not None)
-            - 8 * is_predicted_label(column.name)
-            - 8 * marks_control_group(column.name, list(column.answers))
-        )
-
-    # A sorted table may show one answer alone in its first rows, and a blank may be the other.
-    candidates = [
-        column
-        for column in preview.columns.values()
-        if column.distinct == 2
-        or (column.distinct == 1 and category_key(*column.answers) in YES_WORDS | NO_WORDS)
-    ]
-    return max(reversed(candidates), key=likelihood).name if candidates else None
-
-
-def _conventional_yes(column: Column) -> str | None:
-    if column.distinct == 1:
-        return next((name for name in column.answers if category_key(name) in YES_WORDS), None)
-    try:
-        return choose_classes(column.answers, None, column.name).positive
-    except InputError:
-        return None
-
-
 def _with_classes(settings: Settings, label: Column, preview: Preview) -> Settings:
     has_blanks = label.distinct <= 2 and sum(label.answers.values()) < preview.rows
     if settings.positive is None:
-        settings = replace(settings, positive=_conventional_yes(label) or "")
+        settings = replace(settings, positive=usual_yes(label) or "")
     if settings.negative is None:
         is_blank = label.distinct == 1 and has_blanks and bool(settings.positive)
         settings = replace(settings, negative=REST if label.distinct > 2 else BLANK * is_blank)

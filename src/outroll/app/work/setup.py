@@ -1,10 +1,13 @@
 """All that a draft's form shows of its table."""
 
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 from outroll.app.runs.run import Command, Run
 from outroll.app.runs.settings import Settings
+from outroll.app.work.directions import running_backwards
 from outroll.app.work.kept import model_of
 from outroll.app.work.marks import Marks, control_groups_in, marks_of
 from outroll.app.work.orders import Outlook, orders_in, outlook_of, with_order_columns
@@ -34,6 +37,15 @@ class Setup:
     # Whether the table looks like a list of orders; and if it is taken for one, what comes of it.
     is_like_orders: bool = False
     outlook: Outlook | None = None
+    # The ticked scores that run the other way, each with its AUC if it were turned.
+    backwards: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def as_shown(self) -> Settings:
+        """For the run. It might not suspect the same leaks, but learns from no unticked column."""
+        said = (*self.settings.keep, *self.settings.ignore)
+        leaks = [column for column in self.marks.leaks if column not in said]
+        return replace(self.settings, ignore=[*self.settings.ignore, *leaks])
 
 
 def setup_of(run: Run, parent: Run | None) -> Setup:
@@ -65,18 +77,22 @@ def setup_of(run: Run, parent: Run | None) -> Setup:
             setup = Setup(settings, sheets, preview, part=part, is_like_orders=bool(found))
             if found if settings.is_orders is None else settings.is_orders:
                 settings = with_order_columns(settings, found, preview)
-                outlook = outlook_of(settings, table, preview)
+                outlook = _outlook(*file, settings.without_judging())
                 return replace(setup, settings=settings, outlook=outlook)
             settings = proposed(settings, table, preview)
-            return replace(setup, settings=settings, marks=marks_of(settings, table, preview))
+            marks = _marks(*file, settings.without_judging())
+            backwards = running_backwards(*file, settings)
+            return replace(setup, settings=settings, marks=marks, backwards=backwards)
         if of_orders and all(matching(column, table.columns) for column in of_orders):
             if run.command is not Command.SCORE:
                 raise InputError("orders-to-check")
             settings = settings.with_orders_of(parent.settings)
-            outlook = outlook_of(settings, table, preview)
+            outlook = _outlook(*file, settings.without_judging())
             return Setup(settings, sheets, preview, lacking=lacking, part=part, outlook=outlook)
         scorer = model_of(parent)._scorer
         list(read_columns(scorer.features, table.without(scorer.missing)))
+        ignore = [column for column in settings.ignore if matching(column, table.columns)]
+        settings = replace(settings, is_orders=None, ignore=ignore)
         if settings.label not in preview.columns:
             settings = replace(settings, label=None)
         if run.command is Command.EVALUATE:
@@ -85,6 +101,19 @@ def setup_of(run: Run, parent: Run | None) -> Setup:
         return Setup(settings, sheets, preview, lacking=lacking, part=part)
     except InputError as error:
         return Setup(settings, sheets, problem=error.reason, lacking=lacking, part=part)
+
+
+# Most changes on the form leave these two as they are.
+@lru_cache(8)
+def _marks(name: str, path: Path, settings: Settings) -> Marks:
+    source = name, path, settings.reading
+    return marks_of(settings, head_of(*source)[0], preview_of(*source))
+
+
+@lru_cache(8)
+def _outlook(name: str, path: Path, settings: Settings) -> Outlook:
+    source = name, path, settings.reading
+    return outlook_of(settings, head_of(*source)[0], preview_of(*source))
 
 
 def warm_up() -> None:
