@@ -121,3 +121,10 @@ def test_a_language_has_the_decimal_mark_that_the_browser_gives_it(browser):
     with browser.new_page() as page:
         theirs = page.evaluate("tags => tags.map(tag => 1.5.toLocaleString(tag)[1])", list(known))
     assert len(known) > 30 and list(known.values()) == theirs
+
+
+@pytest.mark.parametrize(("text", "top"), [("1,000", "1000"), ("2,5%", "2,5%"), (" ", "flagged")])
+def test_how_many_to_call_may_part_its_thousands(text, top):
+    model = Run(Path(), "", "", "", Command.TRAIN)
+    calls = Run(Path(), "", "", "", Command.SCORE, settings=Settings(top=text))
+    assert call_for(calls, model)[1]["top"] == top

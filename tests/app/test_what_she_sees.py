@@ -1,6 +1,7 @@
 """The lists, the kept threshold and Side by side say what holds."""
 
 import io
+import json
 
 import numpy as np
 import pandas as pd
@@ -114,3 +115,54 @@ def test_one_customer_takes_numbers_as_its_range_has_them_and_doubts_strangers(u
     for age in youngest, oldest, "3", "150", str(int(oldest) + 1):
         said = answer_for("Age", age)
         assert said.count("outside the training range") == (age not in (youngest, oldest)), age
+
+
+def test_an_amount_goes_by_her_language_or_is_asked_about_and_keeps_its_meaning(user, server):
+    user.context.set_extra_http_headers({"accept-language": "de-DE,de;q=0.9,en;q=0.8"})
+    draft = server.post("/counts").headers["location"]
+    server.post(f"{draft}/settings", tp="119", fn="181", fp="112", tn="2588")
+    user.page.goto(server.address + draft)
+    user.control("A hit earns").fill("1.200")
+    user.control("A contact costs").fill("40,000")
+    user.press("Judge the counts", then="[role=alert]:has-text('Is that 40 or 40,000?')")
+    user.check_screen()
+    user.page.get_by_role("button", name="40", exact=True).click()
+    user.settle()
+    assert user.control("A contact costs").input_value() == "40"
+    user.press("Judge the counts", then="iframe")
+    # No language is sent with these.
+    again = server.run(server.post(f"{draft}/repeat").headers["location"])
+    for run in draft, again:
+        [model] = json.loads(server.get(f"{run}/download/figures").text)["models"]
+        assert model["money"]["profit"]["value"] == 119 * 1200 - (119 + 112) * 40
+
+
+def test_a_lower_marker_keeps_its_threshold_in_its_own_units(user, server, tmp_path):
+    rng = np.random.default_rng(0)
+    ill = rng.random(200) < 0.4
+    oxygen, pulse = (rng.normal(90, 4, 200) + shift * ill for shift in (-6, 2))
+    table = pd.DataFrame({"ill": ill.astype(int), "oxygen": oxygen, "pulse": pulse}).round()
+    table.to_csv(tmp_path / "ward.csv", index=False)
+    form = {"label": "ill", "positive": "1", "has_scores": "yes", "scores": ["oxygen", "pulse"]}
+    run = server.run(server.upload(tmp_path / "ward.csv"), lower="oxygen", **form)
+    user.page.goto(server.address + run)
+    own = user.report().locator("#threshold").input_value()
+    user.sees(f"The threshold is {own} or lower.")
+    user.report().locator("#threshold").fill("82")
+    user.press("Keep this threshold")
+    user.sees("Threshold 82 or lower is kept")
+    user.page.reload()
+    report = user.report()
+    user.sees("Threshold 82 or lower is kept")
+    found = report.locator("#matrix [data-cell=tp]").inner_text()
+    assert int(found) == (table.oxygen[ill] <= 82).sum()
+    report.locator("#model").select_option(label="pulse")
+    user.sees("kept only for the best score")
+    user.page.goto(f"{server.address}{run}/details")
+    assert "Threshold kept 82 or lower" in user.text(".facts")
+
+    again = server.run(server.post(f"{run}/repeat").headers["location"], not_scores="pulse")
+    user.page.goto(f"{server.address}/compare?run={run[6:]}&run={again[6:]}")
+    assert f"Threshold {own} or lower {own} or lower" in user.text("#as-judged")
+    recall = user.text("#as-judged tr:has-text('Recall') td >> nth=0").split()[0]
+    assert spells(recall, (table.oxygen[ill] <= float(own)).mean())

@@ -1,6 +1,7 @@
 """Amounts on a form that read two ways, such as 1,200."""
 
 from dataclasses import replace
+from typing import Any
 
 from fastapi import Request
 
@@ -17,10 +18,10 @@ def mark_of(request: Request) -> str | None:
     return decimal_mark(request.headers.get("accept-language", ""))
 
 
-def with_amounts_settled(settings: Settings, request: Request) -> Settings:
+def with_amounts_settled(settings: Settings, mark: str | None) -> Settings:
     """They are written anew, so that the run means the same in a browser of another language."""
-    texts = {name: settled(getattr(settings, name), mark_of(request)) for name in _AMOUNTS}
-    return replace(settings, **texts)  # type: ignore[arg-type]
+    texts: dict[str, Any] = {name: settled(getattr(settings, name), mark) for name in _AMOUNTS}
+    return replace(settings, **texts)
 
 
 def amount_answers(settings: Settings, problem: object) -> dict[str, str]:

@@ -8,6 +8,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
 
 from outroll.app.context import App, TheApp, TheForm, TheRun
+from outroll.app.routes.amounts import amount_answers, mark_of, with_amounts_settled
 from outroll.app.routes.options import options_for
 from outroll.app.routes.questions import questions_of
 from outroll.app.runs.commands import call_for
@@ -24,8 +25,9 @@ router = APIRouter(prefix="/runs/{run_id}")
 
 def form_screen(app: App, run: Run, was_cancelled: bool) -> Response:
     parent = app.parent_of(run)
-    facts = {"parent": parent, "seen": run.settings.digest}
     problem, setup = app.jobs.problem_of(run), _setup(app, run)
+    amounts = amount_answers(run.settings, problem)
+    facts = {"parent": parent, "seen": run.settings.digest, "amounts": amounts}
     if run.settings.is_matrix:
         return screen("counts", run=run, settings=run.settings, problem=problem, **facts)
     return screen(
@@ -60,7 +62,7 @@ def save(request: Request, app: TheApp, run: TheRun, form: TheForm) -> Response:
         run = app.store.repeat(run)
     if saved := _saved(app, run, answers_in(form), "".join(form.get("seen", ()))):
         if "start" in form:
-            saved = _start_as_shown(app, saved, is_insisting)
+            saved = _start_as_shown(app, saved, is_insisting, mark_of(request))
         seen = {"seen": saved.settings.digest}
     return go_to(run) if wants_screen(request) else Response(None, 204, seen)
 
@@ -81,7 +83,7 @@ def _saved(app: App, read: Run, answers: list[str], seen: str) -> Run | None:
     return run if is_current else None
 
 
-def _start_as_shown(app: App, run: Run, is_insisting: bool) -> Run:
+def _start_as_shown(app: App, run: Run, is_insisting: bool, mark: str | None) -> Run:
     """With the form's proposals for all that she has not said."""
     setup = _setup(app, run)
     with app.store.lock:
@@ -92,7 +94,8 @@ def _start_as_shown(app: App, run: Run, is_insisting: bool) -> Run:
         if setup.backwards:
             _refuse(app, run, Message("not-chosen.direction", columns=list(setup.backwards)))
         else:
-            start(app, replace(run, settings=replace(setup.as_shown, anyway=is_insisting)))
+            settings = with_amounts_settled(setup.as_shown, mark)
+            start(app, replace(run, settings=replace(settings, anyway=is_insisting)))
         return app.store.open(run.id)
 
 

@@ -186,7 +186,7 @@ def _listing(settings: Settings, parent: Run) -> dict[str, Any]:
     money = {name: parent.judged_with.get(name) for name in OF_MONEY}
     values = CellValues.stated(**money)
     return {
-        "top": settings.top.strip() or FLAGGED,
+        "top": _how_many(settings.top),
         "reasons": REASONS,
         "control": settings.control.strip(),
         "anyway": settings.anyway,
@@ -194,6 +194,14 @@ def _listing(settings: Settings, parent: Run) -> dict[str, Any]:
         # The model itself remembers values that vary by row.
         **({} if values is None or values.by_row else money),
     }
+
+
+def _how_many(text: str) -> str:
+    try:
+        count = typed_count(text, LABELS["top"])
+    except InputError:  # It may be a share.
+        return text.strip()
+    return FLAGGED if count is None else str(count)
 
 
 def _checking(settings: Settings, parent: Run) -> dict[str, Any]:
