@@ -166,3 +166,18 @@ def test_a_lower_marker_keeps_its_threshold_in_its_own_units(user, server, tmp_p
     assert f"Threshold {own} or lower {own} or lower" in user.text("#as-judged")
     recall = user.text("#as-judged tr:has-text('Recall') td >> nth=0").split()[0]
     assert spells(recall, (table.oxygen[ill] <= float(own)).mean())
+
+
+def test_a_list_ranked_by_value_marks_each_row_below_the_threshold(server, shop):
+    _, file, _, _ = shop
+    choices = {"label": LABEL, "positive": "Yes", "effort": "quick", "threshold": "top=10%"}
+    choices |= {"earning": "0.002", "earning_column": "Yearly Income", "cost": "8"}
+    run = server.run(server.upload(file.with_name("old.csv")), **choices)
+    file.with_name("valued.outroll").write_bytes(server.get(f"{run}/download/model").body)
+    model = outroll.load(file.with_name("valued.outroll"))
+    chances = model.predict_proba(NEW)
+    order = np.argsort(-chances * NEW["Yearly Income"].to_numpy(), kind="stable")
+    calls = server.run(server.upload(file, f"{run}/tables/score"), top="100%")
+    rows = server.get(calls).text.split('<th scope="row"')[1:]
+    marked = ["Below the threshold" in row for row in rows]
+    assert marked == (chances < model.threshold)[order].tolist() != sorted(marked)
