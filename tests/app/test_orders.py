@@ -84,12 +84,16 @@ def test_orders_lead_to_today_s_list_and_to_sql(user, sqlite, capsys, monkeypatc
     assert len(scored["probability"]) == ORDERS.customer.nunique()
 
     # Later orders make a list too, but not without the earlier ones.
-    for rows, is_listed in (ORDERS, True), (ORDERS[ORDERS.date > str(day(300))], False):
+    gappy = ORDERS.assign(total=ORDERS.total.mask(ORDERS.index == 7))
+    for rows, is_listed in (gappy, True), (ORDERS[ORDERS.date > str(day(300))], False):
         rows.to_csv("later.csv", index=False)
         draft = server.upload(Path("later.csv"), f"{model}/tables/score")
         run = Run.load(server.folder / server.run(draft).lstrip("/"))
         assert (bool(run.summary), bool(run.problem)) == (is_listed, not is_listed)
         assert run.settings.within == "60"
+        if is_listed:
+            about = pd.read_excel(run.results / "calls.xlsx", "About", header=None)
+            assert "no amount" in run.warnings[0] and run.warnings[0] in list(about[1])
 
 
 def drafted(folder, frame):

@@ -62,7 +62,8 @@ def test_runs_of_format_1_open_whole(saved, start, visit, tmp_path):
 
     again = server.post(f"{calls}/repeat").headers["location"]
     old, new = (server.get(f"{one}/download/list").body for one in (calls, server.run(again)))
-    pd.testing.assert_frame_equal(*(pd.read_excel(io.BytesIO(book)) for book in (old, new)))
+    old, new = (pd.read_excel(io.BytesIO(book)) for book in (old, new))
+    pd.testing.assert_frame_equal(old, new[old.columns])
 
 
 def test_a_trained_run_of_format_1_runs_again(saved, start):

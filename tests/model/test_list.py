@@ -153,8 +153,8 @@ def test_the_workbook_is_ready_to_call_from(model, new):
     worth = chance * new.charges.to_numpy() - (1 - chance) * 20
     order = np.argsort(-worth)[:15]
     found = sheets.values("calls.xlsx")
-    scores = ["Scored Probabilities", "Expected Value", *REASONS, "Scored Labels"]
-    assert list(found) == ["Rank", "customer_id", *scores, *new.columns[1:]]
+    added = ["Outcome: bought", "Scored Probabilities", "Expected Value", *REASONS]
+    assert list(found) == ["Rank", "customer_id", *added, *new.columns[1:], "Scored Labels"]
     assert found["Rank"] == list(range(1, 16))
     assert found["Scored Probabilities"] == list(chance[order])
     for column in ("customer_id", "postcode", "age", "noise"):
@@ -163,9 +163,8 @@ def test_the_workbook_is_ready_to_call_from(model, new):
 
     sheet = openpyxl.load_workbook("calls.xlsx")["List"]
     assert (sheet.freeze_panes, sheet.auto_filter.ref) == ("C2", sheet.dimensions)
-    assert sheet.print_title_cols == "$A:$B"
-    assert sheet["C2"].number_format == "0.0%"
-    assert sheet.column_dimensions["E"].width > max(map(len, found["Reason 1"]))
+    assert sheet["D2"].number_format == "0.0%"
+    assert sheet.column_dimensions["F"].width > max(map(len, found["Reason 1"]))
 
     facts = sheets.facts("calls.xlsx")
     assert facts["Expected 'yes' on the list"] == pytest.approx(chance[order].sum())
@@ -173,7 +172,7 @@ def test_the_workbook_is_ready_to_call_from(model, new):
     assert facts["Expected value of the list"] == pytest.approx(worth[order].sum())
     assert facts["Expected 'yes' among these"] == pytest.approx(chance[chance >= 0.5].sum())
     assert (facts["Model"], facts["Threshold"]) == ("logistic", 0.5)
-    assert facts["Values"] == "tp=charges,fp=-20"
+    assert facts["Values"] == "Each 'yes' earns its 'charges' plus 20, and each contact costs 20."
 
 
 def test_without_top_a_workbook_keeps_the_order_and_can_be_scored_again(model, new):
@@ -184,7 +183,7 @@ def test_without_top_a_workbook_keeps_the_order_and_can_be_scored_again(model, n
     renamed = model.score("all.xlsx", "again.xlsx")
     again = sheets.values("again.xlsx")
     assert again["Scored Probabilities"] == again["Scored Probabilities (earlier)"] == list(chance)
-    assert again["Rank"] == again["Rank (earlier)"] and len(renamed) == 3
+    assert again["Rank"] == again["Rank (earlier)"] and len(renamed) == 4
 
 
 def test_too_many_rows_are_refused_before_any_is_scored_and_the_remedies_work(model, monkeypatch):
@@ -202,7 +201,7 @@ def test_too_many_rows_are_refused_before_any_is_scored_and_the_remedies_work(mo
 
 def test_too_many_columns_are_refused_and_the_remedy_works(model, monkeypatch):
     monkeypatch.setattr(limits, "SHEET_COLUMNS", 11)
-    with refused("too-large-for-excel", "columns", count=12):
+    with refused("too-large-for-excel", "columns", count=13):
         model.score("new.csv", "list.xlsx")
     model.score("new.csv", "list.xlsx", columns="age")
 
@@ -271,5 +270,6 @@ def test_two_commands_lead_from_microsofts_sample_to_the_calls(shared, tmp_path,
 
     shown = sheets.as_libreoffice_shows(tmp_path / "calls.xlsx")
     assert [row.pop("Scored Probabilities") for row in shown] == [f"{p:.1%}" for p in chance[order]]
-    for name in shown[0]:
+    assert list(found)[:6] == ["Rank", "ID", "First Name", "Last Name", "Phone", "Email Address"]
+    for name in shown[0].keys() - {"Scored Labels", "Outcome: BikeBuyer"}:
         assert [row[name] for row in shown] == [str(cell) for cell in found[name]]

@@ -15,13 +15,14 @@ from outroll.engines.rows.scales import score_named
 from outroll.evaluation.settings.conditions import WORTH_IT
 from outroll.evaluation.settings.options import Options
 from outroll.messages.errors import InputError
+from outroll.messages.fields import few
 from outroll.messages.progress import progress
 from outroll.model.container import is_model_file
 from outroll.model.encoding import encoded_sizes
 from outroll.model.file import model_file
 from outroll.model.trained import TrainedModel, threshold_for
 from outroll.monitoring.conditions import HOLDS, parse_conditions
-from outroll.monitoring.judging import Context, Judge
+from outroll.monitoring.judging import Context, Judge, Picked
 from outroll.monitoring.reference.reference import Reference, of_model
 from outroll.monitoring.survey import arrivals
 from outroll.monitoring.survey.labelling import Labelling, rule_of_classes, settle_rule
@@ -102,6 +103,8 @@ def _check(given: Given) -> Check:
         verdicts = _verdicts(plan, tables, options, given.margin, conditions)
     except InputError as error:  # A check has no `drop_missing`, and needs none.
         raise type(error)(error.reason.mapped({"switch"}, lambda _: False)) from None
+    if model is not None and theme.currency is None:
+        theme = replace(theme, currency=model.settings.get("currency"))
     result = Check(**vars(verdicts), _theme=theme)
     if given.report is not None:
         result.to_html(given.report, overwrite=given.overwrite)
@@ -162,6 +165,7 @@ def check(  # type: ignore[empty-body]
         reference: A model or its file, or an earlier table.
         data: The new rows: a file, a folder or a frame. Several are one period each.
         label: The column of outcomes. A model knows its own. An empty cell is not in yet.
+            In a workbook from `score`, they are found in the column that it has for them.
         score: With an earlier table, the column of scores in both.
         lower: In its place, a column where lower means positive; or True, to say that of `score`.
         grade: The new rows' column of rating grades. The model is worse if one fails its back-test.
@@ -267,6 +271,9 @@ def _tables(given: Given, model: TrainedModel | None) -> _Tables:
     inputs += model._sources if model else ()
     needs = model.columns if model else [] if given.score is None else [given.score]
     width = len(encoded_sizes(model._scorer.features)) if model else None
+    if model is not None:
+        new = [one.as_call_list(model, given.label or model.label) for one in new]
+        outcomes = outcomes and outcomes.as_call_list(model, given.label or model.label)
     earlier = earlier and replace(earlier, needs=needs or [*filter(None, [given.label])])
     return _Tables(
         [replace(one, needs=needs, width=width) for one in new], outcomes, earlier, inputs
@@ -275,6 +282,9 @@ def _tables(given: Given, model: TrainedModel | None) -> _Tables:
 
 def _plan(given: Given, model: TrainedModel | None, tables: _Tables, options: Options) -> _Plan:
     first = tables.new[0].first()
+    needs = model.columns if model and tables.new[0].call_list else []
+    if lacking := [one for one in needs if not matching(one, first.columns)]:
+        raise InputError("list-lacks-columns", file=first.name, columns=few(lacking, 5))
     periods = None if given.period is None else Periods(given.period, first)
     id = None if given.id is None else first.find(given.id)
     grade = None if given.grade is None else first.find(given.grade)
@@ -387,7 +397,7 @@ def _verdicts(
         named = arrivals.survey_all(survey, tables.new, joined or labelling, periods, advance)
     origin = {
         "files": [one.name for one in tables.new],
-        "label": labelling and labelling.column,
+        "label": labelling and (tables.outcomes or tables.new[0]).own_way(labelling).column,
         "period": periods and periods.column,
         "grade": plan.grade,
         "seed": options.seed,
@@ -402,8 +412,15 @@ def _verdicts(
         inputs=tables.inputs,
     )
     with progress("Comparing", len(named) + 1) as advance:
-        judge = Judge(survey, options, margin, _rehearse)
+        judge = Judge(survey, options, margin, _rehearse, _picked(tables))
         return judge.verdicts(named, conditions, context, advance)
+
+
+def _picked(tables: _Tables) -> Picked:
+    rows = any(one.call_list and one.call_list.are_rows_picked for one in tables.new)
+    labelled = [tables.outcomes] if tables.outcomes else tables.new
+    outcomes = any(one.call_list and one.call_list.are_outcomes_picked for one in labelled)
+    return Picked(rows, rows or outcomes)
 
 
 def _rehearse(rehearsal: Rehearsal) -> Trial:

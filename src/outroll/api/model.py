@@ -94,6 +94,7 @@ class Model(TrainedModel):
         earns: float | str | None = None,
         costs: float | str | None = None,
         value: str | Mapping[str, float | str] | None = None,
+        currency: str | None = None,
         columns: str | Iterable[str] | None = None,
         control: str | float | None = None,
         seed: int = 0,
@@ -116,6 +117,7 @@ class Model(TrainedModel):
             reasons: how many columns of reasons to add.
             earns, costs, value: the money, as in `evaluate`. It adds `Expected Value`, which
                 then ranks the rows. Values for each row that `train` was given are kept.
+            currency: shown with a workbook's sums, in place of the one that `train` was given.
             columns: the columns of `data` to write; all if not given.
             control: a share such as "10%" to keep off the list, drawn at random by `seed`. It goes
                 to a sheet of its own, or to NAME.control.csv. In a frame, `Group` marks it.
@@ -127,7 +129,7 @@ class Model(TrainedModel):
 
         seed, money = OPTIONS["seed"].checked(seed), (value, earns, costs)
         options = ListOptions.parse(
-            self, threshold, top, columns, reasons, *money, anyway, control, seed
+            self, threshold, top, columns, reasons, *money, anyway, control, seed, currency, out
         )
         if out is not None and is_spark_frame(data):
             raise InputError("scoring-on-spark.out")

@@ -25,6 +25,7 @@ _SETTINGS = (
     *("ignore", "keep", "category", "learners", "effort", "refit", "normalize", "calibrate"),
     *("test_size", "split_by", "folds", "random_split", "gap", "seed", "confidence"),
     *("threshold", "earns", "costs", "value", "customers", "fixed_cost", "prevalence", "require"),
+    "currency",
 )
 # These speak of the test rows or of figures that a list does not show. `miscalibrated` is told
 # where a list counts on the probabilities.

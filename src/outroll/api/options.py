@@ -566,8 +566,8 @@ _OUTPUT = [
     Option(
         "currency",
         "SIGN",
-        "Shown with the page's sums of money, like € or CHF.",
-        _JUDGING,
+        "Shown with the sums of money on a page or in a workbook, like € or CHF. A model keeps it.",
+        _SCORING,
         control=Control("type", "Currency"),
     ),
     Option(

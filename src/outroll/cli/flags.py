@@ -54,7 +54,8 @@ def _check(given: set[str]) -> None:
         if given.issuperset(pair):
             raise InputError("flags-contradict", options=pair)
     for name in _FOR_THE_PAGE:
-        if name in given and "report" not in given:
+        is_kept = name == "currency" and given & {"save", "out"}  # by a model, or a workbook
+        if name in given and "report" not in given and not is_kept:
             raise InputError("idle-flag.page", option=name)
 
 

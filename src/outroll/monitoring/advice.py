@@ -147,7 +147,8 @@ def advise(facts: Facts) -> Advice:
 
 
 def _with_values(advice: Advice, outcomes: Outcomes) -> Advice:
-    if outcomes.offset is not None:
+    # Callers may note each sale, and leave the rest empty.
+    if outcomes.offset is not None and not outcomes.is_pending:
         advice = replace(advice, odds=math.exp(outcomes.offset))
     if advice.reason in (Reason.LOST_CLASS, Reason.SWAPPED, Reason.TOP_OF_LIST):
         return advice

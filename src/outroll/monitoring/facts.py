@@ -61,6 +61,7 @@ class Outcomes:
     try_again: Callable[[Signs], Trial | None]
     confidence: float
     seed: int
+    is_pending: bool
 
     # The outcomes themselves
 
@@ -71,7 +72,7 @@ class Outcomes:
     @property
     def has_lost_a_class(self) -> bool:
         found = self.found
-        if found.expected is None or found.doubt is Doubt.PENDING:
+        if found.expected is None or self.is_pending:
             return False
         fewest, most = found.expected.positives.low or 0, found.expected.positives.high or 0
         sides = (found.positives, fewest), (found.rows - found.positives, found.rows - most)

@@ -18,7 +18,7 @@ from outroll.model.encoding import encoded_sizes
 from outroll.monitoring.advice import Advice, Facts, advise
 from outroll.monitoring.conditions import requirement
 from outroll.monitoring.drift.moves import Rewinding
-from outroll.monitoring.drift.population import Population, Stability, compare, misfit
+from outroll.monitoring.drift.population import Population, Stability, compare, misfit, undecided
 from outroll.monitoring.facts import Outcomes
 from outroll.monitoring.performance.expected import Forecast
 from outroll.monitoring.performance.own_rows import flatters, own_rows
@@ -65,6 +65,13 @@ class Context:
     inputs: Sequence[Path]
 
 
+class Picked(NamedTuple):
+    """Whether the rows, and whether those with an outcome, are known to be the top of a list."""
+
+    rows: bool
+    outcomes: bool
+
+
 class _Judged(NamedTuple):
     period: Period
     keys: list[Key] | None
@@ -74,8 +81,10 @@ class _Judged(NamedTuple):
 
 
 class Judge:
-    def __init__(self, survey: Survey, options: Options, margin: float, rehearse: Rehearse) -> None:
-        self._survey, self._options, self._margin = survey, options, margin
+    def __init__(
+        self, survey: Survey, options: Options, margin: float, rehearse: Rehearse, picked: Picked
+    ) -> None:
+        self._survey, self._options, self._margin, self._picked = survey, options, margin, picked
         self._whole, self._reference, self._rehearse = survey.whole(), survey.reference, rehearse
         self._findings = [*self._choose_counts(), *self._odd_columns()]
         self._broken = tuple(self._broken_columns())
@@ -100,7 +109,8 @@ class Judge:
         for one in findings_of(reference.model._scorer, self._survey.novelty):
             is_ignored = one.fields.get("column") in reference.ignored
             is_routine = is_ignored or (reference.columns and one.code != BROKEN)
-            yield one.changed(severity=Severity.NOTE) if is_routine else one
+            # The top of a list may be all zeros in a column. `score` has seen the whole table.
+            yield one.changed(severity=Severity.NOTE) if is_routine or self._picked.rows else one
 
     def _broken_columns(self) -> Iterator[str]:
         for one in self._findings:
@@ -171,6 +181,8 @@ class Judge:
         population = compare(reference, counted.bands, level, survey.new_values, self._moves)
         if self._broken and population.verdict is Stability.SAME:
             population = replace(population, verdict=Stability.UNDECIDED)
+        if self._picked.rows:
+            population = undecided(population)
         expected = performance = forecast = None
         cells = counted.cells
         known = cells and cells.map(lambda channel: channel[KNOWN])
@@ -208,13 +220,21 @@ class Judge:
         return is_top_of_list(scale.tops, outcomes.sum(axis=0), scores, cells.cases)
 
     def _doubted(self, judged: _Judged, doubt: Doubt | None) -> _Judged:
-        if doubt is None and self._survey.awaited_share(judged.keys) > _MAY_BE_PENDING:
-            doubt = Doubt.PENDING
-        if doubt is None and self._is_top_of_list(judged.cells):
-            doubt = Doubt.TOP_OF_LIST
-        if doubt is None or (found := judged.period.performance) is None:
+        """Each doubt takes back its own part. The last is the one that is told."""
+        if (found := judged.period.performance) is None:
             return judged
-        return judged._replace(period=replace(judged.period, performance=doubted(found, doubt)))
+        is_pending = self._is_pending(judged)
+        if is_pending and (doubt is None or self._picked.outcomes):
+            found = doubted(found, Doubt.PENDING)
+        looks_picked = not (doubt or is_pending) and self._is_top_of_list(judged.cells)
+        if self._picked.outcomes or looks_picked:
+            found = doubted(found, Doubt.TOP_OF_LIST)
+        if doubt is not None:
+            found = doubted(found, doubt)
+        return judged._replace(period=replace(judged.period, performance=found))
+
+    def _is_pending(self, judged: _Judged) -> bool:
+        return self._survey.awaited_share(judged.keys) > _MAY_BE_PENDING
 
     def _advice(self, judged: _Judged, doubt: Doubt | None, lookalikes: tuple[str, ...]) -> Advice:
         reference, options, period = self._reference, self._options, judged.period
@@ -223,6 +243,7 @@ class Judge:
             outcomes = Outcomes(
                 *(reference, period.population, period.performance, judged.forecast, judged.cells),
                 *(partial(self._try_again, judged), options.confidence, options.seed),
+                is_pending=self._is_pending(judged),
             )
         facts = Facts(reference, period.population, doubt, self._broken, lookalikes, outcomes)
         advice = advise(facts)
@@ -233,7 +254,7 @@ class Judge:
         """A fit takes time, so there must be a sign that it could lead."""
         reference, options, has_failed = self._reference, self._options, signs.has_failed
         model, is_steady = reference.model, reference.rows >= _FEWEST_FOR_A_STEADY_FIT
-        if model is None or not (has_failed or is_steady):
+        if model is None or not (has_failed or is_steady) or self._picked.outcomes:
             return None
         known = self._survey.known.of(judged.keys)
         if min(known.is_positive.sum(), (~known.is_positive).sum()) < _FEWEST_TO_TRY:
@@ -275,6 +296,8 @@ class Judge:
         performance = whole.performance
         yield from reference.findings
         yield from survey.findings
+        if self._picked.rows:
+            yield Finding("top-of-list.call-list", severity=Severity.NOTE)
         if reference.model is not None:
             auc = performance.auc if performance else None
             yield from own_rows(Message("checked-model"), reference.model, survey.buckets, auc)

@@ -72,8 +72,8 @@ class Part:
         return len(self._places)
 
     def rename(self, old_names: dict[str, str]) -> None:
-        """Takes these names, in this order. Only for a part of which nothing has been read."""
-        load = self._load
+        """Takes these names, in this order."""
+        load, self._cells, self._readings = self._load, {}, {}
         self._load = lambda column: load(old_names[column])
         if load_head := self.load_head:
             self.load_head = lambda column, rows: load_head(old_names[column], rows)
@@ -98,6 +98,23 @@ class Part:
             self.load_head = lambda c, rows: constant(c, rows) if c in added else load_head(c, rows)
         if load_rows:
             self._load_rows = lambda c, at: constant(c, len(at)) if c in added else load_rows(c, at)
+
+    def only(self, rows: NDArray[np.intp]) -> "Part":
+        """Some of its rows, which keep their places."""
+
+        def taken(cells: arrow.Column) -> arrow.Column:
+            return cells.take(arrow.from_numpy(rows))
+
+        return Part(
+            self.columns,
+            lambda name: taken(self.cells(name)),
+            np.asarray(self._places)[rows],
+            self._place,
+            self._conventions,
+            self.findings,
+            coded={name: old.changed(taken) for name, old in self.coded.items()},
+            hidden_columns=self.hidden_columns,
+        )
 
     def with_cells(self, column: str, cells: arrow.Column) -> "Part":
         """The same rows, with other cells in one column."""

@@ -36,6 +36,7 @@ class Field:
 
     def __init__(self, model: TrainedModel, stack: Stack, settings: Settings) -> None:
         self._model, self._name = model, stack.table.name
+        self._is_picked = stack.is_picked
         self._seed = (TRAIN_DEFAULTS | settings)["seed"]
         features = model._scorer.features
         plain, self.findings = _design(stack.table, model, settings, **_AS_THEY_ARE)
@@ -127,7 +128,9 @@ class Field:
         scores = scorer.probabilities(encode(scorer.features, novelty.read(table), len(table)))
         found = broken_columns.findings_of(scorer, novelty)
         faults = [one for one in found if one.code == broken_columns.BROKEN]
-        if (profile := scorer.profile) is not None:
+        if self._is_picked:  # Such rows may look broken, and are not.
+            faults = [Finding("top-of-list")]
+        elif (profile := scorer.profile) is not None:
             counts = np.array(profile.scores.tops), np.array(profile.scores.rows[:-1])
             if is_top_of_list(*counts, *np.unique(scores, return_counts=True)):
                 faults.append(Finding("top-of-list"))

@@ -1,17 +1,19 @@
 """The earlier and the new rows as one table, with the live model's headings and classes."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from outroll.messages.errors import InputError
+from outroll.messages.errors import Finding, InputError
 from outroll.model.container import is_model_file
 from outroll.model.encoding import match_columns
 from outroll.model.trained import TrainedModel
-from outroll.monitoring.survey.labelling import Labelling, rule_of_classes
+from outroll.monitoring.survey.call_lists import CallList, read_call_list
+from outroll.monitoring.survey.labelling import PENDING, Labelling, rule_of_classes
+from outroll.stats.tally.tally import Array
 from outroll.tables.cells import arrow
 from outroll.tables.labels.labels import Classes
 from outroll.tables.labels.rules import BLANK
@@ -32,6 +34,8 @@ class Stack:
     is_new: Mask
     # The columns that every file has. Any other is empty in the rows of those that lack it.
     shared: list[str]
+    # Whether new outcomes come from a call list, and only from its top.
+    is_picked: bool
 
 
 def stack(
@@ -47,8 +51,8 @@ def stack(
     if earlier is not None:
         its_reading = replace(reading, sheet=earlier_sheet or reading.sheet)
         sides.append((earlier, its_reading, "the earlier table"))
-    later, *before = (list(_pieces(*side, model.columns)) for side in sides)
-    pieces = [*(before[0] if before else ()), *later]
+    (later, is_picked), *before = (_pieces(*side, model, label or model.label) for side in sides)
+    pieces = [*(before[0][0] if before else ()), *later]
 
     columns = [model.label, *model.columns]
     for column in (column for part, _ in later for column in part.columns):
@@ -64,7 +68,8 @@ def stack(
     files = [file for one in _tables(new) for file in files_in(one)]
     table = Table(parts, name_of(files) if files else sides[0][2], paths)
     fresh = sum(len(part) for part, _ in later)
-    return Stack(table.without(reading.missing), np.arange(len(table))[::-1] < fresh, shared)
+    is_new = np.arange(len(table))[::-1] < fresh
+    return Stack(table.without(reading.missing), is_new, shared, is_picked)
 
 
 def _tables(data: Any) -> list[Any]:
@@ -78,23 +83,50 @@ def _is_record(item: Any) -> bool:
 
 
 def _pieces(
-    data: Any, reading: ReadOptions, name: str, needs: Sequence[str]
-) -> Iterator[tuple[Part, str]]:
-    found = []
+    data: Any, reading: ReadOptions, name: str, model: TrainedModel, label: str
+) -> tuple[list[tuple[Part, str]], bool]:
+    """With their names, and whether any is the top of a call list."""
+    found, is_picked = [], False
     for one in _tables(data):
         if is_spark_frame(one):
             raise InputError("retrain-on-spark")
         files = files_in(one)
-        if model := next((file for file in files if is_model_file(file.path)), None):
-            raise InputError("model-as-table", file=model.name)
-        if not files:
-            found.append((read_frame(one, reading), name))
-        for file in files:
-            found += [(part, file.name) for part in read_file(file, reading, needs, None)]
-            name = file.name if len(files) == 1 else name
+        if stray := next((file for file in files if is_model_file(file.path)), None):
+            raise InputError("model-as-table", file=stray.name)
+        for each in files or [one]:
+            its_name = each.name if files else name
+            if calls := read_call_list(each, reading, model, label):
+                parts = _called(calls, its_name, model, label, reading)
+                is_picked |= calls.are_outcomes_picked
+            elif files:
+                parts = list(read_file(each, reading, model.columns, None))
+            else:
+                parts = [read_frame(each, reading)]
+            found += [(part, its_name) for part in parts]
+        name = files[0].name if len(files) == 1 else name
     if not any(len(part) for part, _ in found):
         raise InputError("empty-table.header", file=name)
-    return ((part, its_name) for part, its_name in found if len(part))
+    return [(part, its_name) for part, its_name in found if len(part)], is_picked
+
+
+def _called(
+    calls: CallList, name: str, model: TrainedModel, label: str, reading: ReadOptions
+) -> list[Part]:
+    """Without the rows that have no outcome, since a label's empty cell may mean no."""
+    if calls.labelling is None:
+        return calls.parts
+    parts = []
+    for part in calls.parts:
+        marks = calls.labelling.marks(Table([part], name).without(reading.missing))
+        known = np.flatnonzero(marks != PENDING)
+        if pending := len(part) - len(known):
+            part.findings.append(
+                Finding("outcomes-pending", pending=pending, rows=len(part), judged=len(known))
+            )
+        parts.append(_marked(part, label, marks, model).only(known))
+    if not any(map(len, parts)):
+        raise InputError("retrain-outcomes.list", file=name, column=calls.labelling.column)
+    return parts
 
 
 def _aligned(
@@ -128,7 +160,11 @@ def _in_own_classes(part: Part, name: str, model: TrainedModel, reading: ReadOpt
     with suppress(InputError):
         rule.mark(table, model.label)
         return part
-    marks = Labelling(model.label, rule).marks(table)
+    return _marked(part, model.label, Labelling(model.label, rule).marks(table), model)
+
+
+def _marked(part: Part, column: str, marks: Array, model: TrainedModel) -> Part:
+    is_blank = rule_of_classes(Classes(model.positive, model.negative)).negative == BLANK
     # The last is for an outcome that is not in.
-    names = [None if rule.negative == BLANK else model.negative, model.positive, None]
-    return part.with_cells(model.label, arrow.from_texts(names).take(arrow.from_numpy(marks % 3)))
+    names = [None if is_blank else model.negative, model.positive, None]
+    return part.with_cells(column, arrow.from_texts(names).take(arrow.from_numpy(marks % 3)))

@@ -8,6 +8,7 @@ from outroll.app.runs.run import Run
 from outroll.app.work.preview import Preview
 from outroll.app.work.setup import Setup
 from outroll.messages.numbers import amount
+from outroll.model.call_list.workbook.answers import outcome_heading
 from outroll.tables.labels.treatment import MOST_ARMS
 from outroll.tables.names import matching
 
@@ -83,5 +84,6 @@ def _outcomes(columns: list[str], model: Run) -> Pairs:
     assert model.summary is not None
     label = model.judged_with["label"]
     own = label if matching(label, columns) else "None: the outcomes are not in yet"
-    known = [label, *model.summary["columns"]]
+    own = next(iter(matching(outcome_heading(label), columns)), own)  # of a call list
+    known = [label, own, *model.summary["columns"]]
     return [("", own), *((name, name) for name in columns if not matching(name, known))]

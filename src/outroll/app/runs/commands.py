@@ -191,6 +191,7 @@ def _listing(settings: Settings, parent: Run) -> dict[str, Any]:
         "control": settings.control.strip(),
         "anyway": settings.anyway,
         "threshold": parent.kept_threshold,
+        "currency": parent.judged_with.get("currency"),
         # The model itself remembers values that vary by row.
         **({} if values is None or values.by_row else money),
     }

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import fastexcel
 
 import outroll
+from outroll.app.runs.commands import REASONS
 from outroll.app.runs.run import CALLS, MODEL, TODAY, Run
 from outroll.messages.errors import InputError, Severity
 from outroll.messages.message import Message
@@ -20,6 +21,7 @@ from outroll.model.call_list.scored_columns import (
     UPLIFT,
 )
 from outroll.model.call_list.scoring import score_file
+from outroll.model.call_list.workbook.answers import outcome_heading
 from outroll.tables.cells.arrow import as_text
 from outroll.tables.names import matching
 from outroll.tables.options import ReadOptions
@@ -33,15 +35,18 @@ _SHOWN_ROWS, _SHOWN_COLUMNS = 200, 40
 _UNLIKE = "other-customers"
 
 
-def call_list(run: Run, parent: Run, folder: Path) -> dict[str, Any]:
+def call_list(run: Run, parent: Run, folder: Path, orders: dict[str, Any] | None) -> dict[str, Any]:
+    """`orders` tells how the customers were made from a list of orders."""
     model = outroll.load(parent.results / MODEL)
     table, reading = run.table, run.settings.reading_keywords
     if run.settings.is_orders:
         table, reading = File(TODAY, folder / TODAY), {}
     wanted = {name: value for name, value in run.keywords.items() if name not in reading}
-    options = ListOptions.parse(model, **wanted)
-    outcome = score_file(model, [table], folder / CALLS, options, ReadOptions(**reading))
-    written, strangers = outcome.written, _strangers(model, table, reading)
+    out, strangers = folder / CALLS, _strangers(model, table, reading)
+    options = ListOptions.parse(model, out=out, **wanted)
+    cautions = [*(orders["cautions"] if orders else ()), *strangers]
+    outcome = score_file(model, [table], out, options, ReadOptions(**reading), cautions=cautions)
+    written = outcome.written
     # The check says the same, and how they differ.
     findings = [one for one in outcome.findings if not (strangers and one.code == _UNLIKE)]
     return {
@@ -60,7 +65,7 @@ def call_list(run: Run, parent: Run, folder: Path) -> dict[str, Any]:
             *([Severity.WARNING, message] for message in strangers),
             *([one.severity, one.message] for one in findings),
         ],
-        **_first_rows(folder / CALLS, model.columns, options.threshold),
+        **_first_rows(out, model, options),
     }
 
 
@@ -76,18 +81,19 @@ def _strangers(model: "Model", table: File, reading: dict[str, Any]) -> list[str
     return [str(Message("unlike-customers", texts=changed[:3]))] if changed else []
 
 
-def _first_rows(workbook: Path, features: list[str], threshold: float) -> dict[str, Any]:
+def _first_rows(workbook: Path, model: "Model", options: ListOptions) -> dict[str, Any]:
     """Read back, so that the screen shows just what the download holds."""
     sheet = fastexcel.read_excel(workbook).load_sheet(0, schema_sample_rows=None).to_arrow()
     ranks = sheet[RANK].to_numpy()
     table = sheet.take(ranks.argsort()[:_SHOWN_ROWS])
     names = table.column_names
-    first, last = names.index(PROBABILITIES), names.index(LABELS)
-    reasons = [
-        name for name in names[first + 1 : last] if name not in (UPLIFT, EXPECTED_VALUE, GROUP)
-    ]
-    # What the model does not learn from is likely to be a name or a number to ring.
-    rest = sorted(names[last + 1 :], key=lambda name: bool(matching(name, features)))
+    first = names.index(outcome_heading(model.label))
+    reasons = [name for name in names[first:] if re.fullmatch(r"Reason \d+", name)][:REASONS]
+    added = [RANK, PROBABILITIES, LABELS, *reasons, *[GROUP] * bool(options.control)]
+    added += [UPLIFT] * model._scorer.is_uplift + [EXPECTED_VALUE] * bool(options.values)
+    rest = [name for name in names[first + 1 :] if name not in added]
+    # What the model does not learn from is likelier to matter to a caller.
+    rest.sort(key=lambda name: bool(matching(name, model.columns)))
     naming, others = names[1:first], rest[:_SHOWN_COLUMNS]
 
     def texts(columns: list[str]) -> list[list[str | None]]:
@@ -95,8 +101,7 @@ def _first_rows(workbook: Path, features: list[str], threshold: float) -> dict[s
         return [[column[row] for column in cells] for row in range(len(table))]
 
     def numbers(column: str) -> list[float | None]:
-        is_added = column in (RANK, *names[first:last])
-        return list(table[column].to_pylist()) if is_added else [None] * len(table)
+        return list(table[column].to_pylist()) if column in added else [None] * len(table)
 
     rows = zip(
         texts(naming),
@@ -108,7 +113,7 @@ def _first_rows(workbook: Path, features: list[str], threshold: float) -> dict[s
     keys = "naming", "rank", "probability", "uplift", "value", "reasons", "others"
     shown = [dict(zip(keys, row, strict=True)) for row in rows]
     # A workbook keeps 16 digits of a score.
-    lowest = float(f"{threshold:.16g}")
+    lowest = float(f"{options.threshold:.16g}")
     for row in shown:
         row["is_flagged"] = row["probability" if row["uplift"] is None else "uplift"] >= lowest
     return {"naming": naming, "others": others, "rows": shown}

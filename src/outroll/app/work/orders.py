@@ -13,7 +13,8 @@ from outroll.app.runs.commands import question_of, snapshot_keywords
 from outroll.app.runs.run import PAST, TODAY, Run
 from outroll.app.runs.settings import OF_ORDERS, Settings
 from outroll.app.work.preview import Preview, head_of
-from outroll.messages.errors import Finding, InputError
+from outroll.messages.errors import Finding, InputError, Severity
+from outroll.messages.fields import PERSONAL
 from outroll.messages.message import Message
 from outroll.tables.options import ReadOptions
 from outroll.tables.read.files import File
@@ -82,11 +83,14 @@ def write_snapshots(run: Run, parent: Run | None, folder: Path) -> dict[str, Any
     made = outroll.snapshots([run.table], out=out, now=now, **keywords)
     if parent is not None:
         _check_history(path, parent.results / PAST)
+    warnings = [one for one in made.findings if one.severity is Severity.WARNING]
     return {
         "keywords": keywords,
         "today": str(made.summary.today),
         "sentences": list(map(str, made.summary.sentences())),
         "findings": [[one.severity, one.message] for one in made.findings],
+        # For the callers' workbook, which quotes no cell of those who are not on it.
+        "cautions": [str(one.without(PERSONAL)) for one in warnings],
     }
 
 

@@ -2,6 +2,8 @@
 
 import json
 import tempfile
+from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -60,8 +62,8 @@ def make(run: Run, parent: Run | None, scratch: Path) -> Path:
         if parent is None:
             summary = (_train if run.command is Command.TRAIN else _evaluate)(run, folder)
         else:
-            work = {
-                Command.SCORE: call_list,
+            work: dict[Command, Callable[[Run, Run, Path], dict[str, Any]]] = {
+                Command.SCORE: partial(call_list, orders=orders.get("orders")),
                 Command.CHECK: _check,
                 Command.EVALUATE: _judge_model,
                 Command.RETRAIN: _retrain,

@@ -11,6 +11,7 @@ from outroll.api.arguments import Given
 from outroll.api.options import options_of
 from outroll.api.outputs.checks import files_named
 from outroll.cli.output import tell
+from outroll.messages.currency import before_digits
 from outroll.messages.errors import InputError
 from outroll.messages.numbers import amount, money_text
 from outroll.messages.text import printable, quoted
@@ -48,7 +49,7 @@ def command(
     given = Given(**keywords)
     options_of("score")["seed"].checked(given.seed)
     reading, model = given.to(ReadOptions), outroll.load(model_file)
-    options = given.to(ListOptions.parse, model=model)
+    options = given.to(ListOptions.parse, model=model, out=out)
     if destination := destination_of(out, out_table, append, overwrite):
         outcome = score_into_database(model, data, destination, options, reading)
         print(printable(_scored(outcome, model)))
@@ -96,6 +97,7 @@ def _written(
         f"dice would find {amount(outcome.by_dice)}."
     )
     if options.values is not None:
-        yield f"Their expected value is {money_text(written.value)}."
+        sign = "-" * (written.value < 0) + before_digits(options.currency)
+        yield f"Their expected value is {sign}{money_text(abs(written.value))}."
         if written.unprofitable:
             yield f"Acting on the last {written.unprofitable:,} is not expected to pay."

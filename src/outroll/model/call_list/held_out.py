@@ -33,7 +33,7 @@ def write_held_out(
     scored, _ = appended(table.to_arrow(shown), columns)
     layout = None
     if is_workbook(path):
-        from outroll.model.call_list.facts import held_out_facts
+        from outroll.model.call_list.workbook.facts import held_out_facts
         from outroll.tables.write.workbook_output import Layout
 
         spellings, outcome = Spellings(), ScoringOutcome(threshold)

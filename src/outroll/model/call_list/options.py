@@ -8,11 +8,13 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
+from outroll.messages.currency import currency_unit
 from outroll.messages.errors import InputError
 from outroll.model.trained import TrainedModel, threshold_for
 from outroll.stats.money.cell_values import CellValues
 from outroll.tables.names import matching
 from outroll.tables.table import Table
+from outroll.tables.write.writing import AnyPath, is_workbook
 
 # As `top`, the rows that reach the threshold.
 FLAGGED = "flagged"
@@ -29,6 +31,7 @@ class ListOptions:
     control: Fraction | None = None
     seed: int = 0
     only_flagged: bool = False  # then `top` is all of those
+    currency: str = ""
 
     @staticmethod
     def parse(
@@ -43,10 +46,14 @@ class ListOptions:
         anyway: bool = False,
         control: str | float | None = None,
         seed: int = 0,
+        currency: str | None = None,
+        out: AnyPath | None = None,
     ) -> "ListOptions":
         stated = CellValues.stated(value, earns, costs)
         if stated is not None and stated.has_arrays:
             raise InputError("array-in-list-value")
+        if currency is not None and (out is None or not is_workbook(out)):
+            raise InputError("currency-without-workbook")
         only_flagged = isinstance(top, str) and top.strip().lower() == FLAGGED
         top = "100%" if only_flagged else top
         return ListOptions(
@@ -59,6 +66,7 @@ class ListOptions:
             None if control is None else _control(control),
             seed,
             only_flagged,
+            currency_unit(model.settings.get("currency") if currency is None else currency),
         )
 
     def length(self, rows: int) -> int:

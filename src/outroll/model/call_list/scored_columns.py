@@ -49,14 +49,18 @@ def appended(table: pa.Table, columns: Mapping[str, pa.Array]) -> tuple[pa.Table
     names, findings = table.column_names, []
     for new in columns:
         for old in matching(new, names):
-            renamed = f"{old} (earlier)"
+            renamed = earlier(old)
             while renamed in names:
-                renamed += " (earlier)"
+                renamed = earlier(renamed)
             names[names.index(old)] = renamed
             findings.append(Finding("renamed-column", column=old, new_column=renamed))
     # The metadata says how the input writes its numbers, which the output must follow.
     arrays, metadata = [*table.columns, *columns.values()], table.schema.metadata
     return pa.Table.from_arrays(arrays, [*names, *columns], metadata=metadata), findings
+
+
+def earlier(column: str) -> str:
+    return f"{column} (earlier)"
 
 
 def joined(batches: Sequence[pa.Table]) -> pa.Table:

@@ -27,6 +27,7 @@ from outroll.model.call_list.scored_columns import (
     score_column,
     scored_columns,
 )
+from outroll.model.call_list.workbook.answers import outcome_heading
 from outroll.model.encoding import categories_among, encoded_sizes, read_columns
 from outroll.model.explain.reasons import Reasons
 from outroll.model.features import Floats
@@ -62,10 +63,13 @@ def score_file(
     options: ListOptions,
     reading: ReadOptions,
     overwrite: bool = False,
+    cautions: Iterable[str] = (),
 ) -> ScoringOutcome:
-    """`overwrite` is for the file of a control group, beside `out`."""
+    """`overwrite` is for the file of a control group, beside `out`. `cautions` are a workbook's."""
     check_table_output(out, model._sources)
-    return _Scoring(model, data, out, options, reading).write(out, overwrite)
+    scoring = _Scoring(model, data, out, options, reading)
+    scoring.outcome.cautions += cautions
+    return scoring.write(out, overwrite)
 
 
 def score_into_database(
@@ -272,7 +276,7 @@ class _Scoring:
                 self.reasons.withheld = hidden
         if self.out and self.is_workbook:
             optional = self.options.values, self.options.control, self.model._scorer.is_uplift
-            added = 3 + sum(map(bool, optional)) + (self.options.reasons or 0)
+            added = 4 + sum(map(bool, optional)) + (self.options.reasons or 0)
             check_sheet_columns(len(self.carried) + added, self.out, is_list=True)
 
     def _best(self, batches: Iterator[tuple[pa.Table, Floats]], top: int) -> pa.Table:
@@ -311,11 +315,12 @@ class _Scoring:
         return table
 
     def _write_workbook(self, table: pa.Table, out: Path) -> None:
-        from outroll.model.call_list.sheet import list_sheet
+        from outroll.model.call_list.workbook.sheet import list_sheet
 
         keys = to_numpy(table[EXPECTED_VALUE if self.options.values else self.score_column])
         ranks = np.argsort(np.argsort(-keys, kind="stable")) + 1
-        table = self._appended(table, {RANK: from_numpy(ranks)})
+        to_fill = {outcome_heading(self.model.label): pa.nulls(len(table), pa.string())}
+        table = self._appended(table, {RANK: from_numpy(ranks)} | to_fill)
         self.conclude()
         if self.options.control is not None:
             self.outcome.control_place = f"the sheet {quoted(control_group.SHEET)}"

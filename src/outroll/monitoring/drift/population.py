@@ -111,6 +111,16 @@ def compare(
     return Population(verdict, MATTERS, score, tuple(columns))
 
 
+def undecided(population: Population) -> Population:
+    """For rows that were picked, whose shifts say nothing of the customers."""
+
+    def left(shift: Shift) -> Shift:
+        return replace(shift, verdict=Stability.UNDECIDED)
+
+    score, columns = population.score and left(population.score), map(left, population.columns)
+    return Population(Stability.UNDECIDED, population.matters, score, tuple(columns))
+
+
 def misfit(reference: Reference, bands: Sequence[Array]) -> float:
     """How far the new rows lie from the reference's, as about twice a log-likelihood."""
     total = 0.0

@@ -41,7 +41,7 @@ def join(
     known = replace(outcomes, needs=[labelling.column, *filter(None, [id_column])]).opened()
     joined = join_outcomes(table, known, labelling.column, id_column)
     marks = np.full(len(table), PENDING, np.int8)
-    marks[joined.rows] = labelling.marks(joined.outcomes)
+    marks[joined.rows] = outcomes.own_way(labelling).marks(joined.outcomes)
     has_failed = len(joined.rows) < min(len(table), len(known)) / 2
     severity = Severity.WARNING if id_column is None or has_failed else Severity.NOTE
     return Joined(marks, (*known.findings, joined.finding.changed(severity=severity)), has_failed)
@@ -64,7 +64,8 @@ def survey_all(
             marks = outcomes.marks[start : start + len(batch)]
         elif outcomes is not None and matching(outcomes.column, batch.columns):
             model = survey.reference.model
-            marks = outcomes.marks(batch.without(model._scorer.missing if model else ()))
+            as_read = batch.without(model._scorer.missing if model else ())
+            marks = tables[place].own_way(outcomes).marks(as_read)
         survey.add(batch, marks, periods.split(batch) if periods else [(place, None)])
         start += len(batch)
         advance(len(batch))

@@ -10,6 +10,9 @@ from typing import Any
 
 from outroll.messages.errors import InputError
 from outroll.model.container import is_model_file
+from outroll.model.trained import TrainedModel
+from outroll.monitoring.survey.call_lists import CallList, read_call_list
+from outroll.monitoring.survey.labelling import Labelling
 from outroll.tables.options import ReadOptions
 from outroll.tables.read.files import File, is_spark_frame
 from outroll.tables.read.reading import estimate_rows, files_in, name_of, open_table, read_batches
@@ -28,6 +31,7 @@ class Source:
     needs: Sequence[str] = ()
     # How many numbers the work on one row takes. Without it a frame is one batch.
     width: int | None = None
+    call_list: CallList | None = None
     _begun: list[tuple[Table, Iterator[Table]]] = field(default_factory=list, init=False)
 
     @property
@@ -49,6 +53,17 @@ class Source:
         if formats and formats <= {"text", "parquet"}:
             return None
         return self._open()
+
+    def as_call_list(self, model: TrainedModel, label: str) -> "Source":
+        """Itself, unless it is one."""
+        data, *more = self.files or [self.data]
+        if more or not (found := read_call_list(data, self.reading, model, label)):
+            return self
+        return replace(self, data=Table(found.parts, self.name, self.paths), call_list=found)
+
+    def own_way(self, labelling: Labelling) -> Labelling:
+        own = self.call_list and self.call_list.labelling
+        return own or labelling
 
     def opened(self) -> Table:
         return self._open() if self._whole is None else self._whole

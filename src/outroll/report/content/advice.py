@@ -13,7 +13,7 @@ from outroll.monitoring.drift.population import Stability
 from outroll.monitoring.performance.performance import Performance, Standing
 from outroll.monitoring.trial import Tried
 from outroll.monitoring.verdicts import Verdicts
-from outroll.report.content.check import or_lower
+from outroll.report.content.check import is_call_list, or_lower
 from outroll.report.content.wording import Answer, Tone
 
 _EXPORT = "Make sure that the change is real, and no fault in the export."
@@ -66,9 +66,10 @@ _WORDS = {
     ),
     Reason.TOP_OF_LIST: (
         Tone.UNDECIDED,
-        "Check again with outcomes from all over the list.",
+        "Check again with outcomes of lower scores too.",
         "Among the best rows alone, any model ranks worse than among all, and gains little over "
-        "calling them all. Pass the whole table, or a random part of it.",
+        "calling them all. Pass the whole table, or a random part of it. For that, also call some "
+        "who are picked at random.",
     ),
     Reason.LEAK: (
         Tone.BAD,
@@ -184,6 +185,8 @@ def _without_outcomes(check: Verdicts) -> Answer:
     elif advice.columns:
         headline = "Name the column of outcomes, if there is one."
         detail += f" They may be in {' or '.join(map(quoted, advice.columns[:3]))}."
+    elif is_call_list(check):
+        detail = "Fill them in, and save the list."
     elif advice.cause is Cause.CUSTOMERS:
         detail = f"{_EXPORT} A model may well cope with other customers."
     return Answer(tone, headline, detail)

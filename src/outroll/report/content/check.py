@@ -7,6 +7,7 @@ from outroll.messages.numbers import (
     money_text,
     rough_percentage,
     short_threshold,
+    span,
 )
 from outroll.messages.text import listed, quoted
 from outroll.monitoring.advice import Reason
@@ -64,7 +65,16 @@ def telling(check: Verdicts) -> tuple[str | None, Population]:
     return next((place for place in places if place[1].verdict is Stability.CHANGED), whole)
 
 
+def is_call_list(check: Verdicts) -> bool:
+    return any(finding.code == "top-of-list" for finding in check.findings)
+
+
 def population_answer(check: Verdicts) -> Answer:
+    if is_call_list(check):
+        detail = "Its rows were picked by their scores. For that, check the whole table."
+        return Answer(
+            Tone.UNDECIDED, "A call list cannot show whether the customers changed.", detail
+        )
     name, population = telling(check)
     score, columns, changed = population.score, population.columns, population.changed
     tone, every = tone_of(population.verdict), counted(len(columns), "column")
@@ -129,6 +139,8 @@ def performance_answer(check: Verdicts, money: MoneySpeller = money_text) -> Ans
     ]
     tone, headline = tone_of(found.verdict), _headline(found)
     detail = " ".join(filter(None, [_aucs(found), _positives(found), _gain(found, money)]))
+    if found.doubt is Doubt.TOP_OF_LIST:
+        detail = _among_the_best(found)
     if worse and found.verdict is not Standing.WORSE:
         tone, headline = Tone.BAD, f"The model was worse in {_periods(worse)}."
         detail = f"For all rows together: {detail[0].lower()}{detail[1:]}"
@@ -189,6 +201,20 @@ def _aucs(found: Performance) -> str:
         return f"{both}, below that of dice."
     likely = f" (likely {change.low:+.3f} to {change.high:+.3f})" if change.low is not None else ""
     return f"{both}: a change of {change:+.3f}{likely}."
+
+
+def _among_the_best(found: Performance) -> str:
+    """Against the forecast for these very rows. The earlier AUC and gain were those of all."""
+    came = f"Positives: {found.positives:,} of {counted(found.rows, 'outcome')}."
+    if (expected := found.expected) is None:
+        return came
+    likely = span(expected.positives, "{:,.0f}".format)
+    came = f"{came[:-1]}, where the model expected {expected.positives:,.0f} (likely {likely})."
+    if found.auc.value is None or expected.auc.value is None:
+        return came
+    return (
+        f"{came} Among them its AUC is {found.auc:.3f}, and {expected.auc:.3f} was to be expected."
+    )
 
 
 def _positives(found: Performance) -> str:

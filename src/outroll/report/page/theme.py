@@ -2,13 +2,11 @@
 
 from dataclasses import dataclass
 
+from outroll.messages.currency import before_digits, currency_unit
 from outroll.messages.errors import InputError
 from outroll.messages.numbers import UNDEFINED, money_text
-from outroll.messages.text import printable
 
-LONGEST_TITLE, LONGEST_CURRENCY = 200, 8
-# Beside a sum, these would read as part of the number.
-_OF_NUMBERS = "0123456789+-−%"
+LONGEST_TITLE = 200
 
 
 @dataclass(frozen=True)
@@ -19,17 +17,15 @@ class Theme:
     def __post_init__(self) -> None:
         if not _is_text(self.title, LONGEST_TITLE):
             raise InputError("unusable-title", name=str(self.title), most=LONGEST_TITLE)
-        if not _is_text(self.currency, LONGEST_CURRENCY) or set(self.unit) & set(_OF_NUMBERS):
-            raise InputError("unusable-currency", name=str(self.currency))
+        currency_unit(self.currency)
 
     @property
     def unit(self) -> str:
-        return printable((self.currency or "").strip())
+        return currency_unit(self.currency)
 
     @property
     def prefix(self) -> str:
-        """What stands before the digits: €120, but CHF 120."""
-        return self.unit + "\u00a0" * (self.unit[-1:].isalpha() or self.unit.endswith("."))
+        return before_digits(self.unit)
 
     def money(self, value: float | None, signed: bool = False) -> str:
         """As `money` in assets/format.js."""

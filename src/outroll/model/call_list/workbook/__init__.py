@@ -1,0 +1,1 @@
+"""The list as a workbook for those who call."""

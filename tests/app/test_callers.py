@@ -1,0 +1,35 @@
+"""A list goes to the callers, and comes back with its outcomes."""
+
+import openpyxl
+
+from tests.app.test_advice import LEARNT, shop, written
+from tests.tables import sheets
+
+
+def test_the_workbook_says_what_the_screen_does_and_is_checked_as_it_comes_back(user, tmp_path):
+    server, calls = user.server, tmp_path / "calls.xlsx"
+    money = {"earning": "120", "cost": "8", "currency": "€"}
+    model = server.run(server.upload(written(shop(1500, 0), tmp_path / "a.csv")), **LEARNT, **money)
+    # The model does not go by visits, so only the app's own check warns of them.
+    later = shop(400, 1).assign(Visits=lambda table: table.Visits + 8, Phone="+49 171 2345678")
+    table = written(later.drop(columns="Bought"), tmp_path / "b.csv")
+    user.page.goto(
+        server.address + server.run(server.upload(table, f"{model}/tables/score"), top=50)
+    )
+    assert user.text(".calls thead").startswith("Rank ID Phone Probability")
+    calls.write_bytes(user.fetch("Download for Excel"))
+    facts, warning = sheets.facts(calls), user.text(".notice.undecided")
+    assert "Visits" in warning and warning in facts.values()
+    assert facts["Values"] == "Each 'Yes' earns €120, and each contact costs €8."
+    assert "€" in openpyxl.load_workbook(calls)["List"]["F2"].number_format
+
+    truth = later.set_index("ID").Bought
+    sheets.fill_in(calls, truth.get, by="ID")
+    user.page.goto(f"{server.address}{model}/checks")
+    user.drop(calls)
+    assert user.page.locator("select[name=label] option:checked").inner_text() == "Outcome: Bought"
+    user.page.goto(server.address + server.run(user.run))
+    bought = (truth[sheets.values(calls)["ID"]] == "Yes").sum()
+    page = user.page_text()
+    assert f"Positives: {bought} of 50 outcomes" in page and "have changed" not in page
+    assert "new model" not in user.text()
