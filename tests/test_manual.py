@@ -156,7 +156,8 @@ def test_a_shown_output_differs_only_where_it_is_cut():
 
 
 def test_the_readme_runs_the_tests_as_ci_does():
-    _, quick, everything = (block for *_, block in BLOCK.findall(read(ROOT / "README.md")))
+    blocks = BLOCK.findall(read(ROOT / "README.md"))
+    _, quick, everything = (block for language, _, block in blocks if language == "sh")
     assert everything == f"{quick.strip()} --all\n"
     assert f"\n{everything}" in read(ROOT / ".ci" / "run")
 
