@@ -282,7 +282,7 @@ def test_grades_are_tested(user, tmp_path):
 @pytest.mark.parametrize(
     ("columns", "label", "positive"),
     [
-        ({"Gekauft": "ja/nein", "Alter": "", "Eigenheim": "ja/nein"}, "Gekauft", "ja"),
+        ({"Gekauft": "ja/nein", "Alter": "", "Schulabschluss": "ja/nein"}, "Gekauft", "ja"),
         ({"Âge": "", "A résilié": "Oui/Non", "Zone": "Nord/Sud"}, "A résilié", "Oui"),
         ({"Compró": "Sí/No", "Edad": "", "Casado": "Sí/No"}, "Compró", "Sí"),
         ({"Idade": "", "Comprou": "sim/não", "Sexo": "M/F"}, "Comprou", "sim"),

@@ -7,7 +7,7 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -182,14 +182,16 @@ def test_a_copied_run_is_a_run_of_its_own(server, runs):
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="a pipe stands in for a large workbook")
-def test_one_customer_does_not_wait_for_a_table_that_is_being_read(server, runs):
+def test_no_other_screen_waits_for_a_table_that_is_being_read(server, runs):
     (table := runs["Draft"] / "table").unlink()
     os.mkfifo(table)
     with ThreadPoolExecutor() as pool:
         form = pool.submit(server.request, "GET", f"/runs/{runs['Draft'].name}")
-        with table.open("wb"):  # This returns once the app has begun to read.
-            table.unlink()
+        # It opens once the app has begun to read, which then waits for bytes until the end.
+        with table.open("wb"), ExitStack() as stack:
+            stack.callback(table.unlink)
             assert "Why" in server.get(f"/runs/{runs['Trained'].name}/customer").text
+            assert "Download the SQL" in server.get(f"/runs/{runs['Trained'].name}/sql").text
             assert not form.done()
         wait_until(form.done)
 

@@ -75,6 +75,7 @@ class QuickWorkers:
     def __init__(self, warm_up: Callable[[], None]) -> None:
         self._warm_up, self._lock = warm_up, threading.Lock()
         self._lines = [_Line(Worker(warm_up))]
+        self._express: _Line | None = None
 
     def ask(self, function: Callable[..., T], *arguments: Any, about: str = "") -> T:
         """The same function `about` the same run goes to the process that has read its table."""
@@ -82,17 +83,29 @@ class QuickWorkers:
             line = self._line_for(topic := (function, about))
             line.topic, line.questions = topic, line.questions + 1
         try:
-            with line.turn:
-                if not line.worker.is_alive:
-                    line.worker = Worker(self._warm_up)
-                return line.worker.call(function, *arguments)
+            return self._call(line, function, *arguments)
         finally:
             with self._lock:
                 line.questions -= 1
 
+    def ask_at_once(self, function: Callable[..., T], *arguments: Any) -> T:
+        """For what follows her keys. From now on it has a process that reads no table."""
+        with self._lock:
+            if self._express is None:
+                self._lines.append(_Line(Worker(self._warm_up)))
+                self._express = next(line for line in self._lines if not line.questions)
+                self._lines.remove(self._express)
+        return self._call(self._express, function, *arguments)
+
     def close(self) -> None:
-        for line in self._lines:
+        for line in filter(None, [*self._lines, self._express]):
             line.worker.kill()
+
+    def _call(self, line: _Line, function: Callable[..., T], *arguments: Any) -> T:
+        with line.turn:
+            if not line.worker.is_alive:
+                line.worker = Worker(self._warm_up)
+            return line.worker.call(function, *arguments)
 
     def _line_for(self, topic: object) -> _Line:
         best = min(self._lines, key=lambda line: (line.topic != topic, line.questions))

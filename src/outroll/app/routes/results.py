@@ -135,5 +135,7 @@ def customer(request: Request, app: TheApp, run: TrainedRun) -> Response:
     fields = request.query_params.items()
     typed = {int(name): text for name, text in fields if name.isdecimal() and len(name) < 9}
     return screen(
-        "customer", run=run, trial=app.worker.ask(try_customer, run, typed, mark_of(request))
+        "customer",
+        run=run,
+        trial=app.worker.ask_at_once(try_customer, run, typed, mark_of(request)),
     )

@@ -17,9 +17,9 @@ _NAMED_LIKE_OUTCOME = re.compile(
     r"surviv|attrition|fraud|convert|clicked|^won$|^default|cancel|disease|diagnos|cancer|death|"
     r"^buys?$|^deposit$|subscribed|result|"
     # German, Dutch and the Nordic languages
-    r"kauf|kundig|abgewand|abwander|ergebnis|^ziel|^klasse$|ausfall|ausgefallen|betrug|uberleb|"
-    r"verstorben|erkrankt|reagiert|antwort|abschluss|gekocht|^koper|opgezegd|uitkomst|^doel|"
-    r"overleden|^kopt|kjopt|kobt|utfall|"
+    r"kauf(t|er)?(?![a-z])|kundig(t|ung)|abgewand|abwander|ergebnis|^ziel|^klasse$|ausfall|"
+    r"ausgefallen|betrug|uberleb|verstorben|erkrankt|reagiert|^(ge)?antwort|^abschluss|gekocht|"
+    r"^koper|opgezegd|uitkomst|^doel|overleden|^kopt|kjopt|kobt|utfall|"
     # French, Spanish, Portuguese and Italian
     r"achat|achet|resili|desabon|^cible|^cla(ss|s)e$|defaut|deces|decede|survecu|malad|repon|"
     r"souscri|compr(a|o|ou)\b|comprad|comprat|abandon|^baja|objetivo|^alvo|impago|inadimpl|"
