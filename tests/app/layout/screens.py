@@ -5,12 +5,13 @@ import shutil
 
 import pandas as pd
 
-from tests.app.layout.pages import ARM, LABEL, REGION, YES, campaign, customers, patients
+from tests.app.layout.pages import ARM, LABEL, MARKERS, REGION, YES, campaign, customers, patients
 from tests.app.serving import wait_until
 from tests.tables.orders import shop
 
 FILE = "customers_of_all_northern_branches_spring_campaign_2024_final_v2"
 LEARNT = {"label": LABEL, "positive": YES, "effort": "quick"}
+COUNTS = {"tp": "119", "fn": "181", "fp": "112", "tn": "2588"}
 MONEY = {"earning": "12000", "cost": "3000", "currency": "CHF"}
 
 
@@ -29,7 +30,7 @@ def make_screens(server, folder):
     check = server.run(upload(later, f"{model}/tables/check", "_later"), label=LABEL)
     retraining = led_to(f"{check}/advice/retrain")
     wait_until(lambda: json.loads(server.get(f"{retraining}/progress").text)["is_over"])
-    counts = server.run(led_to("/counts"), tp="119", fn="181", fp="112", tn="2588", **MONEY)
+    counts = server.run(led_to("/counts"), **COUNTS, **MONEY)
     server.post(f"{counts}/name", name="The counts that the agency sent us after the campaign")
     copies = [f"20240101-000000-00000{number}" for number in range(4)]
     for copy in copies:
@@ -40,14 +41,18 @@ def make_screens(server, folder):
             customers(20).to_excel(book, sheet_name=name, index=False)
     trial = upload(campaign(200), name="_trial")
     server.post(f"{trial}/settings", treatment=ARM, **LEARNT)
+    markers = upload(patients(100), name="_markers")
+    server.post(f"{markers}/settings", has_scores="yes", scores=MARKERS, label=LABEL, positive=YES)
+    in_doubt = server.run(led_to("/counts"), **COUNTS, earning="120", cost="40,000")
+    server.post(f"{model}/threshold", threshold="0.4")
     compared = "&".join(f"run={run.removeprefix('/runs/')}" for run in (model, *copies))
     return {
         "start": "/",
         "sheets": server.upload(folder / f"{FILE}.xlsx"),
         "table": trial,
-        "scores": upload(patients(100).rename(columns={"S100B": "Scored Probabilities"})),
+        "scores": markers,
         "orders": upload(pd.DataFrame(shop(150, 500))),
-        "counts": led_to("/counts"),
+        "counts": in_doubt,
         "report": model,
         "its page": f"{model}/page",
         "lists": f"{model}/lists",

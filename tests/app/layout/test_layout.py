@@ -57,7 +57,7 @@ def pages(folder):
 def test_no_text_is_covered_or_cut_anywhere(user, screens, pages, folder):
     page, faults = user.page, []
     for name, address in screens.items():
-        page.goto(address)
+        assert page.goto(address).ok == (name != "trouble"), name
         faults += [f"{name} {fault}" for fault in faults_of(page)]
     with user.context.new_page() as tab:
         for name, address in pages.items():
