@@ -230,7 +230,12 @@ def test_a_marker_that_runs_the_other_way_is_asked_about(user, tmp_path):
     user.page.click("#more summary")
     user.choose("Reference", "protein")
     user.press("Judge the scores")
-    user.report()
+    user.report().locator("#threshold").fill("88")
+    user.press("Keep this threshold")
+    user.sees("Threshold 88 or lower is kept")
+    user.page.reload()
+    found = user.report().locator("#matrix [data-cell=tp]").inner_text()
+    assert int(found) == (IS_ILL & (MARKERS.oxygen <= 88)).sum()
     figures = stored(user).document
     assert figures["best"] == "oxygen"
     assert stored(user).best["auc"]["value"] == pytest.approx(turned)
