@@ -1,5 +1,6 @@
 """`outroll serve`."""
 
+import gc
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -30,6 +31,7 @@ def command(
     # Never another port than the one asked for: clients would reach whatever holds that one.
     with listen(host, port, is_default=False) as listener:
         warm_up(model)
+        gc.freeze()  # Each search for garbage among the libraries would stop all requests.
         address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         about = f"{model.learner}, for the probability of {quoted(model.positive)}"
         print(printable(f"Serving {about}, at {address}/score"))
