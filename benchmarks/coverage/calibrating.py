@@ -57,7 +57,8 @@ def graded(cell, sample):
     truth, (masses, chances) = cell.truth, _chances(cell.truth)
     edges = truth.scores[np.searchsorted(truth.recalls[1:], [2 / 3, 1 / 3])]
     grades, of_truth = (np.searchsorted(edges, s, "right") for s in (sample.scores, truth.scores))
-    found = evaluate(cell, sample, grade=grades, value=None).best.grades
+    evaluation = evaluate(cell, sample, grade=grades, value=None)
+    found = evaluation.best.grades
     for title, grade in ("safest", found[0]), ("riskiest", found[-1]):
         inside = masses * (of_truth == int(grade.grade))
         true = inside @ chances / inside.sum()
@@ -65,6 +66,8 @@ def graded(cell, sample):
         if cell.auc > 0.5 and grade.p_value is not None:
             yield f"A true PD has p < 0.05, {title} grade", grade.p_value < 0.05
     if cell.auc > 0.5:
+        warned = (one.code for one in evaluation.findings if one.severity == "warning")
+        yield "True PDs get the warning `grade-fails`", "grade-fails" in warned
         halved = evaluate(cell, sample, sample.scores / 2, grade=grades, value=None).best.grades
         yield POWER + "a halved PD has p < 0.05", (halved[0].p_value or 1) < 0.05
 

@@ -1,9 +1,11 @@
 """Trials of `check`. The sample is the reference, and new rows come from the same population, or
 from one in which only the customers have shifted."""
 
+import warnings
 from functools import cache
 
 import numpy as np
+import pyarrow as pa
 from scipy import optimize, special, stats
 
 import outroll
@@ -168,6 +170,20 @@ def trained_with_design(cell, sample):
     yield "Expected positives, trained", against(new.labels.sum(), found.expected.positives)
 
 
+def called(cell, sample):
+    """Only the best fifth of the new rows comes back, as a call list with its outcomes."""
+    if cell.design != "plain" or cell.shape != "normal" or not 500 <= cell.rows <= 5000:
+        return
+    past = {"y": sample.labels, "marker": special.logit(sample.scores)}
+    model = outroll.train(past, "y", learners="logistic", keep="marker").model
+    new = cell.draw(_rng(sample))
+    rows = pa.table({"marker": special.logit(new.scores), "Outcome: y": new.labels})
+    with warnings.catch_warnings(action="ignore"):
+        best = np.argsort(-model.predict_proba(rows))[: len(rows) // 5]
+    found = outroll.check(model, rows.take(best))
+    yield "A sound model's call list is called worse", found.performance.verdict == "worse"
+
+
 def is_alarmed(check):
     """Any bad verdict in any period, any advice to act, and any warning."""
     for part in (check, *check.periods):
@@ -180,4 +196,4 @@ def is_alarmed(check):
     return is_warned or not (is_calm or check.advice.reason == "no better than dice")
 
 
-TRIALS = expected, unchanged, paying, trying, stability, trained_with_design
+TRIALS = expected, unchanged, paying, trying, stability, trained_with_design, called

@@ -16,7 +16,7 @@ _CHUNK_ROWS = 32_768
 
 
 def row_hashes(values: Iterable[Floats], rows: int) -> NDArray[np.uint64]:
-    """Saved models depend on these very numbers; docs/model-file.md gives the recipe."""
+    """Saved models depend on these very numbers. A NaN must hash as 0x7FF8000000000000."""
     hashes = np.zeros(rows, np.uint64)
     for column in values:
         # Adding zero turns −0.0 into 0.0.

@@ -20,7 +20,7 @@ from outroll.tables.cells import arrow
 Floats = NDArray[np.float64]
 Index = NDArray[np.intp]
 
-# Saved models depend on all of these; docs/model-file.md gives the recipe.
+# Saved models depend on all of these.
 _MOST_CHARACTERS = 5_000
 _BITS = 22
 _PIECES = (3, 4, 5)

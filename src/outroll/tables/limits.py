@@ -1,4 +1,4 @@
-"""Sizes past which a file is refused. The manual states them."""
+"""Sizes past which a file is refused. Each refusal states its own."""
 
 import math
 import tempfile

@@ -40,6 +40,10 @@ class Classifier(ClassifierMixin, BaseEstimator):
     scikit-learn's ensembles too, `positive` is one of your own classes. A column of X that
     looks like a leak is warned of, and kept.
 
+    A weight of 2 is not the same as a repeated row. With `threshold` or money, leave `n_jobs` unset
+    in a scikit-learn ensemble around it. If another library's wrapper recodes labels, fit to
+    `y == positive`.
+
     >>> import numpy as np, outroll
     >>> age, luck = np.random.default_rng(0).normal(40, 10, (2, 300))
     >>> outroll.Classifier("logistic").fit(age.reshape(-1, 1), age > luck).predict([[25], [55]])

@@ -40,7 +40,9 @@ def scorer(
     """A figure of `evaluate` as `scoring=` for scikit-learn. It takes sample weights.
 
     Higher is better: brier, log_loss, ece, fallout and lr_negative are negated. An undefined
-    figure is NaN.
+    figure is NaN. `cross_validate` passes `sample_weight` on only after
+    `sklearn.set_config(enable_metadata_routing=True)`. `TunedThresholdClassifierCV` does not take
+    these scorers.
 
     Args:
         metric: Such as "auc", "average_precision", "brier", "f1" or "profit".
