@@ -197,3 +197,14 @@ def test_a_list_that_libreoffice_saved_is_read_back_and_not_replaced(tmp_path, c
     called(earns=20, costs=5)  # with warnings above the facts
     whole = sheets.by_libreoffice(tmp_path / CALLS, "xlsx")
     assert outroll.check(model(), whole).performance.doubt is None
+
+
+def test_a_list_of_the_rows_that_the_model_learnt_from_is_noticed():
+    past = shoppers(3000, 7, weight=0.5).drop(columns="p")
+    trees = outroll.train(past, "bought", ignore="id", learners="boosted-trees").model
+    for table, is_known in (past, True), (shoppers(3000, 8, weight=0.5), False):
+        truth = table.set_index("id").bought.get
+        called(truth, table.drop(columns="bought"), trees, top=300)
+        check = outroll.check(trees, CALLS)
+        codes = [one.code for one in check.findings]
+        assert ("training-rows" in codes) == is_known

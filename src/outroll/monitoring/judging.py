@@ -25,6 +25,7 @@ from outroll.monitoring.performance.own_rows import flatters, own_rows
 from outroll.monitoring.performance.performance import (
     Doubt,
     Standing,
+    beats_forecast,
     doubted,
     judge_outcomes,
     strict,
@@ -300,7 +301,11 @@ class Judge:
             yield Finding("top-of-list.call-list", severity=Severity.NOTE)
         if reference.model is not None:
             auc = performance.auc if performance else None
-            yield from own_rows(Message("checked-model"), reference.model, survey.buckets, auc)
+            # A list is too short for the buckets alone. Among the best rows, those that the model
+            # was fitted to show as too many positives.
+            is_suspect = self._picked.outcomes and bool(performance and beats_forecast(performance))
+            checked = Message("checked-model")
+            yield from own_rows(checked, reference.model, survey.buckets, auc, is_suspect)
         if reference.is_inverted:
             key = "inverted-scores.reference" + "-lower" * reference.is_lower
             yield Finding(key, name=getattr(reference.score_column, "name", None))

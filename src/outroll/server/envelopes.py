@@ -9,8 +9,8 @@ from outroll.messages.message import Message
 from outroll.tables.names import matching
 
 SHAPE = Message("json-shape")
-OWN, SPLIT = "rows", "dataframe_split"
-LISTS = (OWN, "dataframe_records", "instances")
+OWN, SPLIT, INPUTS = "rows", "dataframe_split", "inputs"
+LISTS = (OWN, "dataframe_records", "instances", INPUTS)
 # Those clients send these beside the rows, and leave them empty unless asked to.
 _OF_SETTINGS = ("params", "parameters")
 
@@ -22,7 +22,7 @@ def envelope_of(document: Any, columns: Sequence[str]) -> str | None:
     if isinstance(document.get(OWN), list):
         return OWN
     keys = [key for key in LISTS if isinstance(document.get(key), list)]
-    keys += [SPLIT] * isinstance(document.get(SPLIT), dict)
+    keys += [key for key in (SPLIT, INPUTS) if isinstance(document.get(key), dict)]
     is_a_row = keys and all(matching(column, list(document)) for column in columns)
     return keys[0] if keys and not is_a_row else None
 
@@ -30,6 +30,9 @@ def envelope_of(document: Any, columns: Sequence[str]) -> str | None:
 def rows_in(document: Any, envelope: str | None) -> list[Any]:
     if envelope is None:
         return document if isinstance(document, list) else [document]
+    inside = document[envelope]
+    if envelope == INPUTS and isinstance(inside, list) and any(map(_is_tensor, inside[:1])):
+        raise InputError("bad-json.tensors", shape=SHAPE)
     others = [
         key
         for key, value in document.items()
@@ -37,7 +40,9 @@ def rows_in(document: Any, envelope: str | None) -> list[Any]:
     ]
     if others:
         raise InputError("bad-json.other-keys", names=few(others, 3), name=envelope)
-    return _from_split(document[SPLIT]) if envelope == SPLIT else list(document[envelope])
+    if isinstance(inside, list):
+        return inside
+    return _from_split(inside) if envelope == SPLIT else _from_columns(inside)
 
 
 def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -58,3 +63,15 @@ def _from_split(frame: dict[str, Any]) -> list[Any]:
         if not isinstance(values, list) or len(values) != len(names):
             raise InputError("bad-json.split-row", row=number, count=len(names))
     return [dict(zip(names, values, strict=True)) for values in data]
+
+
+def _from_columns(columns: dict[str, Any]) -> list[Any]:
+    """Single values make one row."""
+    lists = [values if isinstance(values, list) else [values] for values in columns.values()]
+    if len(set(map(len, lists))) > 1:
+        raise InputError("bad-json.uneven")
+    return [dict(zip(columns, values, strict=True)) for values in zip(*lists, strict=True)]
+
+
+def _is_tensor(item: Any) -> bool:
+    return isinstance(item, dict) and item.keys() >= {"shape", "datatype", "data"}

@@ -6,7 +6,7 @@ from typing import Any
 from outroll.model.explain.reasons import MOST_REASONS
 from outroll.model.features import FEWEST_SHARING, CategoryFeature, Feature
 from outroll.model.trained import TrainedModel
-from outroll.server.envelopes import LISTS, SPLIT
+from outroll.server.envelopes import INPUTS, LISTS, SPLIT
 from outroll.server.rows import MAX_ROWS
 from outroll.version import __version__
 
@@ -29,6 +29,7 @@ def openapi(model: TrainedModel, has_token: bool) -> Schema:
     rows = _list_of(_named("Row")) | {"minItems": 1, "maxItems": MAX_ROWS}
     split = _object({"columns": _list_of(_TEXT), "data": _list_of({"type": "array"})})
     envelopes = [_object({key: rows}) for key in LISTS] + [_object({SPLIT: split})]
+    envelopes.append(_object({INPUTS: {"type": "object"}}))
     closed = [envelope | {"additionalProperties": False} for envelope in envelopes]
     body = {"anyOf": [*closed, rows, _named("Row")]}
     refusals = {status: _json(words, _named("Refusal")) for status, words in _REFUSALS.items()}

@@ -45,10 +45,11 @@ def call_list(run: Run, parent: Run, folder: Path, orders: dict[str, Any] | None
     out, strangers = folder / CALLS, _strangers(model, table, reading)
     options = ListOptions.parse(model, out=out, **wanted)
     cautions = [*(orders["cautions"] if orders else ()), *strangers]
-    outcome = score_file(model, [table], out, options, ReadOptions(**reading), cautions=cautions)
+    replaced = [_UNLIKE] * bool(strangers)  # The check says the same, and how they differ.
+    outcome = score_file(
+        model, [table], out, options, ReadOptions(**reading), cautions=cautions, replaced=replaced
+    )
     written = outcome.written
-    # The check says the same, and how they differ.
-    findings = [one for one in outcome.findings if not (strangers and one.code == _UNLIKE)]
     return {
         "scored": outcome.scored.rows,
         "listed": written.rows,
@@ -63,7 +64,7 @@ def call_list(run: Run, parent: Run, folder: Path, orders: dict[str, Any] | None
         "threshold": parent.threshold_text,
         "findings": [
             *([Severity.WARNING, message] for message in strangers),
-            *([one.severity, one.message] for one in findings),
+            *([one.severity, one.message] for one in outcome.findings),
         ],
         **_first_rows(out, model, options),
     }

@@ -64,11 +64,16 @@ def score_file(
     reading: ReadOptions,
     overwrite: bool = False,
     cautions: Iterable[str] = (),
+    replaced: Iterable[str] = (),
 ) -> ScoringOutcome:
-    """`overwrite` is for the file of a control group, beside `out`. `cautions` are a workbook's."""
+    """`overwrite` is for the file of a control group, beside `out`.
+
+    `cautions` are a workbook's, and take the place of the findings with the codes in `replaced`.
+    """
     check_table_output(out, model._sources)
     scoring = _Scoring(model, data, out, options, reading)
     scoring.outcome.cautions += cautions
+    scoring.replaced.update(replaced)
     return scoring.write(out, overwrite)
 
 
@@ -140,6 +145,7 @@ class _Scoring:
         self.spellings = Spellings()
         self.carries, self.is_workbook = carries, out is not None and is_workbook(out)
         self.carried: list[str] = []
+        self.replaced: set[str] = set()
         # What becomes of the carried cells, given their rows as they were read.
         self.retyped: Callable[[pa.Table, Table], pa.Table] = lambda own, as_read: own
         self.places: NDArray[np.intp] | None = None
@@ -331,7 +337,8 @@ class _Scoring:
 
     def conclude(self) -> None:
         closing = closing_findings(self.model, self.options, self.reasons, self.is_workbook)
-        self.outcome.findings = [*dict.fromkeys(self.outcome.findings), *closing]
+        own = (one for one in self.outcome.findings if one.code not in self.replaced)
+        self.outcome.findings = [*dict.fromkeys(own), *closing]
 
 
 def doubts(

@@ -44,9 +44,16 @@ def flatters(findings: Iterable[Finding]) -> bool:
 
 
 def own_rows(
-    name: str | Message, model: TrainedModel, counts: Array | None, auc: Estimate | None
+    name: str | Message,
+    model: TrainedModel,
+    counts: Array | None,
+    auc: Estimate | None,
+    is_suspect: bool = False,
 ) -> Iterator[Finding]:
-    """`counts` are the table's rows in the model's buckets, and `auc` is the model's on them."""
+    """`counts` are the table's rows in the model's buckets, and `auc` is the model's on them.
+
+    If their outcomes already make them suspect, half the evidence from the buckets is enough.
+    """
     profile, found = model._scorer.profile, None
     past = None if model._scorer.is_uplift else held_out_auc(model)
     if counts is not None and profile is not None and profile.buckets is not None:
@@ -56,7 +63,7 @@ def own_rows(
         advice = Message("on-own-rows.auc", auc=float(past.auc))
     if found is not None:
         share, reach = found[0], _STANDARD_ERRORS * found[1]
-        if share > max(reach, _SHARE_THAT_MATTERS):
+        if share > max(reach / 2 if is_suspect else reach, _SHARE_THAT_MATTERS):
             yield Finding("training-rows", most=share - reach / 2 > 0.5, name=name, advice=advice)
             return
         if share + reach / 2 < _SHARE_THAT_FLATTERS:

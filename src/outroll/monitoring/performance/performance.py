@@ -106,6 +106,11 @@ class Performance(Record):
     grades: tuple[Grade, ...] | None = None
 
 
+def beats_forecast(found: Performance) -> bool:
+    most = found.expected.positives.high if found.expected else None
+    return most is not None and found.positives > most
+
+
 def strict(confidence: float) -> float:
     """The level for a surprise in the number of positives, which is one alarm among several."""
     return 1 - (1 - confidence) / 5

@@ -12,7 +12,7 @@ from outroll.messages.numbers import (
 from outroll.messages.text import listed, quoted
 from outroll.monitoring.advice import Reason
 from outroll.monitoring.drift.population import Population, Stability
-from outroll.monitoring.performance.performance import Doubt, Performance, Standing
+from outroll.monitoring.performance.performance import Doubt, Performance, Standing, beats_forecast
 from outroll.monitoring.reference.reference import is_above_dice, is_below_dice, shows_skill
 from outroll.monitoring.survey.periods import NO_PERIOD
 from outroll.monitoring.verdicts import Verdicts
@@ -209,7 +209,12 @@ def _among_the_best(found: Performance) -> str:
     if (expected := found.expected) is None:
         return came
     likely = span(expected.positives, "{:,.0f}".format)
-    came = f"{came[:-1]}, where the model expected {expected.positives:,.0f} (likely {likely})."
+    came += (
+        f" By how such scores did on held-out rows, {expected.positives:,.0f} were to be expected "
+        f"(likely {likely}). The list's own figure is the plain sum of its probabilities."
+    )
+    if beats_forecast(found):
+        came += " So many may also mean that the model was trained on these very outcomes."
     if found.auc.value is None or expected.auc.value is None:
         return came
     return (
