@@ -1,5 +1,8 @@
 """A list goes to the callers, and comes back with its outcomes."""
 
+import subprocess
+import sys
+
 import openpyxl
 
 from tests.app.test_advice import LEARNT, shop, written
@@ -33,3 +36,15 @@ def test_the_workbook_says_what_the_screen_does_and_is_checked_as_it_comes_back(
     page = user.page_text()
     assert f"Positives: {bought} of 50 outcomes" in page and "have changed" not in page
     assert "new model" not in user.text()
+
+
+def test_a_list_with_no_outcomes_yet_leaves_the_terminal_quiet(start, tmp_path):
+    server = start()
+    model = server.run(server.upload(written(shop(600, 0), tmp_path / "a.csv")), **LEARNT)
+    table = written(shop(200, 1).drop(columns="Bought"), tmp_path / "b.csv")
+    calls = server.run(server.upload(table, f"{model}/tables/score"), top="100%")
+    (tmp_path / "calls.xlsx").write_bytes(server.get(f"{calls}/download/list").body)
+    (tmp_path / "m.outroll").write_bytes(server.get(f"{model}/download/model").body)
+    assert "dtype" not in server.stop()
+    command = [sys.executable, "-m", "outroll", "check", "m.outroll", "calls.xlsx"]
+    assert subprocess.run(command, cwd=tmp_path, capture_output=True, check=True).stderr == b""

@@ -1,5 +1,6 @@
 """The workbook of whom to call, and its first rows for the screen."""
 
+import logging
 import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -33,6 +34,9 @@ if TYPE_CHECKING:
 
 _SHOWN_ROWS, _SHOWN_COLUMNS = 200, 40
 _UNLIKE = "other-customers"
+
+# It remarks on every empty column, such as that for the outcomes.
+logging.getLogger("fastexcel").setLevel(logging.ERROR)
 
 
 def call_list(run: Run, parent: Run, folder: Path, orders: dict[str, Any] | None) -> dict[str, Any]:
