@@ -94,7 +94,16 @@ def test_the_sheet_names_no_learner_code_or_flag(read, trained, tmp_path, pdftot
 
     judged = reader.text("#rule-verdict")
     reader.type_threshold(0.6)
-    assert reader.page.is_visible("#rule-now") and not reader.page.is_visible("#rule-as-judged")
+    assert re.fullmatch(
+        r"Judged at threshold ≈[\d.]+, not at 0.6", reader.text("#rule-verdict .scope")
+    )
+    assert reader.text("#rule-verdict").endswith(judged)
+    (sheet,) = reader.printed(pdftotext, 216, 279)
+    assert " ".join(sheet).count("not at 0.6") == 2
+    reader.type_into("#earns", "50")
+    assert "not with the amounts typed here. A hit earns 40" in reader.text("#rule-verdict")
+    reader.page.click("#money [data-restore]")
+    reader.type_threshold(0.6)
     reader.page.click("#reset")
     assert reader.text("#rule-verdict") == judged
 

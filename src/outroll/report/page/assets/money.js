@@ -1,5 +1,5 @@
-// The money in words, figures and a curve. Python's verdict shows only for the threshold and the
-// values that it was reached for, and Python's intervals only for those values.
+// The money in words, figures and a curve. Python's verdict and intervals show only for the values
+// that they were reached for. At another threshold, the verdict says which one it is for.
 
 function profitDrawing({ curve, curveProfits, whose }) {
   const matrices = rowsOf([curve]);
@@ -52,7 +52,7 @@ function fairRun() {
   return hint.replace(/@(earns|costs|values|fixed)/g, (blank, name) => fields[name] ?? blank);
 }
 
-function moneyWords({ model, intervals }, sums) {
+function moneyWords({ model, threshold }, sums) {
   if (!hasValues()) {
     return {
       headline: "That depends on what a hit earns.",
@@ -67,13 +67,13 @@ function moneyWords({ model, intervals }, sums) {
   const isPastLimit = model.lastAllowedCut !== null && baseline !== "dice";
   const limit = isPastLimit ? `This flags more than ${payload.rule} allows. ` : "";
   const lead = gain === 0 ? "the same as" : `${money(Math.abs(gain))} ${gain > 0 ? "more" : "less"} than`;
-  const likely = hasOwnValues() ? intervalText(intervals.gain, (end) => money(end, true)) : "";
   const why = hasOwnValues()
-    ? `No verdict: that was for threshold ${thresholdText(model, model.threshold)}, and one picked by eye flatters.`
+    ? `The verdict is for threshold ${thresholdText(model, model.threshold)}. This one has none, since one picked by eye flatters.`
     : "No verdict for values typed here: this could be luck.";
   return {
     headline: `Here it earns ${lead} ${rivalText(baseline)}.`,
-    detail: `${likely ? `Likely ${likely}. ` : ""}${limit}${why}`,
+    detail: `${limit}${why}`,
+    moved: `Not judged: at ${thresholdText(model, threshold)} it earns ${lead} ${rivalText(baseline)}.`,
     note: `${limit}${why}`,
     remedy: fairRun(),
   };
@@ -82,14 +82,29 @@ function moneyWords({ model, intervals }, sums) {
 const isAsJudged = (point) => hasOwnValues() && point.isOwn;
 const sumsIfAny = (point, baseline) => (hasValues() ? sumsAt(point, baseline) : {});
 
+function thresholdScope({ model, threshold }) {
+  return `Judged at threshold ${thresholdText(model, model.threshold)}, not at ${thresholdText(model, threshold)}`;
+}
+
+function ruleScope(point, amounts) {
+  const { model } = point;
+  if (model !== payload.models[0]) return "Judged for the chosen model, not the one in view";
+  if (payload.values === null || hasOwnValues()) return thresholdScope(point);
+  return `Judged at threshold ${thresholdText(model, model.threshold)}, not with the amounts typed here. ${amounts}.`;
+}
+
 function showVerdicts(point) {
   showAll("[data-as-judged]", isAsJudged(point));
   showAll("[data-restore]", payload.values !== null && !isAsJudged(point));
-  setShown(find("#money-now"), !isAsJudged(point));
+  showAll("#money-as-judged", hasOwnValues());
+  showAll("#money-as-judged :is(.scope, .moved)", !point.isOwn);
+  setPart(find("#money-verdict"), "scope", thresholdScope(point));
+  setShown(find("#money-now"), !hasOwnValues());
+  const scope = find("#rule-verdict .scope");
+  if (!scope) return;
   // Without money the rule is judged by the AUC, which no threshold changes.
-  const holdsForRule = point.model === payload.models[0] && (payload.values === null || isAsJudged(point));
-  showAll("#rule-as-judged", holdsForRule);
-  showAll("#rule-now", !holdsForRule);
+  setShown(scope, point.model !== payload.models[0] || (payload.values !== null && !isAsJudged(point)));
+  setText(scope, ruleScope(point, scope.dataset.amounts));
 }
 
 function showOutlook(point) {
@@ -98,6 +113,7 @@ function showOutlook(point) {
   setShown(find("a", card), payload.values === null && !hasValues());
   setPart(card, "headline", words.headline);
   setPart(card, "detail", words.detail);
+  setPart(find("#money-verdict"), "moved", words.moved ?? "");
 }
 
 function showSums(point) {

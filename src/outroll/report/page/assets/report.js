@@ -13,11 +13,13 @@ const kept = find('meta[name="threshold"]');
 if (kept) chooseThreshold(asGiven(payload.models[0], Number(kept.content)));
 await Chart.drawn();
 
-// Cards keep the height they open with, so that the slider does not move under the pointer.
+// Cards keep room for what a moved threshold adds, so that the slider does not move under the pointer.
 function holdVerdicts() {
   const verdicts = find(".verdicts");
   verdicts.style.minHeight = "";
+  verdicts.classList.toggle("measured", hasOwnValues());
   verdicts.style.minHeight = `${verdicts.offsetHeight}px`;
+  verdicts.classList.remove("measured");
 }
 
 holdVerdicts();

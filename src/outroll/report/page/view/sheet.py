@@ -40,7 +40,9 @@ def _verdicts(view: View) -> int:
     every = answers(view.evaluation, view.money).values()
     cards = [21 * _lines(one.headline, 26) + 19 * _lines(one.detail, 37) for one in every]
     is_stacked = bool(view.evaluation.non_inferiority) and not view.evaluation.training
-    return (55 + max(cards)) * (2 if is_stacked else 1)
+    # At a moved threshold, a verdict on money says which one it is for.
+    scope = 45 * bool(view.evaluation.best.money and view.evaluation._kind is Kind.SCORES)
+    return (55 + max(cards)) * (2 if is_stacked else 1) + scope
 
 
 def _findings(view: View) -> int:
