@@ -189,7 +189,12 @@ def best_model_verdict(evaluation: Assessment) -> Answer | None:
         return None
 
     name, trained = quoted(names[best]), evaluation.training is not None
+    top = round(evaluation.best._rank, 13)  # As where the best is picked.
+    equal = [names[one.name] for one in evaluation.models if round(one._rank, 13) == top]
+    equal = [] if trained else [one for one in equal if one != names[best]]
     detail = f"It has the highest {ranking_word(evaluation)}."
+    if equal:
+        detail = f"It shares the highest {ranking_word(evaluation)} with {listed(equal, 6)}."
     detail = "It was chosen on the training rows." if trained else detail
     tied = (model for model in evaluation.models if names[model.name] in level)
     doubt = undermined(evaluation, evaluation.best, *tied, so="no model is clearly best")
@@ -204,6 +209,9 @@ def best_model_verdict(evaluation: Assessment) -> Answer | None:
         return Answer(Tone.BAD, f"{name} was chosen, but is not the best here.", detail)
     if level and doubt:
         return Answer(Tone.UNDECIDED, doubt, detail)
+    if equal:
+        rival = quoted(equal[0]) if len(equal) == 1 else f"{len(equal)} others"
+        return Answer(Tone.UNDECIDED, f"{name} ties with {rival}.", detail)
     if level:
         lead = "was chosen" if trained else "leads"
         rival = quoted(level[0]) if len(level) == 1 else f"{len(level)} others"
