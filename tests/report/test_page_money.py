@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 
 import outroll
+from outroll.report.page.theme import Theme
 from tests.report.browsing import number, spells, spells_interval
 from tests.samples import bike_shop, blurred, confusion, scored
 
 
-def test_a_verdict_shows_only_for_its_own_threshold_and_values(show):
+def test_a_verdict_names_its_own_threshold_and_shows_only_for_its_values(show):
     labels, scores = bike_shop()
     evaluation = outroll.evaluate(
         labels, scores, value="tp=120,fp=-8", threshold=0.5, fixed_cost=9000
@@ -19,8 +20,8 @@ def test_a_verdict_shows_only_for_its_own_threshold_and_values(show):
     assert reader.sums() == {"profit": 13384, "everybody": 14400, "nobody": 0, "gain": -10016}
 
     reader.type_threshold(0.3)
-    assert "worth it" not in reader.text("main")
-    assert "No verdict: that was for threshold 0.5" in reader.text("#money-verdict")
+    moved = reader.text("#money-verdict")
+    assert moved.startswith(f"Judged at threshold 0.5, not at 0.3 {judged} Not judged: at 0.3 it")
     reader.page.click("#reset")
     assert reader.text("#money-verdict") == judged
 
@@ -260,3 +261,11 @@ def test_sums_are_for_all_customers_and_so_is_a_limit(show, threshold):
     reader.page.click("#jump")
     assert reader.sums()["profit"] == earned(90)[: last + 1].max()
     assert reader.text("#money-note").endswith("earns=90, costs=30, fixed_cost=700.")
+
+
+@pytest.mark.parametrize(
+    ("typed", "shown"),
+    [("euros", "€120"), (" Euro", "€120"), ("US dollars", "$120"), ("pounds", "£120")],
+)
+def test_a_currencys_name_becomes_its_sign(typed, shown):
+    assert Theme(currency=typed).money(120) == shown

@@ -127,7 +127,7 @@ def test_the_flags_set_the_theme_and_are_refused_without_one(command, tmp_path, 
     for flag, text in (("--title", "May"), ("--currency", "kr.")):
         assert run(*start, flag, text) == 2
         assert "Add --report" in capsys.readouterr().err
-    for flag, text in (("--title", " "), ("--currency", "1000"), ("--currency", "Swiss francs")):
+    for flag, text in (("--title", " "), ("--currency", "1000"), ("--currency", "Swiss centimes")):
         assert run(*start, "--report", page, flag, text) == 2 and not page.exists()
         assert f"{flag} is {text!r}" in capsys.readouterr().err
     assert run(*start, "--report", page, "--title", "May", "--currency", "kr.") == 0
