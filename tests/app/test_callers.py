@@ -2,9 +2,13 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 
 import openpyxl
+import pyarrow.parquet as pq
 
+from outroll.app.runs.store import Store
+from outroll.app.work.succession import write_inputs
 from tests.app.test_advice import LEARNT, shop, written
 from tests.tables import sheets
 
@@ -48,3 +52,33 @@ def test_a_list_with_no_outcomes_yet_leaves_the_terminal_quiet(start, tmp_path):
     assert "dtype" not in server.stop()
     command = [sys.executable, "-m", "outroll", "check", "m.outroll", "calls.xlsx"]
     assert subprocess.run(command, cwd=tmp_path, capture_output=True, check=True).stderr == b""
+
+
+def test_both_sheets_of_a_list_are_checked_and_a_callers_remark_is_a_button(user, tmp_path):
+    server, calls, later = user.server, tmp_path / "calls.xlsx", shop(200, 1)
+    model = server.run(server.upload(written(shop(600, 0), tmp_path / "a.csv")), **LEARNT)
+    table = written(later.drop(columns="Bought"), tmp_path / "b.csv")
+    made = server.run(server.upload(table, f"{model}/tables/score"), top="100%", control="20%")
+    calls.write_bytes(server.get(f"{made}/download/list").body)
+    noted = later.set_index("ID").Bought.where(later.index.to_numpy() >= 10, "no answer")
+    sheets.fill_in(calls, noted.get, by="ID", sheets=("List", "Control"))
+    user.page.goto(f"{server.address}{model}/checks")
+    user.drop(calls)
+    assert user.control("Sheet").locator(":checked").inner_text() == "List and Control"
+    assert "About" not in user.text().replace(user.text("#sheet"), "")
+    user.press("Check the model", then="#questions [role=alert]")
+    assert user.control("Also means empty").is_visible()
+    user.press("“no answer” means empty")
+    user.settle()
+    user.press("Check the model", then="#advice")
+    assert "not in yet for 10 of the 200 rows" in user.page_text()
+
+    # A model that was retrained on them hands the rows of both sheets to the next.
+    store = Store(server.folder)
+    check, trained = (store.open(one[6:]) for one in (user.run, model))
+    (trained.folder / "table").unlink()
+    (trained.folder / "table").hardlink_to(check.table.path)
+    retrained = replace(trained, file_name=calls.name, settings=check.settings, keywords={})
+    wanted = replace(check, keywords={"earlier": ["earlier-1.parquet"]})
+    _, [earlier] = write_inputs(wanted, retrained, tmp_path)
+    assert pq.read_table(earlier).num_rows == 200

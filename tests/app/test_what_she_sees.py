@@ -84,6 +84,8 @@ def test_side_by_side_gives_each_figure_under_its_own_heading(user, server, tmp_
     fair = outroll.evaluate(ill, grade, threshold="youden").best.cross_fitted.metrics["recall"]
     assert spells(cells("on-new-rows", "Recall")[0], fair.value)
     assert cells("on-new-rows", "Recall")[0] != cells("as-judged", "Recall")[0]
+    own = cells("as-judged", "Threshold")[0]
+    assert f"Threshold Chosen afresh not always {own}" in user.text("#on-new-rows")
 
 
 def test_one_customer_takes_numbers_as_its_range_has_them_and_doubts_strangers(user, server, shop):
@@ -181,3 +183,38 @@ def test_a_list_ranked_by_value_marks_each_row_below_the_threshold(server, shop)
     rows = server.get(calls).text.split('<th scope="row"')[1:]
     marked = ["Below the threshold" in row for row in rows]
     assert marked == (chances < model.threshold)[order].tolist() != sorted(marked)
+
+
+def test_one_customer_keeps_no_old_answer_while_the_app_is_away(user, server, shop):
+    user.page.goto(f"{server.address}{shop[0]}/customer")
+    user.page.route("**/customer?*", lambda route: route.abort())
+    user.control("Age").fill("61")
+    user.sees("outroll is not answering")
+    user.settle()
+    assert user.text("#answer") == "There is no answer for these values."
+    user.page.unroute("**/customer?*")
+    user.control("Age").fill("62")
+    user.settle()
+    assert "%" in user.text("#probability") and "no answer" not in user.text()
+
+
+def test_a_list_is_named_for_its_sheet_and_shows_its_reasons_whole(user, server, shop, tmp_path):
+    people = {"First Name": "Carolyn", "Last Name": "Navarro", "Phone": "1 (11) 500 555-0145"}
+    people["Email Address"] = "carolyn.navarro30@adventure-works.example.com"
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        for name in "North", "South":
+            NEW.assign(**people).to_excel(book, sheet_name=name, index=False)
+        NEW[["Age", "Cars"]].to_excel(book, sheet_name="Other", index=False)
+    for name in "North", "South":
+        user.page.goto(f"{server.address}{shop[0]}/lists")
+        user.drop(tmp_path / "book.xlsx")
+        user.press(name, then="#top")
+        assert "lacks" not in user.text()
+        user.press("Make the list", then=".calls")
+    assert "555-0145" in user.text(".calls .who >> nth=0")
+    for width in 1000, 1280:
+        user.page.set_viewport_size({"width": width, "height": 900})
+        frame, why = (user.page.locator(one).first.bounding_box() for one in (".scroll", ".why"))
+        assert why["x"] + why["width"] <= frame["x"] + frame["width"]
+    user.page.goto(f"{server.address}{shop[0]}/lists")
+    assert user.page.locator(".runs .name").all_inner_texts()[:2] == ["book, South", "book, North"]

@@ -3,6 +3,7 @@
 from typing import Any
 
 from outroll.api.options import OPTIONS
+from outroll.messages.message import Message
 
 CONTROLS = {name: option.control for name, option in OPTIONS.items() if option.control}
 LABELS = {name: control.label for name, control in CONTROLS.items()}
@@ -58,3 +59,21 @@ CHOICES: dict[str, dict[Any, str]] = {
         "0.5": "More likely than not (0.5)",
     },
 }
+_CHOSEN_BY_BUTTON = ("decimal", "dates", "encoding", "hidden")
+# What has been tried by the time that there is a question.
+_TRIED = ("", "utf-8")
+
+
+def buttons_for(message: Message) -> dict[str, str]:
+    """A button for each of its remedies that says how to read the file."""
+    choices = {}
+    for option, value in message.remedies:
+        if option in _CHOSEN_BY_BUTTON:
+            for name, words in CHOICES[option].items():
+                if name not in _TRIED and value in (..., name):
+                    choices[f"{option}={name}"] = words
+        elif option == "no_header":
+            choices["no_header=yes"] = LABELS[option]
+        elif option == "missing" and value is not ... and ";" not in str(value):
+            choices[f"also_missing={value}"] = f"“{value}” means empty"
+    return choices

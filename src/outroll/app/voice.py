@@ -4,7 +4,7 @@ import traceback
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from outroll.app.controls import CHOICES, CONTROLS, LABELS
+from outroll.app.controls import CHOICES, CONTROLS, LABELS, buttons_for
 from outroll.app.runs.run import Command, Run
 from outroll.app.runs.settings import OF_ORDERS, OF_READING
 from outroll.messages.errors import InputError
@@ -102,9 +102,11 @@ def voice_of(run: Run | None) -> AppVoice:
 def as_stored(problem: Message | None, run: Run) -> dict[str, Any]:
     """The facts that a run keeps of its problem."""
     if problem is None:
-        return {"problem": None, "may_insist": False}
+        return {"problem": None, "may_insist": False, "buttons": {}}
     may_insist = Remedy("anyway", True) in problem.remedies
-    return {"problem": problem.spoken(voice_of(run)), "may_insist": may_insist}
+    voice = voice_of(run)
+    buttons = buttons_for(problem) if voice.options >= set(OF_READING) else {}
+    return {"problem": problem.spoken(voice), "may_insist": may_insist, "buttons": buttons}
 
 
 def explained(error: Exception) -> Message:

@@ -12,13 +12,14 @@ from outroll.app.routes.amounts import amount_answers, mark_of, with_amounts_set
 from outroll.app.routes.options import options_for
 from outroll.app.routes.questions import questions_of
 from outroll.app.runs.commands import call_for
-from outroll.app.runs.run import Run
+from outroll.app.runs.run import LONGEST_NAME, Command, Run, title_of, unnumbered
 from outroll.app.runs.settings import Settings, answers_in, proposals_under
 from outroll.app.screens import go_to, screen, wants_screen
 from outroll.app.voice import as_stored
 from outroll.app.work.setup import Setup, setup_of
 from outroll.messages.errors import InputError
 from outroll.messages.message import Message
+from outroll.messages.text import printable
 
 router = APIRouter(prefix="/runs/{run_id}")
 
@@ -26,15 +27,18 @@ router = APIRouter(prefix="/runs/{run_id}")
 def form_screen(app: App, run: Run, was_cancelled: bool) -> Response:
     parent = app.parent_of(run)
     problem, setup = app.jobs.problem_of(run), _setup(app, run)
-    amounts = amount_answers(run.settings, problem)
-    facts = {"parent": parent, "seen": run.settings.digest, "amounts": amounts}
+    questions = questions_of(setup)
+    asked = {answer for question in questions for answer in question.choices}
+    mending = {answer: words for answer, words in run.buttons.items() if answer not in asked}
+    mending |= amount_answers(run.settings, problem)
+    facts = {"parent": parent, "seen": run.settings.digest, "mending": mending}
     if run.settings.is_matrix:
         return screen("counts", run=run, settings=run.settings, problem=problem, **facts)
     return screen(
         "draft",
         run=replace(run, settings=setup.settings),
         **vars(setup) | facts | {"problem": problem},
-        questions=questions_of(setup),
+        questions=questions,
         options=setup.preview and options_for(setup, setup.preview, parent),
         was_cancelled=was_cancelled,
     )
@@ -94,9 +98,21 @@ def _start_as_shown(app: App, run: Run, is_insisting: bool, mark: str | None) ->
         if setup.backwards:
             _refuse(app, run, Message("not-chosen.direction", columns=list(setup.backwards)))
         else:
+            if setup.sheets and run.command in (Command.SCORE, Command.CHECK):
+                run = _named_for_its_sheet(app, run, setup)
             settings = with_amounts_settled(setup.as_shown, mark)
             start(app, replace(run, settings=replace(settings, anyway=is_insisting)))
         return app.store.open(run.id)
+
+
+def _named_for_its_sheet(app: App, run: Run, setup: Setup) -> Run:
+    """Unless she has named it herself."""
+    title = title_of(run.file_name)
+    names = {sheet: printable(f"{title}, {sheet}")[-LONGEST_NAME:] for sheet in setup.sheets}
+    wanted = names.get(getattr(setup.settings, setup.part), title)
+    if (stem := unnumbered(run.name)) == wanted or stem not in (title, *names.values()):
+        return run
+    return app.store.change(run.id, name=app.store.free_name(wanted))
 
 
 def _is_draft(app: App, run: Run) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from outroll.app.controls import CHOICES, LABELS
+from outroll.app.controls import LABELS, buttons_for
 from outroll.app.runs.settings import Settings
 from outroll.app.work.preview import Preview
 from outroll.app.work.setup import Setup
@@ -11,9 +11,6 @@ from outroll.evaluation.trained.summary import Design, DesignKind
 from outroll.messages.message import Message
 
 _MOST_QUESTIONS = 6
-_CHOSEN_BY_BUTTON = ("decimal", "dates", "encoding", "hidden")
-# What has been tried by the time that there is a question.
-_TRIED = ("", "utf-8")
 
 
 class Question(NamedTuple):
@@ -31,17 +28,17 @@ def questions_of(setup: Setup) -> list[Question]:
 def _questions(setup: Setup) -> Iterator[Question]:
     settings, preview, marks = setup.settings, setup.preview, setup.marks
     if setup.problem:
-        yield Question(setup.problem, _choices(setup.problem), True)
+        yield Question(setup.problem, buttons_for(setup.problem), True)
     if preview is None:
         return
     if setup.outlook and setup.outlook.problem:
-        yield Question(setup.outlook.problem, _choices(setup.outlook.problem), True)
+        yield Question(setup.outlook.problem, buttons_for(setup.outlook.problem), True)
     # It is None for a list or a check, where the model knows how its columns are written.
     trains, unused = settings.has_scores is False, {*settings.ignore, *settings.category}
     for name, column in preview.columns.items():
         is_used = name not in unused if trains else name in (settings.scores or ())
         if column.problem and (is_used or (setup.outlook and not setup.outlook.problem)):
-            choices = _choices(column.problem)
+            choices = buttons_for(column.problem)
             choices |= {f"ignore={name}": "Leave the column out"} if trains else {}
             if choices:
                 yield Question(column.problem, choices, is_used)
@@ -68,7 +65,7 @@ def _questions(setup: Setup) -> Iterator[Question]:
             evidence = Message("question.missing-code", **finding.fields)
             yield Question(evidence, {f"keep={name}": "It is a true value"})
     for finding in (*preview.findings, *marks.findings):
-        if choices := _choices(finding):
+        if choices := buttons_for(finding):
             yield Question(finding, choices)
 
 
@@ -94,18 +91,3 @@ def _about_design(design: Design, column: str, preview: Preview) -> Question:
         choices = {} if preview.columns[column].gaps else yes
         choices[f"keep={column}"] = "No, it describes the customer"
     return Question(Message(key, column=column, reason_word=design.reason), choices)
-
-
-def _choices(message: Message) -> dict[str, str]:
-    """A button for each of its remedies that says how to read the file."""
-    choices = {}
-    for option, value in message.remedies:
-        if option in _CHOSEN_BY_BUTTON:
-            for name, words in CHOICES[option].items():
-                if name not in _TRIED and value in (..., name):
-                    choices[f"{option}={name}"] = words
-        elif option == "no_header":
-            choices["no_header=yes"] = LABELS[option]
-        elif option == "missing" and value is not ... and ";" not in str(value):
-            choices[f"also_missing={value}"] = f"“{value}” means empty"
-    return choices

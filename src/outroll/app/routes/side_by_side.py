@@ -43,10 +43,12 @@ Rows = dict[str, list[Cell]]
 def tables(runs: Sequence[Run]) -> dict[str, Rows]:
     """`on_new_rows` is empty unless a threshold was chosen on the rows that judge it."""
     fair = [_at_threshold(run, is_cross_fitted=True) for run in runs]
+    is_chosen = fair != list(map(_at_threshold, runs))
+    fair = [_way_of_choosing(run) | cells for run, cells in zip(runs, fair, strict=True)]
     choices = _table([choices_of(run) for run in runs])
     return {
         "figures": _table([_figures_of(run) for run in runs]),
-        "on_new_rows": {} if fair == list(map(_at_threshold, runs)) else _table(fair),
+        "on_new_rows": _table(fair) if is_chosen else {},
         "differences": {title: cells for title, cells in choices.items() if len(set(cells)) > 1},
     }
 
@@ -84,6 +86,16 @@ def _figures_of(run: Run) -> dict[str, Cell]:
     if run.kind is not Kind.CLASSES:
         cells["Threshold"] = Cell(run.summary["threshold"])
     return cells | _at_threshold(run)
+
+
+def _way_of_choosing(run: Run) -> dict[str, Cell]:
+    assert run.summary is not None
+    if run.kind is Kind.CLASSES:
+        return {}
+    own, money = run.summary["threshold"], run.best["money"] or {}
+    if run.best.get("cross_fitted") or money.get("cross_fitted_gain"):
+        return {"Threshold": Cell("Chosen afresh", f"not always {own}")}
+    return {"Threshold": Cell(own, "not chosen on the judged rows, so as above")}
 
 
 def _at_threshold(run: Run, is_cross_fitted: bool = False) -> dict[str, Cell]:

@@ -13,7 +13,7 @@ from starlette.requests import ClientDisconnect
 
 from outroll.app.context import App, TheApp, TheForm, TrainedRun
 from outroll.app.routes.line import line_of
-from outroll.app.runs.run import LONGEST_NAME, TABLE, Command, Run
+from outroll.app.runs.run import LONGEST_NAME, TABLE, Command, Run, title_of
 from outroll.app.runs.settings import OF_READING, Form, Settings
 from outroll.app.runs.store import share_table
 from outroll.app.screens import LARGEST_UPLOAD, go_to
@@ -164,8 +164,7 @@ def _add(
     app: App, scratch: Path, name: str, command: Command, parent: Run | None, **facts: Any
 ) -> Run:
     file_name = printable(re.split(r"[/\\]", name)[-1].strip())[-LONGEST_NAME:] or "table"
-    title = re.sub(r"(?<=.)\.\w{1,8}(\.gz)?$", "", file_name)
-    return _add_as(app, scratch, title, file_name, command, parent, **facts)
+    return _add_as(app, scratch, title_of(file_name), file_name, command, parent, **facts)
 
 
 def _add_as(

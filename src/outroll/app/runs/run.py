@@ -42,6 +42,14 @@ def id_of(folder_name: str) -> str:
     return "copy-" + hashlib.sha256(folder_name.encode(errors="replace")).hexdigest()[:12]
 
 
+def title_of(file_name: str) -> str:
+    return re.sub(r"(?<=.)\.\w{1,8}(\.gz)?$", "", file_name)
+
+
+def unnumbered(name: str) -> str:
+    return re.sub(r" \(\d+\)$", "", name)
+
+
 class Command(Word):
     TRAIN = "train"
     EVALUATE = "evaluate"
@@ -71,6 +79,8 @@ class Run:
     problem: str | None = None
     # Whether `anyway` overrides that problem.
     may_insist: bool = False
+    # The answers that would mend it, and the words on their buttons.
+    buttons: dict[str, str] = field(default_factory=dict)
     kept_threshold: float | None = None
     # If its table is a copy from a server: the `address`, with no password, and `table` or `query`.
     database: dict[str, str] | None = None
@@ -172,7 +182,8 @@ class Run:
     def manifest(self) -> str:
         facts = asdict(self)
         del facts["folder"]
-        for key in "may_insist", "database":  # Earlier releases take an unknown key for damage.
+        # Earlier releases take an unknown key for damage.
+        for key in "may_insist", "buttons", "database":
             if not facts[key]:
                 del facts[key]
         return json.dumps({"format": FORMAT, **facts}, indent=1)

@@ -1,7 +1,6 @@
 """The folder of runs. Whatever is half made has a hidden name, and takes its place by a rename."""
 
 import os
-import re
 import secrets
 import shutil
 from collections.abc import Iterator
@@ -14,7 +13,7 @@ from typing import Any
 import psutil
 
 from outroll.app.runs.locking import FolderLock
-from outroll.app.runs.run import COPYING, ID, MANIFEST, TABLE, Command, Run, id_of
+from outroll.app.runs.run import COPYING, ID, MANIFEST, TABLE, Command, Run, id_of, unnumbered
 from outroll.machine.renaming import rename
 from outroll.messages.errors import InputError
 from outroll.messages.message import Message
@@ -93,12 +92,14 @@ class Store:
         land(scratch, folder)
         return run
 
+    def free_name(self, wanted: str) -> str:
+        taken, stem = {other.name for other in self.all()[0]}, unnumbered(wanted)
+        names = [wanted, *(f"{stem} ({number})" for number in range(2, len(taken) + 3))]
+        return next(name for name in names if name not in taken)
+
     def repeat(self, run: Run) -> Run:
         """A draft with the same table and settings, and the first free name like its own."""
-        taken = {other.name for other in self.all()[0]}
-        stem = re.sub(r" \(\d+\)$", "", run.name)
-        names = [run.name, *(f"{stem} ({number})" for number in range(2, len(taken) + 3))]
-        name = next(name for name in names if name not in taken)
+        name = self.free_name(run.name)
         with self.scratch() as scratch:
             share_table(run, scratch)
             facts = {"parent": run.parent, "is_sample": run.is_sample, "settings": run.settings}

@@ -6,13 +6,19 @@ const answer = () => document.querySelector("#answer");
 const address = () => `${location.pathname}?${new URLSearchParams(new FormData(form))}`;
 let isAsking = false;
 
+/** The last answer was for other values. */
+function withdraw() {
+  answer().textContent = "There is no answer for these values.";
+  answer().ariaBusy = null;
+}
+
 async function follow() {
   answer().ariaBusy = true;
   if (isAsking) return;
   isAsking = true;
   for (let asked; asked !== address(); ) {
     asked = address();
-    await redraw(asked, ["answer"]);
+    if (!(await redraw(asked, ["answer"]))) withdraw();
   }
   history.replaceState(null, "", address());
   isAsking = false;

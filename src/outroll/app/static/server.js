@@ -20,11 +20,16 @@ export async function screenAt(address) {
   return response && new DOMParser().parseFromString(await response.text(), "text/html");
 }
 
-/** Makes the elements with these ids like those of the screen at `address`. */
+/** Makes the elements with these ids like those of the screen at `address`. False if none came. */
 export async function redraw(address, ids) {
   const screen = await screenAt(address);
-  for (const id of screen ? ids : []) {
-    if (!screen.getElementById(id)) return location.reload();
+  if (!screen) return false;
+  for (const id of ids) {
+    if (!screen.getElementById(id)) {
+      location.reload();
+      break;
+    }
     patch(document.getElementById(id), screen.getElementById(id));
   }
+  return true;
 }

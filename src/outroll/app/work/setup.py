@@ -11,7 +11,7 @@ from outroll.app.work.directions import running_backwards
 from outroll.app.work.kept import model_of
 from outroll.app.work.marks import Marks, control_groups_in, marks_of
 from outroll.app.work.orders import Outlook, orders_in, outlook_of, with_order_columns
-from outroll.app.work.preview import Preview, head_of, preview_of, sheets_of
+from outroll.app.work.preview import Preview, head_of, list_and_control, preview_of, sheets_of
 from outroll.app.work.proposals import proposed, with_arms
 from outroll.messages.errors import InputError
 from outroll.messages.message import Message
@@ -39,6 +39,8 @@ class Setup:
     outlook: Outlook | None = None
     # The ticked scores that run the other way, each with its AUC if it were turned.
     backwards: dict[str, float] = field(default_factory=dict)
+    # The sheets of a call list and its control group, which are read as one unless she picks one.
+    together: list[str] = field(default_factory=list)
 
     @property
     def as_shown(self) -> Settings:
@@ -55,7 +57,7 @@ def setup_of(run: Run, parent: Run | None) -> Setup:
     asked = parent.orders["keywords"] if parent and parent.orders else {}
     of_orders = [asked[role] for role in ("id", "date", "amount") if role in asked]
     sheets, lacking = dict[str, Sheet](), dict[str, list[str]]()
-    part = "sheet"
+    part, together = "sheet", list[str]()
     try:
         part = "table" if run.table.format() == "database" else part
         sheets = sheets_of(*file, replace(settings.reading, sheet=None, table=None, query=None))
@@ -64,14 +66,18 @@ def setup_of(run: Run, parent: Run | None) -> Setup:
                 lacking[name] = [column for column in needs if not matching(column, sheet.columns)]
         # A sheet that has any of the columns may be the one that she means.
         likely = [name for name in sheets if name not in lacking or lacking[name] != needs]
-        if sheets and getattr(settings, part) not in sheets and not settings.query:
+        if parent and run.command in (Command.CHECK, Command.RETRAIN) and part == "sheet":
+            together = list_and_control(sheets, parent.judged_with["label"])
+        if together and settings.sheet not in sheets:
+            settings = replace(settings, sheet="")
+        elif sheets and getattr(settings, part) not in sheets and not settings.query:
             is_plain = len(likely) == 1 and likely[0] not in lacking
             chosen: dict[str, Any] = {part: likely[0] if is_plain else ""}
             settings = replace(settings, **chosen)
             if not is_plain:
                 return Setup(settings, sheets, lacking=lacking, part=part)
-        table, _ = head_of(*file, settings.reading)
-        preview = preview_of(*file, settings.reading)
+        shown = replace(settings, sheet=settings.sheet or next(iter(together), "")).reading
+        table, preview = head_of(*file, shown)[0], preview_of(*file, shown)
         if parent is None:
             found = orders_in(*file, settings.reading)
             setup = Setup(settings, sheets, preview, part=part, is_like_orders=bool(found))
@@ -98,9 +104,10 @@ def setup_of(run: Run, parent: Run | None) -> Setup:
         if run.command is Command.EVALUATE:
             treatment = settings.treatment or next(iter(control_groups_in(settings, preview)), "")
             settings = with_arms(replace(settings, treatment=treatment), preview)
-        return Setup(settings, sheets, preview, lacking=lacking, part=part)
+        return Setup(settings, sheets, preview, lacking=lacking, part=part, together=together)
     except InputError as error:
-        return Setup(settings, sheets, problem=error.reason, lacking=lacking, part=part)
+        failed = Setup(settings, sheets, lacking=lacking, part=part, together=together)
+        return replace(failed, problem=error.reason)
 
 
 # Most changes on the form leave these two as they are.

@@ -2,6 +2,7 @@
 
 import shutil
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,12 +12,16 @@ import pyarrow.parquet as pq
 
 from outroll.app.runs.run import LIVE, PAST, Run
 from outroll.app.work.kept import model_of, save_model
+from outroll.app.work.preview import list_and_control
 from outroll.machine.renaming import rename
 from outroll.messages.errors import InputError
 from outroll.model.features import read_seconds
+from outroll.model.trained import TrainedModel
 from outroll.tables.cells.arrow import as_text
 from outroll.tables.names import matching
+from outroll.tables.read.dispatch import read_file
 from outroll.tables.read.reading import open_table
+from outroll.tables.read.sheets.workbook import tables_in
 from outroll.tables.table import Table
 from outroll.tables.write.writing import write_table
 
@@ -40,7 +45,7 @@ def _rows_of(run: Run) -> pa.Table:
     if run.orders:
         return pq.read_table(run.results / PAST)
     model = model_of(run)
-    table = open_table([run.table], run.settings.reading, needs=model.columns)
+    table = _table_of(run, model)
     columns = {name: table.as_typed(name) for name in table.columns}
     kinds = {feature.column: feature.kind for feature in model._scorer.features}
     for name in table.columns:
@@ -52,6 +57,16 @@ def _rows_of(run: Run) -> pa.Table:
         columns = {k: v for k, v in columns.items() if not matching(k, [model.label])}
         columns[model.label] = outcomes
     return pa.table(columns, metadata=table.style() or None)
+
+
+def _table_of(run: Run, model: TrainedModel) -> Table:
+    file, reading = run.table, run.settings.reading
+    if file.format() == "workbook" and reading.sheet is None:
+        sheets = list_and_control(tables_in(file, reading), model.label)
+        ways = [replace(reading, sheet=sheet) for sheet in sheets]
+        if parts := [part for way in ways for part in read_file(file, way, (), None)]:
+            return Table(parts, file.name).without(reading.missing)
+    return open_table([file], reading, needs=model.columns)
 
 
 def _as_read(table: Table, name: str) -> dict[str, pa.Array]:
