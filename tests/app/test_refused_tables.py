@@ -99,7 +99,6 @@ def test_hidden_rows_in_the_sheet_to_hold_out_lead_to_their_control(user, tmp_pa
     choices = {"label": LABEL, "positive": "Yes", "effort": "quick", "hold_out": "sheet:Later"}
     user.page.goto(user.server.address + user.server.run(draft, sheet="Earlier", **choices))
     user.sees("“Hidden rows”")
-    user.page.click("#reading summary")
     user.choose("Hidden rows", "skip")
     user.train_quickly()
     user.report()
