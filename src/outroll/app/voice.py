@@ -102,11 +102,12 @@ def voice_of(run: Run | None) -> AppVoice:
 def as_stored(problem: Message | None, run: Run) -> dict[str, Any]:
     """The facts that a run keeps of its problem."""
     if problem is None:
-        return {"problem": None, "may_insist": False, "buttons": {}}
+        return {"problem": None, "may_insist": False, "buttons": {}, "remedies": []}
     may_insist = Remedy("anyway", True) in problem.remedies
     voice = voice_of(run)
     buttons = buttons_for(problem) if voice.options >= set(OF_READING) else {}
-    return {"problem": problem.spoken(voice), "may_insist": may_insist, "buttons": buttons}
+    facts = {"problem": problem.spoken(voice), "may_insist": may_insist, "buttons": buttons}
+    return facts | {"remedies": [option for option, _ in problem.remedies]}
 
 
 def explained(error: Exception) -> Message:

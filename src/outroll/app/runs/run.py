@@ -81,6 +81,8 @@ class Run:
     may_insist: bool = False
     # The answers that would mend it, and the words on their buttons.
     buttons: dict[str, str] = field(default_factory=dict)
+    # The options that its remedies name.
+    remedies: list[str] = field(default_factory=list)
     kept_threshold: float | None = None
     # If its table is a copy from a server: the `address`, with no password, and `table` or `query`.
     database: dict[str, str] | None = None
@@ -183,7 +185,7 @@ class Run:
         facts = asdict(self)
         del facts["folder"]
         # Earlier releases take an unknown key for damage.
-        for key in "may_insist", "buttons", "database":
+        for key in "may_insist", "buttons", "remedies", "database":
             if not facts[key]:
                 del facts[key]
         return json.dumps({"format": FORMAT, **facts}, indent=1)
