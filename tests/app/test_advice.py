@@ -100,7 +100,9 @@ def test_a_broken_column_can_be_mended_passed_over_or_learnt(user, trained, tmp_
     assert figures(user.server, run)["advice"]["columns"] == ["Age"]
     user.press("Check the mended table", then=".drop")
     user.page.go_back()
-    user.press("Check without comparing 'Age'", then="#running")
+    user.press("Check without comparing 'Age'")
+    user.page.wait_for_url(lambda url: not url.endswith(run))
+    user.page.wait_for_selector("#advice")
     compared = figures(user.server, user.run)["population"]["columns"]
     assert sorted(one["column"] for one in compared) == ["Income", "Visits"]
 
