@@ -11,6 +11,7 @@ from outroll.app.jobs import Jobs
 from outroll.app.runs.run import Run
 from outroll.app.runs.settings import Form
 from outroll.app.runs.store import Store
+from outroll.app.typed import decimal_mark
 from outroll.app.workers import QuickWorkers
 from outroll.messages.errors import InputError
 
@@ -70,3 +71,7 @@ async def _form(request: Request) -> Form:
 
 
 TheForm = Annotated[Form, Depends(_form)]
+
+
+def mark_of(request: Request) -> str | None:
+    return decimal_mark(request.headers.get("accept-language", ""))

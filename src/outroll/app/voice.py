@@ -4,6 +4,7 @@ import traceback
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from outroll.app.amounts import amount_buttons
 from outroll.app.controls import CHOICES, CONTROLS, LABELS, buttons_for
 from outroll.app.runs.run import Command, Run
 from outroll.app.runs.settings import OF_ORDERS, OF_READING
@@ -106,6 +107,7 @@ def as_stored(problem: Message | None, run: Run) -> dict[str, Any]:
     may_insist = Remedy("anyway", True) in problem.remedies
     voice = voice_of(run)
     buttons = buttons_for(problem) if voice.options >= set(OF_READING) else {}
+    buttons |= amount_buttons(problem)
     facts = {"problem": problem.spoken(voice), "may_insist": may_insist, "buttons": buttons}
     return facts | {"remedies": [option for option, _ in problem.remedies]}
 

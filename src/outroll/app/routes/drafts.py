@@ -7,8 +7,8 @@ from time import monotonic
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
 
-from outroll.app.context import App, TheApp, TheForm, TheRun
-from outroll.app.routes.amounts import amount_answers, mark_of, with_amounts_settled
+from outroll.app.amounts import with_amounts_settled
+from outroll.app.context import App, TheApp, TheForm, TheRun, mark_of
 from outroll.app.routes.options import options_for
 from outroll.app.routes.questions import questions_of
 from outroll.app.runs.commands import call_for
@@ -30,7 +30,6 @@ def form_screen(app: App, run: Run, was_cancelled: bool) -> Response:
     questions = questions_of(setup)
     asked = {answer for question in questions for answer in question.choices}
     mending = {answer: words for answer, words in run.buttons.items() if answer not in asked}
-    mending |= amount_answers(run.settings, problem)
     facts = {"parent": parent, "seen": run.settings.digest, "mending": mending}
     if run.settings.is_matrix:
         return screen("counts", run=run, settings=run.settings, problem=problem, **facts)

@@ -7,9 +7,8 @@ from dataclasses import replace
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse
 
-from outroll.app.context import App, TheApp, TheForm, TheRun, TrainedRun
+from outroll.app.context import App, TheApp, TheForm, TheRun, TrainedRun, mark_of
 from outroll.app.routes.advice import started, steps_of
-from outroll.app.routes.amounts import mark_of
 from outroll.app.routes.drafts import form_screen
 from outroll.app.routes.line import line_of
 from outroll.app.runs.commands import call_for, spelled
