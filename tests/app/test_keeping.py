@@ -130,6 +130,7 @@ def test_a_copy_that_breaks_off_is_no_result(tmp_path, scanner, monkeypatch):
         ("Scores", "results/summary.json", {"verdicts": 3}),
         ("Scores", "results/summary.json", {"auc": "high"}),
         ("Draft", "run.json", {"settings": {"ignore": [1]}}),
+        ("Draft", "run.json", {"problem": {"text": "No.", "buttons": ["a"]}}),
         ("Draft", "run.json", {"parent": "20260101-000000-000000"}),
         ("List", "run.json", {"parent": []}),
     ],

@@ -66,6 +66,16 @@ def test_runs_of_format_1_open_whole(saved, start, visit, tmp_path):
     pd.testing.assert_frame_equal(old, new[old.columns])
 
 
+def test_a_problem_that_was_kept_as_mere_text_is_still_shown(saved, start):
+    manifest, text = saved["Draft"] / "run.json", "The table has too few rows."
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"problem": text}))
+    server, draft = start(), f"/runs/{saved['Draft'].name}"
+    assert f"</b> {text}</p>" in server.get(draft).text
+    server.post(f"{draft}/name", name="Other")
+    assert json.loads(manifest.read_text())["name"] == "Other"
+    assert f"</b> {text}</p>" in server.get(draft).text
+
+
 def test_a_trained_run_of_format_1_runs_again(saved, start):
     server, old = start(), f"/runs/{saved['Trained'].name}"
     again = server.post(f"{old}/repeat").headers["location"]

@@ -4,10 +4,11 @@ import threading
 import time
 from collections import deque
 from dataclasses import dataclass, field
+from typing import Any
 
-from outroll.app.runs.run import Run
+from outroll.app.runs.run import Problem, Run
 from outroll.app.runs.store import Store, is_alive
-from outroll.app.voice import as_stored, explained
+from outroll.app.voice import as_problem, explained
 from outroll.app.work import results
 from outroll.app.workers import Step, Worker
 from outroll.messages.errors import InputError
@@ -35,7 +36,7 @@ class Jobs:
         self._running: Job | None = None
         self._is_closed = False
         # A full disk takes no manifest, so what went wrong is also kept here.
-        self._problems: dict[str, Message] = {}
+        self._problems: dict[str, Problem] = {}
         self._thread = threading.Thread(target=self._work_through, daemon=True)
         self._thread.start()
 
@@ -43,8 +44,7 @@ class Jobs:
         parent = self._store.open(run.parent) if run.parent else None
         with self._changed:
             facts = {name: getattr(run, name) for name in ("command", "keywords", "settings")}
-            facts |= as_stored(None, run)
-            run = self._store.change(run.id, owner=self._store.owner, **facts)
+            run = self._store.change(run.id, owner=self._store.owner, problem=None, **facts)
             self._queue.append(Job(run, parent))
             self._changed.notify()
 
@@ -57,11 +57,13 @@ class Jobs:
         step = "Running in another outroll that uses the same folder", None
         return Job(run, None, step) if is_alive(str(run.owner)) else None
 
-    def problem_of(self, run: Run) -> Message | str | None:
+    def problem_of(self, run: Run) -> Problem | None:
         """Why a run without a job has no results."""
         if run.id in self._problems:
             return self._problems[run.id]
-        return run.problem if run.owner in (None, self._store.owner) else Message("run-interrupted")
+        if run.owner in (None, self._store.owner):
+            return run.problem
+        return as_problem(Message("run-interrupted"), run)
 
     def forget_problem(self, run: Run) -> None:
         self._problems.pop(run.id, None)
@@ -95,11 +97,11 @@ class Jobs:
                 if not self._worker.is_alive:
                     self._worker = Worker(results.warm_up)
                 job = self._running = self._queue[0]
-            problem = self._attempt(job)
+            reason = self._attempt(job)
             with self._changed:
                 if self._is_closed:
                     return
-                self._end(job, problem)
+                self._end(job, reason)
                 self._running = None
                 # Its memory goes back to the machine. The next one warms up meanwhile, but first
                 # the browser needs the processor, to draw the report.
@@ -121,12 +123,14 @@ class Jobs:
             return None if job.is_cancelled else explained(error)
         return None
 
-    def _end(self, job: Job, problem: Message | None) -> None:
-        facts = as_stored(problem, job.run)
-        if problem and problem.code.startswith("bad-"):  # A typing error: the work never began.
-            facts["keywords"] = {}
+    def _end(self, job: Job, reason: Message | None) -> None:
+        problem = as_problem(reason, job.run) if reason else None
+        # After a typing error, the work never began.
+        facts: dict[str, Any] = (
+            {"keywords": {}} if reason and reason.code.startswith("bad-") else {}
+        )
         try:
-            self._store.change(job.run.id, owner=None, **facts)
+            self._store.change(job.run.id, owner=None, problem=problem, **facts)
         except OSError:
             if problem:
                 self._problems[job.run.id] = problem

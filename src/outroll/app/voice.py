@@ -2,11 +2,10 @@
 
 import traceback
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
 
 from outroll.app.amounts import amount_buttons
 from outroll.app.controls import CHOICES, CONTROLS, LABELS, buttons_for
-from outroll.app.runs.run import Command, Run
+from outroll.app.runs.run import Command, Problem, Run
 from outroll.app.runs.settings import OF_ORDERS, OF_READING
 from outroll.messages.errors import InputError
 from outroll.messages.fields import Few
@@ -100,16 +99,11 @@ def voice_of(run: Run | None) -> AppVoice:
     return FOR_FOUR_COUNTS if run.settings.is_matrix else FOR_A_TABLE
 
 
-def as_stored(problem: Message | None, run: Run) -> dict[str, Any]:
-    """The facts that a run keeps of its problem."""
-    if problem is None:
-        return {"problem": None, "may_insist": False, "buttons": {}, "remedies": []}
-    may_insist = Remedy("anyway", True) in problem.remedies
+def as_problem(message: Message, run: Run) -> Problem:
     voice = voice_of(run)
-    buttons = buttons_for(problem) if voice.options >= set(OF_READING) else {}
-    buttons |= amount_buttons(problem)
-    facts = {"problem": problem.spoken(voice), "may_insist": may_insist, "buttons": buttons}
-    return facts | {"remedies": [option for option, _ in problem.remedies]}
+    buttons = buttons_for(message) if voice.options >= set(OF_READING) else {}
+    remedies = [option for option, _ in message.remedies]
+    return Problem(message.spoken(voice), remedies, buttons | amount_buttons(message))
 
 
 def explained(error: Exception) -> Message:

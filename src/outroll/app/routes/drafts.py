@@ -15,7 +15,7 @@ from outroll.app.runs.commands import call_for
 from outroll.app.runs.run import LONGEST_NAME, Command, Run, title_of, unnumbered
 from outroll.app.runs.settings import Settings, answers_in, proposals_under
 from outroll.app.screens import go_to, screen, wants_screen
-from outroll.app.voice import as_stored
+from outroll.app.voice import as_problem
 from outroll.app.work.setup import Setup, setup_of
 from outroll.messages.errors import InputError
 from outroll.messages.message import Message
@@ -29,7 +29,8 @@ def form_screen(app: App, run: Run, was_cancelled: bool) -> Response:
     problem, setup = app.jobs.problem_of(run), _setup(app, run)
     questions = questions_of(setup)
     asked = {answer for question in questions for answer in question.choices}
-    mending = {answer: words for answer, words in run.buttons.items() if answer not in asked}
+    buttons = problem.buttons if problem else {}
+    mending = {answer: words for answer, words in buttons.items() if answer not in asked}
     facts = {"parent": parent, "seen": run.settings.digest, "mending": mending}
     if run.settings.is_matrix:
         return screen("counts", run=run, settings=run.settings, problem=problem, **facts)
@@ -81,7 +82,7 @@ def _saved(app: App, read: Run, answers: list[str], seen: str) -> Run | None:
             settings = settings.confirming(shown, answers)
         settings = reduce(Settings.answered, answers, settings)
         if settings != run.settings:
-            run = app.store.change(run.id, settings=settings, owner=None, **as_stored(None, run))
+            run = app.store.change(run.id, settings=settings, owner=None, problem=None)
             app.jobs.forget_problem(run)
     return run if is_current else None
 
@@ -128,8 +129,8 @@ def _setup(app: App, run: Run) -> Setup:
         return Setup(run.settings, problem=error.reason)
 
 
-def _refuse(app: App, run: Run, problem: Message) -> None:
-    app.store.change(run.id, keywords={}, owner=None, **as_stored(problem, run))
+def _refuse(app: App, run: Run, reason: Message) -> None:
+    app.store.change(run.id, keywords={}, owner=None, problem=as_problem(reason, run))
 
 
 @router.get("/progress")

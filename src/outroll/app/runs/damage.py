@@ -2,7 +2,7 @@
 
 import json
 import zipfile
-from dataclasses import fields
+from dataclasses import fields, is_dataclass
 from pathlib import Path
 from types import UnionType
 from typing import Any, get_args, get_origin
@@ -16,10 +16,12 @@ _ENDINGS = {".html": b"</html>", ".parquet": b"PAR1"}
 
 
 def check_types(record: Any) -> None:
-    """Of a dataclass that was filled from JSON."""
+    """Of a dataclass that was filled from JSON, and of those inside it."""
     for one in fields(record):
-        if not _fits(getattr(record, one.name), one.type):
+        if not _fits(value := getattr(record, one.name), one.type):
             raise TypeError(one.name)
+        if is_dataclass(value):
+            check_types(value)
 
 
 def _fits(value: Any, kind: Any) -> bool:

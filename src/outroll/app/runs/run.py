@@ -59,6 +59,22 @@ class Command(Word):
 
 
 @dataclass(frozen=True)
+class Problem:
+    """Why a run's last try failed, as its form shows it."""
+
+    text: str
+    # The options that its remedies name.
+    remedies: list[str] = field(default_factory=list)
+    # The answers that would mend it, and the words on their buttons.
+    buttons: dict[str, str] = field(default_factory=dict)
+
+    @staticmethod
+    def load(stored: str | dict[str, Any]) -> "Problem":
+        """Early releases kept only the text."""
+        return Problem(stored) if isinstance(stored, str) else Problem(**stored)
+
+
+@dataclass(frozen=True)
 class Run:
     """It is a draft until it has results, and these then never change."""
 
@@ -76,13 +92,7 @@ class Run:
     keywords: dict[str, Any] = field(default_factory=dict)
     # The process that was asked to make the results.
     owner: str | None = None
-    problem: str | None = None
-    # Whether `anyway` overrides that problem.
-    may_insist: bool = False
-    # The answers that would mend it, and the words on their buttons.
-    buttons: dict[str, str] = field(default_factory=dict)
-    # The options that its remedies name.
-    remedies: list[str] = field(default_factory=list)
+    problem: Problem | None = None
     kept_threshold: float | None = None
     # If its table is a copy from a server: the `address`, with no password, and `table` or `query`.
     database: dict[str, str] | None = None
@@ -185,9 +195,8 @@ class Run:
         facts = asdict(self)
         del facts["folder"]
         # Earlier releases take an unknown key for damage.
-        for key in "may_insist", "buttons", "remedies", "database":
-            if not facts[key]:
-                del facts[key]
+        if not self.database:
+            del facts["database"]
         return json.dumps({"format": FORMAT, **facts}, indent=1)
 
     @staticmethod
@@ -199,10 +208,12 @@ class Run:
             is_newer = facts.pop("format") > FORMAT
             if not is_newer:
                 facts["command"] = Command(facts["command"])
-                run = Run(folder, **facts | {"settings": Settings.load(facts["settings"])})
+                facts["settings"] = Settings.load(facts["settings"])
+                if facts.get("problem") is not None:
+                    facts["problem"] = Problem.load(facts["problem"])
+                run = Run(folder, **facts)
                 # So that damage shows here, and not on some screen.
                 check_types(run)
-                check_types(run.settings)
                 datetime.fromisoformat(run.created).astimezone()
                 run.has_model  # noqa: B018
                 if run.parent and run.command is Command.TRAIN:
