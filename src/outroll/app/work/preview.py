@@ -10,8 +10,6 @@ import numpy as np
 
 from outroll.messages.errors import Finding, InputError
 from outroll.messages.message import Message
-from outroll.model.call_list import control_group
-from outroll.model.call_list.workbook.answers import LIST, outcome_heading
 from outroll.model.features import DurationFeature, NumberFeature, read_seconds
 from outroll.tables.cells.categories import is_missing_word
 from outroll.tables.options import ReadOptions
@@ -62,13 +60,6 @@ def sheets_of(name: str, path: Path, reading: ReadOptions) -> dict[str, Sheet]:
         return {}
     tables = tables_in(file, reading)
     return tables if len(tables) > 1 else {}
-
-
-def list_and_control(sheets: dict[str, Sheet], label: str) -> list[str]:
-    """Those two sheets, if these are of a call list that has a control group."""
-    both = [LIST, control_group.SHEET]
-    found = [name for name, sheet in sheets.items() if sheet.has([outcome_heading(label)])]
-    return both if found == both else []
 
 
 def _tables_of(file: File) -> dict[str, Sheet]:

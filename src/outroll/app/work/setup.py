@@ -11,11 +11,12 @@ from outroll.app.work.directions import running_backwards
 from outroll.app.work.kept import model_of
 from outroll.app.work.marks import Marks, control_groups_in, marks_of
 from outroll.app.work.orders import Outlook, orders_in, outlook_of, with_order_columns
-from outroll.app.work.preview import Preview, head_of, list_and_control, preview_of, sheets_of
+from outroll.app.work.preview import Preview, head_of, preview_of, sheets_of
 from outroll.app.work.proposals import proposed, with_arms
 from outroll.messages.errors import InputError
 from outroll.messages.message import Message
 from outroll.model.encoding import read_columns
+from outroll.monitoring.survey.call_lists import list_and_control
 from outroll.tables.names import matching
 from outroll.tables.read.reading import open_table
 from outroll.tables.read.sheets.workbook import Sheet

@@ -2,7 +2,6 @@
 
 import shutil
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,16 +11,14 @@ import pyarrow.parquet as pq
 
 from outroll.app.runs.run import LIVE, PAST, Run
 from outroll.app.work.kept import model_of, save_model
-from outroll.app.work.preview import list_and_control
 from outroll.machine.renaming import rename
 from outroll.messages.errors import InputError
 from outroll.model.features import read_seconds
 from outroll.model.trained import TrainedModel
+from outroll.monitoring.survey.call_lists import list_parts
 from outroll.tables.cells.arrow import as_text
 from outroll.tables.names import matching
-from outroll.tables.read.dispatch import read_file
 from outroll.tables.read.reading import open_table
-from outroll.tables.read.sheets.workbook import tables_in
 from outroll.tables.table import Table
 from outroll.tables.write.writing import write_table
 
@@ -61,11 +58,8 @@ def _rows_of(run: Run) -> pa.Table:
 
 def _table_of(run: Run, model: TrainedModel) -> Table:
     file, reading = run.table, run.settings.reading
-    if file.format() == "workbook" and reading.sheet is None:
-        sheets = list_and_control(tables_in(file, reading), model.label)
-        ways = [replace(reading, sheet=sheet) for sheet in sheets]
-        if parts := [part for way in ways for part in read_file(file, way, (), None)]:
-            return Table(parts, file.name).without(reading.missing)
+    if parts := list_parts(file, reading, model.label):
+        return Table(parts, file.name).without(reading.missing)
     return open_table([file], reading, needs=model.columns)
 
 

@@ -1,9 +1,9 @@
 """A call list that comes back with outcomes in it. The heading of their column gives it away."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from outroll.messages.errors import InputError
 from outroll.model.call_list import control_group
@@ -28,6 +28,9 @@ from outroll.tables.read.files import File
 from outroll.tables.read.reading import open_table, read_batches
 from outroll.tables.table import Table
 
+if TYPE_CHECKING:
+    from outroll.tables.read.sheets.workbook import Sheet
+
 # Callers work from the top. Where more of the scored rows than this lack, the others were picked.
 _MAY_LACK = 0.05
 _ADDED = RANK, PROBABILITIES, UPLIFT, EXPECTED_VALUE, LABELS, control_group.GROUP
@@ -49,7 +52,7 @@ def read_call_list(
 ) -> CallList | None:
     """`data` is one file or frame. Its outcomes are then found under `label`."""
     heading = outcome_heading(model.label)
-    if not (parts := _parts_with(heading, data, reading)):
+    if not (parts := list_parts(data, reading, model.label)):
         return None
     scored = _rows_scored(data)
     # A control group counts once somebody has filled it in. Until then it is not waited for.
@@ -74,31 +77,42 @@ def read_call_list(
     )
 
 
-def _parts_with(heading: str, data: Any, reading: ReadOptions) -> list[Part]:
-    """Only the headings of any other table are read."""
+def list_parts(data: Any, reading: ReadOptions, label: str) -> list[Part]:
+    """A call list's rows. Any other table gives none, and only its headings are read."""
     if not isinstance(data, File):
         from outroll.tables.read.frames import read_frame
 
         is_at_hand = backend_of(data) and len(getattr(data, "shape", ())) == 2
-        is_list = is_at_hand and matching(heading, list(map(str, headings(data))))
+        is_list = is_at_hand and matching(outcome_heading(label), list(map(str, headings(data))))
         return [read_frame(data, reading)] if is_list else []
-    ways = [replace(reading, sheet=sheet) for sheet in _sheets_with(heading, data, reading)]
+    ways = [replace(reading, sheet=sheet) for sheet in _sheets_to_read(data, reading, label)]
     return [part for way in ways for part in read_file(data, way, (), None) if len(part)]
 
 
-def _sheets_with(heading: str, file: File, reading: ReadOptions) -> Sequence[str | None]:
+def list_and_control(sheets: Mapping[str, "Sheet"], label: str) -> list[str]:
+    """Those two sheets, if these are of a call list that has a control group."""
+    both = [LIST, control_group.SHEET]
+    return both if _with_outcomes(sheets, label) == both else []
+
+
+def _with_outcomes(sheets: Mapping[str, "Sheet"], label: str) -> list[str]:
+    return [name for name, sheet in sheets.items() if sheet.has([outcome_heading(label)])]
+
+
+def _sheets_to_read(file: File, reading: ReadOptions, label: str) -> Sequence[str | None]:
     if file.format() in ("text", "parquet"):
         batches: Any = read_batches([file], reading, rows=1)
         with closing(batches):
-            return [None] if matching(heading, next(batches).columns) else []
+            return [None] if matching(outcome_heading(label), next(batches).columns) else []
     if file.format() != "workbook":
         return []
     from outroll.tables.read.sheets.workbook import tables_in
 
-    sheets = [name for name, one in tables_in(file, reading).items() if one.has([heading])]
+    sheets = tables_in(file, reading)
+    found = _with_outcomes(sheets, label)
     if reading.sheet is not None:
-        return matching(reading.sheet, sheets)
-    return sheets if sheets == [LIST, control_group.SHEET] or len(sheets) == 1 else []
+        return matching(reading.sheet, found)
+    return found if len(found) == 1 else list_and_control(sheets, label)
 
 
 def _rows_scored(data: Any) -> int | None:
