@@ -174,6 +174,7 @@ class Judge:
             requirements=tuple(requirements),
             origin=context.origin,
             _inputs=tuple(context.inputs),
+            _is_call_list=self._picked.rows,
         )
 
     def _judged(self, name: str, keys: list[Key] | None, level: float) -> _Judged:

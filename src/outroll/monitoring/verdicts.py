@@ -48,6 +48,8 @@ class Verdicts(Frozen):
     origin: dict[str, Any]
     # The files that no output may replace.
     _inputs: tuple[Path, ...]
+    # Whether the rows are known to be only the top of a call list.
+    _is_call_list: bool
 
     @property
     def passed(self) -> bool:

@@ -13,7 +13,7 @@ from outroll.monitoring.drift.population import Stability
 from outroll.monitoring.performance.performance import Performance, Standing
 from outroll.monitoring.trial import Tried
 from outroll.monitoring.verdicts import Verdicts
-from outroll.report.content.check import is_call_list, or_lower
+from outroll.report.content.check import or_lower
 from outroll.report.content.wording import Answer, Tone
 
 _EXPORT = "Make sure that the change is real, and no fault in the export."
@@ -185,7 +185,7 @@ def _without_outcomes(check: Verdicts) -> Answer:
     elif advice.columns:
         headline = "Name the column of outcomes, if there is one."
         detail += f" They may be in {' or '.join(map(quoted, advice.columns[:3]))}."
-    elif is_call_list(check):
+    elif check._is_call_list:
         detail = "Fill them in, and save the list."
     elif advice.cause is Cause.CUSTOMERS:
         detail = f"{_EXPORT} A model may well cope with other customers."

@@ -65,12 +65,8 @@ def telling(check: Verdicts) -> tuple[str | None, Population]:
     return next((place for place in places if place[1].verdict is Stability.CHANGED), whole)
 
 
-def is_call_list(check: Verdicts) -> bool:
-    return any(finding.code == "top-of-list" for finding in check.findings)
-
-
 def population_answer(check: Verdicts) -> Answer:
-    if is_call_list(check):
+    if check._is_call_list:
         detail = "Its rows were picked by their scores. For that, check the whole table."
         return Answer(
             Tone.UNDECIDED, "A call list cannot show whether the customers changed.", detail
