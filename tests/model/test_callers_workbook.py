@@ -9,6 +9,9 @@ import pandas as pd
 import pytest
 
 import outroll
+from outroll.model.call_list.options import ListOptions
+from outroll.model.call_list.scoring import score_file
+from outroll.tables.options import ReadOptions
 from tests.messages.checks import refused
 from tests.monitoring.samples import model, shoppers
 from tests.tables import sheets
@@ -153,6 +156,14 @@ def test_warnings_come_first_in_about_and_the_printed_list_points_to_them():
     model().score(new(), "calls.xlsx", top=5)
     assert "Warnings" not in sheets.facts("calls.xlsx")
     assert "warnings" not in openpyxl.load_workbook("calls.xlsx")["List"].oddHeader.left.text
+
+
+def test_a_caution_can_stand_in_for_the_comparison_of_customers(tmp_path):
+    options = ListOptions.parse(model(), top=500)
+    options = replace(options, cautions=("They are older.",), compares_customers=False)
+    score_file(model(), shoppers(600, 1, older=1), tmp_path / "calls.xlsx", options, ReadOptions())
+    facts = sheets.facts("calls.xlsx")
+    assert facts["Take care"] == "They are older." and "other-customers" not in facts
 
 
 def test_the_next_list_does_not_replace_one_with_outcomes_in_it(tmp_path):

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -33,7 +34,6 @@ if TYPE_CHECKING:
     from outroll.api.model import Model
 
 _SHOWN_ROWS, _SHOWN_COLUMNS = 200, 40
-_UNLIKE = "other-customers"
 
 # It remarks on every empty column, such as that for the outcomes.
 logging.getLogger("fastexcel").setLevel(logging.ERROR)
@@ -48,11 +48,9 @@ def call_list(run: Run, parent: Run, folder: Path, orders: dict[str, Any] | None
     wanted = {name: value for name, value in run.keywords.items() if name not in reading}
     out, strangers = folder / CALLS, _strangers(model, table, reading)
     options = ListOptions.parse(model, out=out, **wanted)
-    cautions = [*(orders["cautions"] if orders else ()), *strangers]
-    replaced = [_UNLIKE] * bool(strangers)  # The check says the same, and how they differ.
-    outcome = score_file(
-        model, [table], out, options, ReadOptions(**reading), cautions=cautions, replaced=replaced
-    )
+    cautions = (*(orders["cautions"] if orders else ()), *strangers)
+    options = replace(options, cautions=cautions, compares_customers=not strangers)
+    outcome = score_file(model, [table], out, options, ReadOptions(**reading))
     written = outcome.written
     return {
         "scored": outcome.scored.rows,

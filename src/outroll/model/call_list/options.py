@@ -32,6 +32,10 @@ class ListOptions:
     seed: int = 0
     only_flagged: bool = False  # then `top` is all of those
     currency: str = ""
+    # What the caller knows besides, for a workbook to warn of first.
+    cautions: tuple[str, ...] = ()
+    # False where the caller has already told how these customers differ from those in training.
+    compares_customers: bool = True
 
     @staticmethod
     def parse(

@@ -39,8 +39,6 @@ class ScoringOutcome:
     # Of the model, as a table in a database names it.
     fingerprint: str | None = None
     findings: list[Finding] = field(default_factory=list)
-    # What a front warns of besides, for a workbook to say too.
-    cautions: list[str] = field(default_factory=list)
 
     def add(self, probabilities: Floats, values: Floats | None) -> None:
         flagged = probabilities >= self.threshold

@@ -63,18 +63,10 @@ def score_file(
     options: ListOptions,
     reading: ReadOptions,
     overwrite: bool = False,
-    cautions: Iterable[str] = (),
-    replaced: Iterable[str] = (),
 ) -> ScoringOutcome:
-    """`overwrite` is for the file of a control group, beside `out`.
-
-    `cautions` are a workbook's, and take the place of the findings with the codes in `replaced`.
-    """
+    """`overwrite` is for the file of a control group, beside `out`."""
     check_table_output(out, model._sources)
-    scoring = _Scoring(model, data, out, options, reading)
-    scoring.outcome.cautions += cautions
-    scoring.replaced.update(replaced)
-    return scoring.write(out, overwrite)
+    return _Scoring(model, data, out, options, reading).write(out, overwrite)
 
 
 def score_into_database(
@@ -145,7 +137,6 @@ class _Scoring:
         self.spellings = Spellings()
         self.carries, self.is_workbook = carries, out is not None and is_workbook(out)
         self.carried: list[str] = []
-        self.replaced: set[str] = set()
         # What becomes of the carried cells, given their rows as they were read.
         self.retyped: Callable[[pa.Table, Table], pa.Table] = lambda own, as_read: own
         self.places: NDArray[np.intp] | None = None
@@ -337,8 +328,7 @@ class _Scoring:
 
     def conclude(self) -> None:
         closing = closing_findings(self.model, self.options, self.reasons, self.is_workbook)
-        own = (one for one in self.outcome.findings if one.code not in self.replaced)
-        self.outcome.findings = [*dict.fromkeys(own), *closing]
+        self.outcome.findings = [*dict.fromkeys(self.outcome.findings), *closing]
 
 
 def doubts(
@@ -347,7 +337,8 @@ def doubts(
     """What is odd about the rows. A broken column is refused."""
     findings = findings_of(model._scorer, novelty)
     if not any(one.code == BROKEN for one in findings):
-        return [*findings, *other_customers(model._scorer, novelty)]
+        others = other_customers(model._scorer, novelty) if options.compares_customers else []
+        return [*findings, *others]
     if not options.anyway:
         raise refusal(model._scorer, novelty, source)
     return findings

@@ -30,7 +30,7 @@ _COUNT, _ABOUT, _SHARE = "#,##0", "#,##0.0", "0.0#%"
 def list_facts(
     model: TrainedModel, options: ListOptions, outcome: ScoringOutcome, carried: Sequence[str]
 ) -> list[Fact]:
-    warnings = warnings_of(outcome)
+    warnings = warnings_of(options, outcome)
     notes = [_told(one) for one in outcome.findings if one.severity is not Severity.WARNING]
     values = options.values and values_in_words(options.values, options.currency, model.positive)
     return [
@@ -49,8 +49,8 @@ def list_facts(
     ]
 
 
-def warnings_of(outcome: ScoringOutcome) -> list[Fact]:
-    warnings = [Fact("Take care", text) for text in outcome.cautions]
+def warnings_of(options: ListOptions, outcome: ScoringOutcome) -> list[Fact]:
+    warnings = [Fact("Take care", text) for text in options.cautions]
     if count := outcome.written.unprofitable:
         text = f"A contact is not expected to pay where {EXPECTED_VALUE} is not above zero"
         warnings.append(Fact("Not all pay", f"{text}: in {count:,} of these rows."))

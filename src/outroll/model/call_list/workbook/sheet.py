@@ -48,7 +48,7 @@ def list_sheet(
     formats |= {EXPECTED_VALUE: money_format(options.currency)} if options.values else {}
     formats |= {UPLIFT: "+0.0%;-0.0%"} if model._scorer.is_uplift else {}
     remarks = {(LABELS, model.negative): "under the threshold, but on the list"} if is_list else {}
-    warned = " Read the warnings on the sheet About." * bool(warnings_of(outcome))
+    warned = " Read the warnings on the sheet About." * bool(warnings_of(options, outcome))
     headers = {
         LIST: f"Leave the outcome empty until it is known.{warned}",
         control_group.SHEET: "The control group. Do not contact them.",
