@@ -4,47 +4,28 @@ import math
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from outroll.api.arguments import Given, done_by
-from outroll.api.inputs.databases import fetch_tables
+from outroll.api.checking.plan import check_outcomes, plan_of
+from outroll.api.checking.tables import tables_of
+from outroll.api.checking.verdicts import verdicts_of
 from outroll.api.outputs.checks import check_outputs
 from outroll.engines.rows.scales import score_named
 from outroll.evaluation.settings.conditions import WORTH_IT
 from outroll.evaluation.settings.options import Options
 from outroll.messages.errors import InputError
-from outroll.messages.fields import few
-from outroll.messages.progress import progress
 from outroll.model.container import is_model_file
-from outroll.model.encoding import encoded_sizes
 from outroll.model.file import model_file
-from outroll.model.trained import TrainedModel, threshold_for
+from outroll.model.trained import TrainedModel
 from outroll.monitoring.conditions import HOLDS, parse_conditions
-from outroll.monitoring.judging import Context, Judge, Picked
-from outroll.monitoring.reference.reference import Reference, of_model
-from outroll.monitoring.survey import arrivals
-from outroll.monitoring.survey.labelling import Labelling, rule_of_classes, settle_rule
-from outroll.monitoring.survey.periods import Periods
-from outroll.monitoring.survey.sources import Source, new_sources, source_of, with_sheets
-from outroll.monitoring.survey.survey import Survey
-from outroll.monitoring.survey.table_reference import of_table
-from outroll.monitoring.trial import Rehearsal, Trial
 from outroll.monitoring.verdicts import Verdicts
 from outroll.report.page.theme import Theme
 from outroll.stats.thresholds.cutoffs import read_threshold
-from outroll.tables.labels.labels import Classes
-from outroll.tables.labels.rules import Wanted
-from outroll.tables.names import matching
-from outroll.tables.options import Missing, ReadOptions
-from outroll.tables.table import Table
+from outroll.tables.options import Missing
 from outroll.tables.write.output_kinds import PAGE, AnyPath
 from outroll.tables.write.writing import guarding
-from outroll.version import __version__
-
-# Columns of a scored table that hold the classes.
-_NO_OUTCOMES = ("Scored Labels", "Correct")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -95,12 +76,12 @@ def _check(given: Given) -> Check:
         _check_only_rows_are_asked_of(given, conditions)
     if model is None:
         given.score = _score_named(given)
-    tables = _tables(given, model)
+    tables = tables_of(given, model)
     check_outputs({"report": given.report}, tables.inputs, given.overwrite)
     try:
-        plan = _plan(given, model, tables, options)
-        _check_outcomes(plan, tables, given.label, conditions)
-        verdicts = _verdicts(plan, tables, options, given.margin, conditions)
+        plan = plan_of(given, model, tables, options)
+        check_outcomes(plan, tables, given.label, conditions)
+        verdicts = verdicts_of(plan, tables, options, given.margin, conditions)
     except InputError as error:  # A check has no `drop_missing`, and needs none.
         raise type(error)(error.reason.mapped({"switch"}, lambda _: False)) from None
     if model is not None and theme.currency is None:
@@ -185,39 +166,6 @@ def check(  # type: ignore[empty-body]
     """
 
 
-class _Tables(NamedTuple):
-    new: list[Source]
-    outcomes: Source | None
-    earlier: Source | None  # if the reference is no model
-    inputs: list[Path]
-
-
-class _Plan(NamedTuple):
-    """What the new rows are compared with, and how they are read."""
-
-    past: Reference
-    labelling: Labelling | None
-    periods: Periods | None
-    id: str | None
-    grade: str | None
-    # Where the label is absent, other columns that hold its classes.
-    lookalikes: tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class _Unwatched:
-    """Columns that are not compared: on request, or since they name a row or its period."""
-
-    ignored: list[str]
-    roles: list[str]
-
-    def among(self, columns: Sequence[str], *tables: Table) -> list[str]:
-        for name in self.ignored:
-            if not any(matching(name, own) for own in (columns, *(t.columns for t in tables))):
-                tables[0].find(name)
-        return [one for name in (*self.ignored, *self.roles) for one in matching(name, columns)]
-
-
 def _options(given: Given) -> Options:
     if given.threshold is not None and math.isnan(read_threshold(given.threshold)):
         raise InputError("threshold-for-check", name=str(given.threshold))
@@ -253,178 +201,3 @@ def _check_only_rows_are_asked_of(given: Given, conditions: Sequence[str]) -> No
         raise InputError("check-of-uplift.option", option=name)
     for name in {HOLDS, WORTH_IT} & {*conditions}:
         raise InputError("check-of-uplift.condition", condition_word=name)
-
-
-def _tables(given: Given, model: TrainedModel | None) -> _Tables:
-    if given.data is None:
-        given.data, given.table = given.table, None
-    fetch_tables(given, "data", "outcomes", "reference")
-    reading = given.to(ReadOptions, sheet=None)
-    new, outcomes, earlier = with_sheets(
-        new_sources(given.data, reading),
-        None if given.outcomes is None else source_of(given.outcomes, reading, "outcomes"),
-        None if model else source_of(given.reference, reading, "the reference"),
-        given.sheet,
-        given.reference_sheet,
-    )
-    inputs = [path for one in (*new, outcomes, earlier) if one for path in one.paths]
-    inputs += model._sources if model else ()
-    needs = model.columns if model else [] if given.score is None else [given.score]
-    width = len(encoded_sizes(model._scorer.features)) if model else None
-    if model is not None:
-        new = [one.as_call_list(model, given.label or model.label) for one in new]
-        outcomes = outcomes and outcomes.as_call_list(model, given.label or model.label)
-    earlier = earlier and replace(earlier, needs=needs or [*filter(None, [given.label])])
-    return _Tables(
-        [replace(one, needs=needs, width=width) for one in new], outcomes, earlier, inputs
-    )
-
-
-def _plan(given: Given, model: TrainedModel | None, tables: _Tables, options: Options) -> _Plan:
-    first = tables.new[0].first()
-    needs = model.columns if model and tables.new[0].call_list else []
-    if lacking := [one for one in needs if not matching(one, first.columns)]:
-        raise InputError("list-lacks-columns", file=first.name, columns=few(lacking, 5))
-    periods = None if given.period is None else Periods(given.period, first)
-    id = None if given.id is None else first.find(given.id)
-    grade = None if given.grade is None else first.find(given.grade)
-    ignored = [given.ignore] if isinstance(given.ignore, str) else list(given.ignore or ())
-    unwatched = _Unwatched(ignored, [*filter(None, [periods.column if periods else None, id])])
-    if model is None:
-        past, labelling = _from_table(given, tables, first, unwatched, options)
-    else:
-        past, labelling = _from_model(given, model, first, unwatched, options)
-    lookalikes: tuple[str, ...] = ()
-    if labelling and tables.outcomes is None and not matching(labelling.column, first.columns):
-        known = model.columns if model else [one.feature.column for one in past.columns]
-        known += [*ignored, *unwatched.roles, *_NO_OUTCOMES]
-        others = [column for column in first.columns if not matching(column, known)]
-        lookalikes = labelling.lookalikes(first, others)
-    return _Plan(past, labelling, periods, id, grade, lookalikes)
-
-
-def _from_model(
-    given: Given, model: TrainedModel, first: Table, unwatched: _Unwatched, options: Options
-) -> tuple[Reference, Labelling | None]:
-    for name in given.columns("score", "lower", "positive", "negative"):
-        raise InputError("not-beside-a-model", option=name)
-    past = of_model(model, threshold_for(model, given.threshold), options.cell_values, options)
-    rule = rule_of_classes(Classes(model.positive, model.negative))
-    left_out = unwatched.among(model.columns, first)
-    labelling = None if past.is_uplift else Labelling(given.label or model.label, rule)
-    return past.without(left_out), labelling
-
-
-def _from_table(
-    given: Given, tables: _Tables, new: Table, unwatched: _Unwatched, options: Options
-) -> tuple[Reference, Labelling | None]:
-    from outroll.api.inputs.earlier_table import columns_of, score_of
-
-    earlier, label, wanted = tables.earlier, given.label, given.to(Wanted)
-    assert earlier is not None
-    first, labelling = earlier.first(), None
-    has_label = label is not None and bool(matching(label, first.columns))
-    if label is not None:
-        labelled = [tables.outcomes] if tables.outcomes else tables.new
-        sources = [earlier] if has_label else [replace(one, needs=[label]) for one in labelled]
-        batches = (batch for source in sources for batch in source)
-        labelling = Labelling(label, settle_rule(batches, label, wanted))
-    elif wanted != Wanted():
-        raise InputError("check-needs.label")
-    is_lower = given.lower is not None
-    column, findings = score_of(first, given.score, labelling, is_lower, given.grade is not None)
-    if column is None:
-        if options.threshold is not None or options.cell_values is not None:
-            raise InputError("check-needs.score")
-        labelling = None
-    roles = [*unwatched.among(first.columns, first, new), *(column.columns if column else ())]
-    watched = columns_of(first, new, [*roles, *([labelling.column] if labelling else ())])
-    if column is not None:
-        new.find(column.name)
-    elif not watched.features:
-        causes = watched.findings or None
-        raise InputError("no-common-column", file=earlier.name, new_file=new.name, causes=causes)
-    del first
-    with progress("Reading the reference", earlier.estimate()) as advance:
-        marks = labelling if has_label else None
-        past = of_table(
-            earlier.name, earlier, watched.features, column, marks, options, advance, is_lower
-        )
-    found = (*past.findings, *findings, *watched.findings)
-    lacking = watched.lacking
-    return replace(past, findings=found, is_complete=not lacking, lacking=lacking), labelling
-
-
-def _check_outcomes(
-    plan: _Plan, tables: _Tables, label: str | None, conditions: Sequence[str]
-) -> None:
-    """Refuses, before the slow work, what asks for outcomes that cannot be had."""
-    past, labelling, has_outcomes = plan.past, plan.labelling, tables.outcomes is not None
-    asks_for_outcomes = HOLDS in conditions or WORTH_IT in conditions
-    if labelling is None:
-        if plan.grade is not None:
-            raise InputError("check-needs.grade")
-        if has_outcomes or asks_for_outcomes:
-            raise InputError("check-needs.outcomes")
-        return
-    if HOLDS in conditions and past.auc is None:
-        raise InputError("check-needs.auc", file=past.name, column=labelling.column)
-    if WORTH_IT in conditions and past.values is None:
-        raise InputError("worth-it-without-values")
-    # A model's label may well be absent, and so may that of a reference table.
-    is_needed = asks_for_outcomes or plan.grade or (label is not None and past.model is not None)
-    if is_needed and not has_outcomes:
-        first = tables.new[0].first()
-        firsts = chain([first], (next(iter(one)) for one in tables.new[1:]))
-        if not any(matching(labelling.column, batch.columns) for batch in firsts):
-            try:
-                first.find(labelling.column)
-            except InputError as error:
-                raise error.within("check-needs.column") from None
-
-
-def _verdicts(
-    plan: _Plan, tables: _Tables, options: Options, margin: float, conditions: Sequence[str]
-) -> Verdicts:
-    labelling, periods, joined = plan.labelling, plan.periods, None
-    if tables.outcomes is not None and labelling is not None:
-        joined = arrivals.join(tables.new, tables.outcomes, labelling, plan.id)
-    survey, sizes = (
-        Survey(plan.past, options.seed, plan.grade),
-        [one.estimate() for one in tables.new],
-    )
-    with progress("Checking", None if None in sizes else sum(filter(None, sizes))) as advance:
-        named = arrivals.survey_all(survey, tables.new, joined or labelling, periods, advance)
-    origin = {
-        "files": [one.name for one in tables.new],
-        "label": labelling and (tables.outcomes or tables.new[0]).own_way(labelling).column,
-        "period": periods and periods.column,
-        "grade": plan.grade,
-        "seed": options.seed,
-        "version": __version__,
-    }
-    context = Context(
-        classes=labelling.rule.classes if labelling else None,
-        findings=joined.findings if joined else (),
-        has_join_failed=joined is not None and joined.has_failed,
-        lookalikes=plan.lookalikes,
-        origin=origin,
-        inputs=tables.inputs,
-    )
-    with progress("Comparing", len(named) + 1) as advance:
-        judge = Judge(survey, options, margin, _rehearse, _picked(tables))
-        return judge.verdicts(named, conditions, context, advance)
-
-
-def _picked(tables: _Tables) -> Picked:
-    rows = any(one.call_list and one.call_list.are_rows_picked for one in tables.new)
-    labelled = [tables.outcomes] if tables.outcomes else tables.new
-    outcomes = any(one.call_list and one.call_list.are_outcomes_picked for one in labelled)
-    return Picked(rows, rows or outcomes)
-
-
-def _rehearse(rehearsal: Rehearsal) -> Trial:
-    """The learners take a second to load, and most checks fit nothing."""
-    from outroll.training.rehearsal import rehearse
-
-    return rehearse(rehearsal)
