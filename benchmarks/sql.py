@@ -101,12 +101,23 @@ def companions(folder: Path, names: Sequence[str]) -> Iterator[Sequence[str]]:
             start = time.process_time()
             model = train(folder, name)
             shares.append(seconds[-1] / (time.process_time() - start - seconds[-1]))
-        one = export(model, dialect="duckdb", table="customers")
-        gaps.append(one.model_auc - one.auc)
-        aucs = f"{one.model_auc:.4f}", f"{one.auc:.4f}", f"{gaps[-1]:.4f}"
-        yield name, model.learner, *aucs, f"{shares[-1]:.1%}", f"{len(one.sql) / 1000:.0f} kB"
+        model_auc, auc, size = exported_companion(model)
+        gaps.append(model_auc - auc)
+        aucs = f"{model_auc:.4f}", f"{auc:.4f}", f"{gaps[-1]:.4f}"
+        yield name, model.learner, *aucs, f"{shares[-1]:.1%}", size
     gap = f"{np.mean(gaps):.4f}, {verdict(np.mean(gaps) <= 0.01)}"
     yield "mean", "", "", "", gap, f"{np.mean(shares):.1%}", ""
+
+
+def exported_companion(model: outroll.Model) -> tuple[float, float, str]:
+    """Both AUCs and the SQL's size. A refused one counts too, or the mean would flatter."""
+    try:
+        one = export(model, dialect="duckdb", table="customers")
+    except outroll.InputError as error:
+        if error.reason.key != "not-in-sql.weak":
+            raise
+        return error.fields["model_auc"], error.fields["auc"], "refused as too weak"
+    return one.model_auc, one.auc, f"{len(one.sql) / 1000:.0f} kB"
 
 
 def speeds(folder: Path, peer: str) -> Iterator[Sequence[str]]:
