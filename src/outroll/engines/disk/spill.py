@@ -14,11 +14,14 @@ from outroll.engines.budget import size_text
 from outroll.messages.errors import InputError
 from outroll.stats.tally.tally import Array
 
+# Linux caches a longer write in huge pages, which a virtual machine may have to ask its host for.
+_WRITE_BYTES = 1 << 18
+
 
 class SpillFile:
     def __init__(self, expected_bytes: int) -> None:
         self.size, self._expected_bytes = 0, expected_bytes
-        self._position = threading.Lock()
+        self._position, self._end = threading.Lock(), threading.Lock()
         with self._disk_errors():
             self._file = tempfile.TemporaryFile(prefix="outroll-")  # noqa: SIM115
 
@@ -28,8 +31,9 @@ class SpillFile:
 
     def reserve(self, size: int) -> int:
         """The offset of that many bytes, to be written later."""
-        self.size += size
-        return self.size - size
+        with self._end:
+            self.size += size
+            return self.size - size
 
     def append(self, values: Array) -> int:
         offset = self.reserve(values.nbytes)
@@ -39,7 +43,9 @@ class SpillFile:
     def write(self, offset: int, values: Array) -> None:
         with self._disk_errors(), self._position:
             self._file.seek(offset)
-            self._file.write(values.data)
+            step = _WRITE_BYTES // values.itemsize
+            for start in range(0, len(values), step):
+                self._file.write(values[start : start + step].data)
 
     def read_into(self, offset: int, values: Array) -> None:
         with self._disk_errors(), self._position:
