@@ -8,6 +8,8 @@ import pytest
 from outroll.engines.disk import runs
 from outroll.engines.disk.runs import Segment, Stretch
 from outroll.engines.disk.spill import SpillFile
+from outroll.engines.disk.writer import write_runs
+from outroll.engines.passes.rows import Rows
 
 ROWS, MOST = 20_000, 700
 SHAPES = {
@@ -36,3 +38,21 @@ def test_ranges(shape, monkeypatch):
         assert some[0] > lower[-1]
         assert len(some) <= MOST if tie is None else some[0] == some[-1] == tie
     assert len(ranges) <= 4 * ROWS / MOST
+
+
+@pytest.mark.parametrize("share", [0, 0.1, 0.9, 1])
+def test_each_run_holds_its_own_batches_sorted_by_class(share):
+    random = np.random.default_rng(0)
+    # Each list fills a run. The longest takes several writes.
+    sizes = [[0, 600, 400], [1, 700], [400], [70_000], *[[1000]] * 20, [3]]
+    batches = [
+        [Rows(random.random(size) < share, {"m": random.normal(size=size)}, {}) for size in run]
+        for run in sizes
+    ]
+    with closing(SpillFile(0)) as file:
+        written = write_runs((rows for run in batches for rows in run), file, 1000)[None]
+        for run, given in zip(written, batches, strict=True):
+            for kind in True, False:
+                wanted = [rows.scores["m"][rows.is_positive == kind] for rows in given]
+                found = Stretch.of(run["m"]).of_class(kind).read("scores")
+                assert np.array_equal(found, np.sort(np.concatenate(wanted)))

@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from outroll.machine import threads
-from outroll.machine.threads import in_threads, one_behind, single_threaded, usable_cores
+from outroll.machine.threads import behind, in_threads, one_behind, single_threaded, usable_cores
 
 
 @pytest.fixture(autouse=True)
@@ -64,6 +64,18 @@ def test_an_item_is_worked_on_while_the_next_is_made():
 
     one_behind(lambda item: (meeting.wait(), done.append(item)), items())
     assert done == [0, 1, 2]
+
+
+def test_two_items_are_worked_on_at_once_and_come_back_in_order():
+    meeting, made = threading.Barrier(2, timeout=30), []
+
+    def square(item):
+        meeting.wait()
+        return item * item
+
+    results = behind(square, (made.append(item) or item for item in range(6)), 2)
+    assert (next(results), made) == (0, [0, 1, 2])
+    assert list(results) == [1, 4, 9, 16, 25]
 
 
 @pytest.mark.parametrize("bad", [0, 3, 9])

@@ -128,7 +128,6 @@ def test_no_kernel_reads_or_writes_out_of_bounds(tmp_path):
             for rows, share in (5, 0.5), (3000, 0), (3000, 0.01), (3000, 0.5), (3000, 1):
                 scores, labels = make_rows(shape, rows, share)
                 assert auc.doubled_wins(scores, labels) == auc.wins_by_ranges(scores, labels)
-                sorting.sort_batches_by_class([(scores, labels)] * 2, np.empty(2 * rows))
                 ranking = NumberedClasses(scores, labels)
                 ranking.whole_tally()
                 ranking.placements(ranking.slice_amounts.total())

@@ -6,10 +6,10 @@ from numpy.testing import assert_array_equal
 from outroll.stats.kernels import sorting
 from outroll.stats.kernels.sorting import (
     doubled_ranks,
-    sort_batches_by_class,
     sort_by_class,
     sort_by_class_carrying,
     sort_rows,
+    split_by_class,
     use_kernels,
 )
 from tests.stats.score_shapes import (
@@ -33,17 +33,18 @@ def check_every_sort(scores, is_positive, layout=np.copy):
     plain = sort_by_class(given_scores, given_flags)
     with_rows = sort_by_class_carrying(given_scores, given_flags)
     with_values = sort_by_class_carrying(given_scores, given_flags, layout(values))
-    cuts = [0, 1, len(scores) // 3]
-    batches = list(
-        zip(np.split(given_scores, sorted(cuts)), np.split(given_flags, sorted(cuts)), strict=True)
-    )
-    batched = [sort_batches_by_class(batches, np.empty(len(scores) * n)) for n in range(3)]
+    exact, roomy = np.full(len(scores), np.nan), np.full(len(scores) + 7, np.nan)
+    split = []
+    for out in exact, roomy:
+        found = split_by_class(given_scores, given_flags, out)
+        split.append((out[len(out) - found :], out[: len(scores) - found]))
+    assert np.isnan(roomy).sum() == 7
     for side, members in enumerate([is_positive, ~is_positive]):
         rows = order[members[order]]
         for result in plain[side], with_rows[side].scores, with_values[side].scores:
             assert_array_equal(result, scores[rows], strict=True)
-        for result in batched:
-            assert_array_equal(result[side], scores[rows])
+        for result in split:
+            assert_array_equal(np.sort(result[side]), scores[rows])
         assert_array_equal(with_rows[side].carried, rows, strict=True)
         assert_array_equal(with_values[side].carried, values[rows], strict=True)
     assert given_scores.astype(scores.dtype).tobytes() == scores.tobytes()

@@ -9,16 +9,11 @@ import numpy as np
 from outroll.engines.base import Census
 from outroll.engines.passes.grade_sums import GradeSums
 from outroll.engines.passes.rows import Rows
-from outroll.machine import compiling
 from outroll.machine.chunks import chunks
-from outroll.stats.kernels import loops
-from outroll.stats.kernels.ranges import for_kernel
 from outroll.stats.tally.tally import Array
 from outroll.tables.cells.categories import category_key
 
 _ODD = np.uint64(0x9E3779B97F4A7C15)
-# Batches are this long only where the memory bound has room for the kernels.
-KERNEL_FROM_ROWS = 1 << 18
 
 
 @dataclass
@@ -83,19 +78,11 @@ def checksum(rows: Rows) -> int:
     if rows.groups is not None:
         keys = [zlib.crc32(category_key(name).encode()) for name in rows.groups.names]
         numbers.append(np.array(keys, np.uint64)[rows.groups.codes])
-    is_compiled = len(rows) >= KERNEL_FROM_ROWS and compiling.is_loaded()
     total = 0
     for chunk in chunks(slice(0, len(rows))):
-        flags, columns = rows.is_positive[chunk], [own[chunk].view(np.uint64) for own in numbers]
-        if is_compiled:
-            bits = for_kernel(
-                columns[0] if len(columns) == 1 else np.concatenate(columns), np.uint64
-            )
-            total += loops.sum_hashes(for_kernel(flags, np.bool_), bits, _ODD)
-            continue
-        hashes: Array = flags * _ODD
-        for column in columns:
-            hashes ^= column
+        hashes: Array = rows.is_positive[chunk] * _ODD
+        for column in numbers:
+            hashes ^= column[chunk].view(np.uint64)
             hashes *= _ODD
             hashes ^= hashes >> 32
         total += int(hashes.sum())

@@ -19,6 +19,13 @@ def available_bytes() -> int:
     return min([psutil.virtual_memory().available, *cgroup_headrooms(Path("/"))])
 
 
+def keep_freed_memory(size: int) -> None:
+    """Having seen a block of this size freed, glibc keeps smaller ones for their next use."""
+    import numpy as np
+
+    np.empty(size, np.uint8)
+
+
 def cgroup_headrooms(root: Path) -> Iterator[int]:
     """The room under each limit on this process's control group and on those above it."""
     for folder, version in control_groups("memory", root):

@@ -4,6 +4,7 @@ import functools
 import math
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -108,13 +109,20 @@ def in_threads(function: Callable[[Item], Result], items: Iterable[Item]) -> lis
     return [results[position] for position in range(len(queue))]
 
 
+def behind(
+    function: Callable[[Item], Result], items: Iterable[Item], threads: int
+) -> Iterator[Result]:
+    """`map` on other threads, while the next item is made. No further item waits for them."""
+    running: deque[Future[Result]] = deque()
+    with ThreadPoolExecutor(threads) as pool:
+        for item in items:
+            if len(running) == threads:
+                yield running.popleft().result()
+            running.append(pool.submit(function, item))
+        while running:
+            yield running.popleft().result()
+
+
 def one_behind(function: Callable[[Item], object], items: Iterable[Item]) -> None:
     """Call the function on each item in turn, on another thread, while the next item is made."""
-    running: Future[object] | None = None
-    with ThreadPoolExecutor(1) as pool:
-        for item in items:
-            if running:
-                running.result()
-            running = pool.submit(function, item)
-    if running:
-        running.result()
+    deque(behind(function, items, 1), maxlen=0)

@@ -16,12 +16,13 @@ from outroll.engines.disk.writer import Runs, SortedRun
 from outroll.engines.passes.ranking import SortedClasses, rank, rank_for_placements
 from outroll.engines.passes.ties import summarise_tie, tie_placements
 from outroll.engines.rescan import StreamedEngine
-from outroll.machine.threads import in_threads
-from outroll.stats.kernels.sorting import use_kernels
+from outroll.machine.memory import keep_freed_memory
+from outroll.machine.threads import in_threads, usable_cores
+from outroll.stats.kernels.sorting import use_kernels, worth_compiling
 from outroll.stats.money.expected_value import RowSum
 from outroll.stats.tally import reduction
 from outroll.stats.tally.placements import PairSums
-from outroll.stats.tally.tally import Amounts, Array, added
+from outroll.stats.tally.tally import POSITIVE, Amounts, Array, added
 
 # Summaries are joined as they come, since each can take half a megabyte.
 SUMMARIES_HELD = 16
@@ -82,12 +83,13 @@ class DiskEngine(StreamedEngine):
         self, stretch: Stretch, above: Amounts, plan: reduction.Plan
     ) -> reduction.Summary:
         """Sizes alone say what lies above each piece, so each thread can take one."""
-        compiled = use_kernels(min(self._range_rows, self.census.rows))
+        # The kernels only find the positives among the negatives. All cores wait while they load.
+        lookups = int(self.census.totals.cases[POSITIVE]) // usable_cores()
+        compiled = worth_compiling(self._range_rows) and use_kernels(min(lookups, 2**31))
         stride = 1
         if self._range_rows >= 4 * PIECE_ROWS:
             stride = _TALLIED_STRIDE if plan.objectives else _STRIDE
-            # Having seen so large a block freed, glibc keeps each piece's memory for the next.
-            np.empty(4 * PIECE_ROWS)
+            keep_freed_memory(32 * PIECE_ROWS)
         pieces = list(stretch.ranges(max(PIECE_ROWS, ROWS_A_READ * len(stretch.extents))))
         classes = [(piece.of_class(True), piece.of_class(False)) for piece in pieces]
         sizes = Amounts({"cases": np.array([list(map(len, both)) for both in classes]).T})

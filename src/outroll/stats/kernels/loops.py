@@ -113,17 +113,6 @@ def scatter(
         out[place] = values[row]
 
 
-@kernel("const float64[], const boolean[], float64[::1]")
-def split(scores: Floats, is_positive: Flags, out: Floats) -> int:
-    """Fill `out` with positives from its front and negatives from its back; count the first."""
-    front, back = uint64(0), uint64(len(out) - 1)
-    for row in range(len(scores)):
-        out[front] = out[back] = scores[row]
-        front += uint64(is_positive[row])
-        back -= uint64(not is_positive[row])
-    return int(front)
-
-
 @kernel("const float64[], uint64, uint64[::1]")
 def pack(scores: Floats, row_bits: int, packed: NDArray[np.uint64]) -> None:
     """Integers that hold as much of each score as fits, and below it the row's number."""
@@ -149,20 +138,6 @@ def unpack(
     mask = (uint64(1) << row_bits) - uint64(1)
     for place in range(len(packed)):
         out[place] = values[packed[place] & mask]
-
-
-@kernel("const boolean[], const uint64[], uint64")
-def sum_hashes(flags: Flags, bits: NDArray[np.uint64], factor: np.uint64) -> int:
-    """The sum of a hash of each row, modulo 2⁶⁴. `bits` holds one column after the other."""
-    total, rows = uint64(0), uint64(len(flags))
-    for row in range(rows):
-        mixed, cell = uint64(flags[row]) * factor, uint64(row)
-        while cell < len(bits):
-            mixed = (mixed ^ bits[cell]) * factor
-            mixed ^= mixed >> uint64(32)
-            cell += rows
-        total += mixed
-    return total  # type: ignore[return-value]
 
 
 @kernel("const float64[], const uint32[], const float64[], uint32[::1]")

@@ -4,7 +4,6 @@ they are many. The results are the same either way.
 NumPy sorts plain values several times as fast as it sorts an index, so no index is ever sorted.
 """
 
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -62,26 +61,20 @@ def sort_by_class(
     return dealt[first_positive:], dealt[:first_positive]
 
 
-def sort_batches_by_class(
-    batches: Sequence[tuple[NDArray[np.floating], NDArray[np.bool_]]], space: NDArray[np.float64]
-) -> tuple[NDArray[np.floating], NDArray[np.floating]]:
-    """`sort_by_class` on one core, for scores and classes that come in batches.
+def split_by_class(
+    scores: NDArray[np.floating], is_positive: NDArray[np.bool_], out: NDArray[np.float64]
+) -> int:
+    """Put the negatives at the front of `out` and the positives at its back; count the positives.
 
-    The result may lie in `space`: memory that is used again is much faster to fill than fresh.
+    They lose their order, so that most stay where one plain copy puts them.
     """
-    rows = sum(len(scores) for scores, _ in batches)
-    if rows > len(space) or not use_kernels(rows):
-        return sort_by_class(*map(np.concatenate, zip(*batches, strict=True)))
-    front, back = 0, rows
-    for scores, is_positive in batches:
-        found = loops.split(
-            for_kernel(scores), for_kernel(is_positive, np.bool_), space[front:back]
-        )
-        front, back = front + found, back - (len(scores) - found)
-    positives, negatives = space[:front], space[front:rows]
-    positives.sort()
-    negatives.sort()
-    return positives, negatives
+    positives = np.flatnonzero(is_positive)
+    negatives = len(scores) - len(positives)
+    out[:negatives] = scores[:negatives]
+    late_negatives = scores[negatives:].compress(~is_positive[negatives:])
+    out[positives[: len(late_negatives)]] = late_negatives
+    out[len(out) - len(positives) :] = scores.take(positives)
+    return len(positives)
 
 
 def sort_by_class_carrying(
