@@ -15,7 +15,7 @@ from outroll.tables.read import statistical
 from outroll.tables.read.files import File
 from outroll.tables.read.parquet import Parquet
 from outroll.tables.read.reading import open_table, read_batches
-from outroll.tables.read.sheets.workbook import contents_of
+from outroll.tables.read.sheets.opening import contents_of
 from tests.engines import inflating
 from tests.messages.checks import refused
 

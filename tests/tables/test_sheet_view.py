@@ -13,7 +13,7 @@ import xlsxwriter
 import outroll
 from outroll.tables.options import ReadOptions
 from outroll.tables.read.reading import open_table, read_batches
-from outroll.tables.read.sheets.code_formats import as_shown
+from outroll.tables.read.sheets.display.code_formats import as_shown
 from tests.messages.checks import refused
 
 HEADER = ["id", "region", "x", "iban"]

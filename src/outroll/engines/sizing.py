@@ -102,7 +102,7 @@ def _text_sizes(request: Request, files: Sequence[File], is_held_whole: bool) ->
 
 
 def _workbook_size(file: File, closely: bool) -> Size:
-    from outroll.tables.read.sheets.workbook import contents_of
+    from outroll.tables.read.sheets.opening import contents_of
 
     unpacked, cells, text = contents_of(file, closely)
     table = max(6 * unpacked, 3 * unpacked + cells * _A_SHEET_CELL + text * _SHEET_TEXT_COPIES)

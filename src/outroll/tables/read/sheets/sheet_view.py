@@ -20,7 +20,7 @@ from outroll.tables.cells.spelling.numbers import is_number
 from outroll.tables.part import Coded
 from outroll.tables.read.grid.header import Header
 from outroll.tables.read.grid.summaries import STATISTIC
-from outroll.tables.read.sheets.sheet_display import Area, Display
+from outroll.tables.read.sheets.display.sheet_display import Area, Display
 
 Rows = NDArray[np.int64]
 

@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 ODS_CONTENT = "content.xml"
+XLSB_BOOK = "xl/workbook.bin"
 XLSX_END = b"</sheetData></worksheet>"
 ODS_ROW_OR_SHEET = re.compile(rb"(<table:table(?:-row)?[\s/>][^<]*)")
 _ODS_NAME = re.compile(rb"""table:name=(["'])(.*?)\1""")

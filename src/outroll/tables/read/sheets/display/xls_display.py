@@ -7,8 +7,13 @@ from contextlib import contextmanager
 import xlrd
 
 from outroll.messages.errors import InputError
-from outroll.tables.read.sheets.code_formats import as_shown, is_for_codes
-from outroll.tables.read.sheets.sheet_display import LEAST_HEIGHT, LEAST_WIDTH, Area, Display
+from outroll.tables.read.sheets.display.code_formats import as_shown, is_for_codes
+from outroll.tables.read.sheets.display.sheet_display import (
+    LEAST_HEIGHT,
+    LEAST_WIDTH,
+    Area,
+    Display,
+)
 
 # The file counts in these fractions of a point and of a character.
 _PER_POINT, _PER_CHARACTER = 20, 256

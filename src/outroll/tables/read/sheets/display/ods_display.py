@@ -5,7 +5,7 @@ import re
 import zipfile
 from collections.abc import Iterator
 
-from outroll.tables.read.sheets.sheet_display import SUMMING_UP, Area, Display
+from outroll.tables.read.sheets.display.sheet_display import SUMMING_UP, Area, Display
 from outroll.tables.read.sheets.sheet_xml import ODS_ROW_OR_SHEET, ods_pieces, ods_sheet_name
 
 _ATTRIBUTE = re.compile(rb"""([\w-]+)=(?:"([^"]*)"|'([^']*)')""")

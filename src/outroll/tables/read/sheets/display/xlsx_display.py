@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from xml.etree import ElementTree
 
-from outroll.tables.read.sheets.code_formats import as_shown, is_for_codes
-from outroll.tables.read.sheets.sheet_display import (
+from outroll.tables.read.sheets.display.code_formats import as_shown, is_for_codes
+from outroll.tables.read.sheets.display.sheet_display import (
     LEAST_HEIGHT,
     LEAST_WIDTH,
     SUMMING_UP,
