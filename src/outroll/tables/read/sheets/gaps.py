@@ -8,13 +8,12 @@ import re
 import zipfile
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
-from outroll.machine.threads import Result, usable_cores
+from outroll.machine.threads import behind, usable_cores
 from outroll.tables.names import matching
 from outroll.tables.read.grid.header import HEADER_SEARCH_ROWS
 from outroll.tables.read.sheets import sheet_xml as xml
@@ -104,7 +103,8 @@ def _xlsx_rectangle(
             usual.taken_from(piece) if usual else (range(0), piece)
         )
 
-    for more_text, usual_rows, piece in _mapped(parted, xml.xlsx_pieces(archive, member)):
+    pieces = xml.xlsx_pieces(archive, member)
+    for more_text, usual_rows, piece in behind(parted, pieces, min(usable_cores(), _THREADS)):
         if usual:
             # A cell without a place follows one that may have been taken out.
             is_unplaced = xml.lacks_places(piece, of_cells=True)
@@ -118,17 +118,6 @@ def _xlsx_rectangle(
     whole = Rectangle(Axis(max(rows)), Axis(max(columns)), text, usual)
     closed = Rectangle(_closed(rows, _EMPTY_ROWS), _closed(columns, _EMPTY_COLUMNS), text)
     return closed if whole.cells > max(_FEW_CELLS, 2 * closed.cells) else whole
-
-
-def _mapped(function: Callable[[bytes], Result], pieces: Iterator[bytes]) -> Iterator[Result]:
-    """On other threads, while the next pieces are unpacked."""
-    running: deque[Future[Result]] = deque()
-    with ThreadPoolExecutor(threads := min(usable_cores(), _THREADS)) as pool:
-        for piece in pieces:
-            running.append(pool.submit(function, piece))
-            if len(running) > threads:
-                yield running.popleft().result()
-        yield from (future.result() for future in running)
 
 
 def _shared_text(piece: bytes, excess: NDArray[np.int64]) -> int:
