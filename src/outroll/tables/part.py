@@ -377,8 +377,9 @@ class Part:
         proven: set[int] = set()
         for other in self.columns:
             if other != column and arrow.is_text((cells := self._head(other)).type):
-                reading = read(arrow.as_text(cells))
-                if not len(reading.strays):
+                texts = arrow.as_text(cells)
+                # Most columns show at once that they hold something else.
+                if not len(read(texts[:10]).strays) and not len((reading := read(texts)).strays):
                     proven.update(reading.proofs)
         return proven
 

@@ -114,10 +114,15 @@ def _labels(cells: pa.Table) -> dict[tuple[int, str], list[int]]:
 
 def _has_a_stem(texts: pa.Array) -> bool:
     """Searches all cells as one text, which is many times quicker than one by one."""
-    data = texts.buffers()[2]
-    if not data or np.frombuffer(data, np.uint8).max() < ord("A"):
+    if not len(texts):
         return False
-    offsets = pa.py_buffer(np.array([0, data.size], np.int64))
+    _, starts, data = texts.buffers()
+    # A slice shares its buffer with the rest of the column, and so with the heading.
+    kind = np.int64 if pa.types.is_large_string(texts.type) else np.int32
+    first, last = np.frombuffer(starts, kind, texts.offset + len(texts) + 1)[[texts.offset, -1]]
+    if first == last or np.frombuffer(data, np.uint8)[first:last].max() < ord("A"):
+        return False
+    offsets = pa.py_buffer(np.array([first, last], np.int64))
     whole = pa.Array.from_buffers(pa.large_string(), 1, [None, offsets, data])
     return bool(arrow.matches(whole, _STEMS)[0])
 
