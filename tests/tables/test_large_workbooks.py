@@ -86,6 +86,29 @@ def test_what_the_sheet_shows_counts_far_down_too(tmp_path):
     assert open_table(path, ReadOptions(hidden="skip")).numbers("count").sum() == 7 * (ROWS - 3)
 
 
+@pytest.mark.parametrize("formula", ["=B{0}*1", "=SUM(B{0}:B{0})"])
+def test_a_total_and_a_lacking_value_are_found_below_a_column_of_formulas(tmp_path, formula):
+    def dress(book, sheet):
+        book.calc_on_load = False
+        sheet.write_row(0, 5, ["copy", "unfinished"])
+        for row in range(1, ROWS + 1):
+            sheet.write_formula(row, 5, formula.format(row + 1), None, 7)
+            sheet.write_formula(row, 6, formula.format(row + 1), None, "" if row == 1950 else 7)
+        sheet.write_formula(1900, 5, "=SUM(F2:F1900)", None, 7 * 1899)
+
+    table = open_table(write(tmp_path / "t.xlsx", plain_rows(), then=dress))
+    assert table.numbers("copy").tolist() == [7] * (ROWS - 1)
+    with refused("uncalculated-formula.column", column="unfinished"):
+        table.numbers("unfinished")
+
+
+def test_only_a_date_loses_its_midnight(tmp_path):
+    rows = plain_rows()
+    rows[1500][3] = "closed at 00:00:00"
+    days = cells_of(open_table(write(tmp_path / "t.xlsx", rows)))["day"]
+    assert days == ["2024-01-02"] * 1499 + ["closed at 00:00:00"] + ["2024-01-02"] * (ROWS - 1500)
+
+
 def test_cells_that_stop_saying_where_they_are(tmp_path):
     path = write(tmp_path / "t.xlsx", plain_rows())
     whole = cells_of(open_table(path))

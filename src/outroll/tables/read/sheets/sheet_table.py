@@ -26,6 +26,7 @@ from outroll.tables.read.sheets.sheet_view import Rows, View, as_coded
 # A value under no heading is a stray if at least this many empty rows part it from the table.
 _FAR_ROWS = 1000
 _MIDNIGHT = " 00:00:00"
+_DAY = rf"^\d{{4}}-\d\d-\d\d{_MIDNIGHT}$"
 
 
 def table_of(
@@ -128,14 +129,21 @@ def _cells(options: ReadOptions, texts: pa.Array, floats: pa.Array) -> pa.Array:
         if is_number.sum() == len(texts) - texts.null_count:
             return floats.cast(pa.int64()) if are_whole(arrow.to_numpy(floats)) else floats
         texts = pc.if_else(arrow.from_numpy(is_truth), pc.ascii_upper(texts), texts)
-    if pc.ends_with(texts, _MIDNIGHT).true_count:
-        is_day = pc.match_substring_regex(texts, rf"^\d{{4}}-\d\d-\d\d{_MIDNIGHT}$")
-        texts = pc.if_else(
-            is_day, pc.binary_replace_slice(texts, -len(_MIDNIGHT), 2**30, ""), texts
-        )
+    texts = _without_midnights(texts)
     if not is_number.any():
         return texts
     # A fourth decimal keeps 1.234 from being read as a thousand.
     spelled = pc.replace_substring_regex(floats.cast(pa.string()), READS_BOTH_WAYS, r"\00")
     spelled = pc.replace_substring(spelled, ".", options.decimal or ".")
     return pc.if_else(arrow.from_numpy(is_number), spelled, texts)
+
+
+def _without_midnights(texts: pa.Array) -> pa.Array:
+    if not (is_midnight := pc.ends_with(texts, _MIDNIGHT)).true_count:
+        return texts
+    # Days repeat, and a pattern is slow to match.
+    if not arrow.matches(texts.filter(is_midnight).unique(), _DAY).all():
+        is_midnight = pc.match_substring_regex(texts, _DAY)
+    return pc.if_else(
+        is_midnight, pc.binary_replace_slice(texts, -len(_MIDNIGHT), 2**30, ""), texts
+    )

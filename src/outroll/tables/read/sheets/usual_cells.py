@@ -20,7 +20,10 @@ _SAMPLE_BYTES, _SAMPLE_ROWS = 1 << 18, 50
 # Where rows take fewer bytes than this, most of them are gaps.
 _A_ROW = 20
 _STYLE = re.compile(rb' s="(\d+)"')
-_FORMULA = r"(?:<f[^<>]*/>|<f[^<>]*>[^<]*</f>)?"
+_FORMULA, _FORMULA_WITHOUT_RANGE = (
+    rf"(?:<f[^<>]*/>|<f[^<>]*>[^{stops}]*</f>)?" for stops in ("<", "<:")
+)
+_RANGE = re.compile(rb"<f[^<>]*>[^<:]*:")
 _FAR_BELOW_ZERO = r"(?i)>\s*-(?:\d{11}|[\d.]+e\+?\d|inf)"
 _EMPTY_CELL = r'<c r="[^<>]*/>'
 # One that is plainly in view.
@@ -34,6 +37,8 @@ class UsualCells:
     # By type: the pattern of such a cell, after its place.
     patterns: dict[str, str]
     have_formulas: bool
+    # Such as A2:A9, in a formula.
+    have_ranges: bool
     # The sheet's XML without them, once it has been gone through.
     others: list[bytes] = field(default_factory=list)
 
@@ -78,16 +83,15 @@ def usual_cells(content: bytes, archive: zipfile.ZipFile, sheet: str) -> UsualCe
     start = next(xml.xlsx_pieces(archive, member, _SAMPLE_BYTES))
     start = b"".join(start.rsplit(b"</row>", _SAMPLE_ROWS)[1:])
     styles = sorted({b"0", *_STYLE.findall(start)})
-    have_formulas = b"<f" in start
-    patterns = _patterns(
-        *_styles_by_kind(content, archive, sheet, styles), _FORMULA * have_formulas
-    )
+    have_formulas, have_ranges = b"<f" in start, bool(_RANGE.search(start))
+    formula = _FORMULA if have_ranges else _FORMULA_WITHOUT_RANGE * have_formulas
+    patterns = _patterns(*_styles_by_kind(content, archive, sheet, styles), formula)
     any_kind = "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in patterns.items())
     cells = re.finditer(rf'<c r="([A-Z]{{1,3}})\d+"(?:{any_kind})'.encode(), start)
     counts = Counter((cell[1], str(cell.lastgroup)) for cell in cells)
     # The commonest comes last, and stays.
     kinds = {xml.column_number(letters): kind for (letters, kind), _ in counts.most_common()[::-1]}
-    return UsualCells(kinds, patterns, have_formulas) if kinds else None
+    return UsualCells(kinds, patterns, have_formulas, have_ranges) if kinds else None
 
 
 def _patterns(of_numbers: str, of_dates: str, formula: str) -> dict[str, str]:

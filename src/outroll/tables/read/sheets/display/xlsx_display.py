@@ -52,7 +52,8 @@ def xlsx_display(archive: zipfile.ZipFile, sheet: str, usual: UsualCells | None)
     zeros: dict[int, list[int]] = defaultdict(list)
     calculated: set[int] = set()
     pieces: Iterable[bytes] = xlsx_pieces(archive, members_by_sheet(archive)[sheet])
-    if usual and not usual.have_formulas and not formats:  # Those show as they are.
+    # Those show as they are, unless they may be a code, a total, or a stand-in for a value.
+    if usual and not (formats or usual.have_ranges or (usual.have_formulas and may_have_zeros)):
         pieces = usual.others
     for piece in pieces:
         has_formulas = has(piece, "<f") and (may_have_zeros or _SUM_OR_NO_VALUE.search(piece))
