@@ -46,35 +46,55 @@ def add_own_shifts(
     members_at: NDArray[np.int32],
     members: NDArray[np.uint8],
 ) -> None:
-    """Add to `shifts[column, row]` the leaf under the row's own baseline, less the row's leaf."""
-    path = np.empty((max_depth + 1, 2), np.int32)
-    follows = np.empty(len(shifts), np.bool_)
-    for root in roots:
-        for row in range(values.shape[1]):
-            at, depth = np.uint32(root), 0
-            while split_on[at] >= 0:
-                seen = values[np.uint32(split_on[at]), row]
+    """Add to `shifts[column, row]` the leaf under the row's own baseline, less the row's leaf.
+
+    All walks take one step at a time, so that none waits for its own last step.
+    """
+    rows = values.shape[1]
+    # A walk is a row, a node and the column that is replaced. Finished ones gather in `ends`.
+    walks = np.empty((rows, 3), np.uint32)
+    forks = np.empty((rows * min(max_depth, len(shifts)) + 1, 3), np.uint32)
+    ends, own = np.empty_like(forks), np.empty(rows)
+    # The latest tree in which a row's baseline in a column has left the row's path.
+    left_in = np.full(shifts.shape, -1, np.int32)
+    for tree, root in enumerate(roots):
+        if split_on[root] < 0:
+            continue
+        walks[:, 0], walks[:, 1] = np.arange(rows), root
+        walking, forked, ended = np.uint64(rows), np.uint64(0), np.uint64(0)
+        while walking:
+            count, walking = walking, np.uint64(0)
+            for i in range(count):
+                row, at = walks[i, 0], walks[i, 1]
+                line, replaced = np.uint32(split_on[at]), np.uint32(column[at])
+                limit, gaps, table = value[at], missing_left[at], members_at[at]
+                went = _goes_left(values[line, row], limit, gaps, table, members)
+                goes = _goes_left(baselines[line, row], limit, gaps, table, members)
+                to = np.uint32(right[at] + went * (left[at] - right[at]))
+                other = np.uint32(right[at] + left[at] - to)
+                leaves = (goes != went) & (left_in[replaced, row] != tree)
+                left_in[replaced, row] += leaves * (tree - left_in[replaced, row])
+                forks[forked, 0], forks[forked, 1], forks[forked, 2] = row, other, replaced
+                ends[ended, 0], ends[ended, 1], ends[ended, 2] = row, other, replaced
+                forked += np.uint64(leaves & (split_on[other] >= 0))
+                ended += np.uint64(leaves & (split_on[other] < 0))
+                walks[walking, 0], walks[walking, 1], own[row] = row, to, value[to]
+                walking += np.uint64(split_on[to] >= 0)
+        while forked:
+            count, forked = forked, np.uint64(0)
+            for i in range(count):
+                row, at, replaced = forks[i, 0], forks[i, 1], forks[i, 2]
+                line = np.uint32(split_on[at])
+                seen, instead = values[line, row], baselines[line, row]
+                seen = instead if column[at] == replaced else seen
                 went = _goes_left(seen, value[at], missing_left[at], members_at[at], members)
-                path[depth, 0], path[depth, 1] = at, went
-                follows[np.uint32(column[at])] = True
-                to_left, to_right = left[at], right[at]
-                at, depth = np.uint32(to_left if went else to_right), depth + 1
-            own = value[at]
-            for step in range(depth):
-                at, went = np.uint32(path[step, 0]), path[step, 1] != 0
-                replaced, seen = np.uint32(column[at]), baselines[np.uint32(split_on[at]), row]
-                goes = _goes_left(seen, value[at], missing_left[at], members_at[at], members)
-                if goes == went or not follows[replaced]:
-                    continue
-                follows[replaced], at = False, np.uint32(left[at] if goes else right[at])
-                while split_on[at] >= 0:
-                    seen = values[np.uint32(split_on[at]), row]
-                    if column[at] == replaced:
-                        seen = baselines[np.uint32(split_on[at]), row]
-                    went = _goes_left(seen, value[at], missing_left[at], members_at[at], members)
-                    to_left, to_right = left[at], right[at]
-                    at = np.uint32(to_left if went else to_right)
-                shifts[replaced, row] += value[at] - own
+                to = np.uint32(right[at] + went * (left[at] - right[at]))
+                forks[forked, 0], forks[forked, 1], forks[forked, 2] = row, to, replaced
+                ends[ended, 0], ends[ended, 1], ends[ended, 2] = row, to, replaced
+                forked += np.uint64(split_on[to] >= 0)
+                ended += np.uint64(split_on[to] < 0)
+        for i in range(ended):
+            shifts[ends[i, 2], ends[i, 0]] += value[ends[i, 1]] - own[ends[i, 0]]
 
 
 @kernel(f"float64[:, ::1], const int64[], int64, const int32[], float64[:, ::1], {_TREES}")

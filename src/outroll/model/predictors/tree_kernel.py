@@ -33,36 +33,40 @@ def add_leaves(
     the mispredicted jump at every step of a row-by-row walk.
     """
     count = len(totals)
-    rows = np.arange(count).astype(np.uint32)
-    pending = np.empty((max_depth + 2, 3), np.int64)
+    # A node reads its rows from one line and writes them to the next. The roots' line stays.
+    lines = np.empty((3, count), np.uint32)
+    lines[2] = np.arange(count)
+    pending = np.empty((max_depth + 2, 4), np.int64)
     for root in roots:
-        pending[0, 0], pending[0, 1], pending[0, 2] = root, 0, count
+        pending[0] = np.int64(root), 0, count, 2
         waiting = 1
         while waiting:
             waiting -= 1
-            node, start, end = pending[waiting, 0], pending[waiting, 1], pending[waiting, 2]
+            node, line = np.uint32(pending[waiting, 0]), pending[waiting, 3]
+            start, end = np.uint64(pending[waiting, 1]), np.uint64(pending[waiting, 2])
             here = value[node]
             if split_on[node] < 0:
-                for i in range(np.uint64(start), np.uint64(end)):
-                    totals[rows[i]] += here
+                for i in range(start, end):
+                    totals[lines[line, i]] += here
                 continue
-            column = values[split_on[node] * stride + first_row :]
+            first, onto = np.uint64(split_on[node] * stride + first_row), (line + 1) & 1
             table, gaps_left = members_at[node], missing_left[node] != 0
-            middle = np.uint64(start)
-            for i in range(np.uint64(start), np.uint64(end)):
-                row = rows[i]
-                seen = column[row]
+            low, high = start, end
+            for i in range(start, end):
+                row = lines[line, i]
+                seen = values[first + row]
                 if table >= 0:
                     goes_left = members[np.uint64(table + np.int64(seen))] != 0
+                elif gaps_left:
+                    goes_left = not seen > here
                 else:
-                    goes_left = (seen <= here) | (gaps_left & (seen != seen))
-                rows[i] = rows[middle]
-                rows[middle] = row
-                middle += np.uint64(goes_left)
-            cut = np.int64(middle)
-            if cut < end:
-                pending[waiting] = np.int64(right[node]), cut, end
+                    goes_left = seen <= here
+                lines[onto, low] = lines[onto, high - np.uint64(1)] = row
+                low += np.uint64(goes_left)
+                high -= np.uint64(not goes_left)
+            if low < end:
+                pending[waiting] = np.int64(right[node]), np.int64(low), np.int64(end), onto
                 waiting += 1
-            if cut > start:
-                pending[waiting] = np.int64(left[node]), start, cut
+            if low > start:
+                pending[waiting] = np.int64(left[node]), np.int64(start), np.int64(low), onto
                 waiting += 1

@@ -35,7 +35,7 @@ _ARRAYS = {
 # Rows × trees from which loading Numba pays for itself.
 _COMPILE_FROM = 300_000
 _WALKS_PER_BLOCK = 200_000
-_ROWS_PER_TASK = 4096
+_ROWS_PER_TASK = 8192
 _OWN_SHIFTS_PER_TASK = 256
 
 
