@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from outroll.machine.garbage import seldom_collected
 from outroll.version import __version__ as __version__
 
 if TYPE_CHECKING:
@@ -84,7 +85,8 @@ if not TYPE_CHECKING:  # A type checker would take any name to exist.
     def __getattr__(name: str) -> Any:
         if name not in _HOMES:
             raise AttributeError(f"module 'outroll' has no attribute {name!r}")
-        globals()[name] = getattr(import_module(f"outroll.{_HOMES[name]}"), name)
+        with seldom_collected():
+            globals()[name] = getattr(import_module(f"outroll.{_HOMES[name]}"), name)
         return globals()[name]
 
 

@@ -20,7 +20,7 @@ from outroll.training.splits import Split
 from tests.messages.checks import refused
 from tests.training.samples import awkward, customers, quick, trained
 
-STAGED = {member.name: member for member in members_at(NORMAL, 0)}
+STAGED = {member.name: member for member in members_at(NORMAL, 0, 1_000)}
 
 
 def answers(is_positive, weights=None):
@@ -38,7 +38,7 @@ def bagged(name, training, shortlist=None):
     folds = [fold_of(training, s, Plan(), np.arange(len(training)), shortlist, 0) for s in splits]
     bag.pilot(folds[:2], training.answers(np.concatenate([s.judge for s in splits[:2]])), options)
     bag.follow(folds[2], 2, options)
-    return bag.fitted()
+    return bag.fitted
 
 
 @cache
@@ -144,7 +144,7 @@ def test_more_effort_is_more_folds_and_members():
 @pytest.mark.simulation
 def test_high_effort_searches_settings_by_the_seed():
     def searched(seed):
-        return [m.parameters for m in members_at(HIGH, seed) if "searched" in m.name]
+        return [m.parameters for m in members_at(HIGH, seed, 1_000) if "searched" in m.name]
 
     assert searched(0) == searched(0) != searched(1)
     run = quick(customers(150), learners="ensemble", effort="high", test=customers(seed=1))

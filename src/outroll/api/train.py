@@ -25,6 +25,7 @@ from outroll.evaluation.settings.options import Options
 from outroll.evaluation.trained.summary import TrainingSummary
 from outroll.evaluation.undermining import with_findings
 from outroll.evaluation.uplift.settling import unfair_scores
+from outroll.machine.garbage import seldom_collected
 from outroll.messages.errors import Finding, InputError
 from outroll.messages.message import Message
 from outroll.messages.progress import progress
@@ -71,6 +72,7 @@ class PartlyWritten(InputError):
     rescue: Rescue
 
 
+@seldom_collected()
 def _train(given: Given) -> Run:
     if given.test is None and given.columns("test_sheet", "test_table", "test_query"):
         given.test = given.data

@@ -14,6 +14,7 @@ import typer
 from outroll.cli.flags import Commands, StrictCommand, with_flags
 from outroll.cli.output import tell
 from outroll.cli.streams import guarded_streams
+from outroll.machine.garbage import seldom_collected
 from outroll.machine.threads import binding_quota
 from outroll.messages.errors import InputError
 from outroll.messages.voices import TERMINAL, speaking
@@ -87,6 +88,7 @@ def main(arguments: list[str] | None = None) -> None:
             sys.exit(FAULT)
 
 
+@seldom_collected()
 def program(arguments: list[str]) -> typer.Typer:
     app = typer.Typer(
         cls=Commands,

@@ -1,1 +1,1 @@
-"""The cores that may be used, and the compiler."""
+"""The cores that may be used, the compiler and the collector."""

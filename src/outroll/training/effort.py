@@ -12,9 +12,14 @@ class Effort:
     derived: int  # the most features of either kind that the ensemble derives
     shortlist: int  # how many of a wide table's encoded features most of its members see
     fitted_rows: int  # fewer folds are fitted, where the table times their number would pass this
+    large_rows: int  # from so many, trees are grown in larger steps
 
 
-QUICK = Effort("quick", 3, 50, 200, derived=0, shortlist=32, fitted_rows=40_000)
-NORMAL = Effort("normal", 5, 200, 800, derived=12, shortlist=48, fitted_rows=70_000)
-HIGH = Effort("high", 8, 300, 800, derived=24, shortlist=200, fitted_rows=400_000)
+QUICK = Effort("quick", 3, 50, 200, derived=0, shortlist=32, fitted_rows=40_000, large_rows=20_000)
+NORMAL = Effort(
+    "normal", 5, 200, 800, derived=12, shortlist=48, fitted_rows=70_000, large_rows=40_000
+)
+HIGH = Effort(
+    "high", 8, 300, 800, derived=24, shortlist=200, fitted_rows=400_000, large_rows=400_000
+)
 EFFORTS = {effort.name: effort for effort in (QUICK, NORMAL, HIGH)}

@@ -19,8 +19,9 @@ from outroll.training.splits import Index
 from outroll.training.trial import Trial
 
 # The AUC does not depend on the classes' shares, so each is thinned on its own.
-_ROWS_PER_CLASS = 2_500
-_SHUFFLED_ROWS, _SHUFFLED_CELLS = 5_000, 150_000
+# The rarer class sets the precision, which more than four times as many others hardly raise.
+_ROWS_PER_CLASS, _TIMES_THE_RARER = (1_000, 2_500), 4
+_SHUFFLED_ROWS, _SHUFFLED_CELLS = 3_000, 150_000
 _MOST_REPEATS = 10
 
 
@@ -48,8 +49,10 @@ def permutation_importance(
     trials: Sequence[Trial], rows: Rows, confidence: float, rng: np.random.Generator
 ) -> tuple[Importance, ...]:
     sampled = np.zeros(len(rows), bool)
-    for side in rows.is_positive, ~rows.is_positive:
-        sampled[rng.permutation(np.flatnonzero(side))[:_ROWS_PER_CLASS]] = True
+    sides = np.flatnonzero(rows.is_positive), np.flatnonzero(~rows.is_positive)
+    most = np.clip(_TIMES_THE_RARER * min(map(len, sides)), *_ROWS_PER_CLASS)
+    for side in sides:
+        sampled[rng.permutation(side)[:most]] = True
     wanted = min(_SHUFFLED_ROWS, _SHUFFLED_CELLS / len(trials[0].values))
     repeats = min(math.ceil(wanted / sampled.sum()), _MOST_REPEATS)
     shufflers = [_Shuffler(t, np.flatnonzero(sampled[t.places]), repeats, rng) for t in trials]

@@ -49,7 +49,7 @@ class Race:
             )
             self._folds = in_threads(self._fold, splits)
         self._whole, self._derivations = self.plan.fitted(training, parts)
-        members = members_at(effort, recipe.learners_seed, can_boost)
+        members = members_at(effort, recipe.learners_seed, len(splits[0].fit), can_boost)
         self.bags = {one.name: Bag(one, self._whole, len(splits)) for one in members}
 
         sides = np.cumsum([np.bincount(training.is_positive[s.judge], None, 2) for s in splits], 0)
@@ -89,7 +89,7 @@ class Race:
         parts = [
             (weight / len(fits), fitted)
             for name, weight in weights.items()
-            for fits in [self.bags[name].fitted()]
+            for fits in [self.bags[name].fitted]
             for fitted in fits
         ]
 

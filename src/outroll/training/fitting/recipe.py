@@ -54,6 +54,9 @@ def run(
     tasks: Sequence[Task], recipe: Recipe, cells: int, report: Callable[[float], None]
 ) -> list[Any]:
     """`report` is told the share of the work that each finished task was."""
+    if not tasks:
+        report(1)
+        return []
     large = cells > (THREADED_CELLS if len(tasks) > 1 else THREADED_CELLS_ALONE)
     threads, lock = usable_cores() if large else 1, threading.Lock()
     options = FitOptions(recipe.learners_seed, recipe.normalize, threads, recipe.effort)

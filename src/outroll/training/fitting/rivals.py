@@ -6,6 +6,7 @@ from functools import reduce
 import numpy as np
 
 from outroll.engines.passes.rows import Rows
+from outroll.training.effort import Effort
 from outroll.training.learners.base import Learner, TrainingSet
 from outroll.training.learners.boosting import BoostedTrees
 from outroll.training.learners.lightgbm_trees import coarse_if_wide
@@ -13,18 +14,22 @@ from outroll.training.learners.matrix import NeuralNet
 from outroll.training.learners.own import OwnLearner
 from outroll.training.splits import Split, enough_of_each_class
 
-_CHEAP_CELLS = 200_000
+# Up to so many cells, a learner is validated on every fold.
+_CHEAP_CELLS = {NeuralNet.name: 0, BoostedTrees.name: 10_000}
+_USUALLY_CHEAP_CELLS = 200_000
 
 
 def as_a_rival(
-    learner: Learner, rows: Rows, training: TrainingSet, splits: Sequence[Split]
+    learner: Learner, rows: Rows, training: TrainingSet, splits: Sequence[Split], effort: Effort
 ) -> tuple[Learner, Sequence[Split]]:
     """The learner to fit, and the splits to validate it on. They judge the same rows in order."""
-    is_cheap = training.values.size <= _CHEAP_CELLS and not isinstance(learner, NeuralNet)
+    is_cheap = training.values.size <= _CHEAP_CELLS.get(learner.name, _USUALLY_CHEAP_CELLS)
     if is_cheap or learner.parameters or isinstance(learner, OwnLearner):
         return learner, splits
     if isinstance(learner, BoostedTrees):
         learner = learner.with_parameters(coarse_if_wide(training))
+    if isinstance(learner, NeuralNet) or len(splits[0].fit) >= effort.large_rows:
+        learner = learner.coarser()
     if len(splits) == 1:
         cheaper = [Split(splits[0].fit[::2], splits[0].judge)]
     else:

@@ -58,7 +58,9 @@ class Validation:
         plain: dict[Learner, Sequence[Split]] = {}
         for name, one in learners.items():
             if name not in (Ensemble.name, self._forest):
-                one, own = as_a_rival(one, rows, training, splits) if self._race else (one, splits)
+                own = splits
+                if self._race:
+                    one, own = as_a_rival(one, rows, training, splits, recipe.effort)
                 plain[one] = own
         tasks = [
             Task(partial(self._try_on, one, split), one.thread_safe)
@@ -78,9 +80,13 @@ class Validation:
             best = int(np.argmax([self._mean_auc(scores) for scores in by_setting]))
             scores[one.name], self._settings[one] = by_setting[best], one.settings(len(rows))[best]
         self.weights: dict[str, float] = {}
+        self._fits: dict[str, Fitted] = {}
         if self._race:
-            tasks = self._race.followers(self._forest) or [Task(lambda _: None)]
-            run(tasks, recipe, cells, lambda done: report(done * (1 - share)))
+            # The others' final fits run beside the later folds, and keep the cores busy.
+            if later := self._race.followers(self._forest):
+                self._fit_beside(later, cells, lambda done: report(done * (1 - share)))
+            else:
+                report(1 - share)
             scores[Ensemble.name] = self._weigh(self._race)
             if self._forest:
                 scores[self._forest] = sigmoid(self._race.bags[self._forest].log_odds)
@@ -89,20 +95,24 @@ class Validation:
 
     def fit(self, report: Callable[[float], None]) -> dict[str, Fitted]:
         """Every learner, as it is judged and kept."""
-        race, training = self._race, self._training.with_unit_weights()
-        tasks = [
-            Task(partial(one.fit, training, setting), one.thread_safe)
-            for one, setting in self._settings.items()
-        ]
+        race, kept = self._race, [*self.weights, self._forest]
+        refits = race.refits([name for name in race.bags if name in kept]) if race else []
+        self._fit_beside(refits, self._training.values.size, report)
         if race:
-            tasks += race.refits([n for n in race.bags if n in self.weights or n == self._forest])
-        results = run(tasks or [Task(lambda _: None)], self._recipe, training.values.size, report)
-        fits = {one.name: fitted for one, fitted in zip(self._settings, results, strict=False)}
-        if race:
-            fits[Ensemble.name] = race.joined(self.weights, self._intercept)
+            self._fits[Ensemble.name] = race.joined(self.weights, self._intercept)
             if self._forest:
-                fits[self._forest] = race.joined({self._forest: 1.0}, 0.0)
-        return {name: fits[name] for name in self._recipe.learners}
+                self._fits[self._forest] = race.joined({self._forest: 1.0}, 0.0)
+        return {name: self._fits[name] for name in self._recipe.learners}
+
+    def _fit_beside(self, others: list[Task], cells: int, report: Callable[[float], None]) -> None:
+        """Runs those tasks, and fits to all rows each learner that is not fitted yet."""
+        training = self._training.with_unit_weights()
+        due = {
+            one: setting for one, setting in self._settings.items() if one.name not in self._fits
+        }
+        tasks = [Task(partial(one.fit, training, due[one]), one.thread_safe) for one in due]
+        results = run([*tasks, *others], self._recipe, cells, report)
+        self._fits |= {one.name: fitted for one, fitted in zip(due, results, strict=False)}
 
     def _try_on(self, learner: Learner, split: Split, options: FitOptions) -> list[Floats]:
         training = self._training

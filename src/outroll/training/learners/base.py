@@ -105,6 +105,10 @@ class Learner:
         learner.parameters = self.checked(parameters)
         return learner
 
+    def coarser(self) -> Self:
+        """The same with about half the work, for where it seldom wins."""
+        return self
+
     def checked(self, parameters: Mapping[str, Any]) -> dict[str, Any]:
         if parameters:
             raise InputError("bad-parameter.none", name=self.name)

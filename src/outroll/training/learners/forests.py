@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,11 +12,10 @@ from numpy.typing import NDArray
 from outroll.model.features import Floats
 from outroll.model.predictors.trees import MAX_DEPTH, Trees, onto
 from outroll.training.learners.base import FitOptions, Fitted, ScikitLearner, TrainingSet
-from outroll.training.learners.cuts import cuts_between, places_among
+from outroll.training.learners.cuts import MOST_CUTS, cuts_between, places_among
 
 # A category's positive rate counts this many imagined average rows besides its own.
 _PRIOR_ROWS = 10
-_MOST_ROWS_PER_TREE = 20_000
 _ROWS_FOR_ALL_TRIAL_TREES = 3500
 _OF_EVERY_TREE = (
     *("criterion", "max_depth", "max_features", "max_leaf_nodes", "class_weight", "ccp_alpha"),
@@ -30,10 +30,12 @@ class _Ranks:
     of positives, so that one split can part any high group from any low one.
     """
 
-    def __init__(self, training: TrainingSet) -> None:
+    def __init__(self, training: TrainingSet, cuts: int) -> None:
         self.sizes = training.sizes
         self.tables = [
-            self._order(column.astype(np.intp), size, training) if size else cuts_between(column)
+            self._order(column.astype(np.intp), size, training)
+            if size
+            else cuts_between(column, cuts)
             for column, size in zip(training.values, self.sizes, strict=True)
         ]
 
@@ -117,6 +119,14 @@ class _GrownTrees(ScikitLearner):
     """The setting is the fewest rows that a node needs to be split."""
 
     split_rows: tuple[int, ...]
+    most_cuts, rows_per_tree = MOST_CUTS, 20_000
+
+    def coarser(self) -> Self:
+        """Only a large table can spare its finest splits."""
+        learner = copy(self)
+        learner.most_cuts, learner.rows_per_tree = 127, 10_000
+        learner.split_rows = tuple(rows for rows in self.split_rows if rows >= 30)
+        return learner
 
     def estimator(self, rows: int, width: int, trees: int, options: FitOptions) -> Any:
         raise NotImplementedError
@@ -136,7 +146,7 @@ class _GrownTrees(ScikitLearner):
         return [least for least in self.split_rows if least <= max(2, rows // 5)]
 
     def grown(self, training: TrainingSet, least: int, trees: int, options: FitOptions) -> Grown:
-        ranks = _Ranks(training)
+        ranks = _Ranks(training, self.most_cuts)
         estimator = self.estimator(len(training), len(training.sizes), trees, options).set_params(
             criterion="entropy",
             min_samples_split=least,
@@ -193,7 +203,7 @@ class Forest(_GrownTrees):
             trees,
             # Twice the usual number, for tables where few columns count. Extra trees suit the rest.
             max_features=min(2 * math.isqrt(width), (width + 1) * 2 // 3),
-            max_samples=min(rows, _MOST_ROWS_PER_TREE),
+            max_samples=min(rows, self.rows_per_tree),
             n_jobs=options.threads,
         )
 
@@ -206,11 +216,11 @@ class ExtraTrees(Forest):
     def estimator(self, rows: int, width: int, trees: int, options: FitOptions) -> Any:
         from sklearn.ensemble import ExtraTreesClassifier
 
-        is_large = rows > _MOST_ROWS_PER_TREE
+        is_large = rows > self.rows_per_tree
         return ExtraTreesClassifier(
             trees,
             bootstrap=is_large,
-            max_samples=_MOST_ROWS_PER_TREE if is_large else None,
+            max_samples=self.rows_per_tree if is_large else None,
             n_jobs=options.threads,
         )
 

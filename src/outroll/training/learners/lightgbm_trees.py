@@ -15,6 +15,7 @@ from outroll.training.learners.cuts import cuts_between, places_among
 
 # LightGBM takes anything within 1e-35 of zero for zero.
 _TINY = 1e-30
+_ROWS_FOR_BINS = (20_000, 200_000)
 
 
 class Magnifier:
@@ -64,6 +65,7 @@ def new_booster(
         "max_delta_step": 5.0,
         "bagging_freq": 1,
         "histogram_pool_size": 128,  # MB; wide tables would take gigabytes
+        "bin_construct_sample_cnt": int(np.clip(len(training) // 10, *_ROWS_FOR_BINS)),
         "seed": options.seed,
         "num_threads": options.threads,
         "verbosity": -1,
@@ -103,11 +105,8 @@ def copy_trees(text: str, sizes: list[int]) -> Trees:
     def field(name: str, dtype: type = np.int64) -> NDArray[Any]:
         return np.array(" ".join(re.findall(f"\n{name}=(.*)", text)).split(), dtype)
 
-    def starts(lengths: NDArray[Any]) -> NDArray[Any]:
-        return np.cumsum(lengths) - lengths
-
     leaves, split_on, kind = field("num_leaves"), field("split_feature"), field("decision_type")
-    first_split, first_leaf = starts(leaves - 1), len(split_on) + starts(leaves)
+    first_split, first_leaf = _starts(leaves - 1), len(split_on) + _starts(leaves)
     split_shift, leaf_shift = np.repeat([first_split, first_leaf], leaves - 1, axis=1)
     left, right = (
         np.where(child >= 0, child + split_shift, ~child + leaf_shift)
@@ -117,12 +116,9 @@ def copy_trees(text: str, sizes: list[int]) -> Trees:
     # Where LightGBM met no missing value, it reads one as zero.
     missing_left = np.where(kind >> 2 == 2, kind >> 1 & 1, limit >= 0) * (codes == 0)
 
-    # A category split marks its codes in 32-bit words, and leaves out any last ones that are zero.
-    words = np.diff(field("cat_boundaries"))
-    words, bits = words[words > 0], np.append(field("cat_threshold"), 0)
-    split = np.repeat(np.arange(len(words)), codes[codes > 0])
-    code = np.arange(len(split)) - starts(codes[codes > 0])[split]
-    word = np.where(code // 32 < words[split], starts(words)[split] + code // 32, -1)
+    members, starts_at = _members(field("cat_boundaries"), field("cat_threshold"), codes[codes > 0])
+    members_at = np.full(len(codes), -1)
+    members_at[codes > 0] = starts_at
 
     def per_node(of_splits: NDArray[Any], of_leaves: int, dtype: type) -> NDArray[Any]:
         return np.concatenate([of_splits, np.full(leaves.sum(), of_leaves)]).astype(dtype)
@@ -135,6 +131,26 @@ def copy_trees(text: str, sizes: list[int]) -> Trees:
         left=per_node(left, -1, np.int32),
         right=per_node(right, -1, np.int32),
         missing_left=per_node(missing_left, 0, np.uint8),
-        members_at=per_node(np.where(codes, starts(codes), -1), -1, np.int32),
-        members=(bits[word] >> code % 32 & 1).astype(np.uint8),
+        members_at=per_node(members_at, -1, np.int32),
+        members=members,
     )
+
+
+def _starts(lengths: NDArray[Any]) -> NDArray[Any]:
+    return np.cumsum(lengths) - lengths
+
+
+def _members(
+    boundaries: NDArray[Any], words: NDArray[Any], codes: NDArray[Any]
+) -> tuple[NDArray[np.uint8], NDArray[Any]]:
+    """The codes that go left, and where each category split's start. Like splits share them."""
+    if not len(codes):
+        return np.empty(0, np.uint8), codes
+    # LightGBM marks them in 32-bit words, and leaves out any last ones that are zero.
+    lengths = np.diff(boundaries)
+    marks = np.zeros((len(codes), 1 - (-codes.max() // 32)), "<u4")
+    marks[np.arange(marks.shape[1]) < lengths[lengths > 0, np.newaxis]] = words
+    marks[:, -1] = codes
+    _, first, which = np.unique(marks.view(f"V{marks[0].nbytes}").ravel(), True, True)
+    bits, codes = np.unpackbits(marks[first].view(np.uint8), 1, bitorder="little"), codes[first]
+    return bits[np.arange(bits.shape[1]) < codes[:, np.newaxis]], _starts(codes)[which]

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from typing import Any
+from copy import copy
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -126,30 +127,42 @@ class Logistic(ScikitLearner):
 
 
 class NeuralNet(ScikitLearner):
-    """One hidden layer of 32 rectified units."""
+    """One hidden layer of 32 rectified units.
+
+    The setting is the size of the whole table, so that a fit to part of it makes as many passes.
+    """
 
     name = "neural-net"
     settable = ("hidden_layer_sizes", "alpha", "batch_size", "learning_rate_init", "max_iter")
+    pace = 1
+
+    def coarser(self) -> Self:
+        learner = copy(self)
+        learner.pace = 2
+        return learner
 
     def checked(self, parameters: Mapping[str, Any]) -> dict[str, Any]:
         if np.size(parameters.get("hidden_layer_sizes", 1)) >= MAX_LAYERS:
             raise InputError("bad-parameter.layers", name=self.name, most=MAX_LAYERS - 1)
         return super().checked(parameters)
 
+    def settings(self, rows: int) -> list[int]:
+        return [rows]
+
     def fit(self, training: TrainingSet, setting: int, options: FitOptions) -> Fitted:
         from sklearn.neural_network import MLPClassifier
 
         design, rows = DesignMatrix(training, options.normalize), len(training)
-        batch = min(rows, max(200, min(1000, rows // 100)))
+        batch = min(rows, max(200, min(1000, setting // 100)))
         # So many updates, but no fewer than a hundredth as many passes over the rows.
-        updates = options.effort.network_updates
-        epochs = int(np.clip(updates * batch // rows, updates // 100, updates // 4))
+        updates = options.effort.network_updates // self.pace
+        epochs = int(np.clip(updates * batch // setting, updates // 100, updates // 4))
         estimator = MLPClassifier(
             (32,),
             # scikit-learn weighs the penalty against one batch; this weighs it against all rows.
             alpha=min(5, rows / 100) * batch / rows,
             batch_size=batch,
-            learning_rate_init=0.005,
+            learning_rate_init=0.005 * self.pace,
             max_iter=epochs,
             n_iter_no_change=2**30,
             random_state=options.seed,

@@ -39,12 +39,14 @@ class Additive(Member):
         design = DesignMatrix(training, "none")
         matrix, rows = map(design.matrix, (training.values, through(self.curves, fold.unseen)))
         solver = logistic_solver(design.width, most_for_newton=150)
+        if solver == "lbfgs":  # Its time goes into reading the matrix.
+            matrix = matrix.astype(np.float32)
         estimator = LogisticRegression(solver=solver, warm_start=True, max_iter=100)
         for number, looseness in enumerate(_LOOSENESS, 1):
             if only not in (None, number):
                 continue
             estimator.set_params(C=looseness).fit(matrix, training.is_positive, training.weights)
-            network = design.network([estimator.coef_.T], [estimator.intercept_.copy()])
+            network = design.network([estimator.coef_.T], [estimator.intercept_.astype(np.float64)])
             yield Stage(number, estimator.decision_function(rows), network)
 
     def joined(self, states: Sequence[Any], sizes: list[int]) -> Fitted:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -87,6 +88,7 @@ class Bag:
     def log_odds(self) -> Floats:
         return np.concatenate([fit.stage.log_odds for _, fit in sorted(self._fits.items())])
 
+    @cached_property
     def fitted(self) -> list[Fitted]:
         """Their mean log-odds are the member's."""
         fits = [fit for _, fit in sorted(self._fits.items())]

@@ -14,6 +14,7 @@ from outroll.training.learners.lightgbm_trees import Magnifier, copy_trees, grow
 
 _TREES_PER_STAGE = 10
 _ROWS_A_BIN = 25
+_KEPT_BYTES = 4_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,8 +45,11 @@ class Booster(Member):
             for trees in range(step, self.most_trees + 1, step):
                 log_odds = log_odds + grow(booster, step, rows, options.threads)
                 yield Stage(trees, log_odds, (booster, booster.current_iteration()))
-        finally:  # Its histograms are many times the size of its trees.
-            booster.model_from_string(booster.model_to_string()).free_dataset()
+        finally:  # Only a copy is rid of the rows and histograms, which may dwarf the trees.
+            histograms = 16 * bins * parameters["num_leaves"]
+            if len(fold.seen.sizes) * (histograms + 2 * len(fold.seen)) > _KEPT_BYTES:
+                booster.model_from_string(booster.model_to_string())
+            booster.free_dataset()
 
     def joined(self, states: Sequence[Any], sizes: list[int]) -> Fitted:
         magnifier = self.magnifier

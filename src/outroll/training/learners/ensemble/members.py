@@ -32,27 +32,31 @@ class Ensemble(Learner):
     name = "ensemble"
 
 
-def members_at(effort: Effort, seed: int, can_boost: bool = True) -> list[Member]:
-    members: list[Member]
+def members_at(effort: Effort, seed: int, rows: int, can_boost: bool = True) -> list[Member]:
+    """The costliest come first, so that no core is left alone with one at the end."""
+    forest, extra_trees, pace = Forest(), ExtraTrees(), 3**-0.5 if effort is HIGH else 1.0
+    if is_large := rows >= effort.large_rows:
+        forest, extra_trees = forest.coarser(), extra_trees.coarser()
+    members: list[Member] = [Wood(Forest.name, forest, effort.forest_trees)]
+    if effort is HIGH:
+        members += _searched(np.random.default_rng(seed))
     if effort is QUICK:
-        members = [Booster("random-boosting", 100, _RANDOM | {"learning_rate": 0.16})]
+        members += [Booster("random-boosting", 100, _RANDOM | {"learning_rate": 0.16})]
         members += [Additive("splines", ramps=5)]
     else:
-        members = [*_usual(slower=3 if effort is HIGH else 1)]
-        members += [Wood(ExtraTrees.name, ExtraTrees(), effort.forest_trees * 3 // 5)]
-    if effort is HIGH:
-        members = [*_searched(np.random.default_rng(seed)), *members]
-    members += [Wood(Forest.name, Forest(), effort.forest_trees)]
+        members += _usual(3 if effort is HIGH else 1, pace * (1 + is_large))
+        members += [Wood(ExtraTrees.name, extra_trees, effort.forest_trees * 3 // 5)]
     return [member for member in members if can_boost or not isinstance(member, Booster)]
 
 
-def _usual(slower: int) -> Iterator[Member]:
-    yield Perceptron("network", 1500 * slower)
+def _usual(longer: int, pace: float) -> Iterator[Member]:
+    """Many rows make each tree surer, so that fewer and larger steps do as well."""
     boosters = ("deep", 200, _DEEP), ("random", 400, _RANDOM), ("shallow", 400, _SHALLOW)
     for name, trees, parameters in boosters:
-        rate = {"learning_rate": parameters["learning_rate"] / slower**0.5}
-        yield Booster(f"{name}-boosting", trees * slower, parameters | rate)
+        rate = {"learning_rate": parameters["learning_rate"] * pace}
+        yield Booster(f"{name}-boosting", round(trees * longer / max(pace, 1)), parameters | rate)
     yield Additive("splines", ramps=8)
+    yield Perceptron("network", 1500 * longer)
 
 
 def _searched(rng: np.random.Generator) -> Iterator[Member]:

@@ -29,16 +29,18 @@ class Wood(Member):
     learner: Forest
     trees: int
     span: tuple[float, float] = (0.0, 1.0)
+    folds: int = 1
 
     def prepared(self, training: TrainingSet, folds: int) -> Self:
         share = min(self.trees, 200) / self.trees
         trees = min(self.trees, max(round(_MOST_WORK / share / len(training)), _FEWEST_TREES))
-        return replace(self, trees=-(-trees // folds), span=span_of(training))
+        return replace(self, trees=-(-trees // folds), span=span_of(training), folds=folds)
 
     def stages(self, fold: Fold, options: FitOptions, only: int | None) -> Iterator[Stage]:
-        places = range(len(self.learner.split_rows)) if only is None else [only]
-        settings = [self.learner.split_rows[place] for place in places]
-        grown = self.learner.grown(fold.seen, min(settings), self.trees, options)
+        learner = self.learner
+        places = range(len(learner.split_rows)) if only is None else [only]
+        settings = [learner.split_rows[place] for place in places]
+        grown = learner.grown(fold.seen, min(settings), self.trees, options)
         each = np.array(list(grown.each_vote(fold.unseen, settings)))
         chances, noises = onto(self.span, each.mean(axis=0)), each.var(axis=0) / len(each)
         for place, least, own, noise in zip(places, settings, chances, noises, strict=True):
@@ -48,7 +50,7 @@ class Wood(Member):
         """The squared error, less what comes of a fold having few of the trees."""
         errors = sigmoid(np.concatenate([one.log_odds for one in stages])) - rows.is_positive
         noise = np.concatenate([one.noise for one in stages])
-        return float(np.average(errors**2 - noise, weights=rows.weights))
+        return float(np.average(errors**2 - noise * (1 - 1 / self.folds), weights=rows.weights))
 
     def joined(self, states: Sequence[Any], sizes: list[int]) -> Fitted:
         def original(values: Floats) -> Floats:
