@@ -70,16 +70,20 @@ def test_weights_reach_every_member(name):
     assert scores[x > 0].mean() > 0.7 > 0.3 > scores[x < 0].mean()
 
 
-def test_the_networks_slopes_are_those_of_its_loss():
+@pytest.mark.parametrize("lasso", [0, 0.3])
+def test_the_networks_slopes_are_those_of_its_loss(lasso):
     rng, shapes = np.random.default_rng(0), [(3, 5), 5, (5, 4), 4, (4, 1), 1]
     layers = [rng.normal(size=shape) for shape in shapes]
     inputs, is_positive, weights = rng.normal(size=(9, 3)), rng.random(9) < 0.5, rng.random(9)
     slopes, kept = [np.zeros_like(layer) for layer in layers], [np.ones((9, 5)), np.ones((9, 4))]
     perceptron.gradient(layers, inputs, is_positive, weights, kept, slopes)
+    perceptron.penalise(layers, lasso, slopes)
 
     def loss():
         log_odds = perceptron.forward(layers, inputs)
-        return weights @ np.logaddexp(0, np.where(is_positive, -log_odds, log_odds))
+        ridge = sum((layer**2).sum() for layer in layers[2::2]) / 4
+        penalty = lasso * (np.linalg.norm(layers[0], axis=1).sum() + ridge)
+        return weights @ np.logaddexp(0, np.where(is_positive, -log_odds, log_odds)) + penalty
 
     for layer, slope in zip(layers, slopes, strict=True):
         for place in np.ndindex(layer.shape):
@@ -144,7 +148,8 @@ def test_more_effort_is_more_folds_and_members():
 @pytest.mark.simulation
 def test_high_effort_searches_settings_by_the_seed():
     def searched(seed):
-        return [m.parameters for m in members_at(HIGH, seed, 1_000) if "searched" in m.name]
+        members = members_at(HIGH, seed, 1_000)
+        return [one.parameters for one in members if "searched-boosting" in one.name]
 
     assert searched(0) == searched(0) != searched(1)
     run = quick(customers(150), learners="ensemble", effort="high", test=customers(seed=1))

@@ -8,6 +8,7 @@ class Effort:
     name: str
     folds: int
     forest_trees: int
+    extra_trees: int
     network_updates: int
     derived: int  # the most features of either kind that the ensemble derives
     shortlist: int  # how many of a wide table's encoded features most of its members see
@@ -15,11 +16,13 @@ class Effort:
     large_rows: int  # from so many, trees are grown in larger steps
 
 
-QUICK = Effort("quick", 3, 50, 200, derived=0, shortlist=32, fitted_rows=40_000, large_rows=20_000)
+QUICK = Effort(
+    "quick", 3, 50, 0, 200, derived=0, shortlist=32, fitted_rows=40_000, large_rows=20_000
+)
 NORMAL = Effort(
-    "normal", 5, 200, 800, derived=12, shortlist=48, fitted_rows=70_000, large_rows=40_000
+    "normal", 5, 200, 120, 800, derived=12, shortlist=48, fitted_rows=70_000, large_rows=40_000
 )
 HIGH = Effort(
-    "high", 8, 300, 800, derived=24, shortlist=200, fitted_rows=400_000, large_rows=400_000
+    "high", 8, 300, 400, 800, derived=24, shortlist=200, fitted_rows=400_000, large_rows=400_000
 )
 EFFORTS = {effort.name: effort for effort in (QUICK, NORMAL, HIGH)}

@@ -12,14 +12,15 @@ from outroll.training.learners.base import TrainingSet
 
 _KNOTS = 48
 _ROWS_FOR_CURVES = 20_000
-# Wide tables get fewer ramps, so that all numbers together have no more than this.
-_MOST_RAMPS = 400
+# Wide tables get fewer ramps and waves, so that all numbers together have no more than this.
+_MOST_SHAPES = 400
 _NOTHING = np.empty(0)
 
 
-def fit_curves(training: TrainingSet, rank: bool, ramps: int) -> list[Curve]:
-    """For each number its size, then its rank, then ramps between its quantiles, then its gaps."""
-    ramps = min(ramps, _MOST_RAMPS // max(training.sizes.count(0), 1))
+def fit_curves(training: TrainingSet, rank: bool, ramps: int, waves: int = 0) -> list[Curve]:
+    """For each number its size and its rank, ramps and waves along its quantiles, and its gaps."""
+    most = _MOST_SHAPES // max(training.sizes.count(0), 1)
+    ramps, waves = min(ramps, most), min(waves, most)
     curves = []
     for index, (column, size) in enumerate(zip(training.values, training.sizes, strict=True)):
         if size:
@@ -30,7 +31,7 @@ def fit_curves(training: TrainingSet, rank: bool, ramps: int) -> list[Curve]:
         is_apart = _zero_stands_apart(sample)
         sample = sample[sample > 0] if is_apart else sample
         knots = _quantiles(sample, _KNOTS) if len(sample) else np.zeros(1)
-        raw = _shapes(sample, knots, rank, ramps) if len(knots) > 1 else ()
+        raw = _shapes(sample, knots, rank, ramps, waves) if len(knots) > 1 else ()
         shapes = [heights - np.interp(sample, knots, heights).mean() for heights in raw]
         if is_apart:
             shapes = [np.append(0, heights) for heights in shapes] + [np.eye(1, len(knots) + 1)[0]]
@@ -59,7 +60,9 @@ def _quantiles(ascending: Floats, steps: int) -> Floats:
     return np.unique(ascending[np.linspace(0, len(ascending) - 1, steps + 1).round().astype(int)])
 
 
-def _shapes(ascending: Floats, knots: Floats, rank: bool, ramps: int) -> Iterator[Floats]:
+def _shapes(
+    ascending: Floats, knots: Floats, rank: bool, ramps: int, waves: int
+) -> Iterator[Floats]:
     from scipy.special import ndtri
 
     def standardised(heights: Floats) -> Floats:
@@ -77,3 +80,5 @@ def _shapes(ascending: Floats, knots: Floats, rank: bool, ramps: int) -> Iterato
         edges = np.unique(knots[np.searchsorted(knots, _quantiles(ascending, ramps))])
         for low, high in pairwise(edges):
             yield (knots.clip(low, high) - low) / (high - low)
+    for turns in range(2, min(waves + 2, len(knots))):
+        yield np.cos(turns * np.linspace(0, np.pi, len(knots))) / 2

@@ -1,7 +1,7 @@
 """Which members the ensemble has at each effort."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -23,7 +23,18 @@ _DEEP |= {"min_sum_hessian_in_leaf": 0.01, "feature_fraction_bynode": 0.33, **_B
 _RANDOM = {"num_leaves": 31, "learning_rate": 0.08, "min_data_in_leaf": 5, "lambda_l2": 1}
 _RANDOM |= {"extra_trees": True, "feature_fraction": 0.7, "max_cat_to_onehot": 8}
 _RANDOM |= {"min_data_per_group": 20, "max_bin": 127}
-_SEARCHED_BOOSTERS = 8
+_SEARCHED_BOOSTERS = 4
+_SMALL: dict[str, Any] = {"hidden": (64, 32), "rate": 0.012, "batch": 256}
+_SEARCHED_NETWORKS: list[dict[str, Any]] = [
+    {"lasso": 0.07, "ramps": 16, "rate": 0.01, "batch": 256},
+    {"lasso": 0.1, "ramps": 8, "rate": 0.006},
+    {"lasso": 0.2, "ramps": 5, "hidden": (64,), "rate": 0.01, "batch": 256},
+    {"lasso": 0.07, "ramps": 4, "dropout": 0.2, **_SMALL},
+    {"lasso": 0.07, "waves": 8, "dropout": 0.2, **_SMALL},
+    {"decay": 1},
+    {"lasso": 0.05, "rate": 0.006},
+    {"hidden": (256,), "decay": 1, "dropout": 0.3},
+]
 
 
 class Ensemble(Learner):
@@ -45,7 +56,7 @@ def members_at(effort: Effort, seed: int, rows: int, can_boost: bool = True) -> 
         members += [Additive("splines", ramps=5)]
     else:
         members += _usual(3 if effort is HIGH else 1, pace * (1 + is_large))
-        members += [Wood(ExtraTrees.name, extra_trees, effort.forest_trees * 3 // 5)]
+        members += [Wood(ExtraTrees.name, extra_trees, effort.extra_trees)]
     return [member for member in members if can_boost or not isinstance(member, Booster)]
 
 
@@ -56,18 +67,17 @@ def _usual(longer: int, pace: float) -> Iterator[Member]:
         rate = {"learning_rate": parameters["learning_rate"] * pace}
         yield Booster(f"{name}-boosting", round(trees * longer / max(pace, 1)), parameters | rate)
     yield Additive("splines", ramps=8)
-    yield Perceptron("network", 1500 * longer)
+    yield Perceptron("network", 1500 * longer, lasso=0.07, **_SMALL)
 
 
 def _searched(rng: np.random.Generator) -> Iterator[Member]:
-    """A random search. Validation then weighs every try, instead of keeping only the best."""
+    """Validation weighs every try, instead of keeping only the best."""
 
     def between(low: float, high: float) -> float:
         return float(np.exp(rng.uniform(np.log(low), np.log(high))))
 
-    plain = Perceptron("", 4000, batch=256)
-    yield replace(plain, name="spline-network", ramps=6, rate=0.006, decay=0.1)
-    yield replace(plain, name="wide-network", hidden=(256, 128), rate=0.002, dropout=0.25)
+    for number, settings in enumerate(_SEARCHED_NETWORKS, 1):
+        yield Perceptron(f"searched-network-{number}", 3000, **settings)
     for number in range(_SEARCHED_BOOSTERS):
         # Sizes are spread evenly, and each kind of split gets its turn.
         leaves = round(3 * 50 ** ((number + rng.random()) / _SEARCHED_BOOSTERS))

@@ -1,4 +1,4 @@
-"""A network with dropout and averaged weights, neither of which scikit-learn's has.
+"""A network with dropout, a group lasso and averaged weights, none of which scikit-learn's has.
 
 With averaging added, scikit-learn's serves the ensemble as well, but takes over twice as long.
 """
@@ -30,7 +30,7 @@ _AVERAGED_UPDATES = 50
 
 @dataclass(frozen=True, eq=False)
 class Perceptron(Member):
-    patience = 60
+    patience = 80
 
     most_updates: int
     hidden: tuple[int, ...] = (128, 64)
@@ -39,10 +39,15 @@ class Perceptron(Member):
     dropout: float = 0.1
     batch: int = 128
     ramps: int = 0
+    waves: int = 0
+    # Shuts out idle inputs, which a network would otherwise learn by heart.
+    lasso: float = 0.0
     curves: list[Curve] = field(default_factory=list)
 
     def prepared(self, training: TrainingSet, folds: int) -> Self:
-        return replace(self, curves=fit_curves(training, rank=True, ramps=self.ramps))
+        return replace(
+            self, curves=fit_curves(training, rank=True, ramps=self.ramps, waves=self.waves)
+        )
 
     def stages(self, fold: Fold, options: FitOptions, only: int | None) -> Iterator[Stage]:
         training = curved(self.curves, fold.seen.thinned(_MOST_ROWS, options.seed))
@@ -98,6 +103,8 @@ class Perceptron(Member):
             start = int(rng.integers(_DROPOUT_PATTERNS))
             kept = [pattern[start : start + batch] for pattern in patterns]
             gradient(layers, matrix[rows], answers[rows], weights[rows], kept, slopes)
+            if self.lasso:
+                penalise(layers, self.lasso / math.sqrt(len(answers)), slopes)
             # The tiny terms keep idle weights out of the subnormal numbers, which are slow.
             drift += 0.1 * (slope + 1e-20 - drift)
             spread += 0.01 * (slope * slope + 1e-20 - spread)
@@ -148,3 +155,14 @@ def gradient(
         slopes[2 * depth][:], slopes[2 * depth + 1][:] = signals[depth].T @ error, error.sum(axis=0)
         if depth:
             error = np.dot(error, layers[2 * depth].T) * gates[depth - 1]
+
+
+def penalise(layers: list[Singles], strength: float, slopes: list[Singles]) -> None:
+    """Adds the slopes of a group lasso (Yuan and Lin 2006), whose groups are the inputs.
+
+    A ridge on the later layers keeps them from growing to make up for it.
+    """
+    lengths = np.sqrt(np.einsum("ij,ij->i", layers[0], layers[0]) + 1e-6)
+    slopes[0] += layers[0] * (strength / lengths)[:, np.newaxis]
+    for layer, slope in zip(layers[2::2], slopes[2::2], strict=True):
+        slope += strength / 2 * layer
