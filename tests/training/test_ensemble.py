@@ -1,3 +1,4 @@
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -9,7 +10,7 @@ import outroll
 from outroll.messages.message import Message
 from outroll.stats.calibration.logistic import sigmoid
 from outroll.training.derived.rates import Plan
-from outroll.training.effort import HIGH, NORMAL
+from outroll.training.effort import EFFORTS, HIGH, NORMAL
 from outroll.training.fitting.race import fold_of
 from outroll.training.learners import boosting
 from outroll.training.learners.base import FitOptions, TrainingSet
@@ -124,6 +125,20 @@ def test_it_is_the_usual_choice_and_is_calibrated():
     assert all(float(ensemble.log_loss) < float(one.log_loss) for one in plain)
     assert float(ensemble.calibration.slope) == pytest.approx(1, abs=0.2)
     assert sum(member.share for member in evaluation.training.members) == pytest.approx(1)
+
+
+@pytest.mark.simulation
+def test_the_larger_steps_of_a_large_table_lose_next_to_nothing(monkeypatch):
+    def aucs(large_rows):
+        effort = replace(NORMAL, large_rows=large_rows, fitted_rows=1)
+        monkeypatch.setitem(EFFORTS, "normal", effort)
+        evaluation = outroll.train(crossed(12_000, 0), "y", test=crossed(8000, 1)).evaluation
+        return {one.name: float(one.auc) for one in evaluation.models}
+
+    fine, coarse = aucs(10**6), aucs(1_000)
+    assert coarse["forest"] != fine["forest"]
+    assert coarse["ensemble"] == pytest.approx(fine["ensemble"], abs=0.002)
+    assert coarse == pytest.approx(fine, abs=0.02)
 
 
 def test_a_saved_ensemble_gives_a_row_the_same_score_alone_as_in_a_batch(tmp_path):

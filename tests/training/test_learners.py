@@ -45,6 +45,21 @@ def test_both_tree_walkers_agree_exactly(name):
     assert (trees.leaf_totals(values, True) == trees.leaf_totals(values, False)).all()
 
 
+@pytest.mark.parametrize("one_at_a_time", [4, 300])
+def test_like_category_splits_share_their_codes_and_score_as_lightgbms(one_at_a_time):
+    rng, sizes = np.random.default_rng(0), [3, 32, 33, 64, 150]
+    codes = np.array([rng.integers(size, size=3_000) for size in sizes])
+    signal = sum(rng.normal(size=size)[own] for size, own in zip(sizes, codes, strict=True))
+    training = TrainingSet(codes.astype(float), sizes, signal > rng.logistic(size=3_000), None)
+    parameters = {"max_cat_to_onehot": one_at_a_time, "min_data_per_group": 5}
+    fitted = BUILT_IN["boosted-trees"].with_parameters(parameters).fit(training, 40, OPTIONS)
+    trees = fitted.predictor
+    trees.check(sizes)
+    expected = fitted.original(training.values)
+    np.testing.assert_allclose(trees.probabilities(training.values), expected, rtol=0, atol=1e-12)
+    assert len(np.unique(trees.members_at)) < (trees.split_on >= 0).sum()
+
+
 @pytest.mark.parametrize(("name", "settings"), [("boosted-trees", [5, 20]), ("tree", [200, 80])])
 def test_settings_tried_in_one_fit_equal_fits_of_their_own(name, settings):
     training, unseen, learner = awkward(600, seed=0), awkward(200, seed=1).values, BUILT_IN[name]

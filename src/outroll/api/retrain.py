@@ -19,7 +19,7 @@ from outroll.api.retraining import settings as own
 from outroll.api.retraining.field import Field
 from outroll.api.retraining.pairing import CHALLENGER, LIVE, Pairing
 from outroll.api.retraining.stack import stack
-from outroll.api.train import Run, train
+from outroll.api.train import Run, challenger_of, train
 from outroll.evaluation.findings.requirements import Requirement
 from outroll.evaluation.model_result import DiceVerdict
 from outroll.frozen import to_json
@@ -29,6 +29,7 @@ from outroll.monitoring.reference.reference import held_out_auc, is_above_dice
 from outroll.tables.options import Missing, ReadOptions
 from outroll.tables.write.output_kinds import AnyPath
 from outroll.training.learners.catalogue import LearnerChoice
+from outroll.training.refit import Refitted
 from outroll.training.retraining.verdict import (
     Contest,
     Reason,
@@ -112,17 +113,22 @@ def _retrain(given: Given) -> Retraining:
     narrowed = settings | {"ignore": settings["ignore"] + unused, "refit": True}
     field = own.tolerating(partial(Field, live, rows), narrowed, asked)
 
-    def trained(places: Index, **changes: Any) -> Run:
+    def trained(places: Index) -> Run:
         data = field.table.take(places)
-        return own.tolerating(lambda way: train(data, live.label, **way), narrowed | changes, ())
+        return own.tolerating(lambda way: train(data, live.label, **way), narrowed, ())
+
+    def challenger(places: Index) -> Refitted:
+        rest = {"data": field.table.take(places), "label": live.label, "folds": None, "require": ()}
+        return own.tolerating(
+            lambda way: challenger_of(Given(**own.TRAIN_DEFAULTS | way | rest)), narrowed, ()
+        )
 
     splits = field.rounds.splits
     fits = [field.to_learn_from(split.fit) for split in splits]
-    challengers = [trained(fit, folds=None, require=()).model for fit in fits]
-    paired = Pairing(field, live, challengers, settings)
     misled = sum(len(fit) < len(split.fit) for fit, split in zip(fits, splits, strict=True))
     fitted = np.flatnonzero(field.is_fresh | (2 * misled < len(splits)))
     run = trained(fitted)
+    paired = Pairing(field, live, list(map(challenger, fits)), settings)
 
     notes = [*own.findings_of(live, settings), *_notes(field, len(fitted), unused, run)]
     contest = _contest(field, paired, live, run, len(fitted), notes, gates, given.anyway)

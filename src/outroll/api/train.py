@@ -44,6 +44,8 @@ from outroll.training.features.columns import Candidates
 from outroll.training.fitting.recipe import Recipe
 from outroll.training.learners.catalogue import LearnerChoice, choose_learners
 from outroll.training.learners.frames import FrameSource
+from outroll.training.refit import Refitted
+from outroll.training.retraining.challenger import fit_challenger
 from outroll.training.uplift.experiment import UpliftExperiment
 from outroll.training.uplift.learners import base_learners
 
@@ -220,6 +222,19 @@ def train(  # type: ignore[empty-body]
     The other keywords mean what they do in `outroll.evaluate`. A `threshold` rule is settled on
     out-of-fold scores of the training rows, and `weight` and `cluster` also reach the fitting.
     """
+
+
+def challenger_of(given: Given) -> Refitted:
+    """The scores and threshold that `train` would keep under `refit`, and nothing about them."""
+    options, wishes = _options(given), given.to(Wishes)
+    table = TrainingTable(given, options)
+    design = table.design(wishes)
+    candidates = table.candidates(design)
+    recipe, _ = _recipe(given, table, candidates)
+    options = _for_learners(options, list(recipe.learners), is_saved=False)
+    hold_out = wishes.hold_out(design, table.classes, None, options.seed)
+    with progress("Training", 1.0) as advance:
+        return fit_challenger(hold_out, candidates, recipe, options, advance)
 
 
 def _options(given: Given) -> Options:

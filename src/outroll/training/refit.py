@@ -58,7 +58,7 @@ def refit(
     options: Options,
     report: Callable[[float], None],
 ) -> Refitted:
-    """`recipe` has one learner. The columns stay those of the model that was judged."""
+    """Validation chooses among several learners. The columns stay those of `features`."""
     tables = hold_out.all_rows
     if len(tables) == 1:  # Their ranges and categories are then brought up to date.
         columns, [only] = [feature.column for feature in features], tables
@@ -74,7 +74,7 @@ def refit(
     ]
     values: Floats = np.hstack([encode_rows(features, rows) for rows in tables])
     rows, rng = joined(tables), Training.VALIDATION.rng(recipe.seed)
-    [name], folds = recipe.learners, recipe.effort.folds
+    folds = recipe.effort.folds
     splits = _among_the_latest(rows, hold_out.timeline, rng, folds) if hold_out.timeline else []
     levels = bool(splits)
     if not splits:
@@ -83,7 +83,8 @@ def refit(
         splits = [replace(split, may_be_kept=False) for split in splits]
     selection = select(rows, features, values, splits, recipe, report, levels)
 
-    scorer, unseen = selection.scorers[name], selection.tuning
+    name, tuning = selection.chosen, selection.tuning
+    scorer, unseen = selection.scorers[name], replace(tuning, scores={name: tuning.scores[name]})
     fitted = FittedRows.of(scorer, rows, values, options.prevalence, is_unjudged=True)
     profile = profile_of(fitted, unseen, unseen.scores[name], options.prevalence)
     threshold = threshold_for_rows(selection, hold_out.judged, options)

@@ -13,8 +13,9 @@ from outroll.evaluation.figures.cross_validated import FOR_NOISE
 from outroll.evaluation.sample_result import SampleResult
 from outroll.model.encoding import encode_table
 from outroll.model.features import Floats
-from outroll.model.trained import TrainedModel
+from outroll.model.trained import Scorer, TrainedModel
 from outroll.stats.intervals.estimate import Estimate, estimate
+from outroll.training.refit import Refitted
 from outroll.training.retraining.leads import FOR_A_LEAD, over_folds, over_periods
 from outroll.training.retraining.verdict import Contender, WithoutModel
 from outroll.training.splits import Index
@@ -34,16 +35,20 @@ class Pairing:
         self,
         field: Field,
         live: TrainedModel,
-        challengers: Sequence[TrainedModel],
+        challengers: Sequence[Refitted],
         settings: Settings,
     ) -> None:
         """There is one challenger for each round."""
         rounds = self._rounds = field.rounds
         rows, parts = field.rows.take(rounds.judged), rounds.parts(field.rows.is_positive)
         ranks, margins = {}, {}
-        for name, models in (CHALLENGER, challengers), (LIVE, [live] * len(challengers)):
+        sides = {
+            CHALLENGER: [(one.scorer, one.threshold) for one in challengers],
+            LIVE: [(live._scorer, live.threshold)] * len(challengers),
+        }
+        for name, models in sides.items():
             turns = zip(models, rounds.splits, strict=True)
-            each = [(_scores(model, field, split.judge), model.threshold) for model, split in turns]
+            each = [(_scores(scorer, field, split.judge), cut) for (scorer, cut), split in turns]
             ranks[name] = _ranks_within(parts, np.concatenate([scores for scores, _ in each]))
             margins[name] = np.concatenate([scores - threshold for scores, threshold in each])
 
@@ -101,8 +106,7 @@ class Pairing:
         return over_periods(figure, each, [one.rows for one in periods], whole.confidence)
 
 
-def _scores(model: TrainedModel, field: Field, places: Index) -> Floats:
-    scorer = model._scorer
+def _scores(scorer: Scorer, field: Field, places: Index) -> Floats:
     return scorer.probabilities(encode_table(scorer.features, field.table.take(places)))
 
 
