@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 from outroll.machine.threads import in_threads, usable_cores
@@ -75,13 +76,20 @@ def run(
 
 @contextmanager
 def quiet_and_repeatable() -> Iterator[None]:
-    import scipy.linalg
+    from scipy.linalg import LinAlgWarning
     from sklearn.exceptions import ConvergenceWarning
-    from threadpoolctl import threadpool_limits
 
-    # BLAS orders its sums by its number of threads. SciPy's copy must be loaded to be limited.
-    with threadpool_limits(1, "blas"), warnings.catch_warnings():
+    # BLAS orders its sums by its number of threads.
+    with _blas().limit(limits=1), warnings.catch_warnings():
         # Iterations are capped on purpose, and validation shows what a fit is worth.
-        for category in ConvergenceWarning, scipy.linalg.LinAlgWarning:
+        for category in ConvergenceWarning, LinAlgWarning:
             warnings.simplefilter("ignore", category)
         yield
+
+
+@cache
+def _blas() -> Any:
+    """Once NumPy's and SciPy's are loaded. Finding them takes longer than a small fit."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
