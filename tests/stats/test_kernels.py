@@ -116,6 +116,13 @@ def test_a_child_forked_during_or_after_the_first_call_works():
     assert run(program) == "0 0 True\n"
 
 
+def with_bounds_checked(program, cache):
+    folders = os.pathsep.join(
+        map(str, (Path(outroll.__file__).parents[1], Path(__file__).parents[2]))
+    )
+    return run(program, NUMBA_BOUNDSCHECK=1, NUMBA_CACHE_DIR=cache, PYTHONPATH=folders)
+
+
 def test_no_kernel_reads_or_writes_out_of_bounds(tmp_path):
     program = """
         import pytest
@@ -133,5 +140,26 @@ def test_no_kernel_reads_or_writes_out_of_bounds(tmp_path):
                 ranking.placements(ranking.slice_amounts.total())
         print("done")
     """
-    root = Path(__file__).parents[2]
-    assert run(program, NUMBA_BOUNDSCHECK=1, NUMBA_CACHE_DIR=tmp_path, PYTHONPATH=root) == "done\n"
+    assert with_bounds_checked(program, tmp_path) == "done\n"
+
+
+def test_no_predictors_kernel_reads_or_writes_out_of_bounds(tmp_path):
+    program = """
+        import numba, warnings
+        from outroll.model.baselines import Baselines, shifts_by_trying
+        from outroll.training.learners.base import FitOptions
+        from outroll.training.learners.catalogue import BUILT_IN
+        from tests.training.samples import awkward
+
+        warnings.filterwarnings("ignore", "Stochastic Optimizer")
+        columns = [slice(0, 1), slice(1, 4), slice(4, 5)]
+        for name, setting in ("tree", 5000), ("forest", 2), ("neural-net", 300):
+            fitted = BUILT_IN[name].fit(awkward(300, 0), setting, FitOptions(0, "zscore"))
+            for rows in 1, 9, 600:
+                values, others = (awkward(rows, seed).values for seed in (1, 2))
+                asked = values, Baselines(columns, others, one_each=True)
+                expected = shifts_by_trying(fitted.predictor.log_odds, *asked)
+                assert np.allclose(fitted.predictor.shifts(*asked), expected, atol=1e-6)
+        print("done")
+    """
+    assert with_bounds_checked(program, tmp_path) == "done\n"

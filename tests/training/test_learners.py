@@ -45,6 +45,15 @@ def test_both_tree_walkers_agree_exactly(name):
     assert (trees.leaf_totals(values, True) == trees.leaf_totals(values, False)).all()
 
 
+@pytest.mark.parametrize("rows", [1, 7, 8, 203])
+def test_a_compiled_network_scores_exactly_as_numpys(monkeypatch, rows):
+    network = BUILT_IN["neural-net"].fit(awkward(200, seed=0), 200, OPTIONS).predictor
+    values = awkward(rows, seed=1).values
+    expected = network.log_odds(values)
+    monkeypatch.setattr("outroll.machine.compiling.assume_loaded", True)
+    assert (network.log_odds(values) == expected).all()
+
+
 @pytest.mark.parametrize("one_at_a_time", [4, 300])
 def test_like_category_splits_share_their_codes_and_score_as_lightgbms(one_at_a_time):
     rng, sizes = np.random.default_rng(0), [3, 32, 33, 64, 150]

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from outroll.machine.compiling import is_loaded
 from outroll.machine.threads import in_threads
@@ -12,7 +13,7 @@ from outroll.messages.errors import InputError
 from outroll.model.baselines import Baselines
 from outroll.model.container import Arrays, stored_array, typed
 from outroll.model.features import Floats
-from outroll.model.predictors.network_kernel import add_layer
+from outroll.model.predictors.network_kernel import add_layer, fill_first_layer
 from outroll.stats.calibration.logistic import sigmoid
 
 # With inputs and weights under this, no sum in MAX_LAYERS layers can overflow.
@@ -65,6 +66,11 @@ class Network:
     def _starts(self) -> list[int]:
         return input_starts(self.sizes)
 
+    @cached_property
+    def _first_arrays(self) -> tuple[NDArray[np.int64], NDArray[np.int64], Floats, Floats]:
+        sizes, starts = np.array(self.sizes, np.int64), np.array(self._starts, np.int64)
+        return sizes, starts, self.weights[0].ravel(), self.biases[0].ravel()
+
     def probabilities(self, values: Floats) -> Floats:
         return sigmoid(self.log_odds(values))
 
@@ -105,6 +111,11 @@ class Network:
         # Inputs are added one at a time, here and in `_finish`. A BLAS product would order its
         # sums by the size of the batch, and a row would score differently alone.
         units = np.repeat(self.biases[0][:, np.newaxis], values.shape[1], axis=1)
+        if len(units) > 1 and (is_loaded() or values.size * len(units) >= _COMPILE_FROM):
+            values = values.copy()
+            scaled = np.ascontiguousarray(self.scaling.apply(slice(None), values.T).T)
+            fill_first_layer(values, scaled, *self._first_arrays, units)
+            return units
         if values.shape[1] <= _FEW_ROWS:
             return _added_in_turn(units, self._contributions(values))
         for index, column in enumerate(values):
