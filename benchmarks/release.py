@@ -61,4 +61,4 @@ def warm_up() -> None:
     import outroll
 
     x = np.random.default_rng(0).normal(size=(3, 9_000))
-    outroll.train({"a": x[0], "b": x[1], "y": x[0] * x[1] > x[2]}, "y", effort="quick")
+    outroll.train({"a": x[0], "b": x[1], "y": x[0] * x[1] > x[2]}, "y")

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 
@@ -90,25 +90,32 @@ class _Trials:
     ) -> None:
         self._training, self._parts, self._splits, self._seed = training, parts, splits, seed
         self._judged = rows.take(np.concatenate([split.judge for split in splits]))
-        self._reports: dict[Plan, list[Report]] = {}
+        self._reports: dict[tuple[Plan, int], Report] = {}
 
     def reports(self, plan: Plan) -> list[Report]:
-        def one(split: Split) -> Report:
-            seen, derivations = plan.fitted(self._training.take(split.fit), self._parts[split.fit])
-            unseen = extended(self._training.values.take(split.judge, axis=1), derivations)
-            return scout(seen, unseen, self._seed)
-
-        if plan not in self._reports:
-            self._reports[plan] = in_threads(one, self._splits)
-        return self._reports[plan]
+        self._try([plan])
+        return [self._reports[plan, number] for number in range(len(self._splits))]
 
     def best(self, present: Plan, others: Sequence[Plan]) -> Plan:
         """`present` stays unless another is clearly better."""
         gains = {present: 0.0}
+        if others := [plan for plan in dict.fromkeys(others) if plan != present]:
+            self._try([*others, present])
         for plan in others:
-            if plan not in gains:
-                gains[plan] = _gain(self.reports(present), self.reports(plan), self._judged)
+            gains[plan] = _gain(self.reports(present), self.reports(plan), self._judged)
         return max(gains, key=gains.__getitem__)
+
+    def _try(self, plans: Sequence[Plan]) -> None:
+        """Side by side, on every split that they have not been tried on."""
+
+        def one(trial: tuple[Plan, int]) -> Report:
+            plan, split = trial[0], self._splits[trial[1]]
+            seen, derivations = plan.fitted(self._training.take(split.fit), self._parts[split.fit])
+            unseen = extended(self._training.values.take(split.judge, axis=1), derivations)
+            return scout(seen, unseen, self._seed)
+
+        due = [new for new in product(plans, range(len(self._splits))) if new not in self._reports]
+        self._reports.update(zip(due, in_threads(one, due), strict=True))
 
 
 def _crossings(sizes: list[int], ranked: list[int]) -> list[Key]:
