@@ -116,10 +116,11 @@ class Derived:
         shifts = self.inner.shifts(whole, Baselines(columns, others, baselines.one_each))
         # Each column that a derivation reads costs a scoring for each baseline that is tried. A
         # lookup may read them all, so for reasons it is replaced as a column is, and they share.
-        tried, own = [others], self.inner.log_odds(whole)
+        tried = [others]
         changing = [baselines.one_each or isinstance(one, Arithmetic) for one in self.derivations]
         if not baselines.one_each:
             tried = [others[:, [place]] for place in _TRIED_BASELINES]
+        own = self.inner.log_odds(whole) if any(changing) else 0
         for place in sorted(set().union(*compress(sources, changing))):
             changed, shifts[place] = whole.copy(), 0
             for other in tried:

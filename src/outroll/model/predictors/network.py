@@ -92,16 +92,19 @@ class Network:
                 if encoded.start == encoded.stop:
                     continue
                 # Only the change is worked out, or wide tables would cost their width squared.
-                change = np.zeros_like(units)
-                for index in range(encoded.start, encoded.stop):
-                    new = self._contribution(index, others[index])
-                    change += new if baselines.one_each else new.mean(axis=1, keepdims=True)
-                    change -= self._contribution(index, own[index])
+                change = self._change(encoded.start, own, others, baselines.one_each)
+                for index in range(encoded.start + 1, encoded.stop):
+                    change += self._change(index, own, others, baselines.one_each)
                 change += units
                 shift[:] = self._finish(change) - before
 
         in_threads(of_block, self._blocks(values))
         return shifts
+
+    def _change(self, index: int, own: Floats, others: Floats, one_each: bool) -> Floats:
+        """In the first layer, when the baselines take one encoded feature's place."""
+        new, old = (self._contribution(index, values[index]) for values in (others, own))
+        return np.subtract(new if one_each else new.mean(axis=1, keepdims=True), old, out=old)
 
     def _blocks(self, values: Floats) -> list[slice]:
         step = max(1, _CELLS_PER_BLOCK // max(len(bias) for bias in self.biases))
@@ -126,7 +129,7 @@ class Network:
         """What one encoded feature adds to the first layer, as (units, rows)."""
         first, start = self.weights[0].T, self._starts[index]
         if self.sizes[index]:
-            return first[:, start + column.astype(np.intp)]
+            return first[:, start : start + self.sizes[index]].take(column.astype(np.intp), 1)
         added = first[:, [start]] * self.scaling.apply(index, column)
         if (gaps := np.isnan(column)).any():
             added[:, gaps] += first[:, [start + 1]]
