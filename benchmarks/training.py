@@ -24,6 +24,7 @@ PARAMETERS = {
     "num_leaves": 20,
     "min_data_in_leaf": 10,
     "learning_rate": 0.2,
+    "bin_construct_sample_cnt": 200_000,  # its default
     "verbosity": -1,
 }
 # The same rows and parameters, but LightGBM bins a random sample and numbers categories its way.

@@ -15,7 +15,7 @@ def quick_scores(
 ) -> Floats:
     """The probabilities of the rows that `split` judges, from a fit to at `most` so many others."""
     parameters = {"num_leaves": leaves, "num_iterations": 25} | coarse_if_wide(training)
-    learner: Learner = BoostedTrees().with_parameters(parameters)
+    learner: Learner = BoostedTrees().with_parameters(parameters).coarser()
     if learner.obstacle():
         learner = Logistic()
     seen, unseen = training.take(split.fit), training.values.take(split.judge, axis=1)

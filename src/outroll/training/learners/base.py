@@ -106,7 +106,7 @@ class Learner:
         return learner
 
     def coarser(self) -> Self:
-        """The same with about half the work, for where it seldom wins."""
+        """The same with less work, for where it only assists or seldom wins."""
         return self
 
     def checked(self, parameters: Mapping[str, Any]) -> dict[str, Any]:

@@ -4,8 +4,9 @@ import math
 import os
 import platform
 from collections.abc import Mapping
+from copy import copy
 from importlib import import_module
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -56,6 +57,13 @@ class BoostedTrees(Learner):
     """The setting is the number of trees."""
 
     name = "boosted-trees"
+    # With LightGBM's own sample for the bins, the trees are those of a fit by hand.
+    defaults: Mapping[str, Any] = _DEFAULTS | {"bin_construct_sample_cnt": 200_000}
+
+    def coarser(self) -> Self:
+        learner = copy(self)
+        learner.defaults = _DEFAULTS
+        return learner
 
     def obstacle(self) -> Message | None:
         # OpenMP reads this as it loads. Threads that spin while they wait make a fit dozens of
@@ -93,7 +101,7 @@ class BoostedTrees(Learner):
 
     def fit(self, training: TrainingSet, setting: int, options: FitOptions) -> Fitted:
         magnifier = Magnifier(training)
-        booster = new_booster(training, magnifier, _DEFAULTS | self.parameters, options)
+        booster = new_booster(training, magnifier, {**self.defaults, **self.parameters}, options)
         grow(booster, setting, np.empty(0), options.threads)
         return Fitted(
             magnifier.restore(copy_trees(booster.model_to_string(), training.sizes)),
@@ -104,7 +112,7 @@ class BoostedTrees(Learner):
         self, training: TrainingSet, unseen: Floats, settings: list[int], options: FitOptions
     ) -> list[Floats]:
         magnifier = Magnifier(training)
-        booster = new_booster(training, magnifier, _DEFAULTS | self.parameters, options)
+        booster = new_booster(training, magnifier, {**self.defaults, **self.parameters}, options)
         rows, steps = magnifier.matrix(unseen), np.diff(settings, prepend=0).tolist()
         added = [grow(booster, trees, rows, options.threads) for trees in steps]
         return list(sigmoid(np.cumsum(added, axis=0)))
