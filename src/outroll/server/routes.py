@@ -65,7 +65,8 @@ def endpoint(model: TrainedModel, token: str | None, limits: Limits | None = Non
 def warm_up(model: TrainedModel) -> None:
     """Loads and compiles what the first request would wait for."""
     body = json.dumps(dict.fromkeys(model.columns)).encode()
-    list(_slices(model, body, _JSON, None, reasons="1"))
+    for _ in range(2):  # Once reasons have loaded Numba, the scores take kernels too.
+        list(_slices(model, body, _JSON, None, reasons="1"))
 
 
 def _slices(
