@@ -88,6 +88,16 @@ def test_an_unchanged_model_stays():
     assert found.model is live()
 
 
+def test_a_challenger_that_lacked_the_earlier_rows_does_not_speak_against_training_again():
+    earlier, new = shop(3000), shop(150, seed=1)
+    model = trained(earlier)
+    alone, joined = (outroll.retrain(model, new, earlier=rows) for rows in (None, earlier))
+    assert alone.verdict != "replace" and "`earlier`" in alone.to_text()
+    assert "only the new rows" in " ".join(alone.to_text().split())
+    assert "only the new rows" not in " ".join(joined.to_text().split())
+    assert joined.auc_difference.low > alone.auc_difference.low
+
+
 def test_a_challenger_of_shuffled_outcomes_replaces_nothing_even_if_it_earns_more():
     old = trained(shop(), value="tp=1,fp=-5", threshold="profit")
     found = outroll.retrain(old, shop(seed=1, cause=None))

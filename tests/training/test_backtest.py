@@ -9,6 +9,8 @@ from sklearn.metrics import roc_auc_score
 
 import outroll
 from outroll.evaluation.trained.drift import METHOD, variance_between
+from outroll.report.content.wording import best_model_verdict
+from tests.retraining.samples import dated, shop
 from tests.training.commands import run_command
 
 MONEY = {"value": "tp=30,fp=-10", "threshold": "profit"}
@@ -155,3 +157,13 @@ def test_the_full_text_and_the_page_list_the_periods(tmp_path, capsys):
     card = page.read_text().partition('id="backtest"')[2].partition("</table>")[0]
     assert card.count("<circle") == 7
     assert all(f"2024-{m:02}-01" in text for m in range(4, 11) for text in (out, card))
+
+
+def test_the_best_learner_is_named_for_the_held_out_period_alone():
+    learners = ["logistic", "tree"]
+    in_time, at_random = (
+        outroll.train(table, "bought", learners=learners, effort="quick").evaluation
+        for table in (dated(shop(3000), "2024-01-01", 700), shop(3000))
+    )
+    assert best_model_verdict(in_time).detail.endswith("'tree' in the held-out period.")
+    assert best_model_verdict(at_random).detail.endswith("ahead of 'tree'.")

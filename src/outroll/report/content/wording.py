@@ -198,9 +198,12 @@ def best_model_verdict(evaluation: Assessment) -> Answer | None:
     detail = "It was chosen on the training rows." if trained else detail
     tied = (model for model in evaluation.models if names[model.name] in level)
     doubt = undermined(evaluation, evaluation.best, *tied, so="no model is clearly best")
+    # Unlike the verdicts on one model, these comparisons do not allow for other periods.
+    is_in_time = evaluation.best._basis.options.drift is not None
+    where = " in the held-out period" * is_in_time
     for rivals, sentence in (
         (ahead, " On these rows it is clearly behind {}."),
-        (behind, " It is clearly ahead of {}."),
+        (behind, " It is clearly ahead of {}" + f"{where}."),
         ([] if doubt else level, " These rows cannot tell it from {}."),
         (richer, " But {} clearly earns more, each at its threshold."),
     ):
@@ -218,7 +221,7 @@ def best_model_verdict(evaluation: Assessment) -> Answer | None:
         return Answer(Tone.UNDECIDED, f"{name} {lead}, and {rival} may be just as good.", detail)
     if richer:
         return Answer(Tone.UNDECIDED, f"{name} ranks best, but earns less.", detail)
-    return Answer(Tone.GOOD, f"{name} is the best model.", detail)
+    return Answer(Tone.GOOD, f"{name} is the best model{where}.", detail)
 
 
 def reference_verdict(evaluation: Assessment) -> Answer | None:
