@@ -48,8 +48,7 @@ class Booster(Member):
         finally:  # Only a copy is rid of the rows and histograms, which may dwarf the trees.
             histograms = 16 * bins * parameters["num_leaves"]
             if len(fold.seen.sizes) * (histograms + 2 * len(fold.seen)) > _KEPT_BYTES:
-                booster.model_from_string(booster.model_to_string())
-            booster.free_dataset()
+                booster.model_from_string(booster.model_to_string()).free_dataset()
 
     def joined(self, states: Sequence[Any], sizes: list[int]) -> Fitted:
         magnifier = self.magnifier

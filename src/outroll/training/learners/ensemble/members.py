@@ -45,7 +45,7 @@ class Ensemble(Learner):
 
 def members_at(effort: Effort, seed: int, rows: int, can_boost: bool = True) -> list[Member]:
     """The costliest come first, so that no core is left alone with one at the end."""
-    forest, extra_trees, pace = Forest(), ExtraTrees(), 3**-0.5 if effort is HIGH else 1.0
+    forest, extra_trees = Forest(), ExtraTrees()
     if is_large := rows >= effort.large_rows:
         forest, extra_trees = forest.coarser(), extra_trees.coarser()
     members: list[Member] = [Wood(Forest.name, forest, effort.forest_trees)]
@@ -55,19 +55,24 @@ def members_at(effort: Effort, seed: int, rows: int, can_boost: bool = True) -> 
         members += [Booster("random-boosting", 100, _RANDOM | {"learning_rate": 0.16})]
         members += [Additive("splines", ramps=5)]
     else:
-        members += _usual(3 if effort is HIGH else 1, pace * (1 + is_large))
+        members += _usual(3 if effort is HIGH else 1, is_large)
         members += [Wood(ExtraTrees.name, extra_trees, effort.extra_trees)]
     return [member for member in members if can_boost or not isinstance(member, Booster)]
 
 
-def _usual(longer: int, pace: float) -> Iterator[Member]:
-    """Many rows make each tree surer, so that fewer and larger steps do as well."""
-    boosters = ("deep", 200, _DEEP), ("random", 400, _RANDOM), ("shallow", 400, _SHALLOW)
-    for name, trees, parameters in boosters:
-        rate = {"learning_rate": parameters["learning_rate"] * pace}
-        yield Booster(f"{name}-boosting", round(trees * longer / max(pace, 1)), parameters | rate)
+def _usual(slower: int, is_large: bool) -> Iterator[Member]:
+    # Many rows make small trees surer, so fewer and larger steps do as well. Deep trees would
+    # then miss how columns interact.
+    pace = 2 if is_large else 1
+    for name, trees, parameters, own_pace in (
+        ("deep", 200, _DEEP, 1),
+        ("random", 400, _RANDOM, pace),
+        ("shallow", 400, _SHALLOW, pace),
+    ):
+        rate = {"learning_rate": parameters["learning_rate"] * own_pace / slower**0.5}
+        yield Booster(f"{name}-boosting", trees * slower // own_pace, parameters | rate)
     yield Additive("splines", ramps=8)
-    yield Perceptron("network", 1500 * longer, lasso=0.07, **_SMALL)
+    yield Perceptron("network", 1500 * slower, lasso=0.07, **_SMALL)
 
 
 def _searched(rng: np.random.Generator) -> Iterator[Member]:

@@ -37,10 +37,9 @@ class Wood(Member):
         return replace(self, trees=-(-trees // folds), span=span_of(training), folds=folds)
 
     def stages(self, fold: Fold, options: FitOptions, only: int | None) -> Iterator[Stage]:
-        learner = self.learner
-        places = range(len(learner.split_rows)) if only is None else [only]
-        settings = [learner.split_rows[place] for place in places]
-        grown = learner.grown(fold.seen, min(settings), self.trees, options)
+        places = range(len(self.learner.split_rows)) if only is None else [only]
+        settings = [self.learner.split_rows[place] for place in places]
+        grown = self.learner.grown(fold.seen, min(settings), self.trees, options)
         each = np.array(list(grown.each_vote(fold.unseen, settings)))
         chances, noises = onto(self.span, each.mean(axis=0)), each.var(axis=0) / len(each)
         for place, least, own, noise in zip(places, settings, chances, noises, strict=True):
