@@ -93,7 +93,7 @@ def test_a_file_that_is_open_elsewhere_costs_no_output(capsys, monkeypatch, fail
         os.replace(source, target)
 
     monkeypatch.setattr(Path, "replace", replace)
-    monkeypatch.setattr("outroll.machine.renaming._WAITS", (0,))
+    monkeypatch.setattr("time.sleep", lambda _: None)
     if in_python:
         with pytest.raises(outroll.InputError) as raised:
             quick("t.csv", **NAMES)
