@@ -24,10 +24,10 @@ from outroll.training.learners.base import FitOptions, TrainingSet
 from outroll.training.learners.boosting import BoostedTrees
 from outroll.training.learners.lightgbm_trees import (
     Magnifier,
-    coarse_if_wide,
     copy_trees,
     grow,
     new_booster,
+    rough_bins,
 )
 from outroll.training.refit import Refitted
 from outroll.training.splits import Index, joined
@@ -129,7 +129,7 @@ def _imitate(teacher: _Teacher, seed: int) -> Trees:
     # Under this objective, LightGBM takes probabilities in place of classes.
     training = TrainingSet(values, sizes, targets[sample], weights).with_unit_weights()  # type: ignore[arg-type]
     magnifier, options = Magnifier(training), FitOptions(int(rng.integers(2**31 - 1)), "none")
-    booster = new_booster(training, magnifier, _PARAMETERS | coarse_if_wide(training), options)
+    booster = new_booster(training, magnifier, _PARAMETERS | rough_bins(training), options)
     grow(booster, _TREES, np.empty(0), options.threads)
     return magnifier.restore(copy_trees(booster.model_to_string(), sizes))
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Effort:
     name: str
     folds: int
@@ -17,12 +17,36 @@ class Effort:
 
 
 QUICK = Effort(
-    "quick", 3, 50, 0, 200, derived=0, shortlist=32, fitted_rows=40_000, large_rows=20_000
+    name="quick",
+    folds=3,
+    forest_trees=50,
+    extra_trees=0,
+    network_updates=200,
+    derived=0,
+    shortlist=32,
+    fitted_rows=40_000,
+    large_rows=20_000,
 )
 NORMAL = Effort(
-    "normal", 5, 200, 120, 800, derived=12, shortlist=48, fitted_rows=70_000, large_rows=40_000
+    name="normal",
+    folds=5,
+    forest_trees=200,
+    extra_trees=120,
+    network_updates=800,
+    derived=12,
+    shortlist=48,
+    fitted_rows=70_000,
+    large_rows=40_000,
 )
 HIGH = Effort(
-    "high", 8, 300, 400, 800, derived=24, shortlist=200, fitted_rows=400_000, large_rows=400_000
+    name="high",
+    folds=8,
+    forest_trees=300,
+    extra_trees=400,
+    network_updates=800,
+    derived=24,
+    shortlist=200,
+    fitted_rows=400_000,
+    large_rows=400_000,
 )
 EFFORTS = {effort.name: effort for effort in (QUICK, NORMAL, HIGH)}

@@ -113,12 +113,13 @@ class Network:
     def _first_layer(self, values: Floats) -> Floats:
         # Inputs are added one at a time, here and in `_finish`. A BLAS product would order its
         # sums by the size of the batch, and a row would score differently alone.
-        units = np.repeat(self.biases[0][:, np.newaxis], values.shape[1], axis=1)
-        if len(units) > 1 and (is_loaded() or values.size * len(units) >= _COMPILE_FROM):
-            values = values.copy()
+        width = len(self.biases[0])
+        if width > 1 and (is_loaded() or values.size * width >= _COMPILE_FROM):
+            values, units = values.copy(), np.empty((width, values.shape[1]))
             scaled = np.ascontiguousarray(self.scaling.apply(slice(None), values.T).T)
             fill_first_layer(values, scaled, *self._first_arrays, units)
             return units
+        units = np.repeat(self.biases[0][:, np.newaxis], values.shape[1], axis=1)
         if values.shape[1] <= _FEW_ROWS:
             return _added_in_turn(units, self._contributions(values))
         for index, column in enumerate(values):

@@ -6,7 +6,7 @@ import numpy as np
 
 from outroll.model.features import Floats
 from outroll.training.learners.base import FitOptions, TrainingSet
-from outroll.training.learners.lightgbm_trees import Magnifier, coarse_if_wide, grow, new_booster
+from outroll.training.learners.lightgbm_trees import Magnifier, grow, new_booster, rough_bins
 
 _PARAMETERS = {"learning_rate": 0.2, "lambda_l2": 10, "max_bin": 63, "max_cat_to_onehot": 8}
 _PARAMETERS |= {"cat_smooth": 20, "min_data_per_group": 20}
@@ -23,7 +23,7 @@ class Report:
 def scout(training: TrainingSet, unseen: Floats, seed: int) -> Report:
     training = training.thinned(_MOST_ROWS, seed).with_unit_weights()
     parameters = _PARAMETERS | {"num_leaves": int(np.clip(len(training) // _ROWS_A_LEAF, *_LEAVES))}
-    parameters |= coarse_if_wide(training)
+    parameters |= rough_bins(training)
     magnifier = Magnifier(training)
     booster = new_booster(training, magnifier, parameters, FitOptions(seed, "none"))
     log_odds = grow(booster, _TREES, magnifier.matrix(unseen), threads=1)

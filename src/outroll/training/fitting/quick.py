@@ -5,7 +5,7 @@ from outroll.training.effort import QUICK
 from outroll.training.fitting.recipe import quiet_and_repeatable
 from outroll.training.learners.base import FitOptions, Learner, TrainingSet
 from outroll.training.learners.boosting import BoostedTrees
-from outroll.training.learners.lightgbm_trees import coarse_if_wide
+from outroll.training.learners.lightgbm_trees import rough_bins
 from outroll.training.learners.matrix import Logistic
 from outroll.training.splits import Split
 
@@ -14,8 +14,8 @@ def quick_scores(
     training: TrainingSet, split: Split, seed: int = 0, most: int | None = None, leaves: int = 8
 ) -> Floats:
     """The probabilities of the rows that `split` judges, from a fit to at `most` so many others."""
-    parameters = {"num_leaves": leaves, "num_iterations": 25} | coarse_if_wide(training)
-    learner: Learner = BoostedTrees().with_parameters(parameters).coarser()
+    learner: Learner = BoostedTrees(num_leaves=leaves, **rough_bins(training))
+    learner = learner.with_parameters({"num_iterations": 25})
     if learner.obstacle():
         learner = Logistic()
     seen, unseen = training.take(split.fit), training.values.take(split.judge, axis=1)

@@ -9,7 +9,8 @@ from outroll.engines.passes.rows import Rows
 from outroll.training.effort import Effort
 from outroll.training.learners.base import Learner, TrainingSet
 from outroll.training.learners.boosting import BoostedTrees
-from outroll.training.learners.lightgbm_trees import coarse_if_wide
+from outroll.training.learners.forests import SingleTree
+from outroll.training.learners.lightgbm_trees import rough_bins
 from outroll.training.learners.matrix import NeuralNet
 from outroll.training.learners.own import OwnLearner
 from outroll.training.splits import Split, enough_of_each_class
@@ -27,9 +28,11 @@ def as_a_rival(
     if is_cheap or learner.parameters or isinstance(learner, OwnLearner):
         return learner, splits
     if isinstance(learner, BoostedTrees):
-        learner = learner.with_parameters(coarse_if_wide(training))
-    if isinstance(learner, NeuralNet) or len(splits[0].fit) >= effort.large_rows:
-        learner = learner.coarser()
+        learner = BoostedTrees(**rough_bins(training))
+    elif isinstance(learner, NeuralNet):
+        learner = NeuralNet(pace=2)
+    elif isinstance(learner, SingleTree):
+        learner = SingleTree(is_coarse=len(splits[0].fit) >= effort.large_rows)
     if len(splits) == 1:
         cheaper = [Split(splits[0].fit[::2], splits[0].judge)]
     else:

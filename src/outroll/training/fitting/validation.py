@@ -1,6 +1,7 @@
 """Tries every learner inside the training rows, each row scored by fits that never saw it."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -118,6 +119,7 @@ class Validation:
         training = self._training
         seen, unseen = training.take(split.fit), training.values.take(split.judge, axis=1)
         settings = learner.settings(len(training))
+        options = replace(options, table_rows=len(training))
         return learner.try_settings(seen.with_unit_weights(), unseen, settings, options)
 
     def _weigh(self, race: Race) -> Floats:

@@ -76,6 +76,8 @@ class FitOptions:
     normalize: str
     threads: int = 1
     effort: Effort = NORMAL
+    # Of the whole table, if this fit is to a part of it and stands in for the fit to all.
+    table_rows: int | None = None
 
 
 @dataclass(frozen=True)
@@ -104,10 +106,6 @@ class Learner:
         learner = copy(self)
         learner.parameters = self.checked(parameters)
         return learner
-
-    def coarser(self) -> Self:
-        """The same with less work, for where it only assists or seldom wins."""
-        return self
 
     def checked(self, parameters: Mapping[str, Any]) -> dict[str, Any]:
         if parameters:

@@ -4,9 +4,8 @@ import math
 import os
 import platform
 from collections.abc import Mapping
-from copy import copy
 from importlib import import_module
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
@@ -57,13 +56,10 @@ class BoostedTrees(Learner):
     """The setting is the number of trees."""
 
     name = "boosted-trees"
-    # With LightGBM's own sample for the bins, the trees are those of a fit by hand.
-    defaults: Mapping[str, Any] = _DEFAULTS | {"bin_construct_sample_cnt": 200_000}
 
-    def coarser(self) -> Self:
-        learner = copy(self)
-        learner.defaults = _DEFAULTS
-        return learner
+    def __init__(self, **defaults: Any) -> None:
+        super().__init__()
+        self.defaults = _DEFAULTS | defaults
 
     def obstacle(self) -> Message | None:
         # OpenMP reads this as it loads. Threads that spin while they wait make a fit dozens of

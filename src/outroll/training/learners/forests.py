@@ -2,9 +2,8 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from copy import copy
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -121,12 +120,12 @@ class _GrownTrees(ScikitLearner):
     split_rows: tuple[int, ...]
     most_cuts, rows_per_tree = MOST_CUTS, 20_000
 
-    def coarser(self) -> Self:
+    def __init__(self, is_coarse: bool = False) -> None:
         """Only a large table can spare its finest splits."""
-        learner = copy(self)
-        learner.most_cuts, learner.rows_per_tree = 127, 10_000
-        learner.split_rows = tuple(rows for rows in self.split_rows if rows >= 30)
-        return learner
+        super().__init__()
+        if is_coarse:
+            self.most_cuts, self.rows_per_tree = 127, 10_000
+            self.split_rows = tuple(rows for rows in self.split_rows if rows >= 30)
 
     def estimator(self, rows: int, width: int, trees: int, options: FitOptions) -> Any:
         raise NotImplementedError

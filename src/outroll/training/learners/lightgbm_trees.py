@@ -43,9 +43,14 @@ class Magnifier:
         return replace(trees, value=value)
 
 
-def coarse_if_wide(training: TrainingSet) -> dict[str, int]:
+def sampled_bins(training: TrainingSet) -> dict[str, int]:
+    """Parameters for one fit among many. LightGBM would sort ten times the rows for its bins."""
+    return {"bin_construct_sample_cnt": int(np.clip(len(training) // 10, *_ROWS_FOR_BINS))}
+
+
+def rough_bins(training: TrainingSet) -> dict[str, int]:
     """Parameters for a fit that only assists. On a wide table its time goes by the bins."""
-    return {"max_bin": 15} if len(training.sizes) > 100 else {}
+    return sampled_bins(training) | ({"max_bin": 15} if len(training.sizes) > 100 else {})
 
 
 def new_booster(
@@ -65,13 +70,13 @@ def new_booster(
         "max_delta_step": 5.0,
         "bagging_freq": 1,
         "histogram_pool_size": 128,  # MB; wide tables would take gigabytes
-        "bin_construct_sample_cnt": int(np.clip(len(training) // 10, *_ROWS_FOR_BINS)),
         "seed": options.seed,
         "num_threads": options.threads,
         "verbosity": -1,
-        # These four keep every sum in one order, whatever the number of threads.
+        # These keep every sum in one order, whatever the number of threads. One thread has that
+        # order by rows too, and is then twice as fast on columns that are mostly one value.
         "deterministic": True,
-        "force_col_wise": True,
+        "force_row_wise" if options.threads == 1 else "force_col_wise": True,
         "enable_bundle": False,
         "is_enable_sparse": False,
         "feature_pre_filter": False,

@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from copy import copy
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -127,36 +126,30 @@ class Logistic(ScikitLearner):
 
 
 class NeuralNet(ScikitLearner):
-    """One hidden layer of 32 rectified units.
-
-    The setting is the size of the whole table, so that a fit to part of it makes as many passes.
-    """
+    """One hidden layer of 32 rectified units."""
 
     name = "neural-net"
     settable = ("hidden_layer_sizes", "alpha", "batch_size", "learning_rate_init", "max_iter")
-    pace = 1
 
-    def coarser(self) -> Self:
-        learner = copy(self)
-        learner.pace = 2
-        return learner
+    def __init__(self, pace: int = 1) -> None:
+        """Its steps are `pace` times as large, and as many times fewer."""
+        super().__init__()
+        self.pace = pace
 
     def checked(self, parameters: Mapping[str, Any]) -> dict[str, Any]:
         if np.size(parameters.get("hidden_layer_sizes", 1)) >= MAX_LAYERS:
             raise InputError("bad-parameter.layers", name=self.name, most=MAX_LAYERS - 1)
         return super().checked(parameters)
 
-    def settings(self, rows: int) -> list[int]:
-        return [rows]
-
     def fit(self, training: TrainingSet, setting: int, options: FitOptions) -> Fitted:
         from sklearn.neural_network import MLPClassifier
 
         design, rows = DesignMatrix(training, options.normalize), len(training)
-        batch = min(rows, max(200, min(1000, setting // 100)))
+        whole = options.table_rows or rows  # A fit to part of a table makes as many passes.
+        batch = min(rows, max(200, min(1000, whole // 100)))
         # So many updates, but no fewer than a hundredth as many passes over the rows.
         updates = options.effort.network_updates // self.pace
-        epochs = int(np.clip(updates * batch // setting, updates // 100, updates // 4))
+        epochs = int(np.clip(updates * batch // whole, updates // 100, updates // 4))
         estimator = MLPClassifier(
             (32,),
             # scikit-learn weighs the penalty against one batch; this weighs it against all rows.

@@ -136,6 +136,7 @@ def _validated(
     def tried(way: Way, split: Split, options: FitOptions) -> Floats:
         unseen = trial.training.values.take(split.judge, axis=1)
         settings = way.settings(len(trial.training))
+        options = replace(options, table_rows=len(trial.training))
         found = way.try_settings(trial.take(split.fit), unseen, settings, options)
         return found - found.mean(axis=1, keepdims=True)
 

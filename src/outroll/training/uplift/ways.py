@@ -63,7 +63,7 @@ class Way(ABC):
         return total
 
     def fit(self, trial: TrialSet, setting: int, options: FitOptions) -> list[Part]:
-        parts = []
+        parts, options = [], replace(options, table_rows=len(trial.training))
         for training, uses in self.tasks(trial):
             predictor = self.learner.fit(training.with_unit_weights(), setting, options).predictor
             parts += [Part(weight, predictor, arm) for weight, arm in uses]

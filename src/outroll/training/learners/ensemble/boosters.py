@@ -10,7 +10,13 @@ from outroll.model.features import Floats
 from outroll.training.learners.base import FitOptions, Fitted, TrainingSet
 from outroll.training.learners.ensemble.bagging import Member, Stage
 from outroll.training.learners.ensemble.folds import Fold
-from outroll.training.learners.lightgbm_trees import Magnifier, copy_trees, grow, new_booster
+from outroll.training.learners.lightgbm_trees import (
+    Magnifier,
+    copy_trees,
+    grow,
+    new_booster,
+    sampled_bins,
+)
 
 _TREES_PER_STAGE = 10
 _ROWS_A_BIN = 25
@@ -38,7 +44,9 @@ class Booster(Member):
         # With few rows, the search among the bins is nearly all of the work.
         bins = min(self.parameters.get("max_bin", 255), max(len(fold.seen) // _ROWS_A_BIN, 31))
         parameters = {**self.parameters, "min_data_in_leaf": leaf_rows, "max_bin": bins}
-        booster = new_booster(fold.seen, self.magnifier, parameters, options)
+        booster = new_booster(
+            fold.seen, self.magnifier, parameters | sampled_bins(fold.seen), options
+        )
         rows, log_odds = np.ascontiguousarray(self.magnifier.matrix(fold.unseen)), np.zeros(1)
         step = only or _TREES_PER_STAGE
         try:

@@ -45,10 +45,8 @@ class Ensemble(Learner):
 
 def members_at(effort: Effort, seed: int, rows: int, can_boost: bool = True) -> list[Member]:
     """The costliest come first, so that no core is left alone with one at the end."""
-    forest, extra_trees = Forest(), ExtraTrees()
-    if is_large := rows >= effort.large_rows:
-        forest, extra_trees = forest.coarser(), extra_trees.coarser()
-    members: list[Member] = [Wood(Forest.name, forest, effort.forest_trees)]
+    is_large = rows >= effort.large_rows
+    members: list[Member] = [Wood(Forest.name, Forest(is_large), effort.forest_trees)]
     if effort is HIGH:
         members += _searched(np.random.default_rng(seed))
     if effort is QUICK:
@@ -56,7 +54,7 @@ def members_at(effort: Effort, seed: int, rows: int, can_boost: bool = True) -> 
         members += [Additive("splines", ramps=5)]
     else:
         members += _usual(3 if effort is HIGH else 1, is_large)
-        members += [Wood(ExtraTrees.name, extra_trees, effort.extra_trees)]
+        members += [Wood(ExtraTrees.name, ExtraTrees(is_large), effort.extra_trees)]
     return [member for member in members if can_boost or not isinstance(member, Booster)]
 
 
