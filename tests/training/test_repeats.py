@@ -119,3 +119,12 @@ def test_the_same_customers_with_new_outcomes_are_no_repeat():
         return table.assign(y=table.y ^ changes).drop(columns="basket")
 
     assert not found(judged(once_more(1), test=once_more(2)))
+
+
+def test_of_many_held_out_rows_a_part_shows_what_the_copies_are_worth():
+    table = people(26_000)
+    run = judged(table, test=table, learners=["tree"], effort="normal")
+    [finding] = [one for one in run.evaluation.findings if one.code == "twin-rows"]
+    assert finding.fields["auc"] == pytest.approx(float(run.evaluation.best.auc))
+    assert finding.fields["auc"] > 0.53
+    assert finding.fields["fair_auc"] == pytest.approx(0.5, abs=0.02)

@@ -1,5 +1,6 @@
 """Held-out rows that repeat training rows, outcome and all, and what a model owes to them."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -21,7 +22,7 @@ from outroll.training.fitting.recipe import Recipe
 from outroll.training.fitting.validation import Validation, auc_of
 from outroll.training.learners.base import TrainingSet
 from outroll.training.learners.catalogue import CHOSEN_PER_FOLD
-from outroll.training.splits import Index, Split, joined, stratified_folds
+from outroll.training.splits import Index, Split, joined, stratified_folds, units_per_class
 from outroll.training.trial import Fit, Trial
 
 LEAST_SHARE = 0.02
@@ -30,6 +31,8 @@ _STANDARD_ERRORS = 4
 _TIMES_AS_ALIKE = 4
 _FEWEST_DIFFERING = 5
 _PARTS = 5
+# No more of those are judged than it takes to have so many unlike rows of each class.
+_PLENTY = 2_000
 _MOST_ROWS_EACH = 30
 _LEVEL, _LEAD_THAT_MATTERS = 0.99, 0.02
 
@@ -77,8 +80,11 @@ def flattering_repeats(
         if count < LEAST_SHARE * len(scored) or not _have_same_outcome(parts, keys):
             continue
         fair = _fair_scores(parts, keys, len(scored), recipe)
-        if fair and (flattered := _clearly_ahead(scored, fair)):
+        if fair and (leads := _clear_leads(scored, fair)):
+            flattered = list(leads)
             name = best if best in flattered else flattered[0]
+            auc = auc_of(scored.scores[name], scored)
+            assert auc is not None
             yield Finding(
                 key,
                 severity=Severity.WARNING if best in flattered else Severity.NOTE,
@@ -89,8 +95,8 @@ def flattering_repeats(
                 rows=len(scored),
                 names=flattered,
                 name=name,
-                auc=auc_of(scored.scores[name], scored),
-                fair_auc=auc_of(fair[name], scored),
+                auc=auc,
+                fair_auc=max(auc - leads[name], 0.0),
             )
             return
 
@@ -167,18 +173,19 @@ def _have_same_outcome(parts: Sequence[_Part], keys: Sequence[Index]) -> bool:
 def _fair_scores(
     parts: Sequence[_Part], keys: Sequence[Index], judged: int, recipe: Recipe
 ) -> dict[str, Floats] | None:
-    """Each judged row is scored by fits to training rows that it does not repeat.
+    """Each judged row is scored by fits to training rows that it does not repeat, or is NaN.
 
     None if the repeats hold so much of a class that nothing can be fitted without them.
     """
-    fair = {name: np.empty(judged) for name in (*recipe.learners, CHOSEN_PER_FOLD)}
+    fair = {name: np.full(judged, np.nan) for name in (*recipe.learners, CHOSEN_PER_FOLD)}
     for part, own in zip(parts, keys, strict=True):
         training, held_out = part.sides
         known, asked = own[: part.known], own[part.known :]
-        rng = Training.VALIDATION.rng(recipe.seed)
+        rng, units = Training.VALIDATION.rng(recipe.seed), replace(held_out, clusters=asked)
+        needed = math.ceil(_PARTS * _PLENTY / max(min(units_per_class(units)), 1))
         splits = [
             Split(np.flatnonzero(~np.isin(known, asked[fold.judge])), part.known + fold.judge)
-            for fold in stratified_folds(replace(held_out, clusters=asked), _PARTS, rng)
+            for fold in stratified_folds(units, _PARTS, rng)[:needed]
             if len(fold.judge)
         ]
         if any(len(np.unique(training.is_positive[split.fit])) < 2 for split in splits):
@@ -194,14 +201,17 @@ def _fair_scores(
     return fair
 
 
-def _clearly_ahead(scored: Rows, fair: Mapping[str, Floats]) -> list[str]:
+def _clear_leads(scored: Rows, fair: Mapping[str, Floats]) -> dict[str, float]:
+    """The AUC that models clearly owe to the repeats, on the rows that have fair scores."""
+    has_fair = ~np.isnan(fair[CHOSEN_PER_FOLD])
+    scored = scored.take(has_fair)
     gap = AucGap(scored)
     leads = {
-        name: gap.between(gap.placements(scores), gap.placements(fair[name]), _LEVEL)
+        name: gap.between(gap.placements(scores), gap.placements(fair[name][has_fair]), _LEVEL)
         for name, scores in scored.scores.items()
     }
-    return [
-        name
+    return {
+        name: float(lead)
         for name, lead in leads.items()
         if float(lead) >= _LEAD_THAT_MATTERS and (lead.low or 0) > 0
-    ]
+    }
