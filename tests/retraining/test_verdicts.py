@@ -88,12 +88,18 @@ def test_an_unchanged_model_stays():
     assert found.model is live()
 
 
+def test_a_tie_is_undecided_where_the_earlier_rows_might_have_broken_it():
+    assert reason_for(TIGHT, None, LIVE, []) == "no-gain"
+    assert verdict_for(reason_for(TIGHT, None, LIVE, [Reason.NEW_ROWS_ALONE])) == "undecided"
+
+
 def test_a_challenger_that_lacked_the_earlier_rows_does_not_speak_against_training_again():
     earlier, new = shop(3000), shop(150, seed=1)
     model = trained(earlier)
     alone, joined = (outroll.retrain(model, new, earlier=rows) for rows in (None, earlier))
     assert alone.verdict != "replace" and "`earlier`" in alone.to_text()
     assert "only the new rows" in " ".join(alone.to_text().split())
+    assert "new-rows-alone" in alone.to_dict()["reason"]
     assert "only the new rows" not in " ".join(joined.to_text().split())
     assert joined.auc_difference.low > alone.auc_difference.low
 

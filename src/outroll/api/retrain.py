@@ -22,6 +22,7 @@ from outroll.api.retraining.stack import stack
 from outroll.api.train import Run, challenger_of, train
 from outroll.evaluation.findings.requirements import Requirement
 from outroll.evaluation.model_result import DiceVerdict
+from outroll.evaluation.trained.summary import Rise
 from outroll.frozen import to_json
 from outroll.messages.errors import Finding, InputError
 from outroll.messages.fields import few
@@ -273,12 +274,15 @@ def _contest(
     # Where behaviour has just changed, periods differ too much for `train`'s own verdict.
     has_worked = "auc_of_rows" in run.model.held_out and is_above_dice(held_out_auc(run.model).auc)
     works = beats_dice(new) and (has_worked or trained.best.dice.verdict is DiceVerdict.BETTER)
+    more_rows = trained.training and trained.training.more_rows
+    has_enough = more_rows and more_rows.verdict is Rise.LEVEL
     doubts = {
         Reason.BROKEN_ROWS: faults and not anyway,
         Reason.CHALLENGER_FLATTERED: trained.best.undermined_by,
         Reason.NOT_BETTER_THAN_DICE: not works,
         Reason.REQUIREMENT: not trained.passed,
         Reason.LIVE_FLATTERED: flattery,
+        Reason.NEW_ROWS_ALONE: not (field.earlier or field.seen or has_enough),
     }
     auc, profit = paired.auc_difference, paired.profit_difference
     reason = reason_for(auc, profit, old, [one for one, holds in doubts.items() if holds])

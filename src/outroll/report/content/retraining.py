@@ -16,10 +16,9 @@ from outroll.messages.numbers import (
 from outroll.report.content.tables.table import Row, Table
 from outroll.report.content.wording import Answer, Tone
 from outroll.stats.intervals.estimate import Estimate, Side, side_of_zero
-from outroll.training.retraining.verdict import Contest, Reason, RetrainVerdict
+from outroll.training.retraining.verdict import Contest, RetrainVerdict
 
 _SIDES = {Side.A: "higher", Side.B: "lower", Side.UNDECIDED: "unclear"}
-_MAY_LACK_ROWS = Reason.BEHIND, Reason.NO_GAIN, Reason.TOO_CLOSE
 
 
 def answer(contest: Contest) -> Answer:
@@ -35,11 +34,7 @@ def answer(contest: Contest) -> Answer:
     if profit is not None:
         side = _SIDES[side_of_zero(profit)]
         said.append(Message(f"lead-in-money.{side}", money=abs(float(profit))))
-    is_untried = contest.reason in _MAY_LACK_ROWS and not contest.rows.earlier + contest.rows.seen
-    if not is_untried or contest.reason is Reason.TOO_CLOSE:
-        said.append(Message(f"retrain-advice.{contest.reason}"))
-    if is_untried:
-        said.append(Message("retrain-advice.new-rows-alone"))
+    said.append(Message(f"retrain-advice.{contest.reason}"))
     if plain := contest.without_model:
         profits = [float(one.profit or 0) for one in (contest.live, contest.challenger)]
         if plain.profit > max(profits):

@@ -27,6 +27,9 @@ class Reason(Word):
     TOO_CLOSE = "too-close"
     RANKS_BETTER_ONLY = "ranks-better-earns-less"
     EARNS_MORE_ONLY = "earns-more-ranks-worse"
+    # Without the live model's own rows, a challenger cannot show that training again is in vain.
+    NEW_ROWS_ALONE = "new-rows-alone"
+    BEHIND_ON_NEW_ROWS_ALONE = "behind-on-new-rows-alone"
     # These keep a challenger that is ahead from replacing the model,
     BROKEN_ROWS = "broken-rows"
     CHALLENGER_FLATTERED = "challenger-flattered"
@@ -39,7 +42,13 @@ class Reason(Word):
 _VERDICTS = {
     Reason.AHEAD: RetrainVerdict.REPLACE,
     Reason.BEHIND: RetrainVerdict.KEEP,
+    Reason.BEHIND_ON_NEW_ROWS_ALONE: RetrainVerdict.KEEP,
     Reason.NO_GAIN: RetrainVerdict.KEEP,
+}
+_ON_NEW_ROWS_ALONE = {
+    Reason.BEHIND: Reason.BEHIND_ON_NEW_ROWS_ALONE,
+    Reason.NO_GAIN: Reason.NEW_ROWS_ALONE,
+    Reason.TOO_CLOSE: Reason.NEW_ROWS_ALONE,
 }
 _AGAINST_REPLACING = (
     Reason.BROKEN_ROWS,
@@ -127,7 +136,9 @@ def reason_for(
     # Where neither model works, "keep" would be false comfort.
     stands = verdict is RetrainVerdict.KEEP and beats_dice(live)
     is_open = Reason.NOT_BETTER_THAN_DICE in doubts and not stands
-    return Reason.NOT_BETTER_THAN_DICE if is_open else found
+    if is_open:
+        return Reason.NOT_BETTER_THAN_DICE
+    return _ON_NEW_ROWS_ALONE.get(found, found) if Reason.NEW_ROWS_ALONE in doubts else found
 
 
 def beats_dice(model: Contender) -> bool:
