@@ -74,36 +74,45 @@ class PartlyWritten(InputError):
     rescue: Rescue
 
 
+class _Preparation:
+    """All that is settled before anything is fitted."""
+
+    def __init__(self, given: Given) -> None:
+        options, wishes = _options(given), given.to(Wishes)
+        given.to(check_training_outputs)
+        self.table = table = TrainingTable(given, options)
+        self.design = table.design(wishes)
+        self.candidates = table.candidates(self.design)
+        self.recipe, skipped = _recipe(given, table, self.candidates)
+        names = list(self.recipe.learners) if given.treatment is None else [UpliftExperiment.best]
+        self.options = _for_learners(options, names, is_saved=given.save is not None)
+        test_rows, of_test_rows = table.test_rows()
+        self.hold_out = wishes.hold_out(self.design, table.classes, test_rows, options.seed)
+        self.findings = [*skipped, *of_test_rows, *self.hold_out.findings]
+
+
 @seldom_collected()
 def _train(given: Given) -> Run:
     if given.test is None and given.columns("test_sheet", "test_table", "test_query"):
         given.test = given.data
-    options, theme, wishes = _options(given), given.to(Theme), given.to(Wishes)
-    given.to(check_training_outputs)
-
-    table = TrainingTable(given, options)
-    design = table.design(wishes)
-    candidates = table.candidates(design)
-    recipe, skipped = _recipe(given, table, candidates)
-    names = list(recipe.learners) if given.treatment is None else [UpliftExperiment.best]
-    options = _for_learners(options, names, is_saved=given.save is not None)
-    test_rows, of_test_rows = table.test_rows()
-    hold_out = wishes.hold_out(design, table.classes, test_rows, options.seed)
+    theme, ready = given.to(Theme), _Preparation(given)
+    table, hold_out, options = ready.table, ready.hold_out, ready.options
+    work = hold_out, ready.candidates, ready.recipe, options
     if given.scored is not None:
         check_held_out(given.scored, hold_out.judged)
 
     with progress("Training", 1.0) as advance:
         experiment: AnyExperiment
         if column := table.roles.get(TREATMENT):
-            experiment = UpliftExperiment(hold_out, candidates, recipe, options, advance, column)
+            experiment = UpliftExperiment(*work, advance, column)
         else:
-            experiment = Experiment(hold_out, candidates, recipe, options, advance, given.refit)
+            experiment = Experiment(*work, advance, given.refit)
         advance(0, "Weighing the columns")
         summary, noticed = experiment.conclude(table.classes.positive)
         scorer = experiment.scorer_to_keep()
 
-    findings = [*table.findings, *skipped, *of_test_rows, *hold_out.findings, *noticed]
-    origin = table.origin(design, hold_out.words)
+    findings = [*table.findings, *ready.findings, *noticed]
+    origin = table.origin(ready.design, hold_out.words)
     source = Source(MemoryEngine(experiment.scored), table.classes, origin, findings, table.inputs)
     judged = _judged(source, experiment, summary, options)
     evaluation = Evaluation(**vars(judged), _theme=theme, _backend=backend_of(given.data))
@@ -226,15 +235,11 @@ def train(  # type: ignore[empty-body]
 
 def challenger_of(given: Given) -> Refitted:
     """The scores and threshold that `train` would keep under `refit`, and nothing about them."""
-    options, wishes = _options(given), given.to(Wishes)
-    table = TrainingTable(given, options)
-    design = table.design(wishes)
-    candidates = table.candidates(design)
-    recipe, _ = _recipe(given, table, candidates)
-    options = _for_learners(options, list(recipe.learners), is_saved=False)
-    hold_out = wishes.hold_out(design, table.classes, None, options.seed)
+    ready = _Preparation(given)
     with progress("Training", 1.0) as advance:
-        return fit_challenger(hold_out, candidates, recipe, options, advance)
+        return fit_challenger(
+            ready.hold_out, ready.candidates, ready.recipe, ready.options, advance
+        )
 
 
 def _options(given: Given) -> Options:
