@@ -76,7 +76,7 @@ def write_models(folder: Path) -> None:
     values = encode_table(features, open_table(training))
     examples = TrainingSet(values, encoded_sizes(features), training["y"].to_numpy(), None)
     booster = new_booster(examples, Magnifier(examples), PARAMETERS, FitOptions(0, "none"))
-    grow(booster, len(model._scorer.predictor.roots), np.empty(0), threads=1)
+    grow(booster, len(model._scorer.predictor.roots), np.empty(0))
     booster.save_model(folder / "trees.txt")
     known = {
         "columns": {feature.column: getattr(feature, "names", None) for feature in features},

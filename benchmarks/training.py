@@ -105,7 +105,7 @@ def scoring(rows: int, by_lightgbm: bool) -> Callable[[], Any]:
     examples = TrainingSet(values, encoded_sizes(features), training["y"].to_numpy(), None)
     trees = len(model._scorer.predictor.roots)
     booster = new_booster(examples, Magnifier(examples), PARAMETERS, FitOptions(0, "none"))
-    grow(booster, trees, np.empty(0), threads=1)
+    grow(booster, trees, np.empty(0))
     matrix = np.ascontiguousarray(encode_table(features, open_table(frame)).T)
     return lambda: booster.predict(matrix, num_threads=0)[::97]
 

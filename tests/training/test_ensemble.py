@@ -1,27 +1,33 @@
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache
 
 import numpy as np
 import pytest
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 import outroll
+from outroll.engines.passes.rows import Rows
 from outroll.messages.message import Message
 from outroll.stats.calibration.logistic import sigmoid
 from outroll.training.derived.rates import Plan
 from outroll.training.effort import EFFORTS, HIGH, NORMAL
-from outroll.training.fitting.race import fold_of
+from outroll.training.fitting.race import Race, fold_of
+from outroll.training.fitting.recipe import Recipe, run
+from outroll.training.fitting.validation import Validation
 from outroll.training.learners import boosting
 from outroll.training.learners.base import FitOptions, TrainingSet
 from outroll.training.learners.ensemble import bagging, perceptron
-from outroll.training.learners.ensemble.members import members_at
+from outroll.training.learners.ensemble.members import Ensemble, members_at
 from outroll.training.learners.ensemble.weights import cross_fitted, fit_weights
 from outroll.training.splits import Split
 from tests.messages.checks import refused
 from tests.training.samples import awkward, customers, quick, trained
 
 STAGED = {member.name: member for member in members_at(NORMAL, 0, 1_000)}
+LARGE = replace(NORMAL, large_rows=1_000, fitted_rows=1)
 
 
 def answers(is_positive, weights=None):
@@ -127,18 +133,100 @@ def test_it_is_the_usual_choice_and_is_calibrated():
     assert sum(member.share for member in evaluation.training.members) == pytest.approx(1)
 
 
+@cache
+def cubes(rows, seed):
+    """Three columns that count only together, so that only deep trees find them."""
+    effects, rng = np.random.default_rng(0).normal(0, 2.5, (6, 6, 6)), np.random.default_rng(seed)
+    x = rng.random((6, rows))
+    is_positive = effects[tuple((x[:3] * 6).astype(int))] > rng.logistic(size=rows)
+    return {f"x{n}": column for n, column in enumerate(x)} | {"y": is_positive}
+
+
 @pytest.mark.simulation
-def test_the_larger_steps_of_a_large_table_lose_next_to_nothing(monkeypatch):
+@pytest.mark.parametrize("table", [crossed, cubes])
+def test_the_larger_steps_of_a_large_table_lose_next_to_nothing(monkeypatch, table):
     def aucs(large_rows):
-        effort = replace(NORMAL, large_rows=large_rows, fitted_rows=1)
-        monkeypatch.setitem(EFFORTS, "normal", effort)
-        evaluation = outroll.train(crossed(12_000, 0), "y", test=crossed(8000, 1)).evaluation
+        monkeypatch.setitem(EFFORTS, "normal", replace(LARGE, large_rows=large_rows))
+        evaluation = outroll.train(table(12_000, 0), "y", test=table(8000, 1)).evaluation
         return {one.name: float(one.auc) for one in evaluation.models}
 
     fine, coarse = aucs(10**6), aucs(1_000)
     assert coarse["forest"] != fine["forest"]
     assert coarse["ensemble"] == pytest.approx(fine["ensemble"], abs=0.002)
-    assert coarse == pytest.approx(fine, abs=0.02)
+    assert coarse["ensemble"] == max(coarse.values())
+
+
+def ignore(progress):
+    pass
+
+
+def as_set(columns):
+    *values, is_positive = columns.values()
+    return TrainingSet(np.array(values), [0] * len(values), is_positive, None)
+
+
+def test_a_lone_splits_members_learn_from_the_rows_that_judged_them():
+    table, places = cubes(6000, 0), np.arange(6000)
+    # Only judged rows are members of the club, and all of those are positive.
+    in_club = places >= 5700
+    training = as_set({"club": in_club * 1.0} | table | {"y": table["y"] | in_club})
+    split = Split(places[:4000], places[4000:], may_be_kept=True)
+    recipe = Recipe({"ensemble": Ensemble()}, "zscore", False, 0, effort=LARGE)
+    validation = Validation(Rows(training.is_positive, {}), training, [split], recipe, ignore)
+    scores = validation.fit(ignore)["ensemble"].predictor.probabilities(training.values)
+    assert validation.scores["ensemble"][-300:].mean() < 0.65 < 0.8 < scores[in_club].mean()
+
+
+def test_only_members_with_a_weight_run_a_further_heat():
+    table, places = crossed(12_000, 0), np.arange(12_000)
+    recipe = Recipe({}, "zscore", False, 0, effort=replace(LARGE, derived=0))
+    race = Race(
+        Rows(table["y"], {}), as_set(table), [Split(places[:-3000], places[-3000:])], recipe
+    )
+    run(race.pilots(), recipe, 0, ignore)
+    bags = list(race.bags.values())
+    before = np.array([bag.log_odds for bag in bags])
+    has_weight = fit_weights(before, answers(table["y"][-3000:]), False).of_members > 0
+    may_go_on = np.array([bag.may_go_on for bag in bags])
+    assert (may_go_on & has_weight).any() and (may_go_on & ~has_weight).any()
+    for task in race.next_heat():
+        task.work(FitOptions(seed=0, normalize="zscore"))
+    has_moved = (np.array([bag.log_odds for bag in bags]) != before).any(axis=1)
+    assert has_moved.any() and not (has_moved & ~has_weight).any()
+
+
+@pytest.mark.simulation
+def test_a_large_table_gets_a_fine_forest_where_the_detail_counts():
+    def districts(rows, seed):
+        effects, rng = (
+            np.random.default_rng(0).normal(0, 1.5, (25, 25)),
+            np.random.default_rng(seed),
+        )
+        x = rng.random((4, rows))
+        is_positive = effects[tuple((x[:2] * 25).astype(int))] > rng.logistic(size=rows)
+        return {f"x{n}": column for n, column in enumerate(x)} | {"y": is_positive}
+
+    known, new = districts(50_000, 1), districts(10_000, 2)
+    run = outroll.train(known, "y", test=new, learners="ensemble")
+    peer = RandomForestClassifier(20, max_features=3, min_samples_split=50, random_state=0)
+    peer.fit(as_set(known).values.T, known["y"])
+    auc = roc_auc_score(new["y"], peer.predict_proba(as_set(new).values.T)[:, 1])
+    assert float(run.evaluation.best.auc) > auc - 0.005 > 0.72
+
+
+def test_a_heat_on_another_thread_prints_nothing(capfd):
+    # Two values allow one split, and LightGBM would say so for each tree.
+    x = np.arange(600.0) % 2
+    training = TrainingSet(x[np.newaxis], [0], x > 0, None)
+    fold = fold_of(training, thirds(600)[0], Plan(), np.arange(600), None, 0)
+    bag = bagging.Bag(replace(STAGED["deep-boosting"], first_heat=10), training, 1)
+    options = FitOptions(seed=0, normalize="zscore")
+    bag.pilot([fold], training.answers(thirds(600)[0].judge), options)
+    first = bag.log_odds
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(bag.go_on, options).result()
+    assert (abs(bag.log_odds) > abs(first)).all()
+    assert capfd.readouterr() == ("", "")
 
 
 def test_a_saved_ensemble_gives_a_row_the_same_score_alone_as_in_a_batch(tmp_path):

@@ -1,4 +1,5 @@
 import platform
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -13,7 +14,7 @@ from sklearn.tree import ExtraTreeClassifier
 
 import outroll
 from outroll.training.fitting import recipe as fitting
-from outroll.training.learners import boosting, matrix
+from outroll.training.learners import boosting, lightgbm_trees, matrix
 from outroll.training.learners.base import FitOptions, TrainingSet
 from outroll.training.learners.catalogue import BUILT_IN, choose_learners
 from tests.messages.checks import refused
@@ -127,7 +128,20 @@ def test_the_number_of_threads_changes_nothing(monkeypatch):
     monkeypatch.setattr(threads, "usable_cores", lambda: 1)
     monkeypatch.setattr(fitting, "usable_cores", lambda: 3)
     monkeypatch.setattr(fitting, "THREADED_CELLS", 0)
+    monkeypatch.setattr(lightgbm_trees, "THREADED_CELLS_A_LEAF", 0)
     assert document() == side_by_side
+
+
+@pytest.mark.parametrize("parameters", [{}, {"feature_fraction": 0.5, "bagging_fraction": 0.7}])
+@pytest.mark.parametrize("usual", [0, 0.97], ids=["dense", "mostly one value"])
+def test_one_thread_by_rows_grows_the_trees_of_several_by_columns(monkeypatch, parameters, usual):
+    monkeypatch.setattr(lightgbm_trees, "THREADED_CELLS_A_LEAF", 0)
+    training, rng = awkward(6000, seed=1), np.random.default_rng(0)
+    training.values[rng.random(training.values.shape) < usual] = 3
+    training = replace(training, weights=rng.exponential(size=6000))
+    learner = boosting.BoostedTrees(**parameters)
+    one, several = (learner.fit(training, 30, replace(OPTIONS, threads=n)) for n in (1, 3))
+    np.testing.assert_array_equal(one.predictor.value, several.predictor.value)
 
 
 def test_a_dict_joins_the_built_in_learners_and_a_list_is_taken_as_given():

@@ -130,7 +130,7 @@ def _imitate(teacher: _Teacher, seed: int) -> Trees:
     training = TrainingSet(values, sizes, targets[sample], weights).with_unit_weights()  # type: ignore[arg-type]
     magnifier, options = Magnifier(training), FitOptions(int(rng.integers(2**31 - 1)), "none")
     booster = new_booster(training, magnifier, _PARAMETERS | rough_bins(training), options)
-    grow(booster, _TREES, np.empty(0), options.threads)
+    grow(booster, _TREES, np.empty(0))
     return magnifier.restore(copy_trees(booster.model_to_string(), sizes))
 
 

@@ -26,7 +26,7 @@ _SAMPLE_RARE_ROWS = 5_000
 class Split:
     fit: Index
     judge: Index
-    # A fit to it lacks so few rows, and those at random, that it may serve as the final one.
+    # A fit to it lacks so few rows, and those at random, that a sample of them is as good as any.
     may_be_kept: bool = False
 
     @staticmethod

@@ -26,5 +26,5 @@ def scout(training: TrainingSet, unseen: Floats, seed: int) -> Report:
     parameters |= rough_bins(training)
     magnifier = Magnifier(training)
     booster = new_booster(training, magnifier, parameters, FitOptions(seed, "none"))
-    log_odds = grow(booster, _TREES, magnifier.matrix(unseen), threads=1)
+    log_odds = grow(booster, _TREES, magnifier.matrix(unseen))
     return Report(log_odds, booster.feature_importance("gain"))

@@ -1,4 +1,4 @@
-"""Fits the ensemble's members: all on the first folds, and on the rest those that may count."""
+"""Fits the ensemble's members: all on the first folds, and further only those that may count."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -28,6 +28,8 @@ from outroll.training.splits import Index, Split
 _PILOT_ROWS = 250
 # A member without a weight there drops out, if it is so many standard errors behind the best.
 _BEHIND = 1.5
+# After the first. Each doubles the work of the members that still count and still gain.
+FURTHER_HEATS = 3
 
 
 class Race:
@@ -39,6 +41,7 @@ class Race:
         rng, effort = Training.DERIVED.rng(recipe.seed), recipe.effort
         can_boost = BoostedTrees().obstacle() is None
         self._training, self._splits, parts = training, splits, parts_of(rows, rng)
+        self.is_bagged = len(splits) > 1
         with quiet_and_repeatable():
             self.plan = (
                 find_plan(rows, training, splits, parts, effort, rng) if can_boost else Plan()
@@ -63,8 +66,17 @@ class Race:
             for bag in self.bags.values()
         ]
 
+    def next_heat(self) -> list[Task]:
+        """For the members that have a weight so far. The others wait, and may get one yet."""
+        if not any(bag.may_go_on for bag in self.bags.values()):
+            return []
+        weighed = zip(self.bags.values(), self._weights(), strict=True)
+        return [Task(bag.go_on) for bag, weight in weighed if weight and bag.may_go_on]
+
     def followers(self, wanted: str | None) -> list[Task]:
-        """Rules members out, but for the one that is `wanted` anyway."""
+        """Ends the heats, and rules members out, but for the one that is `wanted` anyway."""
+        for bag in self.bags.values():
+            bag.stop()
         later = list(enumerate(self._folds))[self._pilots :]
         self._folds = []
         if later:
@@ -77,8 +89,11 @@ class Race:
         ]
 
     def refits(self, names: Sequence[str]) -> list[Task]:
-        """A lone split's fit may have missed the latest rows, or most of a large table."""
-        if len(self._splits) > 1 or self._splits[0].may_be_kept:
+        """A lone split's fit has missed some rows: the latest, or even most of a large table."""
+        split = self._splits[0]
+        if split.may_be_kept:  # A member that draws under half of its rows would gain nothing.
+            names = [name for name in names if self.bags[name].most_rows > len(split.fit) / 2]
+        if self.is_bagged or not names:
             return []
         every = np.arange(len(self._training))
         with quiet_and_repeatable():
@@ -105,15 +120,19 @@ class Race:
         typical = typical_of(self._whole.values[len(sizes) :])
         return Fitted(Derived(sizes, self._derivations, typical, blend), original)
 
-    def _may_count(self) -> list[bool]:
-        log_odds, rows = np.array([bag.log_odds for bag in self.bags.values()]), self._judged
+    def _log_odds(self) -> Floats:
+        return np.array([bag.log_odds for bag in self.bags.values()])
+
+    def _weights(self) -> Floats:
         with quiet_and_repeatable():
-            weights = fit_weights(log_odds, rows).of_members
-        rows = rows.with_unit_weights()
-        losses = log_losses(log_odds, rows) * (1 if rows.weights is None else rows.weights)
+            return fit_weights(self._log_odds(), self._judged, self.is_bagged).of_members
+
+    def _may_count(self) -> list[bool]:
+        rows = self._judged.with_unit_weights()
+        losses = log_losses(self._log_odds(), rows) * (1 if rows.weights is None else rows.weights)
         behind = losses - losses[losses.mean(axis=1).argmin()]
         noise = behind.std(axis=1) / np.sqrt(len(rows))
-        return ((weights > 0) | (behind.mean(axis=1) <= _BEHIND * noise)).tolist()
+        return ((self._weights() > 0) | (behind.mean(axis=1) <= _BEHIND * noise)).tolist()
 
 
 def fold_of(

@@ -17,7 +17,7 @@ from outroll.training.learners.base import FitOptions, Learner
 # Fits run side by side on one thread each. Past these many cells they take turns and use all
 # threads: a lone fit as soon as that pays, several only to keep one copy of the data in memory.
 THREADED_CELLS_ALONE = 500_000
-THREADED_CELLS = 3_000_000
+THREADED_CELLS = 12_000_000
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from outroll.engines.passes.rows import Rows
 from outroll.training.effort import Effort
 from outroll.training.learners.base import Learner, TrainingSet
 from outroll.training.learners.boosting import BoostedTrees
-from outroll.training.learners.forests import SingleTree
+from outroll.training.learners.forests import COARSE, SingleTree
 from outroll.training.learners.lightgbm_trees import rough_bins
 from outroll.training.learners.matrix import NeuralNet
 from outroll.training.learners.own import OwnLearner
@@ -31,8 +31,8 @@ def as_a_rival(
         learner = BoostedTrees(**rough_bins(training))
     elif isinstance(learner, NeuralNet):
         learner = NeuralNet(pace=2)
-    elif isinstance(learner, SingleTree):
-        learner = SingleTree(is_coarse=len(splits[0].fit) >= effort.large_rows)
+    elif isinstance(learner, SingleTree) and len(splits[0].fit) >= effort.large_rows:
+        learner = SingleTree(COARSE)
     if len(splits) == 1:
         cheaper = [Split(splits[0].fit[::2], splits[0].judge)]
     else:

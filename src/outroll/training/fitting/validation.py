@@ -12,7 +12,7 @@ from outroll.model.features import Floats
 from outroll.stats.calibration.logistic import sigmoid
 from outroll.stats.streams import Training
 from outroll.stats.tally.auc import plain_auc, weighted_auc
-from outroll.training.fitting.race import Race
+from outroll.training.fitting.race import FURTHER_HEATS, Race
 from outroll.training.fitting.recipe import Recipe, Task, quiet_and_repeatable, run
 from outroll.training.fitting.rivals import as_a_rival
 from outroll.training.learners.base import FitOptions, Fitted, Learner, TrainingSet
@@ -22,7 +22,9 @@ from outroll.training.learners.forests import Forest
 from outroll.training.splits import Split, stratified_folds
 
 _PARTS_OF_ONE_SPLIT = 5
-_PILOTS_SHARE_OF_WORK = 0.6
+# Of the work, for the progress that is shown.
+_HEAT_SHARE, _FOLLOWERS_SHARE = 0.05, 0.35
+_PILOTS_SHARE = 1 - FURTHER_HEATS * _HEAT_SHARE - _FOLLOWERS_SHARE
 
 
 def auc_of(scores: Floats, rows: Rows | TrainingSet, among: Any = slice(None)) -> float | None:
@@ -70,7 +72,7 @@ class Validation:
         ]
         first = self._race.pilots() if self._race else []
         cells = len(training.values) * max(len(s.fit) + len(s.judge) for s in splits)
-        share = _PILOTS_SHARE_OF_WORK if self._race else 1
+        share = _PILOTS_SHARE if self._race else 1
         results = iter(run([*first, *tasks], recipe, cells, lambda done: report(done * share)))
         for _ in first:
             next(results)
@@ -83,11 +85,13 @@ class Validation:
         self.weights: dict[str, float] = {}
         self._fits: dict[str, Fitted] = {}
         if self._race:
+            for _ in range(FURTHER_HEATS):
+                run(self._race.next_heat(), recipe, cells, lambda done: report(done * _HEAT_SHARE))
             # The others' final fits run beside the later folds, and keep the cores busy.
             if later := self._race.followers(self._forest):
-                self._fit_beside(later, cells, lambda done: report(done * (1 - share)))
+                self._fit_beside(later, cells, lambda done: report(done * _FOLLOWERS_SHARE))
             else:
-                report(1 - share)
+                report(_FOLLOWERS_SHARE)
             scores[Ensemble.name] = self._weigh(self._race)
             if self._forest:
                 scores[self._forest] = sigmoid(self._race.bags[self._forest].log_odds)
@@ -112,8 +116,8 @@ class Validation:
             one: setting for one, setting in self._settings.items() if one.name not in self._fits
         }
         tasks = [Task(partial(one.fit, training, due[one]), one.thread_safe) for one in due]
-        results = run([*tasks, *others], self._recipe, cells, report)
-        self._fits |= {one.name: fitted for one, fitted in zip(due, results, strict=False)}
+        results = run([*others, *tasks], self._recipe, cells, report)[len(others) :]
+        self._fits |= {one.name: fitted for one, fitted in zip(due, results, strict=True)}
 
     def _try_on(self, learner: Learner, split: Split, options: FitOptions) -> list[Floats]:
         training = self._training
@@ -126,14 +130,14 @@ class Validation:
         """Sets the weights from all judged rows, and gives scores that no row's own answer has."""
         log_odds = np.array([bag.log_odds for bag in race.bags.values()])
         parts = self._folds
-        if len(parts) == 1:
+        if not race.is_bagged:
             rng = Training.VALIDATION.rng(self._recipe.seed)
             parts = [
                 split.judge for split in stratified_folds(self.judged, _PARTS_OF_ONE_SPLIT, rng)
             ]
         with quiet_and_repeatable():
-            found = fit_weights(log_odds, self._answers)
-            scores = sigmoid(cross_fitted(log_odds, self._answers, parts))
+            found = fit_weights(log_odds, self._answers, race.is_bagged)
+            scores = sigmoid(cross_fitted(log_odds, self._answers, parts, race.is_bagged))
         pairs = zip(race.bags, found.of_members.tolist(), strict=True)
         self.weights = {name: weight for name, weight in pairs if weight}
         self._intercept = found.intercept

@@ -98,7 +98,7 @@ class BoostedTrees(Learner):
     def fit(self, training: TrainingSet, setting: int, options: FitOptions) -> Fitted:
         magnifier = Magnifier(training)
         booster = new_booster(training, magnifier, {**self.defaults, **self.parameters}, options)
-        grow(booster, setting, np.empty(0), options.threads)
+        grow(booster, setting, np.empty(0))
         return Fitted(
             magnifier.restore(copy_trees(booster.model_to_string(), training.sizes)),
             lambda values: booster.predict(magnifier.matrix(values), num_threads=1),
@@ -110,5 +110,5 @@ class BoostedTrees(Learner):
         magnifier = Magnifier(training)
         booster = new_booster(training, magnifier, {**self.defaults, **self.parameters}, options)
         rows, steps = magnifier.matrix(unseen), np.diff(settings, prepend=0).tolist()
-        added = [grow(booster, trees, rows, options.threads) for trees in steps]
+        added = [grow(booster, trees, rows) for trees in steps]
         return list(sigmoid(np.cumsum(added, axis=0)))

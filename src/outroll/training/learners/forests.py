@@ -22,6 +22,21 @@ _OF_EVERY_TREE = (
 )
 
 
+@dataclass(frozen=True, kw_only=True)
+class Grain:
+    """How much detail trees can show, which is also what they cost."""
+
+    cuts: int
+    rows_per_tree: int
+    split_rows: int  # the fewest
+
+
+# The first and the last are for large tables, which can spare their finest splits.
+COARSE = Grain(cuts=127, rows_per_tree=10_000, split_rows=30)
+USUAL = Grain(cuts=MOST_CUTS, rows_per_tree=20_000, split_rows=2)
+FINE = Grain(cuts=MOST_CUTS, rows_per_tree=40_000, split_rows=10)
+
+
 class _Ranks:
     """Turns encoded features into small whole numbers, which scikit-learn's float32 holds.
 
@@ -118,14 +133,11 @@ class _GrownTrees(ScikitLearner):
     """The setting is the fewest rows that a node needs to be split."""
 
     split_rows: tuple[int, ...]
-    most_cuts, rows_per_tree = MOST_CUTS, 20_000
 
-    def __init__(self, is_coarse: bool = False) -> None:
-        """Only a large table can spare its finest splits."""
+    def __init__(self, grain: Grain = USUAL) -> None:
         super().__init__()
-        if is_coarse:
-            self.most_cuts, self.rows_per_tree = 127, 10_000
-            self.split_rows = tuple(rows for rows in self.split_rows if rows >= 30)
+        self.grain = grain
+        self.split_rows = tuple(rows for rows in self.split_rows if rows >= grain.split_rows)
 
     def estimator(self, rows: int, width: int, trees: int, options: FitOptions) -> Any:
         raise NotImplementedError
@@ -145,7 +157,7 @@ class _GrownTrees(ScikitLearner):
         return [least for least in self.split_rows if least <= max(2, rows // 5)]
 
     def grown(self, training: TrainingSet, least: int, trees: int, options: FitOptions) -> Grown:
-        ranks = _Ranks(training, self.most_cuts)
+        ranks = _Ranks(training, self.grain.cuts)
         estimator = self.estimator(len(training), len(training.sizes), trees, options).set_params(
             criterion="entropy",
             min_samples_split=least,
@@ -202,7 +214,7 @@ class Forest(_GrownTrees):
             trees,
             # Twice the usual number, for tables where few columns count. Extra trees suit the rest.
             max_features=min(2 * math.isqrt(width), (width + 1) * 2 // 3),
-            max_samples=min(rows, self.rows_per_tree),
+            max_samples=min(rows, self.grain.rows_per_tree),
             n_jobs=options.threads,
         )
 
@@ -215,11 +227,11 @@ class ExtraTrees(Forest):
     def estimator(self, rows: int, width: int, trees: int, options: FitOptions) -> Any:
         from sklearn.ensemble import ExtraTreesClassifier
 
-        is_large = rows > self.rows_per_tree
+        is_large = rows > self.grain.rows_per_tree
         return ExtraTreesClassifier(
             trees,
             bootstrap=is_large,
-            max_samples=self.rows_per_tree if is_large else None,
+            max_samples=self.grain.rows_per_tree if is_large else None,
             n_jobs=options.threads,
         )
 

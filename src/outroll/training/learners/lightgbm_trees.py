@@ -16,6 +16,8 @@ from outroll.training.learners.cuts import cuts_between, places_among
 # LightGBM takes anything within 1e-35 of zero for zero.
 _TINY = 1e-30
 _ROWS_FOR_BINS = (20_000, 200_000)
+# Threads wake for every leaf. With fewer cells to each, one thread is up to five times as fast.
+THREADED_CELLS_A_LEAF = 150_000
 
 
 class Magnifier:
@@ -60,6 +62,8 @@ def new_booster(
     import lightgbm
 
     leaf_rows = min(10, max(1, len(training) // 10))
+    is_threaded = training.values.size >= THREADED_CELLS_A_LEAF * own.get("num_leaves", 31)
+    threads = options.threads if is_threaded else 1
     parameters = {
         "objective": "binary",
         "metric": "None",
@@ -71,12 +75,12 @@ def new_booster(
         "bagging_freq": 1,
         "histogram_pool_size": 128,  # MB; wide tables would take gigabytes
         "seed": options.seed,
-        "num_threads": options.threads,
+        "num_threads": threads,
         "verbosity": -1,
         # These keep every sum in one order, whatever the number of threads. One thread has that
         # order by rows too, and is then twice as fast on columns that are mostly one value.
         "deterministic": True,
-        "force_row_wise" if options.threads == 1 else "force_col_wise": True,
+        "force_row_wise" if threads == 1 else "force_col_wise": True,
         "enable_bundle": False,
         "is_enable_sparse": False,
         "feature_pre_filter": False,
@@ -94,14 +98,20 @@ def new_booster(
     return lightgbm.Booster(parameters, data)
 
 
-def grow(booster: Any, trees: int, unseen: Floats, threads: int) -> Floats:
+def grow(booster: Any, trees: int, unseen: Floats) -> Floats:
     """Adds up to that many trees, and gives what they add to the `unseen` rows' log-odds."""
+    import lightgbm
+
+    # LightGBM goes by the verbosity that this thread last gave it, and by the number of threads
+    # that anyone did. Making something tells it the booster's own again.
+    own = {name: booster.params[name] for name in ("num_threads", "verbosity")}
+    lightgbm.Dataset(np.zeros((1, 1)), params=own).construct()
     start = booster.current_iteration()
     for _ in range(trees):
         booster.update()
     if booster.current_iteration() == start or not len(unseen):
         return np.zeros(len(unseen))
-    return booster.predict(unseen, start, trees, raw_score=True, num_threads=threads)
+    return booster.predict(unseen, start, trees, raw_score=True, **own)
 
 
 def copy_trees(text: str, sizes: list[int]) -> Trees:

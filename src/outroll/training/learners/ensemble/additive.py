@@ -29,6 +29,9 @@ class Additive(Member):
     ramps: int
     curves: list[Curve] = field(default_factory=list)
 
+    def most_rows(self, work: int) -> float:
+        return _MOST_ROWS
+
     def prepared(self, training: TrainingSet, folds: int) -> Self:
         return replace(self, curves=fit_curves(training, rank=False, ramps=self.ramps))
 

@@ -1,7 +1,8 @@
 """Members that fit more closely stage by stage. One stage serves all folds, and all are kept."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+import math
+from collections.abc import Generator, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
@@ -11,6 +12,9 @@ from outroll.model.features import Floats
 from outroll.training.learners.base import FitOptions, Fitted, TrainingSet
 from outroll.training.learners.ensemble.folds import Fold, widened
 from outroll.training.splits import Index
+
+# A heat that takes less than this share off a member's loss is its last.
+_WORTH_ANOTHER_HEAT = 0.003
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,8 @@ class Stage:
 @dataclass(frozen=True, eq=False)
 class Member:
     name: str
+    # After this much work, and after each doubling of it, it goes on only if it counts.
+    first_heat: float = field(default=math.inf, kw_only=True)
     # Fitting stops once this much work, and a fifth more, has brought no better validation loss.
     patience: ClassVar[int]
     # Whether it makes do with a wide table's shortlist.
@@ -33,6 +39,10 @@ class Member:
     def memorises(self) -> bool:
         """Then it gets no lookups, or it would learn that a row differs from its group's rest."""
         return False
+
+    def most_rows(self, work: int) -> float:
+        """How many rows a fit at that stage, or each of its trees, draws from a larger table."""
+        return math.inf
 
     def prepared(self, training: TrainingSet, folds: int) -> Self:
         """With whatever its folds share. That must not depend on the answers."""
@@ -66,19 +76,32 @@ class Bag:
         self.member, self._training, self._folds = member, training, folds
         self._shared: Member | None = None
         self._fits: dict[int, _Fit] = {}
+        self._heats: Generator[bool, None, None] | None = None
 
     def pilot(self, folds: Sequence[Fold], judged: TrainingSet, options: FitOptions) -> None:
-        """These folds advance together, and choose the stage: alone, each would flatter itself."""
-        courses = [self._course(fold, n, options, None) for n, fold in enumerate(folds)]
-        least, best = np.inf, None
-        for fits in zip(*courses, strict=True):
-            loss = self.member.loss([fit.stage for fit in fits], judged)
-            if best is None or loss < least:
-                least, best = loss, fits
-            elif fits[0].stage.work >= 1.2 * best[0].stage.work + self.member.patience:
-                break
-        assert best is not None
-        self._fits = dict(enumerate(best))
+        """Runs the first heat."""
+        self._heats = self._in_heats(folds, judged, options)
+        self.go_on(options)
+
+    @property
+    def may_go_on(self) -> bool:
+        return self._heats is not None
+
+    def go_on(self, _: FitOptions) -> None:
+        """Runs a further heat, under the options of the first."""
+        assert self._heats is not None
+        if not next(self._heats, False):
+            self.stop()
+
+    def stop(self) -> None:
+        """Settles for the best stage so far, and lets go of what further ones would need."""
+        if self._heats is not None:
+            self._heats.close()
+        self._heats = None
+
+    @property
+    def most_rows(self) -> float:
+        return self.member.most_rows(self._fits[0].stage.work)
 
     def follow(self, fold: Fold, number: int, options: FitOptions) -> None:
         """Fits a further fold to the chosen stage, or replaces the first."""
@@ -101,6 +124,25 @@ class Bag:
             for fit in fits
             if fit.shortlist is not None
         ]
+
+    def _in_heats(
+        self, folds: Sequence[Fold], judged: TrainingSet, options: FitOptions
+    ) -> Generator[bool, None, None]:
+        """These folds advance together, and choose the stage: alone, each would flatter itself."""
+        courses = [self._course(fold, n, options, None) for n, fold in enumerate(folds)]
+        member, pause = self.member, self.member.first_heat
+        least = before = np.inf
+        for fits in zip(*courses, strict=True):
+            work, loss = fits[0].stage.work, member.loss([fit.stage for fit in fits], judged)
+            if not self._fits or loss < least:
+                least, self._fits = loss, dict(enumerate(fits))
+            elif work >= 1.2 * self._fits[0].stage.work + member.patience:
+                return
+            if work >= pause:
+                if least > before * (1 - _WORTH_ANOTHER_HEAT):
+                    return
+                yield True
+                before, pause = least, 2 * pause
 
     def _course(
         self, fold: Fold, number: int, options: FitOptions, only: int | None

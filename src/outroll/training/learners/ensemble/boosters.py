@@ -44,14 +44,13 @@ class Booster(Member):
         # With few rows, the search among the bins is nearly all of the work.
         bins = min(self.parameters.get("max_bin", 255), max(len(fold.seen) // _ROWS_A_BIN, 31))
         parameters = {**self.parameters, "min_data_in_leaf": leaf_rows, "max_bin": bins}
-        booster = new_booster(
-            fold.seen, self.magnifier, parameters | sampled_bins(fold.seen), options
-        )
+        parameters |= sampled_bins(fold.seen)
+        booster = new_booster(fold.seen, self.magnifier, parameters, options)
         rows, log_odds = np.ascontiguousarray(self.magnifier.matrix(fold.unseen)), np.zeros(1)
         step = only or _TREES_PER_STAGE
         try:
             for trees in range(step, self.most_trees + 1, step):
-                log_odds = log_odds + grow(booster, step, rows, options.threads)
+                log_odds = log_odds + grow(booster, step, rows)
                 yield Stage(trees, log_odds, (booster, booster.current_iteration()))
         finally:  # Only a copy is rid of the rows and histograms, which may dwarf the trees.
             histograms = 16 * bins * parameters["num_leaves"]

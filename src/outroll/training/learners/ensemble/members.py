@@ -12,7 +12,7 @@ from outroll.training.learners.ensemble.bagging import Member
 from outroll.training.learners.ensemble.boosters import Booster
 from outroll.training.learners.ensemble.perceptron import Perceptron
 from outroll.training.learners.ensemble.woods import Wood
-from outroll.training.learners.forests import ExtraTrees, Forest
+from outroll.training.learners.forests import COARSE, FINE, USUAL, ExtraTrees, Forest
 
 _ONE_AGAINST_THE_REST = {"max_cat_to_onehot": 300}
 _BY_RATE = {"min_data_per_group": 10, "cat_smooth": 20, "max_bin": 127}
@@ -46,7 +46,7 @@ class Ensemble(Learner):
 def members_at(effort: Effort, seed: int, rows: int, can_boost: bool = True) -> list[Member]:
     """The costliest come first, so that no core is left alone with one at the end."""
     is_large = rows >= effort.large_rows
-    members: list[Member] = [Wood(Forest.name, Forest(is_large), effort.forest_trees)]
+    members: list[Member] = [_forest(effort, is_large)]
     if effort is HIGH:
         members += _searched(np.random.default_rng(seed))
     if effort is QUICK:
@@ -54,21 +54,34 @@ def members_at(effort: Effort, seed: int, rows: int, can_boost: bool = True) -> 
         members += [Additive("splines", ramps=5)]
     else:
         members += _usual(3 if effort is HIGH else 1, is_large)
-        members += [Wood(ExtraTrees.name, ExtraTrees(is_large), effort.extra_trees)]
+        extra_trees = ExtraTrees(COARSE if is_large else USUAL)
+        members += [Wood(ExtraTrees.name, [extra_trees], effort.extra_trees)]
     return [member for member in members if can_boost or not isinstance(member, Booster)]
+
+
+def _forest(effort: Effort, is_large: bool) -> Wood:
+    first = Forest(COARSE if is_large else USUAL)
+    if not is_large or effort is QUICK:
+        return Wood(Forest.name, [first], effort.forest_trees)
+    # A fine one takes four times as long, and gains only where the detail counts, as on a map.
+    last_place = len(first.split_rows) - 1
+    return Wood(Forest.name, [first, Forest(FINE)], effort.forest_trees, first_heat=last_place)
 
 
 def _usual(slower: int, is_large: bool) -> Iterator[Member]:
     # Many rows make small trees surer, so fewer and larger steps do as well. Deep trees would
     # then miss how columns interact.
     pace = 2 if is_large else 1
-    for name, trees, parameters, own_pace in (
-        ("deep", 200, _DEEP, 1),
-        ("random", 400, _RANDOM, pace),
-        ("shallow", 400, _SHALLOW, pace),
+    for name, trees, early_trees, parameters, own_pace in (
+        ("deep", 400, 50, _DEEP, 1),
+        ("random", 800, 200, _RANDOM, pace),
+        ("shallow", 800, 200, _SHALLOW, pace),
     ):
         rate = {"learning_rate": parameters["learning_rate"] * own_pace / slower**0.5}
-        yield Booster(f"{name}-boosting", trees * slower // own_pace, parameters | rate)
+        # On a small table, waiting for the others between heats costs more than it saves.
+        first_heat = (early_trees if is_large else trees // 2) * slower // own_pace
+        most_trees = trees * slower // own_pace
+        yield Booster(f"{name}-boosting", most_trees, parameters | rate, first_heat=first_heat)
     yield Additive("splines", ramps=8)
     yield Perceptron("network", 1500 * slower, lasso=0.07, **_SMALL)
 

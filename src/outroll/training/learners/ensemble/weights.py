@@ -31,8 +31,11 @@ class Weights:
         return self.intercept + self.of_members @ log_odds
 
 
-def fit_weights(log_odds: Floats, rows: TrainingSet) -> Weights:
-    """From (members, rows). Being a logistic fit with an intercept, it also calibrates."""
+def fit_weights(log_odds: Floats, rows: TrainingSet, is_bagged: bool = True) -> Weights:
+    """From (members, rows). Being a logistic fit with an intercept, it also calibrates.
+
+    A member that `is_bagged` has a fit for each fold, and is that many times as slow to score.
+    """
     rows, members = rows.with_unit_weights(), len(log_odds)
     found = _fit(log_odds, rows, np.zeros(members), np.full(members, np.inf))
     if found.of_members.sum() < _LEAST_SUM:
@@ -41,16 +44,21 @@ def fit_weights(log_odds: Floats, rows: TrainingSet) -> Weights:
     is_kept = found.of_members >= _LEAST_SHARE * found.of_members.sum()
     is_kept[found.of_members.argmax()] = True
     found = _fit(log_odds, rows, is_kept * found.of_members / 2, np.where(is_kept, np.inf, 0))
-    return found if len(rows) < _ROWS_TO_SPARE_MEMBERS else _fewest(found, log_odds, rows)
+    may_spare = is_bagged and len(rows) >= _ROWS_TO_SPARE_MEMBERS
+    return _fewest(found, log_odds, rows) if may_spare else found
 
 
 def _fewest(found: Weights, log_odds: Floats, rows: TrainingSet) -> Weights:
     """Every member slows the scoring, so the lightest go for as long as they are hardly missed."""
+    from scipy.special import entr
 
     def loss(weights: Weights) -> float:
         return float(np.average(log_losses(weights.apply(log_odds), rows), weights=rows.weights))
 
-    most = loss(found) * (1 + _HARDLY)
+    # Where little can be told, a thousandth of the loss is much of what there is to gain.
+    rate = np.average(rows.is_positive, weights=rows.weights)
+    present, of_dice = loss(found), float(entr(rate) + entr(1 - rate))
+    most = present + _HARDLY * min(present, 3 * (of_dice - present))
     for member in np.argsort(found.of_members)[np.count_nonzero(found.of_members == 0) : -1]:
         least = np.where(np.arange(len(log_odds)) == member, 0, found.of_members / 2)
         if loss(fewer := _fit(log_odds, rows, least, np.where(least, np.inf, 0))) > most:
@@ -59,13 +67,15 @@ def _fewest(found: Weights, log_odds: Floats, rows: TrainingSet) -> Weights:
     return found
 
 
-def cross_fitted(log_odds: Floats, rows: TrainingSet, parts: Sequence[Index]) -> Floats:
+def cross_fitted(
+    log_odds: Floats, rows: TrainingSet, parts: Sequence[Index], is_bagged: bool = True
+) -> Floats:
     """Each part's log-odds under the weights that the other parts give."""
     blended = np.empty(len(rows))
     for part in parts:
         others = np.setdiff1d(np.arange(len(rows)), part)
         others = others if len(others) else part  # One cluster is all that is judged.
-        weights = fit_weights(log_odds[:, others], rows.take(others))
+        weights = fit_weights(log_odds[:, others], rows.take(others), is_bagged)
         blended[part] = weights.apply(log_odds[:, part])
     return blended
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Any, Self
 
 import numpy as np
 
+from outroll.machine.threads import usable_cores
 from outroll.model.features import Floats
 from outroll.model.platt import TINY_MARGIN, log_odds
 from outroll.model.predictors.trees import in_a_row, onto
@@ -21,15 +23,22 @@ _MOST_WORK, _FEWEST_TREES = 1_200_000, 30
 
 @dataclass(frozen=True, eq=False)
 class Wood(Member):
-    """A stage is a place among the learner's settings."""
+    """A stage is a place among the learners' settings, from the coarsest to the finest."""
 
-    patience = 10
+    patience = 0
     memorises = True
 
-    learner: Forest
+    learners: Sequence[Forest]
     trees: int
     span: tuple[float, float] = (0.0, 1.0)
     folds: int = 1
+
+    @property
+    def _settings(self) -> list[tuple[Forest, int]]:
+        return [(learner, least) for learner in self.learners for least in learner.split_rows]
+
+    def most_rows(self, work: int) -> float:
+        return self._settings[work][0].grain.rows_per_tree
 
     def prepared(self, training: TrainingSet, folds: int) -> Self:
         share = min(self.trees, 200) / self.trees
@@ -37,13 +46,19 @@ class Wood(Member):
         return replace(self, trees=-(-trees // folds), span=span_of(training), folds=folds)
 
     def stages(self, fold: Fold, options: FitOptions, only: int | None) -> Iterator[Stage]:
-        places = range(len(self.learner.split_rows)) if only is None else [only]
-        settings = [self.learner.split_rows[place] for place in places]
-        grown = self.learner.grown(fold.seen, min(settings), self.trees, options)
-        each = np.array(list(grown.each_vote(fold.unseen, settings)))
-        chances, noises = onto(self.span, each.mean(axis=0)), each.var(axis=0) / len(each)
-        for place, least, own, noise in zip(places, settings, chances, noises, strict=True):
-            yield Stage(place, log_odds(own, TINY_MARGIN), (grown, least), noise)
+        stages = self._settings
+        places = range(len(stages)) if only is None else [only]
+        for learner, own in groupby(places, lambda place: stages[place][0]):
+            settings = {place: stages[place][1] for place in own}
+            if learner is not self.learners[0]:  # In a later heat it may have the cores to itself.
+                options = replace(options, threads=usable_cores())
+            grown = learner.grown(fold.seen, min(settings.values()), self.trees, options)
+            each = np.array(list(grown.each_vote(fold.unseen, list(settings.values()))))
+            chances, noises = onto(self.span, each.mean(axis=0)), each.var(axis=0) / len(each)
+            for (place, least), chance, noise in zip(
+                settings.items(), chances, noises, strict=True
+            ):
+                yield Stage(place, log_odds(chance, TINY_MARGIN), (grown, least), noise)
 
     def loss(self, stages: Sequence[Stage], rows: TrainingSet) -> float:
         """The squared error, less what comes of a fold having few of the trees."""
