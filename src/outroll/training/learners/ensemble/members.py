@@ -83,7 +83,7 @@ def _usual(slower: int, is_large: bool) -> Iterator[Member]:
         most_trees = trees * slower // own_pace
         yield Booster(f"{name}-boosting", most_trees, parameters | rate, first_heat=first_heat)
     yield Additive("splines", ramps=8)
-    yield Perceptron("network", 1500 * slower, lasso=0.07, **_SMALL)
+    yield Perceptron("network", 1500 * slower, lasso=0.02 if is_large else 0.07, **_SMALL)
 
 
 def _searched(rng: np.random.Generator) -> Iterator[Member]:
