@@ -38,6 +38,17 @@ def categories() -> dict[str, Any]:
     return columns | {"y": log_odds > rng.logistic(size=5_000)}
 
 
+def districts(rows: int) -> dict[str, Any]:
+    """Two of ten columns are a map of 625 squares, each with a rate of its own.
+
+    Coarse trees and small samples, which make large tables quick, lose the most here.
+    """
+    rng = np.random.default_rng(1)
+    x = rng.random((10, rows))
+    log_odds = rng.normal(0, 1.5, (25, 25))[tuple((x[:2] * 25).astype(int))]
+    return {f"x{n}": one for n, one in enumerate(x)} | {"y": log_odds > rng.logistic(size=rows)}
+
+
 def mixed(rows: int) -> Any:
     from benchmarks.training import table
 
@@ -70,18 +81,12 @@ def score(model: Path, table: Path, rows: int, reasons: int | None) -> Cost:
     return Cost(None, cost.seconds, cost.processor_seconds, cost.peak_bytes)
 
 
-def row(work: str, costs: Sequence[Cost], by_clock: bool, most: float) -> Sequence[str]:
+def row(work: str, costs: Sequence[Cost], by_clock: bool, most: float | None) -> Sequence[str]:
     ours, theirs = (one.seconds if by_clock else one.processor_seconds for one in costs)
     aucs = ", ".join(f"{one.answer:.3f}" for one in costs if one.answer) or "–"
     times = "clock" if by_clock else "processor", duration(ours), duration(theirs)
-    return (
-        work,
-        *times,
-        f"{ours / theirs:.2f}",
-        f"≤ {most:.2f}",
-        verdict(ours <= most * theirs),
-        aucs,
-    )
+    target = ("–", "–") if most is None else (f"≤ {most:.2f}", verdict(ours <= most * theirs))
+    return work, *times, f"{ours / theirs:.2f}", *target, aucs
 
 
 def both(function: Any, *arguments: Any) -> list[Cost]:
@@ -116,6 +121,12 @@ def rows(table: Path | None) -> Iterator[Sequence[str]]:
     )
     yield row("train on 5,000 × 5 × 200 categories", both(train, categories, "y"), False, 1 / 3)
     yield row("train on 100,000 × 30", both(train, partial(mixed, 100_000), "y"), True, 1 / 3)
+    yield row(
+        "train on 100,000 points of a map",
+        both(train, partial(districts, 100_000), "y"),
+        True,
+        None,
+    )
 
 
 if __name__ == "__main__":
