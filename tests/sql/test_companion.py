@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import jaccard_score, roc_auc_score
 from sklearn.naive_bayes import GaussianNB
 
 import outroll
@@ -55,8 +55,8 @@ def test_its_sql_has_the_auc_that_is_stated_and_flags_as_many(tmp_path):
     assert all(f"{auc:.4f}" in exported.sql for auc in (exported.auc, exported.model_auc))
     assert exported.threshold != model.threshold
     assert np.array_equal(flagged, probabilities >= exported.threshold)
-    differs = flagged != (model.predict(test) == "yes")
-    assert exported.disagreement == pytest.approx(differs.mean()) and differs.any()
+    shared = jaccard_score(flagged, model.predict(test) == "yes")
+    assert exported.disagreement == pytest.approx(1 - shared) and shared < 1
     assert "--learner boosted-trees" in " ".join(exported.sql.replace("\n--", "").split())
     assert flagged.mean() == pytest.approx((model.predict(test) == "yes").mean(), abs=0.05)
 

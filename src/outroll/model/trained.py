@@ -41,7 +41,7 @@ class Companion:
     predictor: Predictor
     threshold: float
     auc: float  # on the rows that judged the model
-    disagreement: float  # the share of those to which it gives another label
+    disagreement: float  # of those that either flags, the share that only one does
 
 
 @dataclass(frozen=True)

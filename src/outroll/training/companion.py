@@ -100,10 +100,10 @@ def companion_of(
         return threshold if is_stated else _flagging_as_many(trees, teacher, threshold)
 
     cuts = list(map(own_threshold, judged, teachers))
-    differs = [
-        (own >= cut) != (trial.scores[final.chosen] >= threshold)
-        for own, cut, trial in zip(scores, cuts, trials, strict=True)
-    ]
+    ours = np.concatenate([own >= cut for own, cut in zip(scores, cuts, strict=True)])
+    theirs = np.concatenate([trial.scores[final.chosen] >= threshold for trial in trials])
+    # Among all rows, even a short list that had changed altogether would look like few.
+    disagreement = (ours != theirs).sum() / max((ours | theirs).sum(), 1)
 
     teacher, trees, cut = teachers[0], judged[0], cuts[0]
     if refitted is not None:
@@ -116,7 +116,7 @@ def companion_of(
     if teacher is not teachers[0]:
         trees = _imitate(teacher, options.seed)
         cut = own_threshold(trees, teacher)
-    return Companion(trees, cut, auc, float(np.concatenate(differs).mean()))
+    return Companion(trees, cut, auc, float(disagreement))
 
 
 def _imitate(teacher: _Teacher, seed: int) -> Trees:

@@ -18,7 +18,7 @@ class Export(Frozen):
     exact: bool  # or else it is the model's companion
     auc: float | None  # of the SQL, on the held-out rows
     model_auc: float | None
-    disagreement: float  # the share of those rows where its label is not the model's
+    disagreement: float  # of those that it or the model flags, the share that only one does
     threshold: float  # the SQL's own
     columns: list[str]  # that it reads
     added_columns: list[str]
