@@ -1,5 +1,7 @@
 import json
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import outroll
@@ -67,3 +69,14 @@ def test_bad_input_exits_2_with_one_line_and_writes_nothing(run, tmp_path, argum
     status, out, err = run(*arguments)
     assert (status, out, err.count("\n")) == (2, "", 1)
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [before]
+
+
+def test_a_saved_model_that_more_rows_would_help_names_the_refit(tmp_path, capsys, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rng = np.random.default_rng(0)
+    x = rng.random((2, 3000))
+    bought = rng.normal(0, 3, (8, 8))[tuple((x * 8).astype(int))] > rng.logistic(size=3000)
+    pd.DataFrame({"east": x[0], "north": x[1], "bought": bought}).to_csv("t.csv", index=False)
+    start = ["train", "t.csv", "--label", "bought", "--learner", "tree"]
+    assert "--refit" in run_command(capsys, *start, "--save", "part.outroll")[2]
+    assert "--refit" not in run_command(capsys, *start, "--save", "all.outroll", "--refit")[2]

@@ -18,7 +18,9 @@ def test_it_has_the_same_scores_and_threshold(learners, is_dated):
     settings = {"learners": learners, "effort": "quick", "threshold": "top=50", "refit": True}
     run = outroll.train(table, "bought", **settings)
     assert run.evaluation.training.design.kind == ("time" if is_dated else "random")
-    found = challenger_of(Given(**TRAIN_DEFAULTS | settings | {"data": table, "label": "bought"}))
+    found = challenger_of(
+        Given(**TRAIN_DEFAULTS | settings | {"data": table, "label": "bought"}), ""
+    )
     values = encode_table(found.scorer.features, open_table(table))
     assert (found.scorer.probabilities(values) == run.model.predict_proba(table)).all()
     assert found.threshold == run.model.threshold != 0.5

@@ -82,7 +82,7 @@ def test_a_column_that_only_acts_with_another_gets_no_direction():
     a, b, flip = np.random.default_rng(0).random((3, 1500)) < [[0.5], [0.5], [0.1]]
     run = quick({"a": a, "b": b, "y": a ^ b ^ flip}, "y", learners="boosted-trees")
     assert [driver.verdict for driver in drivers_of(run).values()] == ["undecided"] * 2
-    assert "no clear pattern by itself" in str(run)
+    assert "confirm no pattern of its own" in " ".join(str(run).split())
 
 
 def test_gaps_and_weekdays_are_named():

@@ -128,3 +128,9 @@ def test_of_many_held_out_rows_a_part_shows_what_the_copies_are_worth():
     assert finding.fields["auc"] == pytest.approx(float(run.evaluation.best.auc))
     assert finding.fields["auc"] > 0.53
     assert finding.fields["fair_auc"] == pytest.approx(0.5, abs=0.02)
+
+
+def test_a_p_value_of_zero_does_not_disagree_with_the_interval():
+    run = judged(pd.concat([people(3000)] * 3), test=people(3000), learners=["forest"])
+    assert run.evaluation.best.dice.p_value == 0 and found(run)
+    assert "disagree" not in str(run)

@@ -118,10 +118,11 @@ def _retrain(given: Given) -> Retraining:
         data = field.table.take(places)
         return own.tolerating(lambda way: train(data, live.label, **way), narrowed, ())
 
-    def challenger(places: Index) -> Refitted:
+    def challenger(number: int, places: Index) -> Refitted:
         rest = {"data": field.table.take(places), "label": live.label, "folds": None, "require": ()}
+        words = f"Training for round {number} of {len(splits)} of the comparison"
         return own.tolerating(
-            lambda way: challenger_of(Given(**own.TRAIN_DEFAULTS | way | rest)), narrowed, ()
+            lambda way: challenger_of(Given(**own.TRAIN_DEFAULTS | way | rest), words), narrowed, ()
         )
 
     splits = field.rounds.splits
@@ -129,7 +130,7 @@ def _retrain(given: Given) -> Retraining:
     misled = sum(len(fit) < len(split.fit) for fit, split in zip(fits, splits, strict=True))
     fitted = np.flatnonzero(field.is_fresh | (2 * misled < len(splits)))
     run = trained(fitted)
-    paired = Pairing(field, live, list(map(challenger, fits)), settings)
+    paired = Pairing(field, live, [challenger(*one) for one in enumerate(fits, 1)], settings)
 
     notes = [*own.findings_of(live, settings), *_notes(field, len(fitted), unused, run)]
     contest = _contest(field, paired, live, run, len(fitted), notes, gates, given.anyway)

@@ -233,10 +233,10 @@ def train(  # type: ignore[empty-body]
     """
 
 
-def challenger_of(given: Given) -> Refitted:
+def challenger_of(given: Given, description: str) -> Refitted:
     """The scores and threshold that `train` would keep under `refit`, and nothing about them."""
     ready = _Preparation(given)
-    with progress("Training", 1.0) as advance:
+    with progress(description, 1.0) as advance:
         return fit_challenger(
             ready.hold_out, ready.candidates, ready.recipe, ready.options, advance
         )

@@ -28,7 +28,7 @@ def command(
     """Train on part of a table, choose the best learner, and judge it on the other rows."""
     from outroll.api.train import PartlyWritten
     from outroll.messages.numbers import short_threshold
-    from outroll.report.content.next_step import next_step
+    from outroll.report.content.next_step import next_step, would_gain_from_a_refit
 
     save, scored, test, require = map(keywords.get, ("save", "scored", "test", "require"))
     check_training_outputs(data, test, save, scored, report, require, overwrite)
@@ -51,6 +51,8 @@ def command(
     elif run.saved is not None:
         cut = short_threshold(run.model.threshold)
         tell(f"The {run.model.learner} model is in {run.saved}, with the threshold {cut}.")
+        if would_gain_from_a_refit(run.evaluation):
+            tell("More rows would help it. With --refit it also learns from the held-out ones.")
     if are_rows_in_place:
         tell(f"The held-out rows and their scores are in {scored}.")
     if rescue.troubles:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from outroll.evaluation.assessment import Assessment, Kind
 from outroll.evaluation.model_result import ModelResult
-from outroll.evaluation.trained.summary import RuleVerdict
+from outroll.evaluation.trained.summary import Rise, RuleVerdict
 from outroll.messages.message import Message
 from outroll.messages.shell import shell_word
 from outroll.report.content import figures, uplift, wording
@@ -59,6 +59,14 @@ def next_step(
     if page is not None:
         return Message("next.open-page", file=str(page))
     return Message("next.page" if evaluation._kind is Kind.SCORES else "next.still-page")
+
+
+def would_gain_from_a_refit(evaluation: Assessment) -> bool:
+    """Whether the model lacks the held-out rows, and the learning curve still rises."""
+    training = evaluation.training
+    if training is None or training.refitted or training.folds or training.more_rows is None:
+        return False
+    return training.more_rows.verdict is Rise.RISING
 
 
 def after_snapshots(past: Path) -> Message:

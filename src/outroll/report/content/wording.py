@@ -164,7 +164,8 @@ def _gini(model: ModelResult) -> str:
 
 
 def _half_decided(model: ModelResult) -> str:
-    by_test = (model.dice.p_value or 1) < 1 - model._basis.options.confidence - 1e-12
+    p_value, level = model.dice.p_value, 1 - model._basis.options.confidence - 1e-12
+    by_test = p_value is not None and p_value < level
     by_interval = side_of_zero(shifted(model._auc, -0.5)) is not Side.UNDECIDED
     if model.dice.verdict is DiceVerdict.UNDECIDED and by_test != by_interval:
         return " The test and the interval disagree, and a verdict needs both."

@@ -151,7 +151,7 @@ def _sentence(contrast: _Contrast, rates: _Rates, positive: str) -> str:
 
 
 def _no_pattern(column: str) -> str:
-    return f"{column} matters to the model, but shows no clear pattern by itself."
+    return f"{column} matters to the model, but the held-out rows confirm no pattern of its own."
 
 
 def _percents(high: float, low: float) -> tuple[str, str]:
