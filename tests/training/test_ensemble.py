@@ -14,7 +14,7 @@ from outroll.messages.message import Message
 from outroll.stats.calibration.logistic import sigmoid
 from outroll.training.derived.rates import Plan
 from outroll.training.effort import EFFORTS, HIGH, NORMAL
-from outroll.training.fitting.race import Race, fold_of
+from outroll.training.fitting.race import FURTHER_HEATS, Race, fold_of
 from outroll.training.fitting.recipe import Recipe, run
 from outroll.training.fitting.validation import Validation
 from outroll.training.learners import boosting
@@ -151,7 +151,7 @@ def test_the_larger_steps_of_a_large_table_lose_next_to_nothing(monkeypatch, tab
         return {one.name: float(one.auc) for one in evaluation.models}
 
     fine, coarse = aucs(10**6), aucs(1_000)
-    assert coarse["forest"] != fine["forest"]
+    assert coarse["tree"] != fine["tree"]
     assert coarse["ensemble"] == pytest.approx(fine["ensemble"], abs=0.002)
     assert coarse["ensemble"] == max(coarse.values())
 
@@ -219,7 +219,7 @@ def test_a_heat_on_another_thread_prints_nothing(capfd):
     x = np.arange(600.0) % 2
     training = TrainingSet(x[np.newaxis], [0], x > 0, None)
     fold = fold_of(training, thirds(600)[0], Plan(), np.arange(600), None, 0)
-    bag = bagging.Bag(replace(STAGED["deep-boosting"], first_heat=10), training, 1)
+    bag = bagging.Bag(replace(STAGED["deep-boosting"], pauses=[10]), training, 1)
     options = FitOptions(seed=0, normalize="zscore")
     bag.pilot([fold], training.answers(thirds(600)[0].judge), options)
     first = bag.log_odds
@@ -278,3 +278,8 @@ def test_it_takes_every_design(options):
     table = customers().assign(family=np.arange(400) // 4, w=np.arange(400) % 3 + 1)
     run = quick(table, learners="ensemble", effort="quick", **options)
     assert float(run.evaluation.best.auc) > 0.7
+
+
+def test_every_pause_is_followed_by_a_heat():
+    members = [one for effort in EFFORTS.values() for one in members_at(effort, 0, 10**6)]
+    assert max(len(one.pauses) for one in members) == FURTHER_HEATS

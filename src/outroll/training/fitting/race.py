@@ -28,7 +28,7 @@ from outroll.training.splits import Index, Split
 _PILOT_ROWS = 250
 # A member without a weight there drops out, if it is so many standard errors behind the best.
 _BEHIND = 1.5
-# After the first. Each doubles the work of the members that still count and still gain.
+# After the first: as many as any member has pauses.
 FURTHER_HEATS = 3
 
 
@@ -91,8 +91,8 @@ class Race:
     def refits(self, names: Sequence[str]) -> list[Task]:
         """A lone split's fit has missed some rows: the latest, or even most of a large table."""
         split = self._splits[0]
-        if split.may_be_kept:  # A member that draws under half of its rows would gain nothing.
-            names = [name for name in names if self.bags[name].most_rows > len(split.fit) / 2]
+        if split.may_be_kept:  # A member that draws far fewer rows would gain nothing.
+            names = [name for name in names if self.bags[name].most_rows > len(split.fit) * 2 / 3]
         if self.is_bagged or not names:
             return []
         every = np.arange(len(self._training))

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from outroll.engines.passes.rows import Rows
+from outroll.machine.threads import usable_cores
 from outroll.model.features import Floats
 from outroll.stats.calibration.logistic import sigmoid
 from outroll.stats.streams import Training
@@ -85,9 +86,11 @@ class Validation:
         self.weights: dict[str, float] = {}
         self._fits: dict[str, Fitted] = {}
         if self._race:
+            # The others' final fits run beside the later heats and folds, and keep the cores busy.
             for _ in range(FURTHER_HEATS):
-                run(self._race.next_heat(), recipe, cells, lambda done: report(done * _HEAT_SHARE))
-            # The others' final fits run beside the later folds, and keep the cores busy.
+                heat = self._race.next_heat()
+                idle = max(usable_cores() - len(heat), 0) if heat else 0
+                self._fit_beside(heat, cells, lambda done: report(done * _HEAT_SHARE), idle)
             if later := self._race.followers(self._forest):
                 self._fit_beside(later, cells, lambda done: report(done * _FOLLOWERS_SHARE))
             else:
@@ -109,13 +112,19 @@ class Validation:
                 self._fits[self._forest] = race.joined({self._forest: 1.0}, 0.0)
         return {name: self._fits[name] for name in self._recipe.learners}
 
-    def _fit_beside(self, others: list[Task], cells: int, report: Callable[[float], None]) -> None:
-        """Runs those tasks, and fits to all rows each learner that is not fitted yet."""
+    def _fit_beside(
+        self,
+        others: list[Task],
+        cells: int,
+        report: Callable[[float], None],
+        most: int | None = None,
+    ) -> None:
+        """Runs those tasks, and fits to all rows up to `most` learners that are not fitted yet."""
         training = self._training.with_unit_weights()
-        due = {
-            one: setting for one, setting in self._settings.items() if one.name not in self._fits
-        }
-        tasks = [Task(partial(one.fit, training, due[one]), one.thread_safe) for one in due]
+        due = [one for one in self._settings if one.name not in self._fits][:most]
+        tasks = [
+            Task(partial(one.fit, training, self._settings[one]), one.thread_safe) for one in due
+        ]
         results = run([*others, *tasks], self._recipe, cells, report)[len(others) :]
         self._fits |= {one.name: fitted for one, fitted in zip(due, results, strict=True)}
 

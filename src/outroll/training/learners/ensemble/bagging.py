@@ -28,8 +28,8 @@ class Stage:
 @dataclass(frozen=True, eq=False)
 class Member:
     name: str
-    # After this much work, and after each doubling of it, it goes on only if it counts.
-    first_heat: float = field(default=math.inf, kw_only=True)
+    # The work at which its heats end. From each, it goes on only if it counts.
+    pauses: Sequence[int] = field(default=(), kw_only=True)
     # Fitting stops once this much work, and a fifth more, has brought no better validation loss.
     patience: ClassVar[int]
     # Whether it makes do with a wide table's shortlist.
@@ -130,19 +130,19 @@ class Bag:
     ) -> Generator[bool, None, None]:
         """These folds advance together, and choose the stage: alone, each would flatter itself."""
         courses = [self._course(fold, n, options, None) for n, fold in enumerate(folds)]
-        member, pause = self.member, self.member.first_heat
-        least = before = np.inf
+        member, least, before = self.member, np.inf, np.inf
         for fits in zip(*courses, strict=True):
             work, loss = fits[0].stage.work, member.loss([fit.stage for fit in fits], judged)
             if not self._fits or loss < least:
                 least, self._fits = loss, dict(enumerate(fits))
             elif work >= 1.2 * self._fits[0].stage.work + member.patience:
                 return
-            if work >= pause:
-                if least > before * (1 - _WORTH_ANOTHER_HEAT):
+            if work in member.pauses:
+                has_peaked = self._fits[0].stage.work <= work / 2
+                if has_peaked or least > before * (1 - _WORTH_ANOTHER_HEAT):
                     return
                 yield True
-                before, pause = least, 2 * pause
+                before = least
 
     def _course(
         self, fold: Fold, number: int, options: FitOptions, only: int | None

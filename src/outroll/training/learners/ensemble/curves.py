@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import numpy as np
 
 from outroll.model.features import Floats
-from outroll.model.predictors.curved import Curve, sizes_through, through
+from outroll.model.predictors.curved import Curve, sizes_through
 from outroll.training.learners.base import TrainingSet
 
 _KNOTS = 48
@@ -43,8 +43,14 @@ def fit_curves(training: TrainingSet, rank: bool, ramps: int, waves: int = 0) ->
 
 
 def curved(curves: list[Curve], rows: TrainingSet) -> TrainingSet:
-    values, sizes = through(curves, rows.values), sizes_through(curves, rows.sizes)
-    return replace(rows, values=values, sizes=sizes)
+    """Each column goes through its many curves in ascending order, which spares their searches."""
+    values = np.empty((len(curves), len(rows)))
+    for index, own in groupby(zip(curves, values, strict=True), lambda pair: pair[0].index):
+        order = slice(None) if rows.sizes[index] else np.argsort(rows.values[index])
+        ascending = rows.values[index, order]
+        for curve, line in own:
+            line[order] = curve.of(ascending)
+    return replace(rows, values=values, sizes=sizes_through(curves, rows.sizes))
 
 
 def _zero_stands_apart(ascending: Floats) -> bool:

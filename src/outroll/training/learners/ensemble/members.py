@@ -65,23 +65,22 @@ def _forest(effort: Effort, is_large: bool) -> Wood:
         return Wood(Forest.name, [first], effort.forest_trees)
     # A fine one takes four times as long, and gains only where the detail counts, as on a map.
     last_place = len(first.split_rows) - 1
-    return Wood(Forest.name, [first, Forest(FINE)], effort.forest_trees, first_heat=last_place)
+    return Wood(Forest.name, [first, Forest(FINE)], effort.forest_trees, pauses=[last_place])
 
 
 def _usual(slower: int, is_large: bool) -> Iterator[Member]:
     # Many rows make small trees surer, so fewer and larger steps do as well. Deep trees would
     # then miss how columns interact.
     pace = 2 if is_large else 1
-    for name, trees, early_trees, parameters, own_pace in (
-        ("deep", 400, 50, _DEEP, 1),
-        ("random", 800, 200, _RANDOM, pace),
-        ("shallow", 800, 200, _SHALLOW, pace),
+    for name, trees, pauses, parameters, own_pace in (
+        ("deep", 400, (50, 100, 200), _DEEP, 1),
+        ("random", 800, (200, 400), _RANDOM, pace),
+        ("shallow", 800, (200, 400), _SHALLOW, pace),
     ):
         rate = {"learning_rate": parameters["learning_rate"] * own_pace / slower**0.5}
         # On a small table, waiting for the others between heats costs more than it saves.
-        first_heat = (early_trees if is_large else trees // 2) * slower // own_pace
-        most_trees = trees * slower // own_pace
-        yield Booster(f"{name}-boosting", most_trees, parameters | rate, first_heat=first_heat)
+        own = [one * slower // own_pace for one in (pauses if is_large else pauses[-1:])]
+        yield Booster(f"{name}-boosting", trees * slower // own_pace, parameters | rate, pauses=own)
     yield Additive("splines", ramps=8)
     yield Perceptron("network", 1500 * slower, lasso=0.02 if is_large else 0.07, **_SMALL)
 

@@ -25,7 +25,7 @@ _MOST_WORK, _FEWEST_TREES = 1_200_000, 30
 class Wood(Member):
     """A stage is a place among the learners' settings, from the coarsest to the finest."""
 
-    patience = 0
+    patience = 10
     memorises = True
 
     learners: Sequence[Forest]
