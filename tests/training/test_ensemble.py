@@ -151,7 +151,8 @@ def test_the_larger_steps_of_a_large_table_lose_next_to_nothing(monkeypatch, tab
         return {one.name: float(one.auc) for one in evaluation.models}
 
     fine, coarse = aucs(10**6), aucs(1_000)
-    assert coarse != fine or table is cubes  # There, both end with the same fine forest.
+    assert coarse["forest"] != fine["forest"] or table is cubes  # There, both end with a fine one.
+    assert coarse == pytest.approx(fine, abs=0.02)
     assert coarse["ensemble"] == pytest.approx(fine["ensemble"], abs=0.002)
     assert coarse["ensemble"] == max(coarse.values())
 
